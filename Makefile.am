@@ -1,0 +1,24 @@
+# One non-recursive build. Each folder lists its own files in a local.mk.
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir) $(DEPENDENCY_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS)
+ARFLAGS = cr
+core_libs = libmpcore.a $(DEPENDENCY_LIBS) -lm
+# The default serves the unit tests.
+LDADD = $(core_libs) $(CMOCKA_LIBS)
+
+# Everything but the command line.
+noinst_LIBRARIES = libmpcore.a
+libmpcore_a_SOURCES =
+
+check_PROGRAMS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+include src/base/local.mk
+include src/model/local.mk
+include tests/local.mk
+
+print-lint-flags:
+	@echo -I$(abs_builddir) -I$(abs_srcdir)/src -I$(abs_srcdir) $(filter-out -I$(srcdir) -I$(srcdir)/src,$(AM_CPPFLAGS)) $(AM_CFLAGS)

@@ -1,0 +1,42 @@
+AC_PREREQ([2.69])
+AC_INIT([mpconv], [0.1.0])
+AC_CONFIG_SRCDIR([src/model/profile.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing; install the package pkg-config])])
+
+dnl MP_REQUIRE(PREFIX, pkg-config module, Debian package)
+AC_DEFUN([MP_REQUIRE], [
+  PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing; install it (on Debian, the package $3)])])
+  DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $$1_CFLAGS"
+  DEPENDENCY_LIBS="$DEPENDENCY_LIBS $$1_LIBS"
+])
+AC_SUBST([DEPENDENCY_CFLAGS])
+AC_SUBST([DEPENDENCY_LIBS])
+
+MP_REQUIRE([YAML], [yaml-0.1], [libyaml-dev])
+MP_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
+MP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
+MP_REQUIRE([MD], [libmd], [libmd-dev])
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing; install it (on Debian, the package libxxhash-dev)])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_CHECK_PROGS([PYTEST], [pytest-3 pytest])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
+-Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith -Wimplicit-fallthrough -Wno-missing-field-initializers"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_HEADERS([config.h])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,23 @@
+#include "base/hash.h"
+
+#include "base/bytes.h"
+
+#include <md5.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+uint64_t mp_hash_bytes(const void *data, size_t size)
+{
+	return XXH3_64bits(data ? data : "", size);
+}
+
+uint64_t mp_md5_64(const void *data, size_t size)
+{
+	MD5_CTX context;
+	uint8_t digest[MD5_DIGEST_LENGTH];
+	MD5Init(&context);
+	if (size)
+		MD5Update(&context, data, size);
+	MD5Final(digest, &context);
+	return mp_load_u64(digest);
+}

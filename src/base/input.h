@@ -1,0 +1,47 @@
+// An input seen through a window that slides along it, so a pipe serves as well as a file. gzip and zstd data stands
+// for its contents.
+#ifndef MP_BASE_INPUT_H
+#define MP_BASE_INPUT_H
+
+#include "base/compress.h"
+#include "base/log.h"
+
+/** What one read asks for: small enough to stay in the processor's cache. */
+enum { MP_INPUT_STEP = 128 << 10 };
+
+struct mp_input {
+	const char *path;     // for messages
+	struct mp_str window; // the bytes at hand; filling may move them
+	uint64_t offset;      // of the window within the contents
+	bool at_end;          // nothing follows the window
+	int fd;               // may be read with pread if `is_plain_file`
+	bool is_plain_file;   // regular, not compressed, and read from its start
+	uint64_t file_size;   // as stored; 0 when unknown
+
+	const struct mp_log *log;
+	bool owns_fd;
+	uint64_t file_offset;
+	struct mp_buffer storage, packed_storage;
+	struct mp_str packed, mapping;
+	struct mp_inflater *inflater;
+};
+
+/** "-" is standard input. `path` must outlive the input. `log`, which may be NULL, is told of progress. */
+MP_MUST_USE struct mp_error *mp_input_open(struct mp_input *input, const char *path, const struct mp_log *log);
+/** Reads bytes that outlive the input. */
+MP_MUST_USE struct mp_error *mp_input_open_memory(struct mp_input *input, const char *name, struct mp_str bytes);
+void mp_input_deinit(struct mp_input *input);
+
+/** Widens the window to at least `size` bytes, or to the end. Memory follows the data, not `size`. */
+MP_MUST_USE struct mp_error *mp_input_fill(struct mp_input *input, size_t size);
+/** Widens the window to the end, by mapping the file where possible. */
+MP_MUST_USE struct mp_error *mp_input_fill_all(struct mp_input *input);
+
+/** Drops the first `size` bytes of the window. */
+static inline void mp_input_consume(struct mp_input *input, size_t size)
+{
+	input->window = mp_str_after(input->window, size);
+	input->offset += size;
+}
+
+#endif

@@ -1,0 +1,77 @@
+#include "base/parallel.h"
+
+#include "base/vec.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { MAX_THREADS = 256 };
+
+struct loop {
+	mp_task *task;
+	void *context;
+	size_t items;
+	atomic_size_t next;
+};
+
+struct worker {
+	struct loop *loop;
+	unsigned number;
+	pthread_t thread;
+	struct mp_error *error;
+	size_t failed_item;
+};
+
+unsigned mp_thread_count(uint64_t requested, size_t items)
+{
+	cpu_set_t allowed;
+	if (!requested && sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		requested = (uint64_t)CPU_COUNT(&allowed);
+	requested = MP_MIN(requested, items);
+	requested = MP_MIN(requested, MAX_THREADS);
+	return requested ? (unsigned)requested : 1;
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct loop *loop = worker->loop;
+	for (size_t item; (item = atomic_fetch_add(&loop->next, 1)) < loop->items;) {
+		worker->error = loop->task(loop->context, item, worker->number);
+		if (worker->error) {
+			worker->failed_item = item;
+			atomic_store(&loop->next, loop->items);
+			break;
+		}
+	}
+	return NULL;
+}
+
+struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, void *context)
+{
+	struct loop loop = {task, context, items, 0};
+	MP_AUTO_FREE struct worker *workers = NULL;
+	MP_TRY(MP_ALLOCATE(&workers, threads));
+
+	// If the system has no more threads to give, those that started do all the work.
+	unsigned started = 1;
+	for (; started < threads; started++) {
+		workers[started] = (struct worker){.loop = &loop, .number = started};
+		if (pthread_create(&workers[started].thread, NULL, work, &workers[started]) != 0)
+			break;
+	}
+	workers[0].loop = &loop;
+	work(&workers[0]);
+
+	struct worker *first = &workers[0];
+	for (unsigned i = 1; i < started; i++) {
+		pthread_join(workers[i].thread, NULL);
+		if (workers[i].error && (!first->error || workers[i].failed_item < first->failed_item))
+			first = &workers[i];
+	}
+	for (unsigned i = 0; i < started; i++)
+		if (&workers[i] != first)
+			mp_error_destroy(workers[i].error);
+	return first->error;
+}

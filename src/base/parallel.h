@@ -1,0 +1,17 @@
+// A parallel `for`.
+#ifndef MP_BASE_PARALLEL_H
+#define MP_BASE_PARALLEL_H
+
+#include "base/error.h"
+
+/** `worker` is below the number of threads, and no two calls with one `worker` overlap. Worker 0 is the caller. */
+typedef struct mp_error *mp_task(void *context, size_t item, unsigned worker);
+
+/** The threads to use for `items` items when the user asked for `requested`, 0 meaning all cores. At least 1. */
+unsigned mp_thread_count(uint64_t requested, size_t items);
+
+/** Starts the items in rising order, and no more after a failure. Returns the error of the lowest item that failed,
+ * so the result does not depend on timing. */
+MP_MUST_USE struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, void *context);
+
+#endif

@@ -1,0 +1,11 @@
+// Limits on any profile, far above real use. docs/limits.md states them.
+#ifndef MP_MODEL_LIMITS_H
+#define MP_MODEL_LIMITS_H
+
+enum {
+	MP_MAX_STACK_DEPTH = 100000,
+	// Over all distinct stacks. Stacks share their outer ends in an indexed file, so a small one can stand for more.
+	MP_MAX_TOTAL_FRAMES = 500000000,
+};
+
+#endif

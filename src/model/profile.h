@@ -1,0 +1,44 @@
+// The one model in the middle: readers fill it, and writers and reports walk it. All zeros is an empty heap profile.
+#ifndef MP_MODEL_PROFILE_H
+#define MP_MODEL_PROFILE_H
+
+#include "model/data_access.h"
+#include "model/heat.h"
+#include "model/names.h"
+
+/** The PGO half of an indexed file, carried as bytes. */
+struct mp_pgo {
+	uint32_t container_version; // 0 when the profile has no PGO data
+	uint32_t flags;             // the upper half of the header's version word
+	struct mp_buffer counters;  // the file from its header to the end of the counter table
+	struct mp_buffer binary_ids, vtable_names, temporal_traces; // each with its leading size; empty when absent
+};
+
+/** The file that a profile was read from. */
+struct mp_origin {
+	char *path;              // NULL for a profile built in memory
+	enum mp_place_unit unit; // of the `read_at` fields
+	const char *format;      // its name in the registry
+	uint32_t version;        // the MemProf version of an indexed file, or the version of a raw one
+	uint32_t container_version;
+	bool has_heap_section;
+	bool has_checksum;
+	bool has_summary;
+	struct mp_summary summary; // as stored
+};
+
+struct mp_profile {
+	struct mp_names names;
+	struct mp_stacks stacks;
+	struct mp_heap heap;
+	struct mp_data_access data_access;
+	struct mp_pgo pgo;
+	struct mp_origin origin;
+};
+
+/** The place that a `read_at` field stands for. */
+struct mp_place mp_profile_place(const struct mp_profile *profile, uint64_t read_at);
+void mp_pgo_deinit(struct mp_pgo *pgo);
+void mp_profile_deinit(struct mp_profile *profile);
+
+#endif

@@ -1,0 +1,14 @@
+AM_DEFAULT_SOURCE_EXT = .c
+AM_TESTS_ENVIRONMENT = export MPCONV='$(abs_builddir)/mpconv' MPCONV_FIXTURES='$(abs_srcdir)/fixtures' PYTEST='$(PYTEST)';
+
+if HAVE_CMOCKA
+# Each is one cmocka program, built from the .c file of its name.
+unit_tests = \
+	tests/unit/base_test
+
+check_PROGRAMS += $(unit_tests)
+TESTS += $(unit_tests)
+endif
+
+TESTS += tests/e2e/run
+EXTRA_DIST += tests/unit/support.h tests/e2e fixtures
