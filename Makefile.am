@@ -10,6 +10,10 @@ LDADD = $(core_libs) $(CMOCKA_LIBS)
 noinst_LIBRARIES = libmpcore.a
 libmpcore_a_SOURCES =
 
+bin_PROGRAMS = mpconv
+mpconv_SOURCES =
+mpconv_LDADD = $(core_libs)
+
 check_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
@@ -18,6 +22,11 @@ EXTRA_DIST =
 
 include src/base/local.mk
 include src/model/local.mk
+include formats/local.mk
+include formats/indexed/local.mk
+include formats/yaml/local.mk
+include src/ops/local.mk
+include src/cli/local.mk
 include tests/local.mk
 
 print-lint-flags:

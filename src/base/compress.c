@@ -45,8 +45,23 @@ static int zlib_step(z_stream *stream, int (*step)(z_stream *, int), int flush, 
 	return status;
 }
 
+static struct mp_error *put_zstd(struct mp_buffer *out, int level, struct mp_str plain)
+{
+	size_t bound = ZSTD_compressBound(plain.size);
+	char *room = mp_buffer_room(out, bound);
+	if (!room)
+		return mp_buffer_error(out);
+	size_t size = ZSTD_compress(room, bound, plain.data, plain.size, level);
+	if (ZSTD_isError(size))
+		return mp_out_of_memory();
+	out->size += size;
+	return NULL;
+}
+
 struct mp_error *mp_deflate(struct mp_buffer *out, enum mp_codec codec, int level, struct mp_str plain)
 {
+	if (codec == MP_ZSTD)
+		return put_zstd(out, level, plain);
 	z_stream stream = {0};
 	if (deflateInit2(&stream, level, Z_DEFLATED, window_bits(codec), ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		return mp_out_of_memory();

@@ -9,7 +9,7 @@ enum mp_codec { MP_UNCOMPRESSED, MP_ZLIB, MP_GZIP, MP_ZSTD };
 /** MP_GZIP or MP_ZSTD if a file starts like one. Four bytes decide. */
 enum mp_codec mp_codec_of(struct mp_str start);
 
-/** Appends `plain` as one MP_ZLIB or MP_GZIP stream, at a level from 1 to 9. */
+/** Appends `plain` as one stream, at a level from 1 to 9. */
 MP_MUST_USE struct mp_error *mp_deflate(struct mp_buffer *out, enum mp_codec codec, int level, struct mp_str plain);
 /** Appends the `plain_size` bytes that `packed` must hold. Memory follows the real size, not the declared one. */
 MP_MUST_USE struct mp_error *mp_inflate(struct mp_buffer *out, enum mp_codec codec, struct mp_str packed,

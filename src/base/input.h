@@ -30,6 +30,8 @@ struct mp_input {
 MP_MUST_USE struct mp_error *mp_input_open(struct mp_input *input, const char *path, const struct mp_log *log);
 /** Reads bytes that outlive the input. */
 MP_MUST_USE struct mp_error *mp_input_open_memory(struct mp_input *input, const char *name, struct mp_str bytes);
+/** Opens a small file of UTF-8 words or lines, with all of it in the window. */
+MP_MUST_USE struct mp_error *mp_input_open_text(struct mp_input *input, const char *path);
 void mp_input_deinit(struct mp_input *input);
 
 /** Widens the window to at least `size` bytes, or to the end. Memory follows the data, not `size`. */

@@ -46,7 +46,9 @@ typedef MP_VEC(uint64_t) mp_u64_vec;
 
 /** Points `*pointer` at `count` zeroed items. */
 #define MP_ALLOCATE(pointer, count) \
-	((*(pointer) = (__typeof__(*(pointer)))calloc((count) + !(count), sizeof(**(pointer)))) ? NULL : mp_out_of_memory())
+	((*(pointer) = (__typeof__(*(pointer)))calloc(MP_MAX((size_t)(count), 1), sizeof(**(pointer)))) \
+		 ? NULL \
+		 : mp_out_of_memory())
 
 void mp_free_pointee(void *address_of_pointer);
 MP_MUST_USE struct mp_error *mp_vec_grow(void *address_of_items, size_t *capacity, size_t total, size_t item_size);

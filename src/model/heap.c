@@ -68,3 +68,38 @@ void mp_heap_deinit(struct mp_heap *heap)
 		MP_VEC_FREE(&heap->columns[metric]);
 	*heap = (struct mp_heap){0};
 }
+
+static inline struct mp_error *note_first_use(mp_u32_vec *list, bool *is_listed, uint32_t id)
+{
+	if (is_listed[id])
+		return NULL;
+	is_listed[id] = true;
+	return MP_PUSH(list, id);
+}
+
+struct mp_error *mp_heap_stack_usage(const struct mp_heap *heap, const struct mp_stacks *stacks,
+									 struct mp_stack_usage *usage)
+{
+	MP_AUTO_FREE bool *stack_is_listed = NULL;
+	MP_AUTO_FREE bool *frame_is_listed = NULL;
+	MP_TRY(MP_ALLOCATE(&stack_is_listed, mp_stack_count(stacks)));
+	MP_TRY(MP_ALLOCATE(&frame_is_listed, stacks->frames.count));
+	MP_EACH(record, &heap->records) {
+		MP_EACH(site, &record->alloc_sites)
+			MP_TRY(note_first_use(&usage->stacks, stack_is_listed, site->stack));
+		MP_EACH(site, &record->call_sites)
+			MP_TRY(note_first_use(&usage->stacks, stack_is_listed, site->stack));
+	}
+	MP_EACH(id, &usage->stacks) {
+		struct mp_stack stack = mp_stack_of(stacks, *id);
+		for (size_t i = 0; i < stack.depth; i++)
+			MP_TRY(note_first_use(&usage->frames, frame_is_listed, stack.frames[i]));
+	}
+	return NULL;
+}
+
+void mp_stack_usage_deinit(struct mp_stack_usage *usage)
+{
+	MP_VEC_FREE(&usage->stacks);
+	MP_VEC_FREE(&usage->frames);
+}

@@ -50,6 +50,15 @@ void mp_heap_set_block(struct mp_heap *heap, mp_block_id id, const struct mp_blo
 size_t mp_heap_alloc_site_count(const struct mp_heap *heap);
 void mp_heap_deinit(struct mp_heap *heap);
 
+/** The stacks that sites refer to and the frames of those, in order of first use. A pool may hold others. */
+struct mp_stack_usage {
+	mp_u32_vec stacks, frames;
+};
+
+MP_MUST_USE struct mp_error *mp_heap_stack_usage(const struct mp_heap *heap, const struct mp_stacks *stacks,
+												 struct mp_stack_usage *usage);
+void mp_stack_usage_deinit(struct mp_stack_usage *usage);
+
 static inline uint64_t mp_heap_metric(const struct mp_heap *heap, mp_block_id block, unsigned metric)
 {
 	return heap->schema & MP_SCHEMA_OF(metric) ? heap->columns[metric].items[block] : 0;

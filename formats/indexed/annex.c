@@ -1,0 +1,219 @@
+#include "formats/indexed/annex.h"
+
+#include "base/compress.h"
+#include "base/hash.h"
+#include "formats/indexed/damage.h"
+
+#define START_MARK "MPCANNEX"
+#define END_MARK "MPCANEND"
+
+enum { VERSION = 1, MARK_BYTES = 8, TRAILER_BYTES = 16, ZSTD_LEVEL = 3, MAX_PART_BYTES = 1 << 30 };
+enum { PART_FUNCTIONS = 1, PART_MODULES = 2 };
+
+static bool has_trailer(struct mp_str bytes)
+{
+	return bytes.size >= TRAILER_BYTES && mp_str_ends(bytes, END_MARK);
+}
+
+static struct mp_str rest_of(const struct mp_cursor *cursor)
+{
+	return (struct mp_str){(const char *)cursor->at, mp_cursor_left(cursor)};
+}
+
+struct mp_error *mp_check_annex_checksum(const struct mp_cursor *file, struct mp_log *log, bool *has_checksum)
+{
+	struct mp_str bytes = rest_of(file);
+	*has_checksum = has_trailer(bytes);
+	if (!*has_checksum)
+		return NULL;
+	size_t covered = bytes.size - TRAILER_BYTES;
+	if (mp_hash_bytes(bytes.data, covered) == mp_load_u64(bytes.data + covered))
+		return NULL;
+	return mp_report_damage(log, "checksum", MP_BYTE(file->path, covered), "the checksum does not match the contents");
+}
+
+static struct mp_str take_text(struct mp_cursor *cursor)
+{
+	return mp_take_str(cursor, mp_take_uleb128(cursor));
+}
+
+static struct mp_error *read_entry(struct mp_names *names, uint32_t type, struct mp_cursor *entries)
+{
+	if (type == PART_MODULES) {
+		struct mp_module module;
+		module.name = take_text(entries);
+		module.build_id = take_text(entries);
+		return mp_names_add_module(names, module);
+	}
+	struct mp_function function;
+	uint64_t guid = mp_take_u64(entries);
+	function.name = take_text(entries);
+	function.module = take_text(entries);
+	function.file = take_text(entries);
+	function.line = (uint32_t)mp_take_uleb128(entries);
+	return mp_names_add(names, guid, &function);
+}
+
+static struct mp_error *read_part(struct mp_names *names, uint32_t type, struct mp_cursor *part)
+{
+	MP_AUTO(mp_buffer) plain = {0};
+	struct mp_place place = mp_cursor_place(part);
+	uint64_t plain_size = mp_take_u64(part);
+	MP_TRY(mp_cursor_error(part));
+	if (plain_size > MAX_PART_BYTES)
+		return mp_damaged(place, "a part of the annex declares more than the limit of %d bytes", MAX_PART_BYTES);
+	MP_TRY(mp_error_locate(mp_inflate(&plain, MP_ZSTD, rest_of(part), plain_size), place));
+
+	struct mp_cursor entries = mp_cursor_over(plain.data, plain.size, NULL);
+	while (mp_cursor_left(&entries))
+		MP_TRY(read_entry(names, type, &entries));
+	return mp_cursor_ok(&entries) ? NULL : mp_damaged(place, "a part of the annex ends inside an entry");
+}
+
+static struct mp_error *read_parts(struct mp_names *names, struct mp_cursor *parts, struct mp_log *log)
+{
+	struct mp_place place = mp_cursor_place(parts);
+	uint32_t version = mp_take_u32(parts);
+	if (version > VERSION)
+		return mp_warn(log, "newer-annex", place,
+					   "the annex has version %u, and the newest that this mpconv knows is %d, so its names are not "
+					   "read; upgrade mpconv",
+					   version, VERSION);
+	while (mp_cursor_left(parts)) {
+		place = mp_cursor_place(parts);
+		uint32_t type = mp_take_u32(parts);
+		struct mp_cursor part = mp_take_part(parts, mp_take_u64(parts));
+		if (type == PART_FUNCTIONS || type == PART_MODULES)
+			MP_TRY(read_part(names, type, &part));
+		else if (mp_cursor_ok(parts))
+			MP_TRY(mp_note(log, "newer-annex", place, "passed over part %u of the annex, which a newer mpconv wrote",
+						   type));
+	}
+	return mp_cursor_error(parts);
+}
+
+struct mp_error *mp_read_annex(struct mp_names *names, struct mp_cursor *file, struct mp_log *log)
+{
+	struct mp_str rest = rest_of(file);
+	struct mp_place place = mp_cursor_place(file);
+	if (!rest.size)
+		return NULL;
+	bool has_start = memcmp(rest.data, START_MARK, MP_MIN(rest.size, MARK_BYTES)) == 0, has_end = has_trailer(rest);
+	if (!has_start && !has_end)
+		return mp_warn(
+			log, "trailing-bytes", place,
+			"%zu bytes after the last section are ignored; profiles are joined by 'mpconv merge', not by cat",
+			rest.size);
+	if (!has_start || !has_end || rest.size < MARK_BYTES + TRAILER_BYTES)
+		return mp_report_damage(log, "annex", place, "the annex has lost its %s", has_start ? "end" : "start");
+	mp_take_bytes(file, MARK_BYTES);
+	struct mp_cursor parts = mp_take_part(file, rest.size - MARK_BYTES - TRAILER_BYTES);
+	return mp_tolerate(log, "annex", read_parts(names, &parts, log));
+}
+
+static void put_text(struct mp_buffer *out, struct mp_str text)
+{
+	mp_put_uleb128(out, text.size);
+	mp_put_str(out, text);
+}
+
+static void mark_used(const struct mp_names *names, uint64_t guid, bool *is_used)
+{
+	uint32_t id = mp_keys_find(&names->guids, guid);
+	if (id != MP_NO_ID)
+		is_used[id] = true;
+}
+
+// By name, because neighbours then share most of their bytes.
+static int compare_functions(const void *left, const void *right, void *context)
+{
+	const struct mp_names *names = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	int order = mp_str_compare(names->functions.items[a].name, names->functions.items[b].name);
+	return order ? order : MP_ORDER(names->guids.list.items[a], names->guids.list.items[b]);
+}
+
+// Only the functions that the records mention, so that the bytes do not depend on what else was looked up.
+static struct mp_error *list_functions(const struct mp_profile *profile, mp_u32_vec *ids)
+{
+	const struct mp_names *names = &profile->names;
+	MP_AUTO_FREE bool *is_used = NULL;
+	MP_AUTO(mp_stack_usage) usage = {0};
+	if (!names->functions.count)
+		return NULL;
+	MP_TRY(MP_ALLOCATE(&is_used, names->functions.count));
+	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &usage));
+	MP_EACH(frame, &usage.frames)
+		mark_used(names, mp_frame_of(&profile->stacks, *frame)->function, is_used);
+	MP_EACH(record, &profile->heap.records)
+		mark_used(names, record->function, is_used);
+	MP_EACH(callee, &profile->heap.callees)
+		mark_used(names, *callee, is_used);
+	for (uint32_t id = 0; id < names->functions.count; id++)
+		if (is_used[id])
+			MP_TRY(MP_PUSH(ids, id));
+	MP_SORT_WITH(ids, compare_functions, names);
+	return NULL;
+}
+
+static struct mp_error *put_functions(struct mp_buffer *out, const struct mp_profile *profile)
+{
+	MP_AUTO_FREE mp_u32_vec ids = {0};
+	MP_TRY(list_functions(profile, &ids));
+	MP_EACH(id, &ids) {
+		const struct mp_function *function = &profile->names.functions.items[*id];
+		mp_put_u64(out, profile->names.guids.list.items[*id]);
+		put_text(out, function->name);
+		put_text(out, function->module);
+		put_text(out, function->file);
+		mp_put_uleb128(out, function->line);
+	}
+	return mp_buffer_error(out);
+}
+
+static int compare_modules(const void *left, const void *right)
+{
+	const struct mp_module *a = left, *b = right;
+	int order = mp_str_compare(a->name, b->name);
+	return order ? order : mp_str_compare(a->build_id, b->build_id);
+}
+
+static struct mp_error *put_modules(struct mp_buffer *out, const struct mp_profile *profile)
+{
+	MP_AUTO_FREE MP_VEC(struct mp_module) modules = {0};
+	MP_TRY(MP_APPEND(&modules, profile->names.modules.items, profile->names.modules.count));
+	MP_SORT(&modules, compare_modules);
+	MP_EACH(module, &modules) {
+		put_text(out, module->name);
+		put_text(out, module->build_id);
+	}
+	return mp_buffer_error(out);
+}
+
+static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile *profile, uint32_t type)
+{
+	MP_AUTO(mp_buffer) plain = {0};
+	MP_TRY(type == PART_MODULES ? put_modules(&plain, profile) : put_functions(&plain, profile));
+	if (!plain.size)
+		return NULL;
+	if (plain.size > MAX_PART_BYTES)
+		return mp_fail(MP_NOWHERE, "the names take more than the limit of %d bytes; use --plain", MAX_PART_BYTES);
+	mp_put_u32(file, type);
+	size_t size_offset = file->size;
+	mp_put_u64(file, 0);
+	mp_put_u64(file, plain.size);
+	MP_TRY(mp_deflate(file, MP_ZSTD, ZSTD_LEVEL, mp_buffer_str(&plain)));
+	mp_patch_u64(file, size_offset, file->size - size_offset - 8);
+	return NULL;
+}
+
+struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile)
+{
+	mp_put_text(file, START_MARK);
+	mp_put_u32(file, VERSION);
+	MP_TRY(put_part(file, profile, PART_FUNCTIONS));
+	MP_TRY(put_part(file, profile, PART_MODULES));
+	mp_put_u64(file, mp_hash_bytes(file->data, file->size));
+	mp_put_text(file, END_MARK);
+	return mp_buffer_error(file);
+}

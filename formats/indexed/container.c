@@ -1,0 +1,222 @@
+// The container: its header, the PGO data that is carried along, and the places of the MemProf section and the annex.
+#include "formats/indexed/annex.h"
+#include "formats/indexed/damage.h"
+#include "formats/indexed/hash_table.h"
+#include "formats/indexed/indexed.h"
+#include "formats/indexed/section.h"
+
+#define MAGIC "\xfflprofi\x81"
+
+enum { OLDEST_CONTAINER = 8, VERSION_OFFSET = 8, COUNTER_INDEX_OFFSET = 32 };
+enum { FLAG_CONTEXT_SENSITIVE = 1 << 25, FLAG_MEMPROF = 1 << 30 };
+#define FLAG_TEMPORAL_TRACES (1U << 31)
+
+// The offsets that end the header, in their order there.
+enum part { COUNTER_INDEX, MEMPROF, BINARY_IDS, TEMPORAL_TRACES, VTABLE_NAMES, PART_COUNT };
+
+static const uint32_t first_container_with[PART_COUNT] = {0, 8, 9, 10, 12};
+
+struct header {
+	uint32_t version, flags;
+	uint64_t offset[PART_COUNT];
+};
+
+static bool has_part(const struct header *header, enum part part)
+{
+	uint32_t flag = part == MEMPROF ? FLAG_MEMPROF : part == TEMPORAL_TRACES ? FLAG_TEMPORAL_TRACES : 0;
+	return header->version >= first_container_with[part] && (header->flags & flag) == flag;
+}
+
+bool mp_indexed_recognise(struct mp_str start)
+{
+	return mp_str_starts(start, MAGIC);
+}
+
+static struct mp_error *read_header(struct mp_cursor *file, struct header *header)
+{
+	mp_take_bytes(file, strlen(MAGIC));
+	header->version = mp_take_u32(file);
+	header->flags = mp_take_u32(file);
+	mp_take_bytes(file, COUNTER_INDEX_OFFSET - 16);
+	MP_TRY(mp_cursor_error(file));
+	struct mp_place place = MP_BYTE(file->path, VERSION_OFFSET);
+	if (header->version > MP_NEWEST_CONTAINER)
+		return mp_fail(place,
+					   "this is container version %u, and the newest that this mpconv knows is %d; upgrade mpconv",
+					   header->version, MP_NEWEST_CONTAINER);
+	if (header->version < OLDEST_CONTAINER)
+		return mp_fail(place,
+					   "container version %u has no room for a heap profile, which came with %d; pass the file "
+					   "through 'llvm-profdata merge' of LLVM 15 or later",
+					   header->version, OLDEST_CONTAINER);
+	for (enum part part = COUNTER_INDEX; part < PART_COUNT; part++)
+		if (header->version >= first_container_with[part])
+			header->offset[part] = mp_take_u64(file);
+	if (header->offset[MEMPROF] && !has_part(header, MEMPROF))
+		return mp_damaged(place, "the header places a MemProf section but lacks its flag");
+	return mp_cursor_error(file);
+}
+
+static void skip_counter_summary(struct mp_cursor *file)
+{
+	size_t fields = mp_take_count(file, 8, "summary fields");
+	size_t cutoffs = mp_take_count(file, 24, "summary cutoffs");
+	mp_take_bytes(file, 8 * fields + 24 * cutoffs);
+}
+
+static struct mp_error *read_counters(struct mp_cursor *file, const struct header *header, struct mp_pgo *pgo,
+									  bool *has_counters, struct mp_log *log)
+{
+	skip_counter_summary(file);
+	if (header->flags & FLAG_CONTEXT_SENSITIVE)
+		skip_counter_summary(file);
+	MP_TRY(mp_cursor_error(file));
+	struct mp_table_reader table = {"the counter table", MP_KEYS_NAMES, mp_cursor_offset(file),
+									header->offset[COUNTER_INDEX]};
+	MP_TRY(mp_read_table(file, &table, log));
+	*has_counters = mp_load_u64(file->origin + table.index_offset + 8) > 0;
+	mp_put_bytes(&pgo->counters, file->origin, mp_cursor_offset(file));
+	return mp_buffer_error(&pgo->counters);
+}
+
+// Copies one of the parts that follow the MemProf section. `end` rises to the end of the last.
+static struct mp_error *read_trailing_part(struct mp_cursor *file, const struct header *header, enum part part,
+										   struct mp_buffer *copy, size_t *end)
+{
+	if (!has_part(header, part))
+		return NULL;
+	mp_cursor_seek(file, header->offset[part], "a section of PGO data");
+	const uint8_t *start = file->at;
+	if (part == TEMPORAL_TRACES) {
+		size_t traces = mp_take_count(file, 16, "temporal traces");
+		for (mp_take_u64(file); traces && mp_cursor_ok(file); traces--) {
+			mp_take_u64(file);
+			mp_take_bytes(file, 8 * mp_take_count(file, 8, "functions of a trace"));
+		}
+	} else {
+		size_t size = mp_take_count(file, 1, part == BINARY_IDS ? "bytes of binary ids" : "bytes of vtable names");
+		mp_take_bytes(file, size + -size % 8);
+	}
+	MP_TRY(mp_cursor_error(file));
+	*end = MP_MAX(*end, mp_cursor_offset(file));
+	mp_put_bytes(copy, start, (size_t)(file->at - start));
+	return mp_buffer_error(copy);
+}
+
+static struct mp_error *read_sections(struct mp_profile *profile, struct mp_cursor *file, struct mp_log *log,
+									  size_t *end)
+{
+	struct header header = {0};
+	struct mp_pgo *pgo = &profile->pgo;
+	bool has_counters;
+	MP_TRY(read_header(file, &header));
+	profile->origin.container_version = header.version;
+	profile->origin.has_heap_section = has_part(&header, MEMPROF);
+
+	MP_TRY(read_counters(file, &header, pgo, &has_counters, log));
+	if (has_part(&header, MEMPROF)) {
+		mp_cursor_seek(file, header.offset[MEMPROF], "the MemProf section");
+		MP_TRY(mp_read_memprof_section(profile, file, log));
+	}
+	*end = mp_cursor_offset(file);
+	MP_TRY(read_trailing_part(file, &header, BINARY_IDS, &pgo->binary_ids, end));
+	MP_TRY(read_trailing_part(file, &header, VTABLE_NAMES, &pgo->vtable_names, end));
+	MP_TRY(read_trailing_part(file, &header, TEMPORAL_TRACES, &pgo->temporal_traces, end));
+
+	if (has_counters || pgo->binary_ids.size > 8 || pgo->vtable_names.size > 8 || pgo->temporal_traces.size) {
+		pgo->container_version = header.version;
+		pgo->flags = header.flags & ~(uint32_t)FLAG_MEMPROF;
+	} else {
+		mp_pgo_deinit(pgo);
+	}
+	return NULL;
+}
+
+struct mp_error *mp_indexed_read(struct mp_profile *profile, struct mp_input *input, struct mp_log *log)
+{
+	MP_TRY(mp_input_fill_all(input));
+	struct mp_cursor whole = mp_cursor_over(input->window.data, input->window.size, input->path), file = whole;
+	size_t end;
+	MP_TRY(mp_check_annex_checksum(&whole, log, &profile->origin.has_checksum));
+	MP_TRY(read_sections(profile, &file, log, &end));
+	mp_cursor_seek(&whole, end, "the annex");
+	return mp_read_annex(&profile->names, &whole, log);
+}
+
+// What LLVM writes before the MemProf section of a file with no counters.
+static struct mp_error *put_no_counters(struct mp_buffer *out, struct header *header)
+{
+	static const uint32_t cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
+									   800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
+	enum { SUMMARY_FIELDS = 6 };
+	mp_put_text(out, MAGIC);
+	mp_put_repeated(out, 0, COUNTER_INDEX_OFFSET - strlen(MAGIC));
+	for (enum part part = COUNTER_INDEX; part < PART_COUNT; part++)
+		if (header->version >= first_container_with[part])
+			mp_put_u64(out, 0);
+	mp_put_u64(out, SUMMARY_FIELDS);
+	mp_put_u64(out, MP_COUNT(cutoffs));
+	mp_put_repeated(out, 0, SUMMARY_FIELDS * sizeof(uint64_t));
+	for (size_t i = 0; i < MP_COUNT(cutoffs); i++) {
+		mp_put_u64(out, cutoffs[i]);
+		mp_put_repeated(out, 0, 16);
+	}
+	return mp_write_table(out, &(struct mp_table_writer){MP_KEYS_NAMES}, &header->offset[COUNTER_INDEX]);
+}
+
+static void put_trailing_part(struct mp_buffer *out, struct header *header, enum part part,
+							  const struct mp_buffer *carried)
+{
+	if (!has_part(header, part))
+		return;
+	header->offset[part] = out->size;
+	if (carried->size)
+		mp_put_str(out, mp_buffer_str(carried));
+	else
+		mp_put_u64(out, 0);
+}
+
+static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_profile *profile,
+									 const struct mp_indexed_target *target)
+{
+	const struct mp_pgo *pgo = &profile->pgo;
+	struct header header = {target->container, pgo->flags};
+	// LLVM marks a file as a heap profile even when that is empty, unless it has only ever held counters.
+	if (!pgo->container_version || profile->origin.has_heap_section || profile->heap.records.count ||
+		!mp_data_access_is_empty(&profile->data_access))
+		header.flags |= FLAG_MEMPROF;
+
+	if (pgo->container_version) {
+		mp_put_str(out, mp_buffer_str(&pgo->counters));
+		header.offset[COUNTER_INDEX] = mp_load_u64(pgo->counters.data + COUNTER_INDEX_OFFSET);
+	} else {
+		MP_TRY(put_no_counters(out, &header));
+	}
+	if (has_part(&header, MEMPROF)) {
+		header.offset[MEMPROF] = out->size;
+		MP_TRY(mp_write_memprof_section(out, profile, target));
+	}
+	put_trailing_part(out, &header, BINARY_IDS, &pgo->binary_ids);
+	put_trailing_part(out, &header, VTABLE_NAMES, &pgo->vtable_names);
+	put_trailing_part(out, &header, TEMPORAL_TRACES, &pgo->temporal_traces);
+
+	mp_patch_u64(out, VERSION_OFFSET, (uint64_t)header.flags << 32 | header.version);
+	for (enum part part = COUNTER_INDEX; part < PART_COUNT; part++)
+		if (header.version >= first_container_with[part])
+			mp_patch_u64(out, COUNTER_INDEX_OFFSET + 8 * (size_t)part, header.offset[part]);
+	return mp_buffer_error(out);
+}
+
+struct mp_error *mp_indexed_write(struct mp_buffer *out, const struct mp_profile *profile,
+								  const struct mp_indexed_options *options, struct mp_log *log)
+{
+	// Offsets are patched in afterwards, and the output may be a pipe.
+	MP_AUTO(mp_buffer) file = {0};
+	struct mp_indexed_target target;
+	MP_TRY(mp_choose_indexed_target(profile, options, log, &target));
+	MP_TRY(put_sections(&file, profile, &target));
+	if (!options->is_plain)
+		MP_TRY(mp_write_annex(&file, profile));
+	mp_put_str(out, mp_buffer_str(&file));
+	return mp_buffer_error(out);
+}

@@ -1,0 +1,190 @@
+#include "base/hash.h"
+#include "formats/indexed/data_access.h"
+#include "formats/indexed/hash_table.h"
+#include "formats/indexed/ids.h"
+#include "formats/indexed/section.h"
+#include "formats/indexed/stack_array.h"
+
+#include <inttypes.h>
+
+struct writer {
+	const struct mp_profile *profile;
+	const struct mp_indexed_target *target;
+	struct mp_stack_usage usage;
+	struct mp_keys frame_keys; // beside `usage.frames`
+	uint64_t *key_of_frame;
+	uint64_t *reference_of_stack; // a CSId in V2, an index into the stack array from V3 on
+};
+
+static void writer_deinit(struct writer *writer)
+{
+	mp_stack_usage_deinit(&writer->usage);
+	mp_keys_deinit(&writer->frame_keys);
+	free(writer->key_of_frame);
+	free(writer->reference_of_stack);
+}
+
+static struct mp_error *check_widths(const struct mp_heap *heap, mp_schema schema)
+{
+	MP_EACH_METRIC(metric, schema & heap->schema)
+		MP_EACH(record, &heap->records)
+			MP_EACH(site, &record->alloc_sites)
+				if (heap->columns[metric].items[site->block] > mp_metric_limit(metric))
+					return mp_fail(MP_NOWHERE,
+								   "%s of a site in function 0x%" PRIx64 " does not fit in 32 bits; split the site",
+								   mp_metrics[metric].name, record->function);
+	return NULL;
+}
+
+static struct mp_error *key_frames(struct writer *writer)
+{
+	MP_TRY(MP_ALLOCATE(&writer->key_of_frame, writer->profile->stacks.frames.count));
+	MP_EACH(id, &writer->usage.frames) {
+		const struct mp_frame *frame = mp_frame_of(&writer->profile->stacks, *id);
+		uint64_t key = writer->target->uses_old_frame_ids ? mp_old_llvm_frame_id(frame) : mp_llvm_frame_id(frame);
+		// The old hash collides on ordinary frames. Readers never recompute a key, so the new hash can stand in.
+		if (mp_keys_find(&writer->frame_keys, key) != MP_NO_ID)
+			key = mp_llvm_frame_id(frame);
+		if (mp_keys_find(&writer->frame_keys, key) != MP_NO_ID)
+			return mp_fail(MP_NOWHERE, "two frames have the same BLAKE3 id, 0x%" PRIx64 "; change one of them", key);
+		MP_TRY(mp_keys_add(&writer->frame_keys, key, NULL));
+		writer->key_of_frame[*id] = key;
+	}
+	return NULL;
+}
+
+static void put_frame_keys(const struct writer *writer, struct mp_buffer *out, mp_stack_id id)
+{
+	struct mp_stack stack = mp_stack_of(&writer->profile->stacks, id);
+	for (size_t i = 0; i < stack.depth; i++)
+		mp_put_u64(out, writer->key_of_frame[stack.frames[i]]);
+}
+
+static void put_stack_reference(const struct writer *writer, struct mp_buffer *out, mp_stack_id id)
+{
+	if (writer->target->version >= 2) {
+		mp_put_integer(out, writer->reference_of_stack[id], writer->target->version == 2 ? 8 : 4);
+	} else {
+		mp_put_u64(out, mp_stack_of(&writer->profile->stacks, id).depth);
+		put_frame_keys(writer, out, id);
+	}
+}
+
+static void put_record(const void *context, struct mp_buffer *out, size_t item)
+{
+	const struct writer *writer = context;
+	const struct mp_heap *heap = &writer->profile->heap;
+	const struct mp_heap_record *record = &heap->records.items[item];
+	mp_put_u64(out, record->alloc_sites.count);
+	MP_EACH(site, &record->alloc_sites) {
+		put_stack_reference(writer, out, site->stack);
+		MP_EACH_METRIC(metric, writer->target->schema)
+			mp_put_integer(out, mp_heap_metric(heap, site->block, metric), mp_metrics[metric].disk_bytes);
+	}
+	mp_put_u64(out, record->call_sites.count);
+	MP_EACH(site, &record->call_sites) {
+		put_stack_reference(writer, out, site->stack);
+		if (writer->target->version < 4)
+			continue;
+		mp_put_u64(out, site->callee_count);
+		for (size_t i = 0; i < site->callee_count; i++)
+			mp_put_u64(out, mp_callees_of(heap, site)[i]);
+	}
+}
+
+static void put_frame(const void *context, struct mp_buffer *out, size_t item)
+{
+	const struct writer *writer = context;
+	mp_put_stored_frame(out, mp_frame_of(&writer->profile->stacks, writer->usage.frames.items[item]));
+}
+
+static void put_stack(const void *context, struct mp_buffer *out, size_t item)
+{
+	const struct writer *writer = context;
+	put_frame_keys(writer, out, writer->usage.stacks.items[item]);
+}
+
+static struct mp_error *put_records(struct mp_buffer *out, const struct writer *writer, uint64_t *index_offset)
+{
+	const mp_u64_vec *functions = &writer->profile->heap.functions.list;
+	struct mp_table_writer table = {MP_KEYS_U64, functions->items, functions->count, put_record, writer};
+	return mp_write_table(out, &table, index_offset);
+}
+
+static void put_schema(struct mp_buffer *out, mp_schema schema)
+{
+	mp_put_u64(out, (uint64_t)__builtin_popcount(schema));
+	MP_EACH_METRIC(metric, schema)
+		mp_put_u64(out, metric + 1);
+}
+
+static struct mp_error *key_stacks(struct writer *writer, mp_u64_vec *keys)
+{
+	MP_AUTO(mp_buffer) bytes = {0};
+	MP_EACH(id, &writer->usage.stacks) {
+		bytes.size = 0;
+		put_frame_keys(writer, &bytes, *id);
+		writer->reference_of_stack[*id] = mp_blake3_64(bytes.data, bytes.size);
+		MP_TRY(MP_PUSH(keys, writer->reference_of_stack[*id]));
+	}
+	return mp_buffer_error(&bytes);
+}
+
+static struct mp_error *put_with_tables(struct mp_buffer *out, struct writer *writer, uint64_t *offsets)
+{
+	MP_AUTO_FREE mp_u64_vec stack_keys = {0};
+	const mp_u64_vec *frame_keys = &writer->frame_keys.list;
+	if (writer->target->version == 2)
+		MP_TRY(key_stacks(writer, &stack_keys));
+	struct mp_table_writer frames = {MP_KEYS_U64, frame_keys->items, frame_keys->count, put_frame, writer};
+	struct mp_table_writer stacks = {MP_KEYS_U64_UNSIZED, stack_keys.items, stack_keys.count, put_stack, writer};
+
+	put_schema(out, writer->target->schema);
+	MP_TRY(put_records(out, writer, &offsets[0]));
+	offsets[1] = out->size;
+	MP_TRY(mp_write_table(out, &frames, &offsets[2]));
+	offsets[3] = out->size;
+	return writer->target->version == 2 ? mp_write_table(out, &stacks, &offsets[4]) : NULL;
+}
+
+static struct mp_error *put_with_arrays(struct mp_buffer *out, struct writer *writer, uint64_t *offsets)
+{
+	const struct mp_profile *profile = writer->profile;
+	if (writer->target->version >= 4) {
+		struct mp_summary summary;
+		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, &summary));
+		mp_put_u32(out, MP_SUMMARY_FIELDS);
+		for (size_t i = 0; i < MP_SUMMARY_FIELDS; i++)
+			mp_put_u64(out, summary.field[i]);
+	}
+	put_schema(out, writer->target->schema);
+	MP_TRY(mp_write_stack_array(out, &profile->stacks, &writer->usage, writer->key_of_frame, writer->reference_of_stack,
+								&offsets[0]));
+	offsets[1] = out->size;
+	MP_TRY(put_records(out, writer, &offsets[2]));
+	if (writer->target->version < 4 || mp_data_access_is_empty(&profile->data_access))
+		return NULL;
+	offsets[3] = out->size;
+	return mp_write_data_access(out, &profile->data_access);
+}
+
+struct mp_error *mp_write_memprof_section(struct mp_buffer *out, const struct mp_profile *profile,
+										  const struct mp_indexed_target *target)
+{
+	static const size_t offsets_in_version[MP_NEWEST_MEMPROF + 1] = {3, 3, 5, 3, 4};
+	MP_AUTO(writer) writer = {profile, target};
+	MP_TRY(check_widths(&profile->heap, target->schema));
+	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &writer.usage));
+	MP_TRY(key_frames(&writer));
+	MP_TRY(MP_ALLOCATE(&writer.reference_of_stack, mp_stack_count(&profile->stacks)));
+
+	if (target->version)
+		mp_put_u64(out, target->version);
+	uint64_t offsets[5] = {0};
+	size_t offsets_at = out->size, offset_count = offsets_in_version[target->version];
+	mp_put_repeated(out, 0, 8 * offset_count);
+	MP_TRY(target->version >= 3 ? put_with_arrays(out, &writer, offsets) : put_with_tables(out, &writer, offsets));
+	for (size_t i = 0; i < offset_count; i++)
+		mp_patch_u64(out, offsets_at + 8 * i, offsets[i]);
+	return mp_buffer_error(out);
+}

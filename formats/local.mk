@@ -1,0 +1,3 @@
+libmpcore_a_SOURCES += \
+	formats/registry.c \
+	formats/registry.h

@@ -1,0 +1,50 @@
+#include "formats/registry.h"
+
+#include "formats/indexed/indexed.h"
+#include "formats/yaml/yaml.h"
+
+const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
+	[MP_FORMAT_UNKNOWN] = {"unknown"},
+	[MP_FORMAT_INDEXED] = {"indexed", ".profdata", .is_binary = true, .is_written = true, mp_indexed_recognise},
+	[MP_FORMAT_YAML] = {"yaml", ".yaml", .is_written = true, mp_yaml_recognise},
+};
+
+// What people hand over by mistake.
+static const struct {
+	const char *magic, *explanation;
+} foreign_files[] = {
+	{"\177ELF", "this is a program or library, not a profile; binaries are given with --binary"},
+	{"\x81rforpl\xff", "this is a raw PGO counter profile; index it with 'llvm-profdata merge' first"},
+	{"PK\3\4", "this is a zip archive; unpack it first"},
+	{"\3757zXZ", "this is xz data; unpack it first, or compress with gzip or zstd"},
+	{"BZh9", "this is bzip2 data; unpack it first, or compress with gzip or zstd"},
+	{"version https://git-lfs", "this is a Git LFS pointer, not the file itself; run 'git lfs pull'"},
+};
+
+struct mp_error *mp_detect_format(struct mp_input *input, enum mp_format *format)
+{
+	MP_TRY(mp_input_fill(input, MP_RECOGNITION_BYTES));
+	for (*format = MP_FORMAT_UNKNOWN; *format < MP_FORMAT_COUNT; ++*format)
+		if (mp_formats[*format].recognise && mp_formats[*format].recognise(input->window))
+			return NULL;
+	*format = MP_FORMAT_UNKNOWN;
+	return NULL;
+}
+
+struct mp_error *mp_refuse_foreign_input(const struct mp_input *input)
+{
+	if (!input->window.size)
+		return mp_fail(MP_FILE(input->path), "the file is empty; check the step that should have written it");
+	for (size_t i = 0; i < MP_COUNT(foreign_files); i++)
+		if (mp_str_starts(input->window, foreign_files[i].magic))
+			return mp_fail(MP_FILE(input->path), "%s", foreign_files[i].explanation);
+	return NULL;
+}
+
+enum mp_format mp_format_of_extension(const char *path)
+{
+	for (enum mp_format format = MP_FORMAT_UNKNOWN; format < MP_FORMAT_COUNT; format++)
+		if (mp_formats[format].extension && mp_str_ends(mp_str(path), mp_formats[format].extension))
+			return format;
+	return mp_str_ends(mp_str(path), ".yml") ? MP_FORMAT_YAML : MP_FORMAT_UNKNOWN;
+}

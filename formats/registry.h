@@ -1,0 +1,35 @@
+// The file formats: their names, and how each is told from the others.
+#ifndef MP_FORMATS_REGISTRY_H
+#define MP_FORMATS_REGISTRY_H
+
+#include "base/input.h"
+
+/** Recognition tries them in this order. */
+enum mp_format {
+	MP_FORMAT_UNKNOWN,
+	MP_FORMAT_INDEXED,
+	MP_FORMAT_YAML,
+	MP_FORMAT_COUNT,
+};
+
+struct mp_format_info {
+	const char *name;
+	const char *extension; // that chooses it for output, or NULL
+	bool is_binary;
+	bool is_written;
+	/** Sees at least MP_RECOGNITION_BYTES, or the whole of a shorter input. NULL if the format is not read. */
+	bool (*recognise)(struct mp_str start);
+};
+
+enum { MP_RECOGNITION_BYTES = 64 << 10 };
+
+extern const struct mp_format_info mp_formats[MP_FORMAT_COUNT];
+
+/** By content. Consumes nothing. */
+MP_MUST_USE struct mp_error *mp_detect_format(struct mp_input *input, enum mp_format *format);
+/** For an input of unknown format: says what it is if that is plain, such as an executable or an archive. */
+MP_MUST_USE struct mp_error *mp_refuse_foreign_input(const struct mp_input *input);
+/** `path` may be NULL. */
+enum mp_format mp_format_of_extension(const char *path);
+
+#endif

@@ -1,0 +1,2 @@
+libmpcore_a_SOURCES += \
+	formats/yaml/yaml.h

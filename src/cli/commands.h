@@ -1,0 +1,25 @@
+// The commands. Each is described by one of these and lives in a file of its own.
+#ifndef MP_CLI_COMMANDS_H
+#define MP_CLI_COMMANDS_H
+
+#include "cli/session.h"
+
+struct mp_command {
+	const char *name;
+	const char *summary;     // one line, with no full stop
+	const char *usage;       // what follows the name
+	const char *description; // paragraphs separated by one newline; wrapped when printed
+	const char *examples;    // one command a line
+	const struct mp_option_use *options;
+	size_t settings_size;
+	const void *default_settings; // NULL for all zeros
+	/** The operands are in `session->arguments`. */
+	struct mp_error *(*run)(struct mp_session *session, void *settings);
+};
+
+/** In the order of --help; ends with NULL. */
+extern const struct mp_command *const mp_commands[];
+
+extern const struct mp_command mp_convert_command, mp_yaml2idx_command, mp_idx2yaml_command;
+
+#endif

@@ -1,0 +1,84 @@
+// convert and its shorthands, which differ only in the format that they write.
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "cli/writing.h"
+
+struct settings {
+	struct mp_read_settings read;
+	struct mp_write_settings write;
+};
+
+#define READ offsetof(struct settings, read)
+#define WRITE offsetof(struct settings, write)
+
+static struct mp_error *run(struct mp_session *session, void *untyped)
+{
+	const struct settings *settings = untyped;
+	MP_AUTO(mp_inputs) inputs = {0};
+	MP_TRY(mp_gather_inputs(session, &settings->read, &inputs));
+	if (inputs.files.count > 1)
+		return mp_fail(MP_NOWHERE,
+					   "a conversion takes one input, and there are %zu; put -o before the output, or combine the "
+					   "inputs with 'mpconv merge'",
+					   inputs.files.count);
+	if (inputs.files.items[0].weight != 1)
+		return mp_fail(MP_NOWHERE, "a conversion keeps the counters as they are; 'mpconv merge' applies weights");
+	MP_TRY(mp_check_result(&settings->write));
+
+	MP_AUTO(mp_profile) profile = {0};
+	struct mp_load_options options = mp_load_options_of(session, &settings->read);
+	MP_TRY(mp_load_profile(&profile, inputs.files.items[0].path, &options, &session->log));
+	return mp_write_result(session, &settings->write, &profile);
+}
+
+static const struct mp_option_use to_indexed_options[] = {
+	{&mp_output_options, WRITE}, {&mp_indexed_options, WRITE}, {&mp_read_options, READ}, {0}};
+static const struct mp_option_use to_yaml_options[] = {
+	{&mp_output_options, WRITE}, {&mp_yaml_options, WRITE}, {&mp_read_options, READ}, {0}};
+static const struct settings to_indexed = {.write.format = MP_FORMAT_INDEXED};
+static const struct settings to_yaml = {.write.format = MP_FORMAT_YAML};
+
+const struct mp_command mp_convert_command = {
+	.name = "convert",
+	.summary = "Write a profile in another format or version",
+	.usage = "INPUT -o OUTPUT [--to FORMAT] [OPTION]...",
+	.description = "Reads a profile in any format and writes it in another. Sites stay as they are, in their order. "
+				   "Whatever the output cannot hold is named in a warning.",
+	.examples = "mpconv convert app.yaml.gz -o app.profdata\n"
+				"mpconv convert app.profdata --for clang-19 -o app-19.profdata",
+	.options = (const struct mp_option_use[]){{&mp_output_options, WRITE},
+											  {&mp_format_options, WRITE},
+											  {&mp_indexed_options, WRITE},
+											  {&mp_yaml_options, WRITE},
+											  {&mp_read_options, READ},
+											  {0}},
+	.settings_size = sizeof(struct settings),
+	.run = run,
+};
+
+const struct mp_command mp_yaml2idx_command = {
+	.name = "yaml2idx",
+	.summary = "Turn a YAML heap profile into the indexed file that clang reads",
+	.usage = "INPUT -o OUTPUT [OPTION]...",
+	.description = "Writes the file for clang's -fmemory-profile-use. The YAML may be in any layout, JSON included, "
+				   "and may name functions by their mangled names or by GUID.",
+	.examples = "mpconv yaml2idx app.yaml -o app.profdata\n"
+				"mpconv yaml2idx app.yaml --for clang-22 --plain -o same-as-llvm.profdata",
+	.options = to_indexed_options,
+	.settings_size = sizeof(struct settings),
+	.default_settings = &to_indexed,
+	.run = run,
+};
+
+const struct mp_command mp_idx2yaml_command = {
+	.name = "idx2yaml",
+	.summary = "Print an indexed heap profile as YAML",
+	.usage = "INPUT [-o OUTPUT] [OPTION]...",
+	.description = "Prints what 'llvm-profdata show --memory' prints, for a file from any LLVM release since 15.",
+	.examples = "mpconv idx2yaml app.profdata -o app.yaml\n"
+				"mpconv idx2yaml app.profdata --names",
+	.options = to_yaml_options,
+	.settings_size = sizeof(struct settings),
+	.default_settings = &to_yaml,
+	.run = run,
+};

@@ -1,0 +1,92 @@
+#include "cli/help.h"
+
+enum { WIDTH = 100, HELP_COLUMN = 32 };
+
+// Continues a line that has reached `indent`.
+static void put_wrapped(struct mp_buffer *out, struct mp_str text, size_t indent)
+{
+	for (size_t column = indent; text.size;) {
+		struct mp_str word = mp_str_split(&text, ' ');
+		if (column > indent && column + 1 + word.size > WIDTH) {
+			mp_put_char(out, '\n');
+			mp_put_repeated(out, ' ', indent);
+			column = indent;
+		} else if (column > indent) {
+			mp_put_char(out, ' ');
+			column++;
+		}
+		mp_put_str(out, word);
+		column += word.size;
+	}
+	mp_put_char(out, '\n');
+}
+
+void mp_put_option_synopsis(struct mp_buffer *out, const struct mp_option *option)
+{
+	for (struct mp_str names = mp_str(option->names); names.size;) {
+		mp_put_option_name(out, mp_str_split(&names, ' '));
+		if (names.size)
+			mp_put_text(out, ", ");
+	}
+	if (option->type != MP_OPTION_FLAG)
+		mp_printf(out, " %s", option->value);
+}
+
+void mp_put_option_help(struct mp_buffer *out, const struct mp_option *option)
+{
+	mp_put_text(out, option->help);
+	if (option->word) {
+		mp_put_text(out, " One of: ");
+		mp_put_option_words(out, option, ", ");
+		mp_put_char(out, '.');
+	}
+}
+
+static void put_group(struct mp_buffer *out, const struct mp_option_group *group)
+{
+	MP_AUTO(mp_buffer) text = {0};
+	mp_printf(out, "\n%s:\n", group->title);
+	MP_EACH_OPTION(option, group) {
+		text.size = 0;
+		mp_put_option_synopsis(&text, option);
+		if (text.size + 4 > HELP_COLUMN)
+			mp_printf(out, "  %s\n%*s", mp_buffer_text(&text), HELP_COLUMN, "");
+		else
+			mp_printf(out, "  %-*s", HELP_COLUMN - 2, mp_buffer_text(&text));
+		text.size = 0;
+		mp_put_option_help(&text, option);
+		put_wrapped(out, mp_buffer_str(&text), HELP_COLUMN);
+	}
+}
+
+void mp_put_command_help(struct mp_buffer *out, const struct mp_command *command)
+{
+	mp_printf(out, "Usage: mpconv %s %s\n", command->name, command->usage);
+	for (struct mp_str paragraphs = mp_str(command->description); paragraphs.size;) {
+		mp_put_char(out, '\n');
+		put_wrapped(out, mp_str_split(&paragraphs, '\n'), 0);
+	}
+	mp_put_text(out, "\nExamples:\n");
+	for (struct mp_str examples = mp_str(command->examples); examples.size;) {
+		struct mp_str example = mp_str_split(&examples, '\n');
+		mp_printf(out, "  %.*s\n", MP_SHOW(example));
+	}
+	for (const struct mp_option_use *use = command->options; use->group; use++)
+		put_group(out, use->group);
+	put_group(out, &mp_session_options);
+}
+
+void mp_put_overview(struct mp_buffer *out)
+{
+	mp_put_text(out, "mpconv works on the profiles that steer LLVM's optimiser.\n\n"
+					 "Usage: mpconv COMMAND [OPTION]... INPUT...\n\nCommands:\n");
+	for (const struct mp_command *const *command = mp_commands; *command; command++)
+		mp_printf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
+	mp_put_text(out, "\nExamples:\n"
+					 "  mpconv yaml2idx app.yaml -o app.profdata\n"
+					 "  mpconv convert app.profdata --for clang-19 -o app-19.profdata\n\n"
+					 "Inputs are recognised by content and may be gzip or zstd data. '-' is standard input or output,\n"
+					 "and @FILE stands for the arguments in FILE.\n"
+					 "Exit status: 0 done, 1 a check found something, 2 the job could not be done.\n"
+					 "'mpconv COMMAND --help' describes a command, and 'mpconv --version' gives the version.\n");
+}

@@ -1,0 +1,14 @@
+// --help, from the tables of commands and options.
+#ifndef MP_CLI_HELP_H
+#define MP_CLI_HELP_H
+
+#include "cli/commands.h"
+
+void mp_put_overview(struct mp_buffer *out);
+void mp_put_command_help(struct mp_buffer *out, const struct mp_command *command);
+/** "--output, -o FILE". */
+void mp_put_option_synopsis(struct mp_buffer *out, const struct mp_option *option);
+/** The option's help, with a choice's words where the synopsis does not show them. */
+void mp_put_option_help(struct mp_buffer *out, const struct mp_option *option);
+
+#endif

@@ -1,0 +1,96 @@
+#include "cli/help.h"
+#include "cli/response_files.h"
+
+#include <config.h>
+
+// What the parsed options point into.
+struct command_line {
+	mp_text_list words;
+	struct mp_strings storage;
+	void *settings;
+};
+
+static struct mp_error *find_command(const char *name, const struct mp_command **found)
+{
+	struct mp_nearest nearest = {mp_str(name)};
+	for (const struct mp_command *const *command = mp_commands; *command; command++) {
+		*found = *command;
+		if (strcmp((*command)->name, name) == 0)
+			return NULL;
+		mp_nearest_offer(&nearest, (*command)->name);
+	}
+	if (nearest.best)
+		return mp_fail(MP_NOWHERE, "unknown command '%s'; did you mean %s?", name, nearest.best);
+	return mp_fail(MP_NOWHERE, "unknown command '%s'; 'mpconv --help' lists the commands", name);
+}
+
+// With no command, the overview.
+static struct mp_error *print_help(const struct mp_command *command)
+{
+	MP_AUTO(mp_output) output = {0};
+	MP_TRY(mp_open_result(&output, NULL, false));
+	if (command)
+		mp_put_command_help(&output.buffer, command);
+	else
+		mp_put_overview(&output.buffer);
+	return mp_output_commit(&output);
+}
+
+static struct mp_error *print_version(void)
+{
+	MP_AUTO(mp_output) output = {0};
+	MP_TRY(mp_open_result(&output, NULL, false));
+	mp_put_text(&output.buffer, PACKAGE_STRING "\n");
+	return mp_output_commit(&output);
+}
+
+static struct mp_error *run_command(struct mp_session *session, struct command_line *line,
+									const struct mp_command *command)
+{
+	struct mp_arguments *arguments = &session->arguments;
+	char *settings = line->settings = calloc(1, command->settings_size + 1);
+	if (!settings)
+		return mp_out_of_memory();
+	if (command->default_settings)
+		memcpy(settings, command->default_settings, command->settings_size);
+	for (const struct mp_option_use *use = command->options; use->group; use++)
+		MP_TRY(MP_PUSH(&arguments->targets, (struct mp_option_target){use->group, settings + use->offset}));
+	MP_TRY(MP_PUSH(&arguments->targets, (struct mp_option_target){&mp_session_options, session}));
+
+	MP_TRY(mp_parse_arguments(arguments, line->words.items + 1, line->words.count - 1));
+	if (session->wants_help)
+		return print_help(command);
+	mp_session_start(session);
+	return command->run(session, settings);
+}
+
+static struct mp_error *run(struct mp_session *session, struct command_line *line, int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++)
+		MP_TRY(mp_expand_word(&line->words, &line->storage, argv[i]));
+	if (!line->words.count)
+		return mp_fail(MP_NOWHERE, "no command is given; 'mpconv --help' lists them");
+
+	const char *first = line->words.items[0], *bare = first + strspn(first, "-");
+	const struct mp_command *command = NULL;
+	if (strcmp(bare, "version") == 0)
+		return print_version();
+	if (strcmp(bare, "help") == 0 || strcmp(first, "-h") == 0) {
+		if (line->words.count > 1)
+			MP_TRY(find_command(line->words.items[1], &command));
+		return print_help(command);
+	}
+	MP_TRY(find_command(first, &command));
+	return run_command(session, line, command);
+}
+
+int main(int argc, char **argv)
+{
+	struct mp_session session = {0};
+	struct command_line line = {0};
+	int status = mp_session_finish(&session, run(&session, &line, argc, argv));
+	free(line.settings);
+	MP_VEC_FREE(&line.words);
+	mp_strings_deinit(&line.storage);
+	return status;
+}

@@ -1,0 +1,69 @@
+// Options described as tables, which yield the parser, --help, the manual page and shell completion.
+#ifndef MP_CLI_OPTIONS_H
+#define MP_CLI_OPTIONS_H
+
+#include "base/buffer.h"
+#include "base/vec.h"
+
+typedef MP_VEC(const char *) mp_text_list;
+
+/** The comments give the type of the field that receives the value. */
+enum mp_option_type {
+	MP_OPTION_FLAG,    // bool; also takes =true, =false, =1 and =0
+	MP_OPTION_TEXT,    // const char *
+	MP_OPTION_LIST,    // mp_text_list; repeatable
+	MP_OPTION_COUNT,   // uint64_t
+	MP_OPTION_INTEGER, // int64_t
+	MP_OPTION_REAL,    // double, finite and not negative
+	MP_OPTION_CHOICE,  // int: the number of the word chosen, from 0
+};
+
+struct mp_option {
+	const char *names; // without dashes, separated by spaces; the first is the main one
+	enum mp_option_type type;
+	size_t offset;     // of the field within the group's struct
+	const char *value; // "FILE", "PATH" and "DIR" complete as paths. For a choice, its words: "text|json"
+	const char *help;
+	/** For a choice whose words come from a table elsewhere: NULL past the last, "" for a number that is no choice. */
+	const char *(*word)(size_t number);
+};
+
+struct mp_option_group {
+	const char *title;
+	const struct mp_option *options; // ends with {0}
+};
+
+/** A group, and where its struct lies within a command's settings. A list of these ends with {0}. */
+struct mp_option_use {
+	const struct mp_option_group *group;
+	size_t offset;
+};
+
+#define MP_EACH_OPTION(option, group) for (const struct mp_option *option = (group)->options; option->names; option++)
+
+/** One use of a group, bound to the struct that receives its values. */
+struct mp_option_target {
+	const struct mp_option_group *group;
+	void *fields;
+};
+
+struct mp_arguments {
+	MP_VEC(struct mp_option_target) targets;
+	mp_text_list operands;
+	MP_VEC(const struct mp_option *) given;
+};
+
+/** Fills the targets' fields. The words must outlive them. */
+MP_MUST_USE struct mp_error *mp_parse_arguments(struct mp_arguments *arguments, const char *const *words, size_t count);
+/** Whether the option with this main name was on the command line. */
+bool mp_option_given(const struct mp_arguments *arguments, const char *name);
+/** Also frees the targets' lists. */
+void mp_arguments_deinit(struct mp_arguments *arguments);
+
+/** Sets `word` to a choice's word of that number, which may be empty. False past the last. */
+bool mp_option_word(const struct mp_option *option, size_t number, struct mp_str *word);
+void mp_put_option_words(struct mp_buffer *out, const struct mp_option *option, const char *separator);
+/** With one dash for a letter, else two. */
+void mp_put_option_name(struct mp_buffer *out, struct mp_str name);
+
+#endif

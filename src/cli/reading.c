@@ -1,0 +1,29 @@
+#include "cli/reading.h"
+
+#define FIELD(name) offsetof(struct mp_read_settings, name)
+
+const struct mp_option_group mp_read_options = {
+	"Input",
+	(const struct mp_option[]){
+		{"input-files f", MP_OPTION_LIST, FIELD(input_lists), "FILE",
+		 "Read the names of inputs from FILE, one a line."},
+		{"no-fast-yaml", MP_OPTION_FLAG, FIELD(uses_libyaml_only), NULL,
+		 "Read YAML with libyaml alone. The result is the same, only slower."},
+		{0},
+	},
+};
+
+struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
+								  struct mp_inputs *inputs)
+{
+	MP_EACH(path, &session->arguments.operands)
+		MP_TRY(mp_inputs_add(inputs, mp_str(*path), 1, &session->log));
+	MP_EACH(list, &settings->input_lists)
+		MP_TRY(mp_inputs_add_listed(inputs, *list, &session->log));
+	return inputs->files.count ? NULL : mp_fail(MP_NOWHERE, "no input is given; name a file, or - for standard input");
+}
+
+struct mp_load_options mp_load_options_of(const struct mp_session *session, const struct mp_read_settings *settings)
+{
+	return (struct mp_load_options){.threads = session->threads, .uses_libyaml_only = settings->uses_libyaml_only};
+}

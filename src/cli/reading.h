@@ -1,0 +1,21 @@
+// The options and steps that commands share for reading profiles.
+#ifndef MP_CLI_READING_H
+#define MP_CLI_READING_H
+
+#include "cli/session.h"
+#include "ops/inputs.h"
+#include "ops/load.h"
+
+struct mp_read_settings {
+	mp_text_list input_lists;
+	bool uses_libyaml_only;
+};
+
+extern const struct mp_option_group mp_read_options;
+
+/** Appends what the operands and --input-files stand for. Fails if `inputs` is then empty. */
+MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
+											  struct mp_inputs *inputs);
+struct mp_load_options mp_load_options_of(const struct mp_session *session, const struct mp_read_settings *settings);
+
+#endif

@@ -1,0 +1,34 @@
+// What every command has: its arguments, the log, the terminal and the exit status.
+#ifndef MP_CLI_SESSION_H
+#define MP_CLI_SESSION_H
+
+#include "base/log.h"
+#include "base/output.h"
+#include "cli/options.h"
+
+enum mp_exit_status { MP_EXIT_DONE, MP_EXIT_FOUND, MP_EXIT_FAILED };
+
+struct mp_session {
+	struct mp_arguments arguments;
+	struct mp_log log;          // printed when the command returns
+	enum mp_exit_status status; // a check that finds something sets MP_EXIT_FOUND
+
+	uint64_t threads; // as asked for; see mp_thread_count
+	int color;
+	bool is_quiet, wants_help;
+};
+
+/** The options that every command takes; their fields are in the session. */
+extern const struct mp_option_group mp_session_options;
+
+/** Call once the options are parsed. Shows progress on a terminal. */
+void mp_session_start(struct mp_session *session);
+/** Prints the log and then `error`, which may be NULL and is destroyed. Returns the exit status. */
+int mp_session_finish(struct mp_session *session, struct mp_error *error);
+
+/** Opens the result: standard output if `path` is NULL. Refuses binary data for a terminal, and sees to it that an
+ * interrupt leaves no temporary file. Commit it with mp_output_commit. */
+MP_MUST_USE struct mp_error *mp_open_result(struct mp_output *output, const char *path, bool is_binary);
+bool mp_uses_color(const struct mp_session *session, int fd);
+
+#endif

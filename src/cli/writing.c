@@ -1,0 +1,97 @@
+#include "cli/writing.h"
+
+#include <unistd.h>
+
+#define FIELD(name) offsetof(struct mp_write_settings, name)
+
+const char *mp_clang_word(size_t number)
+{
+	if (number < MP_OLDEST_CLANG)
+		return "";
+	return number <= MP_NEWEST_CLANG ? mp_clang_release((unsigned)number)->name : NULL;
+}
+
+static const char *version_word(size_t number)
+{
+	static const char *const words[] = {"", "0", "1", "2", "3", "4"};
+	return number < MP_COUNT(words) ? words[number] : NULL;
+}
+
+static const char *format_word(size_t number)
+{
+	if (number >= MP_FORMAT_COUNT)
+		return NULL;
+	return mp_formats[number].is_written ? mp_formats[number].name : "";
+}
+
+const struct mp_option_group mp_output_options = {
+	"Output",
+	(const struct mp_option[]){
+		{"output o", MP_OPTION_TEXT, FIELD(output), "FILE",
+		 "Where to write (default: standard output). A file appears whole or not at all."},
+		{0},
+	},
+};
+
+const struct mp_option_group mp_format_options = {
+	"Output format",
+	(const struct mp_option[]){
+		{"to", MP_OPTION_CHOICE, FIELD(format), "FORMAT",
+		 "By default it follows the output's extension; failing that, a heap profile is written as indexed.",
+		 format_word},
+		{0},
+	},
+};
+
+const struct mp_option_group mp_indexed_options = {
+	"Indexed output",
+	(const struct mp_option[]){
+		{"for", MP_OPTION_CHOICE, FIELD(save.indexed.clang), "clang-N",
+		 "Write the versions that this release reads, and only the fields that it uses. By default nothing is lost: "
+		 "container 12, MemProf V3 (V4 if the data needs it) and every field of the input.",
+		 mp_clang_word},
+		{"memprof-version", MP_OPTION_CHOICE, FIELD(save.indexed.version_plus_one), "N",
+		 "Write this version of the MemProf section.", version_word},
+		{"memprof-full-schema", MP_OPTION_FLAG, FIELD(save.indexed.has_full_schema), NULL, "Write all 27 fields."},
+		{"plain", MP_OPTION_FLAG, FIELD(save.indexed.is_plain), NULL,
+		 "Leave out the annex, which holds names, build ids and a checksum and which LLVM ignores."},
+		{0},
+	},
+};
+
+const struct mp_option_group mp_yaml_options = {
+	"YAML output",
+	(const struct mp_option[]){
+		{"names", MP_OPTION_FLAG, FIELD(save.uses_names), NULL, "Write a function's name for its GUID where known."},
+		{0},
+	},
+};
+
+static enum mp_format asked_format(const struct mp_write_settings *settings)
+{
+	return settings->format ? (enum mp_format)settings->format : mp_format_of_extension(settings->output);
+}
+
+struct mp_error *mp_check_result(const struct mp_write_settings *settings)
+{
+	MP_AUTO(mp_output) output = {0};
+	bool is_standard = !settings->output || strcmp(settings->output, "-") == 0;
+	if (is_standard && isatty(STDOUT_FILENO) && mp_formats[asked_format(settings)].is_binary)
+		return mp_open_result(&output, NULL, true);
+	// What exists is not tried: it may be a pipe, whose reader would take the closing for the end.
+	if (is_standard || access(settings->output, F_OK) == 0)
+		return NULL;
+	return mp_open_result(&output, settings->output, false);
+}
+
+struct mp_error *mp_write_result(struct mp_session *session, const struct mp_write_settings *settings,
+								 const struct mp_profile *profile)
+{
+	MP_AUTO(mp_output) output = {0};
+	enum mp_format format = asked_format(settings);
+	if (!format)
+		format = mp_default_format(profile);
+	MP_TRY(mp_open_result(&output, settings->output, mp_formats[format].is_binary));
+	MP_TRY(mp_save_profile(&output.buffer, profile, format, &settings->save, &session->log));
+	return mp_output_commit(&output);
+}

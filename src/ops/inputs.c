@@ -1,0 +1,110 @@
+#include "ops/inputs.h"
+
+#include "formats/registry.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <sys/stat.h>
+
+static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_str path, uint64_t weight)
+{
+	mp_string_id id;
+	MP_TRY(mp_strings_add(&inputs->paths, path, &id));
+	return MP_PUSH(&inputs->files, (struct mp_input_file){mp_strings_get(&inputs->paths, id).data, weight});
+}
+
+// An empty or unreadable file counts as one, so that a run that failed to write its profile is not overlooked.
+static bool may_be_profile(const char *path)
+{
+	MP_AUTO(mp_input) input = {0};
+	enum mp_format format = MP_FORMAT_UNKNOWN;
+	struct mp_error *error = mp_input_open(&input, path, NULL);
+	if (!error)
+		error = mp_detect_format(&input, &format);
+	bool is_unreadable = error != NULL;
+	mp_error_destroy(error);
+	return is_unreadable || format != MP_FORMAT_UNKNOWN || !input.window.size;
+}
+
+static struct mp_error *add_entries(struct mp_inputs *inputs, FTS *walk, uint64_t weight, struct mp_log *log)
+{
+	for (FTSENT *entry; (errno = 0, entry = fts_read(walk));) {
+		if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+			fts_set(walk, entry, FTS_SKIP);
+		else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+			return mp_fail_errno(entry->fts_path, "read", entry->fts_errno);
+		else if (entry->fts_info == FTS_SLNONE || (entry->fts_info == FTS_F && may_be_profile(entry->fts_path)))
+			MP_TRY(add_file(inputs, mp_str(entry->fts_path), weight));
+		else if (entry->fts_info == FTS_F)
+			MP_TRY(mp_note(log, "not-a-profile", MP_NOWHERE, "passed over a file that is not a profile: %s",
+						   entry->fts_path));
+	}
+	return errno ? mp_fail_errno(NULL, "list a directory", errno) : NULL;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static struct mp_error *add_directory(struct mp_inputs *inputs, const char *path, uint64_t weight, struct mp_log *log)
+{
+	size_t count_before = inputs->files.count;
+	FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+	if (!walk)
+		return mp_fail_errno(path, "read", errno);
+	struct mp_error *error = add_entries(inputs, walk, weight, log);
+	fts_close(walk);
+	if (!error && inputs->files.count == count_before)
+		return mp_fail(MP_FILE(path), "this directory holds no profile; check the path");
+	return error;
+}
+
+struct mp_error *mp_inputs_add(struct mp_inputs *inputs, struct mp_str path, uint64_t weight, struct mp_log *log)
+{
+	MP_TRY(add_file(inputs, path, weight));
+	const char *kept = inputs->files.items[inputs->files.count - 1].path;
+	struct stat status;
+	if (mp_str_is(path, "-") || stat(kept, &status) != 0 || !S_ISDIR(status.st_mode))
+		return NULL;
+	inputs->files.count--;
+	return add_directory(inputs, kept, weight, log);
+}
+
+struct mp_error *mp_inputs_add_weighted(struct mp_inputs *inputs, struct mp_str text, struct mp_log *log)
+{
+	struct mp_str path = text;
+	uint64_t weight;
+	if (mp_parse_u64(mp_str_trim(mp_str_split(&path, ',')), 10, &weight) != MP_NUMBER_OK || !weight || !path.size)
+		return mp_fail(MP_NOWHERE, "'%.*s' is not WEIGHT,FILE; the weight is a whole number from 1", MP_SHOW(text));
+	return mp_inputs_add(inputs, mp_str_trim(path), weight, log);
+}
+
+static bool starts_with_weight(struct mp_str line)
+{
+	uint64_t weight;
+	struct mp_str first = mp_str_split(&line, ',');
+	return line.size && mp_parse_u64(mp_str_trim(first), 10, &weight) != MP_NOT_A_NUMBER;
+}
+
+struct mp_error *mp_inputs_add_listed(struct mp_inputs *inputs, const char *list, struct mp_log *log)
+{
+	MP_AUTO(mp_input) input = {0};
+	MP_TRY(mp_input_open_text(&input, list));
+	struct mp_str rest = input.window;
+	for (uint64_t number = 1; rest.size; number++) {
+		struct mp_str line = mp_str_trim(mp_str_split(&rest, '\n'));
+		if (!line.size || line.data[0] == '#')
+			continue;
+		struct mp_error *error =
+			starts_with_weight(line) ? mp_inputs_add_weighted(inputs, line, log) : mp_inputs_add(inputs, line, 1, log);
+		MP_TRY(mp_error_locate(error, MP_LINE(input.path, number)));
+	}
+	return NULL;
+}
+
+void mp_inputs_deinit(struct mp_inputs *inputs)
+{
+	MP_VEC_FREE(&inputs->files);
+	mp_strings_deinit(&inputs->paths);
+}

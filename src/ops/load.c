@@ -1,0 +1,40 @@
+#include "ops/load.h"
+
+#include "formats/indexed/indexed.h"
+#include "formats/yaml/yaml.h"
+
+static struct mp_error *read_format(struct mp_profile *profile, struct mp_input *input, enum mp_format format,
+									const struct mp_load_options *options, struct mp_log *log)
+{
+	switch (format) {
+	case MP_FORMAT_INDEXED:
+		return mp_indexed_read(profile, input, log);
+	default:
+		return mp_yaml_read(profile, input, options->uses_libyaml_only, log);
+	}
+}
+
+struct mp_error *mp_load_input(struct mp_profile *profile, struct mp_input *input,
+							   const struct mp_load_options *options, struct mp_log *log)
+{
+	enum mp_format format;
+	MP_TRY(mp_detect_format(input, &format));
+	if (format == MP_FORMAT_UNKNOWN) {
+		MP_TRY(mp_refuse_foreign_input(input));
+		format = MP_FORMAT_YAML; // whose reader can say on which line the text goes wrong
+	}
+	profile->origin.format = mp_formats[format].name;
+	profile->origin.unit = mp_formats[format].is_binary ? MP_AT_BYTE : MP_AT_LINE;
+	profile->origin.path = strdup(input->path);
+	if (!profile->origin.path)
+		return mp_out_of_memory();
+	return mp_error_locate(read_format(profile, input, format, options, log), MP_FILE(input->path));
+}
+
+struct mp_error *mp_load_profile(struct mp_profile *profile, const char *path, const struct mp_load_options *options,
+								 struct mp_log *log)
+{
+	MP_AUTO(mp_input) input = {0};
+	MP_TRY(mp_input_open(&input, path, log));
+	return mp_load_input(profile, &input, options, log);
+}

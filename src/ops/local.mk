@@ -1,0 +1,7 @@
+libmpcore_a_SOURCES += \
+	src/ops/inputs.c \
+	src/ops/inputs.h \
+	src/ops/load.c \
+	src/ops/load.h \
+	src/ops/save.c \
+	src/ops/save.h

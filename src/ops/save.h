@@ -1,0 +1,19 @@
+// Writes the model in any format.
+#ifndef MP_OPS_SAVE_H
+#define MP_OPS_SAVE_H
+
+#include "formats/indexed/indexed.h"
+#include "formats/registry.h"
+
+/** All zeros is the default. */
+struct mp_save_options {
+	struct mp_indexed_options indexed;
+	bool uses_names; // in YAML
+};
+
+enum mp_format mp_default_format(const struct mp_profile *profile);
+MP_MUST_USE struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile,
+											 enum mp_format format, const struct mp_save_options *options,
+											 struct mp_log *log);
+
+#endif
