@@ -25,6 +25,7 @@ include src/model/local.mk
 include formats/local.mk
 include formats/indexed/local.mk
 include formats/yaml/local.mk
+include src/profgen/collect.mk
 include src/ops/local.mk
 include src/cli/local.mk
 include tests/local.mk

@@ -1,4 +1,6 @@
 libmpcore_a_SOURCES += \
+	%D%/counters.c \
+	%D%/counters.h \
 	%D%/data_access.c \
 	%D%/data_access.h \
 	%D%/heap.c \

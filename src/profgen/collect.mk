@@ -1,0 +1,4 @@
+libmpcore_a_SOURCES += \
+	%D%/collect.h \
+	%D%/recursion.c \
+	%D%/recursion.h
