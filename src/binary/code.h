@@ -1,0 +1,51 @@
+// Where a binary's instructions start, and what they do. The code from one symbol to the next is decoded when an
+// address in it is first asked about. Queries cannot fail, and any number of threads may make them at once.
+#ifndef MP_BINARY_CODE_H
+#define MP_BINARY_CODE_H
+
+#include "binary/instruction.h"
+
+#include "base/vec.h"
+
+#include <stdatomic.h>
+
+struct mp_image;
+
+/** One byte of `marks` describes one byte of code, and is 0 until that is decoded. */
+enum { MP_MARK_SIZE_MASK = 0x0f, MP_MARK_FLOW_SHIFT = 4, MP_MARK_FLOW_MASK = 0x07, MP_MARK_DECODED = 0x80 };
+
+/** An executable section, from its first symbol on. */
+struct mp_code_section {
+	uint64_t start, size;
+	const uint8_t *bytes;
+	atomic_uchar *marks;
+};
+
+struct mp_code {
+	MP_VEC(struct mp_code_section) sections; // by address
+	mp_u64_vec symbol_starts;                // sorted, each once
+	struct mp_shared_decoder *decoder;
+};
+
+/** The bytes come from `image` and the symbols from `symbols`, which may be the same. Both must outlive `code`. */
+MP_MUST_USE struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image,
+										  const struct mp_image *symbols);
+void mp_code_deinit(struct mp_code *code);
+
+/** The instruction that starts exactly at `address`. Its size is 0 for any other address, the PLT included. */
+struct mp_instruction mp_code_at(const struct mp_code *code, uint64_t address);
+/** The first instruction at or above `address`, or UINT64_MAX. */
+uint64_t mp_code_from(const struct mp_code *code, uint64_t address);
+/** The last instruction below `address`, or 0. */
+uint64_t mp_code_before(const struct mp_code *code, uint64_t address);
+/** The call that returns to `address`, or 0 if the instruction before it is none. */
+uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address);
+/** Whether control can run straight from the instruction `first` to `last`. Takes time in their distance. */
+bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t last);
+
+/** Loops with `address` at each instruction from `first` to `last`, both included. */
+#define MP_EACH_INSTRUCTION(address, code, first, last) \
+	for (uint64_t address = mp_code_from((code), (first)); address <= (last) && address != UINT64_MAX; \
+		 address = mp_code_from((code), address + 1))
+
+#endif

@@ -1,0 +1,47 @@
+// A binary's functions and their address ranges, as sample profiles see them: one function to a name, so two static
+// functions called `step` are one, and so are a function and its cold part.
+#ifndef MP_PROFGEN_FUNCTIONS_H
+#define MP_PROFGEN_FUNCTIONS_H
+
+#include "base/strings.h"
+
+struct mp_function_range {
+	uint64_t start, end; // `end` is past its last byte
+	uint32_t function;
+	uint32_t next; // the function's next range, or MP_NO_ID
+	bool is_entry; // a branch to `start` calls the function
+};
+
+struct mp_program_function {
+	struct mp_str name; // as DWARF has it
+	uint32_t first_range, last_range;
+	bool is_recovered; // known from the symbol table alone
+	bool is_renamed;   // a symbol with another name lies in it
+	bool is_sampled;
+};
+
+struct mp_function_alias {
+	uint32_t function;
+	struct mp_str name;
+};
+
+struct mp_functions {
+	struct mp_strings names;
+	MP_VEC(struct mp_program_function) list; // in the order of `names`
+	MP_VEC(struct mp_function_range) ranges;
+	mp_u32_vec by_start; // ids of ranges; of several with one start, only the first
+	MP_VEC(struct mp_function_alias) aliases;
+};
+
+/** The range that covers `address`, or NULL. */
+const struct mp_function_range *mp_function_range_at(const struct mp_functions *functions, uint64_t address);
+/** The function's place in `list`, or MP_NO_ID. */
+uint32_t mp_find_function(const struct mp_functions *functions, struct mp_str name);
+void mp_functions_deinit(struct mp_functions *functions);
+
+/** Loops with `range` pointing at each range of the function that `function` points at. */
+#define MP_EACH_RANGE(range, functions, function) \
+	for (const struct mp_function_range *range = &(functions)->ranges.items[(function)->first_range]; range; \
+		 range = range->next == MP_NO_ID ? NULL : &(functions)->ranges.items[range->next])
+
+#endif

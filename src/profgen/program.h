@@ -1,0 +1,83 @@
+// The profiled binary, as the unwinder and the generators query it. Addresses are the binary's own, not run-time ones.
+// Functions that take a const program may be called from many threads at once, the others from one at a time.
+#ifndef MP_PROFGEN_PROGRAM_H
+#define MP_PROFGEN_PROGRAM_H
+
+#include "base/log.h"
+#include "binary/code.h"
+#include "binary/pseudo_probes.h"
+#include "model/names.h"
+#include "model/stacks.h"
+#include "profgen/functions.h"
+
+struct mp_program_options {
+	const char *binary;
+	const char *debug_binary, *debug_dir, *dwp; // each may be NULL
+	bool ignores_probes;                        // --use-dwarf-correlation
+	bool ignores_symbol_functions;              // --load-function-from-symbol=0
+};
+
+/** An executable PT_LOAD, with its start rounded down to 4096. */
+struct mp_text_segment {
+	uint64_t address, offset, size;
+};
+
+/** What the debug information says of one instruction. The stacks are the program's, and their frames have a
+ * canonical name's GUID, a line offset and a discriminator in `column`. No frame is marked inline. */
+struct mp_source {
+	mp_stack_id raw;  // innermost first, with raw discriminators; empty when nothing is known
+	mp_stack_id base; // the same, with base discriminators
+	/** Equal for two instructions when their raw frames agree in all but the innermost. MP_NO_ID with no frames, which
+	 * agrees with nothing. */
+	uint32_t callers;
+};
+
+struct mp_program {
+	const char *path;
+	struct mp_str build_id;                  // bytes; may be empty
+	MP_VEC(struct mp_text_segment) segments; // at least one; the first gives the preferred base and the text offset
+	uint64_t first_loadable_address;
+	bool has_probes;
+	bool is_flow_sensitive;
+
+	struct mp_code code;
+	struct mp_functions functions;
+	struct mp_pseudo_probes probes; // empty until mp_program_load_probes
+
+	/** Pools for the frames of instructions. Others may add theirs, such as the contexts of counters. */
+	struct mp_names *names;
+	struct mp_stacks stacks;
+
+	struct mp_program_files *files;
+	struct mp_keys source_addresses;
+	MP_VEC(struct mp_source) sources; // beside `source_addresses.list`
+};
+
+/** Every function name that the program hands out as a GUID is added to `names`, which must outlive it. */
+MP_MUST_USE struct mp_error *mp_program_open(struct mp_program *program, const struct mp_program_options *options,
+											 struct mp_names *names, struct mp_log *log);
+void mp_program_deinit(struct mp_program *program);
+
+static inline uint64_t mp_preferred_base(const struct mp_program *program)
+{
+	return program->segments.items[0].address;
+}
+
+/** Whether the stack cannot be trusted at this instruction: the first two of a range, a return or the one before. */
+bool mp_program_in_prologue_or_epilogue(const struct mp_program *program, uint64_t address);
+
+/** Symbolizes an address once and remembers the answer. */
+MP_MUST_USE struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address,
+													  struct mp_source *source);
+
+typedef MP_VEC(struct mp_frame) mp_frame_vec;
+
+/** Replaces `frames` with those of `address`, innermost first and with raw discriminators, and keeps nothing. Up to
+ * `*end`, which is above `address`, only the innermost frame's location can differ. */
+MP_MUST_USE struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames,
+											   uint64_t *end);
+
+/** Decodes the probes of the functions that are marked as sampled, and adds their names to `names`. */
+MP_MUST_USE struct mp_error *mp_program_load_probes(struct mp_program *program);
+
+#endif
