@@ -24,6 +24,7 @@ include src/base/local.mk
 include src/model/local.mk
 include formats/local.mk
 include formats/indexed/local.mk
+include formats/sample_text/local.mk
 include formats/yaml/local.mk
 include src/profgen/collect.mk
 include src/ops/local.mk

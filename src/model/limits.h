@@ -6,6 +6,8 @@ enum {
 	MP_MAX_STACK_DEPTH = 100000,
 	// Over all distinct stacks. Stacks share their outer ends in an indexed file, so a small one can stand for more.
 	MP_MAX_TOTAL_FRAMES = 500000000,
+	// Of the inlinees in a sample profile. Walks of them recurse.
+	MP_MAX_INLINE_DEPTH = 4000,
 };
 
 #endif

@@ -19,6 +19,7 @@ void mp_profile_deinit(struct mp_profile *profile)
 	mp_names_deinit(&profile->names);
 	mp_stacks_deinit(&profile->stacks);
 	mp_heap_deinit(&profile->heap);
+	mp_samples_deinit(&profile->samples);
 	mp_data_access_deinit(&profile->data_access);
 	mp_pgo_deinit(&profile->pgo);
 	free(profile->origin.path);

@@ -5,6 +5,7 @@
 #include "model/data_access.h"
 #include "model/heat.h"
 #include "model/names.h"
+#include "model/samples.h"
 
 /** The PGO half of an indexed file, carried as bytes. */
 struct mp_pgo {
@@ -27,10 +28,14 @@ struct mp_origin {
 	struct mp_summary summary; // as stored
 };
 
+enum mp_profile_kind { MP_HEAP_PROFILE, MP_SAMPLE_PROFILE };
+
 struct mp_profile {
+	enum mp_profile_kind kind;
 	struct mp_names names;
 	struct mp_stacks stacks;
 	struct mp_heap heap;
+	struct mp_samples samples;
 	struct mp_data_access data_access;
 	struct mp_pgo pgo;
 	struct mp_origin origin;

@@ -1,0 +1,182 @@
+#include "formats/sample_text/sample_text.h"
+
+#include "model/sample_order.h"
+
+struct writer {
+	struct mp_buffer *out;
+	const struct mp_profile *profile;
+	mp_sample_entries records, callees;
+	mp_sample_entries inlinees; // of all the nodes that are open
+	uint64_t unwritable_name;   // a GUID, or 0
+};
+
+static void writer_deinit(struct writer *writer)
+{
+	MP_VEC_FREE(&writer->records);
+	MP_VEC_FREE(&writer->callees);
+	MP_VEC_FREE(&writer->inlinees);
+}
+
+static void put_name(struct writer *writer, uint64_t guid)
+{
+	struct mp_str name = mp_sample_name(&writer->profile->names, guid);
+	if (!name.size)
+		mp_put_decimal(writer->out, guid);
+	else if (memchr(name.data, '\n', name.size))
+		writer->unwritable_name = guid;
+	else
+		mp_put_str(writer->out, name);
+}
+
+static void put_name_and_count(struct writer *writer, uint64_t guid, uint64_t count)
+{
+	put_name(writer, guid);
+	mp_put_char(writer->out, ':');
+	mp_put_decimal(writer->out, count);
+}
+
+static void put_location(struct mp_buffer *out, struct mp_sample_location at)
+{
+	mp_put_decimal(out, at.offset);
+	if (at.discriminator) {
+		mp_put_char(out, '.');
+		mp_put_decimal(out, at.discriminator);
+	}
+}
+
+static void begin_line(struct mp_buffer *out, size_t indent, struct mp_sample_location at)
+{
+	mp_put_repeated(out, ' ', indent);
+	put_location(out, at);
+	mp_put_text(out, ": ");
+}
+
+static struct mp_error *put_records(struct writer *writer, const struct mp_sample_node *node, size_t indent)
+{
+	writer->records.count = writer->callees.count = 0;
+	MP_TRY(mp_list_by_name(&writer->profile->names, &node->records, &writer->records));
+	MP_TRY(mp_list_by_count(&writer->profile->names, &node->targets, &writer->callees));
+	size_t next = 0;
+	MP_EACH(record, &writer->records) {
+		begin_line(writer->out, indent, record->at);
+		mp_put_decimal(writer->out, record->count);
+		for (size_t end = next + mp_count_at_location(&writer->callees, next, record->at); next < end; next++) {
+			mp_put_char(writer->out, ' ');
+			put_name_and_count(writer, writer->callees.items[next].function, writer->callees.items[next].count);
+		}
+		mp_put_char(writer->out, '\n');
+	}
+	return NULL;
+}
+
+static struct mp_error *put_vtables(struct writer *writer, const struct mp_sample_node *node, size_t indent)
+{
+	mp_sample_entries *vtables = &writer->callees;
+	vtables->count = 0;
+	MP_TRY(mp_list_by_name(&writer->profile->names, &node->vtables, vtables));
+	for (size_t next = 0; next < vtables->count;) {
+		struct mp_sample_location at = vtables->items[next].at;
+		begin_line(writer->out, indent, at);
+		mp_put_text(writer->out, "vtables ");
+		for (size_t end = next + mp_count_at_location(vtables, next, at); next < end; next++) {
+			put_name_and_count(writer, vtables->items[next].function, vtables->items[next].count);
+			mp_put_char(writer->out, ' ');
+		}
+		mp_put_char(writer->out, '\n');
+	}
+	return NULL;
+}
+
+static void put_metadata(struct mp_buffer *out, size_t indent, const char *label, uint64_t value)
+{
+	mp_put_repeated(out, ' ', indent);
+	mp_put_text(out, label);
+	mp_put_decimal(out, value);
+	mp_put_char(out, '\n');
+}
+
+static struct mp_error *put_body(struct writer *writer, const struct mp_sample_node *node, size_t indent)
+{
+	MP_TRY(put_records(writer, node, indent));
+	MP_TRY(put_vtables(writer, node, indent));
+
+	size_t first = writer->inlinees.count;
+	MP_TRY(mp_list_by_name(&writer->profile->names, &node->inlinees, &writer->inlinees));
+	for (size_t i = first; i < writer->inlinees.count; i++) {
+		struct mp_sample_entry site = writer->inlinees.items[i];
+		begin_line(writer->out, indent, site.at);
+		put_name_and_count(writer, site.function, site.inlinee->total);
+		mp_put_char(writer->out, '\n');
+		MP_TRY(put_body(writer, site.inlinee, indent + 1));
+	}
+	writer->inlinees.count = first;
+
+	if (writer->profile->samples.has_probes)
+		put_metadata(writer->out, indent, "!CFGChecksum: ", node->checksum);
+	if (node->attributes)
+		put_metadata(writer->out, indent, "!Attributes: ", node->attributes);
+	return NULL;
+}
+
+static void put_context(struct writer *writer, mp_stack_id context)
+{
+	const struct mp_stacks *stacks = &writer->profile->stacks;
+	struct mp_stack stack = mp_stack_of(stacks, context);
+	mp_put_char(writer->out, '[');
+	for (size_t i = stack.depth; i-- > 0;) {
+		const struct mp_frame *frame = mp_frame_of(stacks, stack.frames[i]);
+		put_name(writer, frame->function);
+		if (i) {
+			mp_put_char(writer->out, ':');
+			put_location(writer->out, (struct mp_sample_location){frame->line_offset, frame->column});
+			mp_put_text(writer->out, " @ ");
+		}
+	}
+	mp_put_char(writer->out, ']');
+}
+
+static void put_heading(struct writer *writer, const struct mp_sample_node *node)
+{
+	if (writer->profile->samples.has_contexts)
+		put_context(writer, node->context);
+	else
+		put_name(writer, node->function);
+	mp_put_char(writer->out, ':');
+	mp_put_decimal(writer->out, node->total);
+	mp_put_char(writer->out, ':');
+	mp_put_decimal(writer->out, node->head);
+	mp_put_char(writer->out, '\n');
+}
+
+static struct mp_error *report_losses(const struct mp_samples *samples, struct mp_log *log)
+{
+	if (samples->is_flow_sensitive)
+		MP_TRY(mp_warn(log, "text-drops-flow-sensitivity", MP_NOWHERE,
+					   "text cannot say that the discriminators are flow-sensitive; write extbinary to keep that"));
+	if (samples->is_partial)
+		MP_TRY(mp_warn(log, "text-drops-partial-flag", MP_NOWHERE,
+					   "text cannot say that the profile is partial; write extbinary to keep that"));
+	if (samples->symbols.list.count)
+		MP_TRY(mp_warn(log, "text-drops-symbol-list", MP_NOWHERE,
+					   "text cannot hold the list of the binary's %zu functions; write extbinary to keep it",
+					   samples->symbols.list.count));
+	return NULL;
+}
+
+struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, struct mp_log *log)
+{
+	MP_AUTO(writer) writer = {.out = out, .profile = profile};
+	MP_AUTO_FREE mp_sample_nodes roots = {0};
+	MP_TRY(mp_list_sample_roots(profile, &roots));
+	MP_EACH(root, &roots) {
+		put_heading(&writer, *root);
+		MP_TRY(put_body(&writer, *root, 1));
+	}
+	if (writer.unwritable_name) {
+		struct mp_str name = mp_sample_name(&profile->names, writer.unwritable_name);
+		return mp_fail(MP_NOWHERE, "the name '%.*s' has a line break, which text cannot hold; write extbinary instead",
+					   MP_SHOW(name));
+	}
+	MP_TRY(report_losses(&profile->samples, log));
+	return mp_buffer_error(out);
+}

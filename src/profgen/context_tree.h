@@ -1,0 +1,54 @@
+// The calling contexts of a context profile while it is being made. A path from the root spells a context, outermost
+// frame first. The children of the root are the base contexts, and their location is 0, 0.
+#ifndef MP_PROFGEN_CONTEXT_TREE_H
+#define MP_PROFGEN_CONTEXT_TREE_H
+
+#include "model/profile.h"
+
+/** Never moves, and lives as long as its tree. */
+struct mp_context {
+	uint64_t function;
+	struct mp_sample_location at;    // of the call, in the parent
+	struct mp_context *parent;       // NULL for the root
+	struct mp_sample_node *samples;  // a loose node of the tree's profile, or NULL
+	struct mp_sample_table children; // location and function: link to the child, which is NULL once that is removed
+	struct mp_context *next_made;
+};
+
+typedef MP_VEC(struct mp_context *) mp_contexts;
+
+/** Set `profile`, and do not move the tree afterwards. */
+struct mp_context_tree {
+	struct mp_profile *profile;
+	struct mp_context root;
+};
+
+/** Finds or adds a child. */
+MP_MUST_USE struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_context *parent,
+											  struct mp_sample_location at, uint64_t function,
+											  struct mp_context **child);
+/** Gives the context a node in `samples`, if it has none. */
+MP_MUST_USE struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp_context *context);
+
+// "Child order" is the order of llvm-profgen's tree, which decides ties in the pre-inliner.
+
+/** Appends the children, in child order. */
+MP_MUST_USE struct mp_error *mp_context_children(const struct mp_context *parent, mp_contexts *list);
+/** Lists all contexts but the root, level by level. */
+MP_MUST_USE struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list);
+/** Lists all contexts but the root, each after its children. */
+MP_MUST_USE struct mp_error *mp_contexts_children_first(const struct mp_context_tree *tree, mp_contexts *list);
+
+/** Takes the top-level nodes out of the profile and hangs them in the tree, which must be empty. */
+MP_MUST_USE struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree);
+/** The reverse: makes every node of the tree a top-level node of the profile, and empties the tree. */
+MP_MUST_USE struct mp_error *mp_context_tree_flatten(struct mp_context_tree *tree);
+/** Leaves the nodes to the profile. The tree is then empty and can be used again. */
+void mp_context_tree_deinit(struct mp_context_tree *tree);
+
+static inline bool mp_context_is_base(const struct mp_context *context)
+{
+	return context->parent && !context->parent->parent;
+}
+
+#endif

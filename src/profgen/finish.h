@@ -1,0 +1,51 @@
+// The steps between a generator and the output: the pre-inliner, the merging and trimming of what is cold, and nesting.
+#ifndef MP_PROFGEN_FINISH_H
+#define MP_PROFGEN_FINISH_H
+
+#include "base/log.h"
+#include "profgen/context_tree.h"
+
+struct mp_program;
+
+/** For a count that is to follow from the profile. */
+#define MP_COUNT_FROM_PROFILE UINT64_MAX
+
+/** The comments name llvm-profgen's flags. Start from mp_default_finish_options. */
+struct mp_finish_options {
+	uint64_t hot_cutoff;  // --profile-summary-cutoff-hot
+	uint64_t cold_cutoff; // --profile-summary-cutoff-cold
+	uint64_t hot_count;   // --profile-summary-hot-count
+	uint64_t cold_count;  // --profile-summary-cold-count
+
+	bool preinlines;                // --csspgo-preinliner
+	bool uses_context_cost;         // --use-context-cost-for-preinliner
+	bool replays_inlining;          // --csspgo-replay-preinline
+	bool sorts_cycles;              // --sort-profiled-scc-member
+	uint64_t inlined_before_factor; // --csspgo-preinliner-multiplier-for-previous-inlining
+	uint64_t hot_inline_threshold;  // --sample-profile-hot-inline-threshold
+	uint64_t cold_inline_threshold; // --sample-profile-cold-inline-threshold
+	uint64_t growth_limit;          // --sample-profile-inline-growth-limit
+	uint64_t least_limit;           // --sample-profile-inline-limit-min
+	uint64_t greatest_limit;        // --sample-profile-inline-limit-max
+
+	bool trims_cold;             // --trim-cold-profile
+	bool merges_cold;            // --csprof-merge-cold-context, which unless given is `!preinlines`
+	uint64_t cold_context_depth; // --csprof-max-cold-context-depth
+	bool nests;                  // --gen-cs-nested-profile
+	bool copies_into_base;       // --generate-merged-base-profiles
+	bool marks_all_preinlined;   // --mark-all-context-preinlined
+};
+
+extern const struct mp_finish_options mp_default_finish_options;
+
+/** Finishes a context profile whose nodes all hang in `tree`, and empties the tree. The sizes of inlinees come from the
+ * program's sampled functions. */
+MP_MUST_USE struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_program *program,
+												const struct mp_finish_options *options, struct mp_log *log);
+/** Finishes a profile without contexts. */
+MP_MUST_USE struct mp_error *mp_finish_plain(struct mp_profile *profile, const struct mp_finish_options *options);
+/** Finishes a profile of any kind that was read from a file. Marks the functions that it names as sampled. */
+MP_MUST_USE struct mp_error *mp_finish_loaded(struct mp_profile *profile, struct mp_program *program,
+											  const struct mp_finish_options *options, struct mp_log *log);
+
+#endif
