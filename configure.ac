@@ -27,6 +27,19 @@ MP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
 MP_REQUIRE([MD], [libmd], [libmd-dev])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing; install it (on Debian, the package libxxhash-dev)])])
 
+AC_ARG_WITH([libiberty], [AS_HELP_STRING([--without-libiberty], [show C++ and Rust names mangled])])
+AS_IF([test "$with_libiberty" != no], [
+  have_libiberty=no
+  AC_CHECK_HEADER([libiberty/demangle.h], [AC_CHECK_LIB([iberty], [rust_demangle_callback], [have_libiberty=yes])], [],
+    [#define HAVE_DECL_BASENAME 1])
+  AS_IF([test "$have_libiberty" = yes],
+    [AC_DEFINE([HAVE_LIBIBERTY], [1], [Define to demangle names with libiberty.])
+     DEPENDENCY_LIBS="$DEPENDENCY_LIBS -liberty"],
+    [test "$with_libiberty" = yes],
+    [AC_MSG_ERROR([libiberty is missing; install it (on Debian, the package libiberty-dev)])],
+    [AC_MSG_WARN([libiberty is missing (on Debian, the package libiberty-dev), so names will be shown mangled])])
+])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest])

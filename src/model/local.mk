@@ -5,8 +5,12 @@ libmpcore_a_SOURCES += \
 	src/model/data_access.h \
 	src/model/heap.c \
 	src/model/heap.h \
+	src/model/heap_view.c \
+	src/model/heap_view.h \
 	src/model/heat.c \
 	src/model/heat.h \
+	src/model/labels.c \
+	src/model/labels.h \
 	src/model/limits.h \
 	src/model/metrics.c \
 	src/model/metrics.h \
@@ -14,6 +18,8 @@ libmpcore_a_SOURCES += \
 	src/model/names.h \
 	src/model/profile.c \
 	src/model/profile.h \
+	src/model/profile_view.c \
+	src/model/profile_view.h \
 	src/model/sample_merge.c \
 	src/model/sample_merge.h \
 	src/model/sample_order.c \
@@ -25,4 +31,6 @@ libmpcore_a_SOURCES += \
 	src/model/samples.c \
 	src/model/samples.h \
 	src/model/stacks.c \
-	src/model/stacks.h
+	src/model/stacks.h \
+	src/model/view.c \
+	src/model/view.h

@@ -1,0 +1,33 @@
+// Amounts as people read them, the same in every locale.
+#ifndef MP_BASE_UNITS_H
+#define MP_BASE_UNITS_H
+
+#include "base/compiler.h"
+
+enum mp_unit { MP_UNIT_COUNT, MP_UNIT_BYTES, MP_UNIT_MILLISECONDS };
+
+/** Returned by value, so that `mp_amount(...).text` can be an argument of a call. */
+struct mp_figure {
+	char text[32];
+};
+
+/** "1,234,567", "12.3 MiB" or "4.5 s". */
+struct mp_figure mp_amount(enum mp_unit unit, uint64_t value);
+/** "12.3%". Only nothing is "0%" and only the whole is "100%". */
+struct mp_figure mp_share(uint64_t part, uint64_t whole);
+/** With exactly `decimals` places, from 1 to 6; "inf" or "nan" if it has no such form. */
+struct mp_figure mp_fixed(double value, int decimals);
+
+/** 0 if `whole` is. */
+static inline double mp_percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100 * ((double)part / (double)whole) : 0;
+}
+
+/** The ending of an English noun. */
+static inline const char *mp_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif
