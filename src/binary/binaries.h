@@ -1,5 +1,5 @@
 // The binaries that the user gave, by build id, each with its debug information wherever that is kept.
-// A set serves one thread at a time, and owns all that it hands out.
+// A set owns all that it hands out. Any thread may search it; images and symbolizers are for one at a time.
 #ifndef MP_BINARY_BINARIES_H
 #define MP_BINARY_BINARIES_H
 
@@ -13,6 +13,7 @@ struct mp_binary {
 	struct mp_str build_id; // bytes, not hex; empty if there is none
 	bool is_named;          // by the user, and not merely found in a directory
 	bool has_code;
+	mp_segment_vec segments;
 	const char *dwarf_path; // NULL until a file with its DWARF is known; set it to force one
 
 	struct mp_image image, separate_debug;

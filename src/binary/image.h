@@ -21,6 +21,8 @@ struct mp_segment {
 	bool is_code;
 };
 
+typedef MP_VEC(struct mp_segment) mp_segment_vec;
+
 struct mp_symbol {
 	const char *name;
 	uint64_t address, size;
@@ -39,7 +41,7 @@ struct mp_image {
 	struct mp_str build_id;             // bytes, not hex; empty if there is none
 	struct mp_str file;                 // all of it
 	MP_VEC(struct mp_section) sections; // by their ELF index
-	MP_VEC(struct mp_segment) segments; // in the order of the header
+	mp_segment_vec segments;            // in the order of the header
 
 	struct Elf *elf;
 	int fd;
@@ -52,6 +54,8 @@ void mp_image_deinit(struct mp_image *image);
 
 /** The first section of that name, or NULL. */
 const struct mp_section *mp_image_section(const struct mp_image *image, const char *name);
+/** Its bytes; empty if there is no such section. */
+struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *name);
 bool mp_image_has_dwarf(const struct mp_image *image);
 /** Inflates the debug sections that symbolizing reads, and hides the other compressed ones from libdw. */
 MP_MUST_USE struct mp_error *mp_image_inflate_dwarf(struct mp_image *image);

@@ -54,4 +54,19 @@ typedef struct mp_error *mp_function_visitor(void *context, const struct mp_sour
 MP_MUST_USE struct mp_error *mp_each_function(struct mp_symbolizer *symbolizer, mp_function_visitor *visit,
 											  void *context);
 
+/** Set one visitor or both. Neither may look addresses up. */
+struct mp_survey {
+	/** For each function with code of its own or inlined; perhaps several times. */
+	struct mp_error *(*visit_function)(void *context, const struct mp_source_function *function);
+	/** For each frame that some address has, and each call that was inlined; perhaps several times. */
+	struct mp_error *(*visit_frame)(void *context, const struct mp_source_frame *frame);
+	void *context;
+
+	// The bytes of code that were seen, and those of them that were built without -fdebug-info-for-profiling.
+	uint64_t code_bytes, terse_bytes;
+};
+
+/** Goes through the whole binary, with one unit's index in memory at a time. */
+MP_MUST_USE struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_survey *survey);
+
 #endif

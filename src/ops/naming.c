@@ -1,0 +1,71 @@
+#include "ops/naming.h"
+
+struct namer {
+	struct mp_names *names;
+	struct mp_keys wanted; // GUIDs
+	struct mp_str module;
+};
+
+static void namer_deinit(struct namer *namer)
+{
+	mp_keys_deinit(&namer->wanted);
+}
+
+static struct mp_error *want(struct namer *namer, uint64_t guid)
+{
+	const struct mp_function *known = mp_names_find(namer->names, guid);
+	return known && known->module.size ? NULL : mp_keys_add(&namer->wanted, guid, NULL);
+}
+
+static struct mp_error *want_sampled(struct namer *namer, const struct mp_samples *samples)
+{
+	MP_AUTO_FREE mp_sample_nodes pending = {0};
+	MP_TRY(MP_APPEND(&pending, samples->roots.items, samples->roots.count));
+	while (pending.count) {
+		const struct mp_sample_node *node = pending.items[--pending.count];
+		MP_TRY(want(namer, node->function));
+		MP_EACH(target, &node->targets)
+			MP_TRY(want(namer, target->function));
+		MP_EACH(call, &node->inlinees)
+			MP_TRY(MP_PUSH(&pending, call->inlinee));
+	}
+	return NULL;
+}
+
+static struct mp_error *want_all(struct namer *namer, const struct mp_profile *profile)
+{
+	MP_EACH(frame, &profile->stacks.frames)
+		MP_TRY(want(namer, frame->function));
+	MP_EACH(record, &profile->heap.records)
+		MP_TRY(want(namer, record->function));
+	MP_EACH(callee, &profile->heap.callees)
+		MP_TRY(want(namer, *callee));
+	return want_sampled(namer, &profile->samples);
+}
+
+static struct mp_error *name_if_wanted(void *context, const struct mp_source_function *found)
+{
+	struct namer *namer = context;
+	if (!found->name.size || mp_keys_find(&namer->wanted, found->guid) == MP_NO_ID)
+		return NULL;
+	struct mp_function function = {mp_shorten_function_name(found->name), namer->module, found->file, found->line};
+	return mp_names_add(namer->names, found->guid, &function);
+}
+
+struct mp_error *mp_name_functions(struct mp_profile *profile, struct mp_binaries *binaries, struct mp_log *log)
+{
+	if (!binaries || !binaries->list.count)
+		return NULL;
+	MP_AUTO(namer) namer = {&profile->names};
+	MP_TRY(want_all(&namer, profile));
+	if (!namer.wanted.list.count)
+		return NULL;
+	MP_EACH(binary, &binaries->list) {
+		struct mp_symbolizer *symbolizer;
+		MP_TRY(mp_binary_symbolizer(binaries, *binary, log, &symbolizer));
+		namer.module = (*binary)->name;
+		if (symbolizer)
+			MP_TRY(mp_survey_source(symbolizer, &(struct mp_survey){name_if_wanted, .context = &namer}));
+	}
+	return NULL;
+}
