@@ -22,6 +22,7 @@ EXTRA_DIST =
 
 include src/base/local.mk
 include src/model/local.mk
+include src/binary/local.mk
 include formats/local.mk
 include formats/indexed/local.mk
 include formats/sample_text/local.mk

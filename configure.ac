@@ -24,6 +24,8 @@ AC_SUBST([DEPENDENCY_LIBS])
 MP_REQUIRE([YAML], [yaml-0.1], [libyaml-dev])
 MP_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
 MP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
+MP_REQUIRE([LIBELF], [libelf], [libelf-dev])
+MP_REQUIRE([LIBDW], [libdw], [libdw-dev])
 MP_REQUIRE([MD], [libmd], [libmd-dev])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing; install it (on Debian, the package libxxhash-dev)])])
 

@@ -5,6 +5,7 @@
 #include <md5.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#include <zlib.h>
 
 uint64_t mp_hash_bytes(const void *data, size_t size)
 {
@@ -20,4 +21,9 @@ uint64_t mp_md5_64(const void *data, size_t size)
 		MD5Update(&context, data, size);
 	MD5Final(digest, &context);
 	return mp_load_u64(digest);
+}
+
+uint32_t mp_crc32(const void *data, size_t size)
+{
+	return (uint32_t)crc32_z(0, data, size);
 }

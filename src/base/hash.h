@@ -10,5 +10,7 @@ uint64_t mp_hash_bytes(const void *data, size_t size);
 uint64_t mp_md5_64(const void *data, size_t size);
 /** The first 8 bytes of the digest, little-endian. */
 uint64_t mp_blake3_64(const void *data, size_t size);
+/** The checksum of a debug link. */
+uint32_t mp_crc32(const void *data, size_t size);
 
 #endif

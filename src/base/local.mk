@@ -10,6 +10,8 @@ libmpcore_a_SOURCES += \
 	src/base/cursor.h \
 	src/base/demangle.c \
 	src/base/demangle.h \
+	src/base/directory.c \
+	src/base/directory.h \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/escape.c \

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/writing.h"
+#include "ops/naming.h"
 
 struct settings {
 	struct mp_read_settings read;
@@ -28,6 +29,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_AUTO(mp_profile) profile = {0};
 	struct mp_load_options options = mp_load_options_of(session, &settings->read);
 	MP_TRY(mp_load_profile(&profile, inputs.files.items[0].path, &options, &session->log));
+	MP_TRY(mp_name_functions(&profile, &session->binaries, &session->log));
 	return mp_write_result(session, &settings->write, &profile);
 }
 

@@ -1,4 +1,6 @@
 mpconv_SOURCES += \
+	src/cli/binaries.c \
+	src/cli/binaries.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
 	src/cli/convert.c \

@@ -5,6 +5,8 @@
 const struct mp_option_group mp_read_options = {
 	"Input",
 	(const struct mp_option[]){
+		MP_BINARY_OPTION(FIELD(binaries.paths)),
+		MP_DEBUG_DIR_OPTION(FIELD(binaries.debug_dirs)),
 		{"input-files f", MP_OPTION_LIST, FIELD(input_lists), "FILE",
 		 "Read the names of inputs from FILE, one a line."},
 		{"no-fast-yaml", MP_OPTION_FLAG, FIELD(uses_libyaml_only), NULL,
@@ -16,6 +18,7 @@ const struct mp_option_group mp_read_options = {
 struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
 								  struct mp_inputs *inputs)
 {
+	MP_TRY(mp_gather_binaries(&settings->binaries, &session->binaries));
 	MP_EACH(path, &session->arguments.operands)
 		MP_TRY(mp_inputs_add(inputs, mp_str(*path), 1, &session->log));
 	MP_EACH(list, &settings->input_lists)
@@ -23,7 +26,8 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_re
 	return inputs->files.count ? NULL : mp_fail(MP_NOWHERE, "no input is given; name a file, or - for standard input");
 }
 
-struct mp_load_options mp_load_options_of(const struct mp_session *session, const struct mp_read_settings *settings)
+struct mp_load_options mp_load_options_of(struct mp_session *session, const struct mp_read_settings *settings)
 {
-	return (struct mp_load_options){.threads = session->threads, .uses_libyaml_only = settings->uses_libyaml_only};
+	return (struct mp_load_options){
+		.threads = session->threads, .uses_libyaml_only = settings->uses_libyaml_only, .binaries = &session->binaries};
 }

@@ -2,20 +2,23 @@
 #ifndef MP_CLI_READING_H
 #define MP_CLI_READING_H
 
+#include "cli/binaries.h"
 #include "cli/session.h"
 #include "ops/inputs.h"
 #include "ops/load.h"
 
 struct mp_read_settings {
+	struct mp_binary_settings binaries;
 	mp_text_list input_lists;
 	bool uses_libyaml_only;
 };
 
 extern const struct mp_option_group mp_read_options;
 
-/** Appends what the operands and --input-files stand for. Fails if `inputs` is then empty. */
+/** Appends what the operands and --input-files stand for. Fails if `inputs` is then empty. Also adds what
+ * --binary names to the session's binaries. */
 MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
 											  struct mp_inputs *inputs);
-struct mp_load_options mp_load_options_of(const struct mp_session *session, const struct mp_read_settings *settings);
+struct mp_load_options mp_load_options_of(struct mp_session *session, const struct mp_read_settings *settings);
 
 #endif

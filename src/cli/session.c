@@ -98,6 +98,7 @@ int mp_session_finish(struct mp_session *session, struct mp_error *error)
 	}
 	mp_error_destroy(error);
 	mp_log_deinit(&session->log);
+	mp_binaries_deinit(&session->binaries);
 	mp_arguments_deinit(&session->arguments);
 	return (int)session->status;
 }

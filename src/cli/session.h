@@ -4,12 +4,14 @@
 
 #include "base/log.h"
 #include "base/output.h"
+#include "binary/binaries.h"
 #include "cli/options.h"
 
 enum mp_exit_status { MP_EXIT_DONE, MP_EXIT_FOUND, MP_EXIT_FAILED };
 
 struct mp_session {
 	struct mp_arguments arguments;
+	struct mp_binaries binaries;
 	struct mp_log log;          // printed when the command returns
 	enum mp_exit_status status; // a check that finds something sets MP_EXIT_FOUND
 

@@ -1,9 +1,8 @@
 #include "ops/inputs.h"
 
+#include "base/directory.h"
 #include "formats/registry.h"
 
-#include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
 
 static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_str path, uint64_t weight)
@@ -26,35 +25,25 @@ static bool may_be_profile(const char *path)
 	return is_unreadable || format != MP_FORMAT_UNKNOWN || !input.window.size;
 }
 
-static struct mp_error *add_entries(struct mp_inputs *inputs, FTS *walk, uint64_t weight, struct mp_log *log)
-{
-	for (FTSENT *entry; (errno = 0, entry = fts_read(walk));) {
-		if (entry->fts_level > 0 && entry->fts_name[0] == '.')
-			fts_set(walk, entry, FTS_SKIP);
-		else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-			return mp_fail_errno(entry->fts_path, "read", entry->fts_errno);
-		else if (entry->fts_info == FTS_SLNONE || (entry->fts_info == FTS_F && may_be_profile(entry->fts_path)))
-			MP_TRY(add_file(inputs, mp_str(entry->fts_path), weight));
-		else if (entry->fts_info == FTS_F)
-			MP_TRY(mp_note(log, "not-a-profile", MP_NOWHERE, "passed over a file that is not a profile: %s",
-						   entry->fts_path));
-	}
-	return errno ? mp_fail_errno(NULL, "list a directory", errno) : NULL;
-}
+struct directory_scan {
+	struct mp_inputs *inputs;
+	uint64_t weight;
+	struct mp_log *log;
+};
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static struct mp_error *add_if_profile(void *context, const char *path)
 {
-	return strcmp((*a)->fts_name, (*b)->fts_name);
+	const struct directory_scan *scan = context;
+	if (may_be_profile(path))
+		return add_file(scan->inputs, mp_str(path), scan->weight);
+	return mp_note(scan->log, "not-a-profile", MP_NOWHERE, "passed over a file that is not a profile: %s", path);
 }
 
 static struct mp_error *add_directory(struct mp_inputs *inputs, const char *path, uint64_t weight, struct mp_log *log)
 {
 	size_t count_before = inputs->files.count;
-	FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-	if (!walk)
-		return mp_fail_errno(path, "read", errno);
-	struct mp_error *error = add_entries(inputs, walk, weight, log);
-	fts_close(walk);
+	struct directory_scan scan = {inputs, weight, log};
+	struct mp_error *error = mp_each_file_below(path, MP_VISIBLE_FILES, add_if_profile, &scan);
 	if (!error && inputs->files.count == count_before)
 		return mp_fail(MP_FILE(path), "this directory holds no profile; check the path");
 	return error;

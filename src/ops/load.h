@@ -2,6 +2,7 @@
 #ifndef MP_OPS_LOAD_H
 #define MP_OPS_LOAD_H
 
+#include "binary/binaries.h"
 #include "formats/registry.h"
 #include "model/profile.h"
 
@@ -9,6 +10,7 @@
 struct mp_load_options {
 	uint64_t threads; // as asked for; see mp_thread_count
 	bool uses_libyaml_only;
+	struct mp_binaries *binaries; // for inputs that hold addresses; may be NULL or empty
 };
 
 /** `profile` must be empty. After a failure it holds what was read so far, and must still be released. */

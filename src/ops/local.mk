@@ -3,5 +3,7 @@ libmpcore_a_SOURCES += \
 	src/ops/inputs.h \
 	src/ops/load.c \
 	src/ops/load.h \
+	src/ops/naming.c \
+	src/ops/naming.h \
 	src/ops/save.c \
 	src/ops/save.h

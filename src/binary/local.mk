@@ -1,0 +1,17 @@
+libmpcore_a_SOURCES += \
+	src/binary/binaries.c \
+	src/binary/binaries.h \
+	src/binary/debug_files.c \
+	src/binary/debug_files.h \
+	src/binary/entries.c \
+	src/binary/entries.h \
+	src/binary/image.c \
+	src/binary/image.h \
+	src/binary/line_table.c \
+	src/binary/line_table.h \
+	src/binary/ranges.c \
+	src/binary/ranges.h \
+	src/binary/symbolizer.c \
+	src/binary/symbolizer.h \
+	src/binary/units.c \
+	src/binary/units.h
