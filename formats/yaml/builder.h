@@ -1,0 +1,48 @@
+// Adds what either YAML reader has found to the profile. A record's sites wait here until its end, because its GUID
+// may come last and because libyaml may take over from the recogniser between two of them.
+#ifndef MP_FORMATS_YAML_BUILDER_H
+#define MP_FORMATS_YAML_BUILDER_H
+
+#include "base/log.h"
+#include "model/profile.h"
+
+/** One site, as it is being read. */
+struct mp_yaml_site {
+	uint64_t line;
+	mp_u32_vec frames;
+	mp_u64_vec callees;
+	mp_schema schema;
+	struct mp_block block;
+};
+
+struct mp_yaml_builder {
+	struct mp_profile *profile;
+	struct mp_log *log;
+	const char *path;
+	uint64_t document_line; // no line of an earlier document is this high
+	bool has_end_mark;      // the latest document ended with "..."
+
+	struct mp_yaml_site site;
+	struct mp_heap_record record;
+	struct mp_strings names; // as spelt, so that each is hashed once
+	mp_u64_vec guid_of_name;
+};
+
+/** The GUID of a function, whose name the profile then knows. */
+MP_MUST_USE struct mp_error *mp_yaml_name_function(struct mp_yaml_builder *builder, struct mp_str name, uint64_t *guid);
+
+void mp_yaml_begin_site(struct mp_yaml_builder *builder, uint64_t line);
+MP_MUST_USE struct mp_error *mp_yaml_end_alloc_site(struct mp_yaml_builder *builder);
+MP_MUST_USE struct mp_error *mp_yaml_end_call_site(struct mp_yaml_builder *builder);
+/** Set the function and the line of `builder->record` first. */
+MP_MUST_USE struct mp_error *mp_yaml_end_record(struct mp_yaml_builder *builder);
+void mp_yaml_builder_deinit(struct mp_yaml_builder *builder);
+
+static inline struct mp_error *mp_yaml_add_frame(struct mp_yaml_builder *builder, const struct mp_frame *frame)
+{
+	mp_frame_id id;
+	MP_TRY(mp_add_frame(&builder->profile->stacks, frame, &id));
+	return MP_PUSH(&builder->site.frames, id);
+}
+
+#endif

@@ -1,0 +1,171 @@
+#include "formats/yaml/parser.h"
+
+#include <inttypes.h>
+
+static int supply_bytes(void *context, unsigned char *bytes, size_t room, size_t *size)
+{
+	struct mp_yaml_parser *parser = context;
+	bool is_in_prefix = parser->unread_prefix.size;
+	if (!is_in_prefix && (parser->input_error = mp_input_fill(parser->input, 1)))
+		return 0;
+	struct mp_str source = is_in_prefix ? parser->unread_prefix : parser->input->window;
+	*size = MP_MIN(room, source.size);
+	if (*size)
+		memcpy(bytes, source.data, *size);
+	if (is_in_prefix)
+		parser->unread_prefix = mp_str_after(source, *size);
+	else
+		mp_input_consume(parser->input, *size);
+	return 1;
+}
+
+static size_t count_lines(struct mp_str text)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < text.size; i++)
+		count += text.data[i] == '\n';
+	return count;
+}
+
+struct mp_error *mp_yaml_parser_init(struct mp_yaml_parser *parser, struct mp_input *input,
+									 const struct mp_yaml_handover *handover)
+{
+	*parser = (struct mp_yaml_parser){.input = input, .handover = handover};
+	parser->unread_prefix = mp_buffer_str(&handover->prefix);
+	parser->prefix_lines = count_lines(parser->unread_prefix);
+	if (!yaml_parser_initialize(&parser->libyaml))
+		return mp_out_of_memory();
+	yaml_parser_set_input(&parser->libyaml, supply_bytes, parser);
+	return NULL;
+}
+
+// libyaml counts from 0, and includes the prefix.
+static uint64_t line_in_file(const struct mp_yaml_parser *parser, size_t line)
+{
+	if (line < parser->prefix_lines)
+		return parser->handover->line_of_prefix;
+	return parser->handover->lines_before + (line - parser->prefix_lines) + 1;
+}
+
+// Decoded, and not yet scanned.
+static struct mp_str text_ahead(const yaml_parser_t *libyaml)
+{
+	return (struct mp_str){(const char *)libyaml->buffer.pointer,
+						   (size_t)(libyaml->buffer.last - libyaml->buffer.pointer)};
+}
+
+static struct mp_error *encoding_error(const struct mp_yaml_parser *parser)
+{
+	const yaml_parser_t *libyaml = &parser->libyaml;
+	size_t line = libyaml->mark.line + count_lines(text_ahead(libyaml));
+	struct mp_place place = MP_LINE(parser->input->path, line_in_file(parser, line));
+	if (strstr(libyaml->problem, "control characters"))
+		return mp_fail(place,
+					   "the control character 0x%02x is not text, and this is no binary profile that mpconv knows; if "
+					   "it is YAML, take the character out or save the file as UTF-8",
+					   libyaml->problem_value);
+	return mp_fail(place,
+				   "this is not Unicode text (%s), nor a binary profile that mpconv knows; if it is YAML in another "
+				   "encoding, convert it, as with 'iconv -f CP1252 -t UTF-8'",
+				   libyaml->problem);
+}
+
+static const char *syntax_remedy(const yaml_parser_t *libyaml)
+{
+	struct mp_str ahead = text_ahead(libyaml);
+	if (mp_str_starts(ahead, "\t") || strstr(libyaml->problem, "tab character"))
+		return "indent with spaces, not tabs";
+	if (mp_str_starts(ahead, "```"))
+		return "take out the Markdown fence around the profile";
+	if (libyaml->eof && mp_str(ahead.data).size == 0)
+		return "check that brackets and quotes are closed, and that the file is not cut short";
+	return "check the indentation and punctuation here and on the line before";
+}
+
+static struct mp_error *parse_error(struct mp_yaml_parser *parser)
+{
+	const yaml_parser_t *libyaml = &parser->libyaml;
+	struct mp_error *input_error = parser->input_error;
+	parser->input_error = NULL;
+	if (input_error)
+		return input_error;
+	if (libyaml->error == YAML_MEMORY_ERROR || !libyaml->problem)
+		return mp_out_of_memory();
+	if (libyaml->error == YAML_READER_ERROR)
+		return encoding_error(parser);
+	struct mp_place place = MP_LINE(parser->input->path, line_in_file(parser, libyaml->problem_mark.line));
+	if (!libyaml->context)
+		return mp_fail(place, "not valid YAML: %s; %s", libyaml->problem, syntax_remedy(libyaml));
+	return mp_fail(place, "not valid YAML: %s %s from line %" PRIu64 "; %s", libyaml->problem, libyaml->context,
+				   line_in_file(parser, libyaml->context_mark.line), syntax_remedy(libyaml));
+}
+
+// Any other tag, such as !!binary, would give the text a meaning that is not the one read here.
+static struct mp_error *check_tag(const char *tag, struct mp_place place)
+{
+	static const char *const harmless[] = {"!",           YAML_STR_TAG, YAML_INT_TAG, YAML_BOOL_TAG,
+										   YAML_NULL_TAG, YAML_SEQ_TAG, YAML_MAP_TAG};
+	for (size_t i = 0; i < MP_COUNT(harmless); i++)
+		if (strcmp(tag, harmless[i]) == 0)
+			return NULL;
+	return mp_fail(place, "a profile has no use for the tag %.*s; write the plain value", MP_SHOW(mp_str(tag)));
+}
+
+struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_event *event, const char **anchor)
+{
+	yaml_event_t *raw = &parser->raw;
+	do {
+		yaml_event_delete(raw);
+		if (!yaml_parser_parse(&parser->libyaml, raw))
+			return parse_error(parser);
+	} while (raw->type == YAML_STREAM_START_EVENT);
+
+	const yaml_char_t *name = NULL, *tag = NULL;
+	*event = (struct mp_yaml_event){.line = line_in_file(parser, raw->start_mark.line)};
+	switch (raw->type) {
+	case YAML_SCALAR_EVENT:
+		event->kind = MP_YAML_SCALAR;
+		event->text = (struct mp_str){(const char *)raw->data.scalar.value, raw->data.scalar.length};
+		name = raw->data.scalar.anchor;
+		tag = raw->data.scalar.tag;
+		event->is_implicit =
+			tag ? strcmp((const char *)tag, YAML_NULL_TAG) == 0 : raw->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+		break;
+	case YAML_MAPPING_START_EVENT:
+		event->kind = MP_YAML_MAPPING;
+		name = raw->data.mapping_start.anchor;
+		tag = raw->data.mapping_start.tag;
+		break;
+	case YAML_SEQUENCE_START_EVENT:
+		event->kind = MP_YAML_LIST;
+		name = raw->data.sequence_start.anchor;
+		tag = raw->data.sequence_start.tag;
+		break;
+	case YAML_MAPPING_END_EVENT:
+	case YAML_SEQUENCE_END_EVENT:
+		event->kind = MP_YAML_END;
+		break;
+	case YAML_ALIAS_EVENT:
+		event->kind = MP_YAML_ALIAS;
+		name = raw->data.alias.anchor;
+		break;
+	case YAML_DOCUMENT_START_EVENT:
+		event->kind = MP_YAML_DOCUMENT;
+		break;
+	case YAML_DOCUMENT_END_EVENT:
+		event->kind = MP_YAML_DOCUMENT_END;
+		event->is_implicit = raw->data.document_end.implicit;
+		break;
+	default:
+		event->kind = MP_YAML_STREAM_END;
+	}
+	*anchor = (const char *)name;
+	return tag ? check_tag((const char *)tag, MP_LINE(parser->input->path, event->line)) : NULL;
+}
+
+void mp_yaml_parser_deinit(struct mp_yaml_parser *parser)
+{
+	yaml_event_delete(&parser->raw);
+	yaml_parser_delete(&parser->libyaml);
+	mp_error_destroy(parser->input_error);
+}

@@ -1,0 +1,99 @@
+// A stream of documents, read by the recogniser as far as it goes and then by libyaml.
+#include "formats/yaml/recogniser.h"
+#include "formats/yaml/shapes.h"
+#include "formats/yaml/yaml.h"
+
+#define PRINTED_START "---\n# MemProfSummary:"
+
+static const char *const top_keys[] = {"HeapProfileRecords", "DataAccessProfiles", NULL};
+
+static void mp_yaml_reader_deinit(struct mp_yaml_reader *reader)
+{
+	mp_yaml_events_destroy(reader->events);
+	mp_keys_deinit(&reader->data_records);
+}
+
+static struct mp_error *read_top_value(struct mp_yaml_reader *reader, unsigned key, MP_UNUSED void *target)
+{
+	enum { HEAP_PROFILE_RECORDS };
+	return key == HEAP_PROFILE_RECORDS ? mp_yaml_read_records(reader) : mp_yaml_read_data_access(reader);
+}
+
+static struct mp_error *read_document(struct mp_yaml_reader *reader)
+{
+	static const struct mp_yaml_shape shape = {"a heap profile in YAML", top_keys, 0, read_top_value};
+	MP_TRY(mp_yaml_advance(reader));
+	if (!mp_yaml_is_null(&reader->event))
+		MP_TRY(mp_yaml_read_mapping(reader, &shape, NULL));
+	MP_TRY(mp_yaml_advance(reader));
+	reader->builder->document_line = reader->event.line;
+	reader->builder->has_end_mark = !reader->event.is_implicit;
+	mp_keys_deinit(&reader->data_records);
+	reader->data_records = (struct mp_keys){0};
+	return NULL;
+}
+
+static struct mp_error *read_with_libyaml(struct mp_yaml_builder *builder, struct mp_input *input,
+										  const struct mp_yaml_handover *handover)
+{
+	MP_AUTO(mp_yaml_reader) reader = {builder};
+	MP_TRY(mp_yaml_events_create(input, handover, &reader.events));
+	for (;;) {
+		MP_TRY(mp_yaml_advance(&reader));
+		if (reader.event.kind == MP_YAML_STREAM_END)
+			return NULL;
+		MP_TRY(read_document(&reader));
+	}
+}
+
+struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
+							  struct mp_log *log)
+{
+	MP_AUTO(mp_yaml_builder) builder = {profile, log, input->path};
+	MP_AUTO(mp_yaml_handover) handover = {0};
+	MP_TRY(mp_input_fill(input, MP_INPUT_STEP));
+	bool is_printed = mp_str_starts(input->window, PRINTED_START);
+	if (!uses_libyaml_only)
+		MP_TRY(mp_yaml_read_printed(&builder, input, &handover));
+	if (input->window.size)
+		MP_TRY(read_with_libyaml(&builder, input, &handover));
+
+	if (!builder.document_line)
+		return mp_fail(MP_FILE(input->path), "the file has only comments and blank lines; check the step that should "
+											 "have written it, or write {} for an empty profile");
+	// A file cut at the end of a line is still valid YAML.
+	if (is_printed && !builder.has_end_mark)
+		return mp_warn(log, "no-end-mark", MP_FILE(input->path),
+					   "a printed profile ends with the line '...', and this one does not, so it may be cut short; "
+					   "print it again, or add the line");
+	return NULL;
+}
+
+static struct mp_error *find_first_key(struct mp_input *input, bool *is_profile)
+{
+	const struct mp_yaml_handover start = {0};
+	MP_AUTO(mp_yaml_reader) reader = {0};
+	MP_TRY(mp_yaml_events_create(input, &start, &reader.events));
+	do
+		MP_TRY(mp_yaml_advance(&reader));
+	while (reader.event.kind == MP_YAML_DOCUMENT || reader.event.kind == MP_YAML_DOCUMENT_END ||
+		   mp_yaml_is_null(&reader.event));
+	if (reader.event.kind != MP_YAML_MAPPING)
+		return NULL;
+	MP_TRY(mp_yaml_advance(&reader));
+	for (const char *const *key = top_keys; *key; key++)
+		*is_profile |= mp_str_is(reader.event.text, *key);
+	return NULL;
+}
+
+bool mp_yaml_recognise(struct mp_str start)
+{
+	// A printed profile may be empty, and so have no key.
+	if (mp_str_starts(start, PRINTED_START) && !mp_str_find(start, "\nMemprofProfile:"))
+		return true;
+	MP_AUTO(mp_input) input = {0};
+	bool is_profile = false;
+	struct mp_error *error = mp_input_open_memory(&input, "", start);
+	mp_error_destroy(error ? error : find_first_key(&input, &is_profile));
+	return is_profile;
+}

@@ -1,0 +1,308 @@
+// Prints what `llvm-profdata show --memory` prints, to the byte.
+#include "formats/yaml/scalars.h"
+#include "formats/yaml/yaml.h"
+
+#include <inttypes.h>
+
+enum { WRAP_COLUMN = 80, KEY_WIDTH = 16 };
+
+struct writer {
+	const struct mp_profile *profile;
+	struct mp_log *log;
+	bool uses_names;
+	struct mp_buffer frame_lines; // each frame is rendered once
+	size_t *frame_line_ends;      // at the frame's id plus one
+};
+
+// A list or mapping in brackets, wrapped as LLVM does it.
+struct flow {
+	struct mp_buffer *out;
+	uint64_t line_start;
+	size_t indent;
+	bool has_items;
+};
+
+static void writer_deinit(struct writer *writer)
+{
+	mp_buffer_deinit(&writer->frame_lines);
+	free(writer->frame_line_ends);
+}
+
+static uint64_t position(const struct mp_buffer *out)
+{
+	return out->drained + out->size;
+}
+
+// Starts a line whose value follows on it.
+static void put_key(struct mp_buffer *out, const char *indent, const char *key)
+{
+	size_t size = strlen(key);
+	mp_put_text(out, indent);
+	mp_put_bytes(out, key, size);
+	mp_put_char(out, ':');
+	mp_put_repeated(out, ' ', size < KEY_WIDTH ? KEY_WIDTH - size : 1);
+}
+
+static void put_number_line(struct mp_buffer *out, const char *indent, const char *key, uint64_t value)
+{
+	put_key(out, indent, key);
+	mp_put_decimal(out, value);
+	mp_put_char(out, '\n');
+}
+
+static void begin_flow_item(struct flow *flow)
+{
+	if (!flow->has_items) {
+		flow->has_items = true;
+		flow->indent = position(flow->out) - flow->line_start;
+		return;
+	}
+	mp_put_text(flow->out, ", ");
+	if (position(flow->out) - flow->line_start > WRAP_COLUMN) {
+		mp_put_char(flow->out, '\n');
+		flow->line_start = position(flow->out);
+		mp_put_repeated(flow->out, ' ', flow->indent);
+	}
+}
+
+static struct flow begin_flow_list(struct mp_buffer *out, const char *indent, const char *key)
+{
+	struct flow flow = {out, position(out)};
+	put_key(out, indent, key);
+	mp_put_text(out, "[ ");
+	return flow;
+}
+
+static bool reads_back_as(struct mp_str name, uint64_t guid)
+{
+	uint32_t character;
+	for (struct mp_str rest = name; rest.size;) {
+		size_t size = mp_utf8_decode(rest, &character);
+		if (!size)
+			return false;
+		rest = mp_str_after(rest, size);
+	}
+	return name.size && !mp_yaml_starts_like_number(name) && mp_heap_guid(name) == guid;
+}
+
+static void put_function(const struct writer *writer, struct mp_buffer *out, uint64_t guid)
+{
+	const struct mp_function *function = writer->uses_names ? mp_names_find(&writer->profile->names, guid) : NULL;
+	if (function && reads_back_as(function->name, guid)) {
+		mp_yaml_put_string(out, function->name, true);
+	} else {
+		mp_put_text(out, "0x");
+		mp_put_hex(out, guid);
+	}
+}
+
+static void put_frame_line(const struct writer *writer, struct mp_buffer *out, const struct mp_frame *frame)
+{
+	struct flow flow = {out, position(out)};
+	mp_put_text(out, "          - { ");
+	begin_flow_item(&flow);
+	mp_put_text(out, "Function: ");
+	put_function(writer, out, frame->function);
+	begin_flow_item(&flow);
+	mp_put_text(out, "LineOffset: ");
+	mp_put_decimal(out, frame->line_offset);
+	begin_flow_item(&flow);
+	mp_put_text(out, "Column: ");
+	mp_put_decimal(out, frame->column);
+	begin_flow_item(&flow);
+	mp_put_text(out, frame->is_inline ? "IsInlineFrame: true }\n" : "IsInlineFrame: false }\n");
+}
+
+static struct mp_error *render_frames(struct writer *writer)
+{
+	const struct mp_stacks *stacks = &writer->profile->stacks;
+	MP_TRY(MP_ALLOCATE(&writer->frame_line_ends, stacks->frames.count + 1));
+	for (mp_frame_id id = 0; id < stacks->frames.count; id++) {
+		put_frame_line(writer, &writer->frame_lines, mp_frame_of(stacks, id));
+		writer->frame_line_ends[id + 1] = writer->frame_lines.size;
+	}
+	return mp_buffer_error(&writer->frame_lines);
+}
+
+static void put_stack(const struct writer *writer, struct mp_buffer *out, const char *key, mp_stack_id id)
+{
+	struct mp_stack stack = mp_stack_of(&writer->profile->stacks, id);
+	if (!stack.depth) {
+		put_key(out, "      - ", key);
+		mp_put_text(out, "[]\n");
+		return;
+	}
+	mp_put_text(out, "      - ");
+	mp_put_text(out, key);
+	mp_put_text(out, ":\n");
+	for (size_t i = 0; i < stack.depth; i++) {
+		const size_t *bounds = &writer->frame_line_ends[stack.frames[i]];
+		mp_put_bytes(out, writer->frame_lines.data + bounds[0], bounds[1] - bounds[0]);
+	}
+}
+
+static void put_alloc_site(const struct writer *writer, struct mp_buffer *out, const struct mp_alloc_site *site)
+{
+	const struct mp_heap *heap = &writer->profile->heap;
+	put_stack(writer, out, "Callstack", site->stack);
+	mp_put_text(out, heap->schema ? "        MemInfoBlock:\n" : "        MemInfoBlock:    {}\n");
+	MP_EACH_METRIC(metric, heap->schema)
+		put_number_line(out, "          ", mp_metrics[metric].name, mp_heap_metric(heap, site->block, metric));
+}
+
+static void put_call_site(const struct writer *writer, struct mp_buffer *out, const struct mp_call_site *site)
+{
+	put_stack(writer, out, "Frames", site->stack);
+	if (!site->callee_count)
+		return;
+	struct flow flow = begin_flow_list(out, "        ", "CalleeGuids");
+	for (size_t i = 0; i < site->callee_count; i++) {
+		begin_flow_item(&flow);
+		put_function(writer, out, mp_callees_of(&writer->profile->heap, site)[i]);
+	}
+	mp_put_text(out, " ]\n");
+}
+
+static void put_record(const struct writer *writer, struct mp_buffer *out, const struct mp_heap_record *record)
+{
+	put_key(out, "  - ", "GUID");
+	put_function(writer, out, record->function);
+	mp_put_text(out, record->alloc_sites.count ? "\n    AllocSites:\n" : "\n");
+	MP_EACH(site, &record->alloc_sites)
+		put_alloc_site(writer, out, site);
+	if (record->call_sites.count)
+		mp_put_text(out, "    CallSites:\n");
+	MP_EACH(site, &record->call_sites)
+		put_call_site(writer, out, site);
+}
+
+static struct mp_error *put_string_line(const struct writer *writer, struct mp_buffer *out, uint64_t id)
+{
+	struct mp_str text = mp_strings_get(&writer->profile->data_access.strings, (mp_string_id)id);
+	bool is_faithful = mp_yaml_put_string(out, text, false);
+	mp_put_char(out, '\n');
+	return is_faithful
+			   ? NULL
+			   : mp_warn(writer->log, "not-utf-8", MP_FILE(writer->profile->origin.path),
+						 "YAML holds only Unicode, so bytes of '%.*s' are replaced; the indexed format keeps them",
+						 MP_SHOW(text));
+}
+
+static struct mp_error *put_data_record(const struct writer *writer, struct mp_buffer *out,
+										const struct mp_data_record *record)
+{
+	if (record->is_literal) {
+		put_number_line(out, "    - ", "Hash", record->key);
+	} else {
+		put_key(out, "    - ", "Symbol");
+		MP_TRY(put_string_line(writer, out, record->key));
+	}
+	put_number_line(out, "      ", "AccessCount", record->access_count);
+	if (record->locations.count)
+		mp_put_text(out, "      Locations:\n");
+	MP_EACH(location, &record->locations) {
+		put_key(out, "        - ", "FileName");
+		MP_TRY(put_string_line(writer, out, location->file));
+		put_number_line(out, "          ", "Line", location->line);
+	}
+	return NULL;
+}
+
+static int by_falling_count(const void *left, const void *right, void *records)
+{
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	uint64_t count_of_a = ((const struct mp_data_record *)records)[a].access_count;
+	uint64_t count_of_b = ((const struct mp_data_record *)records)[b].access_count;
+	return count_of_a != count_of_b ? MP_ORDER(count_of_b, count_of_a) : MP_ORDER(a, b);
+}
+
+static int by_text(const void *left, const void *right, void *strings)
+{
+	return mp_str_compare(mp_strings_get(strings, (mp_string_id) * (const uint64_t *)left),
+						  mp_strings_get(strings, (mp_string_id) * (const uint64_t *)right));
+}
+
+static struct mp_error *put_data_access(const struct writer *writer, struct mp_buffer *out)
+{
+	const struct mp_data_access *data = &writer->profile->data_access;
+	MP_AUTO_FREE mp_u32_vec records = {0};
+	MP_AUTO_FREE mp_u64_vec symbols = {0};
+	MP_AUTO_FREE mp_u64_vec literals = {0};
+	for (uint32_t i = 0; i < data->records.count; i++)
+		MP_TRY(MP_PUSH(&records, i));
+	MP_TRY(MP_APPEND(&symbols, data->cold_symbols.list.items, data->cold_symbols.list.count));
+	MP_TRY(MP_APPEND(&literals, data->cold_literals.list.items, data->cold_literals.list.count));
+	MP_SORT_WITH(&records, by_falling_count, data->records.items);
+	MP_SORT_WITH(&symbols, by_text, &data->strings);
+	MP_SORT(&literals, mp_compare_u64);
+
+	mp_put_text(out, records.count ? "DataAccessProfiles:\n  SampledRecords:\n" : "DataAccessProfiles:\n");
+	MP_EACH(number, &records)
+		MP_TRY(put_data_record(writer, out, &data->records.items[*number]));
+	if (symbols.count)
+		mp_put_text(out, "  KnownColdSymbols:\n");
+	MP_EACH(symbol, &symbols) {
+		mp_put_text(out, "    - ");
+		MP_TRY(put_string_line(writer, out, *symbol));
+	}
+	if (!literals.count)
+		return NULL;
+	struct flow flow = begin_flow_list(out, "  ", "KnownColdStrHashes");
+	MP_EACH(literal, &literals) {
+		begin_flow_item(&flow);
+		mp_put_decimal(out, *literal);
+	}
+	mp_put_text(out, " ]\n");
+	return NULL;
+}
+
+static struct mp_error *put_summary(struct mp_buffer *out, const struct mp_profile *profile)
+{
+	static const char *const labels[MP_SUMMARY_FIELDS] = {
+		"Total contexts",
+		"Total cold contexts",
+		"Total hot contexts",
+		"Maximum cold context total size",
+		"Maximum warm context total size",
+		"Maximum hot context total size",
+	};
+	const struct mp_data_access *data = &profile->data_access;
+	struct mp_summary summary = profile->origin.summary;
+	if (!profile->origin.has_summary)
+		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, true, &summary));
+	mp_put_text(out, "---\n# MemProfSummary:\n");
+	for (size_t i = 0; i < MP_SUMMARY_FIELDS; i++)
+		mp_printf(out, "#   %s: %" PRIu64 "\n", labels[i], summary.field[i]);
+	if (!mp_data_access_is_empty(data)) {
+		mp_printf(out, "#   Num hot symbols and string literals: %zu\n", data->records.count);
+		mp_printf(out, "#   Num known cold symbols: %zu\n", data->cold_symbols.list.count);
+		mp_printf(out, "#   Num known cold string literals: %zu\n", data->cold_literals.list.count);
+	}
+	return NULL;
+}
+
+struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile, bool uses_names,
+							   struct mp_log *log)
+{
+	const struct mp_heap *heap = &profile->heap;
+	bool has_data_access = !mp_data_access_is_empty(&profile->data_access);
+	MP_AUTO(writer) writer = {profile, log, uses_names};
+	if (profile->pgo.container_version)
+		MP_TRY(mp_warn(log, "counters-left-out", MP_FILE(profile->origin.path),
+					   "YAML cannot hold the PGO counters, so they are left out; indexed output keeps them"));
+	if (uses_names && heap->records.count && !profile->names.functions.count)
+		MP_TRY(mp_note(log, "no-names", MP_FILE(profile->origin.path),
+					   "no names are known, so functions appear as GUIDs; give the program with --binary"));
+	MP_TRY(render_frames(&writer));
+	MP_TRY(put_summary(out, profile));
+
+	mp_put_text(out, heap->records.count ? "---\nHeapProfileRecords:\n" : has_data_access ? "---\n" : "---\n{}\n");
+	for (size_t i = 0; i < heap->records.count && !out->failure; i++) {
+		put_record(&writer, out, &heap->records.items[i]);
+		mp_progress(log, "writing YAML", i + 1, heap->records.count);
+	}
+	if (has_data_access)
+		MP_TRY(put_data_access(&writer, out));
+	mp_put_text(out, "...\n");
+	return mp_buffer_error(out);
+}
