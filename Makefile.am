@@ -25,6 +25,7 @@ include src/model/local.mk
 include src/binary/local.mk
 include formats/local.mk
 include formats/indexed/local.mk
+include formats/sample_binary/local.mk
 include formats/sample_text/local.mk
 include formats/yaml/local.mk
 include src/profgen/collect.mk

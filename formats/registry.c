@@ -1,12 +1,20 @@
 #include "formats/registry.h"
 
 #include "formats/indexed/indexed.h"
+#include "formats/sample_binary/sample_binary.h"
+#include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
 
 const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 	[MP_FORMAT_UNKNOWN] = {"unknown"},
-	[MP_FORMAT_INDEXED] = {"indexed", ".profdata", .is_binary = true, .is_written = true, mp_indexed_recognise},
-	[MP_FORMAT_YAML] = {"yaml", ".yaml", .is_written = true, mp_yaml_recognise},
+	[MP_FORMAT_INDEXED] = {"indexed", ".profdata", .is_binary = true, .is_written = true, mp_indexed_recognise,
+						   MP_HOLDS_HEAP},
+	[MP_FORMAT_SAMPLE_EXTBINARY] = {"sample-extbinary", .is_binary = true, .is_written = true, mp_extbinary_recognise,
+									MP_HOLDS_SAMPLES},
+	[MP_FORMAT_SAMPLE_BINARY] = {"sample-binary", .is_binary = true, .is_written = true, mp_sample_binary_recognise,
+								 MP_HOLDS_SAMPLES},
+	[MP_FORMAT_YAML] = {"yaml", ".yaml", .is_written = true, mp_yaml_recognise, MP_HOLDS_HEAP},
+	[MP_FORMAT_SAMPLE_TEXT] = {"sample-text", ".txt", .is_written = true, mp_sample_text_recognise, MP_HOLDS_SAMPLES},
 };
 
 // What people hand over by mistake.
@@ -15,6 +23,7 @@ static const struct {
 } foreign_files[] = {
 	{"\177ELF", "this is a program or library, not a profile; binaries are given with --binary"},
 	{"\x81rforpl\xff", "this is a raw PGO counter profile; index it with 'llvm-profdata merge' first"},
+	{"adcg*704", "this is GCC's AutoFDO format; convert it with 'llvm-profdata merge --sample' first"},
 	{"PK\3\4", "this is a zip archive; unpack it first"},
 	{"\3757zXZ", "this is xz data; unpack it first, or compress with gzip or zstd"},
 	{"BZh9", "this is bzip2 data; unpack it first, or compress with gzip or zstd"},

@@ -8,9 +8,14 @@
 enum mp_format {
 	MP_FORMAT_UNKNOWN,
 	MP_FORMAT_INDEXED,
+	MP_FORMAT_SAMPLE_EXTBINARY,
+	MP_FORMAT_SAMPLE_BINARY,
 	MP_FORMAT_YAML,
+	MP_FORMAT_SAMPLE_TEXT,
 	MP_FORMAT_COUNT,
 };
+
+enum mp_format_content { MP_HOLDS_ANY, MP_HOLDS_HEAP, MP_HOLDS_SAMPLES };
 
 struct mp_format_info {
 	const char *name;
@@ -19,6 +24,7 @@ struct mp_format_info {
 	bool is_written;
 	/** Sees at least MP_RECOGNITION_BYTES, or the whole of a shorter input. NULL if the format is not read. */
 	bool (*recognise)(struct mp_str start);
+	enum mp_format_content content;
 };
 
 enum { MP_RECOGNITION_BYTES = 64 << 10 };

@@ -52,6 +52,7 @@ const struct mp_command mp_convert_command = {
 											  {&mp_format_options, WRITE},
 											  {&mp_indexed_options, WRITE},
 											  {&mp_yaml_options, WRITE},
+											  {&mp_extbinary_options, WRITE},
 											  {&mp_read_options, READ},
 											  {0}},
 	.settings_size = sizeof(struct settings),

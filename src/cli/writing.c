@@ -37,7 +37,8 @@ const struct mp_option_group mp_format_options = {
 	"Output format",
 	(const struct mp_option[]){
 		{"to", MP_OPTION_CHOICE, FIELD(format), "FORMAT",
-		 "By default it follows the output's extension; failing that, a heap profile is written as indexed.",
+		 "By default it follows the output's extension; failing that, a heap profile is written as indexed, and a "
+		 "sample profile as sample-extbinary, or as sample-text without -o.",
 		 format_word},
 		{0},
 	},
@@ -67,9 +68,30 @@ const struct mp_option_group mp_yaml_options = {
 	},
 };
 
+const struct mp_option_group mp_extbinary_options = {
+	"Extbinary output",
+	(const struct mp_option[]){
+		{"use-md5", MP_OPTION_FLAG, FIELD(save.extbinary.uses_md5), NULL,
+		 "Write each function's MD5 in place of its name, for a smaller file."},
+		{"compress-all-sections", MP_OPTION_FLAG, FIELD(save.extbinary.compresses), NULL,
+		 "Compress the sections with zlib."},
+		{0},
+	},
+};
+
 static enum mp_format asked_format(const struct mp_write_settings *settings)
 {
 	return settings->format ? (enum mp_format)settings->format : mp_format_of_extension(settings->output);
+}
+
+static enum mp_format chosen_format(const struct mp_write_settings *settings, const struct mp_profile *profile)
+{
+	enum mp_format format = asked_format(settings);
+	// Profiles of both kinds are commonly named .profdata, and anything may be named .txt.
+	bool is_a_guess = !settings->format && format != MP_FORMAT_YAML;
+	if (format && (mp_format_holds(format, profile) || !is_a_guess))
+		return format;
+	return profile->kind == MP_SAMPLE_PROFILE && !settings->output ? MP_FORMAT_SAMPLE_TEXT : mp_default_format(profile);
 }
 
 struct mp_error *mp_check_result(const struct mp_write_settings *settings)
@@ -88,9 +110,7 @@ struct mp_error *mp_write_result(struct mp_session *session, const struct mp_wri
 								 const struct mp_profile *profile)
 {
 	MP_AUTO(mp_output) output = {0};
-	enum mp_format format = asked_format(settings);
-	if (!format)
-		format = mp_default_format(profile);
+	enum mp_format format = chosen_format(settings, profile);
 	MP_TRY(mp_open_result(&output, settings->output, mp_formats[format].is_binary));
 	MP_TRY(mp_save_profile(&output.buffer, profile, format, &settings->save, &session->log));
 	return mp_output_commit(&output);

@@ -16,7 +16,7 @@ struct mp_write_settings {
 extern const struct mp_option_group mp_output_options;
 /** --to. */
 extern const struct mp_option_group mp_format_options;
-extern const struct mp_option_group mp_indexed_options, mp_yaml_options;
+extern const struct mp_option_group mp_indexed_options, mp_yaml_options, mp_extbinary_options;
 
 /** --for, as a word of a choice: the number is the release. */
 const char *mp_clang_word(size_t number);

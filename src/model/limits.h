@@ -8,6 +8,8 @@ enum {
 	MP_MAX_TOTAL_FRAMES = 500000000,
 	// Of the inlinees in a sample profile. Walks of them recurse.
 	MP_MAX_INLINE_DEPTH = 4000,
+	MP_MAX_SAMPLE_OFFSET = 0xffff, // LLVM's own limit
+	MP_MAX_SAMPLE_LINE = 64 << 20, // bytes
 };
 
 #endif

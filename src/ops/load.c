@@ -1,12 +1,19 @@
 #include "ops/load.h"
 
 #include "formats/indexed/indexed.h"
+#include "formats/sample_binary/sample_binary.h"
+#include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
 
 static struct mp_error *read_format(struct mp_profile *profile, struct mp_input *input, enum mp_format format,
 									const struct mp_load_options *options, struct mp_log *log)
 {
 	switch (format) {
+	case MP_FORMAT_SAMPLE_EXTBINARY:
+	case MP_FORMAT_SAMPLE_BINARY:
+		return mp_sample_binary_read(profile, input, log);
+	case MP_FORMAT_SAMPLE_TEXT:
+		return mp_sample_text_read(profile, input, log);
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_read(profile, input, log);
 	default:

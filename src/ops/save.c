@@ -1,16 +1,44 @@
 #include "ops/save.h"
 
+#include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
 
-enum mp_format mp_default_format(MP_UNUSED const struct mp_profile *profile)
+bool mp_format_holds(enum mp_format format, const struct mp_profile *profile)
 {
-	return MP_FORMAT_INDEXED;
+	return mp_formats[format].content != (profile->kind == MP_HEAP_PROFILE ? MP_HOLDS_SAMPLES : MP_HOLDS_HEAP);
+}
+
+enum mp_format mp_default_format(const struct mp_profile *profile)
+{
+	return profile->kind == MP_HEAP_PROFILE ? MP_FORMAT_INDEXED : MP_FORMAT_SAMPLE_EXTBINARY;
+}
+
+static struct mp_error *check_format(const struct mp_profile *profile, enum mp_format format,
+									 const struct mp_save_options *options)
+{
+	bool is_heap = profile->kind == MP_HEAP_PROFILE;
+	if (!mp_format_holds(format, profile))
+		return mp_fail(MP_FILE(profile->origin.path),
+					   "this is a %s profile, which the format %s cannot hold; write it as %s",
+					   is_heap ? "heap" : "sample", mp_formats[format].name,
+					   is_heap ? "indexed or yaml" : "sample-extbinary or sample-text");
+	if (format != MP_FORMAT_SAMPLE_EXTBINARY && (options->extbinary.uses_md5 || options->extbinary.compresses))
+		return mp_fail(MP_NOWHERE, "MD5 names and compressed sections are for extbinary only; leave out --use-md5 and "
+								   "--compress-all-sections, or write that format");
+	return NULL;
 }
 
 struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile, enum mp_format format,
 								 const struct mp_save_options *options, struct mp_log *log)
 {
+	MP_TRY(check_format(profile, format, options));
 	switch (format) {
+	case MP_FORMAT_SAMPLE_EXTBINARY:
+		return mp_extbinary_write(out, profile, &options->extbinary, log);
+	case MP_FORMAT_SAMPLE_BINARY:
+		return mp_sample_binary_write(out, profile, log);
+	case MP_FORMAT_SAMPLE_TEXT:
+		return mp_sample_text_write(out, profile, log);
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_write(out, profile, &options->indexed, log);
 	case MP_FORMAT_YAML:

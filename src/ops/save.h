@@ -4,13 +4,16 @@
 
 #include "formats/indexed/indexed.h"
 #include "formats/registry.h"
+#include "formats/sample_binary/sample_binary.h"
 
 /** All zeros is the default. */
 struct mp_save_options {
 	struct mp_indexed_options indexed;
+	struct mp_extbinary_options extbinary;
 	bool uses_names; // in YAML
 };
 
+bool mp_format_holds(enum mp_format format, const struct mp_profile *profile);
 enum mp_format mp_default_format(const struct mp_profile *profile);
 MP_MUST_USE struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile,
 											 enum mp_format format, const struct mp_save_options *options,

@@ -1,0 +1,9 @@
+libmpcore_a_SOURCES += \
+	formats/sample_binary/decode.c \
+	formats/sample_binary/decode.h \
+	formats/sample_binary/encode.c \
+	formats/sample_binary/encode.h \
+	formats/sample_binary/layout.h \
+	formats/sample_binary/read.c \
+	formats/sample_binary/sample_binary.h \
+	formats/sample_binary/write.c

@@ -1,0 +1,83 @@
+#include "formats/sample_text/words.h"
+
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t' || c == '\r';
+}
+
+static size_t leading_digits(struct mp_str text)
+{
+	size_t count = 0;
+	while (count < text.size && mp_is_digit(text.data[count]))
+		count++;
+	return count;
+}
+
+struct mp_str mp_trim_line_end(struct mp_str line)
+{
+	while (line.size && is_blank(line.data[line.size - 1]))
+		line.size--;
+	return line;
+}
+
+bool mp_is_decimal(struct mp_str word)
+{
+	return word.size && leading_digits(word) == word.size;
+}
+
+struct mp_error *mp_read_count(struct mp_str word, const char *what, uint64_t *count)
+{
+	enum mp_number_status status = mp_parse_u64(word, 10, count);
+	if (status == MP_NUMBER_TOO_BIG)
+		return mp_fail(MP_NOWHERE, "the %s %.*s does not fit in 64 bits; scale the profile down", what, MP_SHOW(word));
+	if (status != MP_NUMBER_OK)
+		return mp_fail(MP_NOWHERE, "the %s '%.*s' is not a whole number; write it in plain decimal digits", what,
+					   MP_SHOW(word));
+	return NULL;
+}
+
+bool mp_cut_last_count(struct mp_str *text, struct mp_str *digits)
+{
+	size_t start = text->size;
+	while (start && mp_is_digit(text->data[start - 1]))
+		start--;
+	if (start == text->size || !start || text->data[start - 1] != ':')
+		return false;
+	*digits = mp_str_after(*text, start);
+	text->size = start - 1;
+	return true;
+}
+
+bool mp_cut_first_callee(struct mp_str *list, struct mp_str *name, struct mp_str *digits)
+{
+	while (list->size && is_blank(list->data[0]))
+		*list = mp_str_after(*list, 1);
+	for (struct mp_str rest = *list; rest.size;) {
+		mp_str_split(&rest, ':');
+		size_t count = leading_digits(rest);
+		if (count && (count == rest.size || is_blank(rest.data[count]))) {
+			*name = (struct mp_str){list->data, list->size - rest.size - 1};
+			*digits = (struct mp_str){rest.data, count};
+			*list = mp_str_after(rest, count);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool parse_u32(struct mp_str word, uint32_t *value)
+{
+	uint64_t wide;
+	bool fits = mp_parse_u64(word, 10, &wide) == MP_NUMBER_OK && wide <= UINT32_MAX;
+	*value = (uint32_t)wide;
+	return fits;
+}
+
+bool mp_parse_location(struct mp_str word, struct mp_sample_location *at)
+{
+	size_t size = leading_digits(word);
+	*at = (struct mp_sample_location){0};
+	if (size < word.size && (word.data[size] != '.' || !parse_u32(mp_str_after(word, size + 1), &at->discriminator)))
+		return false;
+	return parse_u32((struct mp_str){word.data, size}, &at->offset);
+}
