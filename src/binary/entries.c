@@ -148,18 +148,20 @@ struct mp_error *mp_walk_scopes(Dwarf_Die root, const struct mp_scope_walk *walk
 	MP_AUTO(mp_scope_entry) scope = {0};
 	struct position position = {root};
 	MP_TRY(find_unit_end(&root, &position.unit_end));
-	for (;;) {
+	for (size_t shallowest = SIZE_MAX;;) {
 		MP_TRY(step(&position));
 		if (!position.depth)
 			return NULL;
+		shallowest = MP_MIN(shallowest, position.depth);
 		int tag = dwarf_tag(&position.entry);
 		if (tag == DW_TAG_invalid)
 			return mp_libdw_error();
 		if (tag != DW_TAG_subprogram && (tag != DW_TAG_inlined_subroutine || walk->skips_inlined))
 			continue;
 		scope.ranges.count = 0;
-		scope = (struct mp_scope_entry){position.entry, position.depth, .is_inlined = tag != DW_TAG_subprogram,
-										.ranges = scope.ranges};
+		scope = (struct mp_scope_entry){position.entry, position.depth, shallowest,
+										.is_inlined = tag != DW_TAG_subprogram, .ranges = scope.ranges};
+		shallowest = SIZE_MAX;
 		MP_TRY(read_scope(&scope, walk->code_start));
 		MP_TRY(walk->visit(walk->context, &scope));
 	}

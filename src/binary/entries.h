@@ -12,7 +12,8 @@ MP_MAKES_ERROR struct mp_error *mp_libdw_error(void);
 /** A function or an inlined copy of one. */
 struct mp_scope_entry {
 	Dwarf_Die entry;
-	size_t depth; // in the tree; the children of the root have 1
+	size_t depth;        // in the tree; the children of the root have 1
+	size_t closed_depth; // the scopes visited earlier at this depth or below it do not enclose this one
 	bool is_inlined;
 	bool is_fully_described; // has a start line or a linkage name of its own
 	uint32_t call_file, call_line, call_column, discriminator;

@@ -218,7 +218,7 @@ static struct mp_error *add_scope(void *context, struct mp_scope_entry *found)
 	struct indexer *indexer = context;
 	struct mp_unit *unit = indexer->unit;
 	indexer->saw_full_description |= found->is_fully_described;
-	while (indexer->open.count && indexer->open.items[indexer->open.count - 1].depth >= found->depth)
+	while (indexer->open.count && indexer->open.items[indexer->open.count - 1].depth >= found->closed_depth)
 		indexer->open.count--;
 
 	uint32_t caller = MP_NO_ID;

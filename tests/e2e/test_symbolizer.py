@@ -60,11 +60,13 @@ def llvm_frames_of(addresses, binary):
     return [frames if frames[0]["FunctionName"] else [] for frames in answers]
 
 
-def assert_agrees_with_llvm(binary):
+def assert_agrees_with_llvm(binary, ignoring=None):
     addresses = instructions_of(binary)
     ours = frames_of(addresses, binary)
     assert max(len(frames) for frames in ours) > 0
     for address, frames, theirs in zip(addresses, ours, llvm_frames_of(addresses, binary), strict=True):
+        for frame in frames + theirs:
+            frame.pop(ignoring, None)
         assert frames == theirs, hex(address)
     return ours
 
@@ -92,7 +94,8 @@ def test_every_instruction(mode):
 
 def test_every_instruction_from_gcc():
     build("-O2 -g", compiler="g++")
-    assert_agrees_with_llvm("app")
+    # LLVM misses a file number that gcc stores in the abbreviation.
+    assert_agrees_with_llvm("app", ignoring="StartFileName")
 
 
 @pytest.mark.parametrize("linker", [LLD, "-fuse-ld=bfd"])
