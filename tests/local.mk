@@ -10,5 +10,8 @@ check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 endif
 
+# What the end-to-end tests run besides mpconv.
+check_PROGRAMS += tests/tools/symbolize
+
 TESTS += tests/e2e/run
 EXTRA_DIST += tests/unit/support.h tests/e2e fixtures
