@@ -24,7 +24,9 @@ include src/base/local.mk
 include src/model/local.mk
 include src/binary/local.mk
 include formats/local.mk
+include formats/folded/local.mk
 include formats/indexed/local.mk
+include formats/pprof/local.mk
 include formats/sample_binary/local.mk
 include formats/sample_text/local.mk
 include formats/yaml/local.mk

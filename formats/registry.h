@@ -12,10 +12,13 @@ enum mp_format {
 	MP_FORMAT_SAMPLE_BINARY,
 	MP_FORMAT_YAML,
 	MP_FORMAT_SAMPLE_TEXT,
+	MP_FORMAT_FOLDED,
+	MP_FORMAT_PPROF,
 	MP_FORMAT_COUNT,
 };
 
-enum mp_format_content { MP_HOLDS_ANY, MP_HOLDS_HEAP, MP_HOLDS_SAMPLES };
+/** A format that holds a view takes any kind of input, and is not read back. */
+enum mp_format_content { MP_HOLDS_ANY, MP_HOLDS_HEAP, MP_HOLDS_SAMPLES, MP_HOLDS_VIEW };
 
 struct mp_format_info {
 	const char *name;

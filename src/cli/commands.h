@@ -21,5 +21,6 @@ struct mp_command {
 extern const struct mp_command *const mp_commands[];
 
 extern const struct mp_command mp_convert_command, mp_yaml2idx_command, mp_idx2yaml_command;
+extern const struct mp_command mp_show_command;
 
 #endif

@@ -1,22 +1,25 @@
 // convert and its shorthands, which differ only in the format that they write.
+#include "cli/convert.h"
+
 #include "cli/commands.h"
-#include "cli/reading.h"
-#include "cli/writing.h"
+#include "cli/thresholds.h"
+#include "ops/load_view.h"
 #include "ops/naming.h"
 
 struct settings {
 	struct mp_read_settings read;
 	struct mp_write_settings write;
+	struct mp_threshold_settings thresholds;
 };
 
 #define READ offsetof(struct settings, read)
 #define WRITE offsetof(struct settings, write)
 
-static struct mp_error *run(struct mp_session *session, void *untyped)
+struct mp_error *mp_convert(struct mp_session *session, const struct mp_read_settings *read,
+							const struct mp_write_settings *write)
 {
-	const struct settings *settings = untyped;
 	MP_AUTO(mp_inputs) inputs = {0};
-	MP_TRY(mp_gather_inputs(session, &settings->read, &inputs));
+	MP_TRY(mp_gather_inputs(session, read, &inputs));
 	if (inputs.files.count > 1)
 		return mp_fail(MP_NOWHERE,
 					   "a conversion takes one input, and there are %zu; put -o before the output, or combine the "
@@ -24,13 +27,29 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 					   inputs.files.count);
 	if (inputs.files.items[0].weight != 1)
 		return mp_fail(MP_NOWHERE, "a conversion keeps the counters as they are; 'mpconv merge' applies weights");
-	MP_TRY(mp_check_result(&settings->write));
+	MP_TRY(mp_check_result(write));
 
+	const char *path = inputs.files.items[0].path;
+	struct mp_load_options options = mp_load_options_of(session, read);
+	if (mp_formats[mp_asked_format(write)].content == MP_HOLDS_VIEW) {
+		MP_AUTO(mp_view) view = {0};
+		MP_TRY(mp_load_view(&view, path, &options, write->save.thresholds, &session->log));
+		return mp_write_view(session, write, &view);
+	}
 	MP_AUTO(mp_profile) profile = {0};
-	struct mp_load_options options = mp_load_options_of(session, &settings->read);
-	MP_TRY(mp_load_profile(&profile, inputs.files.items[0].path, &options, &session->log));
+	MP_TRY(mp_load_profile(&profile, path, &options, &session->log));
 	MP_TRY(mp_name_functions(&profile, &session->binaries, &session->log));
-	return mp_write_result(session, &settings->write, &profile);
+	return mp_write_result(session, write, &profile);
+}
+
+static struct mp_error *run(struct mp_session *session, void *untyped)
+{
+	const struct settings *settings = untyped;
+	struct mp_thresholds thresholds;
+	struct mp_write_settings write = settings->write;
+	MP_TRY(mp_thresholds_of(&session->arguments, &settings->thresholds, &thresholds));
+	write.save.thresholds = &thresholds;
+	return mp_convert(session, &settings->read, &write);
 }
 
 static const struct mp_option_use to_indexed_options[] = {
@@ -47,12 +66,15 @@ const struct mp_command mp_convert_command = {
 	.description = "Reads a profile in any format and writes it in another. Sites stay as they are, in their order. "
 				   "Whatever the output cannot hold is named in a warning.",
 	.examples = "mpconv convert app.yaml.gz -o app.profdata\n"
-				"mpconv convert app.profdata --for clang-19 -o app-19.profdata",
+				"mpconv convert app.profdata --for clang-19 -o app-19.profdata\n"
+				"mpconv convert app.profdata --binary app -o app.pb.gz",
 	.options = (const struct mp_option_use[]){{&mp_output_options, WRITE},
 											  {&mp_format_options, WRITE},
 											  {&mp_indexed_options, WRITE},
 											  {&mp_yaml_options, WRITE},
 											  {&mp_extbinary_options, WRITE},
+											  {&mp_export_options, WRITE},
+											  {&mp_threshold_options, offsetof(struct settings, thresholds)},
 											  {&mp_read_options, READ},
 											  {0}},
 	.settings_size = sizeof(struct settings),

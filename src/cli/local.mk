@@ -4,6 +4,7 @@ mpconv_SOURCES += \
 	src/cli/commands.c \
 	src/cli/commands.h \
 	src/cli/convert.c \
+	src/cli/convert.h \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/main.c \
@@ -17,5 +18,12 @@ mpconv_SOURCES += \
 	src/cli/response_files.h \
 	src/cli/session.c \
 	src/cli/session.h \
+	src/cli/show.c \
+	src/cli/show.h \
+	src/cli/show_facts.c \
+	src/cli/show_json.c \
+	src/cli/show_text.c \
+	src/cli/thresholds.c \
+	src/cli/thresholds.h \
 	src/cli/writing.c \
 	src/cli/writing.h

@@ -79,14 +79,23 @@ const struct mp_option_group mp_extbinary_options = {
 	},
 };
 
-static enum mp_format asked_format(const struct mp_write_settings *settings)
+const struct mp_option_group mp_export_options = {
+	"Folded and pprof output",
+	(const struct mp_option[]){
+		{"value", MP_OPTION_TEXT, FIELD(save.value), "NAME",
+		 "The amount to write, or for pprof to show first: bytes (the default) or allocations of a heap profile."},
+		{0},
+	},
+};
+
+enum mp_format mp_asked_format(const struct mp_write_settings *settings)
 {
 	return settings->format ? (enum mp_format)settings->format : mp_format_of_extension(settings->output);
 }
 
 static enum mp_format chosen_format(const struct mp_write_settings *settings, const struct mp_profile *profile)
 {
-	enum mp_format format = asked_format(settings);
+	enum mp_format format = mp_asked_format(settings);
 	// Profiles of both kinds are commonly named .profdata, and anything may be named .txt.
 	bool is_a_guess = !settings->format && format != MP_FORMAT_YAML;
 	if (format && (mp_format_holds(format, profile) || !is_a_guess))
@@ -98,7 +107,7 @@ struct mp_error *mp_check_result(const struct mp_write_settings *settings)
 {
 	MP_AUTO(mp_output) output = {0};
 	bool is_standard = !settings->output || strcmp(settings->output, "-") == 0;
-	if (is_standard && isatty(STDOUT_FILENO) && mp_formats[asked_format(settings)].is_binary)
+	if (is_standard && isatty(STDOUT_FILENO) && mp_formats[mp_asked_format(settings)].is_binary)
 		return mp_open_result(&output, NULL, true);
 	// What exists is not tried: it may be a pipe, whose reader would take the closing for the end.
 	if (is_standard || access(settings->output, F_OK) == 0)
@@ -113,5 +122,15 @@ struct mp_error *mp_write_result(struct mp_session *session, const struct mp_wri
 	enum mp_format format = chosen_format(settings, profile);
 	MP_TRY(mp_open_result(&output, settings->output, mp_formats[format].is_binary));
 	MP_TRY(mp_save_profile(&output.buffer, profile, format, &settings->save, &session->log));
+	return mp_output_commit(&output);
+}
+
+struct mp_error *mp_write_view(struct mp_session *session, const struct mp_write_settings *settings,
+							   const struct mp_view *view)
+{
+	MP_AUTO(mp_output) output = {0};
+	enum mp_format format = mp_asked_format(settings);
+	MP_TRY(mp_open_result(&output, settings->output, mp_formats[format].is_binary));
+	MP_TRY(mp_save_view(&output.buffer, view, format, &settings->save, &session->log));
 	return mp_output_commit(&output);
 }

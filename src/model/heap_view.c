@@ -80,3 +80,16 @@ struct mp_error *mp_view_add_heap(struct mp_view *view, const struct mp_heap *he
 	}
 	return NULL;
 }
+
+struct mp_means mp_context_means(const struct mp_view *view, mp_context_id context)
+{
+	return mp_means_of(mp_context_value(view, context, MP_VALUE_ALLOCATIONS),
+					   mp_context_value(view, context, MP_VALUE_LIFETIME),
+					   mp_context_value(view, context, MP_VALUE_DENSITY));
+}
+
+void mp_view_reclassify(struct mp_view *view, const struct mp_thresholds *thresholds)
+{
+	for (mp_context_id context = 0; context < mp_context_count(view); context++)
+		view->heats.items[context] = (uint8_t)mp_classify(mp_context_means(view, context), thresholds);
+}

@@ -28,6 +28,8 @@ libmpcore_a_SOURCES += \
 	src/model/sample_summary.h \
 	src/model/sample_table.c \
 	src/model/sample_table.h \
+	src/model/sample_view.c \
+	src/model/sample_view.h \
 	src/model/samples.c \
 	src/model/samples.h \
 	src/model/stacks.c \

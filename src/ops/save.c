@@ -1,7 +1,11 @@
 #include "ops/save.h"
 
+#include "formats/folded/folded.h"
+#include "formats/pprof/pprof.h"
 #include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
+#include "model/profile_view.h"
+#include "ops/load_view.h"
 
 bool mp_format_holds(enum mp_format format, const struct mp_profile *profile)
 {
@@ -28,10 +32,26 @@ static struct mp_error *check_format(const struct mp_profile *profile, enum mp_f
 	return NULL;
 }
 
+struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view, enum mp_format format,
+							  const struct mp_save_options *options, struct mp_log *log)
+{
+	uint32_t value = options->value ? mp_find_value(view->kind, mp_str(options->value)) : MP_WEIGHT;
+	if (value >= view->kind->amount_count)
+		return mp_fail(MP_NOWHERE, "a %s has no %s to write; leave out --value for its %s", view->kind->noun,
+					   options->value, view->kind->values[MP_WEIGHT].name);
+	MP_TRY(mp_note_missing_names(view, log));
+	return format == MP_FORMAT_PPROF ? mp_pprof_write(out, view, value) : mp_folded_write(out, view, value);
+}
+
 struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile, enum mp_format format,
 								 const struct mp_save_options *options, struct mp_log *log)
 {
 	MP_TRY(check_format(profile, format, options));
+	if (mp_formats[format].content == MP_HOLDS_VIEW) {
+		MP_AUTO(mp_view) view = {0};
+		MP_TRY(mp_view_of_profile(&view, profile, options->thresholds));
+		return mp_save_view(out, &view, format, options, log);
+	}
 	switch (format) {
 	case MP_FORMAT_SAMPLE_EXTBINARY:
 		return mp_extbinary_write(out, profile, &options->extbinary, log);

@@ -1,0 +1,209 @@
+// The ranked lists of `show`, and the explanation of one context.
+#include "cli/show.h"
+
+#include "formats/indexed/ids.h"
+#include "model/heap_view.h"
+
+#include <inttypes.h>
+
+enum { LISTED_ID_DIGITS = 8 };
+
+static enum mp_style style_of(enum mp_heat heat)
+{
+	static const enum mp_style styles[] = {[MP_NOT_COLD] = MP_PLAIN, [MP_COLD] = MP_CYAN, [MP_HOT] = MP_RED};
+	return styles[heat];
+}
+
+// The headings are separated by "|".
+static void add_headings(struct mp_table *table, const char *headings)
+{
+	for (struct mp_str rest = mp_str(headings); rest.size;)
+		mp_put_str(mp_table_cell(table, MP_BOLD), mp_str_split(&rest, '|'));
+}
+
+// Goes on with the open cell.
+static void add_frame(struct mp_table *table, const struct mp_view *view, mp_context_id context, size_t level,
+					  enum mp_style style)
+{
+	mp_frame_id frame = mp_context_stack(view, context).frames[level];
+	mp_put_str(mp_table_span(table, style), mp_frame_label(view, frame)->brief);
+	mp_put_text(mp_table_span(table, MP_DIM), "  ");
+	mp_put_frame_position(&table->text, view, frame);
+}
+
+// A row for each caller of the frame at `level`, in the last column.
+static void add_callers(struct mp_table *table, const struct mp_show *show, mp_context_id context, size_t level)
+{
+	struct mp_stack stack = mp_context_stack(&show->view, context);
+	size_t left = show->frames ? show->frames - 1 : SIZE_MAX;
+	for (level++; level < stack.depth && left; level++) {
+		if (show->frames && mp_frame_label(&show->view, stack.frames[level])->is_library)
+			continue;
+		mp_table_skip(table, strlen(table->alignments) - 1);
+		mp_table_text(table, MP_DIM, "  from ");
+		add_frame(table, &show->view, context, level, MP_PLAIN);
+		left--;
+	}
+}
+
+static void add_weight(struct mp_table *table, const struct mp_view *view, uint64_t weight)
+{
+	mp_table_text(table, MP_PLAIN, mp_amount(view->kind->values[MP_WEIGHT].unit, weight).text);
+	mp_table_text(table, MP_PLAIN, mp_share(weight, view->totals[MP_WEIGHT]).text);
+}
+
+static struct mp_figure mean_lifetime(const struct mp_view *view, mp_context_id context)
+{
+	uint64_t allocations = mp_context_value(view, context, MP_VALUE_ALLOCATIONS);
+	if (!allocations)
+		return (struct mp_figure){"-"};
+	return mp_amount(MP_UNIT_MILLISECONDS, mp_context_value(view, context, MP_VALUE_LIFETIME) / allocations);
+}
+
+static struct mp_figure mean_density(const struct mp_view *view, mp_context_id context)
+{
+	float density = mp_context_means(view, context).density;
+	if (!mp_context_value(view, context, MP_VALUE_ALLOCATIONS))
+		return (struct mp_figure){"-"};
+	return density < 1000 ? mp_fixed(density, density < 1 ? 3 : 1) : mp_amount(MP_UNIT_COUNT, (uint64_t)density);
+}
+
+static struct mp_error *add_allocation_cells(struct mp_table *table, const struct mp_view *view, mp_context_id context)
+{
+	enum mp_heat heat = mp_context_heat(view, context);
+	uint64_t id;
+	MP_TRY(mp_llvm_context_id(&view->stacks, context, &id));
+	while (id >> 4 * LISTED_ID_DIGITS)
+		id >>= 4;
+	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, mp_context_value(view, context, MP_VALUE_ALLOCATIONS)).text);
+	mp_table_text(table, MP_PLAIN, mean_lifetime(view, context).text);
+	mp_table_text(table, MP_PLAIN, mean_density(view, context).text);
+	mp_table_text(table, style_of(heat), mp_heat_name(heat));
+	mp_printf(mp_table_cell(table, MP_DIM), "0x%" PRIx64, id);
+	return NULL;
+}
+
+static struct mp_error *put_list(struct mp_buffer *out, const struct mp_table *table, const struct mp_show *show,
+								 size_t count)
+{
+	mp_put_char(out, '\n');
+	MP_TRY(mp_put_table(out, table));
+	if (count > show->top)
+		mp_printf(out, "and %s more\n", mp_amount(MP_UNIT_COUNT, count - show->top).text);
+	return NULL;
+}
+
+static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show *show)
+{
+	const struct mp_view *view = &show->view;
+	bool has_classes = view->kind->has_classes;
+	MP_AUTO(mp_table) table = {has_classes ? "rrrrrlll" : "rrl", show->has_color};
+	add_headings(&table, has_classes ? "Bytes|Share|Allocations|Lifetime|Density|Class|Context|Allocated by"
+									 : "Samples|Share|Line");
+	for (size_t i = 0; i < MP_MIN(show->contexts.count, show->top); i++) {
+		mp_context_id context = show->contexts.items[i];
+		// Memory is asked for by the library's caller, while time is spent in the library itself.
+		size_t head = show->frames && has_classes ? mp_context_head(view, context) : 0;
+		add_weight(&table, view, mp_context_value(view, context, MP_WEIGHT));
+		if (has_classes)
+			MP_TRY(add_allocation_cells(&table, view, context));
+		mp_table_cell(&table, MP_PLAIN);
+		if (mp_context_stack(view, context).depth)
+			add_frame(&table, view, context, head, MP_BOLD);
+		add_callers(&table, show, context, head);
+	}
+	return put_list(out, &table, show, show->contexts.count);
+}
+
+static struct mp_error *put_groups(struct mp_buffer *out, const struct mp_show *show, const mp_groups *groups,
+								   enum mp_grouping grouping)
+{
+	const struct mp_view *view = &show->view;
+	MP_AUTO(mp_table) table = {"rrrrl", show->has_color};
+	add_headings(&table, "Own|Share|Inclusive|Share");
+	add_headings(&table, grouping == MP_BY_FUNCTION ? "Function" : "Calling context");
+	for (size_t i = 0; i < MP_MIN(groups->count, show->top); i++) {
+		const struct mp_group *group = &groups->items[i];
+		const struct mp_label *label = mp_frame_label(view, mp_context_stack(view, group->context).frames[group->level]);
+		add_weight(&table, view, group->own);
+		add_weight(&table, view, group->inclusive);
+		mp_put_str(mp_table_cell(&table, MP_BOLD), label->brief);
+		if (grouping == MP_BY_CALL_PATH)
+			add_callers(&table, show, group->context, group->level);
+	}
+	return put_list(out, &table, show, groups->count);
+}
+
+static bool has_callers(const struct mp_view *view)
+{
+	return view->stacks.members.count > mp_context_count(view);
+}
+
+struct mp_error *mp_put_rankings(struct mp_buffer *out, const struct mp_show *show)
+{
+	if (!show->contexts.count)
+		return NULL;
+	if (!show->view.kind->is_sampled)
+		return put_contexts(out, show);
+	MP_TRY(put_groups(out, show, &show->functions, MP_BY_FUNCTION));
+	// With no callers, the calling contexts are the functions again, and lines say more. With a filter there is room
+	// for both.
+	if (has_callers(&show->view))
+		MP_TRY(put_groups(out, show, &show->call_paths, MP_BY_CALL_PATH));
+	return !has_callers(&show->view) || show->is_filtered ? put_contexts(out, show) : NULL;
+}
+
+static void add_reasons(struct mp_table *table, const struct mp_show *show, mp_context_id context)
+{
+	const struct mp_thresholds *thresholds = &show->thresholds;
+	struct mp_means means = mp_context_means(&show->view, context);
+	// Each test is made with a value for the other that passes, so the comparisons are the classifier's own.
+	bool lives_long = mp_classify((struct mp_means){-1, means.lifetime_ms}, thresholds) == MP_COLD;
+	bool is_seldom_used = means.density < thresholds->cold_density;
+
+	mp_table_text(table, MP_BOLD, "Lifetime");
+	mp_printf(mp_table_cell(table, MP_PLAIN), "%s on average: %s to be cold, which takes at least %u s",
+			  mean_lifetime(&show->view, context).text, lives_long ? "long enough" : "too short",
+			  thresholds->cold_lifetime_seconds);
+	mp_table_text(table, MP_BOLD, "Density");
+	mp_printf(mp_table_cell(table, MP_PLAIN), "%s accesses per byte per second: %s to be cold, which takes under %s",
+			  mean_density(&show->view, context).text, is_seldom_used ? "few enough" : "too many",
+			  mp_fixed(thresholds->cold_density, 3).text);
+	if (thresholds->uses_hot_hints)
+		mp_printf(&table->text, "; hot takes over %u", thresholds->hot_density);
+	if (mp_classify(means, thresholds) != mp_context_heat(&show->view, context)) {
+		mp_table_text(table, MP_BOLD, "However");
+		mp_table_text(table, MP_PLAIN,
+					  "clang classifies each site with this stack on its own, and where they disagree the result is "
+					  "notcold; 'mpconv merge' adds them up");
+	}
+}
+
+struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show *show, mp_context_id context)
+{
+	const struct mp_view *view = &show->view;
+	enum mp_heat heat = mp_context_heat(view, context);
+	uint64_t id, bytes = mp_context_value(view, context, MP_VALUE_BYTES);
+	uint64_t allocations = mp_context_value(view, context, MP_VALUE_ALLOCATIONS);
+	MP_TRY(mp_llvm_context_id(&view->stacks, context, &id));
+
+	MP_AUTO(mp_table) table = {"ll", show->has_color};
+	mp_table_text(&table, MP_BOLD, "Context");
+	mp_printf(mp_table_cell(&table, MP_PLAIN), "0x%" PRIx64 ", which clang prints as %" PRIu64, id, id);
+	mp_table_text(&table, MP_BOLD, "Size");
+	mp_printf(mp_table_cell(&table, MP_PLAIN), "%s (%s) in %s allocation%s", mp_amount(MP_UNIT_BYTES, bytes).text,
+			  mp_share(bytes, view->totals[MP_VALUE_BYTES]).text, mp_amount(MP_UNIT_COUNT, allocations).text,
+			  mp_plural(allocations));
+	mp_table_text(&table, MP_BOLD, "Class");
+	mp_table_text(&table, style_of(heat), mp_heat_name(heat));
+	add_reasons(&table, show, context);
+
+	struct mp_stack stack = mp_context_stack(view, context);
+	for (size_t level = 0; level < stack.depth; level++) {
+		mp_table_text(&table, MP_BOLD, level ? "" : "Stack");
+		mp_table_cell(&table, MP_PLAIN);
+		add_frame(&table, view, context, level, mp_frame_label(view, stack.frames[level])->is_library ? MP_DIM : MP_BOLD);
+		mp_put_text(&table.text, mp_context_is_inline(view, context, level) ? "  (inlined)" : "");
+	}
+	return mp_put_table(out, &table);
+}
