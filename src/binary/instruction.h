@@ -5,8 +5,7 @@
 #include "base/error.h"
 
 enum mp_flow {
-	MP_FLOW_STRAIGHT,
-	MP_FLOW_CONDITIONAL,
+	MP_FLOW_STRAIGHT, // conditional branches too
 	MP_FLOW_INDIRECT_JUMP,
 	// The barriers: no straight run goes past one. LLVM does not count an indirect jump among them.
 	MP_FLOW_DIRECT_JUMP,

@@ -38,6 +38,12 @@ struct mp_pseudo_probes {
 	mp_u32_vec by_address;                          // ids of probes; at one address, in the section's order
 };
 
+/** Ids of probes: a part of `by_address`. */
+struct mp_probe_run {
+	const uint32_t *items;
+	size_t count;
+};
+
 /** Which top-level records to keep, and where their code starts. */
 struct mp_probe_filter {
 	struct mp_keys kept;         // GUIDs
@@ -54,8 +60,8 @@ void mp_probe_filter_deinit(struct mp_probe_filter *filter);
 
 /** NULL if there is none. */
 const struct mp_probe_descriptor *mp_probe_descriptor_of(const struct mp_pseudo_probes *probes, uint64_t guid);
-/** The position in `by_address` of the first probe at or above `address`. */
-size_t mp_first_probe_from(const struct mp_pseudo_probes *probes, uint64_t address);
+/** The probes from `first` to `last`, both included. */
+struct mp_probe_run mp_probes_between(const struct mp_pseudo_probes *probes, uint64_t first, uint64_t last);
 /** The first probe at `address` that stands for a call, or NULL. */
 const struct mp_pseudo_probe *mp_call_probe_at(const struct mp_pseudo_probes *probes, uint64_t address);
 
