@@ -1,35 +1,28 @@
 // Where a binary's instructions start, and what they do. The code from one symbol to the next is decoded when an
-// address in it is first asked about. Queries cannot fail, and any number of threads may make them at once.
+// address in it is first asked about. Queries cannot fail. It serves one thread at a time.
 #ifndef MP_BINARY_CODE_H
 #define MP_BINARY_CODE_H
 
 #include "binary/instruction.h"
 
-#include "base/vec.h"
-
-#include <stdatomic.h>
-
-struct mp_image;
-
-/** One byte of `marks` describes one byte of code, and is 0 until that is decoded. */
-enum { MP_MARK_SIZE_MASK = 0x0f, MP_MARK_FLOW_SHIFT = 4, MP_MARK_FLOW_MASK = 0x07, MP_MARK_DECODED = 0x80 };
-
 /** An executable section, from its first symbol on. */
 struct mp_code_section {
 	uint64_t start, size;
 	const uint8_t *bytes;
-	atomic_uchar *marks;
+	uint8_t *marks; // one for each byte; pages that are never asked about take no memory
 };
 
 struct mp_code {
 	MP_VEC(struct mp_code_section) sections; // by address
-	mp_u64_vec symbol_starts;                // sorted, each once
-	struct mp_shared_decoder *decoder;
+	const mp_symbol_vec *symbols;
+	struct mp_decoder *decoder;
 };
 
-/** The bytes come from `image` and the symbols from `symbols`, which may be the same. Both must outlive `code`. */
+/** `symbols` are those of executable sections, sorted by address. They and `image` must outlive `code`. */
 MP_MUST_USE struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image,
-										  const struct mp_image *symbols);
+										  const mp_symbol_vec *symbols);
+/** The position of the first of such symbols that is at or above `address`. */
+size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address);
 void mp_code_deinit(struct mp_code *code);
 
 /** The instruction that starts exactly at `address`. Its size is 0 for any other address, the PLT included. */

@@ -4,10 +4,9 @@
 #include "base/vec.h"
 
 #include <capstone.h>
-#include <elf.h>
 
 struct mp_decoder {
-	unsigned machine;
+	enum mp_machine machine;
 	csh capstone;
 	cs_insn *scratch;
 };
@@ -196,14 +195,14 @@ struct mp_instruction mp_decode(struct mp_decoder *decoder, const uint8_t *bytes
 {
 	if (size < mp_decoder_alignment(decoder))
 		return (struct mp_instruction){0};
-	if (decoder->machine == EM_AARCH64)
+	if (decoder->machine == MP_AARCH64)
 		return (struct mp_instruction){AARCH64_SIZE, aarch64_flow(mp_load_u32(bytes))};
 	return decode_x86(decoder, bytes, size);
 }
 
 size_t mp_decoder_alignment(const struct mp_decoder *decoder)
 {
-	return decoder->machine == EM_AARCH64 ? AARCH64_SIZE : 1;
+	return decoder->machine == MP_AARCH64 ? AARCH64_SIZE : 1;
 }
 
 static struct mp_error *open_capstone(struct mp_decoder *decoder)
@@ -218,14 +217,13 @@ static struct mp_error *open_capstone(struct mp_decoder *decoder)
 	return decoder->scratch ? NULL : mp_out_of_memory();
 }
 
-struct mp_error *mp_decoder_create(unsigned machine, struct mp_decoder **decoder)
+struct mp_error *mp_decoder_create(enum mp_machine machine, struct mp_decoder **decoder)
 {
-	if (machine != EM_X86_64 && machine != EM_AARCH64)
-		return mp_fail(MP_NOWHERE, "the code is for ELF machine %u, and only x86-64 and AArch64 are decoded; use "
-								   "llvm-profgen for this binary", machine);
+	if (machine == MP_OTHER_MACHINE)
+		return mp_fail(MP_NOWHERE, "the code is neither x86-64 nor AArch64; use llvm-profgen for this binary");
 	MP_TRY(MP_ALLOCATE(decoder, 1));
 	(*decoder)->machine = machine;
-	struct mp_error *error = machine == EM_X86_64 ? open_capstone(*decoder) : NULL;
+	struct mp_error *error = machine == MP_X86_64 ? open_capstone(*decoder) : NULL;
 	if (error) {
 		mp_decoder_destroy(*decoder);
 		*decoder = NULL;

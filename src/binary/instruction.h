@@ -2,7 +2,7 @@
 #ifndef MP_BINARY_INSTRUCTION_H
 #define MP_BINARY_INSTRUCTION_H
 
-#include "base/error.h"
+#include "binary/image.h"
 
 enum mp_flow {
 	MP_FLOW_STRAIGHT, // conditional branches too
@@ -21,8 +21,8 @@ struct mp_instruction {
 /** Serves one thread at a time. */
 struct mp_decoder;
 
-/** `machine` is the ELF header's. An error about it has no place. */
-MP_MUST_USE struct mp_error *mp_decoder_create(unsigned machine, struct mp_decoder **decoder);
+/** An error about the machine has no place. */
+MP_MUST_USE struct mp_error *mp_decoder_create(enum mp_machine machine, struct mp_decoder **decoder);
 void mp_decoder_destroy(struct mp_decoder *decoder);
 /** Decodes the instruction that `bytes` begin with. */
 struct mp_instruction mp_decode(struct mp_decoder *decoder, const uint8_t *bytes, size_t size);

@@ -4,6 +4,7 @@
 #define MP_PROFGEN_FUNCTIONS_H
 
 #include "base/strings.h"
+#include "binary/symbolizer.h"
 
 struct mp_function_range {
 	uint64_t start, end; // `end` is past its last byte
@@ -14,6 +15,8 @@ struct mp_function_range {
 
 struct mp_program_function {
 	struct mp_str name; // as DWARF has it
+	struct mp_str callee_name; // what a call to it is recorded as
+	uint64_t callee_guid; // 0 until the first such call
 	uint32_t first_range, last_range;
 	bool is_recovered; // known from the symbol table alone
 	bool is_renamed;   // a symbol with another name lies in it
@@ -32,6 +35,14 @@ struct mp_functions {
 	mp_u32_vec by_start; // ids of ranges; of several with one start, only the first
 	MP_VEC(struct mp_function_alias) aliases;
 };
+
+/** Adds the functions that have code at or above `lowest_address`; the linker discarded those below. */
+MP_MUST_USE struct mp_error *mp_load_dwarf_functions(struct mp_functions *functions, struct mp_symbolizer *symbolizer,
+uint64_t lowest_address);
+/** Adds the functions that DWARF lacks, and notes those that it names otherwise. `symbols` are sorted by address. */
+MP_MUST_USE struct mp_error *mp_load_symbol_functions(struct mp_functions *functions, const mp_symbol_vec *symbols);
+/** The last step of loading. */
+void mp_mark_entry_ranges(struct mp_functions *functions, const mp_symbol_vec *symbols);
 
 /** The range that covers `address`, or NULL. */
 const struct mp_function_range *mp_function_range_at(const struct mp_functions *functions, uint64_t address);

@@ -1,9 +1,10 @@
 // The profiled binary, as the unwinder and the generators query it. Addresses are the binary's own, not run-time ones.
-// Functions that take a const program may be called from many threads at once, the others from one at a time.
+// It decodes and symbolizes on demand, so it serves one thread at a time.
 #ifndef MP_PROFGEN_PROGRAM_H
 #define MP_PROFGEN_PROGRAM_H
 
 #include "base/log.h"
+#include "binary/binaries.h"
 #include "binary/code.h"
 #include "binary/pseudo_probes.h"
 #include "model/names.h"
@@ -32,6 +33,8 @@ struct mp_source {
 	uint32_t callers;
 };
 
+typedef MP_VEC(struct mp_frame) mp_frame_vec;
+
 struct mp_program {
 	const char *path;
 	struct mp_str build_id;                  // bytes; may be empty
@@ -48,7 +51,12 @@ struct mp_program {
 	struct mp_names *names;
 	struct mp_stacks stacks;
 
-	struct mp_program_files *files;
+	struct mp_binaries binaries;
+	struct mp_symbolizer *symbolizer; // NULL for a binary with probes and no DWARF
+	mp_symbol_vec symbols; // of executable sections, by address
+	struct mp_cursor probe_section;
+	mp_frame_vec scratch_frames;
+	mp_u32_vec scratch_ids;
 	struct mp_keys source_addresses;
 	MP_VEC(struct mp_source) sources; // beside `source_addresses.list`
 };
@@ -70,12 +78,13 @@ bool mp_program_in_prologue_or_epilogue(const struct mp_program *program, uint64
 MP_MUST_USE struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address,
 													  struct mp_source *source);
 
-typedef MP_VEC(struct mp_frame) mp_frame_vec;
-
-/** Replaces `frames` with those of `address`, innermost first and with raw discriminators, and keeps nothing. Up to
- * `*end`, which is above `address`, only the innermost frame's location can differ. */
+/** Replaces `frames` with those of `address`, innermost first and with raw discriminators, and keeps nothing. They hold
+ * for every address below `*end`. */
 MP_MUST_USE struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames,
 											   uint64_t *end);
+
+/** The GUID that a branch to `target` is recorded as a call of, or 0 if no function is entered there. */
+MP_MUST_USE struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid);
 
 /** Decodes the probes of the functions that are marked as sampled, and adds their names to `names`. */
 MP_MUST_USE struct mp_error *mp_program_load_probes(struct mp_program *program);

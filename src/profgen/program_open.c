@@ -1,0 +1,179 @@
+// Opening the profiled binary: its segments, debug information, symbols, functions and probe sections.
+#include "profgen/program.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+/** The binary, and the file with its DWARF, which may be the same. */
+struct images {
+	const struct mp_image *code, *debug;
+};
+
+static uint64_t page_start(uint64_t value)
+{
+	// Whatever the machine's page size: the offsets in LLVM's unsymbolized profiles count from such an address.
+	return value & ~(uint64_t)4095;
+}
+
+static struct mp_error *load_segments(struct mp_program *program, const struct mp_image *image)
+{
+	MP_EACH(segment, &image->segments) {
+		uint64_t address = page_start(segment->address);
+		struct mp_text_segment text = {address, page_start(segment->offset),
+									   segment->address - address + segment->memory_size};
+		if (segment->is_code)
+			MP_TRY(MP_PUSH(&program->segments, text));
+	}
+	if (!program->segments.count || !image->has_code)
+		return mp_fail(MP_FILE(image->path), "it holds no code; give the program or library that ran as --binary, and "
+											 "a separate debug file as --debug-binary");
+	program->first_loadable_address = page_start(image->segments.items[0].address);
+	return NULL;
+}
+
+static bool find_probe_section(const struct mp_image *image, const char *name, struct mp_cursor *cursor)
+{
+	const struct mp_section *section = mp_image_section(image, name);
+	if (!section || !section->bytes.size)
+		return false;
+	*cursor = mp_cursor_over(section->bytes.data, section->bytes.size, image->path);
+	cursor->origin = (const uint8_t *)image->file.data;
+	return true;
+}
+
+static struct mp_error *load_probe_descriptors(struct mp_program *program, const struct mp_image *image)
+{
+	struct mp_cursor descriptors;
+	program->has_probes = find_probe_section(image, ".pseudo_probe", &program->probe_section) &&
+						  find_probe_section(image, ".pseudo_probe_desc", &descriptors);
+	return program->has_probes ? mp_read_probe_descriptors(&program->probes, descriptors) : NULL;
+}
+
+// libdw looks for a package beside the file with the DWARF, and cannot be told another place.
+static struct mp_error *check_dwp(const char *dwp, const char *dwarf_path)
+{
+	MP_AUTO(mp_buffer) beside = {0};
+	mp_printf(&beside, "%s.dwp", dwarf_path);
+	const char *beside_path = mp_buffer_text(&beside);
+	MP_TRY(mp_buffer_error(&beside));
+	struct stat given, found;
+	if (stat(dwp, &given) != 0)
+		return mp_fail_errno(dwp, "open", errno);
+	if (stat(beside_path, &found) == 0 && found.st_dev == given.st_dev && found.st_ino == given.st_ino)
+		return NULL;
+	return mp_fail(MP_FILE(dwp), "a DWARF package is read only from beside its binary; move or link it to %s",
+				   beside_path);
+}
+
+static struct mp_error *open_debug_information(struct mp_program *program, const struct mp_program_options *options,
+											   struct images *images, struct mp_log *log)
+{
+	struct mp_binary *binary = program->binaries.list.items[0];
+	if (options->debug_binary)
+		binary->dwarf_path = options->debug_binary;
+	if (options->debug_dir)
+		MP_TRY(mp_binaries_add_debug_dir(&program->binaries, options->debug_dir));
+
+	struct mp_image *debug;
+	struct mp_error *error = mp_binary_debug_image(&program->binaries, binary, &debug);
+	if (error && (!program->has_probes || options->debug_binary || mp_error_is_out_of_memory(error)))
+		return error;
+	if (error) {
+		mp_error_destroy(error);
+		return mp_warn(log, "probes-without-dwarf", MP_FILE(program->path),
+					   "there are probes but no debug information, so the pre-inliner knows no sizes; build with -g");
+	}
+	images->debug = debug;
+	if (debug->build_id.size && program->build_id.size && !mp_str_equal(debug->build_id, program->build_id))
+		return mp_fail(MP_FILE(debug->path), "its build id is not that of %s; give the debug file of the same build",
+					   program->path);
+	if (options->dwp)
+		MP_TRY(check_dwp(options->dwp, debug->path));
+	return mp_binary_symbolizer(&program->binaries, binary, log, &program->symbolizer);
+}
+
+static int compare_symbols(const void *a, const void *b, void *context)
+{
+	const struct mp_symbol *symbols = context;
+	uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+	int order = MP_ORDER(symbols[first].address, symbols[second].address);
+	return order ? order : MP_ORDER(first, second);
+}
+
+static struct mp_error *load_symbols(struct mp_program *program, const struct mp_image *image)
+{
+	MP_AUTO_FREE mp_symbol_vec all = {0};
+	MP_AUTO_FREE mp_u32_vec in_code = {0};
+	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &all));
+	for (uint32_t i = 0; i < all.count; i++) {
+		if (image->sections.items[all.items[i].section].is_code)
+			MP_TRY(MP_PUSH(&in_code, i));
+		else if (strcmp(all.items[i].name, "__llvm_fs_discriminator__") == 0)
+			program->is_flow_sensitive = true;
+	}
+	MP_SORT_WITH(&in_code, compare_symbols, all.items);
+	MP_EACH(id, &in_code)
+		MP_TRY(MP_PUSH(&program->symbols, all.items[*id]));
+	return NULL;
+}
+
+static struct mp_error *load_code(struct mp_program *program, const struct images *images)
+{
+	MP_TRY(load_symbols(program, images->code));
+	if (!program->symbols.count)
+		MP_TRY(load_symbols(program, images->debug));
+	if (!program->symbols.count)
+		return mp_fail(MP_FILE(program->path), "it has no symbol table, so its code cannot be decoded; give the "
+											   "unstripped binary, or its debug file as --debug-binary");
+	return mp_code_init(&program->code, images->code, &program->symbols);
+}
+
+static struct mp_error *load_functions(struct mp_program *program, const struct mp_program_options *options)
+{
+	if (program->symbolizer)
+		MP_TRY(mp_load_dwarf_functions(&program->functions, program->symbolizer, mp_preferred_base(program)));
+	if (program->has_probes && !options->ignores_symbol_functions)
+		MP_TRY(mp_load_symbol_functions(&program->functions, &program->symbols));
+	mp_mark_entry_ranges(&program->functions, &program->symbols);
+	return NULL;
+}
+
+struct mp_error *mp_program_open(struct mp_program *program, const struct mp_program_options *options,
+								 struct mp_names *names, struct mp_log *log)
+{
+	struct stat status;
+	if (stat(options->binary, &status) == 0 && S_ISDIR(status.st_mode))
+		return mp_fail(MP_FILE(options->binary), "it is a directory, and a sample profile is of one binary; give the "
+												 "program or library in it");
+	program->path = options->binary;
+	program->names = names;
+	struct images images;
+	MP_TRY(mp_binaries_add(&program->binaries, options->binary));
+	MP_TRY(mp_binary_image(program->binaries.list.items[0], &images.code));
+	images.debug = images.code;
+	program->build_id = images.code->build_id;
+	MP_TRY(load_segments(program, images.code));
+
+	if (!options->ignores_probes)
+		MP_TRY(load_probe_descriptors(program, images.code));
+	MP_TRY(open_debug_information(program, options, &images, log));
+	if (!options->ignores_probes && !program->has_probes)
+		MP_TRY(load_probe_descriptors(program, images.debug));
+	MP_TRY(load_code(program, &images));
+	return load_functions(program, options);
+}
+
+void mp_program_deinit(struct mp_program *program)
+{
+	MP_VEC_FREE(&program->segments);
+	mp_code_deinit(&program->code);
+	mp_functions_deinit(&program->functions);
+	mp_pseudo_probes_deinit(&program->probes);
+	mp_stacks_deinit(&program->stacks);
+	mp_binaries_deinit(&program->binaries);
+	MP_VEC_FREE(&program->symbols);
+	MP_VEC_FREE(&program->scratch_frames);
+	MP_VEC_FREE(&program->scratch_ids);
+	mp_keys_deinit(&program->source_addresses);
+	MP_VEC_FREE(&program->sources);
+}
