@@ -46,9 +46,8 @@ struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address,
 }
 
 // Leaves the frames' ids in `scratch_ids`.
-static struct mp_error *add_scratch_stack(struct mp_program *program, mp_stack_id *stack)
+struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack)
 {
-	const mp_frame_vec *frames = &program->scratch_frames;
 	MP_TRY(MP_RESERVE(&program->scratch_ids, frames->count + 1));
 	for (size_t i = 0; i < frames->count; i++)
 		MP_TRY(mp_add_frame(&program->stacks, &frames->items[i], &program->scratch_ids.items[i]));
@@ -60,13 +59,13 @@ static struct mp_error *describe(struct mp_program *program, uint64_t address, s
 	mp_frame_vec *frames = &program->scratch_frames;
 	uint64_t end;
 	MP_TRY(mp_program_frames(program, address, frames, &end));
-	MP_TRY(add_scratch_stack(program, &source->raw));
+	MP_TRY(mp_program_add_stack(program, frames, &source->raw));
 	source->callers = MP_NO_ID;
 	if (frames->count)
 		MP_TRY(mp_add_stack(&program->stacks, program->scratch_ids.items + 1, frames->count - 1, &source->callers));
 	MP_EACH(frame, frames)
 		frame->column = mp_decode_discriminator(frame->column, program->is_flow_sensitive).base;
-	return add_scratch_stack(program, &source->base);
+	return mp_program_add_stack(program, frames, &source->base);
 }
 
 struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address, struct mp_source *source)

@@ -33,8 +33,6 @@ struct mp_source {
 	uint32_t callers;
 };
 
-typedef MP_VEC(struct mp_frame) mp_frame_vec;
-
 struct mp_program {
 	const char *path;
 	struct mp_str build_id;                  // bytes; may be empty
@@ -82,6 +80,9 @@ MP_MUST_USE struct mp_error *mp_program_source_cached(struct mp_program *program
  * for every address below `*end`. */
 MP_MUST_USE struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames,
 											   uint64_t *end);
+
+/** Interns frames, innermost first, in the program's stacks. */
+MP_MUST_USE struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack);
 
 /** The GUID that a branch to `target` is recorded as a call of, or 0 if no function is entered there. */
 MP_MUST_USE struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid);

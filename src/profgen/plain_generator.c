@@ -1,0 +1,161 @@
+// Profiles without contexts: one node for each function, with its inlinees nested in it.
+#include "profgen/coverage.h"
+#include "profgen/discriminator.h"
+#include "profgen/generators.h"
+
+struct generator {
+	struct mp_profile *profile;
+	struct mp_program *program;
+	struct mp_coverage coverage;
+	mp_frame_vec frames; // of the instruction or probe at hand, innermost first, with base discriminators
+};
+
+static void generator_deinit(struct generator *generator)
+{
+	mp_coverage_deinit(&generator->coverage);
+	MP_VEC_FREE(&generator->frames);
+}
+
+// In a function that ran, what no range covers is known not to have run.
+static struct mp_error *fill_with_zeros(struct generator *generator, struct mp_counts ranges, bool fills_all)
+{
+	const struct mp_functions *functions = &generator->program->functions;
+	MP_AUTO_FREE bool *has_run = NULL;
+	MP_TRY(MP_ALLOCATE(&has_run, functions->list.count));
+	MP_EACH(counted, &ranges) {
+		const struct mp_function_range *range = mp_function_range_at(functions, counted->from);
+		if (range)
+			has_run[range->function] = true;
+	}
+	MP_EACH(range, &functions->ranges)
+		if (fills_all || has_run[range->function])
+			MP_TRY(mp_coverage_add(&generator->coverage, range->start, range->end - 1, 0));
+	return NULL;
+}
+
+// Finds the node of the innermost of the frames at hand, and adds to the total of every node on the way there.
+static struct mp_error *find_owner(struct generator *generator, uint64_t added_total, struct mp_sample_node **owner)
+{
+	const struct mp_frame *frames = generator->frames.items;
+	for (size_t i = generator->frames.count; i-- > 0;) {
+		if (i == generator->frames.count - 1)
+			MP_TRY(mp_sample_function(generator->profile, frames[i].function, owner));
+		else
+			MP_TRY(mp_sample_inlinee(&generator->profile->samples, *owner, mp_frame_location(&frames[i + 1]),
+									 frames[i].function, owner));
+		(*owner)->total = mp_saturating_add((*owner)->total, added_total);
+		if (generator->program->has_probes)
+			(*owner)->checksum = mp_probe_descriptor_of(&generator->program->probes, frames[i].function)->checksum;
+	}
+	return NULL;
+}
+
+// `factor` is the innermost frame's.
+static struct mp_error *take_line_frames(struct generator *generator, uint64_t address, uint64_t *end, uint32_t *factor)
+{
+	MP_TRY(mp_program_frames(generator->program, address, &generator->frames, end));
+	for (size_t i = generator->frames.count; i-- > 0;) {
+		struct mp_frame *frame = &generator->frames.items[i];
+		struct mp_discriminator decoded = mp_decode_discriminator(frame->column, generator->program->is_flow_sensitive);
+		frame->column = decoded.base;
+		*factor = decoded.factor;
+	}
+	return NULL;
+}
+
+static struct mp_error *count_lines(struct generator *generator, const struct mp_stretch *stretch)
+{
+	const struct mp_code *code = &generator->program->code;
+	uint64_t address = mp_code_from(code, stretch->first);
+	while (address <= stretch->last) {
+		uint64_t end, bytes = 0;
+		uint32_t factor = 1;
+		MP_TRY(take_line_frames(generator, address, &end, &factor));
+		do {
+			bytes += mp_code_at(code, address).size;
+			address = mp_code_from(code, address + 1);
+		} while (address < end && address <= stretch->last);
+		if (!generator->frames.count)
+			continue;
+
+		struct mp_sample_node *owner;
+		MP_TRY(find_owner(generator, mp_saturating_multiply(stretch->count, bytes), &owner));
+		MP_TRY(mp_sample_raise_count(owner, mp_frame_location(&generator->frames.items[0]),
+									 mp_saturating_multiply(stretch->count, factor)));
+	}
+	return NULL;
+}
+
+static struct mp_error *count_probes(struct generator *generator, const struct mp_stretch *stretch)
+{
+	const struct mp_program *program = generator->program;
+	struct mp_probe_run run = mp_probes_between(&program->probes, stretch->first, stretch->last);
+	MP_EACH(id, &run) {
+		const struct mp_pseudo_probe *probe = &program->probes.probes.items[*id];
+		if (!mp_code_at(&program->code, probe->address).size)
+			continue;
+		struct mp_sample_node *owner;
+		MP_TRY(mp_probe_frames(&program->probes, probe, &generator->frames));
+		MP_TRY(find_owner(generator, stretch->count, &owner));
+		MP_TRY(mp_sample_add_count(owner, (struct mp_sample_location){probe->index, probe->discriminator},
+								   stretch->count));
+		if (probe->index == MP_ENTRY_PROBE)
+			owner->head = mp_saturating_add(owner->head, stretch->count);
+	}
+	return NULL;
+}
+
+static struct mp_error *take_call_frames(struct generator *generator, uint64_t address)
+{
+	const struct mp_program *program = generator->program;
+	generator->frames.count = 0;
+	if (program->has_probes) {
+		const struct mp_pseudo_probe *probe = mp_call_probe_at(&program->probes, address);
+		return probe ? mp_probe_frames(&program->probes, probe, &generator->frames) : NULL;
+	}
+	uint64_t end;
+	uint32_t factor;
+	return address == MP_EXTERNAL ? NULL : take_line_frames(generator, address, &end, &factor);
+}
+
+static struct mp_error *count_call(struct generator *generator, const struct mp_count *branch)
+{
+	uint64_t callee;
+	MP_TRY(mp_program_callee(generator->program, branch->to, &callee));
+	if (!callee)
+		return NULL;
+	struct mp_sample_node *node;
+	MP_TRY(take_call_frames(generator, branch->from));
+	if (generator->frames.count) {
+		MP_TRY(find_owner(generator, 0, &node));
+		MP_TRY(mp_sample_add_target(node, mp_frame_location(&generator->frames.items[0]), callee, branch->count));
+	}
+	if (generator->program->has_probes)
+		return NULL; // the entry probe gave the head
+	MP_TRY(mp_sample_function(generator->profile, callee, &node));
+	node->head = mp_saturating_add(node->head, branch->count);
+	return NULL;
+}
+
+struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_generator_input *input)
+{
+	MP_AUTO(generator) generator = {.profile = profile, .program = input->program};
+	const struct mp_counters *counters = input->counters;
+	struct mp_counts ranges = {counters->ranges.list.items, counters->ranges.list.count};
+	// An instruction that no timer interrupt hit may well have run.
+	if (counters->kind != MP_ADDRESS_SAMPLES || input->options->fills_all_functions)
+		MP_TRY(fill_with_zeros(&generator, ranges, input->options->fills_all_functions));
+	MP_TRY(mp_coverage_flatten(&generator.coverage, ranges));
+	MP_EACH(stretch, &generator.coverage.stretches)
+		MP_TRY(input->program->has_probes ? count_probes(&generator, stretch) : count_lines(&generator, stretch));
+	MP_EACH(branch, &counters->branches.list)
+		MP_TRY(count_call(&generator, branch));
+
+	MP_EACH(root, &profile->samples.roots) {
+		// As in llvm-profgen, the records of inlinees are not raised.
+		mp_sample_raise_to_targets(*root);
+		if (input->options->updates_totals)
+			mp_sample_recompute_total(*root);
+	}
+	return NULL;
+}
