@@ -3,7 +3,7 @@
 #ifndef MP_PROFGEN_CONTEXT_PATH_H
 #define MP_PROFGEN_CONTEXT_PATH_H
 
-#include "profgen/context_tree.h"
+#include "profgen/generators.h"
 
 struct mp_context_step {
 	mp_frame_id frame;

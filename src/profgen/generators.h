@@ -23,6 +23,11 @@ struct mp_generator_input {
 	const struct mp_generator_options *options;
 };
 
+static inline struct mp_sample_location mp_frame_location(const struct mp_frame *frame)
+{
+	return (struct mp_sample_location){frame->line_offset, frame->column};
+}
+
 /** By probes if the program has them, else by lines. */
 MP_MUST_USE struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_generator_input *input);
 MP_MUST_USE struct mp_error *mp_generate_line_contexts(struct mp_context_tree *tree,

@@ -1,0 +1,31 @@
+# What needs capstone, and so is left out by --disable-profgen.
+if PROFGEN
+libmpcore_a_SOURCES += \
+	src/binary/code.c \
+	src/binary/code.h \
+	src/binary/instruction.c \
+	src/binary/instruction.h \
+	src/binary/pseudo_probes.c \
+	src/binary/pseudo_probes.h \
+	%D%/context_path.c \
+	%D%/context_path.h \
+	%D%/coverage.c \
+	%D%/coverage.h \
+	%D%/discriminator.c \
+	%D%/discriminator.h \
+	%D%/functions.c \
+	%D%/functions.h \
+	%D%/generate.c \
+	%D%/generate.h \
+	%D%/generators.h \
+	%D%/line_contexts.c \
+	%D%/plain_generator.c \
+	%D%/probe_callers.c \
+	%D%/probe_callers.h \
+	%D%/probe_contexts.c \
+	%D%/program.c \
+	%D%/program.h \
+	%D%/program_open.c \
+	%D%/tail_calls.c \
+	%D%/tail_calls.h
+endif
