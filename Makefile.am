@@ -30,6 +30,7 @@ include formats/pprof/local.mk
 include formats/sample_binary/local.mk
 include formats/sample_text/local.mk
 include formats/yaml/local.mk
+include src/profgen/local.mk
 include src/profgen/collect.mk
 include src/ops/local.mk
 include src/cli/local.mk
