@@ -3,8 +3,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir) $
 AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS)
 ARFLAGS = cr
 core_libs = libmpcore.a $(DEPENDENCY_LIBS) -lm
-# The default serves the unit tests.
-LDADD = $(core_libs) $(CMOCKA_LIBS)
+# The default serves the unit tests and the fuzz targets.
+LDADD = tests/fuzz/libreplay.a $(core_libs) $(CMOCKA_LIBS)
 
 # Everything but the command line.
 noinst_LIBRARIES = libmpcore.a
@@ -35,6 +35,8 @@ include src/profgen/collect.mk
 include src/ops/local.mk
 include src/cli/local.mk
 include tests/local.mk
+include tests/fuzz/local.mk
+include bench/local.mk
 
 print-lint-flags:
 	@echo -I$(abs_builddir) -I$(abs_srcdir)/src -I$(abs_srcdir) $(filter-out -I$(srcdir) -I$(srcdir)/src,$(AM_CPPFLAGS)) $(AM_CFLAGS)

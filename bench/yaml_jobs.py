@@ -1,0 +1,46 @@
+"""YAML in and out."""
+import re
+from pathlib import Path
+
+from harness import PROFDATA, Bench, digest, job
+
+FRAME_IN_BRACES = re.compile(rb"- \{ (.*?),\s+(.*?),\s+(.*?),\s+(.*?) \}")
+
+
+def compare_yaml2idx(bench: Bench, label: str, yaml: str, faster: float, smaller: float) -> None:
+    def agree() -> bool:
+        return Path("ours").read_bytes().startswith(Path("theirs").read_bytes())  # the annex follows
+
+    bench.compare(label, [bench.mpconv, "yaml2idx", yaml, "--for", "clang-22", "-o", "ours"],
+                  [PROFDATA, "merge", yaml, "-o", "theirs"], faster=faster, smaller=smaller, agree=agree)
+
+
+@job("yaml2idx", "heap")
+def yaml2idx(bench: Bench) -> None:
+    compare_yaml2idx(bench, "yaml2idx", "part.yaml", faster=25, smaller=40)
+
+
+@job("yaml2idx-scaling", "heap")
+def yaml2idx_scaling(bench: Bench) -> None:
+    seconds_per_byte = {}
+    for name in ("part.yaml", "app.yaml"):
+        size = Path(name).stat().st_size
+        cost = bench.report(f"yaml2idx, {size / 1e6:.0f} MB", [bench.mpconv, "yaml2idx", name, "-o", "ours"])
+        seconds_per_byte[name] = cost.seconds / size
+    bench.require("under 200 MB", cost.mebibytes * 2**20 < 200e6)
+    bench.require("time per byte grows by under 25%", seconds_per_byte["app.yaml"] < 1.25 * seconds_per_byte["part.yaml"])
+
+
+@job("yaml2idx-other-layout", "heap")
+def yaml2idx_other_layout(bench: Bench) -> None:
+    indent = b"\n" + b" " * 12
+    blocks = FRAME_IN_BRACES.sub(lambda frame: b"- " + indent.join(frame.groups()), Path("part.yaml").read_bytes())
+    Path("blocks.yaml").write_bytes(blocks)
+    compare_yaml2idx(bench, "yaml2idx, other layout", "blocks.yaml", faster=2, smaller=40)
+
+
+@job("idx2yaml", "heap")
+def idx2yaml(bench: Bench) -> None:
+    ours = [str(bench.mpconv), "idx2yaml", "app.profdata"]
+    bench.compare("idx2yaml", ours, [PROFDATA, "show", "--memory", "app.profdata"], faster=12, smaller=4,
+                  agree=lambda: digest(*ours) == digest("cat", "app.yaml"))

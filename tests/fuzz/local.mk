@@ -1,0 +1,13 @@
+# In `make check` a fuzz target gets its main from this library, by way of the default LDADD.
+check_LIBRARIES = tests/fuzz/libreplay.a
+tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/fuzz.h
+
+fuzz_targets =
+fuzz_targets += tests/fuzz/yaml_fuzz tests/fuzz/indexed_fuzz tests/fuzz/annex_fuzz
+
+check_PROGRAMS += $(fuzz_targets)
+TESTS += $(fuzz_targets)
+EXTRA_DIST += tests/fuzz/README.md
+
+print-libs:
+	@echo $(DEPENDENCY_LIBS) -lm
