@@ -27,6 +27,7 @@ include formats/local.mk
 include formats/folded/local.mk
 include formats/indexed/local.mk
 include formats/pprof/local.mk
+include formats/raw/local.mk
 include formats/sample_binary/local.mk
 include formats/sample_text/local.mk
 include formats/yaml/local.mk

@@ -1,6 +1,7 @@
 #include "formats/registry.h"
 
 #include "formats/indexed/indexed.h"
+#include "formats/raw/raw.h"
 #include "formats/sample_binary/sample_binary.h"
 #include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
@@ -9,6 +10,7 @@ const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 	[MP_FORMAT_UNKNOWN] = {"unknown"},
 	[MP_FORMAT_INDEXED] = {"indexed", ".profdata", .is_binary = true, .is_written = true, mp_indexed_recognise,
 						   MP_HOLDS_HEAP},
+	[MP_FORMAT_RAW] = {"raw", .is_binary = true, .recognise = mp_raw_recognise, MP_HOLDS_HEAP},
 	[MP_FORMAT_SAMPLE_EXTBINARY] = {"sample-extbinary", .is_binary = true, .is_written = true, mp_extbinary_recognise,
 									MP_HOLDS_SAMPLES},
 	[MP_FORMAT_SAMPLE_BINARY] = {"sample-binary", .is_binary = true, .is_written = true, mp_sample_binary_recognise,

@@ -107,3 +107,30 @@ const struct mp_command mp_idx2yaml_command = {
 	.default_settings = &to_yaml,
 	.run = run,
 };
+
+const struct mp_command mp_raw2idx_command = {
+	.name = "raw2idx",
+	.summary = "Turn a raw heap profile into the indexed file that clang reads",
+	.usage = "INPUT --binary PATH -o OUTPUT [OPTION]...",
+	.description = "Symbolizes what a program built with -fmemory-profile wrote, with the runtime of any LLVM release "
+				   "since 14. Name its shared libraries too, and stacks run through them. The share of the bytes that "
+				   "had no frame is always reported. For several runs, use merge.",
+	.examples = "mpconv raw2idx memprof.profraw.1234 --binary app -o app.profdata\n"
+				"mpconv raw2idx memprof.profraw.1234 --binary app --binary lib/ --for clang-22 -o app.profdata",
+	.options = to_indexed_options,
+	.settings_size = sizeof(struct settings),
+	.default_settings = &to_indexed,
+	.run = run,
+};
+
+const struct mp_command mp_raw2yaml_command = {
+	.name = "raw2yaml",
+	.summary = "Print a raw heap profile as YAML",
+	.usage = "INPUT --binary PATH [-o OUTPUT] [OPTION]...",
+	.description = "Symbolizes as raw2idx does, and prints YAML that both mpconv and llvm-profdata read.",
+	.examples = "mpconv raw2yaml memprof.profraw.1234 --binary app --names",
+	.options = to_yaml_options,
+	.settings_size = sizeof(struct settings),
+	.default_settings = &to_yaml,
+	.run = run,
+};

@@ -8,6 +8,7 @@ mpconv_SOURCES += \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/main.c \
+	src/cli/merge.c \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/progress.c \

@@ -10,6 +10,8 @@ enum {
 	MP_MAX_INLINE_DEPTH = 4000,
 	MP_MAX_SAMPLE_OFFSET = 0xffff, // LLVM's own limit
 	MP_MAX_SAMPLE_LINE = 64 << 20, // bytes
+	// The sites that one merge may add to keep counts within 32 bits.
+	MP_MAX_SPLIT_SITES = 1000000,
 };
 
 #endif

@@ -1,10 +1,18 @@
 libmpcore_a_SOURCES += \
+	src/model/addresses.c \
+	src/model/addresses.h \
 	src/model/counters.c \
 	src/model/counters.h \
 	src/model/data_access.c \
 	src/model/data_access.h \
+	src/model/data_access_merge.c \
+	src/model/data_access_merge.h \
 	src/model/heap.c \
 	src/model/heap.h \
+	src/model/heap_canonical.c \
+	src/model/heap_canonical.h \
+	src/model/heap_merge.c \
+	src/model/heap_merge.h \
 	src/model/heap_view.c \
 	src/model/heap_view.h \
 	src/model/heat.c \

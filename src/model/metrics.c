@@ -30,6 +30,28 @@ const struct mp_metric mp_metrics[MP_METRIC_COUNT] = {
 	[MP_ACCESS_HISTOGRAM] = {"AccessHistogram", 8, MP_COMBINE_MAX},
 };
 
+void mp_combine_blocks(struct mp_block *sum, const struct mp_block *part)
+{
+	// Unrolled, the choice of rule is made by the compiler.
+#pragma GCC unroll 32
+	for (size_t metric = 0; metric < MP_METRIC_COUNT; metric++) {
+		uint64_t a = sum->value[metric], b = part->value[metric];
+		if (mp_metrics[metric].combine == MP_COMBINE_SUM)
+			sum->value[metric] = mp_saturating_add(a, b);
+		else
+			sum->value[metric] = mp_metrics[metric].combine == MP_COMBINE_MIN ? MP_MIN(a, b) : MP_MAX(a, b);
+	}
+}
+
+void mp_scale_block(struct mp_block *block, uint64_t times)
+{
+	if (times == 1)
+		return;
+	for (size_t metric = 0; metric < MP_METRIC_COUNT; metric++)
+		if (mp_metrics[metric].combine == MP_COMBINE_SUM)
+			block->value[metric] = mp_saturating_multiply(block->value[metric], times);
+}
+
 size_t mp_schema_disk_bytes(mp_schema schema)
 {
 	size_t bytes = 0;

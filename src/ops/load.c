@@ -1,9 +1,28 @@
 #include "ops/load.h"
 
 #include "formats/indexed/indexed.h"
+#include "formats/raw/raw.h"
 #include "formats/sample_binary/sample_binary.h"
 #include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
+#include "ops/symbolize.h"
+
+static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *input, struct mp_binaries *binaries,
+								 struct mp_log *log)
+{
+	MP_AUTO(mp_addresses) addresses = {0};
+	MP_TRY(mp_raw_read(&addresses, input, log));
+	profile->origin.version = addresses.version;
+	if (log->audit && (!binaries || !binaries->list.count))
+		return mp_note(log, "not-symbolized", MP_FILE(input->path),
+					   "only its layout and counters are checked; give --binary to check its frames too");
+	MP_TRY(mp_symbolize_heap(profile, &addresses, binaries, log));
+	if (addresses.sites.count && !profile->heap.records.count)
+		return mp_fail(MP_FILE(input->path),
+					   "no allocation has a frame in the binaries given; compile the code that "
+					   "allocates with -gmlt -fdebug-info-for-profiling, and name it with --binary");
+	return NULL;
+}
 
 static struct mp_error *read_format(struct mp_profile *profile, struct mp_input *input, enum mp_format format,
 									const struct mp_load_options *options, struct mp_log *log)
@@ -14,6 +33,8 @@ static struct mp_error *read_format(struct mp_profile *profile, struct mp_input 
 		return mp_sample_binary_read(profile, input, log);
 	case MP_FORMAT_SAMPLE_TEXT:
 		return mp_sample_text_read(profile, input, log);
+	case MP_FORMAT_RAW:
+		return read_raw(profile, input, options->binaries, log);
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_read(profile, input, log);
 	default:

@@ -1,0 +1,213 @@
+#include "formats/raw/raw.h"
+#include "formats/raw/runs.h"
+#include "formats/raw/segments.h"
+
+enum { ID_BYTES = 8, STACK_HEAD_BYTES = 16, ADDRESS_BYTES = 8 };
+
+static const struct layout {
+	mp_schema schema;
+	size_t bucket_bytes;
+} layouts[] = {
+	[1] = {MP_SCHEMA_UP_TO(19)}, [2] = {MP_SCHEMA_UP_TO(25)}, [3] = {MP_SCHEMA_UP_TO(25)},
+	[4] = {MP_SCHEMA_FULL, 8},   [5] = {MP_SCHEMA_FULL, 2},
+};
+
+struct reader {
+	struct mp_addresses *addresses;
+	struct mp_log *log;
+	struct mp_raw_dump dump;
+	struct mp_raw_run run;
+	mp_raw_segments segments, earlier_segments;
+	struct mp_keys stack_ids; // of the dump's blocks, which are the last of the sites
+	mp_u32_vec spots;
+	bool has_histograms;
+};
+
+static void reader_deinit(struct reader *reader)
+{
+	mp_raw_run_deinit(&reader->run);
+	MP_VEC_FREE(&reader->segments);
+	MP_VEC_FREE(&reader->earlier_segments);
+	mp_keys_deinit(&reader->stack_ids);
+	MP_VEC_FREE(&reader->spots);
+}
+
+bool mp_raw_recognise(struct mp_str start)
+{
+	return mp_str_starts(start, MP_RAW_MAGIC);
+}
+
+static void decode_block(const char *bytes, mp_schema schema, struct mp_block *block)
+{
+	*block = (struct mp_block){0};
+	MP_EACH_METRIC(metric, schema) {
+		size_t width = mp_metrics[metric].disk_bytes;
+		block->value[metric] = width == 4 ? mp_load_u32(bytes) : mp_load_u64(bytes);
+		bytes += width;
+	}
+	block->value[MP_ACCESS_HISTOGRAM] = 0; // a pointer of the dead process
+}
+
+static struct mp_error *read_block(struct reader *reader, const struct layout *layout, size_t entry_bytes)
+{
+	struct mp_addresses *addresses = reader->addresses;
+	struct mp_place place = mp_raw_place(&reader->dump);
+	const char *bytes;
+	MP_TRY(mp_raw_take(&reader->dump, entry_bytes, &bytes));
+	MP_TRY(MP_RESERVE(&addresses->sites, addresses->sites.count + 1));
+	struct mp_address_site *site = &addresses->sites.items[addresses->sites.count];
+	site->stack = MP_NO_ID;
+	site->schema = layout->schema;
+	site->read_at = place.at;
+	decode_block(bytes + ID_BYTES, layout->schema, &site->block);
+
+	uint64_t stack_id = mp_load_u64(bytes);
+	size_t blocks_before = reader->stack_ids.list.count;
+	MP_TRY(mp_keys_add(&reader->stack_ids, stack_id, NULL));
+	if (reader->stack_ids.list.count > blocks_before)
+		addresses->sites.count++;
+	else
+		MP_TRY(mp_tolerate(reader->log, "repeated-stack-id",
+						   mp_raw_damaged(place, "two blocks of one dump have the stack id %" PRIu64, stack_id)));
+
+	uint64_t buckets = site->block.value[MP_ACCESS_HISTOGRAM_SIZE];
+	reader->has_histograms |= buckets > 0;
+	return buckets ? mp_raw_skip(&reader->dump, buckets * layout->bucket_bytes) : NULL;
+}
+
+static struct mp_error *read_blocks(struct reader *reader)
+{
+	const struct layout *layout = &layouts[reader->dump.version];
+	size_t entry_bytes = ID_BYTES + mp_schema_disk_bytes(layout->schema);
+	uint64_t count;
+	reader->addresses->schema |= layout->schema;
+	mp_keys_clear(&reader->stack_ids);
+	MP_TRY(mp_raw_open_section(&reader->dump, MP_RAW_BLOCKS, entry_bytes, &count));
+	for (; count; count--)
+		MP_TRY(read_block(reader, layout, entry_bytes));
+	return NULL;
+}
+
+// An address in no segment, as in generated code or an unloaded library, could never be given a frame.
+static struct mp_error *add_stack(struct reader *reader, const char *bytes, size_t depth, mp_stack_id *id)
+{
+	struct mp_addresses *addresses = reader->addresses;
+	const struct mp_raw_segment *segment = NULL;
+	size_t kept = 0;
+	MP_TRY(MP_RESERVE(&reader->spots, depth));
+	for (size_t i = 0; i < depth; i++) {
+		uint64_t address = mp_load_u64(bytes + i * ADDRESS_BYTES);
+		if (!segment || !mp_raw_segment_holds(segment, address))
+			segment = mp_raw_find_segment(&reader->segments, address);
+		if (!segment)
+			continue;
+		uint64_t spot = mp_spot(segment->mapping, address - segment->start);
+		uint32_t number = mp_keys_find(&addresses->spots, spot);
+		if (MP_UNLIKELY(number == MP_NO_ID))
+			MP_TRY(mp_keys_add(&addresses->spots, spot, &number));
+		reader->spots.items[kept++] = number;
+	}
+	return mp_add_stack(&addresses->stacks, reader->spots.items, kept, id);
+}
+
+// The first site of the dump is number 0.
+static struct mp_address_site *site_of_dump(const struct reader *reader, size_t number)
+{
+	return &reader->addresses->sites.items[reader->addresses->sites.count - reader->stack_ids.list.count + number];
+}
+
+static struct mp_error *read_stack(struct reader *reader)
+{
+	struct mp_place place = mp_raw_place(&reader->dump);
+	const char *bytes;
+	MP_TRY(mp_raw_take(&reader->dump, STACK_HEAD_BYTES, &bytes));
+	uint64_t stack_id = mp_load_u64(bytes), depth = mp_load_u64(bytes + ID_BYTES);
+	if (depth > mp_raw_left_in_section(&reader->dump) / ADDRESS_BYTES)
+		return mp_raw_damaged(place, "a stack declares %" PRIu64 " addresses, but only %" PRIu64 " bytes remain", depth,
+							  mp_raw_left_in_section(&reader->dump));
+	MP_TRY(mp_error_locate(mp_check_stack_limits(depth, 0), place));
+	MP_TRY(mp_raw_take(&reader->dump, depth * ADDRESS_BYTES, &bytes));
+
+	uint32_t number = mp_keys_find(&reader->stack_ids, stack_id);
+	if (number == MP_NO_ID)
+		return mp_warn(reader->log, "stack-without-block", place,
+					   "the stack with id %" PRIu64 " has no counters and is ignored; the file may be damaged",
+					   stack_id);
+	struct mp_address_site *site = site_of_dump(reader, number);
+	if (site->stack != MP_NO_ID)
+		return mp_tolerate(reader->log, "repeated-stack-id",
+						   mp_raw_damaged(place, "two stacks of one dump have the id %" PRIu64, stack_id));
+	return mp_error_locate(add_stack(reader, bytes, depth, &site->stack), place);
+}
+
+static struct mp_error *read_stacks(struct reader *reader)
+{
+	uint64_t count;
+	MP_TRY(mp_raw_open_section(&reader->dump, MP_RAW_STACKS, STACK_HEAD_BYTES, &count));
+	for (; count; count--)
+		MP_TRY(read_stack(reader));
+
+	for (size_t i = 0; i < reader->stack_ids.list.count; i++) {
+		const struct mp_address_site *site = site_of_dump(reader, i);
+		if (site->stack == MP_NO_ID)
+			MP_TRY(mp_tolerate(reader->log, "block-without-stack",
+							   mp_raw_damaged(MP_BYTE(reader->dump.input->path, site->read_at),
+											  "a block refers to stack %" PRIu64 ", which its dump lacks",
+											  reader->stack_ids.list.items[i])));
+	}
+	return NULL;
+}
+
+// Stack ids mean nothing outside their process, and it is the segments that tell one process from another.
+static struct mp_error *read_segments(struct reader *reader)
+{
+	mp_raw_segments spare = reader->earlier_segments;
+	reader->earlier_segments = reader->segments;
+	reader->segments = spare;
+	MP_TRY(mp_raw_read_segments(&reader->segments, reader->addresses, &reader->dump));
+	if (reader->run.version != reader->dump.version ||
+		!mp_raw_same_segments(&reader->segments, &reader->earlier_segments))
+		mp_raw_run_deinit(&reader->run);
+	reader->run.version = reader->dump.version;
+	return NULL;
+}
+
+static struct mp_error *read_dump(struct reader *reader, struct mp_input *input)
+{
+	MP_TRY(mp_raw_open_dump(&reader->dump, input));
+	MP_TRY(read_segments(reader));
+	MP_TRY(read_blocks(reader));
+	MP_TRY(read_stacks(reader));
+	MP_TRY(mp_raw_close_dump(&reader->dump));
+	return mp_raw_run_add_dump(&reader->run, reader->addresses, &reader->stack_ids.list);
+}
+
+static struct mp_error *report_losses(const struct reader *reader, struct mp_place file)
+{
+	const struct mp_addresses *addresses = reader->addresses;
+	if (addresses->version == 1)
+		MP_TRY(mp_warn(reader->log, "no-access-density", file,
+					   "raw version 1 lacks the access density that the cold rule needs, so every long-lived context "
+					   "will pass for cold however busy it is; profile with clang 16 or later"));
+	if (layouts[addresses->version].schema != addresses->schema)
+		MP_TRY(mp_warn(reader->log, "mixed-raw-versions", file,
+					   "its dumps are of several raw versions, so some fields that only the newer ones have are left "
+					   "out; keep the runs of each compiler in files of their own"));
+	if (reader->has_histograms)
+		MP_TRY(mp_note(reader->log, "histograms-left-out", file,
+					   "the buckets of its access histograms are left out, since no other format has room for them"));
+	return NULL;
+}
+
+struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input, struct mp_log *log)
+{
+	MP_AUTO(reader) reader = {.addresses = addresses, .log = log};
+	uint32_t oldest_version = UINT32_MAX;
+	do {
+		MP_TRY(read_dump(&reader, input));
+		oldest_version = MP_MIN(oldest_version, reader.dump.version);
+		MP_TRY(mp_input_fill(input, 1));
+	} while (input->window.size);
+	addresses->version = oldest_version;
+	return report_losses(&reader, MP_FILE(input->path));
+}

@@ -1,0 +1,28 @@
+// Where one process had the code of its modules.
+#ifndef MP_FORMATS_RAW_SEGMENTS_H
+#define MP_FORMATS_RAW_SEGMENTS_H
+
+#include "formats/raw/dump.h"
+#include "model/addresses.h"
+
+struct mp_raw_segment {
+	uint64_t start, size;
+	uint32_t mapping;
+};
+
+typedef MP_VEC(struct mp_raw_segment) mp_raw_segments;
+
+/** Replaces `segments` by those of the dump, in order of address, and adds their mappings to `addresses`. */
+MP_MUST_USE struct mp_error *mp_raw_read_segments(mp_raw_segments *segments, struct mp_addresses *addresses,
+												  struct mp_raw_dump *dump);
+bool mp_raw_same_segments(const mp_raw_segments *a, const mp_raw_segments *b);
+/** NULL if no segment holds the address. */
+const struct mp_raw_segment *mp_raw_find_segment(const mp_raw_segments *segments, uint64_t address);
+
+/** As in LLVM, a segment holds its end and not its start. */
+static inline bool mp_raw_segment_holds(const struct mp_raw_segment *segment, uint64_t address)
+{
+	return address - segment->start - 1 < segment->size;
+}
+
+#endif

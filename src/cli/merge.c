@@ -1,0 +1,74 @@
+#include "ops/merge.h"
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "cli/writing.h"
+
+enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, ONLY_WARN };
+
+struct settings {
+	struct mp_read_settings read;
+	struct mp_write_settings write;
+	mp_text_list weighted_inputs;
+	bool keeps_going;
+	int failure_mode;
+	const char *counters;
+};
+
+#define FIELD(name) offsetof(struct settings, name)
+
+static const struct mp_option_group merge_options = {
+	"Merging",
+	(const struct mp_option[]){
+		{"weighted-input", MP_OPTION_LIST, FIELD(weighted_inputs), "WEIGHT,FILE",
+		 "An input that counts WEIGHT times. A line of --input-files may have this form too."},
+		{"keep-going", MP_OPTION_FLAG, FIELD(keeps_going), NULL,
+		 "Skip the inputs that cannot be read, naming each. Fail only if none is left."},
+		{"failure-mode", MP_OPTION_CHOICE, FIELD(failure_mode), "any|all|warn",
+		 "As in llvm-profdata: 'all' and 'warn' mean --keep-going."},
+		{"counters", MP_OPTION_TEXT, FIELD(counters), "FILE",
+		 "Take the PGO counters from this indexed file, in place of any that the inputs have."},
+		{0},
+	},
+};
+
+static struct mp_error *run(struct mp_session *session, void *untyped)
+{
+	struct settings *settings = untyped;
+	MP_AUTO(mp_inputs) inputs = {0};
+	MP_EACH(text, &settings->weighted_inputs)
+		MP_TRY(mp_inputs_add_weighted(&inputs, mp_str(*text), &session->log));
+	MP_TRY(mp_gather_inputs(session, &settings->read, &inputs));
+	MP_TRY(mp_check_result(&settings->write));
+
+	struct mp_merge_options options = {
+		.load = mp_load_options_of(session, &settings->read),
+		.keeps_going = settings->keeps_going || settings->failure_mode != FAIL_ON_ANY,
+		.counters = settings->counters,
+	};
+	MP_AUTO(mp_profile) profile = {0};
+	MP_TRY(mp_merge_files(&profile, &inputs, &options, &session->log));
+	return mp_write_result(session, &settings->write, &profile);
+}
+
+const struct mp_command mp_merge_command = {
+	.name = "merge",
+	.summary = "Add up profiles of many runs",
+	.usage = "INPUT... -o OUTPUT [OPTION]...",
+	.description = "Takes any mix of raw, YAML and indexed heap profiles, from one build or several. Equal contexts "
+				   "are added up, and call sites are united. The result has the four fields that clang uses and those "
+				   "others that every input has. The PGO counters of one input are carried over.\n"
+				   "Any order of the inputs, and any tree of merges, gives the same bytes. In a tree, keep --for and "
+				   "--plain for the last step.",
+	.examples = "mpconv merge memprof.profraw.* --binary app -o app.profdata\n"
+				"mpconv merge runs/ --binary bin/ --keep-going -o fleet.profdata\n"
+				"mpconv merge --weighted-input=3,peak.profdata night.profdata -o app.profdata",
+	.options = (const struct mp_option_use[]){{&mp_output_options, FIELD(write)},
+											  {&merge_options, 0},
+											  {&mp_format_options, FIELD(write)},
+											  {&mp_indexed_options, FIELD(write)},
+											  {&mp_yaml_options, FIELD(write)},
+											  {&mp_read_options, FIELD(read)},
+											  {0}},
+	.settings_size = sizeof(struct settings),
+	.run = run,
+};

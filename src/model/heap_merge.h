@@ -1,0 +1,38 @@
+// Adds heap profiles up in memory. The result depends only on what was added, not on the order or the grouping.
+#ifndef MP_MODEL_HEAP_MERGE_H
+#define MP_MODEL_HEAP_MERGE_H
+
+#include "base/log.h"
+#include "model/profile.h"
+
+/** All zeros is an empty sum. After a failure it can only be released. */
+struct mp_heap_merger {
+	struct mp_profile sum;
+	mp_schema seen_metrics;   // that some profile had
+	mp_schema absent_metrics; // that some profile lacked
+
+	// Sites are numbered by their record and stack, and `places` says where in its record each one is.
+	struct mp_site_table {
+		struct mp_keys keys;
+		mp_u32_vec places;
+	} alloc_sites, call_sites;
+	MP_VEC(bool) is_shared; // by block: several sites refer to it
+	struct mp_keys callees;
+	struct mp_keys calls; // a call site's number and a callee's
+
+	struct mp_strings pgo_paths; // of the profiles that had PGO counters
+	size_t pgo_count;
+};
+
+/** Adds `profile`, `weight` times over. The PGO counters of one profile are carried along, and never weighted. */
+MP_MUST_USE struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, const struct mp_profile *profile,
+												uint64_t weight);
+/** Adds all that `other` has taken in, and leaves it empty. */
+MP_MUST_USE struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other);
+/** Moves the sum into `result`, which must be empty, and leaves the merger empty. A record then has one site for each
+ * stack, or several equal ones where a counter would not fit a file. Everything is sorted by its contents. */
+MP_MUST_USE struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_profile *result,
+												   struct mp_log *log);
+void mp_heap_merger_deinit(struct mp_heap_merger *merger);
+
+#endif

@@ -1,0 +1,36 @@
+// What the merge driver needs to know about one kind of profile. The driver opens the files, spreads them over
+// threads, skips bad ones and keeps kinds apart; a combiner reads and adds.
+#ifndef MP_OPS_COMBINER_H
+#define MP_OPS_COMBINER_H
+
+#include "ops/merge.h"
+
+#include <pthread.h>
+
+/** What the threads of one merge share. */
+struct mp_merge_job {
+	const struct mp_merge_options *options;
+	pthread_mutex_t *binaries_lock; // hold it to use `options->load.binaries` in `read`
+};
+
+/** A part is one input as it was read, and a sum is the total of one thread. Both start as zeros. */
+struct mp_combiner {
+	const char *kind; // "a heap profile"
+	size_t part_size, sum_size;
+	/** NULL takes every format that no other combiner does. */
+	bool (*takes)(enum mp_format format);
+	/** A failure here is the input's fault, and may be skipped. One in the other functions ends the merge. */
+	struct mp_error *(*read)(void *part, struct mp_input *input, enum mp_format format, const struct mp_merge_job *job,
+							 struct mp_log *log);
+	/** These two may take from their second argument, which is released next. */
+	struct mp_error *(*add)(void *sum, void *part, uint64_t weight, struct mp_log *log);
+	struct mp_error *(*join)(void *sum, void *other_sum, struct mp_log *log);
+	struct mp_error *(*finish)(void *sum, struct mp_profile *result, const struct mp_merge_options *options,
+							   struct mp_log *log);
+	void (*release_part)(void *part);
+	void (*release_sum)(void *sum);
+};
+
+extern const struct mp_combiner mp_heap_combiner;
+
+#endif

@@ -1,0 +1,124 @@
+// Merges heap profiles. Raw ones are added up by address, so that each address is symbolized once in all.
+#include "formats/raw/raw.h"
+#include "model/heap_merge.h"
+#include "ops/combiner.h"
+#include "ops/modules.h"
+#include "ops/symbolize.h"
+
+struct part {
+	struct mp_addresses addresses;
+	struct mp_profile profile;
+};
+
+struct sum {
+	struct mp_addresses addresses;
+	struct mp_heap_merger merger;
+};
+
+// The wrong binary has to show now, while the input can still be named and skipped.
+static struct mp_error *check_binaries(const struct mp_addresses *addresses, const struct mp_merge_job *job)
+{
+	MP_AUTO_FREE mp_module_matches matches = {0};
+	pthread_mutex_lock(job->binaries_lock);
+	struct mp_error *error = mp_match_modules(addresses, job->options->load.binaries, &matches);
+	pthread_mutex_unlock(job->binaries_lock);
+	return error;
+}
+
+static struct mp_error *read_part(void *untyped, struct mp_input *input, enum mp_format format,
+								  const struct mp_merge_job *job, struct mp_log *log)
+{
+	struct part *part = untyped;
+	if (format == MP_FORMAT_RAW) {
+		MP_TRY(mp_raw_read(&part->addresses, input, log));
+		return check_binaries(&part->addresses, job);
+	}
+	// Names come from the inputs alone, or the annex would depend on which steps of a tree were given binaries.
+	struct mp_load_options options = job->options->load;
+	options.binaries = NULL;
+	options.threads = 1;
+	MP_TRY(mp_load_input(&part->profile, input, &options, log));
+	if (job->options->counters)
+		mp_pgo_deinit(&part->profile.pgo);
+	return NULL;
+}
+
+static struct mp_error *add_part(void *untyped_sum, void *untyped_part, uint64_t weight, struct mp_log *log)
+{
+	struct sum *sum = untyped_sum;
+	const struct part *part = untyped_part;
+	if (part->addresses.version)
+		return mp_addresses_add(&sum->addresses, &part->addresses, weight);
+	if (part->profile.pgo.container_version && weight != 1)
+		MP_TRY(mp_warn(log, "unweighted-counters", MP_FILE(part->profile.origin.path),
+					   "the weight does not apply to its PGO counters; weight those with llvm-profdata"));
+	return mp_heap_merger_add(&sum->merger, &part->profile, weight);
+}
+
+static struct mp_error *join_sums(void *untyped, void *untyped_other, MP_UNUSED struct mp_log *log)
+{
+	struct sum *sum = untyped, *other = untyped_other;
+	MP_TRY(mp_addresses_add(&sum->addresses, &other->addresses, 1));
+	return mp_heap_merger_join(&sum->merger, &other->merger);
+}
+
+static struct mp_error *add_raw_inputs(struct sum *sum, struct mp_binaries *binaries, struct mp_log *log)
+{
+	MP_AUTO(mp_profile) symbolized = {0};
+	MP_TRY(mp_symbolize_heap(&symbolized, &sum->addresses, binaries, log));
+	if (symbolized.heap.block_count)
+		sum->merger.seen_metrics |= sum->addresses.schema;
+	mp_addresses_deinit(&sum->addresses);
+	return mp_heap_merger_add(&sum->merger, &symbolized, 1);
+}
+
+static struct mp_error *take_counters(struct mp_profile *result, const char *path, struct mp_log *log)
+{
+	MP_AUTO(mp_profile) source = {0};
+	MP_TRY(mp_load_profile(&source, path, &(struct mp_load_options){0}, log));
+	if (!source.pgo.container_version)
+		return mp_fail(MP_FILE(path), "it has no PGO counters; --counters takes what 'llvm-profdata merge' makes of "
+									  "an instrumented run");
+	if (source.heap.records.count)
+		MP_TRY(mp_note(log, "counters-only", MP_FILE(path),
+					   "--counters takes its PGO counters alone; its heap records count only if it is an input too"));
+	result->pgo = source.pgo;
+	source.pgo = (struct mp_pgo){0};
+	return NULL;
+}
+
+static struct mp_error *finish(void *untyped, struct mp_profile *result, const struct mp_merge_options *options,
+							   struct mp_log *log)
+{
+	struct sum *sum = untyped;
+	if (sum->addresses.mappings.count)
+		MP_TRY(add_raw_inputs(sum, options->load.binaries, log));
+	MP_TRY(mp_heap_merger_finish(&sum->merger, result, log));
+	return options->counters ? take_counters(result, options->counters, log) : NULL;
+}
+
+static void release_part(void *untyped)
+{
+	struct part *part = untyped;
+	mp_addresses_deinit(&part->addresses);
+	mp_profile_deinit(&part->profile);
+}
+
+static void release_sum(void *untyped)
+{
+	struct sum *sum = untyped;
+	mp_addresses_deinit(&sum->addresses);
+	mp_heap_merger_deinit(&sum->merger);
+}
+
+const struct mp_combiner mp_heap_combiner = {
+	.kind = "a heap profile",
+	.part_size = sizeof(struct part),
+	.sum_size = sizeof(struct sum),
+	.read = read_part,
+	.add = add_part,
+	.join = join_sums,
+	.finish = finish,
+	.release_part = release_part,
+	.release_sum = release_sum,
+};

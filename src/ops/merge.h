@@ -1,0 +1,21 @@
+// Merges files of one kind into one profile, on several threads. The result depends on neither the order of the
+// files nor the number of threads.
+#ifndef MP_OPS_MERGE_H
+#define MP_OPS_MERGE_H
+
+#include "ops/inputs.h"
+#include "ops/load.h"
+
+/** All zeros is the default. */
+struct mp_merge_options {
+	struct mp_load_options load;
+	bool keeps_going; // past inputs that cannot be read, naming each; it is an error only if none can
+	/** An indexed file whose PGO counters stand in for those of the inputs, or NULL. */
+	const char *counters;
+};
+
+/** `result` must be empty. */
+MP_MUST_USE struct mp_error *mp_merge_files(struct mp_profile *result, const struct mp_inputs *inputs,
+											const struct mp_merge_options *options, struct mp_log *log);
+
+#endif

@@ -1,0 +1,14 @@
+// Turns the addresses of raw profiles into LLVM's heap records, in LLVM's order.
+#ifndef MP_OPS_SYMBOLIZE_H
+#define MP_OPS_SYMBOLIZE_H
+
+#include "binary/binaries.h"
+#include "model/addresses.h"
+#include "model/profile.h"
+
+/** `profile` has no records yet. A site with no frame is dropped, and `log` is told the share of such bytes, at the
+ * profile's origin. An error about the choice of binaries has no place. */
+MP_MUST_USE struct mp_error *mp_symbolize_heap(struct mp_profile *profile, const struct mp_addresses *addresses,
+											   struct mp_binaries *binaries, struct mp_log *log);
+
+#endif
