@@ -197,7 +197,7 @@ static struct mp_error *survey_unit(struct mp_units *units, struct mp_unit *unit
 	MP_TRY(mp_unit_index(units, unit));
 	if (survey->visit_function)
 		MP_TRY(survey_functions(units, unit, survey));
-	if (survey->visit_frame)
+	if (survey->visit_frame && !unit->is_terse)
 		MP_TRY(survey_frames(units, unit, survey));
 	if (!was_indexed)
 		mp_unit_drop_index(unit);

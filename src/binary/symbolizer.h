@@ -58,7 +58,8 @@ MP_MUST_USE struct mp_error *mp_each_function(struct mp_symbolizer *symbolizer, 
 struct mp_survey {
 	/** For each function with code of its own or inlined; perhaps several times. */
 	struct mp_error *(*visit_function)(void *context, const struct mp_source_function *function);
-	/** For each frame that some address has, and each call that was inlined; perhaps several times. */
+	/** For each frame that some address has, and each call that was inlined; perhaps several times. Not for code
+	 * that was built without -fdebug-info-for-profiling, whose frames mislead. */
 	struct mp_error *(*visit_frame)(void *context, const struct mp_source_frame *frame);
 	void *context;
 

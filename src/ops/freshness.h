@@ -18,7 +18,7 @@ struct mp_stale_context {
 
 /** A context is charged to the function of its first stale frame. */
 struct mp_stale_function {
-	uint32_t function; // its number in the view's `functions`
+	uint32_t function;         // its number in the view's `functions`
 	enum mp_frame_state cause; // the one that cost it most
 	struct mp_share lost;
 };

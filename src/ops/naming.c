@@ -1,5 +1,7 @@
 #include "ops/naming.h"
 
+#include "model/sample_nodes.h"
+
 struct namer {
 	struct mp_names *names;
 	struct mp_keys wanted; // GUIDs
@@ -19,15 +21,12 @@ static struct mp_error *want(struct namer *namer, uint64_t guid)
 
 static struct mp_error *want_sampled(struct namer *namer, const struct mp_samples *samples)
 {
-	MP_AUTO_FREE mp_sample_nodes pending = {0};
-	MP_TRY(MP_APPEND(&pending, samples->roots.items, samples->roots.count));
-	while (pending.count) {
-		const struct mp_sample_node *node = pending.items[--pending.count];
-		MP_TRY(want(namer, node->function));
-		MP_EACH(target, &node->targets)
+	MP_AUTO_FREE mp_sample_nodes nodes = {0};
+	MP_TRY(mp_list_sample_nodes(samples, &nodes));
+	MP_EACH(node, &nodes) {
+		MP_TRY(want(namer, (*node)->function));
+		MP_EACH(target, &(*node)->targets)
 			MP_TRY(want(namer, target->function));
-		MP_EACH(call, &node->inlinees)
-			MP_TRY(MP_PUSH(&pending, call->inlinee));
 	}
 	return NULL;
 }
