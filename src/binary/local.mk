@@ -9,6 +9,8 @@ libmpcore_a_SOURCES += \
 	src/binary/image.h \
 	src/binary/line_table.c \
 	src/binary/line_table.h \
+	src/binary/pseudo_probes.c \
+	src/binary/pseudo_probes.h \
 	src/binary/ranges.c \
 	src/binary/ranges.h \
 	src/binary/symbolizer.c \

@@ -30,6 +30,8 @@ libmpcore_a_SOURCES += \
 	src/model/profile_view.h \
 	src/model/sample_merge.c \
 	src/model/sample_merge.h \
+	src/model/sample_nodes.c \
+	src/model/sample_nodes.h \
 	src/model/sample_order.c \
 	src/model/sample_order.h \
 	src/model/sample_summary.c \

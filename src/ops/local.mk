@@ -1,5 +1,9 @@
 libmpcore_a_SOURCES += \
 	src/ops/combiner.h \
+	src/ops/frame_states.c \
+	src/ops/frame_states.h \
+	src/ops/freshness.c \
+	src/ops/freshness.h \
 	src/ops/heap_combiner.c \
 	src/ops/inputs.c \
 	src/ops/inputs.h \

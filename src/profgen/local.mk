@@ -5,8 +5,6 @@ libmpcore_a_SOURCES += \
 	src/binary/code.h \
 	src/binary/instruction.c \
 	src/binary/instruction.h \
-	src/binary/pseudo_probes.c \
-	src/binary/pseudo_probes.h \
 	%D%/context_path.c \
 	%D%/context_path.h \
 	%D%/coverage.c \
