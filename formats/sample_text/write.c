@@ -5,15 +5,16 @@
 struct writer {
 	struct mp_buffer *out;
 	const struct mp_profile *profile;
-	mp_sample_entries records, callees;
+	mp_sample_entries records, targets;
 	mp_sample_entries inlinees; // of all the nodes that are open
-	uint64_t unwritable_name;   // a GUID, or 0
+	size_t indent;
+	uint64_t unwritable_name; // a GUID, or 0
 };
 
 static void writer_deinit(struct writer *writer)
 {
 	MP_VEC_FREE(&writer->records);
-	MP_VEC_FREE(&writer->callees);
+	MP_VEC_FREE(&writer->targets);
 	MP_VEC_FREE(&writer->inlinees);
 }
 
@@ -44,77 +45,98 @@ static void put_location(struct mp_buffer *out, struct mp_sample_location at)
 	}
 }
 
-static void begin_line(struct mp_buffer *out, size_t indent, struct mp_sample_location at)
+static void begin_line(struct writer *writer, struct mp_sample_location at)
 {
-	mp_put_repeated(out, ' ', indent);
-	put_location(out, at);
-	mp_put_text(out, ": ");
+	mp_put_repeated(writer->out, ' ', writer->indent);
+	put_location(writer->out, at);
+	mp_put_text(writer->out, ": ");
 }
 
-static struct mp_error *put_records(struct writer *writer, const struct mp_sample_node *node, size_t indent)
+// The vtables of a call follow its record, or its inlinees if it has no record.
+struct vtables {
+	mp_sample_entries list;
+	size_t next;
+};
+
+static void vtables_deinit(struct vtables *vtables)
 {
-	writer->records.count = writer->callees.count = 0;
+	MP_VEC_FREE(&vtables->list);
+}
+
+// Goes through the locations up to `last`, and writes those that have a record or those that have none.
+static void put_vtables(struct writer *writer, const struct mp_sample_node *node, struct vtables *vtables,
+						uint64_t last, bool with_record)
+{
+	while (vtables->next < vtables->list.count && mp_location_key(vtables->list.items[vtables->next].at) <= last) {
+		const struct mp_sample_entry *first = &vtables->list.items[vtables->next];
+		size_t count = mp_count_at_location(&vtables->list, vtables->next, first->at);
+		vtables->next += count;
+		if (with_record != (mp_sample_find(&node->records, first->at, 0) != NULL))
+			continue;
+		begin_line(writer, first->at);
+		mp_put_text(writer->out, "vtables ");
+		for (size_t i = 0; i < count; i++) {
+			put_name_and_count(writer, first[i].function, first[i].count);
+			mp_put_char(writer->out, ' ');
+		}
+		mp_put_char(writer->out, '\n');
+	}
+}
+
+static struct mp_error *put_records(struct writer *writer, const struct mp_sample_node *node, struct vtables *vtables)
+{
+	writer->records.count = writer->targets.count = 0;
 	MP_TRY(mp_list_by_name(&writer->profile->names, &node->records, &writer->records));
-	MP_TRY(mp_list_by_count(&writer->profile->names, &node->targets, &writer->callees));
+	MP_TRY(mp_list_by_count(&writer->profile->names, &node->targets, &writer->targets));
 	size_t next = 0;
 	MP_EACH(record, &writer->records) {
-		begin_line(writer->out, indent, record->at);
+		begin_line(writer, record->at);
 		mp_put_decimal(writer->out, record->count);
-		for (size_t end = next + mp_count_at_location(&writer->callees, next, record->at); next < end; next++) {
+		for (size_t end = next + mp_count_at_location(&writer->targets, next, record->at); next < end; next++) {
 			mp_put_char(writer->out, ' ');
-			put_name_and_count(writer, writer->callees.items[next].function, writer->callees.items[next].count);
+			put_name_and_count(writer, writer->targets.items[next].function, writer->targets.items[next].count);
 		}
 		mp_put_char(writer->out, '\n');
+		put_vtables(writer, node, vtables, mp_location_key(record->at), true);
 	}
 	return NULL;
 }
 
-static struct mp_error *put_vtables(struct writer *writer, const struct mp_sample_node *node, size_t indent)
+static void put_metadata(struct writer *writer, const char *label, uint64_t value)
 {
-	mp_sample_entries *vtables = &writer->callees;
-	vtables->count = 0;
-	MP_TRY(mp_list_by_name(&writer->profile->names, &node->vtables, vtables));
-	for (size_t next = 0; next < vtables->count;) {
-		struct mp_sample_location at = vtables->items[next].at;
-		begin_line(writer->out, indent, at);
-		mp_put_text(writer->out, "vtables ");
-		for (size_t end = next + mp_count_at_location(vtables, next, at); next < end; next++) {
-			put_name_and_count(writer, vtables->items[next].function, vtables->items[next].count);
-			mp_put_char(writer->out, ' ');
-		}
-		mp_put_char(writer->out, '\n');
-	}
-	return NULL;
+	mp_put_repeated(writer->out, ' ', writer->indent);
+	mp_put_text(writer->out, label);
+	mp_put_decimal(writer->out, value);
+	mp_put_char(writer->out, '\n');
 }
 
-static void put_metadata(struct mp_buffer *out, size_t indent, const char *label, uint64_t value)
+static struct mp_error *put_body(struct writer *writer, const struct mp_sample_node *node)
 {
-	mp_put_repeated(out, ' ', indent);
-	mp_put_text(out, label);
-	mp_put_decimal(out, value);
-	mp_put_char(out, '\n');
-}
-
-static struct mp_error *put_body(struct writer *writer, const struct mp_sample_node *node, size_t indent)
-{
-	MP_TRY(put_records(writer, node, indent));
-	MP_TRY(put_vtables(writer, node, indent));
+	MP_AUTO(vtables) vtables = {0};
+	writer->indent++;
+	MP_TRY(mp_list_by_name(&writer->profile->names, &node->vtables, &vtables.list));
+	MP_TRY(put_records(writer, node, &vtables));
 
 	size_t first = writer->inlinees.count;
 	MP_TRY(mp_list_by_name(&writer->profile->names, &node->inlinees, &writer->inlinees));
+	vtables.next = 0;
 	for (size_t i = first; i < writer->inlinees.count; i++) {
 		struct mp_sample_entry site = writer->inlinees.items[i];
-		begin_line(writer->out, indent, site.at);
+		if (mp_location_key(site.at))
+			put_vtables(writer, node, &vtables, mp_location_key(site.at) - 1, false);
+		begin_line(writer, site.at);
 		put_name_and_count(writer, site.function, site.inlinee->total);
 		mp_put_char(writer->out, '\n');
-		MP_TRY(put_body(writer, site.inlinee, indent + 1));
+		MP_TRY(put_body(writer, site.inlinee));
 	}
+	put_vtables(writer, node, &vtables, UINT64_MAX, false);
 	writer->inlinees.count = first;
 
 	if (writer->profile->samples.has_probes)
-		put_metadata(writer->out, indent, "!CFGChecksum: ", node->checksum);
+		put_metadata(writer, "!CFGChecksum: ", node->checksum);
 	if (node->attributes)
-		put_metadata(writer->out, indent, "!Attributes: ", node->attributes);
+		put_metadata(writer, "!Attributes: ", node->attributes);
+	writer->indent--;
 	return NULL;
 }
 
@@ -170,7 +192,7 @@ struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_pro
 	MP_TRY(mp_list_sample_roots(profile, &roots));
 	MP_EACH(root, &roots) {
 		put_heading(&writer, *root);
-		MP_TRY(put_body(&writer, *root, 1));
+		MP_TRY(put_body(&writer, *root));
 	}
 	if (writer.unwritable_name) {
 		struct mp_str name = mp_sample_name(&profile->names, writer.unwritable_name);

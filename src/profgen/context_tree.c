@@ -1,10 +1,28 @@
 #include "profgen/context_tree.h"
 
+// llvm-profgen keeps children under this hash and visits them in its order, so it is the whole key here too.
+static uint64_t child_key(struct mp_sample_location at, uint64_t function)
+{
+	return function + 33 * ((uint64_t)at.discriminator << 32 | at.offset);
+}
+
+static struct mp_sample_entry *find_link(const struct mp_context *parent, struct mp_sample_location at,
+										 uint64_t function)
+{
+	return mp_sample_find(&parent->children, (struct mp_sample_location){0}, child_key(at, function));
+}
+
+static struct mp_error *touch_link(struct mp_context *parent, struct mp_sample_location at, uint64_t function,
+								   struct mp_sample_entry **entry)
+{
+	return mp_sample_touch(&parent->children, (struct mp_sample_location){0}, child_key(at, function), entry);
+}
+
 struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_context *parent, struct mp_sample_location at,
 								  uint64_t function, struct mp_context **child)
 {
 	struct mp_sample_entry *entry;
-	MP_TRY(mp_sample_touch(&parent->children, at, function, &entry));
+	MP_TRY(touch_link(parent, at, function, &entry));
 	*child = entry->link;
 	if (*child)
 		return NULL;
@@ -15,6 +33,29 @@ struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_contex
 	return NULL;
 }
 
+struct mp_context *mp_context_find_child(const struct mp_context *parent, struct mp_sample_location at,
+										 uint64_t function)
+{
+	const struct mp_sample_entry *entry = find_link(parent, at, function);
+	return entry ? entry->link : NULL;
+}
+
+void mp_context_unlink(struct mp_context *context)
+{
+	find_link(context->parent, context->at, context->function)->link = NULL;
+}
+
+struct mp_error *mp_context_relink(struct mp_context *context, struct mp_context *parent, struct mp_sample_location at)
+{
+	struct mp_sample_entry *entry;
+	MP_TRY(touch_link(parent, at, context->function, &entry));
+	entry->link = context;
+	mp_context_unlink(context);
+	context->parent = parent;
+	context->at = at;
+	return NULL;
+}
+
 struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp_context *context)
 {
 	if (context->samples)
@@ -22,31 +63,26 @@ struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp
 	return mp_sample_loose_node(&tree->profile->samples, context->function, &context->samples);
 }
 
-// llvm-profgen keeps children in a map under this hash, and visits them in its order.
-static uint64_t child_rank(const struct mp_context *context)
+struct mp_context *mp_context_next_child(struct mp_context *parent, const struct mp_context *previous)
 {
-	return context->function + 33 * ((uint64_t)context->at.discriminator << 32 | context->at.offset);
+	struct mp_sample_table *children = &parent->children;
+	mp_sample_table_sort(children);
+	size_t next = previous ? (size_t)(find_link(parent, previous->at, previous->function) - children->items) + 1 : 0;
+	while (next < children->count && !children->items[next].link)
+		next++;
+	return next < children->count ? children->items[next].link : NULL;
 }
 
-static int compare_children(const void *left, const void *right)
+struct mp_error *mp_context_children(struct mp_context *parent, mp_contexts *list)
 {
-	const struct mp_context *a = *(struct mp_context *const *)left, *b = *(struct mp_context *const *)right;
-	int order = MP_ORDER(child_rank(a), child_rank(b));
-	return order ? order : MP_ORDER(a->function, b->function);
-}
-
-struct mp_error *mp_context_children(const struct mp_context *parent, mp_contexts *list)
-{
-	size_t first = list->count;
+	mp_sample_table_sort(&parent->children);
 	MP_EACH(entry, &parent->children)
 		if (entry->link)
 			MP_TRY(MP_PUSH(list, entry->link));
-	if (list->count - first > 1)
-		mp_sort((void *)(list->items + first), list->count - first, sizeof(*list->items), compare_children);
 	return NULL;
 }
 
-struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list)
+struct mp_error *mp_contexts_breadth_first(struct mp_context_tree *tree, mp_contexts *list)
 {
 	list->count = 0;
 	MP_TRY(mp_context_children(&tree->root, list));
@@ -55,7 +91,7 @@ struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, m
 	return NULL;
 }
 
-struct mp_error *mp_contexts_children_first(const struct mp_context_tree *tree, mp_contexts *list)
+struct mp_error *mp_contexts_children_first(struct mp_context_tree *tree, mp_contexts *list)
 {
 	// Parents first with the last child leading, read backwards.
 	MP_AUTO_FREE mp_contexts pending = {0};
@@ -90,6 +126,16 @@ struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree)
 	}
 	mp_sample_detach_if(&profile->samples, NULL, NULL);
 	return NULL;
+}
+
+uint64_t mp_context_call_count(const struct mp_context *context)
+{
+	const struct mp_sample_node *caller = context->parent->samples;
+	if (!caller || !context->samples)
+		return 0;
+	const struct mp_sample_entry *target = mp_sample_find(&caller->targets, context->at, context->function);
+	uint64_t entries = mp_sample_entry_estimate(context->samples);
+	return target ? MP_MAX(target->count, entries) : entries;
 }
 
 static struct mp_error *intern_context(struct mp_stacks *stacks, const struct mp_context *context, mp_u32_vec *frames,

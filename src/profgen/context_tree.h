@@ -11,7 +11,8 @@ struct mp_context {
 	struct mp_sample_location at;    // of the call, in the parent
 	struct mp_context *parent;       // NULL for the root
 	struct mp_sample_node *samples;  // a loose node of the tree's profile, or NULL
-	struct mp_sample_table children; // location and function: link to the child, which is NULL once that is removed
+	struct mp_sample_table children; // links, which are NULL where a child was removed
+	uint64_t mark;                   // free for whoever works on the tree; 0 at first
 	struct mp_context *next_made;
 };
 
@@ -27,17 +28,30 @@ struct mp_context_tree {
 MP_MUST_USE struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_context *parent,
 											  struct mp_sample_location at, uint64_t function,
 											  struct mp_context **child);
+/** NULL if there is none. */
+struct mp_context *mp_context_find_child(const struct mp_context *parent, struct mp_sample_location at,
+										 uint64_t function);
+/** Takes a context and all below it away from its parent. They stay allocated. */
+void mp_context_unlink(struct mp_context *context);
+/** Moves a context and all below it to a place that is free. */
+MP_MUST_USE struct mp_error *mp_context_relink(struct mp_context *context, struct mp_context *parent,
+											   struct mp_sample_location at);
 /** Gives the context a node in `samples`, if it has none. */
 MP_MUST_USE struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp_context *context);
 
+/** How often the parent made this call. 0 unless both have samples. */
+uint64_t mp_context_call_count(const struct mp_context *context);
+
 // "Child order" is the order of llvm-profgen's tree, which decides ties in the pre-inliner.
 
+/** The child after `previous`, or the first if that is NULL. NULL at the end. Children may be added meanwhile. */
+struct mp_context *mp_context_next_child(struct mp_context *parent, const struct mp_context *previous);
 /** Appends the children, in child order. */
-MP_MUST_USE struct mp_error *mp_context_children(const struct mp_context *parent, mp_contexts *list);
+MP_MUST_USE struct mp_error *mp_context_children(struct mp_context *parent, mp_contexts *list);
 /** Lists all contexts but the root, level by level. */
-MP_MUST_USE struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list);
+MP_MUST_USE struct mp_error *mp_contexts_breadth_first(struct mp_context_tree *tree, mp_contexts *list);
 /** Lists all contexts but the root, each after its children. */
-MP_MUST_USE struct mp_error *mp_contexts_children_first(const struct mp_context_tree *tree, mp_contexts *list);
+MP_MUST_USE struct mp_error *mp_contexts_children_first(struct mp_context_tree *tree, mp_contexts *list);
 
 /** Takes the top-level nodes out of the profile and hangs them in the tree, which must be empty. */
 MP_MUST_USE struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree);

@@ -3,6 +3,7 @@
 #define MP_PROFGEN_FINISH_H
 
 #include "base/log.h"
+#include "model/sample_summary.h"
 #include "profgen/context_tree.h"
 
 struct mp_program;
@@ -10,7 +11,7 @@ struct mp_program;
 /** For a count that is to follow from the profile. */
 #define MP_COUNT_FROM_PROFILE UINT64_MAX
 
-/** The comments name llvm-profgen's flags. Start from mp_default_finish_options. */
+/** The comments name llvm-profgen's flags. Start from MP_DEFAULT_FINISH_OPTIONS. */
 struct mp_finish_options {
 	uint64_t hot_cutoff;  // --profile-summary-cutoff-hot
 	uint64_t cold_cutoff; // --profile-summary-cutoff-cold
@@ -36,7 +37,23 @@ struct mp_finish_options {
 	bool marks_all_preinlined;   // --mark-all-context-preinlined
 };
 
-extern const struct mp_finish_options mp_default_finish_options;
+#define MP_DEFAULT_FINISH_OPTIONS \
+	{ \
+		.hot_cutoff = MP_HOT_CUTOFF, \
+		.cold_cutoff = MP_COLD_CUTOFF, \
+		.hot_count = MP_COUNT_FROM_PROFILE, \
+		.cold_count = MP_COUNT_FROM_PROFILE, \
+		.preinlines = true, \
+		.uses_context_cost = true, \
+		.sorts_cycles = true, \
+		.inlined_before_factor = 100, \
+		.hot_inline_threshold = 1500, \
+		.growth_limit = 12, \
+		.least_limit = 100, \
+		.greatest_limit = 50000, \
+		.cold_context_depth = 1, \
+		.nests = true, \
+	}
 
 /** Finishes a context profile whose nodes all hang in `tree`, and empties the tree. The sizes of inlinees come from the
  * program's sampled functions. */

@@ -1,0 +1,172 @@
+#include "profgen/finish.h"
+
+#include "base/hash.h"
+#include "profgen/cold_contexts.h"
+#include "profgen/nesting.h"
+#include "profgen/preinliner.h"
+#include "profgen/program.h"
+
+enum { TOP_CUTOFF = 100000 };
+
+static struct mp_error *find_thresholds(const mp_sample_nodes *nodes, bool are_contexts,
+										const struct mp_finish_options *options,
+										struct mp_sample_thresholds *thresholds)
+{
+	struct mp_sample_summary summary;
+	MP_TRY(mp_sample_summarize(nodes, are_contexts, &summary));
+	*thresholds = (struct mp_sample_thresholds){options->cold_count, options->hot_count};
+	if (options->cold_count == MP_COUNT_FROM_PROFILE)
+		thresholds->cold = mp_sample_threshold(&summary, options->cold_cutoff);
+	if (options->hot_count == MP_COUNT_FROM_PROFILE)
+		thresholds->hot = mp_sample_threshold(&summary, options->hot_cutoff);
+	thresholds->top = mp_sample_threshold(&summary, TOP_CUTOFF);
+	return NULL;
+}
+
+static struct mp_error *find_tree_thresholds(struct mp_context_tree *tree, const struct mp_finish_options *options,
+											 struct mp_sample_thresholds *thresholds)
+{
+	MP_AUTO_FREE mp_contexts contexts = {0};
+	MP_AUTO_FREE mp_sample_nodes nodes = {0};
+	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_EACH(context, &contexts)
+		if ((*context)->samples)
+			MP_TRY(MP_PUSH(&nodes, (*context)->samples));
+	return find_thresholds(&nodes, true, options, thresholds);
+}
+
+static bool is_listed_node(const struct mp_sample_node *node, const void *functions)
+{
+	return mp_keys_find(functions, node->function) != MP_NO_ID;
+}
+
+static bool is_listed_site(const struct mp_sample_entry *site, const void *functions)
+{
+	return is_listed_node(site->inlinee, functions);
+}
+
+static void remove_inlinees(struct mp_sample_node *node, const struct mp_keys *functions)
+{
+	mp_sample_table_remove_if(&node->inlinees, is_listed_site, functions);
+	MP_EACH(site, &node->inlinees)
+		remove_inlinees(site->inlinee, functions);
+}
+
+// Every source file has its own functions of these names, so the counts would be applied to the wrong code.
+static struct mp_error *remove_initializers(struct mp_profile *profile)
+{
+	MP_AUTO(mp_keys) functions = {0};
+	for (size_t i = 0; i < profile->names.functions.count; i++) {
+		struct mp_str name = profile->names.functions.items[i].name;
+		if (mp_str_starts(name, "__cxx_global_var_init") || mp_str_starts(name, "__tls_init"))
+			MP_TRY(mp_keys_add(&functions, profile->names.guids.list.items[i], NULL));
+	}
+	if (functions.list.count) {
+		mp_sample_detach_if(&profile->samples, is_listed_node, &functions);
+		MP_EACH(root, &profile->samples.roots)
+			remove_inlinees(*root, &functions);
+	}
+	return NULL;
+}
+
+static void mark_preinlined(struct mp_sample_node *node)
+{
+	node->attributes |= MP_SHOULD_BE_INLINED;
+	MP_EACH(site, &node->inlinees)
+		mark_preinlined(site->inlinee);
+}
+
+static struct mp_error *take_last_steps(struct mp_profile *profile, const struct mp_finish_options *options)
+{
+	MP_TRY(remove_initializers(profile));
+	if (options->marks_all_preinlined) {
+		profile->samples.is_preinlined = true;
+		MP_EACH(root, &profile->samples.roots)
+			mark_preinlined(*root);
+	}
+	return NULL;
+}
+
+static struct mp_error *preinline(struct mp_context_tree *tree, struct mp_program *program,
+								  const struct mp_sample_thresholds *thresholds,
+								  const struct mp_finish_options *options, struct mp_log *log)
+{
+	MP_AUTO(mp_size_tracker) sizes = {0};
+	if (options->uses_context_cost)
+		MP_TRY(mp_size_tracker_fill(&sizes, program));
+	return mp_preinline(tree, options->uses_context_cost ? &sizes : NULL, thresholds, options, log);
+}
+
+struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_program *program,
+									const struct mp_finish_options *options, struct mp_log *log)
+{
+	bool reduces_cold = options->merges_cold || options->trims_cold;
+	struct mp_sample_thresholds thresholds = {0};
+	tree->profile->samples.has_contexts = true;
+	if (options->preinlines || reduces_cold)
+		MP_TRY(find_tree_thresholds(tree, options, &thresholds));
+	if (options->preinlines)
+		MP_TRY(preinline(tree, program, &thresholds, options, log));
+	if (reduces_cold) {
+		// For contexts, llvm-profgen calls cold whatever is not hot.
+		struct mp_cold_context_options cold = {
+			.least_total = thresholds.hot,
+			.merges = options->merges_cold,
+			.depth = options->cold_context_depth,
+			.trims = options->trims_cold,
+			.spares_inlinees = options->preinlines && !options->merges_cold,
+		};
+		MP_TRY(mp_reduce_cold_contexts(tree, &cold));
+	}
+	MP_TRY(options->nests ? mp_nest_contexts(tree, options->copies_into_base) : mp_context_tree_flatten(tree));
+	return take_last_steps(tree->profile, options);
+}
+
+static bool is_cold(const struct mp_sample_node *node, const void *thresholds)
+{
+	return node->total < ((const struct mp_sample_thresholds *)thresholds)->cold;
+}
+
+struct mp_error *mp_finish_plain(struct mp_profile *profile, const struct mp_finish_options *options)
+{
+	if (options->trims_cold) {
+		struct mp_sample_thresholds thresholds;
+		MP_TRY(find_thresholds(&profile->samples.roots, false, options, &thresholds));
+		mp_sample_detach_if(&profile->samples, is_cold, &thresholds);
+	}
+	return take_last_steps(profile, options);
+}
+
+// By GUID, since the profile may have no names.
+static struct mp_error *mark_named_functions(const struct mp_profile *profile, struct mp_program *program,
+											 struct mp_log *log)
+{
+	MP_AUTO(mp_keys) named = {0};
+	MP_EACH(frame, &profile->stacks.frames)
+		MP_TRY(mp_keys_add(&named, frame->function, NULL));
+	bool has_any = false;
+	MP_EACH(function, &program->functions.list) {
+		function->is_sampled = mp_keys_find(&named, mp_md5_64(function->name.data, function->name.size)) != MP_NO_ID;
+		has_any |= function->is_sampled;
+	}
+	if (!has_any || profile->samples.has_probes != program->has_probes)
+		MP_TRY(mp_warn(log, "profile-of-another-binary", MP_FILE(profile->origin.path),
+					   "%s, so the pre-inliner's sizes are wrong; give --binary the build that was profiled",
+					   has_any ? "only one of the profile and the binary has pseudo-probes"
+							   : "the binary has none of the profile's functions"));
+	return program->has_probes ? mp_program_load_probes(program) : NULL;
+}
+
+struct mp_error *mp_finish_loaded(struct mp_profile *profile, struct mp_program *program,
+								  const struct mp_finish_options *options, struct mp_log *log)
+{
+	if (profile->kind != MP_SAMPLE_PROFILE)
+		return mp_fail(MP_FILE(profile->origin.path), "this is a heap profile; give a sample profile");
+	if (!profile->samples.has_contexts)
+		return mp_finish_plain(profile, options);
+	if (options->preinlines && options->uses_context_cost)
+		MP_TRY(mark_named_functions(profile, program, log));
+	MP_AUTO(mp_context_tree) tree = {.profile = profile};
+	MP_TRY(mp_context_tree_gather(&tree));
+	return mp_finish_contexts(&tree, program, options, log);
+}

@@ -1,0 +1,166 @@
+#include "profgen/preinliner.h"
+
+#include "profgen/call_order.h"
+#include "profgen/promotion.h"
+
+#include <inttypes.h>
+
+struct candidate {
+	struct mp_context *context;
+	uint64_t count, size;
+};
+
+// Full ties are common and change the output, so this heap moves its elements exactly as libstdc++'s does.
+typedef MP_VEC(struct candidate) candidate_heap;
+
+struct preinliner {
+	struct mp_size_tracker *sizes;
+	const struct mp_sample_thresholds *thresholds;
+	const struct mp_finish_options *options;
+	struct mp_promoter promoter;
+	candidate_heap candidates;
+};
+
+static void preinliner_deinit(struct preinliner *preinliner)
+{
+	mp_promoter_deinit(&preinliner->promoter);
+	MP_VEC_FREE(&preinliner->candidates);
+}
+
+static bool is_worse(const struct candidate *a, const struct candidate *b)
+{
+	if (!a->size != !b->size)
+		return !b->size;
+	if (a->count != b->count)
+		return a->count < b->count;
+	if (a->size != b->size)
+		return a->size > b->size;
+	return a->context->function < b->context->function;
+}
+
+static void sift_up(candidate_heap *heap, size_t hole, struct candidate candidate)
+{
+	for (; hole && is_worse(&heap->items[(hole - 1) / 2], &candidate); hole = (hole - 1) / 2)
+		heap->items[hole] = heap->items[(hole - 1) / 2];
+	heap->items[hole] = candidate;
+}
+
+static struct candidate take_best(candidate_heap *heap)
+{
+	struct candidate best = heap->items[0], last = heap->items[--heap->count];
+	size_t hole = 0;
+	for (size_t child = 1; child < heap->count; child = 2 * hole + 1) {
+		if (child + 1 < heap->count && !is_worse(&heap->items[child + 1], &heap->items[child]))
+			child++;
+		heap->items[hole] = heap->items[child];
+		hole = child;
+	}
+	sift_up(heap, hole, last);
+	return best;
+}
+
+static uint64_t size_of(const struct preinliner *preinliner, const struct mp_context *context)
+{
+	return preinliner->sizes ? mp_size_in_context(preinliner->sizes, context) : context->samples->records.count;
+}
+
+static struct mp_error *offer_callees(struct preinliner *preinliner, struct mp_context *caller)
+{
+	for (struct mp_context *callee = NULL; (callee = mp_context_next_child(caller, callee));) {
+		if (!callee->samples)
+			continue;
+		struct candidate candidate = {callee, mp_context_call_count(callee), size_of(preinliner, callee)};
+		MP_TRY(MP_PUSH(&preinliner->candidates, candidate));
+		sift_up(&preinliner->candidates, preinliner->candidates.count - 1, candidate);
+	}
+	return NULL;
+}
+
+// The size that a call must stay below. It grows with the count, from the cold threshold to the top one.
+static uint64_t allowance(const struct preinliner *preinliner, uint64_t count, bool was_inlined)
+{
+	const struct mp_finish_options *options = preinliner->options;
+	const struct mp_sample_thresholds *thresholds = preinliner->thresholds;
+	if (count <= thresholds->cold)
+		return options->cold_inline_threshold;
+	double hotness = 1;
+	if (count < thresholds->top)
+		hotness = (double)(count - thresholds->cold) / (double)(thresholds->top - thresholds->cold);
+	double exact = (double)options->hot_inline_threshold * hotness * 100 + (double)options->cold_inline_threshold + 1;
+	uint64_t bytes = (uint64_t)MP_MIN(exact, UINT32_MAX);
+	return was_inlined ? mp_saturating_multiply(bytes, options->inlined_before_factor) : bytes;
+}
+
+static bool should_inline(const struct preinliner *preinliner, const struct candidate *candidate)
+{
+	bool was_inlined = candidate->context->samples->attributes & MP_WAS_INLINED;
+	if (preinliner->options->replays_inlining)
+		return was_inlined;
+	return candidate->size < allowance(preinliner, candidate->count, was_inlined);
+}
+
+static struct mp_error *inline_into(struct preinliner *preinliner, struct mp_context *base)
+{
+	const struct mp_finish_options *options = preinliner->options;
+	uint64_t size = size_of(preinliner, base);
+	uint64_t limit = MP_MIN(mp_saturating_multiply(size, options->growth_limit), options->greatest_limit);
+	limit = MP_MAX(limit, options->least_limit);
+
+	preinliner->candidates.count = 0;
+	MP_TRY(offer_callees(preinliner, base));
+	while (preinliner->candidates.count && size < limit) {
+		struct candidate best = take_best(&preinliner->candidates);
+		if (!should_inline(preinliner, &best))
+			continue;
+		mp_tenant_of(&preinliner->promoter, best.context)->is_inlined = true;
+		best.context->samples->attributes |= MP_SHOULD_BE_INLINED;
+		size += best.size;
+		MP_TRY(offer_callees(preinliner, best.context));
+	}
+	return NULL;
+}
+
+static uint64_t total_of(const mp_contexts *contexts)
+{
+	uint64_t total = 0;
+	MP_EACH(context, contexts)
+		if ((*context)->samples)
+			total = mp_saturating_add(total, (*context)->samples->total);
+	return total;
+}
+
+struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_tracker *sizes,
+							  const struct mp_sample_thresholds *thresholds, const struct mp_finish_options *options,
+							  struct mp_log *log)
+{
+	MP_AUTO(preinliner) preinliner = {.sizes = sizes, .thresholds = thresholds, .options = options};
+	MP_AUTO_FREE mp_contexts contexts = {0};
+	MP_AUTO_FREE mp_u64_vec order = {0};
+	struct mp_call_order_options order_options = {thresholds->cold, options->sorts_cycles};
+	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_TRY(mp_order_callers_first(&contexts, &tree->profile->names, order_options, &order));
+	MP_TRY(mp_promoter_init(&preinliner.promoter, tree, &contexts));
+	uint64_t total_before = total_of(&contexts);
+
+	MP_EACH(function, &order) {
+		MP_TRY(mp_promote_function(&preinliner.promoter, *function));
+		struct mp_context *base = mp_context_find_child(&tree->root, (struct mp_sample_location){0}, *function);
+		if (base && base->samples)
+			MP_TRY(inline_into(&preinliner, base));
+	}
+
+	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_EACH(context, &contexts)
+		if ((*context)->samples && !mp_context_is_base(*context) &&
+			!mp_tenant_of(&preinliner.promoter, *context)->is_inlined)
+			(*context)->samples = NULL;
+	tree->profile->samples.is_preinlined = true;
+
+	uint64_t total = total_of(&contexts);
+	if (total >= total_before)
+		return NULL;
+	return mp_warn(log, "preinliner-drops-samples", MP_NOWHERE,
+				   "the pre-inliner lost %" PRIu64 " of %" PRIu64 " samples, as llvm-profgen's does in recursive "
+				   "contexts and where checksums differ; --csspgo-preinliner=0 keeps the contexts apart",
+				   total_before - total, total_before);
+}

@@ -1,0 +1,135 @@
+#include "profgen/promotion.h"
+
+#include "model/sample_merge.h"
+
+struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree,
+								  const mp_contexts *contexts)
+{
+	*promoter = (struct mp_promoter){.tree = tree};
+	for (size_t i = contexts->count; i-- > 0;) {
+		struct mp_context *context = contexts->items[i];
+		if (!context->samples)
+			continue;
+		uint32_t id;
+		MP_TRY(mp_keys_add(&promoter->functions, context->function, &id));
+		if (id == promoter->first_tenants.count)
+			MP_TRY(MP_PUSH(&promoter->first_tenants, MP_NO_ID));
+		context->mark = promoter->tenants.count;
+		MP_TRY(MP_PUSH(&promoter->tenants, (struct mp_tenant){context, promoter->first_tenants.items[id]}));
+		promoter->first_tenants.items[id] = (uint32_t)context->mark;
+	}
+	return NULL;
+}
+
+void mp_promoter_deinit(struct mp_promoter *promoter)
+{
+	MP_VEC_FREE(&promoter->tenants);
+	mp_keys_deinit(&promoter->functions);
+	MP_VEC_FREE(&promoter->first_tenants);
+	MP_VEC_FREE(&promoter->steps);
+	MP_VEC_FREE(&promoter->copies);
+}
+
+// `from` keeps its pointer to them.
+static struct mp_error *move_samples(struct mp_promoter *promoter, const struct mp_context *from, struct mp_context *to)
+{
+	if (!from->samples)
+		return NULL;
+	if (!to->samples) {
+		to->samples = from->samples;
+		to->mark = from->mark;
+		mp_tenant_of(promoter, from)->home = to;
+		return NULL;
+	}
+	struct mp_sample_merger merger = {.samples = &promoter->tree->profile->samples, .weight = 1};
+	MP_TRY(mp_sample_merge(&merger, to->samples, from->samples));
+	to->samples->attributes |= from->samples->attributes & MP_SHOULD_BE_INLINED;
+	mp_tenant_of(promoter, from)->is_merged = true;
+	mp_sample_node_clear(from->samples);
+	return NULL;
+}
+
+static struct mp_error *copy_subtree(struct mp_promoter *promoter, struct mp_context *from, struct mp_context *parent,
+									 struct mp_sample_location at)
+{
+	// The place of the copy is never below the original.
+	struct mp_promotion_step step = {from};
+	MP_TRY(mp_context_child(promoter->tree, parent, at, from->function, &step.to));
+	MP_TRY(MP_PUSH(&promoter->copies, step));
+	while (promoter->copies.count) {
+		step = promoter->copies.items[--promoter->copies.count];
+		MP_TRY(move_samples(promoter, step.from, step.to));
+		MP_EACH(entry, &step.from->children) {
+			struct mp_promotion_step below = {entry->link};
+			if (!below.from)
+				continue;
+			MP_TRY(mp_context_child(promoter->tree, step.to, below.from->at, below.from->function, &below.to));
+			MP_TRY(MP_PUSH(&promoter->copies, below));
+		}
+	}
+	return NULL;
+}
+
+// Where the place is taken, this leaves a step for moving the children.
+static struct mp_error *begin_move(struct mp_promoter *promoter, struct mp_context *from, struct mp_context *parent,
+								   struct mp_sample_location at, bool is_recursive)
+{
+	struct mp_context *to = mp_context_find_child(parent, at, from->function);
+	if (!to)
+		return is_recursive ? copy_subtree(promoter, from, parent, at) : mp_context_relink(from, parent, at);
+	MP_TRY(move_samples(promoter, from, to));
+	return MP_PUSH(&promoter->steps, (struct mp_promotion_step){from, to});
+}
+
+// A context below its own function's base moves into the subtree that it is part of. llvm-profgen leaves the original
+// in place until the end, so some of what moves lands in it and is lost with it. Equal output needs the same.
+static struct mp_error *promote(struct mp_promoter *promoter, struct mp_context *context, bool is_recursive)
+{
+	MP_TRY(begin_move(promoter, context, &promoter->tree->root, (struct mp_sample_location){0}, is_recursive));
+	while (promoter->steps.count) {
+		struct mp_promotion_step *step = &promoter->steps.items[promoter->steps.count - 1];
+		step->child = mp_context_next_child(step->from, step->child);
+		if (step->child) {
+			MP_TRY(begin_move(promoter, step->child, step->to, step->child->at, is_recursive));
+		} else {
+			mp_sample_table_deinit(&step->from->children);
+			promoter->steps.count--;
+		}
+	}
+	if (!mp_context_is_base(context))
+		mp_context_unlink(context);
+	return NULL;
+}
+
+// NULL if the context has been cut off from the tree.
+static const struct mp_context *base_above(const struct mp_context *context)
+{
+	for (; !mp_context_is_base(context); context = context->parent)
+		if (mp_context_find_child(context->parent, context->at, context->function) != context)
+			return NULL;
+	return context;
+}
+
+// llvm-profgen reads freed memory here. What can be saved is the samples themselves.
+static struct mp_error *rescue(struct mp_promoter *promoter, const struct mp_context *lost)
+{
+	struct mp_context *base;
+	MP_TRY(
+		mp_context_child(promoter->tree, &promoter->tree->root, (struct mp_sample_location){0}, lost->function, &base));
+	return move_samples(promoter, lost, base);
+}
+
+struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function)
+{
+	uint32_t id = mp_keys_find(&promoter->functions, function);
+	uint32_t next = id == MP_NO_ID ? MP_NO_ID : promoter->first_tenants.items[id];
+	while (next != MP_NO_ID) {
+		const struct mp_tenant *tenant = &promoter->tenants.items[next];
+		next = tenant->next;
+		if (tenant->is_inlined || tenant->is_merged || mp_context_is_base(tenant->home))
+			continue;
+		const struct mp_context *base = base_above(tenant->home);
+		MP_TRY(base ? promote(promoter, tenant->home, base->function == function) : rescue(promoter, tenant->home));
+	}
+	return NULL;
+}

@@ -1,0 +1,26 @@
+// How many bytes of machine code a function took in each context that it was inlined into, without its own inlinees.
+#ifndef MP_PROFGEN_SIZE_TRACKER_H
+#define MP_PROFGEN_SIZE_TRACKER_H
+
+#include "profgen/context_tree.h"
+
+struct mp_program;
+
+/** Do not move one that is filled. */
+struct mp_size_tracker {
+	/** Runs the other way: below the root are innermost functions, and each step down is one caller further out. A
+	 * node's mark is its size plus one. */
+	struct mp_context_tree tree;
+};
+
+/** Measures the functions that are marked as sampled, one run of equal frames at a time. It keeps nothing for an
+ * instruction. With probes, load those first. */
+MP_MUST_USE struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracker, struct mp_program *program);
+/** `frames`, innermost first, have the locations of their calls. The location of the first is ignored. */
+MP_MUST_USE struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const struct mp_frame *frames,
+												 size_t depth, uint64_t size);
+/** The size in the longest known part of the context, or failing that in any context. */
+uint64_t mp_size_in_context(struct mp_size_tracker *tracker, const struct mp_context *context);
+void mp_size_tracker_deinit(struct mp_size_tracker *tracker);
+
+#endif
