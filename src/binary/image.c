@@ -168,6 +168,15 @@ struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *n
 	return section ? section->bytes : mp_str("");
 }
 
+struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const char *name)
+{
+	struct mp_str bytes = mp_image_section_bytes(image, name);
+	struct mp_cursor cursor = mp_cursor_over(bytes.data, bytes.size, image->path);
+	if (bytes.size)
+		cursor.origin = (const uint8_t *)image->file.data;
+	return cursor;
+}
+
 bool mp_image_has_dwarf(const struct mp_image *image)
 {
 	return mp_image_section_bytes(image, ".debug_info").size > 0;

@@ -3,6 +3,7 @@
 #define MP_BINARY_IMAGE_H
 
 #include "base/buffer.h"
+#include "base/cursor.h"
 #include "base/vec.h"
 
 enum mp_machine { MP_OTHER_MACHINE, MP_X86_64, MP_AARCH64 };
@@ -56,6 +57,8 @@ void mp_image_deinit(struct mp_image *image);
 const struct mp_section *mp_image_section(const struct mp_image *image, const char *name);
 /** Its bytes; empty if there is no such section. */
 struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *name);
+/** A cursor over its bytes, whose errors give offsets in the file. Not for a debug section, which may be inflated. */
+struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const char *name);
 bool mp_image_has_dwarf(const struct mp_image *image);
 /** Inflates the debug sections that symbolizing reads, and hides the other compressed ones from libdw. */
 MP_MUST_USE struct mp_error *mp_image_inflate_dwarf(struct mp_image *image);

@@ -123,16 +123,15 @@ static struct mp_error *read_lines(struct judge *judge, struct mp_symbolizer *sy
 
 static struct mp_error *read_probes(struct judge *judge, const struct mp_image *image, const mp_sample_nodes *nodes)
 {
-	struct mp_str section = mp_image_section_bytes(image, ".pseudo_probe_desc");
-	if (!section.size) {
+	struct mp_cursor section = mp_image_section_cursor(image, ".pseudo_probe_desc");
+	if (!mp_cursor_left(&section)) {
 		judge->obstacle = "the profile counts pseudo-probes and the binary has none; build with "
 						  "-fpseudo-probe-for-profiling";
 		return NULL;
 	}
 	judge->can_tell = true;
 	MP_AUTO(mp_pseudo_probes) probes = {0};
-	struct mp_cursor cursor = mp_cursor_over(section.data, section.size, image->path);
-	MP_TRY(mp_read_probe_descriptors(&probes, cursor));
+	MP_TRY(mp_read_probe_descriptors(&probes, section));
 	for (size_t i = 0; i < judge->view->functions.list.count; i++)
 		if (mp_probe_descriptor_of(&probes, judge->view->functions.list.items[i].guid))
 			judge->facts[i].found_in = judge->binary;
