@@ -6,6 +6,9 @@ if HAVE_CMOCKA
 unit_tests = \
 	tests/unit/line_table_test \
 	tests/unit/base_test
+if PROFGEN
+unit_tests += tests/unit/generators_test tests/unit/machine_code_test
+endif
 
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)

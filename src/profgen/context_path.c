@@ -14,7 +14,8 @@ struct mp_error *mp_context_path_find(struct mp_context_path *path, const mp_u32
 									  struct mp_context **context)
 {
 	size_t shared = 0;
-	while (shared < MP_MIN(callers->count, path->steps.count) && path->steps.items[shared].frame == callers->items[shared])
+	while (shared < MP_MIN(callers->count, path->steps.count) &&
+		   path->steps.items[shared].frame == callers->items[shared])
 		shared++;
 	path->steps.count = shared;
 	for (size_t i = shared; i < callers->count; i++) {

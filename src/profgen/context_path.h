@@ -18,8 +18,8 @@ struct mp_context_path {
 };
 
 /** Finds or adds the context of `leaf` under `callers`, outermost first, and gives it samples. */
-MP_MUST_USE struct mp_error *mp_context_path_find(struct mp_context_path *path, const mp_u32_vec *callers, uint64_t leaf,
-												  struct mp_context **context);
+MP_MUST_USE struct mp_error *mp_context_path_find(struct mp_context_path *path, const mp_u32_vec *callers,
+												  uint64_t leaf, struct mp_context **context);
 /** Records, in the parent of an inlined context, the call that the inlining removed. */
 MP_MUST_USE struct mp_error *mp_context_count_inlined_call(struct mp_context_tree *tree, struct mp_context *callee,
 														   uint64_t count);

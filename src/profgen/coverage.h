@@ -20,7 +20,8 @@ struct mp_coverage {
 };
 
 /** A count of 0 says that the instructions are known, and perhaps never ran. */
-MP_MUST_USE struct mp_error *mp_coverage_add(struct mp_coverage *coverage, uint64_t first, uint64_t last, uint64_t count);
+MP_MUST_USE struct mp_error *mp_coverage_add(struct mp_coverage *coverage, uint64_t first, uint64_t last,
+											 uint64_t count);
 /** Replaces the stretches with the sum of `ranges` and of those added before. */
 MP_MUST_USE struct mp_error *mp_coverage_flatten(struct mp_coverage *coverage, struct mp_counts ranges);
 void mp_coverage_deinit(struct mp_coverage *coverage);

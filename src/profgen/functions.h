@@ -14,9 +14,9 @@ struct mp_function_range {
 };
 
 struct mp_program_function {
-	struct mp_str name; // as DWARF has it
+	struct mp_str name;        // as DWARF has it
 	struct mp_str callee_name; // what a call to it is recorded as
-	uint64_t callee_guid; // 0 until the first such call
+	uint64_t callee_guid;      // 0 until the first such call
 	uint32_t first_range, last_range;
 	bool is_recovered; // known from the symbol table alone
 	bool is_renamed;   // a symbol with another name lies in it
@@ -38,7 +38,7 @@ struct mp_functions {
 
 /** Adds the functions that have code at or above `lowest_address`; the linker discarded those below. */
 MP_MUST_USE struct mp_error *mp_load_dwarf_functions(struct mp_functions *functions, struct mp_symbolizer *symbolizer,
-uint64_t lowest_address);
+													 uint64_t lowest_address);
 /** Adds the functions that DWARF lacks, and notes those that it names otherwise. `symbols` are sorted by address. */
 MP_MUST_USE struct mp_error *mp_load_symbol_functions(struct mp_functions *functions, const mp_symbol_vec *symbols);
 /** The last step of loading. */

@@ -8,7 +8,8 @@
 /** `profile` has no samples yet, and the program was opened with its names. Releases the counters once they are used,
  * since the later steps need their memory. */
 MP_MUST_USE struct mp_error *mp_generate_profile(struct mp_profile *profile, struct mp_program *program,
-												 struct mp_counters *counters, const struct mp_generator_options *options,
+												 struct mp_counters *counters,
+												 const struct mp_generator_options *options,
 												 const struct mp_finish_options *finish, struct mp_log *log);
 
 /** Lists every function of the program in the profile, so that the compiler can tell "never ran" from "new". */

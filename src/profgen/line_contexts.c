@@ -57,7 +57,8 @@ static struct mp_error *count_ranges(struct generator *generator, struct mp_samp
 	return NULL;
 }
 
-static struct mp_error *count_call(struct generator *generator, struct mp_context *caller, const struct mp_count *branch)
+static struct mp_error *count_call(struct generator *generator, struct mp_context *caller,
+								   const struct mp_count *branch)
 {
 	uint64_t function;
 	MP_TRY(mp_program_callee(generator->program, branch->to, &function));

@@ -53,7 +53,8 @@ struct mp_error *mp_probed_address_cached(struct mp_probe_callers *callers, uint
 	}
 	const struct mp_program *program = callers->input->program;
 	const struct mp_function_range *range = mp_function_range_at(&program->functions, address);
-	*facts = (struct mp_probed_address){range ? range->function : MP_NO_ID, mp_call_probe_at(&program->probes, address)};
+	*facts =
+		(struct mp_probed_address){range ? range->function : MP_NO_ID, mp_call_probe_at(&program->probes, address)};
 	MP_TRY(MP_PUSH(&callers->address_facts, *facts));
 	return mp_keys_add(&callers->addresses, address, NULL);
 }

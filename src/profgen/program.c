@@ -19,8 +19,9 @@ bool mp_program_in_prologue_or_epilogue(const struct mp_program *program, uint64
 
 static struct mp_error *add_name(struct mp_program *program, uint64_t guid, struct mp_str name)
 {
-	return mp_names_find(program->names, guid) ? NULL
-											   : mp_names_add(program->names, guid, &(struct mp_function){.name = name});
+	return mp_names_find(program->names, guid)
+			   ? NULL
+			   : mp_names_add(program->names, guid, &(struct mp_function){.name = name});
 }
 
 struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames, uint64_t *end)

@@ -15,7 +15,7 @@ struct mp_program_options {
 	const char *binary;
 	const char *debug_binary, *debug_dir, *dwp; // each may be NULL
 	bool ignores_probes;                        // --use-dwarf-correlation
-	bool ignores_symbol_functions;              // --load-function-from-symbol=0
+	bool loads_symbol_functions;                // --load-function-from-symbol
 };
 
 /** An executable PT_LOAD, with its start rounded down to 4096. */
@@ -51,7 +51,7 @@ struct mp_program {
 
 	struct mp_binaries binaries;
 	struct mp_symbolizer *symbolizer; // NULL for a binary with probes and no DWARF
-	mp_symbol_vec symbols; // of executable sections, by address
+	mp_symbol_vec symbols;            // of executable sections, by address
 	struct mp_cursor probe_section;
 	mp_frame_vec scratch_frames;
 	mp_u32_vec scratch_ids;
@@ -82,7 +82,8 @@ MP_MUST_USE struct mp_error *mp_program_frames(struct mp_program *program, uint6
 											   uint64_t *end);
 
 /** Interns frames, innermost first, in the program's stacks. */
-MP_MUST_USE struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack);
+MP_MUST_USE struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames,
+												  mp_stack_id *stack);
 
 /** The GUID that a branch to `target` is recorded as a call of, or 0 if no function is entered there. */
 MP_MUST_USE struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid);

@@ -132,7 +132,7 @@ static struct mp_error *load_functions(struct mp_program *program, const struct 
 {
 	if (program->symbolizer)
 		MP_TRY(mp_load_dwarf_functions(&program->functions, program->symbolizer, mp_preferred_base(program)));
-	if (program->has_probes && !options->ignores_symbol_functions)
+	if (program->has_probes && options->loads_symbol_functions)
 		MP_TRY(mp_load_symbol_functions(&program->functions, &program->symbols));
 	mp_mark_entry_ranges(&program->functions, &program->symbols);
 	return NULL;

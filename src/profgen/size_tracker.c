@@ -77,7 +77,7 @@ struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracker, struct mp
 		if (!function->is_sampled)
 			continue;
 		MP_EACH_RANGE(range, &program->functions, function)
-		MP_TRY(measure_range(tracker, program, range, &frames));
+			MP_TRY(measure_range(tracker, program, range, &frames));
 	}
 	return note_vanished_inlinees(tracker, program, &frames);
 }

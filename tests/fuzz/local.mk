@@ -5,6 +5,9 @@ tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/fuzz.h
 fuzz_targets =
 fuzz_targets += tests/fuzz/yaml_fuzz tests/fuzz/indexed_fuzz tests/fuzz/annex_fuzz
 fuzz_targets += tests/fuzz/line_table_fuzz
+if PROFGEN
+fuzz_targets += tests/fuzz/probes_fuzz
+endif
 
 check_PROGRAMS += $(fuzz_targets)
 TESTS += $(fuzz_targets)
