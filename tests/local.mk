@@ -5,6 +5,7 @@ if HAVE_CMOCKA
 # Each is one cmocka program, built from the .c file of its name.
 unit_tests = \
 	tests/unit/line_table_test \
+	tests/unit/heap_formats_test \
 	tests/unit/base_test
 if PROFGEN
 unit_tests += tests/unit/generators_test tests/unit/machine_code_test
@@ -18,4 +19,4 @@ endif
 check_PROGRAMS += tests/tools/symbolize
 
 TESTS += tests/e2e/run
-EXTRA_DIST += tests/unit/support.h tests/e2e fixtures
+EXTRA_DIST += tests/unit/support.h tests/unit/yaml_readers.h tests/e2e fixtures

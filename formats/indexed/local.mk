@@ -18,3 +18,4 @@ libmpcore_a_SOURCES += \
 	formats/indexed/stack_array_write.c \
 	formats/indexed/target.c \
 	formats/indexed/target.h
+EXTRA_DIST += formats/indexed/README.md

@@ -17,3 +17,4 @@ libmpcore_a_SOURCES += \
 	formats/yaml/shapes.h \
 	formats/yaml/write.c \
 	formats/yaml/yaml.h
+EXTRA_DIST += formats/yaml/README.md
