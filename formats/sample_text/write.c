@@ -8,7 +8,6 @@ struct writer {
 	mp_sample_entries records, targets;
 	mp_sample_entries inlinees; // of all the nodes that are open
 	size_t indent;
-	uint64_t unwritable_name; // a GUID, or 0
 };
 
 static void writer_deinit(struct writer *writer)
@@ -20,13 +19,7 @@ static void writer_deinit(struct writer *writer)
 
 static void put_name(struct writer *writer, uint64_t guid)
 {
-	struct mp_str name = mp_sample_name(&writer->profile->names, guid);
-	if (!name.size)
-		mp_put_decimal(writer->out, guid);
-	else if (memchr(name.data, '\n', name.size))
-		writer->unwritable_name = guid;
-	else
-		mp_put_str(writer->out, name);
+	mp_put_sample_name(writer->out, &writer->profile->names, guid);
 }
 
 static void put_name_and_count(struct writer *writer, uint64_t guid, uint64_t count)
@@ -185,19 +178,26 @@ static struct mp_error *report_losses(const struct mp_samples *samples, struct m
 	return NULL;
 }
 
+// Text has no way to escape a name.
+static struct mp_error *check_names(const struct mp_names *names)
+{
+	MP_EACH(function, &names->functions)
+		if (mp_str_find(function->name, "\n"))
+			return mp_fail(MP_NOWHERE,
+						   "the name '%.*s' has a line break, which text cannot hold; write extbinary instead",
+						   MP_SHOW(function->name));
+	return NULL;
+}
+
 struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, struct mp_log *log)
 {
 	MP_AUTO(writer) writer = {.out = out, .profile = profile};
 	MP_AUTO_FREE mp_sample_nodes roots = {0};
+	MP_TRY(check_names(&profile->names));
 	MP_TRY(mp_list_sample_roots(profile, &roots));
 	MP_EACH(root, &roots) {
 		put_heading(&writer, *root);
 		MP_TRY(put_body(&writer, *root));
-	}
-	if (writer.unwritable_name) {
-		struct mp_str name = mp_sample_name(&profile->names, writer.unwritable_name);
-		return mp_fail(MP_NOWHERE, "the name '%.*s' has a line break, which text cannot hold; write extbinary instead",
-					   MP_SHOW(name));
 	}
 	MP_TRY(report_losses(&profile->samples, log));
 	return mp_buffer_error(out);

@@ -12,6 +12,7 @@ struct settings {
 	bool keeps_going;
 	int failure_mode;
 	const char *counters;
+	bool expects_samples, writes_text, writes_extbinary;
 };
 
 #define FIELD(name) offsetof(struct settings, name)
@@ -31,6 +32,28 @@ static const struct mp_option_group merge_options = {
 	},
 };
 
+static const struct mp_option_group sample_options = {
+	"llvm-profdata's spellings for sample profiles",
+	(const struct mp_option[]){
+		{"sample", MP_OPTION_FLAG, FIELD(expects_samples), NULL,
+		 "Refuse heap profiles. The kind is otherwise told from the inputs."},
+		{"text", MP_OPTION_FLAG, FIELD(writes_text), NULL, "The same as --to sample-text."},
+		{"extbinary", MP_OPTION_FLAG, FIELD(writes_extbinary), NULL, "The same as --to sample-extbinary."},
+		{0},
+	},
+};
+
+static struct mp_error *settle_format(struct settings *settings)
+{
+	if (settings->writes_text + settings->writes_extbinary + (settings->write.format != MP_FORMAT_UNKNOWN) > 1)
+		return mp_fail(MP_NOWHERE, "--text, --extbinary and --to each choose the format; give one of them");
+	if (settings->writes_text)
+		settings->write.format = MP_FORMAT_SAMPLE_TEXT;
+	if (settings->writes_extbinary)
+		settings->write.format = MP_FORMAT_SAMPLE_EXTBINARY;
+	return NULL;
+}
+
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct settings *settings = untyped;
@@ -38,6 +61,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_EACH(text, &settings->weighted_inputs)
 		MP_TRY(mp_inputs_add_weighted(&inputs, mp_str(*text), &session->log));
 	MP_TRY(mp_gather_inputs(session, &settings->read, &inputs));
+	MP_TRY(settle_format(settings));
 	MP_TRY(mp_check_result(&settings->write));
 
 	struct mp_merge_options options = {
@@ -47,6 +71,8 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	};
 	MP_AUTO(mp_profile) profile = {0};
 	MP_TRY(mp_merge_files(&profile, &inputs, &options, &session->log));
+	if (settings->expects_samples && profile.kind == MP_HEAP_PROFILE)
+		return mp_fail(MP_NOWHERE, "the inputs are heap profiles; leave out --sample");
 	return mp_write_result(session, &settings->write, &profile);
 }
 
@@ -54,19 +80,25 @@ const struct mp_command mp_merge_command = {
 	.name = "merge",
 	.summary = "Add up profiles of many runs",
 	.usage = "INPUT... -o OUTPUT [OPTION]...",
-	.description = "Takes any mix of raw, YAML and indexed heap profiles, from one build or several. Equal contexts "
-				   "are added up, and call sites are united. The result has the four fields that clang uses and those "
-				   "others that every input has. The PGO counters of one input are carried over.\n"
-				   "Any order of the inputs, and any tree of merges, gives the same bytes. In a tree, keep --for and "
-				   "--plain for the last step.",
+	.description =
+		"Takes any mix of raw, YAML and indexed heap profiles, from one build or several. Equal contexts "
+		"are added up, and call sites are united. The result has the four fields that clang uses and those "
+		"others that every input has. The PGO counters of one input are carried over.\n"
+		"Any order of the inputs, and any tree of merges, gives the same bytes. In a tree, keep --for and "
+		"--plain for the last step.\n"
+		"Or takes sample profiles of one kind, in text or binary, and adds them up as llvm-profdata does: counts "
+		"saturate, and the first input that has a function decides its attributes and its probe checksum.",
 	.examples = "mpconv merge memprof.profraw.* --binary app -o app.profdata\n"
 				"mpconv merge runs/ --binary bin/ --keep-going -o fleet.profdata\n"
-				"mpconv merge --weighted-input=3,peak.profdata night.profdata -o app.profdata",
+				"mpconv merge --weighted-input=3,peak.profdata night.profdata -o app.profdata\n"
+				"mpconv merge --sample monday.prof tuesday.prof --use-md5 -o app.prof",
 	.options = (const struct mp_option_use[]){{&mp_output_options, FIELD(write)},
 											  {&merge_options, 0},
 											  {&mp_format_options, FIELD(write)},
 											  {&mp_indexed_options, FIELD(write)},
 											  {&mp_yaml_options, FIELD(write)},
+											  {&mp_extbinary_options, FIELD(write)},
+											  {&sample_options, 0},
 											  {&mp_read_options, FIELD(read)},
 											  {0}},
 	.settings_size = sizeof(struct settings),

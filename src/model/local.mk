@@ -34,6 +34,8 @@ libmpcore_a_SOURCES += \
 	src/model/sample_nodes.h \
 	src/model/sample_order.c \
 	src/model/sample_order.h \
+	src/model/sample_sum.c \
+	src/model/sample_sum.h \
 	src/model/sample_summary.c \
 	src/model/sample_summary.h \
 	src/model/sample_table.c \

@@ -27,11 +27,8 @@ static struct mp_error *merge_counts(struct mp_sample_merger *merger, struct mp_
 struct mp_error *mp_sample_merge(struct mp_sample_merger *merger, struct mp_sample_node *into,
 								 const struct mp_sample_node *from)
 {
-	if (into->checksum && into->checksum != from->checksum) {
-		if (!merger->conflicts++)
-			merger->conflicting_function = into->function;
-		return NULL;
-	}
+	if (into->checksum && into->checksum != from->checksum)
+		return merger->conflicts ? mp_keys_add(merger->conflicts, into->function, NULL) : NULL;
 	into->checksum = from->checksum;
 	add_weighted(merger, &into->total, from->total);
 	add_weighted(merger, &into->head, from->head);

@@ -4,14 +4,11 @@
 
 #include "model/samples.h"
 
-/** Set the first two fields. The rest say what happened. */
 struct mp_sample_merger {
 	struct mp_samples *samples; // owns the nodes that are added to
 	uint64_t weight;
-
+	struct mp_keys *conflicts; // gathers the functions whose checksums differed; may be NULL
 	bool has_saturated;
-	uint64_t conflicts;            // nodes left out because their checksum differed
-	uint64_t conflicting_function; // the first of them
 };
 
 /** `into` takes the checksum of `from` if it has none; if it has another, it stays as it is. It keeps its attributes,

@@ -6,6 +6,15 @@ struct mp_str mp_sample_name(const struct mp_names *names, uint64_t guid)
 	return function ? function->name : (struct mp_str){0};
 }
 
+void mp_put_sample_name(struct mp_buffer *out, const struct mp_names *names, uint64_t guid)
+{
+	struct mp_str name = mp_sample_name(names, guid);
+	if (name.size)
+		mp_put_str(out, name);
+	else
+		mp_put_decimal(out, guid);
+}
+
 int mp_compare_sample_names(const struct mp_names *names, uint64_t a, uint64_t b)
 {
 	if (a == b)

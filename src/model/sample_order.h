@@ -8,6 +8,8 @@ typedef MP_VEC(struct mp_sample_entry) mp_sample_entries;
 
 /** Empty if only the GUID is known. */
 struct mp_str mp_sample_name(const struct mp_names *names, uint64_t guid);
+/** The name, or else the GUID in decimal. */
+void mp_put_sample_name(struct mp_buffer *out, const struct mp_names *names, uint64_t guid);
 /** Bytewise. Functions without a name come first, by GUID. */
 int mp_compare_sample_names(const struct mp_names *names, uint64_t a, uint64_t b);
 /** Frame by frame from the outermost, by name and then by location. A prefix comes first. */

@@ -24,6 +24,7 @@ struct mp_combiner {
 							 struct mp_log *log);
 	/** These two may take from their second argument, which is released next. */
 	struct mp_error *(*add)(void *sum, void *part, uint64_t weight, struct mp_log *log);
+	/** NULL if order matters. The threads then only read, and take turns at adding to one sum. */
 	struct mp_error *(*join)(void *sum, void *other_sum, struct mp_log *log);
 	struct mp_error *(*finish)(void *sum, struct mp_profile *result, const struct mp_merge_options *options,
 							   struct mp_log *log);
@@ -31,6 +32,6 @@ struct mp_combiner {
 	void (*release_sum)(void *sum);
 };
 
-extern const struct mp_combiner mp_heap_combiner;
+extern const struct mp_combiner mp_heap_combiner, mp_sample_combiner;
 
 #endif

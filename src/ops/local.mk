@@ -19,6 +19,7 @@ libmpcore_a_SOURCES += \
 	src/ops/naming.h \
 	src/ops/ranking.c \
 	src/ops/ranking.h \
+	src/ops/sample_combiner.c \
 	src/ops/save.c \
 	src/ops/save.h \
 	src/ops/spot_frames.c \

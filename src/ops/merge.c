@@ -7,6 +7,7 @@
 
 // The last takes what the others leave.
 static const struct mp_combiner *const combiners[] = {
+	&mp_sample_combiner,
 	&mp_heap_combiner,
 };
 
@@ -17,11 +18,21 @@ struct worker {
 	struct mp_log log;
 };
 
+// Lets an input wait until all before it are done with.
+struct turns {
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	MP_VEC(bool) is_over; // by input
+	size_t current;
+};
+
 struct driver {
 	struct mp_merge_job job;
 	const struct mp_inputs *inputs;
 	struct mp_log *log;
 	MP_VEC(struct worker) workers;
+	struct worker in_order; // has the sum of a combiner that cannot join
+	struct turns turns;
 	atomic_size_t done, skipped;
 };
 
@@ -53,6 +64,26 @@ static void driver_deinit(struct driver *driver)
 		mp_log_deinit(&worker->log);
 	}
 	MP_VEC_FREE(&driver->workers);
+	release_sum(&driver->in_order);
+	MP_VEC_FREE(&driver->turns.is_over);
+}
+
+static void await_turn(struct turns *turns, size_t item)
+{
+	pthread_mutex_lock(&turns->lock);
+	while (turns->current < item)
+		pthread_cond_wait(&turns->changed, &turns->lock);
+	pthread_mutex_unlock(&turns->lock);
+}
+
+static void end_turn(struct turns *turns, size_t item)
+{
+	pthread_mutex_lock(&turns->lock);
+	turns->is_over.items[item] = true;
+	while (turns->current < turns->is_over.count && turns->is_over.items[turns->current])
+		turns->current++;
+	pthread_cond_broadcast(&turns->changed);
+	pthread_mutex_unlock(&turns->lock);
 }
 
 static const struct mp_combiner *combiner_of(enum mp_format format)
@@ -105,22 +136,33 @@ static struct mp_error *skip(struct driver *driver, struct worker *worker, const
 	return failure;
 }
 
+static struct mp_error *read_and_add(struct driver *driver, struct worker *worker, size_t item, struct part *part)
+{
+	const struct mp_input_file *file = &driver->inputs->files.items[item];
+	struct mp_error *error = read_part(part, file->path, &driver->job, &worker->log);
+	if (error)
+		return skip(driver, worker, file->path, error);
+	struct worker *holder = worker;
+	if (!part->combiner->join) {
+		await_turn(&driver->turns, item);
+		holder = &driver->in_order;
+	}
+	MP_TRY(prepare_sum(holder, part->combiner, file->path));
+	return mp_error_locate(part->combiner->add(holder->sum, part->contents, file->weight, &worker->log),
+						   MP_FILE(file->path));
+}
+
 static struct mp_error *merge_input(void *context, size_t item, unsigned number)
 {
 	struct driver *driver = context;
-	struct worker *worker = &driver->workers.items[number];
-	const struct mp_input_file *file = &driver->inputs->files.items[item];
 	size_t done = driver->done++;
 	if (number == 0)
 		mp_progress(driver->log, "merging", done, driver->inputs->files.count);
 
 	MP_AUTO(part) part = {0};
-	struct mp_error *error = read_part(&part, file->path, &driver->job, &worker->log);
-	if (error)
-		return skip(driver, worker, file->path, error);
-	MP_TRY(prepare_sum(worker, part.combiner, file->path));
-	return mp_error_locate(part.combiner->add(worker->sum, part.contents, file->weight, &worker->log),
-						   MP_FILE(file->path));
+	struct mp_error *error = read_and_add(driver, &driver->workers.items[number], item, &part);
+	end_turn(&driver->turns, item);
+	return error;
 }
 
 static int by_rule_and_message(const void *left, const void *right)
@@ -189,14 +231,23 @@ struct mp_error *mp_merge_files(struct mp_profile *result, const struct mp_input
 								const struct mp_merge_options *options, struct mp_log *log)
 {
 	pthread_mutex_t binaries_lock = PTHREAD_MUTEX_INITIALIZER;
-	MP_AUTO(driver) driver = {{options, &binaries_lock}, inputs, log};
+	MP_AUTO(driver) driver = {
+		{options, &binaries_lock}, inputs, log, .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
+	MP_TRY(MP_RESIZE(&driver.turns.is_over, inputs->files.count));
 	MP_TRY(MP_RESIZE(&driver.workers, mp_thread_count(options->load.threads, inputs->files.count)));
 	MP_TRY(add_up(&driver));
 	MP_TRY(gather_logs(&driver));
 
 	struct worker *total = &driver.workers.items[0];
 	if (!total->combiner)
+		total = &driver.in_order;
+	else if (driver.in_order.combiner)
+		MP_TRY(prepare_sum(total, driver.in_order.combiner, driver.in_order.first_path));
+	if (!total->combiner)
 		return mp_fail(MP_NOWHERE, "no input could be read, so there is nothing to write");
+	if (options->counters && total->combiner != &mp_heap_combiner)
+		return mp_fail(MP_FILE(total->first_path),
+					   "this is %s, which has no place for PGO counters; leave out --counters", total->combiner->kind);
 	if (driver.skipped)
 		MP_TRY(mp_warn(log, "skipped-inputs", MP_NOWHERE, "%zu of %zu inputs are not in the result",
 					   (size_t)driver.skipped, inputs->files.count));

@@ -1,5 +1,5 @@
-// Merges files of one kind into one profile, on several threads. The result depends on neither the order of the
-// files nor the number of threads.
+// Merges files of one kind into one profile, on several threads. The result never depends on the number of threads,
+// and its counts never on the order of the files.
 #ifndef MP_OPS_MERGE_H
 #define MP_OPS_MERGE_H
 
