@@ -5,6 +5,8 @@ mpconv_SOURCES += \
 	src/cli/commands.h \
 	src/cli/convert.c \
 	src/cli/convert.h \
+	src/cli/finishing.c \
+	src/cli/finishing.h \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/main.c \
@@ -26,5 +28,10 @@ mpconv_SOURCES += \
 	src/cli/show_text.c \
 	src/cli/thresholds.c \
 	src/cli/thresholds.h \
+	src/cli/verify.c \
+	src/cli/verify.h \
+	src/cli/verify_ci.c \
+	src/cli/verify_json.c \
+	src/cli/verify_text.c \
 	src/cli/writing.c \
 	src/cli/writing.h

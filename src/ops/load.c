@@ -5,6 +5,7 @@
 #include "formats/sample_binary/sample_binary.h"
 #include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
+#include "ops/heap_checks.h"
 #include "ops/symbolize.h"
 
 static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *input, struct mp_binaries *binaries,
@@ -13,9 +14,12 @@ static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *in
 	MP_AUTO(mp_addresses) addresses = {0};
 	MP_TRY(mp_raw_read(&addresses, input, log));
 	profile->origin.version = addresses.version;
-	if (log->audit && (!binaries || !binaries->list.count))
+	if (log->audit && (!binaries || !binaries->list.count)) {
+		MP_EACH(site, &addresses.sites)
+			MP_TRY(mp_check_block(&site->block, site->schema, MP_BYTE(input->path, site->read_at), log));
 		return mp_note(log, "not-symbolized", MP_FILE(input->path),
 					   "only its layout and counters are checked; give --binary to check its frames too");
+	}
 	MP_TRY(mp_symbolize_heap(profile, &addresses, binaries, log));
 	if (addresses.sites.count && !profile->heap.records.count)
 		return mp_fail(MP_FILE(input->path),

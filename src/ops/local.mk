@@ -4,6 +4,10 @@ libmpcore_a_SOURCES += \
 	src/ops/frame_states.h \
 	src/ops/freshness.c \
 	src/ops/freshness.h \
+	src/ops/freshness_checks.c \
+	src/ops/freshness_checks.h \
+	src/ops/heap_checks.c \
+	src/ops/heap_checks.h \
 	src/ops/heap_combiner.c \
 	src/ops/inputs.c \
 	src/ops/inputs.h \
@@ -19,10 +23,16 @@ libmpcore_a_SOURCES += \
 	src/ops/naming.h \
 	src/ops/ranking.c \
 	src/ops/ranking.h \
+	src/ops/rules.c \
+	src/ops/rules.h \
+	src/ops/sample_checks.c \
+	src/ops/sample_checks.h \
 	src/ops/sample_combiner.c \
 	src/ops/save.c \
 	src/ops/save.h \
 	src/ops/spot_frames.c \
 	src/ops/spot_frames.h \
 	src/ops/symbolize.c \
-	src/ops/symbolize.h
+	src/ops/symbolize.h \
+	src/ops/verify.c \
+	src/ops/verify.h

@@ -1,0 +1,113 @@
+// The verdicts of `verify` for scripts. docs/json.md lists the fields.
+#include "cli/verify.h"
+#include "formats/indexed/ids.h"
+
+static void json_finding(struct mp_json *json, const struct mp_finding *finding)
+{
+	const struct mp_place *place = &finding->detail->place;
+	mp_json_begin_object(json, NULL);
+	mp_json_text(json, "rule", finding->rule);
+	mp_json_text(json, "severity", mp_severity_name(finding->severity));
+	mp_json_text(json, "message", finding->detail->cause);
+	if (place->unit != MP_WHOLE_FILE)
+		mp_json_u64(json, place->unit == MP_AT_LINE ? "line" : "offset", place->at);
+	mp_json_u64(json, "count", finding->count);
+	mp_json_end_object(json);
+}
+
+static void json_share_members(struct mp_json *json, const struct mp_view *view, const struct mp_share *share)
+{
+	mp_json_u64(json, "contexts", share->contexts);
+	mp_json_u64(json, view->kind->values[MP_WEIGHT].name, share->weight);
+	if (view->kind->has_classes)
+		mp_json_u64(json, "cold_bytes", share->cold_weight);
+}
+
+static void json_share(struct mp_json *json, const char *key, const struct mp_view *view, const struct mp_share *share)
+{
+	mp_json_begin_object(json, key);
+	json_share_members(json, view, share);
+	mp_json_end_object(json);
+}
+
+static void json_stale_function(struct mp_json *json, const struct mp_view *view, const struct mp_stale_function *stale)
+{
+	const struct mp_label *label = &view->functions.list.items[stale->function];
+	mp_json_begin_object(json, NULL);
+	mp_json_str(json, "function", label->full);
+	mp_json_id(json, "guid", label->guid);
+	mp_json_text(json, "cause", mp_frame_state_name(stale->cause));
+	json_share_members(json, view, &stale->lost);
+	mp_json_end_object(json);
+}
+
+static struct mp_error *json_stale_context(struct mp_json *json, const struct mp_view *view,
+										   const struct mp_stale_context *stale)
+{
+	uint64_t id;
+	MP_TRY(mp_llvm_context_id(&view->stacks, stale->context, &id));
+	mp_json_begin_object(json, NULL);
+	mp_json_id(json, "id", id);
+	mp_json_u64(json, view->kind->values[MP_WEIGHT].name, mp_context_value(view, stale->context, MP_WEIGHT));
+	mp_json_text(json, "cause", mp_frame_state_name(stale->cause));
+	mp_json_frame(json, "frame", view, stale->context, stale->level);
+	mp_json_end_object(json);
+	return NULL;
+}
+
+static struct mp_error *json_freshness(struct mp_json *json, const struct mp_view *view,
+									   const struct mp_freshness *freshness)
+{
+	mp_json_begin_object(json, "freshness");
+	mp_json_real(json, "match_percent", mp_match_percent(freshness));
+	json_share_members(json, view, &freshness->judged);
+	json_share(json, "fresh", view, &freshness->fresh);
+	mp_json_begin_object(json, "unjudged");
+	for (enum mp_frame_state state = MP_FRAME_LIVE + 1; !mp_is_stale(state); state++)
+		json_share(json, mp_frame_state_name(state), view, &freshness->with[state]);
+	mp_json_end_object(json);
+
+	mp_json_begin_array(json, "functions");
+	MP_EACH(stale, &freshness->functions)
+		json_stale_function(json, view, stale);
+	mp_json_end_array(json);
+	mp_json_begin_array(json, "stale");
+	MP_EACH(stale, &freshness->stale)
+		MP_TRY(json_stale_context(json, view, stale));
+	mp_json_end_array(json);
+	mp_json_end_object(json);
+	return NULL;
+}
+
+static void begin_json(struct mp_reporter *reporter)
+{
+	reporter->json.indented_levels = 5;
+	mp_json_begin_object(&reporter->json, NULL);
+	mp_json_begin_array(&reporter->json, "files");
+}
+
+static struct mp_error *add_as_json(struct mp_reporter *reporter, const char *path, const struct mp_verdict *verdict)
+{
+	struct mp_json *json = &reporter->json;
+	mp_json_begin_object(json, NULL);
+	mp_json_text(json, "path", path);
+	mp_json_text(json, "format", verdict->format ? verdict->format : mp_formats[MP_FORMAT_UNKNOWN].name);
+	mp_json_bool(json, "ok", verdict->is_ok);
+	mp_json_begin_array(json, "findings");
+	MP_EACH(finding, &verdict->log.findings)
+		json_finding(json, finding);
+	mp_json_end_array(json);
+	if (verdict->has_freshness)
+		MP_TRY(json_freshness(json, &verdict->view, &verdict->freshness));
+	mp_json_end_object(json);
+	return NULL;
+}
+
+static void end_json(struct mp_reporter *reporter)
+{
+	mp_json_end_array(&reporter->json);
+	mp_json_bool(&reporter->json, "ok", !reporter->failed_files);
+	mp_json_end_object(&reporter->json);
+}
+
+const struct mp_report_form mp_json_form = {begin_json, add_as_json, end_json};

@@ -1,0 +1,117 @@
+// The verdicts of `verify` for people.
+#include "base/escape.h"
+#include "base/table.h"
+#include "cli/verify.h"
+
+#include <inttypes.h>
+
+enum { LISTED_FUNCTIONS = 10 };
+
+void mp_put_finding_message(struct mp_buffer *out, const struct mp_finding *finding)
+{
+	mp_put_text(out, finding->detail->cause);
+	if (finding->count > 1)
+		mp_printf(out, " (and %" PRIu64 " more like it)", finding->count - 1);
+}
+
+struct mp_error *mp_put_finding_line(struct mp_buffer *out, const char *path, const struct mp_finding *finding,
+									 bool has_color)
+{
+	static const enum mp_style styles[] = {[MP_NOTE] = MP_CYAN, [MP_WARNING] = MP_YELLOW, [MP_ERROR] = MP_RED};
+	const struct mp_error *detail = finding->detail;
+	MP_AUTO(mp_buffer) message = {0};
+	mp_put_finding_message(&message, finding);
+	if (detail->place.path) {
+		mp_put_printable(out, (struct mp_str){detail->message, (size_t)(detail->cause - detail->message)});
+	} else {
+		mp_put_printable(out, mp_str(path));
+		mp_put_text(out, ": ");
+	}
+	mp_put_styled(out, has_color, styles[finding->severity], mp_str(mp_severity_name(finding->severity)));
+	mp_put_text(out, ": ");
+	mp_put_printable(out, mp_buffer_str(&message));
+	mp_printf(out, " [%s]\n", finding->rule);
+	return mp_buffer_error(&message);
+}
+
+static void add_match(struct mp_table *table, const char *prefix, const char *name, enum mp_unit unit, uint64_t fresh,
+					  uint64_t judged)
+{
+	if (!judged)
+		return;
+	mp_table_skip(table, 1);
+	mp_table_text(table, MP_BOLD, mp_share(fresh, judged).text);
+	mp_printf(mp_table_cell(table, MP_PLAIN), "of the %s%s match", prefix, name);
+	mp_printf(mp_table_cell(table, MP_DIM), "%s of %s", mp_amount(unit, fresh).text, mp_amount(unit, judged).text);
+}
+
+static struct mp_error *put_matches(struct mp_reporter *reporter, const struct mp_verdict *verdict)
+{
+	const struct mp_share *fresh = &verdict->freshness.fresh, *judged = &verdict->freshness.judged;
+	const struct mp_value_type *weight = &verdict->view.kind->values[MP_WEIGHT];
+	MP_AUTO(mp_table) table = {"lrll", reporter->has_color};
+	add_match(&table, "", weight->name, weight->unit, fresh->weight, judged->weight);
+	add_match(&table, "cold ", weight->name, weight->unit, fresh->cold_weight, judged->cold_weight);
+	add_match(&table, "", "contexts", MP_UNIT_COUNT, fresh->contexts, judged->contexts);
+	return mp_put_table(reporter->out, &table);
+}
+
+static struct mp_error *put_stale_functions(struct mp_reporter *reporter, const struct mp_verdict *verdict)
+{
+	static const char *const headings[] = {"", "Lost", "Share", "Contexts", "Likely cause", "Function"};
+	const struct mp_freshness *freshness = &verdict->freshness;
+	const struct mp_view *view = &verdict->view;
+	MP_AUTO(mp_table) table = {"lrrrll", reporter->has_color};
+	for (size_t i = 0; i < MP_COUNT(headings); i++)
+		mp_table_text(&table, MP_BOLD, headings[i]);
+	for (size_t i = 0; i < MP_MIN(freshness->functions.count, LISTED_FUNCTIONS); i++) {
+		const struct mp_stale_function *stale = &freshness->functions.items[i];
+		mp_table_skip(&table, 1);
+		mp_table_text(&table, MP_PLAIN, mp_amount(view->kind->values[MP_WEIGHT].unit, stale->lost.weight).text);
+		mp_table_text(&table, MP_PLAIN, mp_share(stale->lost.weight, freshness->judged.weight).text);
+		mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, stale->lost.contexts).text);
+		mp_table_text(&table, MP_YELLOW, mp_frame_state_text(stale->cause));
+		mp_put_str(mp_table_cell(&table, MP_PLAIN), view->functions.list.items[stale->function].brief);
+	}
+	mp_put_char(reporter->out, '\n');
+	MP_TRY(mp_put_table(reporter->out, &table));
+	if (freshness->functions.count > LISTED_FUNCTIONS)
+		mp_printf(reporter->out, "  and %zu more\n", freshness->functions.count - LISTED_FUNCTIONS);
+	return NULL;
+}
+
+static struct mp_error *add_as_text(struct mp_reporter *reporter, const char *path, const struct mp_verdict *verdict)
+{
+	struct mp_buffer *out = reporter->out;
+	uint64_t counts[MP_ERROR + 1] = {0};
+	MP_EACH(finding, &verdict->log.findings) {
+		counts[finding->severity] += finding->count;
+		if (finding->severity != MP_NOTE || !reporter->hides_notes)
+			MP_TRY(mp_put_finding_line(out, path, finding, reporter->has_color));
+	}
+	mp_put_printable(out, mp_str(path));
+	mp_put_text(out, ": ");
+	mp_put_styled(out, reporter->has_color, verdict->is_ok ? MP_GREEN : MP_RED,
+				  mp_str(verdict->is_ok ? "ok" : "FAILED"));
+	for (enum mp_severity severity = MP_ERROR; severity > MP_NOTE; severity--)
+		if (counts[severity])
+			mp_printf(out, ", %" PRIu64 " %s%s", counts[severity], mp_severity_name(severity),
+					  mp_plural(counts[severity]));
+	mp_put_char(out, '\n');
+
+	if (verdict->has_freshness)
+		MP_TRY(put_matches(reporter, verdict));
+	if (verdict->freshness.functions.count)
+		MP_TRY(put_stale_functions(reporter, verdict));
+	mp_buffer_drain(out); // a long run shows its verdicts as they come
+	return NULL;
+}
+
+static void end_text(struct mp_reporter *reporter)
+{
+	if (reporter->files > 1)
+		mp_printf(reporter->out, "%zu files: %zu ok, %zu failed\n", reporter->files,
+				  reporter->files - reporter->failed_files, reporter->failed_files);
+}
+
+const struct mp_report_form mp_text_form = {NULL, add_as_text, end_text};
