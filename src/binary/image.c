@@ -198,8 +198,10 @@ static bool serves_symbolizing(const char *name)
 static struct mp_error *inflate_section(struct mp_image *image, struct mp_section *section, Elf_Scn *handle)
 {
 	GElf_Chdr header;
-	Elf_Data *data = elf_getdata(handle, NULL);
-	if (!data || !gelf_getchdr(handle, &header) || section->bytes.size < sizeof(Elf64_Chdr) ||
+	// Which of the two libdw asks for depends on its version.
+	Elf_Data *raw = elf_rawdata(handle, NULL);
+	Elf_Data *converted = elf_getdata(handle, NULL);
+	if (!raw || !converted || !gelf_getchdr(handle, &header) || section->bytes.size < sizeof(Elf64_Chdr) ||
 		(header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_WITH_ZSTD))
 		return damaged(image, section->name);
 
@@ -210,9 +212,9 @@ static struct mp_error *inflate_section(struct mp_image *image, struct mp_sectio
 	MP_TRY(mp_error_locate(error, MP_BYTE(image->path, (uint64_t)(section->bytes.data - image->file.data))));
 	section->bytes = mp_buffer_str(plain);
 	section->size = plain->size;
-	data->d_buf = plain->data;
-	data->d_size = plain->size;
-	data->d_type = ELF_T_BYTE;
+	raw->d_buf = converted->d_buf = plain->data;
+	raw->d_size = converted->d_size = plain->size;
+	raw->d_type = converted->d_type = ELF_T_BYTE;
 	return NULL;
 }
 
