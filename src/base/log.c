@@ -67,6 +67,14 @@ struct mp_error *mp_tolerate(struct mp_log *log, const char *rule, struct mp_err
 	return add_finding(log, (struct mp_finding){rule, MP_ERROR, error, 1});
 }
 
+bool mp_log_has(const struct mp_log *log, const char *rule)
+{
+	MP_EACH(finding, &log->findings)
+		if (strcmp(finding->rule, rule) == 0)
+			return true;
+	return false;
+}
+
 struct mp_error *mp_log_absorb(struct mp_log *log, struct mp_log *other)
 {
 	struct mp_error *error = NULL;

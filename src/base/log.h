@@ -43,6 +43,7 @@ MP_MUST_USE MP_PRINTF(5, 6) struct mp_error *mp_report(struct mp_log *log, enum 
  * job gets it back. */
 MP_MUST_USE struct mp_error *mp_tolerate(struct mp_log *log, const char *rule, struct mp_error *error);
 
+bool mp_log_has(const struct mp_log *log, const char *rule);
 /** Moves the findings of `other`, such as a thread's own log, to the end of `log`. */
 MP_MUST_USE struct mp_error *mp_log_absorb(struct mp_log *log, struct mp_log *other);
 /** Drops the findings, and keeps the settings. */

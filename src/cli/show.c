@@ -120,7 +120,7 @@ static struct mp_error *rank(struct mp_show *show, const char *order)
 	if (value == MP_NO_ID)
 		return mp_fail(MP_NOWHERE, "a %s cannot be ranked by '%s'; use --by %s", view->kind->noun, order,
 					   view->kind->is_sampled ? "samples or inclusive" : "bytes, allocations, lifetime or density");
-	mp_rank_contexts(view, value, &show->contexts);
+	mp_rank_contexts(view, value, show->top, &show->contexts);
 	if (!view->kind->is_sampled)
 		return NULL;
 	MP_TRY(mp_group_contexts(view, &show->contexts, MP_BY_FUNCTION, is_inclusive, &show->functions));

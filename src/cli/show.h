@@ -14,7 +14,7 @@ struct mp_show {
 	struct mp_thresholds thresholds;
 
 	bool is_filtered;
-	mp_u32_vec contexts;             // all that pass the filter, ranked
+	mp_u32_vec contexts;             // all that pass the filter, the first `top` ranked
 	mp_groups functions, call_paths; // of those, for a sampled kind
 
 	size_t top;    // rows of each list

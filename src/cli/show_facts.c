@@ -74,7 +74,7 @@ static struct mp_error *add_sample_format(struct mp_table *table, const struct m
 	MP_TRY(mp_sample_density(samples, MP_HOT_CUTOFF, &density));
 	mp_printf(start_fact(table, "Format"), "sample profile, %s: by %s, %s%s%s%s", profile->origin.format,
 			  samples->has_probes ? "pseudo-probe" : "line",
-			  samples->has_contexts ? "with calling contexts" : "with no calling contexts",
+			  samples->has_contexts ? "context-sensitive" : "not context-sensitive",
 			  samples->is_preinlined ? ", pre-inlined" : "", samples->is_flow_sensitive ? ", flow-sensitive" : "",
 			  samples->is_partial ? ", partial" : "");
 	mp_printf(start_fact(table, "Density"), "%s (LLVM advises at least %d)", mp_fixed(density, 1).text,

@@ -132,7 +132,8 @@ static struct mp_error *check_fields(const struct mp_heap *heap, struct mp_place
 	bool is_filled_with_zeros = is_ever_measured(heap, MP_TOTAL_ACCESS_COUNT) &&
 								!is_ever_measured(heap, MP_TOTAL_ACCESS_DENSITY) &&
 								!is_ever_measured(heap, MP_TOTAL_LIFETIME_ACCESS_DENSITY);
-	if ((heap->schema & density) && !is_filled_with_zeros)
+	// The reader of a raw profile has said so already.
+	if (((heap->schema & density) && !is_filled_with_zeros) || mp_log_has(log, "no-access-density"))
 		return NULL;
 	return mp_warn(log, "no-access-density", place,
 				   "the profile has no TotalLifetimeAccessDensity, which LLVM 14 and 15 did not measure, so all that "

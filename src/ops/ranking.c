@@ -85,10 +85,24 @@ static int compare_contexts(const void *first, const void *second, void *untyped
 	return by_weight ? by_weight : compare_outwards(view, a, 0, b, 0);
 }
 
-void mp_rank_contexts(const struct mp_view *view, size_t value, mp_u32_vec *contexts)
+void mp_rank_contexts(const struct mp_view *view, size_t value, size_t top, mp_u32_vec *contexts)
 {
+	enum { SHORT_LIST = 32 };
 	struct context_order order = {view, value};
-	MP_SORT_WITH(contexts, compare_contexts, &order);
+	if (top > SHORT_LIST) {
+		MP_SORT_WITH(contexts, compare_contexts, &order);
+		return;
+	}
+	// An insertion sort of the head alone, which turns most contexts away with one comparison.
+	mp_context_id *items = contexts->items;
+	for (size_t next = 1; next < contexts->count; next++) {
+		mp_context_id context = items[next];
+		size_t at = MP_MIN(next, top);
+		items[next] = items[at];
+		for (; at && compare_contexts(&context, &items[at - 1], &order) < 0; at--)
+			items[at] = items[at - 1];
+		items[at] = context;
+	}
 }
 
 struct grouper {

@@ -14,8 +14,8 @@ struct mp_context_filter {
 /** Appends the contexts that pass. */
 MP_MUST_USE struct mp_error *mp_select_contexts(const struct mp_view *view, const struct mp_context_filter *filter,
 												mp_u32_vec *contexts);
-/** Sorts by a falling value, or by its mean over the allocations if it is no amount. */
-void mp_rank_contexts(const struct mp_view *view, size_t value, mp_u32_vec *contexts);
+/** Puts the first `top` in place, by a falling value, or by its mean over the allocations if it is no amount. */
+void mp_rank_contexts(const struct mp_view *view, size_t value, size_t top, mp_u32_vec *contexts);
 
 /** A function, or a function under one path of calls. */
 struct mp_group {

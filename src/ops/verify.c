@@ -53,14 +53,6 @@ static void conclude(struct mp_verdict *verdict, const struct mp_verify_options 
 	verdict->log.findings.count = kept;
 }
 
-static bool has_reported(const struct mp_log *log, const char *rule)
-{
-	MP_EACH(finding, &log->findings)
-		if (strcmp(finding->rule, rule) == 0)
-			return true;
-	return false;
-}
-
 static struct mp_error *check_compiler(const struct mp_profile *profile, int release, struct mp_log *log)
 {
 	const struct mp_clang_release *clang = mp_clang_release((unsigned)release);
@@ -132,7 +124,7 @@ static struct mp_error *check_profile_input(struct mp_verdict *verdict, struct m
 	}
 	if (profile.kind == MP_HEAP_PROFILE)
 		MP_TRY(check_heap_file(&profile, options->clang, log));
-	if (has_reported(log, "not-symbolized"))
+	if (mp_log_has(log, "not-symbolized"))
 		return NULL;
 	MP_TRY(mp_name_functions(&profile, options->load.binaries, log));
 	return check_contents(verdict, &profile, options);
