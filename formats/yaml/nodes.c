@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-
 // One mapping, together with those that its merge key (<<) brings in.
 struct mapping {
 	const struct mp_yaml_shape *shape;
@@ -18,11 +16,26 @@ bool mp_yaml_is_null(const struct mp_yaml_event *event)
 	return event->kind == MP_YAML_SCALAR && event->is_implicit && mp_yaml_spells_null(event->text);
 }
 
+// What a word processor or a web page puts for a space, a quote or a letter. In quotes it is taken as meant.
+static struct mp_error *check_typography(const struct mp_yaml_reader *reader)
+{
+	for (struct mp_str rest = reader->event.text; reader->event.is_implicit && rest.size;) {
+		uint32_t c = (uint8_t)*rest.data;
+		size_t size = c < 0x80 ? 1 : mp_utf8_decode(rest, &c);
+		if (c == 0xa0 || (c >= 0x2000 && c <= 0x206f) || c == 0x3000 || (c >= 0xfeff && c <= 0xff5e))
+			return mp_fail(mp_yaml_place(reader), "'%.*s' has %s, U+%04X; type the plain ASCII character instead",
+						   MP_SHOW(reader->event.text), c == 0xa0 ? "a no-break space" : "a typographic character", c);
+		rest = mp_str_after(rest, MP_MAX(size, 1));
+	}
+	return NULL;
+}
+
 static struct mp_error *refuse_node(const struct mp_yaml_reader *reader, const char *subject, const char *wanted,
 									const char *remedy)
 {
 	const struct mp_yaml_event *event = &reader->event;
 	struct mp_place place = mp_yaml_place(reader);
+	MP_TRY(check_typography(reader));
 	if (event->kind != MP_YAML_SCALAR)
 		return mp_fail(place, "%s must be %s, not a %s; %s", subject, wanted,
 					   event->kind == MP_YAML_LIST ? "list" : "mapping", remedy);
@@ -37,11 +50,10 @@ static struct mp_error *refuse_key(const struct mp_yaml_reader *reader, const st
 	struct mp_str typed = reader->event.text;
 	struct mp_nearest nearest = {typed};
 	MP_AUTO(mp_buffer) remedy = {0};
+	MP_TRY(check_typography(reader));
 	for (const char *const *key = shape->keys; *key; key++)
 		mp_nearest_offer(&nearest, *key);
-	if (mp_str_find(typed, NO_BREAK_SPACE)) {
-		mp_put_text(&remedy, "it has a no-break space, as text from a web page may: type plain spaces");
-	} else if (nearest.best) {
+	if (nearest.best) {
 		mp_printf(&remedy, "did you mean %s?", nearest.best);
 	} else {
 		mp_put_text(&remedy, "check the indentation, or use one of ");
@@ -189,13 +201,27 @@ struct mp_error *mp_yaml_read_string(struct mp_yaml_reader *reader, struct mp_st
 	return reader->event.kind == MP_YAML_SCALAR ? NULL : refuse_node(reader, reader->key, "text", "put it in quotes");
 }
 
+// Any text hashes to some GUID, so a name in the wrong form would match nothing, in silence.
+static struct mp_error *read_function_name(struct mp_yaml_reader *reader, uint64_t *guid)
+{
+	struct mp_str name = reader->event.text;
+	bool is_new = mp_strings_find(&reader->builder->names, name) == MP_NO_ID;
+	if (is_new)
+		MP_TRY(check_typography(reader));
+	if (is_new && (mp_str_find(name, "(") || mp_str_find(name, "::")))
+		MP_TRY(mp_warn(reader->builder->log, "demangled-name", mp_yaml_place(reader),
+					   "'%.*s' looks demangled, and so will match no function; give the name as 'nm' prints it",
+					   MP_SHOW(name)));
+	return mp_yaml_name_function(reader->builder, name, guid);
+}
+
 struct mp_error *mp_yaml_read_function(struct mp_yaml_reader *reader, uint64_t *guid)
 {
 	struct mp_str text = reader->event.text;
 	if (!text.size || mp_yaml_is_null(&reader->event))
 		return refuse_node(reader, reader->key, "a function", "give its mangled name or its GUID");
 	if (!mp_yaml_starts_like_number(text))
-		return mp_yaml_name_function(reader->builder, text, guid);
+		return read_function_name(reader, guid);
 	if (mp_yaml_parse_number(text, guid) != MP_NUMBER_OK)
 		return refuse_node(reader, reader->key, "a name or a GUID of 64 bits",
 						   "write a GUID as 0x and up to 16 hex digits, which no tool rounds or gives a sign");

@@ -199,8 +199,10 @@ static bool take_callees(struct recogniser *recogniser, struct text *text)
 		if (!take_guid_or_name(text, &guid, &name))
 			return false;
 		is_last = take(text, " ]");
-		if ((!is_last && !take_separator(text)) || !resolve_name(recogniser, name, &guid) ||
-			(recogniser->error = MP_PUSH(&recogniser->builder->site.callees, guid)))
+		if ((!is_last && !take_separator(text)) || !resolve_name(recogniser, name, &guid))
+			return false;
+		recogniser->error = MP_PUSH(&recogniser->builder->site.callees, guid);
+		if (recogniser->error)
 			return false;
 	}
 	return take_line_end(text);

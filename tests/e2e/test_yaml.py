@@ -68,6 +68,11 @@ def test_a_leading_zero_is_octal_as_in_llvm_and_says_so():
     assert ":12: warning: the leading 0 makes 010 octal" in done.err
 
 
+def test_a_demangled_name_is_warned_of():
+    done = mpconv("yaml2idx", "-", stdin=TYPED.replace("GUID: main", "GUID: app::run(int)").encode())
+    assert ":15: warning: 'app::run(int)' looks demangled" in done.err
+
+
 def test_aliases_and_merge_keys():
     written_out = record_of(f"          - {FRAME}\n" * 2 + f"          - {FRAME.replace('2', '9')}\n" * 2)
     with_aliases = record_of(f"          - &frame {FRAME}\n          - *frame\n"
@@ -121,6 +126,8 @@ def test_names_survive_the_indexed_file_and_llvm_reads_them():
     ("[ 999 ]", "999", 29, "must be a list"),
     ("          TotalSize", "\tTotalSize", 12, "spaces, not tabs"),
     ("    CallSites", "    \u00a0CallSites", 16, "no-break space"),
+    ("GUID: main", "GUID: \u00a00xdb956436e78dd5fa", 15, "no-break space"),
+    ("GUID: main", "GUID: \u201cmain\u201d", 15, "typographic character, U+201C"),
     ("---\n", "```yaml\n", 1, "Markdown fence"),
 ])
 def test_a_mistake_names_its_line_and_remedy(old, new, line, part):
