@@ -26,10 +26,12 @@ include src/binary/local.mk
 include formats/local.mk
 include formats/folded/local.mk
 include formats/indexed/local.mk
+include formats/perf/local.mk
 include formats/pprof/local.mk
 include formats/raw/local.mk
 include formats/sample_binary/local.mk
 include formats/sample_text/local.mk
+include formats/unsymbolized/local.mk
 include formats/yaml/local.mk
 include src/profgen/local.mk
 include src/profgen/collect.mk

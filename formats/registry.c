@@ -1,9 +1,11 @@
 #include "formats/registry.h"
 
 #include "formats/indexed/indexed.h"
+#include "formats/perf/recording.h"
 #include "formats/raw/raw.h"
 #include "formats/sample_binary/sample_binary.h"
 #include "formats/sample_text/sample_text.h"
+#include "formats/unsymbolized/unsymbolized.h"
 #include "formats/yaml/yaml.h"
 
 const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
@@ -15,6 +17,9 @@ const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 									MP_HOLDS_SAMPLES},
 	[MP_FORMAT_SAMPLE_BINARY] = {"sample-binary", .is_binary = true, .is_written = true, mp_sample_binary_recognise,
 								 MP_HOLDS_SAMPLES},
+	[MP_FORMAT_PERF_DATA] = {"perf-data", .is_binary = true, .recognise = mp_perf_data_recognise, MP_HOLDS_RECORDING},
+	[MP_FORMAT_UNSYMBOLIZED] = {"unsymbolized", .recognise = mp_unsymbolized_recognise, MP_HOLDS_COUNTERS},
+	[MP_FORMAT_PERF_SCRIPT] = {"perf-script", .recognise = mp_perf_script_recognise, MP_HOLDS_RECORDING},
 	[MP_FORMAT_YAML] = {"yaml", ".yaml", .is_written = true, mp_yaml_recognise, MP_HOLDS_HEAP},
 	[MP_FORMAT_SAMPLE_TEXT] = {"sample-text", ".txt", .is_written = true, mp_sample_text_recognise, MP_HOLDS_SAMPLES},
 	[MP_FORMAT_FOLDED] = {"folded", ".folded", .is_written = true, .content = MP_HOLDS_VIEW},

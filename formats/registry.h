@@ -11,6 +11,9 @@ enum mp_format {
 	MP_FORMAT_RAW,
 	MP_FORMAT_SAMPLE_EXTBINARY,
 	MP_FORMAT_SAMPLE_BINARY,
+	MP_FORMAT_PERF_DATA,
+	MP_FORMAT_UNSYMBOLIZED,
+	MP_FORMAT_PERF_SCRIPT,
 	MP_FORMAT_YAML,
 	MP_FORMAT_SAMPLE_TEXT,
 	MP_FORMAT_FOLDED,
@@ -19,7 +22,14 @@ enum mp_format {
 };
 
 /** A format that holds a view takes any kind of input, and is not read back. */
-enum mp_format_content { MP_HOLDS_ANY, MP_HOLDS_HEAP, MP_HOLDS_SAMPLES, MP_HOLDS_VIEW };
+enum mp_format_content {
+	MP_HOLDS_ANY,
+	MP_HOLDS_HEAP,
+	MP_HOLDS_SAMPLES,
+	MP_HOLDS_RECORDING,
+	MP_HOLDS_COUNTERS,
+	MP_HOLDS_VIEW
+};
 
 struct mp_format_info {
 	const char *name;

@@ -13,6 +13,14 @@ struct mp_error *mp_out_of_memory(void)
 	return (struct mp_error *)&out_of_memory;
 }
 
+struct mp_error *mp_error_append(struct mp_error *error, const char *lines)
+{
+	if (mp_error_is_out_of_memory(error) || (error->appendix = strdup(lines)))
+		return error;
+	mp_error_destroy(error);
+	return mp_out_of_memory();
+}
+
 bool mp_error_is_out_of_memory(const struct mp_error *error)
 {
 	return error == &out_of_memory;
@@ -82,6 +90,8 @@ struct mp_error *mp_error_locate(struct mp_error *error, struct mp_place place)
 
 void mp_error_destroy(struct mp_error *error)
 {
-	if (!mp_error_is_out_of_memory(error))
-		free(error);
+	if (!error || mp_error_is_out_of_memory(error))
+		return;
+	free(error->appendix);
+	free(error);
 }

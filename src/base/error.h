@@ -23,6 +23,7 @@ struct mp_error {
 	struct mp_place place;
 	const char *message; // "FILE:LINE: cause; remedy". Holds users' text as it is: escape it for display.
 	const char *cause;   // the message without its place
+	char *appendix;      // lines to show below it, such as a table; or NULL
 };
 
 /** Returns from the calling function if `call` fails. */
@@ -45,6 +46,8 @@ MP_MAKES_ERROR struct mp_error *mp_out_of_memory(void);
 
 /** Gives a place to an error that has none. Takes over `error`, which may be NULL. */
 MP_MUST_USE struct mp_error *mp_error_locate(struct mp_error *error, struct mp_place place);
+/** Gives a copy of `lines` to an error that has its place. Takes over `error`. */
+MP_MAKES_ERROR struct mp_error *mp_error_append(struct mp_error *error, const char *lines);
 bool mp_error_is_out_of_memory(const struct mp_error *error);
 void mp_error_destroy(struct mp_error *error);
 

@@ -81,6 +81,37 @@ struct mp_error *mp_input_fill_all(struct mp_input *input)
 	return mp_input_fill(input, SIZE_MAX);
 }
 
+struct mp_error *mp_input_skip(struct mp_input *input, uint64_t size)
+{
+	while (size > input->window.size && !input->at_end) {
+		size -= input->window.size;
+		mp_input_consume(input, input->window.size);
+		uint64_t left = input->file_size - MP_MIN(input->file_offset, input->file_size), jump = MP_MIN(size, left);
+		if (input->is_plain_file && lseek(input->fd, (off_t)jump, SEEK_CUR) >= 0) {
+			input->file_offset += jump;
+			input->offset += jump;
+			size -= jump;
+		}
+		MP_TRY(mp_input_fill(input, 1));
+	}
+	mp_input_consume(input, MP_MIN(size, input->window.size));
+	return NULL;
+}
+
+struct mp_error *mp_input_take_line(struct mp_input *input, size_t longest, struct mp_str *line)
+{
+	const char *end;
+	while (!(end = input->window.size ? memchr(input->window.data, '\n', input->window.size) : NULL) &&
+		   !input->at_end) {
+		if (input->window.size > longest)
+			return mp_fail(MP_NOWHERE, "the line is longer than the limit of %zu MiB", longest >> 20);
+		MP_TRY(mp_input_fill(input, 2 * input->window.size + 1));
+	}
+	*line = (struct mp_str){input->window.data, end ? (size_t)(end - input->window.data) : input->window.size};
+	mp_input_consume(input, line->size + (end != NULL));
+	return NULL;
+}
+
 // Turns the bytes at hand into the start of the packed data, if that is what they are.
 static struct mp_error *unwrap(struct mp_input *input)
 {

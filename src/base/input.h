@@ -39,6 +39,12 @@ MP_MUST_USE struct mp_error *mp_input_fill(struct mp_input *input, size_t size);
 /** Widens the window to the end, by mapping the file where possible. */
 MP_MUST_USE struct mp_error *mp_input_fill_all(struct mp_input *input);
 
+/** Drops the next `size` bytes, which need not be in the window, or all that is left. */
+MP_MUST_USE struct mp_error *mp_input_skip(struct mp_input *input, uint64_t size);
+/** Consumes a line and yields it without its line feed, valid until the next filling. The error about a line of more
+ * than `longest` bytes has no place. */
+MP_MUST_USE struct mp_error *mp_input_take_line(struct mp_input *input, size_t longest, struct mp_str *line);
+
 /** Drops the first `size` bytes of the window. */
 static inline void mp_input_consume(struct mp_input *input, size_t size)
 {

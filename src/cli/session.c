@@ -83,6 +83,10 @@ static void print_message(const struct mp_session *session, enum mp_severity sev
 	mp_put_printable(&line, mp_str(detail->cause));
 	if (count > 1)
 		mp_printf(&line, " (%" PRIu64 " times)", count);
+	for (struct mp_str rest = mp_str(detail->appendix); rest.size;) {
+		mp_put_char(&line, '\n');
+		mp_put_printable(&line, mp_str_split(&rest, '\n'));
+	}
 	fprintf(stderr, "%s\n", line.failure ? "mpconv: error: out of memory" : mp_buffer_text(&line));
 }
 

@@ -19,6 +19,11 @@ enum mp_counters_kind {
 	MP_ADDRESS_SAMPLES,
 };
 
+static inline bool mp_kind_has_contexts(enum mp_counters_kind kind)
+{
+	return kind == MP_LINE_CONTEXTS || kind == MP_PROBE_CONTEXTS;
+}
+
 /** A range from its first to its last instruction, or a branch from its source to its target. */
 struct mp_count {
 	uint64_t from, to, count;

@@ -1,6 +1,8 @@
 libmpcore_a_SOURCES += \
 	src/model/addresses.c \
 	src/model/addresses.h \
+	src/model/context_text.c \
+	src/model/context_text.h \
 	src/model/counters.c \
 	src/model/counters.h \
 	src/model/data_access.c \

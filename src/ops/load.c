@@ -37,6 +37,13 @@ static struct mp_error *read_format(struct mp_profile *profile, struct mp_input 
 		return mp_sample_binary_read(profile, input, log);
 	case MP_FORMAT_SAMPLE_TEXT:
 		return mp_sample_text_read(profile, input, log);
+	case MP_FORMAT_PERF_DATA:
+	case MP_FORMAT_PERF_SCRIPT:
+		return mp_fail(MP_NOWHERE,
+					   "this is a perf recording; make a profile of it with 'mpconv profgen --binary PROGRAM'");
+	case MP_FORMAT_UNSYMBOLIZED:
+		return mp_fail(MP_NOWHERE, "these are unsymbolized counters; make a profile of them with 'mpconv profgen "
+								   "--binary PROGRAM --unsymbolized-profile'");
 	case MP_FORMAT_RAW:
 		return read_raw(profile, input, options->binaries, log);
 	case MP_FORMAT_INDEXED:

@@ -1,0 +1,194 @@
+#include "formats/perf/processes.h"
+
+// Followed in mmap events by the name of the symbol that the mapping starts at.
+static const char kernel_name[] = "[kernel.kallsyms]";
+static const char deleted_suffix[] = " (deleted)";
+
+enum { RECORDED_ID_BYTES = 20, KERNEL_PAGE = 4096 };
+
+bool mp_file_is_named_like(const struct mp_mapped_file *file, const struct mp_wanted_binary *binary)
+{
+	return mp_str_equal(mp_base_name(file->path), binary->is_kernel ? mp_str(kernel_name) : binary->name);
+}
+
+// perf cuts a long id to 20 bytes, and older versions pad a short one with zeros.
+static bool same_build_id(struct mp_str a, struct mp_str b)
+{
+	for (size_t i = 0; i < RECORDED_ID_BYTES; i++)
+		if ((i < a.size ? a.data[i] : 0) != (i < b.size ? b.data[i] : 0))
+			return false;
+	return true;
+}
+
+bool mp_file_is_other_build(const struct mp_mapped_file *file, const struct mp_wanted_binary *binary)
+{
+	return file->build_id.size && binary->build_id.size && !same_build_id(file->build_id, binary->build_id);
+}
+
+static uint32_t match_binary(const struct mp_processes *processes, const struct mp_mapped_file *file)
+{
+	uint32_t by_name = MP_NO_ID;
+	for (uint32_t i = 0; i < processes->wanted_count; i++) {
+		const struct mp_wanted_binary *binary = &processes->wanted[i];
+		if (mp_file_is_other_build(file, binary))
+			continue;
+		if (file->build_id.size && binary->build_id.size)
+			return i;
+		if (by_name == MP_NO_ID && mp_file_is_named_like(file, binary))
+			by_name = i;
+	}
+	return by_name;
+}
+
+static struct mp_error *add_path(struct mp_processes *processes, struct mp_str path, mp_string_id *id)
+{
+	if (mp_str_starts(path, kernel_name))
+		path = mp_str(kernel_name);
+	if (mp_str_ends(path, deleted_suffix))
+		path.size -= strlen(deleted_suffix);
+	MP_TRY(mp_strings_add(&processes->strings, path, id));
+	return MP_RESIZE(&processes->listed_ids, processes->strings.list.count + 1);
+}
+
+struct mp_error *mp_processes_add_file(struct mp_processes *processes, struct mp_str path, struct mp_str build_id,
+									   uint32_t *file)
+{
+	mp_string_id path_id, id;
+	MP_TRY(add_path(processes, path, &path_id));
+	MP_TRY(mp_strings_add(&processes->strings, build_id, &id));
+	MP_TRY(mp_keys_add(&processes->file_keys, (uint64_t)path_id << 32 | id, file));
+	if (*file < processes->files.count)
+		return NULL;
+	struct mp_mapped_file added = {
+		.path = mp_strings_get(&processes->strings, path_id),
+		.build_id = mp_strings_get(&processes->strings, id ? id : processes->listed_ids.items[path_id]),
+	};
+	added.binary = match_binary(processes, &added);
+	return MP_PUSH(&processes->files, added);
+}
+
+struct mp_error *mp_processes_list_build_id(struct mp_processes *processes, struct mp_str path, struct mp_str build_id)
+{
+	mp_string_id path_id, id;
+	MP_TRY(add_path(processes, path, &path_id));
+	MP_TRY(mp_strings_add(&processes->strings, build_id, &id));
+	processes->listed_ids.items[path_id] = id;
+	uint32_t file = mp_keys_find(&processes->file_keys, (uint64_t)path_id << 32);
+	if (file != MP_NO_ID)
+		processes->files.items[file].build_id = mp_strings_get(&processes->strings, id);
+	return NULL;
+}
+
+static struct mp_error *tree_of(struct mp_processes *processes, int32_t pid, struct mp_mapping_tree ***tree)
+{
+	uint32_t process;
+	*tree = &processes->shared;
+	if (pid == MP_KERNEL_PID)
+		return NULL;
+	MP_TRY(MP_RESIZE(&processes->trees, processes->pids.list.count + 1));
+	MP_TRY(mp_keys_add(&processes->pids, (uint32_t)pid, &process));
+	*tree = &processes->trees.items[process];
+	return NULL;
+}
+
+// Going by the overlap in the file, and not by rounded offsets, suits every page size.
+static const struct mp_code_segment *mapped_segment(const struct mp_wanted_binary *binary, struct mp_mmap_event event)
+{
+	const struct mp_code_segment *best = NULL;
+	uint64_t best_overlap = 0;
+	for (size_t i = 0; i < binary->segment_count; i++) {
+		const struct mp_code_segment *segment = &binary->segments[i];
+		uint64_t start = MP_MAX(segment->offset, event.offset);
+		uint64_t end = MP_MIN(segment->offset + segment->size, mp_saturating_add(event.offset, event.size));
+		if (start < end && end - start > best_overlap) {
+			best = segment;
+			best_overlap = end - start;
+		}
+	}
+	return best;
+}
+
+static struct mp_perf_mapping place_mapping(const struct mp_processes *processes, struct mp_mmap_event event)
+{
+	const struct mp_mapped_file *file = &processes->files.items[event.file];
+	struct mp_perf_mapping mapping = {event.start, mp_saturating_add(event.start, event.size), 0, event.file, MP_NO_ID};
+	const struct mp_wanted_binary *binary = file->binary == MP_NO_ID ? NULL : &processes->wanted[file->binary];
+	const struct mp_code_segment *segment = NULL;
+
+	if (mp_str_is(file->path, kernel_name)) {
+		// The kernel's "offset" is the address of its text. Old versions of perf start the mapping at 0.
+		if (event.offset > mapping.start && event.offset < mapping.end)
+			mapping.start = event.offset;
+		segment = binary && binary->segment_count ? binary->segments : NULL;
+		event.offset = segment ? segment->offset - segment->offset % KERNEL_PAGE : 0;
+	} else if (binary) {
+		segment = mapped_segment(binary, event);
+	}
+	if (segment) {
+		mapping.binary = file->binary;
+		mapping.bias = event.offset - mapping.start + segment->address - segment->offset;
+	}
+	return mapping;
+}
+
+// A program that moves its code to huge pages maps anonymous memory over it, and the code stays what it was.
+static bool moves_code(const struct mp_processes *processes, const struct mp_mapping_tree *tree,
+					   struct mp_mmap_event event)
+{
+	struct mp_str path = processes->files.items[event.file].path;
+	if (!mp_str_is(path, "//anon") && !mp_str_starts(path, "/anon_hugepage"))
+		return false;
+	const struct mp_perf_mapping *older = mp_mappings_find(tree, event.start + event.size / 2);
+	return older && older->binary != MP_NO_ID;
+}
+
+struct mp_error *mp_processes_map(struct mp_processes *processes, struct mp_mmap_event event)
+{
+	struct mp_mapping_tree **tree;
+	MP_TRY(tree_of(processes, event.pid, &tree));
+	if (moves_code(processes, *tree, event))
+		return NULL;
+	const struct mp_mapped_file *file = &processes->files.items[event.file];
+	if (processes->lists_events && file->binary != MP_NO_ID && !file->is_assumed)
+		MP_TRY(MP_PUSH(&processes->events, event));
+	return mp_mappings_add(&processes->pool, tree, place_mapping(processes, event));
+}
+
+static struct mp_mapping_tree *share_tree(struct mp_processes *processes, int32_t pid)
+{
+	uint32_t process = mp_keys_find(&processes->pids, (uint32_t)pid);
+	mp_mappings_freeze(&processes->pool);
+	return process == MP_NO_ID ? NULL : processes->trees.items[process];
+}
+
+struct mp_error *mp_processes_fork(struct mp_processes *processes, int32_t pid, int32_t parent)
+{
+	struct mp_mapping_tree **tree;
+	MP_TRY(tree_of(processes, pid, &tree));
+	*tree = share_tree(processes, parent);
+	return NULL;
+}
+
+void mp_processes_exec(struct mp_processes *processes, int32_t pid)
+{
+	uint32_t process = mp_keys_find(&processes->pids, (uint32_t)pid);
+	if (process != MP_NO_ID)
+		processes->trees.items[process] = NULL;
+}
+
+struct mp_address_space mp_processes_space(struct mp_processes *processes, int32_t pid)
+{
+	return (struct mp_address_space){share_tree(processes, pid), processes->shared};
+}
+
+void mp_processes_deinit(struct mp_processes *processes)
+{
+	MP_VEC_FREE(&processes->events);
+	MP_VEC_FREE(&processes->files);
+	mp_strings_deinit(&processes->strings);
+	mp_keys_deinit(&processes->file_keys);
+	MP_VEC_FREE(&processes->listed_ids);
+	mp_mapping_pool_deinit(&processes->pool);
+	mp_keys_deinit(&processes->pids);
+	MP_VEC_FREE(&processes->trees);
+}

@@ -1,0 +1,186 @@
+#include "formats/perf/recording.h"
+
+#include "base/parallel.h"
+#include "base/units.h"
+#include "formats/perf/data.h"
+#include "formats/perf/script.h"
+
+#include <pthread.h>
+
+struct scan {
+	struct mp_recording *recording;
+	mp_sample_visitor *visit;
+	void *context;
+	struct worker **workers;
+	unsigned worker_count;
+
+	pthread_mutex_t turn; // guards the recording and what follows
+	uint64_t batches;
+	struct mp_error *error;
+	uint64_t failed_batch;
+};
+
+struct worker {
+	struct scan *scan;
+	unsigned number;
+	struct mp_batch batch;
+	struct mp_recording_totals totals;
+	mp_u64_vec file_samples;
+	struct mp_script_parser parser;
+};
+
+struct mp_error *mp_recording_open(struct mp_recording *recording, struct mp_input *input,
+								   const struct mp_recording_filter *filter, struct mp_log *log)
+{
+	*recording = (struct mp_recording){input, *filter, log,
+									   .processes = {filter->binaries, filter->binary_count, filter->notes_mappings}};
+	MP_TRY(mp_input_fill(input, MP_INPUT_STEP));
+	if (mp_perf_data_recognise(input->window)) {
+		MP_TRY(MP_ALLOCATE(&recording->data, 1));
+		recording->data->recording = recording;
+		return mp_perf_data_open(recording->data);
+	}
+	MP_TRY(MP_ALLOCATE(&recording->script, 1));
+	recording->script->recording = recording;
+	return mp_perf_script_open(recording->script);
+}
+
+static void add_times(uint64_t *sum, uint64_t amount, uint64_t times)
+{
+	*sum = mp_saturating_add(*sum, mp_saturating_multiply(amount, times));
+}
+
+static struct mp_error *take_sample(void *context, const struct mp_perf_sample *sample)
+{
+	struct worker *worker = context;
+	add_times(&worker->totals.samples, 1, sample->count);
+	add_times(&worker->totals.branch_entries, sample->branch_count, sample->count);
+	add_times(&worker->totals.callchain_entries, sample->depth, sample->count);
+	const struct mp_perf_mapping *mapping = mp_space_find(sample->space, sample->address);
+	if (mapping && mapping->file >= worker->file_samples.count)
+		MP_TRY(MP_RESIZE(&worker->file_samples, mapping->file + 1));
+	add_times(mapping ? &worker->file_samples.items[mapping->file] : &worker->totals.unmapped_samples, 1,
+			  sample->count);
+	return worker->scan->visit(worker->scan->context, sample, worker->number);
+}
+
+// Every batch before a failed one is finished, so the earliest error does not depend on timing.
+static void keep_earliest_error(struct scan *scan, struct mp_error *error, uint64_t batch)
+{
+	if (error && (!scan->error || batch < scan->failed_batch)) {
+		mp_error_destroy(scan->error);
+		scan->error = error;
+		scan->failed_batch = batch;
+	} else {
+		mp_error_destroy(error);
+	}
+}
+
+// Hands in how the batch `*number` went, and takes the next one. False when there is nothing more to do.
+static bool take_turn(struct scan *scan, struct mp_batch *batch, struct mp_error *outcome, uint64_t *number)
+{
+	struct mp_recording *recording = scan->recording;
+	pthread_mutex_lock(&scan->turn);
+	keep_earliest_error(scan, outcome, *number);
+	*number = scan->batches++;
+	if (!scan->error) {
+		outcome =
+			recording->data ? mp_perf_data_next(recording->data, batch) : mp_perf_script_next(recording->script, batch);
+		keep_earliest_error(scan, outcome, *number);
+	}
+	bool goes_on = !scan->error && !mp_batch_is_empty(batch);
+	pthread_mutex_unlock(&scan->turn);
+	return goes_on;
+}
+
+static struct mp_error *visit_batch(struct worker *worker)
+{
+	MP_EACH(sample, &worker->batch.samples)
+		MP_TRY(take_sample(worker, sample));
+	return mp_script_parse(&worker->parser, &worker->batch);
+}
+
+static struct mp_error *work(void *context, size_t item, MP_UNUSED unsigned thread)
+{
+	struct scan *scan = context;
+	struct worker *worker = scan->workers[item];
+	struct mp_error *outcome = NULL;
+	for (uint64_t number = 0; take_turn(scan, &worker->batch, outcome, &number);)
+		outcome = visit_batch(worker);
+	return NULL;
+}
+
+// Each is allocated by itself, so that no two share a cache line.
+static struct mp_error *add_workers(struct scan *scan, unsigned threads)
+{
+	MP_TRY(MP_ALLOCATE(&scan->workers, threads));
+	while (scan->worker_count < threads) {
+		MP_TRY(MP_ALLOCATE(&scan->workers[scan->worker_count], 1));
+		struct worker *worker = scan->workers[scan->worker_count];
+		worker->scan = scan;
+		worker->number = scan->worker_count++;
+		worker->parser.path = scan->recording->input->path;
+		worker->parser.has_stacks = scan->recording->events.items[0].has_stacks;
+		worker->parser.scanner = mp_fastest_scanner();
+		worker->parser.visit = take_sample;
+		worker->parser.context = worker;
+	}
+	return NULL;
+}
+
+static struct mp_error *add_up(const struct scan *scan)
+{
+	struct mp_recording *recording = scan->recording;
+	struct mp_recording_totals *totals = &recording->totals;
+	struct mp_skipped_lines unreadable = {.first = UINT64_MAX};
+	for (unsigned i = 0; i < scan->worker_count; i++) {
+		const struct worker *worker = scan->workers[i];
+		add_times(&totals->samples, worker->totals.samples, 1);
+		add_times(&totals->branch_entries, worker->totals.branch_entries, 1);
+		add_times(&totals->callchain_entries, worker->totals.callchain_entries, 1);
+		add_times(&totals->unmapped_samples, worker->totals.unmapped_samples, 1);
+		for (size_t file = 0; file < worker->file_samples.count; file++)
+			add_times(&recording->processes.files.items[file].samples, worker->file_samples.items[file], 1);
+		unreadable.count += worker->parser.unreadable.count;
+		if (worker->parser.unreadable.count)
+			unreadable.first = MP_MIN(unreadable.first, worker->parser.unreadable.first);
+	}
+	if (recording->script)
+		recording->events.items[0].samples = totals->samples;
+	if (!unreadable.count)
+		return NULL;
+	return mp_warn(recording->log, "unreadable-line", MP_LINE(recording->input->path, unreadable.first),
+				   "text that is no part of a sample is left out, on %s line%s from this one on; print the recording "
+				   "with 'perf script --show-mmap-events -F ip,brstack'",
+				   mp_amount(MP_UNIT_COUNT, unreadable.count).text, mp_plural(unreadable.count));
+}
+
+static void scan_deinit(struct scan *scan)
+{
+	for (unsigned i = 0; i < scan->worker_count; i++) {
+		mp_batch_deinit(&scan->workers[i]->batch);
+		MP_VEC_FREE(&scan->workers[i]->file_samples);
+		free(scan->workers[i]);
+	}
+	free((void *)scan->workers);
+	pthread_mutex_destroy(&scan->turn);
+}
+
+struct mp_error *mp_recording_scan(struct mp_recording *recording, unsigned threads, mp_sample_visitor *visit,
+								   void *context)
+{
+	MP_AUTO(scan) scan = {recording, visit, context, .turn = PTHREAD_MUTEX_INITIALIZER};
+	MP_TRY(add_workers(&scan, threads));
+	MP_TRY(mp_parallel_for(threads, threads, work, &scan));
+	return scan.error ? scan.error : add_up(&scan);
+}
+
+void mp_recording_deinit(struct mp_recording *recording)
+{
+	if (recording->data)
+		mp_perf_data_deinit(recording->data);
+	free(recording->data);
+	free(recording->script);
+	MP_VEC_FREE(&recording->events);
+	mp_processes_deinit(&recording->processes);
+}

@@ -1,0 +1,77 @@
+// A recording by perf, as perf.data or as the text of `perf script`: a stream of samples, each with the address space
+// that it was taken in. Open it, look at its events, then scan it once.
+#ifndef MP_FORMATS_PERF_RECORDING_H
+#define MP_FORMATS_PERF_RECORDING_H
+
+#include "base/input.h"
+#include "formats/perf/processes.h"
+
+struct mp_branch {
+	uint64_t from, to;
+};
+
+/** Addresses are those of the running process. */
+struct mp_perf_sample {
+	uint64_t count; // how often it occurred
+	uint64_t address;
+	struct mp_address_space space;
+	const uint64_t *frames; // leaf first
+	size_t depth;
+	size_t kernel_depth;              // the frame after these is where the program stood, and no return address
+	const struct mp_branch *branches; // newest first
+	size_t branch_count;
+};
+
+struct mp_perf_event {
+	char name[64];
+	bool has_stacks;
+	bool has_branches;
+	bool omits_branches; // it records only some kinds, so what ran between two of them is unknown
+	bool is_chosen;      // may be cleared before the scan
+	uint64_t samples;    // once scanned, chosen or not
+};
+
+struct mp_recording_filter {
+	const struct mp_wanted_binary *binaries;
+	size_t binary_count;
+	const char *event; // a name, with or without its modifiers; NULL for all
+	bool has_pid;
+	int32_t pid;
+	bool notes_mappings; // of the binaries, in the log
+};
+
+/** Of the chosen events and processes, unless the name says otherwise. */
+struct mp_recording_totals {
+	uint64_t samples, branch_entries, callchain_entries;
+	uint64_t unmapped_samples;
+	uint64_t samples_of_other_events, samples_of_other_processes;
+	uint64_t lost_samples;
+};
+
+struct mp_recording {
+	struct mp_input *input;
+	struct mp_recording_filter filter;
+	struct mp_log *log;
+	MP_VEC(struct mp_perf_event) events; // text has one, with no name
+	struct mp_processes processes;
+	struct mp_recording_totals totals;
+	// One of the two is set.
+	struct mp_perf_data *data;
+	struct mp_perf_script *script;
+};
+
+/** Called from several threads at once, in no fixed order. `worker` is as in mp_task. */
+typedef struct mp_error *mp_sample_visitor(void *context, const struct mp_perf_sample *sample, unsigned worker);
+
+bool mp_perf_data_recognise(struct mp_str start);
+bool mp_perf_script_recognise(struct mp_str start);
+
+/** Reads up to the first sample. The input, the log and what the filter points at must outlive the recording. */
+MP_MUST_USE struct mp_error *mp_recording_open(struct mp_recording *recording, struct mp_input *input,
+											   const struct mp_recording_filter *filter, struct mp_log *log);
+/** Visits the chosen samples with `threads` threads, at least 1, and fills in the totals. */
+MP_MUST_USE struct mp_error *mp_recording_scan(struct mp_recording *recording, unsigned threads,
+											   mp_sample_visitor *visit, void *context);
+void mp_recording_deinit(struct mp_recording *recording);
+
+#endif

@@ -1,0 +1,32 @@
+// The two loops that nearly all of perf script's text goes through, each portable and with vector instructions.
+// The text must have a line feed somewhere ahead, and MP_SCAN_PADDING readable bytes after that.
+#ifndef MP_FORMATS_PERF_SCAN_H
+#define MP_FORMATS_PERF_SCAN_H
+
+#include "formats/perf/recording.h"
+
+enum { MP_SCAN_PADDING = 128 };
+
+/** Each reads up to `room` items, leaves `*text` where the first thing that is no item begins, and returns the count.
+ */
+struct mp_scanner {
+	/** Words of the form 0xFROM/0xTO, with any further fields after a slash, and the spaces around them. */
+	size_t (*branches)(const char **text, struct mp_branch *branches, size_t room);
+	/** Lines of a tab, spaces and a bare hexadecimal number. */
+	size_t (*frames)(const char **text, uint64_t *frames, size_t room);
+};
+
+extern const struct mp_scanner mp_portable_scanner;
+
+/** The fastest that this processor can run. */
+const struct mp_scanner *mp_fastest_scanner(void);
+
+size_t mp_count_line_feeds(struct mp_str text);
+
+/** Words end at a space or any control character. */
+static inline bool mp_ends_word(char c)
+{
+	return (unsigned char)c <= ' ';
+}
+
+#endif

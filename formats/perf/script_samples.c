@@ -1,0 +1,148 @@
+// The samples in perf script's text. Any line is understood word by word; the scanner takes over for the usual runs.
+#include "formats/perf/script.h"
+
+static uint64_t line_number(const struct mp_script_parser *parser, const char *at)
+{
+	const char *text = parser->batch->text.items;
+	return parser->batch->first_line + mp_count_line_feeds((struct mp_str){text, (size_t)(at - text)});
+}
+
+static const char *next_line(const char *at)
+{
+	return (const char *)rawmemchr(at, '\n') + 1;
+}
+
+static const char *skip_blanks(const char *at)
+{
+	while (*at != '\n' && mp_ends_word(*at))
+		at++;
+	return at;
+}
+
+static struct mp_str take_word(const char **at)
+{
+	struct mp_str word = {*at, 0};
+	while (!mp_ends_word(word.data[word.size]))
+		word.size++;
+	*at = skip_blanks(word.data + word.size);
+	return word;
+}
+
+static void start_sample(struct mp_script_parser *parser)
+{
+	parser->sample.count = 1;
+	parser->sample.address = 0;
+	parser->sample.depth = parser->sample.branch_count = 0;
+}
+
+static void note_unreadable(struct mp_script_parser *parser, const char *at)
+{
+	if (!parser->unreadable.count++)
+		parser->unreadable.first = line_number(parser, at);
+}
+
+static struct mp_error *check_limits(const struct mp_script_parser *parser, const char *at)
+{
+	if (parser->sample.depth <= MP_MOST_FRAMES && parser->sample.branch_count <= MP_MOST_BRANCHES)
+		return NULL;
+	return mp_fail(MP_LINE(parser->path, line_number(parser, at)),
+				   "a sample has more than the limit of %d frames or %d branches; check how the text was made",
+				   MP_MOST_FRAMES, MP_MOST_BRANCHES);
+}
+
+static struct mp_error *finish_sample(struct mp_script_parser *parser)
+{
+	struct mp_perf_sample *sample = &parser->sample;
+	// Not the leaf frame, which some versions of perf print as an offset into a file.
+	if (!sample->address && sample->branch_count)
+		sample->address = sample->branches[0].to;
+	struct mp_error *error = sample->count ? parser->visit(parser->context, sample) : NULL;
+	start_sample(parser);
+	return error;
+}
+
+// Takes the branches that stand at `*at`, if any.
+static void take_branches(struct mp_script_parser *parser, const char **at)
+{
+	size_t *count = &parser->sample.branch_count;
+	for (size_t added = 1; added && **at == '0'; *at = skip_blanks(*at)) {
+		added = parser->scanner->branches(at, parser->branches + *count, MP_COUNT(parser->branches) - *count);
+		*count += added;
+	}
+}
+
+static struct mp_error *read_line_without_branches(struct mp_script_parser *parser, const char *line)
+{
+	struct mp_perf_sample *sample = &parser->sample;
+	const char *at = skip_blanks(line);
+	struct mp_str word = take_word(&at);
+	bool is_alone = *at == '\n';
+	uint64_t number;
+	if (word.data == line && is_alone && !sample->depth && mp_parse_u64(word, 10, &number) == MP_NUMBER_OK) {
+		sample->count = number;
+		return NULL;
+	}
+	// A frame, which begins with a tab, may be followed by its symbol.
+	if ((is_alone || *line == '\t') && mp_parse_u64(word, 16, &number) == MP_NUMBER_OK) {
+		if (!parser->has_stacks) {
+			sample->address = number;
+			return finish_sample(parser);
+		}
+		parser->frames[sample->depth++] = number;
+		return check_limits(parser, line);
+	}
+	struct mp_str whole = {line, (size_t)(next_line(line) - line)};
+	if (word.size && *line != '#' && !mp_str_find(whole, "PERF_RECORD_"))
+		note_unreadable(parser, line);
+	start_sample(parser);
+	return NULL;
+}
+
+static struct mp_error *read_line(struct mp_script_parser *parser, const char **text)
+{
+	struct mp_perf_sample *sample = &parser->sample;
+	const char *line = *text, *at = skip_blanks(line);
+	// Other fields may come before the branches. The last of them is the sampled address.
+	struct mp_str last_word = {0};
+	for (; *at != '\n' && *line != '#'; last_word = take_word(&at)) {
+		take_branches(parser, &at);
+		if (sample->branch_count)
+			break;
+	}
+	*text = next_line(at);
+	if (!sample->branch_count)
+		return read_line_without_branches(parser, line);
+	MP_TRY(check_limits(parser, line));
+	if (*at != '\n')
+		note_unreadable(parser, line);
+	if (mp_parse_u64(last_word, 16, &sample->address) != MP_NUMBER_OK)
+		sample->address = 0;
+	return finish_sample(parser);
+}
+
+static struct mp_error *parse_span(struct mp_script_parser *parser, const struct mp_text_span *span)
+{
+	struct mp_perf_sample *sample = &parser->sample;
+	const char *at = parser->batch->text.items + span->start, *end = parser->batch->text.items + span->end;
+	*sample = (struct mp_perf_sample){.space = span->space, .frames = parser->frames, .branches = parser->branches};
+	start_sample(parser);
+	while (at < end) {
+		// What follows a span is an mmap event or padding, so a run of frames ends with it.
+		if (*at == '\t' && parser->has_stacks) {
+			size_t room = MP_COUNT(parser->frames) - sample->depth;
+			sample->depth += parser->scanner->frames(&at, parser->frames + sample->depth, room);
+			MP_TRY(check_limits(parser, at));
+		}
+		if (at < end)
+			MP_TRY(read_line(parser, &at));
+	}
+	return NULL;
+}
+
+struct mp_error *mp_script_parse(struct mp_script_parser *parser, const struct mp_batch *batch)
+{
+	parser->batch = batch;
+	MP_EACH(span, &batch->spans)
+		MP_TRY(parse_span(parser, span));
+	return NULL;
+}

@@ -1,0 +1,4 @@
+libmpcore_a_SOURCES += \
+	formats/unsymbolized/read.c \
+	formats/unsymbolized/unsymbolized.h \
+	formats/unsymbolized/write.c

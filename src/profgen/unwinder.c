@@ -1,0 +1,255 @@
+#include "profgen/unwinder.h"
+
+// Of steps, and of nodes in the call tree, between two flushes.
+enum { TABLE_SIZE = 125000 };
+// It matches no branch, and comes before the first step of every sample.
+enum { DUMMY_STEP };
+
+// Turns a process's addresses into the binary's. Neighbouring addresses mostly lie in the same two mappings.
+struct translator {
+	struct mp_address_space space;
+	uint64_t start, size, bias;
+	uint64_t other_start, other_size;
+};
+
+static uint64_t translate_afresh(struct translator *translator, uint64_t address)
+{
+	const struct mp_perf_mapping *own = mp_mappings_find(translator->space.own, address);
+	const struct mp_perf_mapping *mapping = own ? own : mp_mappings_find(translator->space.shared, address);
+	if (mapping && mapping->binary != MP_NO_ID) {
+		translator->start = mapping->start;
+		translator->size = mapping->end - mapping->start;
+		translator->bias = mapping->bias;
+		return address + mapping->bias;
+	}
+	// A shared mapping cannot be remembered, since the binary may hide a part of it.
+	if (own) {
+		translator->other_start = own->start;
+		translator->other_size = own->end - own->start;
+	}
+	return MP_EXTERNAL;
+}
+
+static inline uint64_t translate(struct translator *translator, uint64_t address)
+{
+	if (address - translator->start < translator->size)
+		return address + translator->bias;
+	if (address - translator->other_start < translator->other_size)
+		return MP_EXTERNAL;
+	return translate_afresh(translator, address);
+}
+
+static struct mp_error *start_afresh(struct mp_unwinder *unwinder)
+{
+	unwinder->steps.count = unwinder->hits.count = 0;
+	mp_index_clear(&unwinder->step_index);
+	mp_keys_clear(&unwinder->call_tree);
+	MP_TRY(MP_PUSH(&unwinder->steps, (struct mp_step){.from = MP_EXTERNAL, .to = MP_EXTERNAL, .run = MP_NO_RUN}));
+	return mp_keys_add(&unwinder->call_tree, UINT64_MAX, NULL);
+}
+
+struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwinding *unwinding)
+{
+	unwinder->unwinding = unwinding;
+	MP_TRY(mp_code_cache_init(&unwinder->code, &unwinding->shared));
+	return start_afresh(unwinder);
+}
+
+struct mp_error *mp_unwinder_flush(struct mp_unwinder *unwinder)
+{
+	MP_TRY(mp_hand_in_steps(unwinder));
+	return start_afresh(unwinder);
+}
+
+void mp_unwinder_deinit(struct mp_unwinder *unwinder)
+{
+	mp_code_cache_deinit(&unwinder->code);
+	mp_keys_deinit(&unwinder->call_tree);
+	MP_VEC_FREE(&unwinder->steps);
+	mp_index_deinit(&unwinder->step_index);
+	MP_VEC_FREE(&unwinder->stack);
+	MP_VEC_FREE(&unwinder->hits);
+}
+
+static bool keeps_callers(const struct mp_unwinder *unwinder)
+{
+	return mp_kind_has_contexts(unwinder->unwinding->shared.counters->kind);
+}
+
+static struct mp_error *push_call(struct mp_unwinder *unwinder, uint32_t *node, mp_site_id call)
+{
+	return mp_keys_add(&unwinder->call_tree, (uint64_t)*node << 32 | call, node);
+}
+
+static struct mp_error *undo_on_stack(struct mp_unwinder *unwinder, mp_site_id from, mp_site_id to, uint32_t *callers)
+{
+	enum mp_flow flow = unwinder->code.sites.items[from].flow;
+	if (flow == MP_FLOW_RETURN || from == MP_EXTERNAL_SITE) {
+		mp_site_id call;
+		MP_TRY(mp_call_site_of(&unwinder->code, to, &call));
+		// What comes from outside is a return if it lands behind a call, and otherwise a call.
+		if (flow == MP_FLOW_RETURN || call != MP_NO_CALL_SITE)
+			return push_call(unwinder, callers, call);
+		flow = MP_FLOW_CALL;
+	}
+	if (flow == MP_FLOW_CALL && mp_call_site_in(unwinder, *callers) == from)
+		*callers = mp_call_parent(unwinder, *callers);
+	return NULL;
+}
+
+static struct mp_error *work_out(struct mp_unwinder *unwinder, struct mp_step *step)
+{
+	mp_site_id from, to, top = step->before.top;
+	MP_TRY(mp_site_at(&unwinder->code, step->from, &from));
+	MP_TRY(mp_site_at(&unwinder->code, step->to, &to));
+	if (from == MP_EXTERNAL_SITE && to == MP_EXTERNAL_SITE)
+		return NULL;
+	step->enters = to != MP_EXTERNAL_SITE;
+	step->after.top = from & INT32_MAX;
+
+	bool has_gap = top != MP_NO_CALL_SITE && step->enters != (top != MP_EXTERNAL_SITE);
+	if (step->enters && top != MP_NO_CALL_SITE && !has_gap) {
+		uint32_t run;
+		MP_TRY(mp_run_between(&unwinder->code, to, top, &run));
+		step->run = run & INT32_MAX;
+		has_gap = !unwinder->code.runs.items[run].piece_count;
+	}
+	if (!keeps_callers(unwinder))
+		return NULL;
+	if (!has_gap && !step->before.is_broken)
+		return undo_on_stack(unwinder, from, to, &step->after.callers);
+	step->after.is_broken = true;
+	step->after.callers = MP_NO_CALLERS;
+	return NULL;
+}
+
+static inline uint64_t state_key(struct mp_unwind_state state)
+{
+	return (uint64_t)state.is_broken << 63 | (uint64_t)state.top << 32 | state.callers;
+}
+
+static struct mp_error *find_step(struct mp_unwinder *unwinder, struct mp_unwind_state state, uint64_t from,
+								  uint64_t to, uint32_t *id)
+{
+	uint64_t key = state_key(state), hash = mp_hash_pair(key, from << 32 ^ to);
+	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&unwinder->step_index, &probe);) {
+		const struct mp_step *known = &unwinder->steps.items[probe.id];
+		*id = probe.id;
+		if (known->from == from && known->to == to && state_key(known->before) == key)
+			return NULL;
+	}
+	struct mp_step step = {from, to, state, state, .run = MP_NO_RUN};
+	*id = (uint32_t)unwinder->steps.count;
+	MP_TRY(work_out(unwinder, &step));
+	MP_TRY(MP_PUSH(&unwinder->steps, step));
+	return mp_index_add(&unwinder->step_index, hash, *id);
+}
+
+static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+							   struct translator *translator, uint32_t callers)
+{
+	struct mp_step *last = &unwinder->steps.items[DUMMY_STEP];
+	last->after = (struct mp_unwind_state){callers, MP_NO_CALL_SITE};
+	last->next = DUMMY_STEP;
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		uint64_t from = translate(translator, sample->branches[i].from);
+		uint64_t to = translate(translator, sample->branches[i].to);
+		if (from == MP_EXTERNAL && to == MP_EXTERNAL)
+			continue;
+		struct mp_step *step = &unwinder->steps.items[last->next];
+		if (step->from != from || step->to != to) {
+			uint32_t next, last_id = (uint32_t)(last - unwinder->steps.items);
+			MP_TRY(find_step(unwinder, last->after, from, to, &next));
+			unwinder->steps.items[last_id].next = next;
+			step = &unwinder->steps.items[next];
+		}
+		step->count = mp_saturating_add(step->count, sample->count);
+		last = step;
+	}
+	mp_count_outcome(unwinder, last->after.top == MP_NO_CALL_SITE ? MP_SAMPLE_OUTSIDE : MP_SAMPLE_USED, sample->count);
+	return NULL;
+}
+
+// Frames become the calls that they return from, up to the first that follows no call.
+static struct mp_error *find_callers(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+									 struct translator *translator, mp_site_id leaf, uint32_t *callers)
+{
+	MP_TRY(MP_RESERVE(&unwinder->stack, sample->depth));
+	mp_site_id *stack = unwinder->stack.items, inner = leaf;
+	size_t depth = 0;
+	for (size_t level = 1; level < sample->depth; level++) {
+		mp_site_id site, call;
+		MP_TRY(mp_site_at(&unwinder->code, translate(translator, sample->frames[level]), &site));
+		MP_TRY(mp_call_site_of(&unwinder->code, site, &call));
+		if (call == MP_NO_CALL_SITE) {
+			mp_count_outcome(unwinder, MP_STACK_CUT_SHORT, sample->count);
+			break;
+		}
+		if (call != MP_EXTERNAL_SITE || inner != MP_EXTERNAL_SITE)
+			stack[depth++] = inner = call;
+	}
+	if (depth && inner == MP_EXTERNAL_SITE)
+		depth--;
+	while (depth)
+		MP_TRY(push_call(unwinder, callers, stack[--depth]));
+	return NULL;
+}
+
+// The leaf is close to the newest branch's target, unless perf has printed it as an offset into the file.
+static void judge_leaf(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, struct translator *translator)
+{
+	uint64_t target = translate(translator, sample->branches[0].to), leaf = sample->frames[0];
+	if (target == MP_EXTERNAL)
+		return;
+	if (translate(translator, leaf) != MP_EXTERNAL) {
+		mp_count_outcome(unwinder, MP_STACK_OF_ADDRESSES, 1);
+		return;
+	}
+	MP_EACH(segment, &unwinder->unwinding->shared.program->segments)
+		if (leaf - segment->offset < segment->size)
+			mp_count_outcome(unwinder, MP_STACK_OF_OFFSETS, 1);
+}
+
+static struct mp_error *count_address(struct mp_unwinder *unwinder, uint64_t address, uint64_t count)
+{
+	mp_site_id site;
+	MP_TRY(mp_site_at(&unwinder->code, address, &site));
+	mp_count_outcome(unwinder, site == MP_EXTERNAL_SITE ? MP_SAMPLE_OUTSIDE : MP_SAMPLE_USED, count);
+	if (site != MP_EXTERNAL_SITE) {
+		MP_TRY(MP_RESIZE(&unwinder->hits, unwinder->code.sites.count));
+		unwinder->hits.items[site] = mp_saturating_add(unwinder->hits.items[site], count);
+	}
+	return NULL;
+}
+
+struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
+{
+	const struct mp_unwinding *unwinding = unwinder->unwinding;
+	struct translator translator = {sample->space};
+	if (unwinding->shared.counters->kind == MP_ADDRESS_SAMPLES)
+		return count_address(unwinder, translate(&translator, sample->address), sample->count);
+	if (!sample->branch_count || (unwinding->has_stacks && !sample->depth)) {
+		mp_count_outcome(unwinder, sample->branch_count ? MP_SAMPLE_WITHOUT_STACK : MP_SAMPLE_WITHOUT_BRANCHES,
+						 sample->count);
+		return NULL;
+	}
+	if (unwinder->steps.count > TABLE_SIZE || unwinder->call_tree.list.count > TABLE_SIZE)
+		MP_TRY(mp_unwinder_flush(unwinder));
+
+	uint32_t callers = MP_NO_CALLERS;
+	if (unwinding->has_stacks) {
+		mp_site_id leaf;
+		MP_TRY(mp_site_at(&unwinder->code, translate(&translator, sample->frames[0]), &leaf));
+		// The frame is half built there. LLVM drops such a sample even when stacks are ignored, and so must we to
+		// give its counts.
+		if (unwinder->code.sites.items[leaf].is_in_prologue) {
+			mp_count_outcome(unwinder, MP_SAMPLE_IN_PROLOGUE, sample->count);
+			return NULL;
+		}
+		if (keeps_callers(unwinder)) {
+			judge_leaf(unwinder, sample, &translator);
+			MP_TRY(find_callers(unwinder, sample, &translator, leaf, &callers));
+		}
+	}
+	return replay(unwinder, sample, &translator, callers);
+}

@@ -1,0 +1,93 @@
+// The virtual unwinder, one to a thread. It replays a sample's branches backwards and undoes each on the call stack, so
+// that every range and branch is counted under the callers that it ran with.
+//
+// Hot code repeats itself, so the unwinder is an automaton that grows as it runs. Undoing one branch in one state is a
+// step, which is worked out once and from then on only counted; and a step remembers the one that followed it, which
+// mostly spares the look-up too. Contexts are not built until the steps are handed in to the counters. That happens
+// whenever they fill their table, so memory does not follow the length of the recording.
+#ifndef MP_PROFGEN_UNWINDER_H
+#define MP_PROFGEN_UNWINDER_H
+
+#include "formats/perf/recording.h"
+#include "profgen/code_cache.h"
+#include "profgen/collect.h"
+
+enum mp_outcome {
+	// What became of each sample.
+	MP_SAMPLE_USED,
+	MP_SAMPLE_OUTSIDE,
+	MP_SAMPLE_WITHOUT_BRANCHES,
+	MP_SAMPLE_WITHOUT_STACK,
+	MP_SAMPLE_IN_PROLOGUE,
+	// What was odd about some.
+	MP_STACK_CUT_SHORT,
+	MP_STACK_OF_OFFSETS,
+	MP_STACK_OF_ADDRESSES,
+	// Runs between two branches.
+	MP_RUN_POSSIBLE,
+	MP_RUN_IMPOSSIBLE,
+	MP_OUTCOME_COUNT,
+};
+
+/** What the unwinders of all threads work on. */
+struct mp_unwinding {
+	struct mp_shared_program shared;
+	const struct mp_collect_options *options;
+	bool has_stacks;               // of the recording at hand, even where they are ignored
+	pthread_mutex_t counters_lock; // for all of the counters but their frames and names
+};
+
+/** The place in a sample's history that the unwinder has got back to. */
+struct mp_unwind_state {
+	uint32_t callers;       // a node of the call tree
+	mp_site_id top : 31;    // the source of the branch undone last; MP_NO_CALL_SITE before the first
+	uint32_t is_broken : 1; // the history had a gap, so the callers are unknown from here on
+};
+
+struct mp_step {
+	uint64_t from, to; // the binary's addresses, not yet known to be instructions
+	struct mp_unwind_state before, after;
+	uint64_t count;
+	uint32_t next;       // the step that followed it last time
+	uint32_t run : 31;   // from its target up to `before.top`, in the code cache; or MP_NO_RUN
+	uint32_t enters : 1; // its target is an instruction
+};
+
+enum { MP_NO_RUN = INT32_MAX, MP_NO_CALLERS = 0 };
+
+struct mp_unwinder {
+	struct mp_unwinding *unwinding;
+	struct mp_code_cache code;
+	struct mp_keys call_tree; // a node is its parent and a call site
+	MP_VEC(struct mp_step) steps;
+	struct mp_index step_index;
+	uint64_t outcomes[MP_OUTCOME_COUNT];
+	mp_u32_vec stack;
+	mp_u64_vec hits; // by site, for samples without branch stacks
+};
+
+MP_MUST_USE struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwinding *unwinding);
+MP_MUST_USE struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample);
+/** Hands in what has been counted, and starts afresh. */
+MP_MUST_USE struct mp_error *mp_unwinder_flush(struct mp_unwinder *unwinder);
+void mp_unwinder_deinit(struct mp_unwinder *unwinder);
+
+/** Adds the steps and hits to the counters, under their compressed and cut contexts. */
+MP_MUST_USE struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder);
+
+static inline uint32_t mp_call_parent(const struct mp_unwinder *unwinder, uint32_t node)
+{
+	return (uint32_t)(unwinder->call_tree.list.items[node] >> 32);
+}
+
+static inline mp_site_id mp_call_site_in(const struct mp_unwinder *unwinder, uint32_t node)
+{
+	return (mp_site_id)unwinder->call_tree.list.items[node];
+}
+
+static inline void mp_count_outcome(struct mp_unwinder *unwinder, enum mp_outcome outcome, uint64_t count)
+{
+	unwinder->outcomes[outcome] = mp_saturating_add(unwinder->outcomes[outcome], count);
+}
+
+#endif

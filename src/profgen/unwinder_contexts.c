@@ -1,0 +1,173 @@
+// From the unwinder's steps to counters. Only here are call stacks spelt out as frames, and each is compressed and cut
+// before it is stored.
+#include "profgen/recursion.h"
+#include "profgen/unwinder.h"
+
+// So many counts are gathered before the thread takes the lock.
+enum { COUNTS_PER_DELIVERY = 16 << 10 };
+
+struct delivery {
+	struct mp_unwinder *unwinder;
+	struct mp_keys places;       // a node of the call tree and a leaf chain
+	mp_u32_vec context_of_place; // in `local`
+	struct mp_counters local;    // with the shared counters' frame ids
+	mp_u32_vec shared_contexts;  // by local context, for those that have been delivered
+	mp_u32_vec path, frames;
+};
+
+static void delivery_deinit(struct delivery *delivery)
+{
+	mp_keys_deinit(&delivery->places);
+	MP_VEC_FREE(&delivery->context_of_place);
+	mp_counters_deinit(&delivery->local);
+	MP_VEC_FREE(&delivery->shared_contexts);
+	MP_VEC_FREE(&delivery->path);
+	MP_VEC_FREE(&delivery->frames);
+}
+
+// Lists the callers' frames outermost first, from the last external call on. False if a caller has no source.
+static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, bool *is_known)
+{
+	struct mp_unwinder *unwinder = delivery->unwinder;
+	struct mp_code_cache *code = &unwinder->code;
+	delivery->path.count = 0;
+	for (; node != MP_NO_CALLERS; node = mp_call_parent(unwinder, node)) {
+		mp_site_id call = mp_call_site_in(unwinder, node);
+		if (call == MP_EXTERNAL_SITE)
+			break;
+		if (call != MP_NO_CALL_SITE)
+			MP_TRY(MP_PUSH(&delivery->path, call));
+	}
+	for (size_t i = delivery->path.count; i-- > 0 && *is_known;) {
+		MP_TRY(mp_describe_site(code, delivery->path.items[i]));
+		struct mp_stack chain = mp_stack_of(&code->chains, code->sites.items[delivery->path.items[i]].as_caller);
+		MP_TRY(MP_APPEND(&delivery->frames, chain.frames, chain.depth));
+		*is_known = chain.depth > 0;
+	}
+	return NULL;
+}
+
+static void reverse(mp_u32_vec *frames)
+{
+	for (size_t low = 0, high = frames->count; low + 1 < high; low++, high--) {
+		uint32_t frame = frames->items[low];
+		frames->items[low] = frames->items[high - 1];
+		frames->items[high - 1] = frame;
+	}
+}
+
+static struct mp_error *build_context(struct delivery *delivery, uint32_t node, mp_stack_id leaf, mp_stack_id *context)
+{
+	struct mp_unwinder *unwinder = delivery->unwinder;
+	const struct mp_collect_options *options = unwinder->unwinding->options;
+	mp_u32_vec *frames = &delivery->frames;
+	bool has_lines = unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS;
+	bool is_known = !has_lines || mp_stack_of(&unwinder->code.chains, leaf).depth;
+	frames->count = 0;
+	MP_TRY(spell_callers(delivery, node, &is_known));
+	if (!is_known)
+		return mp_counters_add_context(&delivery->local, NULL, 0, false, context);
+
+	// The leaf takes no part in compression or the cut. As unsigned numbers, "no limit" is the largest.
+	struct mp_stack chain = mp_stack_of(&unwinder->code.chains, leaf);
+	uint64_t max_depth = (uint64_t)options->max_context_depth;
+	if (has_lines)
+		MP_TRY(MP_APPEND(frames, chain.frames, chain.depth - 1));
+	else
+		max_depth = MP_MIN(max_depth, (uint64_t)options->max_unsymbolized_depth);
+	frames->count = mp_shorten_context(frames->items, frames->count, options->max_recursion_width, (int64_t)max_depth);
+	if (has_lines)
+		MP_TRY(MP_PUSH(frames, chain.frames[chain.depth - 1]));
+	reverse(frames);
+	return mp_counters_add_context(&delivery->local, frames->items, frames->count, chain.depth > 1, context);
+}
+
+static struct mp_error *count_under(struct delivery *delivery, struct mp_count_table *table, struct mp_count count,
+									uint32_t node, mp_stack_id leaf)
+{
+	uint32_t place;
+	MP_TRY(mp_keys_add(&delivery->places, (uint64_t)node << 32 | leaf, &place));
+	if (place == delivery->context_of_place.count) {
+		MP_TRY(build_context(delivery, node, leaf, &count.context));
+		MP_TRY(MP_PUSH(&delivery->context_of_place, count.context));
+	}
+	count.context = delivery->context_of_place.items[place];
+	return mp_count_table_add(table, count);
+}
+
+static struct mp_error *count_step(struct delivery *delivery, const struct mp_step *step)
+{
+	struct mp_unwinder *unwinder = delivery->unwinder;
+	struct mp_code_cache *code = &unwinder->code;
+	if (step->run != MP_NO_RUN) {
+		struct mp_run run = code->runs.items[step->run];
+		mp_count_outcome(unwinder, run.piece_count ? MP_RUN_POSSIBLE : MP_RUN_IMPOSSIBLE, step->count);
+		for (uint32_t i = 0; i < run.piece_count; i++) {
+			struct mp_piece piece = code->pieces.items[run.first_piece + i];
+			struct mp_count range = {piece.first, piece.last, step->count};
+			MP_TRY(count_under(delivery, &delivery->local.ranges, range, step->before.callers, piece.leaf));
+		}
+	}
+	if (!step->enters)
+		return NULL;
+	if (unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
+		MP_TRY(mp_describe_site(code, step->after.top));
+	const struct mp_site *source = &code->sites.items[step->after.top];
+	uint32_t callers = step->after.top == MP_EXTERNAL_SITE ? MP_NO_CALLERS : step->after.callers;
+	struct mp_count branch = {source->address, step->to, step->count};
+	return count_under(delivery, &delivery->local.branches, branch, callers, source->as_leaf);
+}
+
+static struct mp_error *deliver_table(struct delivery *delivery, struct mp_count_table *local,
+									  struct mp_count_table *shared)
+{
+	MP_EACH(count, &local->list) {
+		count->context = delivery->shared_contexts.items[count->context];
+		MP_TRY(mp_count_table_add(shared, *count));
+	}
+	local->list.count = 0;
+	mp_index_clear(&local->index);
+	return NULL;
+}
+
+static struct mp_error *deliver_locked(struct delivery *delivery, struct mp_counters *counters)
+{
+	struct mp_counters *local = &delivery->local;
+	MP_TRY(MP_RESIZE(&delivery->shared_contexts, mp_stack_count(&local->contexts)));
+	for (mp_stack_id context = 0; context < delivery->shared_contexts.count; context++) {
+		struct mp_stack stack = mp_stack_of(&local->contexts, context);
+		MP_TRY(mp_counters_add_context(counters, stack.frames, stack.depth, local->was_inlined.items[context],
+									   &delivery->shared_contexts.items[context]));
+	}
+	MP_TRY(deliver_table(delivery, &local->ranges, &counters->ranges));
+	return deliver_table(delivery, &local->branches, &counters->branches);
+}
+
+static struct mp_error *deliver(struct delivery *delivery)
+{
+	struct mp_unwinding *unwinding = delivery->unwinder->unwinding;
+	pthread_mutex_lock(&unwinding->counters_lock);
+	struct mp_error *error = deliver_locked(delivery, unwinding->shared.counters);
+	pthread_mutex_unlock(&unwinding->counters_lock);
+	mp_keys_clear(&delivery->places);
+	delivery->context_of_place.count = 0;
+	mp_counters_deinit(&delivery->local);
+	return error;
+}
+
+struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
+{
+	MP_AUTO(delivery) delivery = {.unwinder = unwinder};
+	MP_EACH(step, &unwinder->steps) {
+		MP_TRY(count_step(&delivery, step));
+		if (delivery.local.ranges.list.count + delivery.local.branches.list.count >= COUNTS_PER_DELIVERY)
+			MP_TRY(deliver(&delivery));
+	}
+	for (mp_site_id id = 0; id < unwinder->hits.count; id++) {
+		const struct mp_site *site = &unwinder->code.sites.items[id];
+		struct mp_count hit = {site->address, site->address, unwinder->hits.items[id]};
+		if (hit.count)
+			MP_TRY(count_under(&delivery, &delivery.local.ranges, hit, MP_NO_CALLERS, site->as_leaf));
+	}
+	return deliver(&delivery);
+}
