@@ -17,17 +17,18 @@ struct reader {
 	struct mp_log *log;
 	struct mp_raw_dump dump;
 	struct mp_raw_run run;
-	mp_raw_segments segments, earlier_segments;
+	struct mp_raw_segments segments, earlier_segments;
 	struct mp_keys stack_ids; // of the dump's blocks, which are the last of the sites
 	mp_u32_vec spots;
 	bool has_histograms;
+	uint64_t stray_words;
 };
 
 static void reader_deinit(struct reader *reader)
 {
 	mp_raw_run_deinit(&reader->run);
-	MP_VEC_FREE(&reader->segments);
-	MP_VEC_FREE(&reader->earlier_segments);
+	MP_VEC_FREE(&reader->segments.list);
+	MP_VEC_FREE(&reader->earlier_segments.list);
 	mp_keys_deinit(&reader->stack_ids);
 	MP_VEC_FREE(&reader->spots);
 }
@@ -88,20 +89,24 @@ static struct mp_error *read_blocks(struct reader *reader)
 	return NULL;
 }
 
-// An address in no segment, as in generated code or an unloaded library, could never be given a frame.
+// An address in no segment, as in generated code or an unloaded library, can have no frame. But LLVM looks
+// such a word up in the program as it stands, and where it would find code, so do we: the files are to be equal.
 static struct mp_error *add_stack(struct reader *reader, const char *bytes, size_t depth, mp_stack_id *id)
 {
 	struct mp_addresses *addresses = reader->addresses;
-	const struct mp_raw_segment *segment = NULL;
+	const struct mp_raw_segment *segment = NULL, *stray = &reader->segments.unloaded_program;
 	size_t kept = 0;
 	MP_TRY(MP_RESERVE(&reader->spots, depth));
 	for (size_t i = 0; i < depth; i++) {
 		uint64_t address = mp_load_u64(bytes + i * ADDRESS_BYTES);
 		if (!segment || !mp_raw_segment_holds(segment, address))
 			segment = mp_raw_find_segment(&reader->segments, address);
-		if (!segment)
+		bool is_stray = !segment && mp_raw_segment_holds(stray, address);
+		if (!segment && !is_stray)
 			continue;
-		uint64_t spot = mp_spot(segment->mapping, address - segment->start);
+		reader->stray_words += is_stray;
+		const struct mp_raw_segment *holder = segment ? segment : stray;
+		uint64_t spot = mp_spot(holder->mapping, address - holder->start);
 		uint32_t number = mp_keys_find(&addresses->spots, spot);
 		if (MP_UNLIKELY(number == MP_NO_ID))
 			MP_TRY(mp_keys_add(&addresses->spots, spot, &number));
@@ -161,9 +166,7 @@ static struct mp_error *read_stacks(struct reader *reader)
 // Stack ids mean nothing outside their process, and it is the segments that tell one process from another.
 static struct mp_error *read_segments(struct reader *reader)
 {
-	mp_raw_segments spare = reader->earlier_segments;
-	reader->earlier_segments = reader->segments;
-	reader->segments = spare;
+	MP_SWAP(reader->segments, reader->earlier_segments);
 	MP_TRY(mp_raw_read_segments(&reader->segments, reader->addresses, &reader->dump));
 	if (reader->run.version != reader->dump.version ||
 		!mp_raw_same_segments(&reader->segments, &reader->earlier_segments))
@@ -193,6 +196,11 @@ static struct mp_error *report_losses(const struct reader *reader, struct mp_pla
 		MP_TRY(mp_warn(reader->log, "mixed-raw-versions", file,
 					   "its dumps are of several raw versions, so some fields that only the newer ones have are left "
 					   "out; keep the runs of each compiler in files of their own"));
+	if (reader->stray_words)
+		MP_TRY(mp_note(reader->log, "stray-addresses", file,
+					   "%" PRIu64 " stack words that lie in no module are taken for addresses in the program, as "
+					   "llvm-profdata takes them; they come from unwinding through code without frame pointers",
+					   reader->stray_words));
 	if (reader->has_histograms)
 		MP_TRY(mp_note(reader->log, "histograms-left-out", file,
 					   "the buckets of its access histograms are left out, since no other format has room for them"));

@@ -42,10 +42,10 @@ static int by_address(const void *left, const void *right)
 }
 
 // With segments that overlap, the module of an address would depend on the look-ups before it.
-static struct mp_error *check_apart(const mp_raw_segments *segments, const struct mp_raw_dump *dump)
+static struct mp_error *check_apart(const struct mp_raw_segments *segments, const struct mp_raw_dump *dump)
 {
-	for (size_t i = 1; i < segments->count; i++) {
-		const struct mp_raw_segment *lower = &segments->items[i - 1], *upper = &segments->items[i];
+	for (size_t i = 1; i < segments->list.count; i++) {
+		const struct mp_raw_segment *lower = &segments->list.items[i - 1], *upper = &segments->list.items[i];
 		if (lower->start + lower->size > upper->start)
 			return mp_raw_damaged(MP_BYTE(dump->input->path, dump->bounds[MP_RAW_SEGMENTS]),
 								  "two segments overlap at 0x%" PRIx64, upper->start);
@@ -53,12 +53,13 @@ static struct mp_error *check_apart(const mp_raw_segments *segments, const struc
 	return NULL;
 }
 
-struct mp_error *mp_raw_read_segments(mp_raw_segments *segments, struct mp_addresses *addresses,
+struct mp_error *mp_raw_read_segments(struct mp_raw_segments *segments, struct mp_addresses *addresses,
 									  struct mp_raw_dump *dump)
 {
 	MP_AUTO(mp_keys) listed = {0};
 	uint64_t count;
-	segments->count = 0;
+	segments->list.count = 0;
+	segments->unloaded_program = (struct mp_raw_segment){0};
 	MP_TRY(mp_raw_open_section(dump, MP_RAW_SEGMENTS, entry_bytes(dump), &count));
 	for (; count; count--) {
 		struct mp_mapping mapping = {0};
@@ -66,35 +67,37 @@ struct mp_error *mp_raw_read_segments(mp_raw_segments *segments, struct mp_addre
 		MP_TRY(read_entry(dump, &segment.start, &mapping));
 		MP_TRY(mp_error_locate(mp_add_mapping(addresses, &mapping, &segment.mapping), mp_raw_place(dump)));
 		segment.size = mapping.size;
+		if (!listed.list.count && !mapping.is_file_range)
+			segments->unloaded_program = (struct mp_raw_segment){mapping.start, mapping.size, segment.mapping};
 		// Without a build id, a later segment of the same shape is some other module, and the program comes first.
 		bool is_lookalike = !mapping.build_id_size && mp_keys_find(&listed, segment.mapping) != MP_NO_ID;
 		MP_TRY(mp_keys_add(&listed, segment.mapping, NULL));
 		if (segment.size && !is_lookalike)
-			MP_TRY(MP_PUSH(segments, segment));
+			MP_TRY(MP_PUSH(&segments->list, segment));
 	}
-	MP_SORT(segments, by_address);
+	MP_SORT(&segments->list, by_address);
 	return check_apart(segments, dump);
 }
 
-bool mp_raw_same_segments(const mp_raw_segments *a, const mp_raw_segments *b)
+bool mp_raw_same_segments(const struct mp_raw_segments *a, const struct mp_raw_segments *b)
 {
-	if (a->count != b->count)
+	if (a->list.count != b->list.count)
 		return false;
-	for (size_t i = 0; i < a->count; i++)
-		if (by_address(&a->items[i], &b->items[i]) != 0)
+	for (size_t i = 0; i < a->list.count; i++)
+		if (by_address(&a->list.items[i], &b->list.items[i]) != 0)
 			return false;
 	return true;
 }
 
-const struct mp_raw_segment *mp_raw_find_segment(const mp_raw_segments *segments, uint64_t address)
+const struct mp_raw_segment *mp_raw_find_segment(const struct mp_raw_segments *segments, uint64_t address)
 {
-	size_t low = 0, high = segments->count;
+	size_t low = 0, high = segments->list.count;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
-		if (segments->items[middle].start < address)
+		if (segments->list.items[middle].start < address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low && mp_raw_segment_holds(&segments->items[low - 1], address) ? &segments->items[low - 1] : NULL;
+	return low && mp_raw_segment_holds(&segments->list.items[low - 1], address) ? &segments->list.items[low - 1] : NULL;
 }

@@ -10,14 +10,18 @@ struct mp_raw_segment {
 	uint32_t mapping;
 };
 
-typedef MP_VEC(struct mp_raw_segment) mp_raw_segments;
+struct mp_raw_segments {
+	MP_VEC(struct mp_raw_segment) list; // in order of address
+	/** The program's code at the addresses that it has in its file. Empty in versions 1 and 2. */
+	struct mp_raw_segment unloaded_program;
+};
 
-/** Replaces `segments` by those of the dump, in order of address, and adds their mappings to `addresses`. */
-MP_MUST_USE struct mp_error *mp_raw_read_segments(mp_raw_segments *segments, struct mp_addresses *addresses,
+/** Replaces `segments` by those of the dump, and adds their mappings to `addresses`. */
+MP_MUST_USE struct mp_error *mp_raw_read_segments(struct mp_raw_segments *segments, struct mp_addresses *addresses,
 												  struct mp_raw_dump *dump);
-bool mp_raw_same_segments(const mp_raw_segments *a, const mp_raw_segments *b);
+bool mp_raw_same_segments(const struct mp_raw_segments *a, const struct mp_raw_segments *b);
 /** NULL if no segment holds the address. */
-const struct mp_raw_segment *mp_raw_find_segment(const mp_raw_segments *segments, uint64_t address);
+const struct mp_raw_segment *mp_raw_find_segment(const struct mp_raw_segments *segments, uint64_t address);
 
 /** As in LLVM, a segment holds its end and not its start. */
 static inline bool mp_raw_segment_holds(const struct mp_raw_segment *segment, uint64_t address)

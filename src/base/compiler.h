@@ -17,6 +17,12 @@
 #define MP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MP_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define MP_SWAP(a, b) \
+	do { \
+		__typeof__(a) swapped_ = (a); \
+		(a) = (b); \
+		(b) = swapped_; \
+	} while (0)
 /** -1, 0 or 1, for sorting. */
 #define MP_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

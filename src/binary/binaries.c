@@ -119,12 +119,20 @@ void mp_put_binaries(struct mp_buffer *out, const struct mp_binaries *binaries)
 		mp_printf(out, " and %zu more", binaries->list.count - MOST_LISTED);
 }
 
+void mp_binary_close(struct mp_binary *binary)
+{
+	if (binary->dwarf_path == binary->separate_debug.path)
+		binary->dwarf_path = NULL;
+	mp_symbolizer_destroy(binary->symbolizer);
+	binary->symbolizer = NULL;
+	mp_image_deinit(&binary->image);
+	mp_image_deinit(&binary->separate_debug);
+}
+
 void mp_binaries_deinit(struct mp_binaries *binaries)
 {
 	MP_EACH(binary, &binaries->list) {
-		mp_symbolizer_destroy((*binary)->symbolizer);
-		mp_image_deinit(&(*binary)->image);
-		mp_image_deinit(&(*binary)->separate_debug);
+		mp_binary_close(*binary);
 		MP_VEC_FREE(&(*binary)->segments);
 		free(*binary);
 	}

@@ -36,6 +36,8 @@ struct mp_binary *mp_binaries_find(const struct mp_binaries *binaries, struct mp
 void mp_put_binaries(struct mp_buffer *out, const struct mp_binaries *binaries);
 void mp_binaries_deinit(struct mp_binaries *binaries);
 
+/** Frees the binary's symbolizer and unmaps its files, with all that they handed out. The next use opens them again. */
+void mp_binary_close(struct mp_binary *binary);
 /** Maps the binary on first use. */
 MP_MUST_USE struct mp_error *mp_binary_image(struct mp_binary *binary, const struct mp_image **image);
 /** The image that has the binary's DWARF: its own or a separate debug file. With none, the error says where we

@@ -11,6 +11,7 @@ struct addition {
 	struct mp_heap_merger *merger;
 	const struct mp_heap *from;
 	uint64_t weight;
+	bool is_in_place; // its stacks and blocks have been moved into the sum
 	struct mp_stack_copier copier;
 	struct block_use {
 		uint32_t sites;
@@ -41,15 +42,24 @@ static struct mp_error *add_block(struct mp_heap_merger *merger, const struct mp
 
 static void get_weighted_block(const struct addition *addition, mp_block_id id, struct mp_block *block)
 {
-	mp_heap_get_block(addition->from, id, block);
+	mp_heap_get_block(addition->is_in_place ? &addition->merger->sum.heap : addition->from, id, block);
 	mp_scale_block(block, addition->weight);
+}
+
+static struct mp_error *copy_stack(struct addition *addition, mp_stack_id original, mp_stack_id *copy)
+{
+	*copy = original;
+	return addition->is_in_place ? NULL : mp_copy_stack(&addition->copier, original, copy);
 }
 
 // The copies of a context in several records share a block until something is added to one of them.
 static struct mp_error *copy_block(struct addition *addition, mp_block_id original, mp_block_id *copy)
 {
 	struct block_use *use = &addition->uses[original];
-	if (!use->copy_plus_one) {
+	if (addition->is_in_place) {
+		addition->merger->is_shared.items[original] = use->sites > 1;
+		use->copy_plus_one = original + 1;
+	} else if (!use->copy_plus_one) {
 		struct mp_block block;
 		get_weighted_block(addition, original, &block);
 		MP_TRY(add_block(addition->merger, &block, use->sites > 1, copy));
@@ -78,7 +88,7 @@ static struct mp_error *add_alloc_site(struct addition *addition, uint32_t recor
 	struct mp_heap_record *record = &addition->merger->sum.heap.records.items[record_id];
 	struct mp_alloc_site copy = {0};
 	uint32_t number;
-	MP_TRY(mp_copy_stack(&addition->copier, site->stack, &copy.stack));
+	MP_TRY(copy_stack(addition, site->stack, &copy.stack));
 	MP_TRY(find_site(table, record_id, copy.stack, record->alloc_sites.count, &number));
 	if (table->places.items[number] < record->alloc_sites.count)
 		return add_to_site(addition, &record->alloc_sites.items[table->places.items[number]], site->block);
@@ -92,7 +102,7 @@ static struct mp_error *add_call_site(struct addition *addition, uint32_t record
 	struct mp_heap_record *record = &merger->sum.heap.records.items[record_id];
 	struct mp_call_site copy = {0};
 	uint32_t number;
-	MP_TRY(mp_copy_stack(&addition->copier, site->stack, &copy.stack));
+	MP_TRY(copy_stack(addition, site->stack, &copy.stack));
 	MP_TRY(find_site(&merger->call_sites, record_id, copy.stack, record->call_sites.count, &number));
 	if (merger->call_sites.places.items[number] == record->call_sites.count)
 		MP_TRY(MP_PUSH(&record->call_sites, copy));
@@ -104,10 +114,11 @@ static struct mp_error *add_call_site(struct addition *addition, uint32_t record
 	return NULL;
 }
 
-static struct mp_error *add_records(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight)
+static struct mp_error *add_records(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight,
+									bool is_in_place)
 {
 	struct mp_heap *heap = &merger->sum.heap;
-	MP_AUTO(addition) addition = {merger, &profile->heap, weight, {&profile->stacks, &merger->sum.stacks}};
+	MP_AUTO(addition) addition = {merger, &profile->heap, weight, is_in_place, {&profile->stacks, &merger->sum.stacks}};
 	MP_TRY(MP_ALLOCATE(&addition.uses, profile->heap.block_count));
 	MP_EACH(record, &profile->heap.records)
 		MP_EACH(site, &record->alloc_sites)
@@ -153,11 +164,12 @@ static struct mp_error *copy_pgo(struct mp_pgo *copy, const struct mp_pgo *pgo)
 	return NULL;
 }
 
-static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight)
+static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight,
+									 bool is_in_place)
 {
 	struct mp_profile *sum = &merger->sum;
 	MP_TRY(meet_schema(merger, &profile->heap));
-	MP_TRY(add_records(merger, profile, weight));
+	MP_TRY(add_records(merger, profile, weight, is_in_place));
 	MP_TRY(mp_data_access_add(&sum->data_access, &profile->data_access, weight));
 	MP_TRY(mp_names_add_all(&sum->names, &profile->names));
 	if (profile->pgo.container_version && !sum->pgo.container_version)
@@ -166,7 +178,7 @@ static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct
 	return NULL;
 }
 
-struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight)
+static struct mp_error *admit(struct mp_heap_merger *merger, const struct mp_profile *profile)
 {
 	if (profile->kind != MP_HEAP_PROFILE)
 		return mp_fail(MP_FILE(profile->origin.path), "this is not a heap profile; merge each kind by itself");
@@ -177,7 +189,29 @@ struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, const struct 
 	} else {
 		merger->sum.origin.has_heap_section = true;
 	}
-	return add_contents(merger, profile, weight);
+	return NULL;
+}
+
+struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight)
+{
+	MP_TRY(admit(merger, profile));
+	return add_contents(merger, profile, weight, false);
+}
+
+struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, struct mp_profile *profile)
+{
+	struct mp_profile *sum = &merger->sum;
+	if (mp_stack_count(&sum->stacks) || !mp_heap_alloc_site_count(&profile->heap))
+		return mp_heap_merger_add(merger, profile, 1);
+	MP_TRY(admit(merger, profile));
+	MP_TRY(MP_RESIZE(&merger->is_shared, profile->heap.block_count));
+	MP_SWAP(sum->names, profile->names);
+	MP_SWAP(sum->stacks, profile->stacks);
+	MP_EACH_METRIC(metric, profile->heap.schema)
+		MP_SWAP(sum->heap.columns[metric], profile->heap.columns[metric]);
+	sum->heap.schema = profile->heap.schema;
+	sum->heap.block_count = profile->heap.block_count;
+	return add_contents(merger, profile, 1, true);
 }
 
 static int by_site_and_guid(const void *left, const void *right, void *context)
@@ -207,11 +241,8 @@ static struct mp_error *settle_callees(struct mp_heap_merger *merger)
 struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other)
 {
 	// Only the smaller is copied.
-	if (other->sum.stacks.members.count > merger->sum.stacks.members.count) {
-		struct mp_heap_merger larger = *other;
-		*other = *merger;
-		*merger = larger;
-	}
+	if (other->sum.stacks.members.count > merger->sum.stacks.members.count)
+		MP_SWAP(*merger, *other);
 	merger->seen_metrics |= other->seen_metrics;
 	merger->absent_metrics |= other->absent_metrics;
 	merger->pgo_count += other->pgo_count;
@@ -220,7 +251,7 @@ struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_he
 		MP_TRY(mp_strings_add(&merger->pgo_paths, *path, &id));
 	}
 	MP_TRY(settle_callees(other));
-	MP_TRY(add_contents(merger, &other->sum, 1));
+	MP_TRY(add_contents(merger, &other->sum, 1, false));
 	mp_heap_merger_deinit(other);
 	return NULL;
 }

@@ -27,6 +27,8 @@ struct mp_heap_merger {
 /** Adds `profile`, `weight` times over. The PGO counters of one profile are carried along, and never weighted. */
 MP_MUST_USE struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, const struct mp_profile *profile,
 												uint64_t weight);
+/** Adds `profile` once, and may take its parts instead of copying them. It can only be released afterwards. */
+MP_MUST_USE struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, struct mp_profile *profile);
 /** Adds all that `other` has taken in, and leaves it empty. */
 MP_MUST_USE struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other);
 /** Moves the sum into `result`, which must be empty, and leaves the merger empty. A record then has one site for each

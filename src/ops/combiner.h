@@ -5,14 +5,6 @@
 
 #include "ops/merge.h"
 
-#include <pthread.h>
-
-/** What the threads of one merge share. */
-struct mp_merge_job {
-	const struct mp_merge_options *options;
-	pthread_mutex_t *binaries_lock; // hold it to use `options->load.binaries` in `read`
-};
-
 /** A part is one input as it was read, and a sum is the total of one thread. Both start as zeros. */
 struct mp_combiner {
 	const char *kind; // "a heap profile"
@@ -20,8 +12,8 @@ struct mp_combiner {
 	/** NULL takes every format that no other combiner does. */
 	bool (*takes)(enum mp_format format);
 	/** A failure here is the input's fault, and may be skipped. One in the other functions ends the merge. */
-	struct mp_error *(*read)(void *part, struct mp_input *input, enum mp_format format, const struct mp_merge_job *job,
-							 struct mp_log *log);
+	struct mp_error *(*read)(void *part, struct mp_input *input, enum mp_format format,
+							 const struct mp_merge_options *options, struct mp_log *log);
 	/** These two may take from their second argument, which is released next. */
 	struct mp_error *(*add)(void *sum, void *part, uint64_t weight, struct mp_log *log);
 	/** NULL if order matters. The threads then only read, and take turns at adding to one sum. */

@@ -15,30 +15,20 @@ struct sum {
 	struct mp_heap_merger merger;
 };
 
-// The wrong binary has to show now, while the input can still be named and skipped.
-static struct mp_error *check_binaries(const struct mp_addresses *addresses, const struct mp_merge_job *job)
-{
-	MP_AUTO_FREE mp_module_matches matches = {0};
-	pthread_mutex_lock(job->binaries_lock);
-	struct mp_error *error = mp_match_modules(addresses, job->options->load.binaries, &matches);
-	pthread_mutex_unlock(job->binaries_lock);
-	return error;
-}
-
 static struct mp_error *read_part(void *untyped, struct mp_input *input, enum mp_format format,
-								  const struct mp_merge_job *job, struct mp_log *log)
+								  const struct mp_merge_options *options, struct mp_log *log)
 {
 	struct part *part = untyped;
 	if (format == MP_FORMAT_RAW) {
 		MP_TRY(mp_raw_read(&part->addresses, input, log));
-		return check_binaries(&part->addresses, job);
+		// The wrong binary has to show now, while the input can still be named and skipped.
+		MP_AUTO_FREE mp_module_matches matches = {0};
+		return mp_match_modules(&part->addresses, options->load.binaries, &matches);
 	}
 	// Names come from the inputs alone, or the annex would depend on which steps of a tree were given binaries.
-	struct mp_load_options options = job->options->load;
-	options.binaries = NULL;
-	options.threads = 1;
-	MP_TRY(mp_load_input(&part->profile, input, &options, log));
-	if (job->options->counters)
+	struct mp_load_options load = {.threads = 1, .uses_libyaml_only = options->load.uses_libyaml_only};
+	MP_TRY(mp_load_input(&part->profile, input, &load, log));
+	if (options->counters)
 		mp_pgo_deinit(&part->profile.pgo);
 	return NULL;
 }
@@ -46,12 +36,14 @@ static struct mp_error *read_part(void *untyped, struct mp_input *input, enum mp
 static struct mp_error *add_part(void *untyped_sum, void *untyped_part, uint64_t weight, struct mp_log *log)
 {
 	struct sum *sum = untyped_sum;
-	const struct part *part = untyped_part;
+	struct part *part = untyped_part;
 	if (part->addresses.version)
 		return mp_addresses_add(&sum->addresses, &part->addresses, weight);
 	if (part->profile.pgo.container_version && weight != 1)
 		MP_TRY(mp_warn(log, "unweighted-counters", MP_FILE(part->profile.origin.path),
 					   "the weight does not apply to its PGO counters; weight those with llvm-profdata"));
+	if (weight == 1)
+		return mp_heap_merger_take(&sum->merger, &part->profile);
 	return mp_heap_merger_add(&sum->merger, &part->profile, weight);
 }
 
@@ -69,7 +61,7 @@ static struct mp_error *add_raw_inputs(struct sum *sum, struct mp_binaries *bina
 	if (symbolized.heap.block_count)
 		sum->merger.seen_metrics |= sum->addresses.schema;
 	mp_addresses_deinit(&sum->addresses);
-	return mp_heap_merger_add(&sum->merger, &symbolized, 1);
+	return mp_heap_merger_take(&sum->merger, &symbolized);
 }
 
 static struct mp_error *take_counters(struct mp_profile *result, const char *path, struct mp_log *log)

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "ops/combiner.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 // The last takes what the others leave.
@@ -27,7 +28,7 @@ struct turns {
 };
 
 struct driver {
-	struct mp_merge_job job;
+	const struct mp_merge_options *options;
 	const struct mp_inputs *inputs;
 	struct mp_log *log;
 	MP_VEC(struct worker) workers;
@@ -94,7 +95,7 @@ static const struct mp_combiner *combiner_of(enum mp_format format)
 	return *combiner;
 }
 
-static struct mp_error *read_part(struct part *part, const char *path, const struct mp_merge_job *job,
+static struct mp_error *read_part(struct part *part, const char *path, const struct mp_merge_options *options,
 								  struct mp_log *log)
 {
 	MP_AUTO(mp_input) input = {0};
@@ -105,7 +106,7 @@ static struct mp_error *read_part(struct part *part, const char *path, const str
 	part->contents = calloc(1, part->combiner->part_size);
 	if (!part->contents)
 		return mp_out_of_memory();
-	return mp_error_locate(part->combiner->read(part->contents, &input, format, job, log), MP_FILE(input.path));
+	return mp_error_locate(part->combiner->read(part->contents, &input, format, options, log), MP_FILE(input.path));
 }
 
 // Makes sure that the worker has a sum of that kind.
@@ -125,7 +126,7 @@ static struct mp_error *prepare_sum(struct worker *worker, const struct mp_combi
 // Takes over `error`.
 static struct mp_error *skip(struct driver *driver, struct worker *worker, const char *path, struct mp_error *error)
 {
-	if (!driver->job.options->keeps_going || mp_error_is_out_of_memory(error))
+	if (!driver->options->keeps_going || mp_error_is_out_of_memory(error))
 		return error;
 	// The fault may lie in another file, such as a binary.
 	bool is_own = mp_str_is(mp_str(error->place.path), path);
@@ -139,7 +140,7 @@ static struct mp_error *skip(struct driver *driver, struct worker *worker, const
 static struct mp_error *read_and_add(struct driver *driver, struct worker *worker, size_t item, struct part *part)
 {
 	const struct mp_input_file *file = &driver->inputs->files.items[item];
-	struct mp_error *error = read_part(part, file->path, &driver->job, &worker->log);
+	struct mp_error *error = read_part(part, file->path, driver->options, &worker->log);
 	if (error)
 		return skip(driver, worker, file->path, error);
 	struct worker *holder = worker;
@@ -230,9 +231,7 @@ static struct mp_error *add_up(struct driver *driver)
 struct mp_error *mp_merge_files(struct mp_profile *result, const struct mp_inputs *inputs,
 								const struct mp_merge_options *options, struct mp_log *log)
 {
-	pthread_mutex_t binaries_lock = PTHREAD_MUTEX_INITIALIZER;
-	MP_AUTO(driver) driver = {
-		{options, &binaries_lock}, inputs, log, .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
+	MP_AUTO(driver) driver = {options, inputs, log, .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
 	MP_TRY(MP_RESIZE(&driver.turns.is_over, inputs->files.count));
 	MP_TRY(MP_RESIZE(&driver.workers, mp_thread_count(options->load.threads, inputs->files.count)));
 	MP_TRY(add_up(&driver));

@@ -12,26 +12,25 @@ static uint64_t round_down(uint64_t value)
 }
 
 // With no build id, only the shape of a segment is left to go by.
-static bool has_shape(const struct mp_image *image, const struct mp_segment *segment, const struct mp_mapping *mapping)
+static bool has_shape(const struct mp_binary *binary, const struct mp_segment *segment,
+					  const struct mp_mapping *mapping)
 {
 	if (!segment->is_code)
 		return false;
 	if (!mapping->is_file_range)
-		return !image->build_id.size && segment->address == mapping->start && segment->memory_size == mapping->size;
+		return !binary->build_id.size && segment->address == mapping->start && segment->memory_size == mapping->size;
 	uint64_t end = round_down(segment->address + segment->memory_size + PAGE_BYTES - 1);
 	// A debug file keeps the addresses of the segments, but not their offsets.
 	return end - round_down(segment->address) == mapping->size &&
-		   (!image->has_code || round_down(segment->offset) == mapping->start);
+		   (!binary->has_code || round_down(segment->offset) == mapping->start);
 }
 
-static struct mp_error *match_by_shape(const struct mp_mapping *mapping, struct mp_binaries *binaries,
+static struct mp_error *match_by_shape(const struct mp_mapping *mapping, const struct mp_binaries *binaries,
 									   struct mp_module_match *match)
 {
 	MP_EACH(binary, &binaries->list) {
-		const struct mp_image *image;
-		MP_TRY(mp_binary_image(*binary, &image));
-		MP_EACH(segment, &image->segments) {
-			if (!has_shape(image, segment, mapping) || match->binary == *binary)
+		MP_EACH(segment, &(*binary)->segments) {
+			if (!has_shape(*binary, segment, mapping) || match->binary == *binary)
 				continue;
 			if (match->binary)
 				return mp_fail(MP_NOWHERE,
@@ -103,7 +102,7 @@ static struct mp_error *refuse_binaries(const struct mp_addresses *addresses, co
 				   mp_buffer_text(&given), mp_buffer_text(&wanted));
 }
 
-struct mp_error *mp_match_modules(const struct mp_addresses *addresses, struct mp_binaries *binaries,
+struct mp_error *mp_match_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
 								  mp_module_matches *matches)
 {
 	bool has_match = false;

@@ -13,7 +13,7 @@ struct mp_module_match {
 typedef MP_VEC(struct mp_module_match) mp_module_matches;
 
 /** Fills `matches`, beside the mappings. Fails, with no place, if none matches. `binaries` may be NULL. */
-MP_MUST_USE struct mp_error *mp_match_modules(const struct mp_addresses *addresses, struct mp_binaries *binaries,
+MP_MUST_USE struct mp_error *mp_match_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
 											  mp_module_matches *matches);
 
 /** The bytes that stand to gain from a mapping's binary. */

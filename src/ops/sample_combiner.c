@@ -9,9 +9,9 @@ static bool takes(enum mp_format format)
 }
 
 static struct mp_error *read_part(void *part, struct mp_input *input, MP_UNUSED enum mp_format format,
-								  const struct mp_merge_job *job, struct mp_log *log)
+								  const struct mp_merge_options *merging, struct mp_log *log)
 {
-	struct mp_load_options options = job->options->load;
+	struct mp_load_options options = merging->load;
 	options.binaries = NULL;
 	return mp_load_input(part, input, &options, log);
 }

@@ -63,7 +63,11 @@ static struct mp_error *look_up_mapping(struct lookup *lookup, const struct numb
 		if (!is_dropped(&location))
 			MP_TRY(add_chain(lookup, &location, match->binary->name, chain));
 	}
-	return symbolizer ? mp_symbolizer_warn(symbolizer, lookup->log) : NULL;
+	if (symbolizer) {
+		MP_TRY(mp_symbolizer_warn(symbolizer, lookup->log));
+		mp_binary_close(match->binary); // its debug information takes more memory than the whole profile
+	}
+	return NULL;
 }
 
 static struct mp_error *add_modules(struct lookup *lookup, const struct mp_addresses *addresses)
