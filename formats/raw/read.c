@@ -84,6 +84,9 @@ static struct mp_error *read_blocks(struct reader *reader)
 	reader->addresses->schema |= layout->schema;
 	mp_keys_clear(&reader->stack_ids);
 	MP_TRY(mp_raw_open_section(&reader->dump, MP_RAW_BLOCKS, entry_bytes, &count));
+	// The count is believed only as far as the file's size bears it out.
+	uint64_t likely = MP_MIN(count, reader->dump.input->file_size / entry_bytes);
+	MP_TRY(MP_RESERVE(&reader->addresses->sites, reader->addresses->sites.count + likely));
 	for (; count; count--)
 		MP_TRY(read_block(reader, layout, entry_bytes));
 	return NULL;
@@ -182,6 +185,10 @@ static struct mp_error *read_dump(struct reader *reader, struct mp_input *input)
 	MP_TRY(read_blocks(reader));
 	MP_TRY(read_stacks(reader));
 	MP_TRY(mp_raw_close_dump(&reader->dump));
+	MP_TRY(mp_input_fill(input, 1));
+	bool is_only_dump = !reader->dump.start && !input->window.size;
+	if (is_only_dump && !reader->log->audit)
+		return NULL; // nothing to fold, and no faulty site to remove
 	return mp_raw_run_add_dump(&reader->run, reader->addresses, &reader->stack_ids.list);
 }
 
@@ -214,7 +221,6 @@ struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *in
 	do {
 		MP_TRY(read_dump(&reader, input));
 		oldest_version = MP_MIN(oldest_version, reader.dump.version);
-		MP_TRY(mp_input_fill(input, 1));
 	} while (input->window.size);
 	addresses->version = oldest_version;
 	return report_losses(&reader, MP_FILE(input->path));

@@ -113,6 +113,40 @@ struct mp_error *mp_symbolize_cached(struct mp_symbolizer *symbolizer, uint64_t 
 	return NULL;
 }
 
+struct request {
+	uint64_t address;
+	uint32_t unit, number;
+};
+
+static int by_unit_and_address(const void *left, const void *right)
+{
+	const struct request *a = left, *b = right;
+	return a->unit != b->unit ? MP_ORDER(a->unit, b->unit) : MP_ORDER(a->address, b->address);
+}
+
+struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses,
+								  mp_location_visitor *visit, void *context)
+{
+	struct mp_units *units = &symbolizer->units;
+	MP_AUTO_FREE MP_VEC(struct request) requests = {0};
+	MP_TRY(MP_RESIZE(&requests, addresses->count));
+	for (uint32_t i = 0; i < requests.count; i++) {
+		uint64_t address = addresses->items[i], end = UINT64_MAX;
+		requests.items[i] = (struct request){address, mp_span_owner(&units->ranges, address, &end), i};
+	}
+	MP_SORT(&requests, by_unit_and_address);
+
+	for (size_t i = 0; i < requests.count; i++) {
+		const struct request *request = &requests.items[i];
+		struct mp_location location;
+		MP_TRY(mp_symbolize_uncached(symbolizer, request->address, &location));
+		MP_TRY(visit(context, request->number, &location));
+		if (request->unit != MP_NO_ID && (i + 1 == requests.count || request[1].unit != request->unit))
+			mp_unit_drop_index(&units->list.items[request->unit]);
+	}
+	return NULL;
+}
+
 struct mp_error *mp_symbolizer_warn(const struct mp_symbolizer *symbolizer, struct mp_log *log)
 {
 	if (!symbolizer->terse_unit)

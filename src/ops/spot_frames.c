@@ -1,20 +1,29 @@
 #include "ops/spot_frames.h"
 
-struct numbered_spot {
-	uint64_t spot;
-	uint32_t number;
+// The spots that lie in one binary.
+struct module_spots {
+	struct mp_binary *binary;
+	mp_u64_vec addresses;
+	mp_u32_vec numbers; // beside `addresses`
 };
 
 struct lookup {
 	struct mp_spot_frames *found;
 	struct mp_profile *profile;
-	struct mp_binaries *binaries;
-	struct mp_log *log;
+	struct mp_keys binaries;             // pointers
+	MP_VEC(struct module_spots) modules; // beside `binaries.list`
+	const struct module_spots *current;
 	mp_u32_vec frames;
 };
 
 static void lookup_deinit(struct lookup *lookup)
 {
+	MP_EACH(module, &lookup->modules) {
+		MP_VEC_FREE(&module->addresses);
+		MP_VEC_FREE(&module->numbers);
+	}
+	MP_VEC_FREE(&lookup->modules);
+	mp_keys_deinit(&lookup->binaries);
 	MP_VEC_FREE(&lookup->frames);
 }
 
@@ -28,10 +37,13 @@ static bool is_dropped(const struct mp_location *location)
 		   mp_str_is(file, "memprof_new_delete.cpp");
 }
 
-static struct mp_error *add_chain(struct lookup *lookup, const struct mp_location *location, struct mp_str module,
-								  mp_stack_id *chain)
+static struct mp_error *add_chain(void *context, uint32_t number, const struct mp_location *location)
 {
+	struct lookup *lookup = context;
 	struct mp_profile *profile = lookup->profile;
+	struct mp_str module = lookup->current->binary->name;
+	if (is_dropped(location))
+		return NULL;
 	MP_TRY(MP_RESIZE(&lookup->frames, location->depth));
 	for (size_t i = 0; i < location->depth; i++) {
 		const struct mp_source_frame *source = &location->frames[i];
@@ -44,74 +56,62 @@ static struct mp_error *add_chain(struct lookup *lookup, const struct mp_locatio
 		if (named.name.size)
 			MP_TRY(mp_names_add(&profile->names, function->guid, &named));
 	}
+	mp_stack_id *chain = &lookup->found->chains.items[lookup->current->numbers.items[number]];
 	return mp_add_stack(&profile->stacks, lookup->frames.items, location->depth, chain);
 }
 
-// The spots are all of one mapping.
-static struct mp_error *look_up_mapping(struct lookup *lookup, const struct numbered_spot *spots, size_t count)
+static struct mp_error *look_up_module(struct lookup *lookup, const struct module_spots *module,
+									   struct mp_binaries *binaries, struct mp_log *log)
 {
-	const struct mp_module_match *match = &lookup->found->matches.items[mp_spot_mapping(spots->spot)];
-	struct mp_symbolizer *symbolizer = NULL;
-	if (match->binary)
-		MP_TRY(mp_binary_symbolizer(lookup->binaries, match->binary, lookup->log, &symbolizer));
-	for (size_t i = 0; i < count; i++) {
-		mp_stack_id *chain = &lookup->found->chains.items[spots[i].number];
-		struct mp_location location = {0};
-		if (symbolizer)
-			MP_TRY(mp_symbolize_uncached(symbolizer, match->start + mp_spot_offset(spots[i].spot), &location));
-		*chain = MP_NO_ID;
-		if (!is_dropped(&location))
-			MP_TRY(add_chain(lookup, &location, match->binary->name, chain));
-	}
+	struct mp_binary *binary = module->binary;
+	struct mp_symbolizer *symbolizer;
+	MP_TRY(mp_binary_symbolizer(binaries, binary, log, &symbolizer));
 	if (symbolizer) {
-		MP_TRY(mp_symbolizer_warn(symbolizer, lookup->log));
-		mp_binary_close(match->binary); // its debug information takes more memory than the whole profile
+		lookup->current = module;
+		MP_TRY(mp_symbolize_all(symbolizer, &module->addresses, add_chain, lookup));
+		MP_TRY(mp_symbolizer_warn(symbolizer, log));
 	}
-	return NULL;
+	mp_binary_close(binary); // its debug information may take more memory than the whole profile
+	return mp_names_add_module(&lookup->profile->names, (struct mp_module){binary->name, binary->build_id});
 }
 
-static struct mp_error *add_modules(struct lookup *lookup, const struct mp_addresses *addresses)
+static struct mp_error *add_spot(struct lookup *lookup, uint32_t number, uint64_t spot)
 {
-	for (size_t i = 0; i < addresses->mappings.count; i++) {
-		const struct mp_binary *binary = lookup->found->matches.items[i].binary;
-		if (!binary)
-			continue;
-		MP_TRY(mp_names_add_module(&lookup->profile->names, (struct mp_module){binary->name, binary->build_id}));
-		if (!addresses->mappings.items[i].build_id_size)
-			MP_TRY(mp_warn(lookup->log, "no-build-id", MP_FILE(binary->path),
+	const struct mp_module_match *match = &lookup->found->matches.items[mp_spot_mapping(spot)];
+	uint32_t id;
+	lookup->found->chains.items[number] = MP_NO_ID;
+	if (!match->binary)
+		return NULL;
+	MP_TRY(mp_keys_add(&lookup->binaries, (uintptr_t)match->binary, &id));
+	if (id == lookup->modules.count)
+		MP_TRY(MP_PUSH(&lookup->modules, (struct module_spots){match->binary}));
+	MP_TRY(MP_PUSH(&lookup->modules.items[id].addresses, match->start + mp_spot_offset(spot)));
+	return MP_PUSH(&lookup->modules.items[id].numbers, number);
+}
+
+static struct mp_error *warn_of_guesses(const struct mp_addresses *addresses, const mp_module_matches *matches,
+										struct mp_log *log)
+{
+	for (size_t i = 0; i < matches->count; i++)
+		if (matches->items[i].binary && !addresses->mappings.items[i].build_id_size)
+			MP_TRY(mp_warn(log, "no-build-id", MP_FILE(matches->items[i].binary->path),
 						   "the profile has no build id for it, so only the size of its code shows that this is the "
 						   "build that ran; use clang 17 or later, and link with -Wl,--build-id"));
-	}
 	return NULL;
-}
-
-static int by_spot(const void *left, const void *right)
-{
-	const struct numbered_spot *a = left, *b = right;
-	return MP_ORDER(a->spot, b->spot);
 }
 
 struct mp_error *mp_look_up_spots(struct mp_spot_frames *found, struct mp_profile *profile,
 								  const struct mp_addresses *addresses, struct mp_binaries *binaries,
 								  struct mp_log *log)
 {
-	MP_AUTO(lookup) lookup = {found, profile, binaries, log};
+	MP_AUTO(lookup) lookup = {found, profile};
 	MP_TRY(mp_match_modules(addresses, binaries, &found->matches));
-	MP_TRY(add_modules(&lookup, addresses));
-
-	// In order of address, each unit's debug information is used while it is in the processor's cache.
-	MP_AUTO_FREE MP_VEC(struct numbered_spot) spots = {0};
-	MP_TRY(MP_RESIZE(&spots, addresses->spots.list.count));
-	MP_TRY(MP_RESIZE(&found->chains, spots.count));
-	for (uint32_t i = 0; i < spots.count; i++)
-		spots.items[i] = (struct numbered_spot){addresses->spots.list.items[i], i};
-	MP_SORT(&spots, by_spot);
-
-	for (size_t first = 0, end = 0; first < spots.count; first = end) {
-		while (end < spots.count && mp_spot_mapping(spots.items[end].spot) == mp_spot_mapping(spots.items[first].spot))
-			end++;
-		MP_TRY(look_up_mapping(&lookup, &spots.items[first], end - first));
-	}
+	MP_TRY(warn_of_guesses(addresses, &found->matches, log));
+	MP_TRY(MP_RESIZE(&found->chains, addresses->spots.list.count));
+	for (uint32_t number = 0; number < found->chains.count; number++)
+		MP_TRY(add_spot(&lookup, number, addresses->spots.list.items[number]));
+	MP_EACH(module, &lookup.modules)
+		MP_TRY(look_up_module(&lookup, module, binaries, log));
 	return NULL;
 }
 
