@@ -5,8 +5,6 @@ mpconv_SOURCES += \
 	src/cli/commands.h \
 	src/cli/convert.c \
 	src/cli/convert.h \
-	src/cli/finishing.c \
-	src/cli/finishing.h \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/main.c \

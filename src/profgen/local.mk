@@ -42,4 +42,10 @@ libmpcore_a_SOURCES += \
 	%D%/size_tracker.h \
 	%D%/tail_calls.c \
 	%D%/tail_calls.h
+mpconv_SOURCES += \
+	src/cli/finishing.c \
+	src/cli/finishing.h \
+	src/cli/profgen.c \
+	src/cli/profgen_options.c \
+	src/cli/profgen_options.h
 endif

@@ -1,0 +1,109 @@
+// profgen: from perf recordings to the sample profile that clang reads.
+#include "cli/commands.h"
+#include "cli/profgen_options.h"
+#include "formats/unsymbolized/unsymbolized.h"
+#include "model/sample_summary.h"
+#include "ops/load.h"
+
+static struct mp_error *collect(struct mp_counters *counters, struct mp_program *program,
+								struct mp_profgen_settings *settings, struct mp_log *log)
+{
+	if (settings->uses_offsets)
+		settings->collect.unsymbolized_base =
+			settings->counts_from_first_segment ? program->first_loadable_address : mp_preferred_base(program);
+	MP_TRY(mp_collect(counters, program, &settings->collect, log));
+	if (counters->kind != MP_ADDRESS_SAMPLES)
+		return NULL;
+	return mp_note(log, "address-samples", MP_NOWHERE,
+				   "the samples have no branch stacks, so the profile is coarser: it tells where time went, by lines, "
+				   "with no call counts; where the processor allows, record with 'perf record -b'");
+}
+
+static struct mp_error *write_counters(struct mp_program *program, struct mp_profgen_settings *settings,
+									   struct mp_log *log)
+{
+	MP_AUTO(mp_counters) counters = {0};
+	MP_AUTO(mp_output) output = {0};
+	MP_TRY(collect(&counters, program, settings, log));
+	MP_TRY(mp_open_result(&output, settings->write.output, false));
+	MP_TRY(mp_unsymbolized_write(&counters, settings->collect.unsymbolized_base, &output.buffer));
+	return mp_output_commit(&output);
+}
+
+static struct mp_error *make_profile(struct mp_profile *profile, struct mp_program *program,
+									 struct mp_profgen_settings *settings, struct mp_session *session)
+{
+	struct mp_log *log = &session->log;
+	if (!settings->sample_profile) {
+		MP_AUTO(mp_counters) counters = {0};
+		MP_TRY(collect(&counters, program, settings, log));
+		return mp_generate_profile(profile, program, &counters, &settings->generator, &settings->finish, log);
+	}
+	MP_TRY(mp_load_profile(profile, settings->sample_profile, &(struct mp_load_options){session->threads}, log));
+	if (profile->kind != MP_SAMPLE_PROFILE)
+		return mp_fail(MP_FILE(settings->sample_profile), "it is a heap profile; give a sample profile");
+	return mp_finish_loaded(profile, program, &settings->finish, log);
+}
+
+static struct mp_error *report_density(const struct mp_profile *profile, const struct mp_profgen_settings *settings,
+									   struct mp_log *log)
+{
+	double density;
+	MP_TRY(mp_sample_density(&profile->samples, settings->density_cutoff, &density));
+	if (density == 0)
+		MP_TRY(mp_warn(log, "empty-profile", MP_NOWHERE,
+					   "the profile has no counts; record for longer, or trim less of what is cold"));
+	else if (density < settings->enough_density)
+		MP_TRY(mp_warn(log, "low-density", MP_NOWHERE,
+					   "the profile is sparse (density %.1f); clang would optimise better with %.1f times as many "
+					   "samples, so record for longer or at a higher rate",
+					   density, settings->enough_density / density));
+	if (!settings->shows_density)
+		return NULL;
+
+	// Scripts read this line of llvm-profgen's.
+	MP_AUTO(mp_output) output = {0};
+	MP_TRY(mp_output_open(&output, "-"));
+	mp_printf(&output.buffer, "Functions with density >= %.1f account for %.2f%% total sample counts.\n", density,
+			  100.0 * (double)settings->density_cutoff / MP_CUTOFF_SCALE);
+	return mp_output_commit(&output);
+}
+
+static struct mp_error *run(struct mp_session *session, void *untyped)
+{
+	struct mp_profgen_settings *settings = untyped;
+	MP_TRY(mp_settle_profgen_settings(settings, session));
+	MP_TRY(mp_check_result(&settings->write));
+
+	MP_AUTO(mp_profile) profile = {0};
+	{
+		// Released before writing, to lower the peak of memory.
+		MP_AUTO(mp_program) program = {0};
+		MP_TRY(mp_program_open(&program, &settings->program, &profile.names, &session->log));
+		if (settings->skips_symbolization)
+			return write_counters(&program, settings, &session->log);
+		MP_TRY(make_profile(&profile, &program, settings, session));
+		if (settings->lists_symbols)
+			MP_TRY(mp_add_symbol_list(&profile, &program));
+	}
+	MP_TRY(report_density(&profile, settings, &session->log));
+	return mp_write_result(session, &settings->write, &profile);
+}
+
+const struct mp_command mp_profgen_command = {
+	.name = "profgen",
+	.summary = "Turn perf recordings into the sample profile that clang reads",
+	.usage = "--binary FILE --perfdata FILE... -o OUTPUT [OPTION]...",
+	.description = "Writes the file for clang's -fprofile-sample-use, with the flags, defaults and results of "
+				   "llvm-profgen 22. perf need not be installed.\n"
+				   "The profile is by pseudo-probes if the binary has them, else by source lines. Samples with branch "
+				   "stacks and call stacks give a context-sensitive, pre-inlined profile; branch stacks alone give a "
+				   "plain one; samples with no branch stack give a coarser plain one. Turn a flag off with =0.",
+	.examples = "mpconv profgen --binary app --perfdata perf.data -o app.prof\n"
+				"mpconv profgen --binary app monday.data tuesday.data --csprof-max-context-depth 8 -o app.prof\n"
+				"mpconv profgen --binary app --perfscript trace.txt --format text -o app.txt",
+	.options = mp_profgen_options,
+	.settings_size = sizeof(struct mp_profgen_settings),
+	.default_settings = &mp_default_profgen_settings,
+	.run = run,
+};

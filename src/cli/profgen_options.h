@@ -1,0 +1,40 @@
+// The flags of `mpconv profgen`, which are llvm-profgen's.
+#ifndef MP_CLI_PROFGEN_OPTIONS_H
+#define MP_CLI_PROFGEN_OPTIONS_H
+
+#include "cli/writing.h"
+#include "profgen/collect.h"
+#include "profgen/generate.h"
+
+enum mp_profgen_format { MP_PROFGEN_EXTBINARY, MP_PROFGEN_TEXT, MP_PROFGEN_BINARY };
+
+struct mp_profgen_settings {
+	struct mp_program_options program;
+	struct mp_collect_options collect;
+	struct mp_generator_options generator;
+	struct mp_finish_options finish;
+	struct mp_write_settings write;
+
+	mp_text_list recordings, counter_files;
+	const char *sample_profile;
+	int64_t pid;
+	int format; // an mp_profgen_format
+	bool lists_symbols;
+	bool skips_symbolization, uses_offsets, counts_from_first_segment;
+	bool shows_density;
+	double enough_density;
+	uint64_t density_cutoff;
+
+	// Only that these were given matters.
+	bool unused_flag;
+	const char *unused_text;
+};
+
+extern const struct mp_profgen_settings mp_default_profgen_settings;
+extern const struct mp_option_use mp_profgen_options[];
+
+/** Refuses what is out of range, contradictory or not supported, and fills in the fields that follow from others. */
+MP_MUST_USE struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings,
+														const struct mp_session *session);
+
+#endif
