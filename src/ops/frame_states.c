@@ -99,7 +99,8 @@ static struct mp_error *note_place(void *context, const struct mp_source_frame *
 	if (function == MP_NO_ID)
 		return NULL;
 	judge->facts[function].found_in = judge->binary;
-	if (!frame->line)
+	// Line 0 is a real place only in a function that the compiler made up, which starts there too.
+	if (!frame->line && frame->function.line)
 		return NULL;
 	uint32_t offset = frame->line - frame->function.line;
 	uint64_t place = place_key(function, offset, frame->column);
