@@ -7,9 +7,10 @@
 
 struct mp_perf_mapping {
 	uint64_t start, end;
-	uint64_t bias;   // add it to an address to get the binary's own address
-	uint32_t file;   // among the recording's files
-	uint32_t binary; // among the wanted binaries, or MP_NO_ID
+	uint64_t file_bias; // add it to an address to get the offset in the file
+	uint64_t bias;      // or this, to get the binary's own address
+	uint32_t file;      // among the recording's files
+	uint32_t binary;    // among the wanted binaries, or MP_NO_ID
 };
 
 /** A treap ordered by address. NULL is the empty tree. */

@@ -111,7 +111,8 @@ static const struct mp_code_segment *mapped_segment(const struct mp_wanted_binar
 static struct mp_perf_mapping place_mapping(const struct mp_processes *processes, struct mp_mmap_event event)
 {
 	const struct mp_mapped_file *file = &processes->files.items[event.file];
-	struct mp_perf_mapping mapping = {event.start, mp_saturating_add(event.start, event.size), 0, event.file, MP_NO_ID};
+	struct mp_perf_mapping mapping = {
+		event.start, mp_saturating_add(event.start, event.size), event.offset - event.start, 0, event.file, MP_NO_ID};
 	const struct mp_wanted_binary *binary = file->binary == MP_NO_ID ? NULL : &processes->wanted[file->binary];
 	const struct mp_code_segment *segment = NULL;
 

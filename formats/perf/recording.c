@@ -50,6 +50,35 @@ static void add_times(uint64_t *sum, uint64_t amount, uint64_t times)
 	*sum = mp_saturating_add(*sum, mp_saturating_multiply(amount, times));
 }
 
+void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals)
+{
+	sum->samples = mp_saturating_add(sum->samples, totals->samples);
+	sum->branch_entries = mp_saturating_add(sum->branch_entries, totals->branch_entries);
+	sum->callchain_entries = mp_saturating_add(sum->callchain_entries, totals->callchain_entries);
+	sum->unmapped_samples = mp_saturating_add(sum->unmapped_samples, totals->unmapped_samples);
+	sum->lost_samples = mp_saturating_add(sum->lost_samples, totals->lost_samples);
+	sum->samples_of_other_events += totals->samples_of_other_events;
+	sum->samples_of_other_processes += totals->samples_of_other_processes;
+	sum->stacks_of_addresses += totals->stacks_of_addresses;
+	sum->stacks_of_offsets += totals->stacks_of_offsets;
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+// The leaf lies close to the newest branch's target: as an address, or as the offset that some versions of perf print.
+static void judge_leaf(struct mp_recording_totals *totals, const struct mp_perf_sample *sample,
+					   const struct mp_perf_mapping *mapping)
+{
+	uint64_t leaf = sample->frames[0];
+	if (distance(leaf, sample->address + mapping->file_bias) < distance(leaf, sample->address))
+		totals->stacks_of_offsets++;
+	else if (mapping->file_bias)
+		totals->stacks_of_addresses++;
+}
+
 static struct mp_error *take_sample(void *context, const struct mp_perf_sample *sample)
 {
 	struct worker *worker = context;
@@ -61,6 +90,8 @@ static struct mp_error *take_sample(void *context, const struct mp_perf_sample *
 		MP_TRY(MP_RESIZE(&worker->file_samples, mapping->file + 1));
 	add_times(mapping ? &worker->file_samples.items[mapping->file] : &worker->totals.unmapped_samples, 1,
 			  sample->count);
+	if (mapping && sample->depth && worker->scan->recording->script)
+		judge_leaf(&worker->totals, sample, mapping);
 	return worker->scan->visit(worker->scan->context, sample, worker->number);
 }
 
@@ -135,10 +166,7 @@ static struct mp_error *add_up(const struct scan *scan)
 	struct mp_skipped_lines unreadable = {.first = UINT64_MAX};
 	for (unsigned i = 0; i < scan->worker_count; i++) {
 		const struct worker *worker = scan->workers[i];
-		add_times(&totals->samples, worker->totals.samples, 1);
-		add_times(&totals->branch_entries, worker->totals.branch_entries, 1);
-		add_times(&totals->callchain_entries, worker->totals.callchain_entries, 1);
-		add_times(&totals->unmapped_samples, worker->totals.unmapped_samples, 1);
+		mp_recording_totals_add(totals, &worker->totals);
 		for (size_t file = 0; file < worker->file_samples.count; file++)
 			add_times(&recording->processes.files.items[file].samples, worker->file_samples.items[file], 1);
 		unreadable.count += worker->parser.unreadable.count;

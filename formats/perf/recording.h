@@ -46,7 +46,10 @@ struct mp_recording_totals {
 	uint64_t unmapped_samples;
 	uint64_t samples_of_other_events, samples_of_other_processes;
 	uint64_t lost_samples;
+	uint64_t stacks_of_addresses, stacks_of_offsets; // in text, by the look of their leaves
 };
+
+void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals);
 
 struct mp_recording {
 	struct mp_input *input;

@@ -117,6 +117,15 @@ struct mp_error *mp_recording_warn(const struct mp_recording *recording)
 	return warn_of_events(recording);
 }
 
+struct mp_error *mp_recording_check_stacks(const struct mp_recording *recording)
+{
+	if (recording->totals.stacks_of_offsets <= recording->totals.stacks_of_addresses)
+		return NULL;
+	return mp_fail(MP_FILE(recording->input->path),
+				   "the call stacks hold offsets into unnamed files, not addresses, as perf 6.1 and 6.3 "
+				   "print them, so the callers are unknown; give the perf.data file itself (--perfdata)");
+}
+
 static int compare_files(const void *first, const void *second)
 {
 	const struct mp_mapped_file *a = first, *b = second;

@@ -7,6 +7,8 @@
 /** Warns of lost samples, of events that were added together or left out, and of binaries that are not the recorded
  * ones or whose place is a guess. */
 MP_MUST_USE struct mp_error *mp_recording_warn(const struct mp_recording *recording);
+/** Fails if the frames of the call stacks are not addresses. */
+MP_MUST_USE struct mp_error *mp_recording_check_stacks(const struct mp_recording *recording);
 /** An indented table of where the samples went, the largest share first. */
 MP_MUST_USE struct mp_error *mp_put_sample_places(struct mp_buffer *out, const struct mp_recording *recording);
 /** The likely reason, with its remedy, why no sample lies in a wanted binary. Puts nothing if some do. */

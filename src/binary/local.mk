@@ -13,6 +13,8 @@ libmpcore_a_SOURCES += \
 	src/binary/pseudo_probes.h \
 	src/binary/ranges.c \
 	src/binary/ranges.h \
+	src/binary/symbol_map.c \
+	src/binary/symbol_map.h \
 	src/binary/symbolizer.c \
 	src/binary/symbolizer.h \
 	src/binary/units.c \

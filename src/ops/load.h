@@ -11,6 +11,10 @@ struct mp_load_options {
 	uint64_t threads; // as asked for; see mp_thread_count
 	bool uses_libyaml_only;
 	struct mp_binaries *binaries; // for inputs that hold addresses; may be NULL or empty
+	// For recordings.
+	const char *event; // NULL for all
+	bool has_pid;
+	int32_t pid;
 };
 
 /** `profile` must be empty. After a failure it holds what was read so far, and must still be released. */

@@ -23,6 +23,11 @@ libmpcore_a_SOURCES += \
 	src/ops/naming.h \
 	src/ops/ranking.c \
 	src/ops/ranking.h \
+	src/ops/recording.c \
+	src/ops/recording.h \
+	src/ops/recording_names.c \
+	src/ops/recording_stacks.c \
+	src/ops/recording_stacks.h \
 	src/ops/rules.c \
 	src/ops/rules.h \
 	src/ops/sample_checks.c \
@@ -34,5 +39,7 @@ libmpcore_a_SOURCES += \
 	src/ops/spot_frames.h \
 	src/ops/symbolize.c \
 	src/ops/symbolize.h \
+	src/ops/tallies.c \
+	src/ops/tallies.h \
 	src/ops/verify.c \
 	src/ops/verify.h

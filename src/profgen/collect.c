@@ -92,7 +92,8 @@ static struct mp_error *choose_events(struct collector *collector, struct mp_rec
 	bool has_stacks = best->has_branches && best->has_stacks;
 	MP_EACH(event, &recording->events)
 		event->is_chosen &= richness(event) == richness(best);
-	collector->unwinding.has_stacks = has_stacks;
+	// From text, LLVM drops samples for their call stacks even when it ignores those. From perf.data it keeps them.
+	collector->unwinding.has_stacks = has_stacks && (recording->script || !ignores_stacks);
 	enum mp_counters_kind kind = has_stacks && !ignores_stacks ? context_kind(collector) : MP_PLAIN_COUNTERS;
 	return agree_on_kind(collector, best->has_branches ? kind : MP_ADDRESS_SAMPLES, recording->input->path);
 }

@@ -41,8 +41,8 @@ static struct mp_error *report_unused(const struct mp_recording *recording, cons
 	if (!ignores_stacks || !outcomes[MP_SAMPLE_IN_PROLOGUE])
 		return NULL;
 	return mp_warn(recording->log, "prologue-samples", place,
-				   "%s are dropped for their call stacks although those are ignored, as in llvm-profgen; record "
-				   "without -g to keep them",
+				   "%s are dropped for their call stacks although those are ignored, as in llvm-profgen; give "
+				   "the perf.data file itself to keep them",
 				   portion_of(outcomes[MP_SAMPLE_IN_PROLOGUE], samples, "samples").text);
 }
 
@@ -50,9 +50,8 @@ struct mp_error *mp_report_outcomes(const struct mp_recording *recording, const 
 									const struct mp_unwinding *unwinding)
 {
 	struct mp_place place = MP_FILE(recording->input->path);
-	if (recording->script && outcomes[MP_STACK_OF_OFFSETS] > outcomes[MP_STACK_OF_ADDRESSES])
-		return mp_fail(place, "the call stacks hold offsets into unnamed files, not addresses, as perf 6.1 and 6.3 "
-							  "print them, so the callers are unknown; give the recording itself with --perfdata");
+	if (!unwinding->options->ignores_stacks)
+		MP_TRY(mp_recording_check_stacks(recording));
 	if (!outcomes[MP_SAMPLE_USED])
 		return NULL;
 	MP_TRY(mp_recording_warn(recording));

@@ -195,21 +195,6 @@ static struct mp_error *find_callers(struct mp_unwinder *unwinder, const struct 
 	return NULL;
 }
 
-// The leaf is close to the newest branch's target, unless perf has printed it as an offset into the file.
-static void judge_leaf(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, struct translator *translator)
-{
-	uint64_t target = translate(translator, sample->branches[0].to), leaf = sample->frames[0];
-	if (target == MP_EXTERNAL)
-		return;
-	if (translate(translator, leaf) != MP_EXTERNAL) {
-		mp_count_outcome(unwinder, MP_STACK_OF_ADDRESSES, 1);
-		return;
-	}
-	MP_EACH(segment, &unwinder->unwinding->shared.program->segments)
-		if (leaf - segment->offset < segment->size)
-			mp_count_outcome(unwinder, MP_STACK_OF_OFFSETS, 1);
-}
-
 static struct mp_error *count_address(struct mp_unwinder *unwinder, uint64_t address, uint64_t count)
 {
 	mp_site_id site;
@@ -246,10 +231,8 @@ struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sa
 			mp_count_outcome(unwinder, MP_SAMPLE_IN_PROLOGUE, sample->count);
 			return NULL;
 		}
-		if (keeps_callers(unwinder)) {
-			judge_leaf(unwinder, sample, &translator);
+		if (keeps_callers(unwinder))
 			MP_TRY(find_callers(unwinder, sample, &translator, leaf, &callers));
-		}
 	}
 	return replay(unwinder, sample, &translator, callers);
 }

@@ -19,10 +19,8 @@ enum mp_outcome {
 	MP_SAMPLE_WITHOUT_BRANCHES,
 	MP_SAMPLE_WITHOUT_STACK,
 	MP_SAMPLE_IN_PROLOGUE,
-	// What was odd about some.
+	// Samples that were used without their outer callers.
 	MP_STACK_CUT_SHORT,
-	MP_STACK_OF_OFFSETS,
-	MP_STACK_OF_ADDRESSES,
 	// Runs between two branches.
 	MP_RUN_POSSIBLE,
 	MP_RUN_IMPOSSIBLE,
