@@ -86,7 +86,7 @@ struct mp_error *mp_decode_names(struct mp_sample_decoder *decoder, struct mp_cu
 		else if (flags & MP_NAMES_ARE_GUIDS)
 			guid = take_number(cursor);
 		else
-			MP_TRY(mp_sample_guid(decoder->profile, mp_take_c_string(cursor), &guid));
+			MP_TRY(mp_sample_guid(&decoder->profile->names, mp_take_c_string(cursor), &guid));
 		MP_TRY(MP_PUSH(&decoder->names, guid));
 	}
 	return mp_cursor_error(cursor);

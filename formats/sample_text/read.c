@@ -1,9 +1,8 @@
 #include "formats/sample_text/sample_text.h"
 
 #include "formats/sample_text/words.h"
+#include "model/context_text.h"
 #include "model/limits.h"
-
-#include <inttypes.h>
 
 struct reader {
 	struct mp_profile *profile;
@@ -11,35 +10,19 @@ struct reader {
 	struct mp_place place;
 	mp_sample_nodes open;  // the top-level node, and then the inlinees that lead to this line
 	size_t metadata_depth; // of the latest line, if that was metadata
-	struct mp_strings frame_texts;
-	mp_u32_vec frame_of_text; // beside `frame_texts.list`
-	mp_u32_vec frames;
+	struct mp_context_reader contexts;
 };
 
 static void reader_deinit(struct reader *reader)
 {
 	MP_VEC_FREE(&reader->open);
-	mp_strings_deinit(&reader->frame_texts);
-	MP_VEC_FREE(&reader->frame_of_text);
-	MP_VEC_FREE(&reader->frames);
+	mp_context_reader_deinit(&reader->contexts);
 }
 
 static struct mp_error *warn_llvm_refuses(struct reader *reader, const char *what)
 {
 	return mp_warn(reader->log, "sample-text-layout", reader->place,
 				   "%s, which LLVM does not understand; rewrite the file with 'mpconv convert --to sample-text'", what);
-}
-
-// No symbol starts with a digit, so a number is a GUID that was printed for want of a name.
-static struct mp_error *read_name(struct reader *reader, struct mp_str name, uint64_t *guid)
-{
-	if (!name.size)
-		return mp_fail(MP_NOWHERE, "a function has no name; put one before the colon");
-	if (mp_is_digit(name.data[0]) && mp_parse_u64(name, 10, guid) == MP_NUMBER_OK)
-		return NULL;
-	if (memchr(name.data, 0, name.size))
-		return mp_fail(MP_NOWHERE, "a name holds a NUL byte; the file is damaged, so copy or make it again");
-	return mp_sample_guid(reader->profile, name, guid);
 }
 
 static struct mp_error *add_count(struct mp_str digits, const char *what, uint64_t *sum)
@@ -52,63 +35,14 @@ static struct mp_error *add_count(struct mp_str digits, const char *what, uint64
 	return NULL;
 }
 
-static struct mp_error *read_frame(struct reader *reader, struct mp_str text, bool is_leaf, mp_frame_id *id)
-{
-	struct mp_sample_location at = {0};
-	const char *colon = text.size ? memrchr(text.data, ':', text.size) : NULL;
-	if (colon && mp_parse_location(mp_str_after(text, (size_t)(colon + 1 - text.data)), &at))
-		text.size = (size_t)(colon - text.data);
-	else if (!is_leaf)
-		return mp_fail(MP_NOWHERE, "the caller '%.*s' has no location; write a context as [main:3 @ work:2.1 @ leaf]",
-					   MP_SHOW(text));
-	struct mp_frame frame = {0};
-	if (!is_leaf)
-		frame = (struct mp_frame){.line_offset = at.offset, .column = at.discriminator};
-	MP_TRY(read_name(reader, text, &frame.function));
-	return mp_add_frame(&reader->profile->stacks, &frame, id);
-}
-
-// The same few callers make up most contexts, so each is parsed once.
-static struct mp_error *read_caller(struct reader *reader, struct mp_str text, mp_frame_id *frame)
-{
-	mp_string_id id;
-	MP_TRY(mp_strings_add(&reader->frame_texts, text, &id));
-	if (id && id <= reader->frame_of_text.count) {
-		*frame = reader->frame_of_text.items[id - 1];
-		return NULL;
-	}
-	MP_TRY(read_frame(reader, text, false, frame));
-	return MP_PUSH(&reader->frame_of_text, *frame);
-}
-
-// Takes the last frame off a context that is not empty.
-static struct mp_str cut_last_frame(struct mp_str *context)
-{
-	struct mp_str whole = *context;
-	for (const char *at = whole.data + whole.size; (at = memrchr(whole.data, '@', (size_t)(at - whole.data)));) {
-		size_t position = (size_t)(at - whole.data);
-		if (position > 1 && position + 1 < whole.size && at[-1] == ' ' && at[1] == ' ') {
-			context->size = position - 1;
-			return mp_str_after(whole, position + 2);
-		}
-	}
-	context->size = 0;
-	return whole;
-}
-
 static struct mp_error *read_context(struct reader *reader, struct mp_str text, mp_stack_id *context)
 {
 	if (text.size < 3 || !mp_str_ends(text, "]"))
 		return mp_fail(MP_NOWHERE, "the context '%.*s' is not whole; write it as [main:3 @ leaf]", MP_SHOW(text));
-	text = (struct mp_str){text.data + 1, text.size - 2};
-	for (reader->frames.count = 0; text.size;) {
-		mp_frame_id frame;
-		struct mp_str word = cut_last_frame(&text);
-		MP_TRY(reader->frames.count ? read_caller(reader, word, &frame) : read_frame(reader, word, true, &frame));
-		MP_TRY(MP_PUSH(&reader->frames, frame));
-	}
+	const mp_u32_vec *frames = &reader->contexts.frames;
+	MP_TRY(mp_read_context(&reader->contexts, (struct mp_str){text.data + 1, text.size - 2}));
 	reader->profile->samples.has_contexts = true;
-	return mp_add_stack(&reader->profile->stacks, reader->frames.items, reader->frames.count, context);
+	return mp_add_stack(&reader->profile->stacks, frames->items, frames->count, context);
 }
 
 static bool split_heading(struct mp_str *line, struct mp_str *total, struct mp_str *head)
@@ -128,7 +62,7 @@ static struct mp_error *read_heading(struct reader *reader, struct mp_str line)
 		MP_TRY(read_context(reader, name, &context));
 	} else {
 		uint64_t function;
-		MP_TRY(read_name(reader, name, &function));
+		MP_TRY(mp_read_sample_name(&reader->profile->names, name, &function));
 		MP_TRY(mp_sample_base_context(&reader->profile->stacks, function, &context));
 	}
 	struct mp_sample_node *node;
@@ -148,7 +82,7 @@ static struct mp_error *read_callees(struct reader *reader, struct mp_str list, 
 			return mp_fail(MP_NOWHERE, "'%.*s' is not a call target; write NAME:COUNT", MP_SHOW(list));
 		uint64_t callee;
 		struct mp_sample_entry *entry;
-		MP_TRY(read_name(reader, name, &callee));
+		MP_TRY(mp_read_sample_name(&reader->profile->names, name, &callee));
 		MP_TRY(mp_sample_touch(table, at, callee, &entry));
 		MP_TRY(add_count(digits, "count", &entry->count));
 	}
@@ -164,7 +98,7 @@ static struct mp_error *read_inlinee(struct reader *reader, struct mp_sample_nod
 					   MP_SHOW(text));
 	uint64_t function;
 	struct mp_sample_node *inlinee;
-	MP_TRY(read_name(reader, text, &function));
+	MP_TRY(mp_read_sample_name(&reader->profile->names, text, &function));
 	MP_TRY(mp_sample_inlinee(&reader->profile->samples, caller, at, function, &inlinee));
 	MP_TRY(add_count(total, "total", &inlinee->total));
 	return MP_PUSH(&reader->open, inlinee);
@@ -174,14 +108,12 @@ static struct mp_error *read_counts(struct reader *reader, struct mp_sample_node
 {
 	struct mp_str rest = line;
 	struct mp_sample_location at;
-	if (!mp_parse_location(mp_str_split(&rest, ':'), &at) || !mp_str_starts(rest, " "))
+	if (!mp_parse_sample_location(mp_str_split(&rest, ':'), &at) || !mp_str_starts(rest, " "))
 		return mp_fail(MP_NOWHERE,
 					   "'%.*s' does not start with a location; write OFFSET or OFFSET.DISCRIMINATOR, a colon and a "
 					   "space, and do not indent a heading",
 					   MP_SHOW(line));
-	if (at.offset > MP_MAX_SAMPLE_OFFSET)
-		return mp_fail(MP_NOWHERE, "the offset %" PRIu32 " is above %d; count lines from the function's first one",
-					   at.offset, MP_MAX_SAMPLE_OFFSET);
+	MP_TRY(mp_check_sample_offset(at));
 	rest = mp_str_trim(rest);
 	if (mp_str_starts(rest, "vtables "))
 		return read_callees(reader, mp_str_after(rest, strlen("vtables ")), at, &node->vtables);
@@ -220,6 +152,8 @@ static struct mp_error *read_metadata(struct mp_samples *samples, struct mp_samp
 static struct mp_error *read_line(struct reader *reader, struct mp_str line)
 {
 	line = mp_trim_line_end(line);
+	if (reader->place.at == 1 && mp_str_find(line, "\r"))
+		return mp_fail(MP_NOWHERE, "lines end in a carriage return alone; convert the file with tr '\\r' '\\n'");
 	// Also in the middle, where files were joined.
 	if (mp_str_starts(line, MP_BYTE_ORDER_MARK)) {
 		MP_TRY(warn_llvm_refuses(reader, "the line starts with a byte order mark"));
@@ -242,6 +176,9 @@ static struct mp_error *read_line(struct reader *reader, struct mp_str line)
 	reader->open.count = MP_MIN(reader->open.count, depth);
 	struct mp_sample_node *node = reader->open.items[reader->open.count - 1];
 	if (line.data[0] == '!') {
+		// A repeat of a function replaces its attributes, even if it states none.
+		if (depth != reader->metadata_depth)
+			node->attributes = 0;
 		reader->metadata_depth = depth;
 		return read_metadata(&reader->profile->samples, node, line);
 	}
@@ -251,28 +188,15 @@ static struct mp_error *read_line(struct reader *reader, struct mp_str line)
 	return read_counts(reader, node, line);
 }
 
-static struct mp_error *take_line(struct mp_input *input, struct mp_str *line)
-{
-	const char *end;
-	while (!(end = input->window.size ? memchr(input->window.data, '\n', input->window.size) : NULL) &&
-		   !input->at_end) {
-		if (input->window.size > MP_MAX_SAMPLE_LINE)
-			return mp_fail(MP_NOWHERE, "the line is longer than the limit of %d MiB", MP_MAX_SAMPLE_LINE >> 20);
-		MP_TRY(mp_input_fill(input, 2 * input->window.size + 1));
-	}
-	*line = (struct mp_str){input->window.data, end ? (size_t)(end - input->window.data) : input->window.size};
-	mp_input_consume(input, line->size + (end != NULL));
-	return NULL;
-}
-
 struct mp_error *mp_sample_text_read(struct mp_profile *profile, struct mp_input *input, struct mp_log *log)
 {
 	MP_AUTO(reader) reader = {.profile = profile, .log = log, .place = MP_LINE(input->path, 0)};
+	reader.contexts = (struct mp_context_reader){&profile->stacks, &profile->names};
 	profile->kind = MP_SAMPLE_PROFILE;
 	while (input->window.size || !input->at_end) {
 		struct mp_str line = {0};
 		reader.place.at++;
-		struct mp_error *error = take_line(input, &line);
+		struct mp_error *error = mp_input_take_line(input, MP_MAX_SAMPLE_LINE, &line);
 		if (!error)
 			error = read_line(&reader, line);
 		if (error)
@@ -285,7 +209,11 @@ struct mp_error *mp_sample_text_read(struct mp_profile *profile, struct mp_input
 static struct mp_str next_content(struct mp_str *text)
 {
 	while (text->size) {
-		struct mp_str line = mp_trim_line_end(mp_str_split(text, '\n'));
+		size_t size = 0;
+		while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
+			size++;
+		struct mp_str line = mp_trim_line_end((struct mp_str){text->data, size});
+		*text = mp_str_after(*text, MP_MIN(size + 1, text->size));
 		if (line.size && !mp_str_starts(mp_str_trim(line), "#"))
 			return line;
 	}
@@ -301,7 +229,7 @@ static bool is_heading(struct mp_str line)
 static bool is_record(struct mp_str line)
 {
 	struct mp_sample_location at;
-	return mp_str_starts(line, " ") && mp_parse_location(mp_str_trim(mp_str_split(&line, ':')), &at) &&
+	return mp_str_starts(line, " ") && mp_parse_sample_location(mp_str_trim(mp_str_split(&line, ':')), &at) &&
 		   mp_str_starts(line, " ");
 }
 
@@ -313,5 +241,5 @@ bool mp_sample_text_recognise(struct mp_str start)
 	struct mp_str second = next_content(&start);
 	// A record gives away a file whose first heading is wrong, and a deep context may fill all that is seen.
 	return is_heading(first) || is_record(first) || is_record(second) ||
-		   (!second.size && mp_str_starts(first, "[") && mp_str_find(first, " @ "));
+		   (!second.size && mp_str_starts(first, "[") && mp_str_find(first, MP_FRAME_SEPARATOR));
 }

@@ -64,20 +64,3 @@ bool mp_cut_first_callee(struct mp_str *list, struct mp_str *name, struct mp_str
 	}
 	return false;
 }
-
-static bool parse_u32(struct mp_str word, uint32_t *value)
-{
-	uint64_t wide;
-	bool fits = mp_parse_u64(word, 10, &wide) == MP_NUMBER_OK && wide <= UINT32_MAX;
-	*value = (uint32_t)wide;
-	return fits;
-}
-
-bool mp_parse_location(struct mp_str word, struct mp_sample_location *at)
-{
-	size_t size = leading_digits(word);
-	*at = (struct mp_sample_location){0};
-	if (size < word.size && (word.data[size] != '.' || !parse_u32(mp_str_after(word, size + 1), &at->discriminator)))
-		return false;
-	return parse_u32((struct mp_str){word.data, size}, &at->offset);
-}

@@ -1,5 +1,6 @@
 #include "formats/sample_text/sample_text.h"
 
+#include "model/context_text.h"
 #include "model/sample_order.h"
 
 struct writer {
@@ -17,31 +18,17 @@ static void writer_deinit(struct writer *writer)
 	MP_VEC_FREE(&writer->inlinees);
 }
 
-static void put_name(struct writer *writer, uint64_t guid)
-{
-	mp_put_sample_name(writer->out, &writer->profile->names, guid);
-}
-
 static void put_name_and_count(struct writer *writer, uint64_t guid, uint64_t count)
 {
-	put_name(writer, guid);
+	mp_put_sample_name(writer->out, &writer->profile->names, guid);
 	mp_put_char(writer->out, ':');
 	mp_put_decimal(writer->out, count);
-}
-
-static void put_location(struct mp_buffer *out, struct mp_sample_location at)
-{
-	mp_put_decimal(out, at.offset);
-	if (at.discriminator) {
-		mp_put_char(out, '.');
-		mp_put_decimal(out, at.discriminator);
-	}
 }
 
 static void begin_line(struct writer *writer, struct mp_sample_location at)
 {
 	mp_put_repeated(writer->out, ' ', writer->indent);
-	put_location(writer->out, at);
+	mp_put_sample_location(writer->out, at);
 	mp_put_text(writer->out, ": ");
 }
 
@@ -138,15 +125,8 @@ static void put_context(struct writer *writer, mp_stack_id context)
 	const struct mp_stacks *stacks = &writer->profile->stacks;
 	struct mp_stack stack = mp_stack_of(stacks, context);
 	mp_put_char(writer->out, '[');
-	for (size_t i = stack.depth; i-- > 0;) {
-		const struct mp_frame *frame = mp_frame_of(stacks, stack.frames[i]);
-		put_name(writer, frame->function);
-		if (i) {
-			mp_put_char(writer->out, ':');
-			put_location(writer->out, (struct mp_sample_location){frame->line_offset, frame->column});
-			mp_put_text(writer->out, " @ ");
-		}
-	}
+	for (size_t i = stack.depth; i-- > 0;)
+		mp_put_context_frame(writer->out, &writer->profile->names, mp_frame_of(stacks, stack.frames[i]), i == 0);
 	mp_put_char(writer->out, ']');
 }
 
@@ -155,7 +135,7 @@ static void put_heading(struct writer *writer, const struct mp_sample_node *node
 	if (writer->profile->samples.has_contexts)
 		put_context(writer, node->context);
 	else
-		put_name(writer, node->function);
+		mp_put_sample_name(writer->out, &writer->profile->names, node->function);
 	mp_put_char(writer->out, ':');
 	mp_put_decimal(writer->out, node->total);
 	mp_put_char(writer->out, ':');

@@ -105,7 +105,7 @@ struct mp_error *mp_input_take_line(struct mp_input *input, size_t longest, stru
 		   !input->at_end) {
 		if (input->window.size > longest)
 			return mp_fail(MP_NOWHERE, "the line is longer than the limit of %zu MiB", longest >> 20);
-		MP_TRY(mp_input_fill(input, 2 * input->window.size + 1));
+		MP_TRY(mp_input_fill(input, MP_MIN(2 * input->window.size, longest) + 1));
 	}
 	*line = (struct mp_str){input->window.data, end ? (size_t)(end - input->window.data) : input->window.size};
 	mp_input_consume(input, line->size + (end != NULL));

@@ -2,13 +2,13 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/writing.h"
+#include "formats/unsymbolized/unsymbolized.h"
 
 enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, ONLY_WARN };
 
 struct settings {
 	struct mp_read_settings read;
 	struct mp_write_settings write;
-	mp_text_list weighted_inputs;
 	bool keeps_going;
 	int failure_mode;
 	const char *counters;
@@ -20,7 +20,7 @@ struct settings {
 static const struct mp_option_group merge_options = {
 	"Merging",
 	(const struct mp_option[]){
-		{"weighted-input", MP_OPTION_LIST, FIELD(weighted_inputs), "WEIGHT,FILE",
+		{"weighted-input", MP_OPTION_LIST, FIELD(read.weighted_inputs), "WEIGHT,FILE",
 		 "An input that counts WEIGHT times. A line of --input-files may have this form too."},
 		{"keep-going", MP_OPTION_FLAG, FIELD(keeps_going), NULL,
 		 "Skip the inputs that cannot be read, naming each. Fail only if none is left."},
@@ -54,23 +54,37 @@ static struct mp_error *settle_format(struct settings *settings)
 	return NULL;
 }
 
+static struct mp_error *write_address_counters(const struct settings *settings, const struct mp_counters *counters)
+{
+	const struct mp_extbinary_options *extbinary = &settings->write.save.extbinary;
+	if ((settings->write.format && !settings->writes_text) || extbinary->uses_md5 || extbinary->compresses)
+		return mp_fail(MP_NOWHERE, "unsymbolized profiles add up to another one, which is always text; leave out the "
+								   "format, and give the result to 'mpconv profgen'");
+	MP_AUTO(mp_output) output = {0};
+	MP_TRY(mp_open_result(&output, settings->write.output, false));
+	MP_TRY(mp_unsymbolized_write(counters, 0, &output.buffer));
+	return mp_output_commit(&output);
+}
+
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct settings *settings = untyped;
 	MP_AUTO(mp_inputs) inputs = {0};
-	MP_EACH(text, &settings->weighted_inputs)
-		MP_TRY(mp_inputs_add_weighted(&inputs, mp_str(*text), &session->log));
 	MP_TRY(mp_gather_inputs(session, &settings->read, &inputs));
 	MP_TRY(settle_format(settings));
 	MP_TRY(mp_check_result(&settings->write));
 
+	MP_AUTO(mp_counters) address_counters = {0};
 	struct mp_merge_options options = {
 		.load = mp_load_options_of(session, &settings->read),
 		.keeps_going = settings->keeps_going || settings->failure_mode != FAIL_ON_ANY,
 		.counters = settings->counters,
+		.address_counters = &address_counters,
 	};
 	MP_AUTO(mp_profile) profile = {0};
 	MP_TRY(mp_merge_files(&profile, &inputs, &options, &session->log));
+	if (mp_stack_count(&address_counters.contexts))
+		return write_address_counters(settings, &address_counters);
 	if (settings->expects_samples && profile.kind == MP_HEAP_PROFILE)
 		return mp_fail(MP_NOWHERE, "the inputs are heap profiles; leave out --sample");
 	return mp_write_result(session, &settings->write, &profile);
@@ -87,7 +101,8 @@ const struct mp_command mp_merge_command = {
 		"Any order of the inputs, and any tree of merges, gives the same bytes. In a tree, keep --for and "
 		"--plain for the last step.\n"
 		"Or takes sample profiles of one kind, in text or binary, and adds them up as llvm-profdata does: counts "
-		"saturate, and the first input that has a function decides its attributes and its probe checksum.",
+		"saturate, and the first input that has a function decides its attributes and its probe checksum.\n"
+		"Or takes the unsymbolized profiles of one binary, from 'profgen --skip-symbolization', and writes another.",
 	.examples = "mpconv merge memprof.profraw.* --binary app -o app.profdata\n"
 				"mpconv merge runs/ --binary bin/ --keep-going -o fleet.profdata\n"
 				"mpconv merge --weighted-input=3,peak.profdata night.profdata -o app.profdata\n"

@@ -21,6 +21,8 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_re
 	MP_TRY(mp_gather_binaries(&settings->binaries, &session->binaries));
 	MP_EACH(path, &session->arguments.operands)
 		MP_TRY(mp_inputs_add(inputs, mp_str(*path), 1, &session->log));
+	MP_EACH(text, &settings->weighted_inputs)
+		MP_TRY(mp_inputs_add_weighted(inputs, mp_str(*text), &session->log));
 	MP_EACH(list, &settings->input_lists)
 		MP_TRY(mp_inputs_add_listed(inputs, *list, &session->log));
 	return inputs->files.count ? NULL : mp_fail(MP_NOWHERE, "no input is given; name a file, or - for standard input");

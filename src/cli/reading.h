@@ -9,13 +9,15 @@
 
 struct mp_read_settings {
 	struct mp_binary_settings binaries;
+	mp_text_list weighted_inputs; // only `merge` has the option
 	mp_text_list input_lists;
 	bool uses_libyaml_only;
 };
 
 extern const struct mp_option_group mp_read_options;
 
-/** Appends what the operands and --input-files stand for. Fails if `inputs` is then empty. Also adds what
+/** Appends what the operands, --weighted-input and --input-files stand for, in that order. Fails if `inputs` is then
+ * empty. Also adds what
  * --binary names to the session's binaries. */
 MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
 											  struct mp_inputs *inputs);

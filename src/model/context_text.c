@@ -1,6 +1,9 @@
 #include "model/context_text.h"
 
-#include "base/hash.h"
+#include "model/limits.h"
+#include "model/sample_order.h"
+
+#include <inttypes.h>
 
 static bool parse_u32(struct mp_str word, uint32_t *value)
 {
@@ -18,8 +21,15 @@ bool mp_parse_sample_location(struct mp_str word, struct mp_sample_location *at)
 	return parse_u32(offset, &at->offset) && (offset.size == word.size || parse_u32(rest, &at->discriminator));
 }
 
-// No symbol starts with a digit, so a number is a GUID that was printed for want of a name.
-static struct mp_error *read_name(struct mp_names *names, struct mp_str name, uint64_t *guid)
+struct mp_error *mp_check_sample_offset(struct mp_sample_location at)
+{
+	if (at.offset <= MP_MAX_SAMPLE_OFFSET)
+		return NULL;
+	return mp_fail(MP_NOWHERE, "the offset %" PRIu32 " is above %d; count lines from the function's first one",
+				   at.offset, MP_MAX_SAMPLE_OFFSET);
+}
+
+struct mp_error *mp_read_sample_name(struct mp_names *names, struct mp_str name, uint64_t *guid)
 {
 	if (!name.size)
 		return mp_fail(MP_NOWHERE, "a function has no name; put one before the colon");
@@ -27,8 +37,7 @@ static struct mp_error *read_name(struct mp_names *names, struct mp_str name, ui
 		return NULL;
 	if (memchr(name.data, 0, name.size))
 		return mp_fail(MP_NOWHERE, "a name holds a NUL byte; the file is damaged, so copy or make it again");
-	*guid = mp_md5_64(name.data, name.size);
-	return mp_names_add(names, *guid, &(struct mp_function){.name = name});
+	return mp_sample_guid(names, name, guid);
 }
 
 static struct mp_error *read_frame(struct mp_context_reader *reader, struct mp_str text, bool is_leaf, mp_frame_id *id)
@@ -40,10 +49,11 @@ static struct mp_error *read_frame(struct mp_context_reader *reader, struct mp_s
 	else if (!is_leaf)
 		return mp_fail(MP_NOWHERE, "the caller '%.*s' has no location; write a context as [main:3 @ work:2.1 @ leaf]",
 					   MP_SHOW(text));
+	MP_TRY(mp_check_sample_offset(at));
 	struct mp_frame frame = {0};
 	if (!is_leaf)
 		frame = (struct mp_frame){.line_offset = at.offset, .column = at.discriminator};
-	MP_TRY(read_name(reader->names, text, &frame.function));
+	MP_TRY(mp_read_sample_name(reader->names, text, &frame.function));
 	return mp_add_frame(reader->stacks, &frame, id);
 }
 
@@ -106,11 +116,7 @@ void mp_put_sample_location(struct mp_buffer *out, struct mp_sample_location at)
 void mp_put_context_frame(struct mp_buffer *out, const struct mp_names *names, const struct mp_frame *frame,
 						  bool is_leaf)
 {
-	const struct mp_function *function = mp_names_find(names, frame->function);
-	if (function && function->name.size)
-		mp_put_str(out, function->name);
-	else
-		mp_put_decimal(out, frame->function);
+	mp_put_sample_name(out, names, frame->function);
 	if (is_leaf)
 		return;
 	mp_put_char(out, ':');

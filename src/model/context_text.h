@@ -25,6 +25,9 @@ void mp_context_reader_deinit(struct mp_context_reader *reader);
 /** Takes the last frame off a context that is not empty. */
 struct mp_str mp_cut_last_frame(struct mp_str *context);
 
+/** No symbol starts with a digit, so a number is taken for a GUID that was printed for want of a name. */
+MP_MUST_USE struct mp_error *mp_read_sample_name(struct mp_names *names, struct mp_str name, uint64_t *guid);
+MP_MUST_USE struct mp_error *mp_check_sample_offset(struct mp_sample_location at);
 /** Reads "OFFSET" or "OFFSET.DISCRIMINATOR". */
 bool mp_parse_sample_location(struct mp_str word, struct mp_sample_location *at);
 void mp_put_sample_location(struct mp_buffer *out, struct mp_sample_location at);

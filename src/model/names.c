@@ -61,6 +61,22 @@ struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struc
 	return NULL;
 }
 
+struct mp_error *mp_sample_guid(struct mp_names *names, struct mp_str name, uint64_t *guid)
+{
+	mp_u64_vec *known = &names->guid_of_string;
+	mp_string_id id;
+	MP_TRY(mp_strings_add(&names->strings, name, &id));
+	if (id >= known->count)
+		MP_TRY(MP_RESIZE(known, (size_t)id + 1));
+	if (!known->items[id]) {
+		uint64_t hash = mp_md5_64(name.data, name.size);
+		MP_TRY(mp_names_add(names, hash, &(struct mp_function){.name = name}));
+		known->items[id] = hash;
+	}
+	*guid = known->items[id];
+	return NULL;
+}
+
 const struct mp_function *mp_names_find(const struct mp_names *names, uint64_t guid)
 {
 	uint32_t id = mp_keys_find(&names->guids, guid);
@@ -95,4 +111,5 @@ void mp_names_deinit(struct mp_names *names)
 	MP_VEC_FREE(&names->functions);
 	mp_keys_deinit(&names->module_keys);
 	MP_VEC_FREE(&names->modules);
+	MP_VEC_FREE(&names->guid_of_string);
 }

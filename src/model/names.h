@@ -23,6 +23,7 @@ struct mp_names {
 	MP_VEC(struct mp_function) functions; // beside `guids.list`
 	struct mp_keys module_keys;
 	MP_VEC(struct mp_module) modules;
+	mp_u64_vec guid_of_string; // for mp_sample_guid; 0 until asked for
 };
 
 /** Drops the suffixes that ThinLTO and partial inlining add, as MemProf does before it hashes a name. */
@@ -32,6 +33,8 @@ uint64_t mp_heap_guid(struct mp_str name);
 
 /** Copies the text. Of two descriptions of one GUID the fuller stays, whichever came first. */
 MP_MUST_USE struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struct mp_function *function);
+/** The GUID of a function in a sample profile, which is then known. Each distinct name is hashed once. */
+MP_MUST_USE struct mp_error *mp_sample_guid(struct mp_names *names, struct mp_str name, uint64_t *guid);
 /** NULL if unknown. Valid until the next addition; the text it points at lives as long as `names`. */
 const struct mp_function *mp_names_find(const struct mp_names *names, uint64_t guid);
 /** Copies the text, and ignores a repeat. */

@@ -1,26 +1,9 @@
 #include "model/samples.h"
 
-#include "base/hash.h"
 #include "model/limits.h"
 #include "model/profile.h"
 
 enum { NODES_PER_CHUNK = 256 };
-
-struct mp_error *mp_sample_guid(struct mp_profile *profile, struct mp_str name, uint64_t *guid)
-{
-	mp_u64_vec *known = &profile->samples.guid_of_string;
-	mp_string_id id;
-	MP_TRY(mp_strings_add(&profile->names.strings, name, &id));
-	if (id >= known->count)
-		MP_TRY(MP_RESIZE(known, (size_t)id + 1));
-	if (!known->items[id]) {
-		uint64_t hash = mp_md5_64(name.data, name.size);
-		MP_TRY(mp_names_add(&profile->names, hash, &(struct mp_function){.name = name}));
-		known->items[id] = hash;
-	}
-	*guid = known->items[id];
-	return NULL;
-}
 
 struct mp_error *mp_sample_loose_node(struct mp_samples *samples, uint64_t function, struct mp_sample_node **node)
 {
@@ -203,7 +186,6 @@ void mp_samples_deinit(struct mp_samples *samples)
 	MP_VEC_FREE(&samples->chunks);
 	MP_VEC_FREE(&samples->roots);
 	MP_VEC_FREE(&samples->root_of_stack);
-	MP_VEC_FREE(&samples->guid_of_string);
 	mp_strings_deinit(&samples->symbols);
 	*samples = (struct mp_samples){0};
 }

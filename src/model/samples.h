@@ -48,11 +48,7 @@ struct mp_samples {
 	mp_sample_nodes root_of_stack;
 	mp_sample_nodes chunks;
 	size_t free_in_chunk;
-	mp_u64_vec guid_of_string; // beside the strings of the profile's names; 0 until asked for
 };
-
-/** The GUID of a name as it stands, which the profile's names then know. Each distinct name is hashed once. */
-MP_MUST_USE struct mp_error *mp_sample_guid(struct mp_profile *profile, struct mp_str name, uint64_t *guid);
 
 /** Finds or adds the top-level node of a function on its own. */
 MP_MUST_USE struct mp_error *mp_sample_function(struct mp_profile *profile, uint64_t function,

@@ -24,6 +24,6 @@ struct mp_combiner {
 	void (*release_sum)(void *sum);
 };
 
-extern const struct mp_combiner mp_heap_combiner, mp_sample_combiner;
+extern const struct mp_combiner mp_heap_combiner, mp_sample_combiner, mp_counter_combiner;
 
 #endif

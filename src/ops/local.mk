@@ -1,5 +1,6 @@
 libmpcore_a_SOURCES += \
 	src/ops/combiner.h \
+	src/ops/counter_combiner.c \
 	src/ops/frame_states.c \
 	src/ops/frame_states.h \
 	src/ops/freshness.c \

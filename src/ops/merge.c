@@ -8,6 +8,7 @@
 
 // The last takes what the others leave.
 static const struct mp_combiner *const combiners[] = {
+	&mp_counter_combiner,
 	&mp_sample_combiner,
 	&mp_heap_combiner,
 };

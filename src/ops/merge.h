@@ -3,6 +3,7 @@
 #ifndef MP_OPS_MERGE_H
 #define MP_OPS_MERGE_H
 
+#include "model/counters.h"
 #include "ops/inputs.h"
 #include "ops/load.h"
 
@@ -12,6 +13,8 @@ struct mp_merge_options {
 	bool keeps_going; // past inputs that cannot be read, naming each; it is an error only if none can
 	/** An indexed file whose PGO counters stand in for those of the inputs, or NULL. */
 	const char *counters;
+	/** Empty counters that get the sum of unsymbolized profiles, in place of the result. NULL refuses such inputs. */
+	struct mp_counters *address_counters;
 };
 
 /** `result` must be empty. */
