@@ -25,6 +25,7 @@ include src/model/local.mk
 include src/binary/local.mk
 include formats/local.mk
 include formats/folded/local.mk
+include formats/html/local.mk
 include formats/indexed/local.mk
 include formats/perf/local.mk
 include formats/pprof/local.mk
@@ -36,6 +37,7 @@ include formats/yaml/local.mk
 include src/profgen/local.mk
 include src/profgen/collect.mk
 include src/ops/local.mk
+include src/ops/diff/local.mk
 include src/cli/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk

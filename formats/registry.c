@@ -23,6 +23,7 @@ const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 	[MP_FORMAT_YAML] = {"yaml", ".yaml", .is_written = true, mp_yaml_recognise, MP_HOLDS_HEAP},
 	[MP_FORMAT_SAMPLE_TEXT] = {"sample-text", ".txt", .is_written = true, mp_sample_text_recognise, MP_HOLDS_SAMPLES},
 	[MP_FORMAT_FOLDED] = {"folded", ".folded", .is_written = true, .content = MP_HOLDS_VIEW},
+	[MP_FORMAT_HTML] = {"html", ".html", .is_written = true, .content = MP_HOLDS_VIEW},
 	[MP_FORMAT_PPROF] = {"pprof", ".pb.gz", .is_binary = true, .is_written = true, .content = MP_HOLDS_VIEW},
 };
 

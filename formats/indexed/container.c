@@ -220,3 +220,12 @@ struct mp_error *mp_indexed_write(struct mp_buffer *out, const struct mp_profile
 	mp_put_str(out, mp_buffer_str(&file));
 	return mp_buffer_error(out);
 }
+
+struct mp_str mp_pgo_counter_contents(const struct mp_pgo *pgo)
+{
+	size_t header_size = COUNTER_INDEX_OFFSET;
+	for (enum part part = COUNTER_INDEX; part < PART_COUNT; part++)
+		if (pgo->container_version >= first_container_with[part])
+			header_size += sizeof(uint64_t);
+	return mp_str_after(mp_buffer_str(&pgo->counters), MP_MIN(header_size, pgo->counters.size));
+}

@@ -9,5 +9,7 @@ bool mp_indexed_recognise(struct mp_str start);
 MP_MUST_USE struct mp_error *mp_indexed_read(struct mp_profile *profile, struct mp_input *input, struct mp_log *log);
 MP_MUST_USE struct mp_error *mp_indexed_write(struct mp_buffer *out, const struct mp_profile *profile,
 											  const struct mp_indexed_options *options, struct mp_log *log);
+/** The carried PGO counters without the file's header, whose offsets depend on the other sections. */
+struct mp_str mp_pgo_counter_contents(const struct mp_pgo *pgo);
 
 #endif

@@ -34,6 +34,15 @@ struct mp_str mp_str_split(struct mp_str *rest, char separator)
 	return head;
 }
 
+struct mp_str mp_str_cut(struct mp_str str, size_t size)
+{
+	if (str.size <= size)
+		return str;
+	while (size && (str.data[size] & 0xc0) == 0x80)
+		size--;
+	return (struct mp_str){str.data, size};
+}
+
 struct mp_str mp_base_name(struct mp_str path)
 {
 	const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;

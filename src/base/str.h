@@ -60,6 +60,8 @@ const char *mp_str_find(struct mp_str str, const char *needle);
 struct mp_str mp_str_trim(struct mp_str str);
 /** Returns what precedes the first `separator`, or all of it, and leaves in `rest` what follows. */
 struct mp_str mp_str_split(struct mp_str *rest, char separator);
+/** At most the first `size` bytes, without half a UTF-8 character at the end. */
+struct mp_str mp_str_cut(struct mp_str str, size_t size);
 struct mp_str mp_base_name(struct mp_str path);
 
 enum mp_number_status { MP_NUMBER_OK, MP_NOT_A_NUMBER, MP_NUMBER_TOO_BIG };

@@ -11,6 +11,8 @@ const struct mp_command *const mp_commands[] = {
 	&mp_merge_command,
 	&mp_show_command,
 	&mp_verify_command,
+	&mp_diff_command,
+	&mp_report_command,
 #ifdef HAVE_PROFGEN
 	&mp_profgen_command,
 #endif

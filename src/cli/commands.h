@@ -24,5 +24,6 @@ extern const struct mp_command mp_convert_command, mp_yaml2idx_command, mp_idx2y
 extern const struct mp_command mp_raw2idx_command, mp_raw2yaml_command, mp_merge_command;
 extern const struct mp_command mp_show_command, mp_verify_command;
 extern const struct mp_command mp_profgen_command;
+extern const struct mp_command mp_diff_command, mp_report_command;
 
 #endif

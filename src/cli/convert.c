@@ -34,7 +34,9 @@ struct mp_error *mp_convert(struct mp_session *session, const struct mp_read_set
 	if (mp_formats[mp_asked_format(write)].content == MP_HOLDS_VIEW) {
 		MP_AUTO(mp_view) view = {0};
 		MP_TRY(mp_load_view(&view, path, &options, write->save.thresholds, &session->log));
-		return mp_write_view(session, write, &view);
+		struct mp_write_settings titled = *write;
+		titled.save.title = strcmp(path, "-") == 0 ? NULL : mp_base_name(mp_str(path)).data;
+		return mp_write_view(session, &titled, &view);
 	}
 	MP_AUTO(mp_profile) profile = {0};
 	MP_TRY(mp_load_profile(&profile, path, &options, &session->log));
@@ -132,5 +134,24 @@ const struct mp_command mp_raw2yaml_command = {
 	.options = to_yaml_options,
 	.settings_size = sizeof(struct settings),
 	.default_settings = &to_yaml,
+	.run = run,
+};
+
+const struct mp_command mp_report_command = {
+	.name = "report",
+	.summary = "Write a flame graph and a table of a profile, as one HTML file",
+	.usage = "INPUT -o OUTPUT [--binary PATH]... [OPTION]...",
+	.description = "Takes a heap profile, a sample profile or a perf recording. The page works offline, and has zoom, "
+				   "search and a switch for the standard library's frames. To compare two profiles, use diff with "
+				   "--format html.",
+	.examples = "mpconv report app.profdata -o heap.html\n"
+				"mpconv report perf.data --binary app -o cpu.html",
+	.options = (const struct mp_option_use[]){{&mp_output_options, WRITE},
+											  {&mp_export_options, WRITE},
+											  {&mp_threshold_options, offsetof(struct settings, thresholds)},
+											  {&mp_read_options, READ},
+											  {0}},
+	.settings_size = sizeof(struct settings),
+	.default_settings = &(const struct settings){.write.format = MP_FORMAT_HTML},
 	.run = run,
 };

@@ -5,6 +5,7 @@ mpconv_SOURCES += \
 	src/cli/commands.h \
 	src/cli/convert.c \
 	src/cli/convert.h \
+	src/cli/diff.c \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/main.c \

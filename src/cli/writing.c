@@ -80,7 +80,7 @@ const struct mp_option_group mp_extbinary_options = {
 };
 
 const struct mp_option_group mp_export_options = {
-	"Folded and pprof output",
+	"Folded, pprof and HTML output",
 	(const struct mp_option[]){
 		{"value", MP_OPTION_TEXT, FIELD(save.value), "NAME",
 		 "The amount to write, or for pprof to show first: bytes (the default) or allocations of a heap profile."},

@@ -1,6 +1,7 @@
 #include "ops/save.h"
 
 #include "formats/folded/folded.h"
+#include "formats/html/html.h"
 #include "formats/pprof/pprof.h"
 #include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
@@ -40,6 +41,8 @@ struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view,
 		return mp_fail(MP_NOWHERE, "a %s has no %s to write; leave out --value for its %s", view->kind->noun,
 					   options->value, view->kind->values[MP_WEIGHT].name);
 	MP_TRY(mp_note_missing_names(view, log));
+	if (format == MP_FORMAT_HTML)
+		return mp_html_write(out, view, value, options->title);
 	return format == MP_FORMAT_PPROF ? mp_pprof_write(out, view, value) : mp_folded_write(out, view, value);
 }
 

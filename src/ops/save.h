@@ -14,6 +14,7 @@ struct mp_save_options {
 	bool uses_names; // in YAML
 	// For the formats that hold a view.
 	const char *value;                      // the name of the amount to write; NULL for the weight
+	const char *title;                      // of a report; may be NULL
 	const struct mp_thresholds *thresholds; // NULL for clang's defaults
 };
 

@@ -1,0 +1,80 @@
+#include "ops/diff/groups.h"
+
+// Counts each group's pairs in `next`, or with `groups->pairs` there, files them at `next`.
+static struct mp_error *file_pairs(struct mp_pair_groups *groups, size_t *next)
+{
+	const struct mp_matching *matching = groups->matching;
+	MP_AUTO_FREE uint32_t *last_pair_plus_one = NULL; // so that recursion files a pair once
+	MP_TRY(MP_ALLOCATE(&last_pair_plus_one, groups->count));
+	for (uint32_t pair = 0; pair < matching->pairs.count; pair++) {
+		struct mp_path path = mp_pair_path(matching, &matching->pairs.items[pair]);
+		bool is_all_library =
+			path.depth && groups->is_library[mp_path_site(path, mp_path_head(groups, path))->function];
+		for (size_t level = 0; level < path.depth; level++) {
+			const struct mp_site *site = mp_path_site(path, level);
+			if (groups->is_library[site->function] && !is_all_library)
+				continue;
+			uint32_t both[] = {site->function, mp_site_group(groups, site)};
+			for (size_t i = 0; i < MP_COUNT(both); i++) {
+				if (last_pair_plus_one[both[i]] == pair + 1)
+					continue;
+				last_pair_plus_one[both[i]] = pair + 1;
+				if (groups->pairs)
+					groups->pairs[next[both[i]]] = pair;
+				next[both[i]]++;
+			}
+		}
+	}
+	return NULL;
+}
+
+struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct mp_matching *matching)
+{
+	*groups =
+		(struct mp_pair_groups){.matching = matching, .count = matching->functions.count + matching->shared_site_count};
+	MP_TRY(MP_ALLOCATE(&groups->is_library, matching->functions.count));
+	// Only one side may have come with names.
+	for (size_t function = 0; function < matching->functions.count; function++) {
+		MP_EACH_SIDE(side)
+		{
+			const struct mp_label *label = matching->functions.items[function].label[side];
+			groups->is_library[function] |= label && label->is_library;
+		}
+	}
+
+	MP_AUTO_FREE size_t *next = NULL;
+	MP_TRY(MP_ALLOCATE(&next, groups->count));
+	MP_TRY(MP_ALLOCATE(&groups->starts, groups->count + 1));
+	MP_TRY(file_pairs(groups, next));
+	for (size_t group = 0; group < groups->count; group++) {
+		groups->starts[group + 1] = groups->starts[group] + next[group];
+		next[group] = groups->starts[group];
+	}
+	MP_TRY(MP_ALLOCATE(&groups->pairs, groups->starts[groups->count]));
+	return file_pairs(groups, next);
+}
+
+void mp_pair_groups_deinit(struct mp_pair_groups *groups)
+{
+	free(groups->is_library);
+	free(groups->starts);
+	free(groups->pairs);
+}
+
+size_t mp_path_head(const struct mp_pair_groups *groups, struct mp_path path)
+{
+	for (size_t level = 0; level < path.depth; level++)
+		if (!groups->is_library[mp_path_site(path, level)->function])
+			return level;
+	return 0;
+}
+
+size_t mp_level_in_group(const struct mp_pair_groups *groups, struct mp_path path, uint32_t group)
+{
+	for (size_t level = 0; level < path.depth; level++) {
+		const struct mp_site *site = mp_path_site(path, level);
+		if (site->function == group || mp_site_group(groups, site) == group)
+			return level;
+	}
+	return 0;
+}

@@ -1,0 +1,67 @@
+// GitHub's flavour, short enough for a comment on a pull request.
+#include "base/escape.h"
+#include "ops/diff/print.h"
+#include "ops/diff/wording.h"
+
+enum { LONGEST_NAME = 160 };
+
+static void put_character_reference(struct mp_buffer *out, char c)
+{
+	mp_printf(out, "&#%d;", c);
+}
+
+// A span in backticks cannot hold every name inside a table. In a code element, mentions and issue numbers stay text.
+static void put_code(struct mp_buffer *out, struct mp_str text)
+{
+	struct mp_str kept = mp_str_cut(text, LONGEST_NAME);
+	mp_put_text(out, "<code>");
+	mp_put_escaped(out, kept, "\\`*_[]<>&|~$@", put_character_reference);
+	mp_put_text(out, kept.size < text.size ? "...</code>" : "</code>");
+}
+
+static struct mp_error *put_row(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_change *change)
+{
+	mp_printf(out, "| %s | ", mp_change_kind_name(change->kind));
+	put_code(out, mp_change_name(diff, change));
+	MP_AUTO(mp_buffer) position = {0};
+	mp_put_change_position(&position, diff, change);
+	if (position.size) {
+		mp_put_text(out, " at ");
+		put_code(out, mp_buffer_str(&position));
+	}
+	MP_EACH_SIDE(side)
+	mp_printf(out, " | %s", mp_diff_weight(diff, side, change->tally[side].weight).text);
+	mp_printf(out, " | %s", mp_change_amount(diff, change).text);
+	if (*mp_change_ratio(diff, change).text)
+		mp_printf(out, " (%s)", mp_change_ratio(diff, change).text);
+	mp_put_text(out, " |\n");
+	return mp_buffer_error(&position);
+}
+
+struct mp_error *mp_put_diff_markdown(struct mp_buffer *out, const struct mp_diff *diff,
+									  const struct mp_diff_style *style)
+{
+	mp_put_text(out, "### ");
+	mp_put_verdict(out, diff);
+	mp_put_text(out, "\n\n");
+	if (diff->changes.count) {
+		mp_put_text(out, "| Change | Look at | Before | After | Difference |\n|---|---|--:|--:|--:|\n");
+		for (size_t i = 0; i < MP_MIN(diff->changes.count, style->top); i++)
+			MP_TRY(put_row(out, diff, &diff->changes.items[i]));
+		if (diff->changes.count > style->top)
+			mp_printf(out, "\nand %zu smaller ones.\n", diff->changes.count - style->top);
+		mp_put_char(out, '\n');
+	}
+	MP_EACH_SIDE(side)
+	{
+		mp_put_text(out, side == MP_BEFORE ? "- Before, " : "- After, ");
+		put_code(out, mp_str(style->names[side]));
+		mp_put_text(out, ": ");
+		mp_put_side_summary(out, diff, side);
+		mp_put_char(out, '\n');
+	}
+	mp_printf(out, "- %s similar; ", mp_similarity(diff).text);
+	mp_put_match_summary(out, diff, MP_AFTER);
+	mp_put_char(out, '\n');
+	return mp_buffer_error(out);
+}
