@@ -6,6 +6,7 @@ if HAVE_CMOCKA
 unit_tests = \
 	tests/unit/line_table_test \
 	tests/unit/heap_formats_test \
+	tests/unit/heap_merge_test \
 	tests/unit/base_test
 if PROFGEN
 unit_tests += tests/unit/generators_test tests/unit/machine_code_test

@@ -22,8 +22,7 @@ static struct mp_error *read_part(void *untyped, struct mp_input *input, enum mp
 	if (format == MP_FORMAT_RAW) {
 		MP_TRY(mp_raw_read(&part->addresses, input, log));
 		// The wrong binary has to show now, while the input can still be named and skipped.
-		MP_AUTO_FREE mp_module_matches matches = {0};
-		return mp_match_modules(&part->addresses, options->load.binaries, &matches);
+		return mp_check_modules(&part->addresses, options->load.binaries, input->path, log);
 	}
 	// Names come from the inputs alone, or the annex would depend on which steps of a tree were given binaries.
 	struct mp_load_options load = {.threads = 1, .uses_libyaml_only = options->load.uses_libyaml_only};

@@ -6,6 +6,7 @@
 #include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
 #include "ops/heap_checks.h"
+#include "ops/modules.h"
 #include "ops/symbolize.h"
 
 static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *input, struct mp_binaries *binaries,
@@ -20,6 +21,7 @@ static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *in
 		return mp_note(log, "not-symbolized", MP_FILE(input->path),
 					   "only its layout and counters are checked; give --binary to check its frames too");
 	}
+	MP_TRY(mp_check_modules(&addresses, binaries, input->path, log));
 	MP_TRY(mp_symbolize_heap(profile, &addresses, binaries, log));
 	if (addresses.sites.count && !profile->heap.records.count)
 		return mp_fail(MP_FILE(input->path),

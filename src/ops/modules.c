@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_BYTES = 4096, MOST_LISTED = 8 };
+enum { PAGE_BYTES = 4096, MOST_LISTED = 8, MOST_LIBRARIES = 16 };
 
 static uint64_t round_down(uint64_t value)
 {
@@ -53,13 +53,18 @@ static int by_falling_bytes(const void *left, const void *right)
 	return order ? order : MP_ORDER(a->mapping->size, b->mapping->size);
 }
 
+static void put_build_id(struct mp_buffer *out, const struct mp_mapping *mapping)
+{
+	mp_put_hex_bytes(out, (const uint8_t *)mapping->build_id, mapping->build_id_size);
+}
+
 static void put_mapping(struct mp_buffer *out, const struct mp_mapping *mapping)
 {
 	if (mapping->build_id_size) {
 		mp_put_text(out, "build id ");
-		mp_put_hex_bytes(out, (const uint8_t *)mapping->build_id, mapping->build_id_size);
+		put_build_id(out, mapping);
 	} else {
-		mp_printf(out, "a module with no build id and %" PRIu64 " bytes of code", mapping->size);
+		mp_printf(out, "no build id and %" PRIu64 " bytes of code", mapping->size);
 	}
 }
 
@@ -67,7 +72,7 @@ void mp_put_wanted_modules(struct mp_buffer *out, mp_wanted_modules *wanted)
 {
 	MP_SORT(wanted, by_falling_bytes);
 	for (size_t i = 0; i < MP_MIN(wanted->count, MOST_LISTED); i++) {
-		mp_put_text(out, i ? ", " : "");
+		mp_put_text(out, i ? ", with " : "with ");
 		put_mapping(out, wanted->items[i].mapping);
 		mp_printf(out, " (%s)", mp_amount(MP_UNIT_BYTES, wanted->items[i].bytes).text);
 	}
@@ -75,21 +80,33 @@ void mp_put_wanted_modules(struct mp_buffer *out, mp_wanted_modules *wanted)
 		mp_printf(out, " and %zu more", wanted->count - MOST_LISTED);
 }
 
+// The loader lists the program first.
+static void put_build_ids(struct mp_buffer *out, const struct mp_addresses *addresses)
+{
+	const struct mp_mapping *program = addresses->mappings.items;
+	size_t libraries = 0;
+	if (program->is_file_range) {
+		mp_put_text(out, "raw versions 1 and 2 have no build ids, so the size of the code has to match");
+		return;
+	}
+	mp_put_text(out, "the program that ran has ");
+	put_mapping(out, program);
+	MP_EACH(mapping, &addresses->mappings) {
+		if (mapping == program || !mapping->build_id_size || libraries++ >= MOST_LIBRARIES)
+			continue;
+		mp_put_text(out, libraries == 1 ? ", and its libraries have " : " ");
+		put_build_id(out, mapping);
+	}
+	if (libraries > MOST_LIBRARIES)
+		mp_printf(out, " and %zu more", libraries - MOST_LIBRARIES);
+}
+
 static struct mp_error *refuse_binaries(const struct mp_addresses *addresses, const struct mp_binaries *binaries)
 {
 	if (!addresses->mappings.count)
 		return mp_fail(MP_NOWHERE, "it lists no modules, so its addresses cannot be placed; repeat the run");
-
-	// The loader lists the program first.
 	MP_AUTO(mp_buffer) wanted = {0};
-	mp_put_text(&wanted, "the program that ran has ");
-	put_mapping(&wanted, &addresses->mappings.items[0]);
-	for (size_t i = 1; i < MP_MIN(addresses->mappings.count, MOST_LISTED); i++) {
-		mp_put_text(&wanted, i == 1 ? "; its libraries have " : ", ");
-		put_mapping(&wanted, &addresses->mappings.items[i]);
-	}
-	if (addresses->mappings.count > MOST_LISTED)
-		mp_printf(&wanted, " and %zu more", addresses->mappings.count - MOST_LISTED);
+	put_build_ids(&wanted, addresses);
 	MP_TRY(mp_buffer_error(&wanted));
 	if (!binaries || !binaries->list.count)
 		return mp_fail(MP_NOWHERE, "a raw profile holds only addresses; name the program with --binary (%s)",
@@ -117,4 +134,20 @@ struct mp_error *mp_match_modules(const struct mp_addresses *addresses, const st
 		has_match |= match->binary != NULL;
 	}
 	return has_match ? NULL : refuse_binaries(addresses, binaries);
+}
+
+struct mp_error *mp_check_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
+								  const char *path, struct mp_log *log)
+{
+	MP_AUTO_FREE mp_module_matches matches = {0};
+	MP_TRY(mp_error_locate(mp_match_modules(addresses, binaries, &matches), MP_FILE(path)));
+	if (matches.items[0].binary || addresses->mappings.items[0].is_file_range)
+		return NULL;
+	MP_AUTO(mp_buffer) program = {0};
+	put_mapping(&program, &addresses->mappings.items[0]);
+	MP_TRY(mp_buffer_error(&program));
+	return mp_warn(log, "program-not-given", MP_FILE(path),
+				   "only its libraries are among the binaries, so its stacks lack the program's frames; give --binary "
+				   "the program too, which has %s",
+				   mp_buffer_text(&program));
 }

@@ -16,6 +16,10 @@ typedef MP_VEC(struct mp_module_match) mp_module_matches;
 MP_MUST_USE struct mp_error *mp_match_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
 											  mp_module_matches *matches);
 
+/** For the one raw file at `path`: fails as mp_match_modules does, and warns if only libraries match. */
+MP_MUST_USE struct mp_error *mp_check_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
+											  const char *path, struct mp_log *log);
+
 /** The bytes that stand to gain from a mapping's binary. */
 struct mp_wanted_module {
 	const struct mp_mapping *mapping;

@@ -147,7 +147,7 @@ static struct mp_error *put_remedy(struct mp_buffer *out, const struct mp_addres
 		if (bytes_by_mapping[i])
 			MP_TRY(MP_PUSH(&wanted, (struct mp_wanted_module){&addresses->mappings.items[i], bytes_by_mapping[i]}));
 	if (wanted.count) {
-		mp_put_text(out, "to keep them, give --binary the files, with debug information, of ");
+		mp_put_text(out, "to keep them, give --binary the modules ");
 		mp_put_wanted_modules(out, &wanted);
 	} else {
 		mp_put_text(out, "their code has no debug information, so compile it with -gmlt -fdebug-info-for-profiling");
