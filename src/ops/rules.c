@@ -9,7 +9,8 @@ const struct mp_rule mp_rules[] = {
 	{"no-checksum", "bytes", MP_NOTE, "A heap profile has no checksum, so a changed counter could not be seen.",
 	 "Keep profiles as 'mpconv convert' writes them."},
 	{"annex", "bytes", MP_ERROR, "The annex is cut short or damaged.", REMAKE},
-	{"newer-annex", "bytes", MP_WARNING, "The annex is of a later version, and its names are not read.",
+	{"newer-annex", "bytes", MP_WARNING,
+	 "The annex is of a later version, and its names are not read. For a single unknown part this is a note.",
 	 "Upgrade mpconv."},
 	{"trailing-bytes", "bytes", MP_WARNING, "Bytes that belong to no section follow the last one.",
 	 "Join profiles with 'mpconv merge', not with cat."},
@@ -106,7 +107,7 @@ const struct mp_rule mp_rules[] = {
 	{"terse-debug-info", "freshness", MP_WARNING, "The debug information has no linkage names or start lines.",
 	 "Build with -fdebug-info-for-profiling."},
 	{"no-columns", "freshness", MP_WARNING, "The debug information has no columns, so only lines are compared.",
-	 "Build without -gno-column-info."},
+	 "Build with -gcolumn-info."},
 	{0},
 };
 
