@@ -8,6 +8,7 @@ unit_tests = \
 	tests/unit/heap_formats_test \
 	tests/unit/heap_merge_test \
 	tests/unit/view_test \
+	tests/unit/samples_test \
 	tests/unit/base_test
 if PROFGEN
 unit_tests += tests/unit/generators_test tests/unit/machine_code_test
