@@ -5,11 +5,8 @@ tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/fuzz.h
 fuzz_targets =
 fuzz_targets += tests/fuzz/sample_text_fuzz tests/fuzz/extbinary_fuzz
 fuzz_targets += tests/fuzz/yaml_fuzz tests/fuzz/indexed_fuzz tests/fuzz/annex_fuzz
-<<<<<<< HEAD
 fuzz_targets += tests/fuzz/raw_fuzz
-=======
 fuzz_targets += tests/fuzz/verify_fuzz
->>>>>>> 4e8ab19 (Test and document show, verify and the exports)
 fuzz_targets += tests/fuzz/line_table_fuzz
 if PROFGEN
 fuzz_targets += tests/fuzz/probes_fuzz
