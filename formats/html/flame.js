@@ -2,7 +2,7 @@
 
 const ROW_PIXELS = 22;
 const LEAST_PIXELS = 3;
-const LEAST_PIXELS_FOR_A_NAME = 28;
+const LEAST_PIXELS_FOR_A_NAME = 22;
 
 class FlameGraph {
 	/**

@@ -33,7 +33,7 @@ static void aligner_deinit(struct aligner *aligner)
 	MP_VEC_FREE(&aligner->entries);
 	MP_VEC_FREE(&aligner->scores);
 	MP_EACH_SIDE(side)
-	MP_VEC_FREE(&aligner->by_amount[side]);
+		MP_VEC_FREE(&aligner->by_amount[side]);
 }
 
 static int by_call(const struct entry *a, const struct entry *b)
@@ -135,8 +135,7 @@ static double misfit(const struct entry *entry, const struct entry *partner)
 static struct mp_error *allow_for_reordering(struct aligner *aligner, const struct list lists[MP_SIDES])
 {
 	double total = 0, in_order = 0, by_amount = 0;
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		aligner->by_amount[side].count = 0;
 		MP_EACH(entry, &lists[side]) {
 			total += entry->tally.weight / 2;
@@ -185,8 +184,7 @@ static struct mp_error *align_call(struct aligner *aligner, const struct list li
 			MP_TRY(allow_for_reordering(aligner, lists));
 	}
 
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		MP_EACH(entry, &lists[side]) {
 			entry->site->level = level_of(matching, entry);
 			if (is_one_site)
@@ -204,8 +202,7 @@ static struct mp_error *align_call(struct aligner *aligner, const struct list li
 struct mp_error *mp_align_sites(struct mp_matching *matching)
 {
 	MP_AUTO(aligner) aligner = {.matching = matching};
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		MP_EACH(site, &matching->sides[side].sites) {
 			const struct mp_frame *at = mp_frame_of(&matching->sides[side].view->stacks, site->frame);
 			MP_TRY(MP_PUSH(&aligner.entries, (struct entry){.site = site,

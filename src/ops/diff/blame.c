@@ -86,6 +86,8 @@ static struct mp_error *list_suspects(struct blame *blame)
 			continue;
 		suspect.pair = members.items[0];
 		if (is_one_sided(&sum)) {
+			if (blame->groups->has_matches[group])
+				continue;
 			suspect.rank = mp_is_function_group(blame->groups, group) ? WHOLE_FUNCTION : WHOLE_SITE;
 			suspect.level = mp_level_in_group(blame->groups, path_of(blame, suspect.pair), group);
 		}

@@ -23,8 +23,7 @@ const char *mp_change_class_name(const struct mp_diff *diff, const struct mp_cha
 
 static void add_up(struct mp_diff *diff)
 {
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		const struct mp_matched_side *own = &diff->matching.sides[side];
 		for (mp_context_id context = 0; context < mp_context_count(own->view); context++) {
 			struct mp_tally tally = mp_context_tally(own->runs, context);

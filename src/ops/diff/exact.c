@@ -94,7 +94,7 @@ struct mp_error *mp_diff_exactly(struct mp_exact_diff *diff, const struct mp_pro
 void mp_exact_diff_deinit(struct mp_exact_diff *diff)
 {
 	MP_EACH_SIDE(side)
-	mp_facts_deinit(&diff->facts[side]);
+		mp_facts_deinit(&diff->facts[side]);
 	MP_VEC_FREE(&diff->differences);
 	mp_labels_deinit(&diff->labels);
 }
@@ -131,8 +131,7 @@ static size_t list_fields(const struct mp_exact_diff *diff, const struct mp_diff
 	size_t count = 0;
 	MP_EACH_METRIC(metric, is_block ? diff->schema : MP_SCHEMA_OF(0)) {
 		struct field field = {is_block ? mp_metrics[metric].name : "value"};
-		MP_EACH_SIDE(side)
-		{
+		MP_EACH_SIDE(side) {
 			const struct mp_fact *fact = difference->fact[side];
 			if (fact)
 				field.value[side] =
@@ -211,8 +210,7 @@ static struct mp_error *put_json_difference(struct mp_json *json, struct mp_exac
 
 	struct field fields[MP_METRIC_COUNT];
 	size_t count = list_fields(diff, difference, fields);
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		if (!difference->fact[side])
 			continue;
 		mp_json_begin_object(json, side == MP_BEFORE ? "before" : "after");

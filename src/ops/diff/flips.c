@@ -26,8 +26,7 @@ static enum way way_of(const struct mp_diff *diff, const struct mp_pair *pair)
 {
 	if (mp_pair_is_lone(pair))
 		return STAYED;
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		enum mp_side other = mp_other_side(side);
 		struct mp_tally cold = pair->tally[side], warm = pair->tally[other];
 		if (cold.cold > 0.9 * cold.weight && warm.cold < 0.1 * warm.weight &&
@@ -94,7 +93,7 @@ static struct mp_error *add_flip(struct flips *flips, uint32_t number)
 	entry->function = function;
 	entry->size += weight;
 	MP_EACH_SIDE(side)
-	mp_tally_add(&entry->tally[side], pair->tally[side]);
+		mp_tally_add(&entry->tally[side], pair->tally[side]);
 	return NULL;
 }
 

@@ -28,6 +28,21 @@ static struct mp_error *file_pairs(struct mp_pair_groups *groups, size_t *next)
 	return NULL;
 }
 
+// A pair is filed by one of its paths alone, so a frame that was removed from matched stacks would look like dead code.
+static void mark_matches(struct mp_pair_groups *groups, enum mp_side side)
+{
+	const struct mp_matched_side *own = &groups->matching->sides[side];
+	for (mp_context_id context = 0; context < mp_context_count(own->view); context++) {
+		if (own->levels_of[context] == MP_UNMATCHED)
+			continue;
+		struct mp_path path = mp_context_path(groups->matching, side, context);
+		for (size_t level = 0; level < path.depth; level++) {
+			groups->has_matches[mp_path_site(path, level)->function] = true;
+			groups->has_matches[mp_site_group(groups, mp_path_site(path, level))] = true;
+		}
+	}
+}
+
 struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct mp_matching *matching)
 {
 	*groups =
@@ -35,12 +50,15 @@ struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct
 	MP_TRY(MP_ALLOCATE(&groups->is_library, matching->functions.count));
 	// Only one side may have come with names.
 	for (size_t function = 0; function < matching->functions.count; function++) {
-		MP_EACH_SIDE(side)
-		{
+		MP_EACH_SIDE(side) {
 			const struct mp_label *label = matching->functions.items[function].label[side];
 			groups->is_library[function] |= label && label->is_library;
 		}
 	}
+
+	MP_TRY(MP_ALLOCATE(&groups->has_matches, groups->count));
+	MP_EACH_SIDE(side)
+		mark_matches(groups, side);
 
 	MP_AUTO_FREE size_t *next = NULL;
 	MP_TRY(MP_ALLOCATE(&next, groups->count));
@@ -57,6 +75,7 @@ struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct
 void mp_pair_groups_deinit(struct mp_pair_groups *groups)
 {
 	free(groups->is_library);
+	free(groups->has_matches);
 	free(groups->starts);
 	free(groups->pairs);
 }

@@ -46,7 +46,7 @@ static void leftovers_deinit(struct leftovers *state)
 	free(state->levels);
 	MP_VEC_FREE(&state->entries);
 	MP_EACH_SIDE(side)
-	mp_keys_deinit(&state->wanting[side]);
+		mp_keys_deinit(&state->wanting[side]);
 }
 
 // A chain's key is a polynomial in this, so that the key without one frame follows from the whole in constant time.
@@ -213,8 +213,7 @@ static void join_wholesale(struct leftovers *state, const struct list lists[MP_S
 	const struct entry *first[MP_SIDES] = {0};
 	struct mp_tally sum[MP_SIDES] = {0};
 	bool has_lone_function[MP_SIDES] = {0};
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		MP_EACH(entry, &lists[side]) {
 			if (is_free(state, entry)) {
 				first[side] = first[side] ? first[side] : entry;
@@ -232,9 +231,9 @@ static void join_wholesale(struct leftovers *state, const struct list lists[MP_S
 	if (state->pass->trust != SAME_CODE && !sums_agree && !is_detour)
 		return;
 	MP_EACH_SIDE(side)
-	MP_EACH(entry, &lists[side])
-		if (entry != first[MP_BEFORE] && is_free(state, entry))
-			join(state, first[MP_BEFORE], entry);
+		MP_EACH(entry, &lists[side])
+			if (entry != first[MP_BEFORE] && is_free(state, entry))
+				join(state, first[MP_BEFORE], entry);
 }
 
 // A context that was split in two, or two that became one: the lone part makes up what a whole pair is short of.
@@ -274,7 +273,7 @@ static void settle_bucket(struct leftovers *state, struct list bucket)
 		return;
 	join_wholesale(state, lone);
 	MP_EACH_SIDE(side)
-	fill_shortfalls(state, lone[side], bucket);
+		fill_shortfalls(state, lone[side], bucket);
 }
 
 static bool has_lone_function(const struct mp_matching *matching, struct mp_path path)
@@ -302,8 +301,8 @@ static struct mp_error *list_wanting(struct leftovers *state)
 		uint64_t key;
 		key_of_functions(state, pair, &key);
 		MP_EACH_SIDE(side)
-		if (shortfall(state->matching, pair, side))
-			MP_TRY(mp_keys_add(&state->wanting[side], key, NULL));
+			if (shortfall(state->matching, pair, side))
+				MP_TRY(mp_keys_add(&state->wanting[side], key, NULL));
 	}
 	return NULL;
 }
@@ -352,8 +351,7 @@ static struct mp_error *renumber(const struct leftovers *state)
 	}
 	matching->pairs.count = kept;
 
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		struct mp_matched_side *own = &matching->sides[side];
 		for (mp_context_id context = 0; context < mp_context_count(own->view); context++) {
 			uint32_t old = own->pair_of[context];

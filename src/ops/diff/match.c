@@ -65,8 +65,7 @@ static struct mp_error *estimate_scale(struct mp_matching *matching)
 	} *own = NULL;
 	MP_TRY(MP_ALLOCATE(&own, matching->functions.count));
 	double total[MP_SIDES] = {0};
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		MP_EACH(site, &matching->sides[side].sites) {
 			if (site->callee == MP_NO_ID) {
 				own[site->function].weight[side] += site->tally.weight;
@@ -122,7 +121,7 @@ struct mp_error *mp_match(struct mp_matching *matching, const struct mp_runs *be
 		.sides = {{.runs = before, .view = &before->view}, {.runs = after, .view = &after->view}}, .scale = 1};
 	MP_AUTO(mp_keys) guids = {0};
 	MP_EACH_SIDE(side)
-	MP_TRY(list_sites(matching, side, &guids));
+		MP_TRY(list_sites(matching, side, &guids));
 	if (ignores_length)
 		MP_TRY(estimate_scale(matching));
 	MP_TRY(mp_match_renames(matching));
@@ -130,14 +129,13 @@ struct mp_error *mp_match(struct mp_matching *matching, const struct mp_runs *be
 
 	MP_AUTO(mp_keys) paths = {0};
 	MP_EACH_SIDE(side)
-	MP_TRY(pair_by_sites(matching, side, &paths));
+		MP_TRY(pair_by_sites(matching, side, &paths));
 	return mp_match_leftovers(matching);
 }
 
 void mp_matching_deinit(struct mp_matching *matching)
 {
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		MP_VEC_FREE(&matching->sides[side].sites);
 		free(matching->sides[side].paths);
 		free(matching->sides[side].pair_of);

@@ -35,18 +35,18 @@ static void put_cards(struct mp_page *page, const struct mp_diff *diff)
 {
 	const struct mp_view_kind *kind = mp_diff_kind(diff);
 	mp_json_begin_array(&page->json, "cards");
-	MP_EACH_SIDE(side)
-	{
-		mp_put_side_summary(&page->text, diff, side);
+	MP_EACH_SIDE(side) {
+		if (kind->is_sampled)
+			mp_printf(&page->text, "%s in ", kind->values[MP_WEIGHT].name);
+		mp_put_side_summary(&page->text, diff, side, MP_WEIGHT + 1);
 		mp_page_card(page, side == MP_BEFORE ? "Before" : "After",
 					 mp_amount(kind->values[MP_WEIGHT].unit, mp_rounded(diff->totals[side].weight)));
 	}
 	if (!kind->is_sampled) {
-		mp_put_text(&page->text, diff->total_grew ? "over the limit" : "within the limit");
-		if (diff->options.normalizes) {
-			page->text.size = 0;
+		if (diff->options.normalizes)
 			mp_put_text(&page->text, "put down to the length of the runs");
-		}
+		else
+			mp_printf(&page->text, "the limit is +%s%%", mp_fixed(diff->options.max_total_growth_percent, 1).text);
 		mp_page_card(page, "Total", mp_total_ratio(diff));
 	}
 	mp_put_match_summary(&page->text, diff, MP_AFTER);

@@ -58,8 +58,7 @@ static void put_change(struct mp_json *json, const struct mp_diff *diff, const s
 	mp_json_text(json, "kind", mp_change_kind_name(change->kind));
 	put_function(json, diff, change);
 	mp_json_u64(json, "contexts", change->context_count);
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		struct mp_tally tally = change->tally[side];
 		mp_json_u64(json, key_of(kind->values[MP_WEIGHT].name, side).text, mp_rounded(tally.weight));
 		if (kind->amount_count > 1)
@@ -84,7 +83,7 @@ struct mp_error *mp_put_diff_json(struct mp_buffer *out, const struct mp_diff *d
 	mp_json_begin_object(&json, NULL);
 	mp_json_text(&json, "kind", mp_diff_kind(diff)->name);
 	MP_EACH_SIDE(side)
-	put_side(&json, diff, side, style->names[side]);
+		put_side(&json, diff, side, style->names[side]);
 	mp_json_real(&json, "similarity_percent", 100 * diff->similarity);
 	mp_json_real(&json, "scale", diff->matching.scale);
 	mp_json_bool(&json, "total_grew", diff->total_grew);

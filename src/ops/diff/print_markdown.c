@@ -5,18 +5,21 @@
 
 enum { LONGEST_NAME = 160 };
 
-static void put_character_reference(struct mp_buffer *out, char c)
+// A table ends its cell at a bar even within a code span.
+static void put_in_code_span(struct mp_buffer *out, char c)
 {
-	mp_printf(out, "&#%d;", c);
+	if (c == '|')
+		mp_put_text(out, "\\|");
+	else
+		mp_printf(out, "\\x%02x", (uint8_t)c);
 }
 
-// A span in backticks cannot hold every name inside a table. In a code element, mentions and issue numbers stay text.
 static void put_code(struct mp_buffer *out, struct mp_str text)
 {
 	struct mp_str kept = mp_str_cut(text, LONGEST_NAME);
-	mp_put_text(out, "<code>");
-	mp_put_escaped(out, kept, "\\`*_[]<>&|~$@", put_character_reference);
-	mp_put_text(out, kept.size < text.size ? "...</code>" : "</code>");
+	mp_put_char(out, '`');
+	mp_put_escaped(out, kept, "`|\\", put_in_code_span);
+	mp_put_text(out, kept.size < text.size ? "...`" : "`");
 }
 
 static struct mp_error *put_row(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_change *change)
@@ -30,7 +33,7 @@ static struct mp_error *put_row(struct mp_buffer *out, const struct mp_diff *dif
 		put_code(out, mp_buffer_str(&position));
 	}
 	MP_EACH_SIDE(side)
-	mp_printf(out, " | %s", mp_diff_weight(diff, side, change->tally[side].weight).text);
+		mp_printf(out, " | %s", mp_diff_weight(diff, side, change->tally[side].weight).text);
 	mp_printf(out, " | %s", mp_change_amount(diff, change).text);
 	if (*mp_change_ratio(diff, change).text)
 		mp_printf(out, " (%s)", mp_change_ratio(diff, change).text);
@@ -52,12 +55,11 @@ struct mp_error *mp_put_diff_markdown(struct mp_buffer *out, const struct mp_dif
 			mp_printf(out, "\nand %zu smaller ones.\n", diff->changes.count - style->top);
 		mp_put_char(out, '\n');
 	}
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		mp_put_text(out, side == MP_BEFORE ? "- Before, " : "- After, ");
 		put_code(out, mp_str(style->names[side]));
 		mp_put_text(out, ": ");
-		mp_put_side_summary(out, diff, side);
+		mp_put_side_summary(out, diff, side, MP_WEIGHT);
 		mp_put_char(out, '\n');
 	}
 	mp_printf(out, "- %s similar; ", mp_similarity(diff).text);

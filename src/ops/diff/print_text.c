@@ -7,12 +7,11 @@ enum { LISTED_CALLERS = 2 };
 static struct mp_error *put_sides(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_diff_style *style)
 {
 	MP_AUTO(mp_table) table = {"ll", style->has_color};
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		mp_table_text(&table, MP_BOLD, side == MP_BEFORE ? "Before" : "After");
 		mp_table_text(&table, MP_PLAIN, style->names[side]);
 		mp_table_skip(&table, 1);
-		mp_put_side_summary(mp_table_cell(&table, MP_PLAIN), diff, side);
+		mp_put_side_summary(mp_table_cell(&table, MP_PLAIN), diff, side, MP_WEIGHT);
 		mp_table_skip(&table, 1);
 		mp_put_match_summary(mp_table_cell(&table, MP_DIM), diff, side);
 	}
@@ -52,7 +51,7 @@ static void add_change(struct mp_table *table, const struct mp_diff *diff, const
 														  [MP_FLIPPED] = MP_MAGENTA};
 	mp_table_text(table, styles[change->kind], mp_change_kind_name(change->kind));
 	MP_EACH_SIDE(side)
-	mp_table_text(table, MP_PLAIN, mp_diff_weight(diff, side, change->tally[side].weight).text);
+		mp_table_text(table, MP_PLAIN, mp_diff_weight(diff, side, change->tally[side].weight).text);
 	mp_table_text(table, styles[change->kind], mp_change_amount(diff, change).text);
 	mp_table_text(table, MP_PLAIN, mp_change_ratio(diff, change).text);
 	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, change->context_count).text);

@@ -126,7 +126,7 @@ static struct mp_error *describe(struct round *round)
 	for (size_t function = 0; function < count; function++)
 		round->candidates[function] = (struct candidate){.first_line = UINT32_MAX, .best = MP_NO_ID};
 	MP_EACH_SIDE(side)
-	MP_TRY(describe_side(round, side));
+		MP_TRY(describe_side(round, side));
 	for (uint32_t function = 0; function < count; function++)
 		if (round->candidates[function].first_line != UINT32_MAX && !round->candidates[function].is_called &&
 			mp_function_is_lone(round->matching, function))

@@ -27,8 +27,7 @@ static size_t degrees_of_freedom(const struct mp_judge *judge)
 static double variance_of(const struct mp_judge *judge, const double *weights)
 {
 	double squares = 0;
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		size_t count = judge->run_counts[side];
 		double mean = 0, scale = side == MP_BEFORE ? judge->diff->matching.scale : 1;
 		for (size_t run = 0; run < count; run++)
@@ -47,8 +46,7 @@ static struct mp_error *measure_spread(struct mp_judge *judge)
 	MP_TRY(MP_ALLOCATE(&judge->run_weights, pair_count * judge->run_count));
 	MP_TRY(MP_ALLOCATE(&judge->variances, pair_count));
 	MP_TRY(MP_ALLOCATE(&judge->scratch, judge->run_count));
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		const struct mp_matched_side *own = &diff->matching.sides[side];
 		MP_EACH(run, &own->runs->list) {
 			double factor = diff->options.normalizes && run->total ? diff->totals[side].weight / (double)run->total : 1;
@@ -102,8 +100,7 @@ struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *dif
 	};
 	double whole = is_sampled ? after : MP_MIN(before * diff->matching.scale, after);
 	judge->least_size = whole * diff->options.min_share_percent / 100;
-	MP_EACH_SIDE(side)
-	{
+	MP_EACH_SIDE(side) {
 		judge->run_counts[side] = diff->matching.sides[side].runs->list.count;
 		judge->run_count += judge->run_counts[side];
 	}
@@ -122,7 +119,7 @@ void mp_judge_deinit(struct mp_judge *judge)
 void mp_sum_add(struct mp_sum *sum, const struct mp_sum *more)
 {
 	MP_EACH_SIDE(side)
-	mp_tally_add(&sum->tally[side], more->tally[side]);
+		mp_tally_add(&sum->tally[side], more->tally[side]);
 	sum->variance += more->variance;
 	sum->pair_count += more->pair_count;
 }
@@ -145,7 +142,7 @@ struct mp_sum mp_sum_less(const struct mp_sum *whole, const struct mp_sum *part)
 		return (struct mp_sum){0};
 	struct mp_sum rest = *whole;
 	MP_EACH_SIDE(side)
-	mp_tally_add(&rest.tally[side], mp_tally_times(part->tally[side], -1));
+		mp_tally_add(&rest.tally[side], mp_tally_times(part->tally[side], -1));
 	rest.variance = MP_MAX(0, whole->variance - part->variance);
 	rest.pair_count -= part->pair_count;
 	return rest;
@@ -219,7 +216,8 @@ bool mp_has_moved(const struct mp_judge *judge, const struct mp_sum *sum)
 
 bool mp_is_significant(const struct mp_judge *judge, const struct mp_sum *sum)
 {
-	return fabs(mp_excess(judge, sum)) >= judge->least_size && mp_has_moved(judge, sum);
+	double noise = noise_of(judge, assumed_noise(judge, sum), sum->variance);
+	return fabs(mp_excess(judge, sum)) >= hypot(judge->least_size, noise) && mp_has_moved(judge, sum);
 }
 
 struct mp_sum mp_sum_changed_by(const struct mp_judge *judge, const struct mp_sum *sum, double ratio)

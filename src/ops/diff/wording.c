@@ -103,15 +103,19 @@ void mp_put_change_position(struct mp_buffer *out, const struct mp_diff *diff, c
 		mp_put_frame_position(out, example.view, example.stack.frames[change->level]);
 }
 
-void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side)
+void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side, size_t first_amount)
 {
 	const struct mp_runs *runs = diff->matching.sides[side].runs;
 	const struct mp_view_kind *kind = runs->view.kind;
 	size_t contexts = mp_context_count(&runs->view);
-	if (kind->amount_count > 1)
-		mp_printf(out, "%s in ", amount_of(diff, diff->totals[side].weight).text);
-	mp_printf(out, "%s %s, %s context%s", mp_amount(MP_UNIT_COUNT, mp_rounded(diff->totals[side].events)).text,
-			  kind->values[kind->amount_count - 1].name, mp_amount(MP_UNIT_COUNT, contexts).text, mp_plural(contexts));
+	for (size_t value = first_amount; value < kind->amount_count; value++) {
+		const struct mp_value_type *type = &kind->values[value];
+		mp_put_text(out, mp_amount(type->unit, runs->view.totals[value] / runs->list.count).text);
+		if (type->unit == MP_UNIT_COUNT)
+			mp_printf(out, " %s", type->name);
+		mp_put_text(out, ", ");
+	}
+	mp_printf(out, "%s context%s", mp_amount(MP_UNIT_COUNT, contexts).text, mp_plural(contexts));
 	if (runs->list.count > 1)
 		mp_printf(out, " (mean of %zu runs)", runs->list.count);
 }

@@ -32,8 +32,8 @@ struct mp_example {
 struct mp_example mp_change_example(const struct mp_diff *diff, const struct mp_change *change);
 /** "store.cc:17:13", or nothing. */
 void mp_put_change_position(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_change *change);
-/** "206 contexts, 126.6 MiB in 412,000 allocations, the mean of 2 runs". */
-void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side);
+/** "126.6 MiB, 412,000 allocations, 206 contexts (mean of 2 runs)", from the given amount on. */
+void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side, size_t first_amount);
 /** "177 exact (51.2%), 17 moved (20.3%), 2 unmatched (3.5%)". */
 void mp_put_match_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side);
 /** "4 changes: 1 grown, 3 new" or "No significant change", and a word on the total if it grew too much. */
