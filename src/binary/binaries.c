@@ -129,6 +129,17 @@ void mp_binary_close(struct mp_binary *binary)
 	mp_image_deinit(&binary->separate_debug);
 }
 
+struct mp_error *mp_each_binary(struct mp_binaries *binaries, mp_binary_visitor *visit, void *context)
+{
+	MP_EACH(binary, &binaries->list) {
+		bool stays_open = (*binary)->is_named || (*binary)->image.path;
+		MP_TRY(visit(context, *binary));
+		if (!stays_open)
+			mp_binary_close(*binary);
+	}
+	return NULL;
+}
+
 void mp_binaries_deinit(struct mp_binaries *binaries)
 {
 	MP_EACH(binary, &binaries->list) {

@@ -38,6 +38,9 @@ void mp_binaries_deinit(struct mp_binaries *binaries);
 
 /** Frees the binary's symbolizer and unmaps its files, with all that they handed out. The next use opens them again. */
 void mp_binary_close(struct mp_binary *binary);
+typedef struct mp_error *mp_binary_visitor(void *context, struct mp_binary *binary);
+/** Visits each binary, and closes again those from a directory that the visit opened: they may be thousands. */
+MP_MUST_USE struct mp_error *mp_each_binary(struct mp_binaries *binaries, mp_binary_visitor *visit, void *context);
 /** Maps the binary on first use. */
 MP_MUST_USE struct mp_error *mp_binary_image(struct mp_binary *binary, const struct mp_image **image);
 /** The image that has the binary's DWARF: its own or a separate debug file. With none, the error says where we

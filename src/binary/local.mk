@@ -1,6 +1,8 @@
 libmpcore_a_SOURCES += \
 	src/binary/binaries.c \
 	src/binary/binaries.h \
+	src/binary/calls.c \
+	src/binary/calls.h \
 	src/binary/debug_files.c \
 	src/binary/debug_files.h \
 	src/binary/entries.c \

@@ -194,23 +194,20 @@ struct mp_error *mp_each_function(struct mp_symbolizer *symbolizer, mp_function_
 	return in_binary(symbolizer, walk_functions(&walk, true));
 }
 
-static struct mp_error *survey_frame(struct mp_units *units, struct mp_unit *unit, uint32_t scope,
-									 struct mp_line_row row, const struct mp_survey *survey)
-{
-	struct mp_source_frame frame;
-	MP_TRY(make_frame(units, unit, scope, row, &frame));
-	return survey->visit_frame(survey->context, &frame);
-}
-
 static struct mp_error *survey_frames(struct mp_units *units, struct mp_unit *unit, const struct mp_survey *survey)
 {
-	MP_EACH(scope, &unit->scopes)
-		if (scope->caller != MP_NO_ID)
-			MP_TRY(survey_frame(units, unit, scope->caller, call_of(scope), survey));
+	struct mp_source_frame frame;
+	MP_EACH(scope, &unit->scopes) {
+		if (scope->caller == MP_NO_ID)
+			continue;
+		MP_TRY(make_frame(units, unit, scope->caller, call_of(scope), &frame));
+		MP_TRY(survey->visit_frame(survey->context, &frame, (struct mp_span){0}));
+	}
 	MP_EACH(span, &unit->innermost) {
-		for (uint64_t address = span->start, end; address < span->end; address = end) {
-			end = span->end;
-			MP_TRY(survey_frame(units, unit, span->owner, row_at(unit, address, &end), survey));
+		for (struct mp_span code = *span; code.start < span->end; code.start = code.end) {
+			code.end = span->end;
+			MP_TRY(make_frame(units, unit, span->owner, row_at(unit, code.start, &code.end), &frame));
+			MP_TRY(survey->visit_frame(survey->context, &frame, code));
 		}
 	}
 	return NULL;

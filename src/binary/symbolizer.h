@@ -66,8 +66,8 @@ struct mp_survey {
 	/** For each function with code of its own or inlined; perhaps several times. */
 	struct mp_error *(*visit_function)(void *context, const struct mp_source_function *function);
 	/** For each frame that some address has, and each call that was inlined; perhaps several times. Not for code
-	 * that was built without -fdebug-info-for-profiling, whose frames mislead. */
-	struct mp_error *(*visit_frame)(void *context, const struct mp_source_frame *frame);
+	 * that was built without -fdebug-info-for-profiling, whose frames mislead. `code` is empty for an inlined call. */
+	struct mp_error *(*visit_frame)(void *context, const struct mp_source_frame *frame, struct mp_span code);
 	void *context;
 
 	// The bytes of code that were seen, and those of them that were built without -fdebug-info-for-profiling.

@@ -1,5 +1,6 @@
 #include "ops/frame_states.h"
 
+#include "binary/calls.h"
 #include "binary/pseudo_probes.h"
 #include "model/sample_nodes.h"
 
@@ -39,23 +40,29 @@ struct facts {
 
 struct judge {
 	const struct mp_view *view;
-	struct facts *facts; // beside the view's functions
+	struct mp_binaries *binaries;
+	struct mp_log *log;
+	mp_sample_nodes nodes; // of a probe profile
+	struct facts *facts;   // beside the view's functions
 	const struct mp_binary *binary;
+	struct mp_call_finder calls; // in that binary
 	struct mp_strings given_modules;
 	const char *obstacle; // of the last binary that could tell nothing
 	bool can_tell;
 
-	// Of place_key: the places with code, also with a column of 0 for "any".
-	struct mp_keys places;
+	// Of place_key, each also with a column of 0 for "any": the places in the profile, and those on its lines where the
+	// binaries have code that could be a frame.
+	struct mp_keys profiled_places, places;
 	// Of place_key with an offset of 0: the columns of code that no frame of the profile accounts for.
 	struct mp_keys spare_columns;
-	struct mp_keys profiled_places;
 	bool saw_column;
 };
 
 static void judge_deinit(struct judge *judge)
 {
 	free(judge->facts);
+	MP_VEC_FREE(&judge->nodes);
+	mp_call_finder_deinit(&judge->calls);
 	mp_strings_deinit(&judge->given_modules);
 	mp_keys_deinit(&judge->places);
 	mp_keys_deinit(&judge->spare_columns);
@@ -70,6 +77,12 @@ static uint64_t place_key(uint32_t function, uint32_t offset, uint32_t column)
 static bool has_key(const struct mp_keys *keys, uint64_t key)
 {
 	return mp_keys_find(keys, key) != MP_NO_ID;
+}
+
+static struct mp_error *add_place(struct mp_keys *places, uint32_t function, uint32_t offset, uint32_t column)
+{
+	MP_TRY(mp_keys_add(places, place_key(function, offset, column), NULL));
+	return mp_keys_add(places, place_key(function, offset, 0), NULL);
 }
 
 static uint32_t function_number(const struct judge *judge, uint64_t guid)
@@ -91,7 +104,7 @@ static bool never_matches(const struct judge *judge, const struct mp_frame *fram
 	return frame->line_offset > (judge->view->kind->is_sampled ? OFFSET_MASK / 2 : OFFSET_MASK);
 }
 
-static struct mp_error *note_place(void *context, const struct mp_source_frame *frame)
+static struct mp_error *note_place(void *context, const struct mp_source_frame *frame, struct mp_span code)
 {
 	struct judge *judge = context;
 	judge->saw_column |= frame->column > 0;
@@ -103,15 +116,21 @@ static struct mp_error *note_place(void *context, const struct mp_source_frame *
 	if (!frame->line && frame->function.line)
 		return NULL;
 	uint32_t offset = frame->line - frame->function.line;
-	uint64_t place = place_key(function, offset, frame->column);
-	if (!has_key(&judge->profiled_places, place))
+	if (!has_key(&judge->profiled_places, place_key(function, offset, frame->column)))
 		MP_TRY(mp_keys_add(&judge->spare_columns, place_key(function, 0, frame->column), NULL));
-	MP_TRY(mp_keys_add(&judge->places, place, NULL));
-	return mp_keys_add(&judge->places, place_key(function, offset, 0), NULL);
+	if (!has_key(&judge->profiled_places, place_key(function, offset, 0)))
+		return NULL;
+	// A heap frame is a call. Indenting `p = new T` by two puts the assignment where the call was.
+	bool needs_call = !judge->view->kind->is_sampled && code.start < code.end;
+	if (needs_call && !mp_may_call(&judge->calls, code.start, code.end))
+		return NULL;
+	return add_place(&judge->places, function, offset, frame->column);
 }
 
-static struct mp_error *read_lines(struct judge *judge, struct mp_symbolizer *symbolizer)
+static struct mp_error *read_lines(struct judge *judge, const struct mp_image *image, struct mp_symbolizer *symbolizer)
 {
+	mp_call_finder_deinit(&judge->calls);
+	MP_TRY(mp_call_finder_open(&judge->calls, image));
 	struct mp_survey survey = {.visit_frame = note_place, .context = judge};
 	MP_TRY(mp_survey_source(symbolizer, &survey));
 	if (survey.terse_bytes > survey.code_bytes / 2)
@@ -122,7 +141,7 @@ static struct mp_error *read_lines(struct judge *judge, struct mp_symbolizer *sy
 	return NULL;
 }
 
-static struct mp_error *read_probes(struct judge *judge, const struct mp_image *image, const mp_sample_nodes *nodes)
+static struct mp_error *read_probes(struct judge *judge, const struct mp_image *image)
 {
 	struct mp_cursor section = mp_image_section_cursor(image, ".pseudo_probe_desc");
 	if (!mp_cursor_left(&section)) {
@@ -137,7 +156,7 @@ static struct mp_error *read_probes(struct judge *judge, const struct mp_image *
 		if (mp_probe_descriptor_of(&probes, judge->view->functions.list.items[i].guid))
 			judge->facts[i].found_in = judge->binary;
 
-	MP_EACH(node, nodes) {
+	MP_EACH(node, &judge->nodes) {
 		const struct mp_probe_descriptor *descriptor = mp_probe_descriptor_of(&probes, (*node)->function);
 		uint32_t function = function_number(judge, (*node)->function);
 		if (descriptor && function != MP_NO_ID && (*node)->checksum && (*node)->checksum != descriptor->checksum)
@@ -194,22 +213,22 @@ static struct mp_error *note_given_module(struct judge *judge)
 	return mp_strings_add(&judge->given_modules, given, &id);
 }
 
-static struct mp_error *read_binary(struct judge *judge, struct mp_binaries *binaries, struct mp_binary *binary,
-									const mp_sample_nodes *nodes, struct mp_log *log)
+static struct mp_error *read_binary(void *context, struct mp_binary *binary)
 {
+	struct judge *judge = context;
 	const struct mp_image *image;
 	judge->binary = binary;
+	MP_TRY(mp_binary_image(binary, &image));
 	if (judge->view->has_probes) {
-		MP_TRY(mp_binary_image(binary, &image));
-		MP_TRY(read_probes(judge, image, nodes));
+		MP_TRY(read_probes(judge, image));
 	} else {
 		struct mp_symbolizer *symbolizer;
 		struct mp_image *debug_image;
-		MP_TRY(mp_binary_symbolizer(binaries, binary, log, &symbolizer));
+		MP_TRY(mp_binary_symbolizer(judge->binaries, binary, judge->log, &symbolizer));
 		if (!symbolizer)
 			return NULL;
-		MP_TRY(read_lines(judge, symbolizer));
-		MP_TRY(mp_binary_debug_image(binaries, binary, &debug_image));
+		MP_TRY(read_lines(judge, image, symbolizer));
+		MP_TRY(mp_binary_debug_image(judge->binaries, binary, &debug_image));
 		image = debug_image;
 	}
 	MP_TRY(read_symbols(judge, image));
@@ -260,7 +279,7 @@ static enum mp_frame_state state_of(const struct judge *judge, uint32_t function
 	return facts->is_changed ? MP_FRAME_CHECKSUM_CHANGED : guess_move(judge, function, frame);
 }
 
-static struct mp_error *list_states(struct judge *judge, struct mp_frame_states *states, struct mp_log *log)
+static struct mp_error *list_states(struct judge *judge, struct mp_frame_states *states)
 {
 	const struct mp_frame *frames = judge->view->stacks.frames.items;
 	const uint32_t *functions = judge->view->frame_functions.items;
@@ -277,7 +296,7 @@ static struct mp_error *list_states(struct judge *judge, struct mp_frame_states 
 		states->list.items[i] = (uint8_t)state_of(judge, functions[i], &frames[i]);
 	if (!needs_columns || judge->saw_column)
 		return NULL;
-	return mp_warn(log, "no-columns", MP_FILE(judge->binary->path),
+	return mp_warn(judge->log, "no-columns", MP_FILE(judge->binary->path),
 				   "the profile has columns and this binary has none, so only lines were compared; the compiler needs "
 				   "them to match, so build with -gcolumn-info");
 }
@@ -285,21 +304,20 @@ static struct mp_error *list_states(struct judge *judge, struct mp_frame_states 
 struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp_view *view,
 								 const struct mp_samples *samples, struct mp_binaries *binaries, struct mp_log *log)
 {
-	MP_AUTO(judge) judge = {view, .obstacle = "no binary has debug information; build with -g, or with -gmlt "
-											  "-fdebug-info-for-profiling"};
-	MP_AUTO_FREE mp_sample_nodes nodes = {0};
+	MP_AUTO(judge) judge = {view, binaries, log,
+							.obstacle = "no binary has debug information; build with -g, or with -gmlt "
+										"-fdebug-info-for-profiling"};
 	MP_TRY(MP_ALLOCATE(&judge.facts, view->functions.list.count));
 	if (view->has_probes && samples)
-		MP_TRY(mp_list_sample_nodes(samples, &nodes));
+		MP_TRY(mp_list_sample_nodes(samples, &judge.nodes));
 	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++) {
 		const struct mp_frame *frame = mp_frame_of(&view->stacks, id);
-		uint64_t place = place_key(view->frame_functions.items[id], frame->line_offset, column_of(&judge, frame));
-		MP_TRY(mp_keys_add(&judge.profiled_places, place, NULL));
+		uint32_t function = view->frame_functions.items[id];
+		MP_TRY(add_place(&judge.profiled_places, function, frame->line_offset, column_of(&judge, frame)));
 	}
-	MP_EACH(binary, &binaries->list)
-		MP_TRY(read_binary(&judge, binaries, *binary, &nodes, log));
+	MP_TRY(mp_each_binary(binaries, read_binary, &judge));
 	states->obstacle = judge.can_tell ? NULL : judge.obstacle;
-	return judge.can_tell ? list_states(&judge, states, log) : NULL;
+	return judge.can_tell ? list_states(&judge, states) : NULL;
 }
 
 void mp_frame_states_deinit(struct mp_frame_states *states)

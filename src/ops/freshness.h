@@ -1,6 +1,6 @@
 // How much of a profile still fits a binary, for heap and sample profiles alike. A frame is live if the binary has
-// code at its place in its function or, with probes, if the function's checksum is unchanged. A context is stale if
-// any of its frames is.
+// a call (for samples, any code) at its place in its function or, with probes, if the function's checksum is
+// unchanged. A context is stale if any of its frames is.
 #ifndef MP_OPS_FRESHNESS_H
 #define MP_OPS_FRESHNESS_H
 

@@ -4,6 +4,8 @@
 
 struct namer {
 	struct mp_names *names;
+	struct mp_binaries *binaries;
+	struct mp_log *log;
 	struct mp_keys wanted; // GUIDs
 	struct mp_str module;
 };
@@ -51,20 +53,20 @@ static struct mp_error *name_if_wanted(void *context, const struct mp_source_fun
 	return mp_names_add(namer->names, found->guid, &function);
 }
 
+static struct mp_error *name_from(void *context, struct mp_binary *binary)
+{
+	struct namer *namer = context;
+	struct mp_symbolizer *symbolizer;
+	MP_TRY(mp_binary_symbolizer(namer->binaries, binary, namer->log, &symbolizer));
+	namer->module = binary->name;
+	return symbolizer ? mp_survey_source(symbolizer, &(struct mp_survey){name_if_wanted, .context = namer}) : NULL;
+}
+
 struct mp_error *mp_name_functions(struct mp_profile *profile, struct mp_binaries *binaries, struct mp_log *log)
 {
 	if (!binaries || !binaries->list.count)
 		return NULL;
-	MP_AUTO(namer) namer = {&profile->names};
+	MP_AUTO(namer) namer = {&profile->names, binaries, log};
 	MP_TRY(want_all(&namer, profile));
-	if (!namer.wanted.list.count)
-		return NULL;
-	MP_EACH(binary, &binaries->list) {
-		struct mp_symbolizer *symbolizer;
-		MP_TRY(mp_binary_symbolizer(binaries, *binary, log, &symbolizer));
-		namer.module = (*binary)->name;
-		if (symbolizer)
-			MP_TRY(mp_survey_source(symbolizer, &(struct mp_survey){name_if_wanted, .context = &namer}));
-	}
-	return NULL;
+	return namer.wanted.list.count ? mp_each_binary(binaries, name_from, &namer) : NULL;
 }
