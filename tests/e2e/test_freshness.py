@@ -71,7 +71,6 @@ def clang_matches(profile):
 HEAP_EDITS = {
     "none": ([], set(), {}),
     "lines-above": ([("char *volatile kept;", "\n\n\nchar *volatile kept;")], set(), {}),
-    "inlined": ([("OUT_OF_LINE void", "inline void")], set(), {}),
     "line-inside": ([("load_index() {", "load_index() {\n")], {1000}, {"load_index": "lines-moved"}),
     "line-in-caller": ([("serve() {", "serve() {\n")], {30}, {"serve": "lines-moved"}),
     "lines-joined": ([("  load_cache();\n  serve();", "  load_cache(); serve();\n")], {30}, {"main": "lines-moved"}),
@@ -111,6 +110,12 @@ def test_ordinary_builds_of_the_same_source_match_in_full(profiled, flags):
     build_store(*flags)
     report = freshness(profiled / "program.profdata", "store")
     assert (report["match_percent"], report["contexts"]) == (100, 4)
+
+
+def test_functions_that_are_now_inlined_keep_their_places(profiled):
+    build_store("-O2", "-g", replacements=[("OUT_OF_LINE void", "inline void")])
+    assert "load_cache" not in run("llvm-nm-22", "store").out
+    assert freshness(profiled / "program.profdata", "store")["match_percent"] == 100
 
 
 def test_a_build_that_cannot_tell_names_the_flag_and_fails_only_a_gate(profiled):
