@@ -15,9 +15,20 @@ const struct mp_option_group mp_read_options = {
 	},
 };
 
+const struct mp_option_group mp_recording_options = {
+	"Perf recordings",
+	(const struct mp_option[]){
+		{"event", MP_OPTION_TEXT, FIELD(event), "NAME", "Use only this event of a perf.data that has several."},
+		{"pid", MP_OPTION_INTEGER, FIELD(pid), "PID", "Use only this process."},
+		{0},
+	},
+};
+
 struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
 								  struct mp_inputs *inputs)
 {
+	if (settings->pid != (int32_t)settings->pid)
+		return mp_fail(MP_NOWHERE, "--pid is too large for a process id; 'perf script -F pid' prints those recorded");
 	MP_TRY(mp_gather_binaries(&settings->binaries, &session->binaries));
 	MP_EACH(path, &session->arguments.operands)
 		MP_TRY(mp_inputs_add(inputs, mp_str(*path), 1, &session->log));
@@ -31,5 +42,11 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_re
 struct mp_load_options mp_load_options_of(struct mp_session *session, const struct mp_read_settings *settings)
 {
 	return (struct mp_load_options){
-		.threads = session->threads, .uses_libyaml_only = settings->uses_libyaml_only, .binaries = &session->binaries};
+		.threads = session->threads,
+		.uses_libyaml_only = settings->uses_libyaml_only,
+		.binaries = &session->binaries,
+		.event = settings->event,
+		.has_pid = mp_option_given(&session->arguments, "pid"),
+		.pid = (int32_t)settings->pid,
+	};
 }

@@ -4,6 +4,7 @@
 #include "cli/convert.h"
 #include "cli/thresholds.h"
 #include "model/heap_view.h"
+#include "ops/load_view.h"
 
 enum { AS_TEXT, AS_JSON };
 
@@ -58,7 +59,7 @@ static const struct mp_option_group show_options = {
 static void mp_show_deinit(struct mp_show *show)
 {
 	mp_view_deinit(&show->view);
-	mp_source_deinit(&show->source);
+	mp_input_facts_deinit(&show->facts);
 	MP_VEC_FREE(&show->contexts);
 	MP_VEC_FREE(&show->functions);
 	MP_VEC_FREE(&show->call_paths);
@@ -85,9 +86,7 @@ static struct mp_error *load(struct mp_show *show, struct mp_session *session, c
 	MP_EACH(file, &inputs->files) {
 		if (file->weight != 1)
 			return mp_fail(MP_NOWHERE, "show takes the counters as they are; 'mpconv merge' applies weights");
-		MP_AUTO(mp_source) one_of_many = {0};
-		struct mp_source *source = show->file_count == 1 ? &show->source : &one_of_many;
-		MP_TRY(mp_view_add_file(&show->view, source, file->path, &options, &show->thresholds, &session->log));
+		MP_TRY(mp_view_add_file(&show->view, &show->facts, file->path, &options, &show->thresholds, &session->log));
 	}
 	if (show->file_count > 1 && show->view.kind->has_classes)
 		mp_view_reclassify(&show->view, &show->thresholds);
@@ -174,6 +173,7 @@ const struct mp_command mp_show_command = {
 	.options = (const struct mp_option_use[]){{&show_options, 0},
 											  {&mp_output_options, FIELD(write)},
 											  {&mp_read_options, FIELD(read)},
+											  {&mp_recording_options, FIELD(read)},
 											  {&mp_threshold_options, FIELD(thresholds)},
 											  {0}},
 	.settings_size = sizeof(struct settings),

@@ -3,12 +3,12 @@
 #define MP_CLI_SHOW_H
 
 #include "base/table.h"
-#include "ops/load_view.h"
 #include "ops/ranking.h"
+#include "ops/view_inputs.h"
 
 struct mp_show {
 	struct mp_view view;
-	struct mp_source source; // empty unless there is just one file
+	struct mp_input_facts facts;
 	size_t file_count;
 	const char *path; // of the first
 	struct mp_thresholds thresholds;

@@ -4,6 +4,8 @@
 #include "formats/indexed/target.h"
 #include "model/sample_summary.h"
 
+enum { LISTED = 3 }; // modules or events
+
 struct mp_subtotal mp_selected_total(const struct mp_show *show)
 {
 	struct mp_subtotal total = {show->contexts.count};
@@ -82,9 +84,28 @@ static struct mp_error *add_sample_format(struct mp_table *table, const struct m
 	return NULL;
 }
 
+static void add_tallies(struct mp_table *table, const char *label, const struct mp_tallies *tallies, uint64_t total)
+{
+	for (size_t i = 0; i < MP_MIN(tallies->list.count, LISTED); i++) {
+		mp_put_str(start_fact(table, i ? "" : label), tallies->list.items[i].name);
+		mp_printf(mp_table_span(table, MP_DIM), "  %s", mp_share(tallies->list.items[i].samples, total).text);
+	}
+	if (tallies->list.count > LISTED)
+		mp_printf(start_fact(table, ""), "and %zu more", tallies->list.count - LISTED);
+}
+
+static void add_recording_facts(struct mp_table *table, const struct mp_recording_facts *facts)
+{
+	const struct mp_recording_totals *totals = &facts->totals;
+	mp_printf(start_fact(table, "Format"), "perf recording, %s: %s branch entries, %s call-chain entries",
+			  facts->format, mp_amount(MP_UNIT_COUNT, totals->branch_entries).text,
+			  mp_amount(MP_UNIT_COUNT, totals->callchain_entries).text);
+	add_tallies(table, "Events", &facts->events, totals->samples);
+	add_tallies(table, "Modules", &facts->files, totals->samples);
+}
+
 static void add_modules(struct mp_table *table, const struct mp_names *names)
 {
-	enum { LISTED = 3 };
 	for (size_t i = 0; i < MP_MIN(names->modules.count, LISTED); i++) {
 		const struct mp_module *module = &names->modules.items[i];
 		mp_put_str(start_fact(table, i ? "" : "Modules"), module->name);
@@ -136,18 +157,22 @@ static void add_totals(struct mp_table *table, const struct mp_show *show)
 
 struct mp_error *mp_put_facts(struct mp_buffer *out, const struct mp_show *show)
 {
-	const struct mp_profile *profile = &show->source.profile;
+	const struct mp_profile *profile = &show->facts.profile;
 	MP_AUTO(mp_table) table = {"ll", show->has_color};
-	if (show->file_count > 1) {
+	if (show->file_count > 1)
 		mp_printf(start_fact(&table, "Files"), "%zu %ss, added up", show->file_count, show->view.kind->noun);
+	else
+		mp_put_text(start_fact(&table, "File"), show->path);
+
+	if (show->facts.recording.format) {
+		add_recording_facts(&table, &show->facts.recording);
 	} else {
-		mp_put_text(start_fact(&table, "File"), profile->origin.path);
-		if (profile->kind == MP_HEAP_PROFILE)
+		if (show->file_count == 1 && profile->kind == MP_HEAP_PROFILE)
 			add_heap_format(&table, profile);
-		else
+		else if (show->file_count == 1)
 			MP_TRY(add_sample_format(&table, profile));
+		add_modules(&table, &show->view.names);
 	}
-	add_modules(&table, &show->view.names);
 	add_totals(&table, show);
 	return mp_put_table(out, &table);
 }
@@ -180,11 +205,57 @@ static struct mp_error *json_sample_format(struct mp_json *json, const struct mp
 	return NULL;
 }
 
+static void json_tallies(struct mp_json *json, const char *key, const char *name_key, const struct mp_tallies *tallies,
+						 size_t top, void (*json_detail)(struct mp_json *json, struct mp_str detail))
+{
+	mp_json_begin_array(json, key);
+	for (size_t i = 0; i < MP_MIN(tallies->list.count, top); i++) {
+		const struct mp_tally *tally = &tallies->list.items[i];
+		mp_json_begin_object(json, NULL);
+		mp_json_str(json, name_key, tally->name);
+		if (json_detail && tally->detail.size)
+			json_detail(json, tally->detail);
+		mp_json_u64(json, "samples", tally->samples);
+		mp_json_end_object(json);
+	}
+	mp_json_end_array(json);
+}
+
+static void json_build_id(struct mp_json *json, struct mp_str build_id)
+{
+	mp_json_begin_value(json, "build_id");
+	mp_put_char(json->out, '"');
+	mp_put_hex_bytes(json->out, (const uint8_t *)build_id.data, build_id.size);
+	mp_put_char(json->out, '"');
+}
+
+static void json_module(struct mp_json *json, struct mp_str module)
+{
+	mp_json_str(json, "module", module);
+}
+
+static void json_recording(struct mp_json *json, const struct mp_recording_facts *facts, size_t top)
+{
+	mp_json_text(json, "format", facts->format);
+	mp_json_u64(json, "samples", facts->totals.samples);
+	mp_json_u64(json, "branch_entries", facts->totals.branch_entries);
+	mp_json_u64(json, "callchain_entries", facts->totals.callchain_entries);
+	mp_json_u64(json, "lost_samples", facts->totals.lost_samples);
+	mp_json_u64(json, "unmapped_samples", facts->totals.unmapped_samples);
+	json_tallies(json, "events", "name", &facts->events, SIZE_MAX, NULL);
+	json_tallies(json, "modules", "path", &facts->files, SIZE_MAX, json_build_id);
+	json_tallies(json, "functions", "symbol", &facts->symbols, top, json_module);
+}
+
 struct mp_error *mp_json_facts(struct mp_json *json, const struct mp_show *show)
 {
-	const struct mp_profile *profile = &show->source.profile;
+	const struct mp_profile *profile = &show->facts.profile;
 	mp_json_text(json, "kind", show->view.kind->name);
 	mp_json_u64(json, "files", show->file_count);
+	if (show->facts.recording.format) {
+		json_recording(json, &show->facts.recording, show->top);
+		return NULL;
+	}
 	if (show->file_count > 1)
 		return NULL;
 	mp_json_text(json, "format", profile->origin.format);

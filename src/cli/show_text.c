@@ -75,7 +75,8 @@ static struct mp_error *add_allocation_cells(struct mp_table *table, const struc
 	MP_TRY(mp_llvm_context_id(&view->stacks, context, &id));
 	while (id >> 4 * LISTED_ID_DIGITS)
 		id >>= 4;
-	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, mp_context_value(view, context, MP_VALUE_ALLOCATIONS)).text);
+	mp_table_text(table, MP_PLAIN,
+				  mp_amount(MP_UNIT_COUNT, mp_context_value(view, context, MP_VALUE_ALLOCATIONS)).text);
 	mp_table_text(table, MP_PLAIN, mean_lifetime(view, context).text);
 	mp_table_text(table, MP_PLAIN, mean_density(view, context).text);
 	mp_table_text(table, style_of(heat), mp_heat_name(heat));
@@ -124,7 +125,8 @@ static struct mp_error *put_groups(struct mp_buffer *out, const struct mp_show *
 	add_headings(&table, grouping == MP_BY_FUNCTION ? "Function" : "Calling context");
 	for (size_t i = 0; i < MP_MIN(groups->count, show->top); i++) {
 		const struct mp_group *group = &groups->items[i];
-		const struct mp_label *label = mp_frame_label(view, mp_context_stack(view, group->context).frames[group->level]);
+		const struct mp_label *label =
+			mp_frame_label(view, mp_context_stack(view, group->context).frames[group->level]);
 		add_weight(&table, view, group->own);
 		add_weight(&table, view, group->inclusive);
 		mp_put_str(mp_table_cell(&table, MP_BOLD), label->brief);
@@ -202,7 +204,8 @@ struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show 
 	for (size_t level = 0; level < stack.depth; level++) {
 		mp_table_text(&table, MP_BOLD, level ? "" : "Stack");
 		mp_table_cell(&table, MP_PLAIN);
-		add_frame(&table, view, context, level, mp_frame_label(view, stack.frames[level])->is_library ? MP_DIM : MP_BOLD);
+		add_frame(&table, view, context, level,
+				  mp_frame_label(view, stack.frames[level])->is_library ? MP_DIM : MP_BOLD);
 		mp_put_text(&table.text, mp_context_is_inline(view, context, level) ? "  (inlined)" : "");
 	}
 	return mp_put_table(out, &table);

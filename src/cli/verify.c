@@ -117,6 +117,7 @@ const struct mp_command mp_verify_command = {
 	.options = (const struct mp_option_use[]){{&verify_options, 0},
 											  {&mp_output_options, FIELD(write)},
 											  {&mp_read_options, FIELD(read)},
+											  {&mp_recording_options, FIELD(read)},
 											  {&mp_threshold_options, FIELD(thresholds)},
 											  {0}},
 	.settings_size = sizeof(struct settings),

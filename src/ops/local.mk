@@ -42,5 +42,7 @@ libmpcore_a_SOURCES += \
 	src/ops/symbolize.h \
 	src/ops/tallies.c \
 	src/ops/tallies.h \
+	src/ops/view_inputs.c \
+	src/ops/view_inputs.h \
 	src/ops/verify.c \
 	src/ops/verify.h

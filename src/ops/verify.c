@@ -2,10 +2,12 @@
 
 #include "base/escape.h"
 #include "formats/indexed/target.h"
+#include "formats/unsymbolized/unsymbolized.h"
 #include "model/profile_view.h"
 #include "ops/freshness_checks.h"
 #include "ops/heap_checks.h"
 #include "ops/naming.h"
+#include "ops/recording.h"
 #include "ops/rules.h"
 #include "ops/sample_checks.h"
 
@@ -117,11 +119,11 @@ static struct mp_error *check_profile_input(struct mp_verdict *verdict, struct m
 	struct mp_log *log = &verdict->log;
 	MP_AUTO(mp_profile) profile = {0};
 	struct mp_error *fault = mp_load_input(&profile, input, &options->load, log);
-	verdict->format = profile.origin.format;
 	if (fault) {
 		MP_TRY(mp_tolerate(log, "unreadable", fault));
 		return mp_check_heap_sites(&profile, log);
 	}
+	verdict->format = profile.origin.format; // YAML in an unusual layout is known only now
 	if (profile.kind == MP_HEAP_PROFILE)
 		MP_TRY(check_heap_file(&profile, options->clang, log));
 	if (mp_log_has(log, "not-symbolized"))
@@ -130,12 +132,46 @@ static struct mp_error *check_profile_input(struct mp_verdict *verdict, struct m
 	return check_contents(verdict, &profile, options);
 }
 
+static struct mp_error *check_counters(struct mp_input *input, const struct mp_verify_options *options,
+									   struct mp_log *log)
+{
+	MP_AUTO(mp_counters) counters = {0};
+	MP_TRY(mp_tolerate(log, "unreadable", mp_unsymbolized_read(&counters, input, 0)));
+	if (options->min_match > 0)
+		MP_TRY(mp_report(log, MP_ERROR, "cannot-measure", MP_FILE(input->path),
+						 "freshness cannot be measured: it holds only addresses; verify the profile that 'mpconv "
+						 "profgen' makes of it"));
+	return mp_note(log, "not-symbolized", MP_FILE(input->path),
+				   "only its layout is checked; verify the profile that 'mpconv profgen' makes of it too");
+}
+
+static struct mp_error *check_input(struct mp_verdict *verdict, struct mp_input *input,
+									const struct mp_verify_options *options)
+{
+	struct mp_log *log = &verdict->log;
+	enum mp_format format = MP_FORMAT_UNKNOWN;
+	struct mp_error *fault = mp_detect_format(input, &format);
+	verdict->format = mp_formats[format].name;
+	if (fault)
+		return mp_tolerate(log, "unreadable", fault);
+	enum mp_format_content content = mp_formats[format].content;
+	if (content != MP_HOLDS_RECORDING && content != MP_HOLDS_COUNTERS)
+		return check_profile_input(verdict, input, options);
+
+	if (options->clang)
+		MP_TRY(mp_report(log, MP_ERROR, "wrong-compiler", MP_FILE(input->path),
+						 "clang reads profiles, not addresses; make one of this file with 'mpconv profgen'"));
+	// A recording fits a binary wholly or not at all, which its build id decides.
+	return content == MP_HOLDS_RECORDING ? mp_recording_check(input, &options->load, log)
+										 : check_counters(input, options, log);
+}
+
 struct mp_error *mp_verify_input(struct mp_verdict *verdict, struct mp_input *input,
 								 const struct mp_verify_options *options)
 {
 	MP_TRY(mp_check_verify_options(options));
 	verdict->log.audit = true;
-	MP_TRY(check_profile_input(verdict, input, options));
+	MP_TRY(check_input(verdict, input, options));
 	conclude(verdict, options);
 	return NULL;
 }

@@ -19,7 +19,7 @@ struct mp_verify_options {
 
 struct mp_verdict {
 	bool is_ok;
-	const char *format; // its name in the registry; NULL if the input is no profile, or was never a file
+	const char *format; // its name in the registry; NULL for a profile in memory
 	struct mp_log log;  // only the findings that are not ignored; nothing more may be reported to it
 	bool has_freshness;
 	struct mp_freshness freshness;
