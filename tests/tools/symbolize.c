@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+typedef struct mp_error *look_up(struct mp_symbolizer *symbolizer, uint64_t address, struct mp_location *location);
+
 static void put_location(struct mp_json *json, const struct mp_location *location)
 {
 	mp_json_begin_object(json, NULL);
@@ -29,7 +31,7 @@ static void put_location(struct mp_json *json, const struct mp_location *locatio
 }
 
 static struct mp_error *put_locations(struct mp_json *json, const char *key, struct mp_symbolizer *symbolizer,
-									  struct mp_str addresses, __typeof__(mp_symbolize_cached) *symbolize)
+									  struct mp_str addresses, look_up *symbolize)
 {
 	mp_json_begin_array(json, key);
 	for (uint64_t address; mp_parse_u64(mp_str_split(&addresses, '\n'), 16, &address) == MP_NUMBER_OK;) {
