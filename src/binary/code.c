@@ -85,12 +85,18 @@ static inline struct mp_instruction instruction_at(const struct mp_code *code, c
 	return (struct mp_instruction){mark & SIZE_MASK, (mark >> FLOW_SHIFT) & FLOW_MASK};
 }
 
-struct mp_instruction mp_code_at(const struct mp_code *code, uint64_t address)
+static const struct mp_code_section *section_of(const struct mp_code *code, uint64_t address)
 {
 	MP_EACH(section, &code->sections)
 		if (address - section->start < section->size)
-			return instruction_at(code, section, address - section->start);
-	return (struct mp_instruction){0};
+			return section;
+	return NULL;
+}
+
+struct mp_instruction mp_code_at(const struct mp_code *code, uint64_t address)
+{
+	const struct mp_code_section *section = section_of(code, address);
+	return section ? instruction_at(code, section, address - section->start) : (struct mp_instruction){0};
 }
 
 uint64_t mp_code_from(const struct mp_code *code, uint64_t address)
@@ -132,4 +138,25 @@ bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t la
 				return false;
 	}
 	return first <= last;
+}
+
+bool mp_code_walk_on(const struct mp_code *code, struct mp_code_walk *walk)
+{
+	if (walk->address <= walk->last)
+		walk->address = mp_code_from(code, walk->address);
+	return walk->address <= walk->last && walk->address != UINT64_MAX;
+}
+
+struct mp_code_amount mp_code_walk_to(const struct mp_code *code, struct mp_code_walk *walk, uint64_t end)
+{
+	const struct mp_code_section *section = section_of(code, walk->address);
+	struct mp_code_amount amount = {0};
+	end = MP_MIN(end, section->start + section->size);
+	do {
+		uint8_t size = instruction_at(code, section, walk->address - section->start).size;
+		amount.instructions += size > 0;
+		amount.bytes += size;
+		walk->address++;
+	} while (walk->address < end && walk->address <= walk->last);
+	return amount;
 }

@@ -36,6 +36,20 @@ uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address);
 /** Whether control can run straight from the instruction `first` to `last`. Takes time in their distance. */
 bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t last);
 
+/** Goes through the instructions from `address` to `last` in groups, such as those of one source line. */
+struct mp_code_walk {
+	uint64_t address, last;
+};
+
+struct mp_code_amount {
+	uint64_t instructions, bytes;
+};
+
+/** Moves up to the first instruction of the next group. False if there is none. */
+bool mp_code_walk_on(const struct mp_code *code, struct mp_code_walk *walk);
+/** Passes that instruction and the others below `end`, and measures them. */
+struct mp_code_amount mp_code_walk_to(const struct mp_code *code, struct mp_code_walk *walk, uint64_t end);
+
 /** Loops with `address` at each instruction from `first` to `last`, both included. */
 #define MP_EACH_INSTRUCTION(address, code, first, last) \
 	for (uint64_t address = mp_code_from((code), (first)); address <= (last) && address != UINT64_MAX; \

@@ -1,14 +1,17 @@
 #include "binary/instruction.h"
 
 #include "base/bytes.h"
-#include "base/vec.h"
+#include "base/index.h"
 
 #include <capstone.h>
+
+enum { REMEMBERED_FORMS = 1 << 14 };
 
 struct mp_decoder {
 	enum mp_machine machine;
 	csh capstone;
 	cs_insn *scratch;
+	uint64_t forms[REMEMBERED_FORMS]; // each with its size in the lowest 4 bits; a newcomer evicts
 };
 
 enum {
@@ -22,6 +25,7 @@ enum {
 	EVEX = 0x62,
 	REX = 0x40,
 	REX2 = 0xd5,
+	XOP = 0x8f,
 	AARCH64_SIZE = 4,
 };
 
@@ -150,6 +154,24 @@ static size_t size_by_capstone(struct mp_decoder *decoder, const uint8_t *bytes)
 	return cs_disasm_iter(decoder->capstone, &bytes, &left, &address, decoder->scratch) ? decoder->scratch->size : 0;
 }
 
+// Capstone is slow, as it prints whatever it decodes. But a length depends only on the bytes up to ModRM and on whether
+// a SIB byte lacks a base, and a program has few such forms.
+static size_t size_by_capstone_cached(struct mp_decoder *decoder, const uint8_t *bytes, size_t prefixes)
+{
+	const uint8_t *opcode = bytes + prefixes;
+	size_t form_size = prefixes + (opcode[0] == ESCAPE) + 2;
+	bool is_3dnow = opcode[0] == ESCAPE && opcode[1] == ESCAPE;
+	if (form_size > 7 || opcode[0] == XOP || is_3dnow)
+		return size_by_capstone(decoder, bytes);
+
+	bool lacks_base = (bytes[form_size - 1] & 0xc7) == 4 && (bytes[form_size] & 7) == 5;
+	uint64_t form = mp_load(bytes, form_size) << 8 | form_size << 5 | (uint64_t)lacks_base << 4;
+	uint64_t *known = &decoder->forms[mp_hash_u64(form) % REMEMBERED_FORMS];
+	if (*known >> 4 != form >> 4)
+		*known = form | size_by_capstone(decoder, bytes);
+	return *known & 0x0f;
+}
+
 static struct mp_instruction decode_x86(struct mp_decoder *decoder, const uint8_t *bytes, size_t available)
 {
 	// LLVM takes a leading lock for an instruction of its own, and context profiles count instructions.
@@ -165,7 +187,7 @@ static struct mp_instruction decode_x86(struct mp_decoder *decoder, const uint8_
 		saved = rewrite_rex2(window + prefixes++);
 
 	size_t size = size_by_rule(window + prefixes);
-	size = size ? prefixes + size : size_by_capstone(decoder, window);
+	size = size ? prefixes + size : size_by_capstone_cached(decoder, window, prefixes);
 	if (!size || size + saved > available)
 		return (struct mp_instruction){0};
 	return (struct mp_instruction){(uint8_t)(size + saved), x86_flow(window + prefixes)};

@@ -100,11 +100,14 @@ static struct mp_error *open_record(struct reader *reader)
 	open.inlinees_left = mp_check_count(section, mp_take_uleb128(section), MIN_INLINEE_SIZE, "inlined functions");
 	MP_TRY(mp_cursor_error(section));
 
-	bool is_kept = is_inlinee ? record.parent != MP_NO_ID : mp_keys_find(&reader->filter->kept, record.guid) != MP_NO_ID;
+	bool is_kept =
+		is_inlinee ? record.parent != MP_NO_ID : mp_keys_find(&reader->filter->kept, record.guid) != MP_NO_ID;
 	if (is_kept) {
 		if (!mp_probe_descriptor_of(probes, record.guid))
-			return mp_fail(place, "the probes of function 0x%016" PRIx64 " have no descriptor; link the binary again, "
-								  "or use its line tables with --use-dwarf-correlation", record.guid);
+			return mp_fail(place,
+						   "the probes of function 0x%016" PRIx64 " have no descriptor; link the binary again, "
+						   "or use its line tables with --use-dwarf-correlation",
+						   record.guid);
 		open.id = (uint32_t)probes->records.count;
 		MP_TRY(MP_PUSH(&probes->records, record));
 	}
@@ -187,7 +190,8 @@ const struct mp_pseudo_probe *mp_call_probe_at(const struct mp_pseudo_probes *pr
 	return NULL;
 }
 
-struct mp_error *mp_probe_frames(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe, mp_frame_vec *frames)
+struct mp_error *mp_probe_frames(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe,
+								 mp_frame_vec *frames)
 {
 	const struct mp_probe_record *record = &probes->records.items[probe->record];
 	frames->count = 0;

@@ -68,7 +68,8 @@ struct mp_probe_run mp_probes_between(const struct mp_pseudo_probes *probes, uin
 const struct mp_pseudo_probe *mp_call_probe_at(const struct mp_pseudo_probes *probes, uint64_t address);
 
 /** Replaces `frames` with the probe's own and then its inlining sites, outwards, up to the first unknown one. */
-MP_MUST_USE struct mp_error *mp_probe_frames(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe, mp_frame_vec *frames);
+MP_MUST_USE struct mp_error *mp_probe_frames(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe,
+											 mp_frame_vec *frames);
 /** Whether an unknown site ends the probe's frames early. Nothing can then be said of its callers. */
 bool mp_probe_is_cut_off(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe);
 

@@ -13,13 +13,6 @@ struct generator {
 	mp_u32_vec callers;
 };
 
-/** An instruction's innermost frame. */
-struct line {
-	bool is_known;
-	struct mp_sample_location at;
-	uint32_t raw_discriminator, factor;
-};
-
 static void generator_deinit(struct generator *generator)
 {
 	mp_context_path_deinit(&generator->path);
@@ -27,32 +20,20 @@ static void generator_deinit(struct generator *generator)
 	MP_VEC_FREE(&generator->callers);
 }
 
-static struct mp_error *find_line(struct mp_program *program, uint64_t address, struct line *line)
+static struct mp_error *count_stretch(struct mp_program *program, struct mp_sample_node *node,
+									  const struct mp_stretch *stretch)
 {
-	struct mp_source source;
-	MP_TRY(mp_program_source_cached(program, address, &source));
-	struct mp_stack stack = mp_stack_of(&program->stacks, source.raw);
-	*line = (struct line){.is_known = stack.depth > 0};
-	if (line->is_known) {
-		const struct mp_frame *frame = mp_frame_of(&program->stacks, stack.frames[0]);
-		struct mp_discriminator decoded = mp_decode_discriminator(frame->column, program->is_flow_sensitive);
-		*line = (struct line){true, {frame->line_offset, decoded.base}, frame->column, decoded.factor};
-	}
-	return NULL;
-}
-
-static struct mp_error *count_ranges(struct generator *generator, struct mp_sample_node *node, struct mp_counts ranges)
-{
-	MP_TRY(mp_coverage_flatten(&generator->coverage, ranges));
-	MP_EACH(stretch, &generator->coverage.stretches) {
-		MP_EACH_INSTRUCTION(address, &generator->program->code, stretch->first, stretch->last) {
-			struct line line;
-			MP_TRY(find_line(generator->program, address, &line));
-			if (!line.is_known || !stretch->count)
-				continue;
-			MP_TRY(mp_sample_raise_count(node, line.at, mp_saturating_multiply(stretch->count, line.factor)));
-			node->total = mp_saturating_add(node->total, stretch->count);
-		}
+	struct mp_code_walk walk = {stretch->first, stretch->last};
+	while (mp_code_walk_on(&program->code, &walk)) {
+		struct mp_source source;
+		MP_TRY(mp_program_source_cached(program, walk.address, &source));
+		uint64_t instructions = mp_code_walk_to(&program->code, &walk, source.end).instructions;
+		if (source.callers == MP_NO_ID)
+			continue;
+		struct mp_discriminator decoded = mp_decode_discriminator(source.raw_discriminator, program->is_flow_sensitive);
+		MP_TRY(mp_sample_raise_count(node, (struct mp_sample_location){source.line_offset, decoded.base},
+									 mp_saturating_multiply(stretch->count, decoded.factor)));
+		node->total = mp_saturating_add(node->total, mp_saturating_multiply(stretch->count, instructions));
 	}
 	return NULL;
 }
@@ -64,14 +45,17 @@ static struct mp_error *count_call(struct generator *generator, struct mp_contex
 	MP_TRY(mp_program_callee(generator->program, branch->to, &function));
 	if (!function)
 		return NULL;
-	struct line line = {0};
+	struct mp_source source = {.callers = MP_NO_ID};
 	if (caller->samples)
-		MP_TRY(find_line(generator->program, branch->from, &line));
-	if (line.is_known)
-		MP_TRY(mp_sample_add_target(caller->samples, line.at, function, branch->count));
+		MP_TRY(mp_program_source_cached(generator->program, branch->from, &source));
+	if (source.callers != MP_NO_ID) {
+		uint32_t base = mp_decode_discriminator(source.raw_discriminator, generator->program->is_flow_sensitive).base;
+		struct mp_sample_location line = {source.line_offset, base};
+		MP_TRY(mp_sample_add_target(caller->samples, line, function, branch->count));
+	}
 
 	// llvm-profgen keys the head by the raw discriminator and the body by the base, which splits a callee in two.
-	struct mp_sample_location at = {line.at.offset, line.raw_discriminator};
+	struct mp_sample_location at = {source.line_offset, source.raw_discriminator};
 	struct mp_context *callee;
 	MP_TRY(mp_context_child(generator->tree, caller, at, function, &callee));
 	MP_TRY(mp_context_give_samples(generator->tree, callee));
@@ -93,7 +77,10 @@ static struct mp_error *count_context(struct generator *generator, mp_stack_id i
 		MP_TRY(mp_context_path_find(&generator->path, &generator->callers, leaf, &context));
 		if (counters->was_inlined.items[id])
 			context->samples->attributes |= MP_WAS_INLINED;
-		MP_TRY(count_ranges(generator, context->samples, ranges));
+		MP_TRY(mp_coverage_flatten(&generator->coverage, ranges));
+		MP_EACH(stretch, &generator->coverage.stretches)
+			if (stretch->count)
+				MP_TRY(count_stretch(generator->program, context->samples, stretch));
 	}
 	MP_EACH(branch, &branches)
 		MP_TRY(count_call(generator, context, branch));

@@ -44,7 +44,7 @@ static struct mp_error *find_owner(struct generator *generator, uint64_t added_t
 			MP_TRY(mp_sample_inlinee(&generator->profile->samples, *owner, mp_frame_location(&frames[i + 1]),
 									 frames[i].function, owner));
 		(*owner)->total = mp_saturating_add((*owner)->total, added_total);
-		if (generator->program->has_probes)
+		if (generator->program->has_probes && !(*owner)->checksum)
 			(*owner)->checksum = mp_probe_descriptor_of(&generator->program->probes, frames[i].function)->checksum;
 	}
 	return NULL;
@@ -66,15 +66,12 @@ static struct mp_error *take_line_frames(struct generator *generator, uint64_t a
 static struct mp_error *count_lines(struct generator *generator, const struct mp_stretch *stretch)
 {
 	const struct mp_code *code = &generator->program->code;
-	uint64_t address = mp_code_from(code, stretch->first);
-	while (address <= stretch->last) {
-		uint64_t end, bytes = 0;
+	struct mp_code_walk walk = {stretch->first, stretch->last};
+	while (mp_code_walk_on(code, &walk)) {
+		uint64_t end;
 		uint32_t factor = 1;
-		MP_TRY(take_line_frames(generator, address, &end, &factor));
-		do {
-			bytes += mp_code_at(code, address).size;
-			address = mp_code_from(code, address + 1);
-		} while (address < end && address <= stretch->last);
+		MP_TRY(take_line_frames(generator, walk.address, &end, &factor));
+		uint64_t bytes = mp_code_walk_to(code, &walk, end).bytes;
 		if (!generator->frames.count)
 			continue;
 

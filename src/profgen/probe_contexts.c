@@ -54,10 +54,23 @@ static struct mp_error *place(struct generator *generator, const struct mp_pseud
 	struct mp_context *node;
 	MP_TRY(mp_find_probe_callers(&generator->callers, generator->context, probe, facts.function, &generator->frames));
 	MP_TRY(mp_context_path_find(&generator->path, &generator->frames, record->guid, &node));
-	node->samples->checksum = checksum_of(generator, record->guid);
+	if (!node->samples->checksum)
+		node->samples->checksum = checksum_of(generator, record->guid);
 	if (record->parent != MP_NO_ID)
 		node->samples->attributes |= MP_WAS_INLINED;
 	**placement = (struct placement){generator->context + 1, facts.function, node};
+	return NULL;
+}
+
+// In a copy of a function that ran, the probes that get no count are known not to have run.
+static struct mp_error *list_all_probes(struct mp_sample_node *node, const struct mp_pseudo_probe *probes, size_t count)
+{
+	uint32_t highest_index = 0;
+	for (size_t i = 0; i < count; i++)
+		highest_index = MP_MAX(highest_index, probes[i].index);
+	MP_TRY(mp_sample_table_reserve(&node->records, MP_MIN(count, highest_index)));
+	for (size_t i = 0; i < count; i++)
+		MP_TRY(mp_sample_add_count(node, location_of(&probes[i]), 0));
 	return NULL;
 }
 
@@ -68,9 +81,8 @@ static struct mp_error *count_block(struct generator *generator, const struct mp
 	struct placement *placement;
 	MP_TRY(place(generator, probe, &placement));
 	struct mp_context *node = placement->node;
-	// The other probes of a copy that ran are known not to have run.
-	for (size_t i = 0; i < record->probe_count && !placement->has_all_probes; i++)
-		MP_TRY(mp_sample_add_count(node->samples, location_of(&probes->probes.items[record->first_probe + i]), 0));
+	if (!placement->has_all_probes)
+		MP_TRY(list_all_probes(node->samples, &probes->probes.items[record->first_probe], record->probe_count));
 	placement->has_all_probes = true;
 
 	MP_TRY(mp_sample_add_count(node->samples, location_of(probe), count));

@@ -46,7 +46,6 @@ struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address,
 	return NULL;
 }
 
-// Leaves the frames' ids in `scratch_ids`.
 struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack)
 {
 	MP_TRY(MP_RESERVE(&program->scratch_ids, frames->count + 1));
@@ -58,12 +57,14 @@ struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame
 static struct mp_error *describe(struct mp_program *program, uint64_t address, struct mp_source *source)
 {
 	mp_frame_vec *frames = &program->scratch_frames;
-	uint64_t end;
-	MP_TRY(mp_program_frames(program, address, frames, &end));
-	MP_TRY(mp_program_add_stack(program, frames, &source->raw));
-	source->callers = MP_NO_ID;
-	if (frames->count)
-		MP_TRY(mp_add_stack(&program->stacks, program->scratch_ids.items + 1, frames->count - 1, &source->callers));
+	*source = (struct mp_source){.callers = MP_NO_ID};
+	MP_TRY(mp_program_frames(program, address, frames, &source->end));
+	if (frames->count) {
+		source->line_offset = frames->items[0].line_offset;
+		source->raw_discriminator = frames->items[0].column;
+		mp_frame_vec callers = {frames->items + 1, frames->count - 1};
+		MP_TRY(mp_program_add_stack(program, &callers, &source->callers));
+	}
 	MP_EACH(frame, frames)
 		frame->column = mp_decode_discriminator(frame->column, program->is_flow_sensitive).base;
 	return mp_program_add_stack(program, frames, &source->base);

@@ -23,14 +23,15 @@ struct mp_text_segment {
 	uint64_t address, offset, size;
 };
 
-/** What the debug information says of one instruction. The stacks are the program's, and their frames have a
- * canonical name's GUID, a line offset and a discriminator in `column`. No frame is marked inline. */
+/** What the debug information says of an instruction. A frame has a canonical name's GUID, a line offset and a
+ * discriminator in `column`. No frame is marked inline. */
 struct mp_source {
-	mp_stack_id raw;  // innermost first, with raw discriminators; empty when nothing is known
-	mp_stack_id base; // the same, with base discriminators
-	/** Equal for two instructions when their raw frames agree in all but the innermost. MP_NO_ID with no frames, which
-	 * agrees with nothing. */
+	mp_stack_id base; // in the program's stacks: innermost first, with base discriminators; empty if nothing is known
+	/** Equal for two instructions when their frames agree in all but the innermost, in raw discriminators too. MP_NO_ID
+	 * with no frames, which agrees with nothing. */
 	uint32_t callers;
+	uint32_t line_offset, raw_discriminator; // of the innermost frame
+	uint64_t end;                            // all this holds for the instructions below here too
 };
 
 struct mp_program {

@@ -97,6 +97,29 @@ TEST(no_bytes_decode_past_their_end)
 	mp_decoder_destroy(decoder);
 }
 
+TEST(a_remembered_form_has_the_length_that_a_fresh_decoder_finds)
+{
+	static const uint8_t starts[] = {0x0f, 0x66, 0x48, 0xf3, 0x67};
+	struct chance chance = {4};
+	struct mp_decoder *used, *fresh;
+	assert_ok(mp_decoder_create(MP_X86_64, &used));
+	for (int round = 0; round < 3000; round++) {
+		uint8_t bytes[16];
+		size_t leading = any_below(&chance, 3);
+		for (size_t i = 0; i < sizeof(bytes); i++)
+			bytes[i] = i < leading ? starts[any_below(&chance, sizeof(starts))] : (uint8_t)any_u64(&chance);
+		if (round % 2)
+			bytes[leading + 1] = (bytes[leading + 1] & 0x38) | 4; // as ModRM, this calls for a SIB byte
+		mp_decode(used, bytes, sizeof(bytes));
+		for (size_t i = leading + 2; i < sizeof(bytes); i++)
+			bytes[i] = (uint8_t)any_u64(&chance);
+		assert_ok(mp_decoder_create(MP_X86_64, &fresh));
+		assert_int_equal(mp_decode(used, bytes, sizeof(bytes)).size, mp_decode(fresh, bytes, sizeof(bytes)).size);
+		mp_decoder_destroy(fresh);
+	}
+	mp_decoder_destroy(used);
+}
+
 enum { OUTER = 11, INNER = 22, UNSAMPLED = 33, OUTER_COLD = 44 };
 enum { BLOCK = 0x80, CALL = 0x82, SENTINEL = 0x20, WITH_DISCRIMINATOR = 0x40 };
 
@@ -200,6 +223,7 @@ int main(void)
 		cmocka_unit_test(x86_branches_are_known_behind_any_prefix),
 		cmocka_unit_test(aarch64_branches_are_known_with_pointer_authentication),
 		cmocka_unit_test(no_bytes_decode_past_their_end),
+		cmocka_unit_test(a_remembered_form_has_the_length_that_a_fresh_decoder_finds),
 		cmocka_unit_test(probe_addresses_follow_symbols_sentinels_and_inlinees),
 		cmocka_unit_test(an_unknown_site_hides_the_callers_at_any_depth),
 		cmocka_unit_test(damaged_probe_records_are_refused_with_their_place),
