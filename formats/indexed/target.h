@@ -21,6 +21,8 @@ struct mp_clang_release {
 	bool uses_old_frame_ids;
 };
 
+/** 0, for none, passes. */
+MP_MUST_USE struct mp_error *mp_check_clang_release(unsigned release);
 /** `release` is from MP_OLDEST_CLANG to MP_NEWEST_CLANG. */
 const struct mp_clang_release *mp_clang_release(unsigned release);
 

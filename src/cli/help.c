@@ -2,6 +2,12 @@
 
 enum { WIDTH = 100, HELP_COLUMN = 32 };
 
+const char mp_common_rules[] =
+	"Inputs are recognised by content and may be gzip or zstd data. A directory stands for the profiles in it, '-' for "
+	"standard input or output, and @FILE for the arguments in FILE. An output file appears whole or not at all.\n"
+	"Exit status: 0 done, 1 a check found something, 2 the job could not be done.\n"
+	"'mpconv COMMAND --help' describes a command, and 'mpconv --version' gives the version.";
+
 // Continues a line that has reached `indent`.
 static void put_wrapped(struct mp_buffer *out, struct mp_str text, size_t indent)
 {
@@ -19,6 +25,14 @@ static void put_wrapped(struct mp_buffer *out, struct mp_str text, size_t indent
 		column += word.size;
 	}
 	mp_put_char(out, '\n');
+}
+
+static void put_paragraphs(struct mp_buffer *out, const char *text)
+{
+	for (struct mp_str paragraphs = mp_str(text); paragraphs.size;) {
+		mp_put_char(out, '\n');
+		put_wrapped(out, mp_str_split(&paragraphs, '\n'), 0);
+	}
 }
 
 void mp_put_option_synopsis(struct mp_buffer *out, const struct mp_option *option)
@@ -62,10 +76,7 @@ static void put_group(struct mp_buffer *out, const struct mp_option_group *group
 void mp_put_command_help(struct mp_buffer *out, const struct mp_command *command)
 {
 	mp_printf(out, "Usage: mpconv %s %s\n", command->name, command->usage);
-	for (struct mp_str paragraphs = mp_str(command->description); paragraphs.size;) {
-		mp_put_char(out, '\n');
-		put_wrapped(out, mp_str_split(&paragraphs, '\n'), 0);
-	}
+	put_paragraphs(out, command->description);
 	mp_put_text(out, "\nExamples:\n");
 	for (struct mp_str examples = mp_str(command->examples); examples.size;) {
 		struct mp_str example = mp_str_split(&examples, '\n');
@@ -84,9 +95,7 @@ void mp_put_overview(struct mp_buffer *out)
 		mp_printf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
 	mp_put_text(out, "\nExamples:\n"
 					 "  mpconv yaml2idx app.yaml -o app.profdata\n"
-					 "  mpconv convert app.profdata --for clang-19 -o app-19.profdata\n\n"
-					 "Inputs are recognised by content and may be gzip or zstd data. '-' is standard input or output,\n"
-					 "and @FILE stands for the arguments in FILE.\n"
-					 "Exit status: 0 done, 1 a check found something, 2 the job could not be done.\n"
-					 "'mpconv COMMAND --help' describes a command, and 'mpconv --version' gives the version.\n");
+					 "  mpconv raw2idx memprof.profraw.1234 --binary app --for clang-19 -o app.profdata\n"
+					 "  mpconv verify app.profdata --binary app --min-match 90\n");
+	put_paragraphs(out, mp_common_rules);
 }

@@ -4,6 +4,9 @@
 
 #include "cli/commands.h"
 
+/** What holds for every command, as paragraphs. */
+extern const char mp_common_rules[];
+
 void mp_put_overview(struct mp_buffer *out);
 void mp_put_command_help(struct mp_buffer *out, const struct mp_command *command);
 /** "--output, -o FILE". */

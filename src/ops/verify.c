@@ -21,9 +21,7 @@ struct mp_error *mp_check_verify_options(const struct mp_verify_options *options
 	for (size_t i = 0; i < options->ignored_count; i++)
 		for (struct mp_str rest = mp_str(options->ignored[i]); rest.size;)
 			MP_TRY(mp_check_rule_name(mp_str_trim(mp_str_split(&rest, ','))));
-	if (options->clang && (options->clang < MP_OLDEST_CLANG || options->clang > MP_NEWEST_CLANG))
-		return mp_fail(MP_NOWHERE, "clang %d is unknown; give a release from %d to %d", options->clang, MP_OLDEST_CLANG,
-					   MP_NEWEST_CLANG);
+	MP_TRY(mp_check_clang_release((unsigned)options->clang));
 	if (!(options->min_match >= 0 && options->min_match <= 100))
 		return mp_fail(MP_NOWHERE, "--min-match is a percentage; give a number from 0 to 100");
 	if (options->min_match > 0 && !has_binaries(options))
