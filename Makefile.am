@@ -1,12 +1,12 @@
 # One non-recursive build. Each folder lists its own files in a local.mk.
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir) $(DEPENDENCY_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fPIC -fvisibility=hidden $(WARNING_CFLAGS)
 ARFLAGS = cr
 core_libs = libmpcore.a $(DEPENDENCY_LIBS) -lm
 # The default serves the unit tests and the fuzz targets.
-LDADD = tests/fuzz/libreplay.a $(core_libs) $(CMOCKA_LIBS)
+LDADD = tests/fuzz/libreplay.a libmpapi.a $(core_libs) $(CMOCKA_LIBS)
 
-# Everything but the command line.
+# Everything below the public functions and the command line.
 noinst_LIBRARIES = libmpcore.a
 libmpcore_a_SOURCES =
 
@@ -38,6 +38,7 @@ include src/profgen/local.mk
 include src/profgen/collect.mk
 include src/ops/local.mk
 include src/ops/diff/local.mk
+include src/api/local.mk
 include src/cli/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk

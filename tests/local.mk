@@ -1,5 +1,6 @@
 AM_DEFAULT_SOURCE_EXT = .c
-AM_TESTS_ENVIRONMENT = export MPCONV='$(abs_builddir)/mpconv' MPCONV_FIXTURES='$(abs_srcdir)/fixtures' PYTEST='$(PYTEST)';
+AM_TESTS_ENVIRONMENT = export MPCONV='$(abs_builddir)/mpconv' MPCONV_FIXTURES='$(abs_srcdir)/fixtures' \
+	MPCONV_CC='$(CC) $(CFLAGS)' PYTEST='$(PYTEST)';
 
 if HAVE_CMOCKA
 # Each is one cmocka program, built from the .c file of its name.
@@ -9,6 +10,8 @@ unit_tests = \
 	tests/unit/heap_merge_test \
 	tests/unit/view_test \
 	tests/unit/samples_test \
+	tests/unit/library_test \
+	tests/unit/out_of_memory_test \
 	tests/unit/base_test
 if PROFGEN
 unit_tests += tests/unit/generators_test tests/unit/machine_code_test
@@ -22,4 +25,4 @@ endif
 check_PROGRAMS += tests/tools/symbolize
 
 TESTS += tests/e2e/run
-EXTRA_DIST += tests/unit/support.h tests/unit/yaml_readers.h tests/e2e fixtures
+EXTRA_DIST += tests/unit/support.h tests/unit/library_support.h tests/unit/yaml_readers.h tests/e2e fixtures

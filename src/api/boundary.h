@@ -1,0 +1,29 @@
+// What the public functions share: the handle, and the crossing of errors, options and findings.
+#ifndef MP_API_BOUNDARY_H
+#define MP_API_BOUNDARY_H
+
+#include "binary/binaries.h"
+#include "model/profile.h"
+#include "mpconv.h"
+
+struct mpconv_profile {
+	struct mp_profile model;
+};
+
+/** The public error is the internal one under another name. */
+static inline struct mpconv_error *mp_publish(struct mp_error *error)
+{
+	return (struct mpconv_error *)error;
+}
+
+/** Copies a caller's size-tagged struct, which may be NULL, shorter or longer, over zeros. */
+MP_MUST_USE struct mp_error *mp_adopt_options(void *options, size_t size, const void *given);
+/** Passes the log's findings on, and then `error`. */
+struct mp_error *mp_tell(struct mpconv_listener listener, const struct mp_log *log, struct mp_error *error);
+/** Hands over a new profile, or destroys it if there is an error. */
+struct mpconv_error *mp_deliver(struct mp_error *error, struct mpconv_profile *made, struct mpconv_profile **result);
+/** Either list may be NULL. */
+MP_MUST_USE struct mp_error *mp_add_listed_binaries(struct mp_binaries *binaries, const char *const *paths,
+													const char *const *debug_dirs);
+
+#endif

@@ -1,0 +1,108 @@
+// Reading and writing.
+#include "api/boundary.h"
+#include "base/output.h"
+#include "ops/load.h"
+#include "ops/naming.h"
+#include "ops/save.h"
+
+static struct mp_error *load(struct mp_profile *profile, struct mp_input *input,
+							 const struct mpconv_read_options *options, struct mp_log *log)
+{
+	MP_AUTO(mp_binaries) binaries = {0};
+	MP_TRY(mp_add_listed_binaries(&binaries, options->binaries, options->debug_dirs));
+	MP_TRY(mp_load_input(profile, input, &(struct mp_load_options){.threads = 1, .binaries = &binaries}, log));
+	return mp_name_functions(profile, &binaries, log);
+}
+
+// With no path, the input is `bytes`.
+static struct mp_error *read_profile(const char *path, struct mp_str bytes, const struct mpconv_read_options *given,
+									 struct mpconv_profile **profile)
+{
+	struct mpconv_read_options options;
+	MP_AUTO(mp_input) input = {0};
+	MP_AUTO(mp_log) log = {0};
+	MP_TRY(mp_adopt_options(&options, sizeof(options), given));
+	MP_TRY(path ? mp_input_open(&input, path, NULL) : mp_input_open_memory(&input, "<memory>", bytes));
+	MP_TRY(MP_ALLOCATE(profile, 1));
+	return mp_tell(options.listener, &log, load(&(*profile)->model, &input, &options, &log));
+}
+
+struct mpconv_error *mpconv_profile_read(const char *path, const struct mpconv_read_options *options,
+										 struct mpconv_profile **profile)
+{
+	struct mpconv_profile *made = NULL;
+	struct mp_error *error = read_profile(path, mp_str(""), options, &made);
+	return mp_deliver(error, made, profile);
+}
+
+struct mpconv_error *mpconv_profile_read_memory(const void *bytes, size_t size,
+												const struct mpconv_read_options *options,
+												struct mpconv_profile **profile)
+{
+	struct mpconv_profile *made = NULL;
+	struct mp_error *error = read_profile(NULL, (struct mp_str){bytes, size}, options, &made);
+	return mp_deliver(error, made, profile);
+}
+
+static struct mp_error *save(struct mp_buffer *out, const struct mp_profile *profile,
+							 const struct mpconv_write_options *given)
+{
+	static const enum mp_format formats[] = {
+		[MPCONV_FORMAT_INDEXED] = MP_FORMAT_INDEXED,
+		[MPCONV_FORMAT_YAML] = MP_FORMAT_YAML,
+		[MPCONV_FORMAT_SAMPLE_TEXT] = MP_FORMAT_SAMPLE_TEXT,
+		[MPCONV_FORMAT_SAMPLE_EXTBINARY] = MP_FORMAT_SAMPLE_EXTBINARY,
+		[MPCONV_FORMAT_SAMPLE_BINARY] = MP_FORMAT_SAMPLE_BINARY,
+		[MPCONV_FORMAT_FOLDED] = MP_FORMAT_FOLDED,
+		[MPCONV_FORMAT_PPROF] = MP_FORMAT_PPROF,
+		[MPCONV_FORMAT_HTML] = MP_FORMAT_HTML,
+	};
+	struct mpconv_write_options options;
+	MP_TRY(mp_adopt_options(&options, sizeof(options), given));
+	MP_TRY(mp_check_clang_release(options.clang));
+	if ((size_t)options.format >= MP_COUNT(formats) || (size_t)options.memprof_version > MPCONV_MEMPROF_V4 ||
+		options.flags >= 2 * MPCONV_WRITE_COMPRESSED)
+		return mp_fail(MP_NOWHERE, "libmpconv %s does not know that format, version or flag; upgrade it",
+					   mpconv_version());
+
+	struct mp_save_options own = {
+		.indexed = {.clang = (int)options.clang,
+					.version_plus_one = (int)options.memprof_version,
+					.has_full_schema = options.flags & MPCONV_WRITE_FULL_SCHEMA,
+					.is_plain = options.flags & MPCONV_WRITE_PLAIN},
+		.extbinary = {.uses_md5 = options.flags & MPCONV_WRITE_MD5,
+					  .compresses = options.flags & MPCONV_WRITE_COMPRESSED},
+		.uses_names = options.flags & MPCONV_WRITE_NAMES,
+	};
+	MP_AUTO(mp_log) log = {0};
+	enum mp_format format = options.format ? formats[options.format] : mp_default_format(profile);
+	MP_TRY(mp_tell(options.listener, &log, mp_save_profile(out, profile, format, &own, &log)));
+	return mp_buffer_error(out);
+}
+
+static struct mp_error *save_file(const struct mp_profile *profile, const char *path,
+								  const struct mpconv_write_options *options)
+{
+	MP_AUTO(mp_output) output = {0};
+	MP_TRY(mp_output_open(&output, path));
+	MP_TRY(save(&output.buffer, profile, options));
+	return mp_output_commit(&output);
+}
+
+struct mpconv_error *mpconv_profile_write(const struct mpconv_profile *profile, const char *path,
+										  const struct mpconv_write_options *options)
+{
+	return mp_publish(save_file(&profile->model, path, options));
+}
+
+struct mpconv_error *mpconv_profile_write_memory(const struct mpconv_profile *profile,
+												 const struct mpconv_write_options *options, void **bytes, size_t *size)
+{
+	struct mp_buffer out = {0};
+	struct mp_error *error = save(&out, &profile->model, options);
+	if (error)
+		mp_buffer_deinit(&out);
+	*bytes = error ? NULL : out.data;
+	*size = error ? 0 : out.size;
+	return mp_publish(error);
+}

@@ -1,0 +1,39 @@
+# libmpconv, from the same objects as the program, so that the source is compiled once.
+include_HEADERS = src/mpconv.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = src/api/mpconv.pc
+
+noinst_LIBRARIES += libmpapi.a
+libmpapi_a_SOURCES = \
+	src/api/boundary.c \
+	src/api/boundary.h \
+	src/api/build.c \
+	src/api/diff.c \
+	src/api/files.c \
+	src/api/merge.c \
+	src/api/verify.c \
+	src/api/walk.c
+
+soname = libmpconv.so.1
+version_script = $(srcdir)/src/api/libmpconv.map
+EXTRA_DIST += src/api/libmpconv.map examples
+CLEANFILES += $(soname) libmpconv.a libmpconv.o
+
+$(soname): $(libmpapi_a_OBJECTS) libmpcore.a $(version_script)
+	$(AM_V_CCLD)$(LINK) -shared -Wl,-soname,$@,--version-script,$(version_script),--as-needed \
+		$(libmpapi_a_OBJECTS) $(core_libs)
+
+# One object with the hidden names made local, so that they cannot clash with a user's.
+libmpconv.a: $(libmpapi_a_OBJECTS) libmpcore.a
+	$(AM_V_AR)$(CC) -r -nostdlib -o libmpconv.o $^
+	$(AM_V_at)$(OBJCOPY) --localize-hidden libmpconv.o && rm -f $@ && $(AR) crs $@ libmpconv.o
+
+all-local: $(soname) libmpconv.a
+
+install-exec-local: $(soname) libmpconv.a
+	$(MKDIR_P) '$(DESTDIR)$(libdir)'
+	$(INSTALL_DATA) $^ '$(DESTDIR)$(libdir)'
+	ln -sf $(soname) '$(DESTDIR)$(libdir)/libmpconv.so'
+
+uninstall-local:
+	for file in $(soname) libmpconv.so libmpconv.a; do rm -f '$(DESTDIR)$(libdir)'/$$file; done

@@ -1,0 +1,266 @@
+/* libmpconv: heap (MemProf) and CPU sample profiles for LLVM's optimiser.
+ *
+ * - A function that can fail returns an error, which the caller destroys, or NULL. Results come last.
+ * - The library never prints, never exits and keeps no global state. Running out of memory is an error like any other.
+ * - Any number of threads may use a profile through `const` pointers while none changes it.
+ * - Options may be NULL. Otherwise zero the struct and set `size` to its sizeof; a zero field means the default.
+ * - A struct that is handed to a callback is valid during that call, and may gain fields at its end in later releases.
+ */
+#ifndef MPCONV_H
+#define MPCONV_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/** "MAJOR.MINOR.PATCH" of the library that is running. */
+const char *mpconv_version(void);
+
+/* Errors and findings */
+
+struct mpconv_error;
+
+/** "FILE:LINE: cause; remedy". It holds paths and names as they are, so escape it for display. */
+const char *mpconv_error_message(const struct mpconv_error *error);
+bool mpconv_error_is_out_of_memory(const struct mpconv_error *error);
+/** NULL is allowed. */
+void mpconv_error_destroy(struct mpconv_error *error);
+
+enum mpconv_severity { MPCONV_NOTE, MPCONV_WARNING, MPCONV_ERROR };
+
+/** What a job has to say besides its result, such as data that a format cannot hold. */
+struct mpconv_finding {
+	const char *rule; /* a stable name */
+	enum mpconv_severity severity;
+	const char *message;
+	uint64_t count; /* of occurrences */
+};
+
+/** Hears a job's findings on the calling thread, before the job returns. */
+struct mpconv_listener {
+	void (*hear)(void *context, const struct mpconv_finding *finding);
+	void *context;
+};
+
+/* Building a heap profile */
+
+struct mpconv_profile;
+
+typedef uint32_t mpconv_frame_id;
+/** The CSId. */
+typedef uint32_t mpconv_stack_id;
+
+struct mpconv_frame {
+	uint64_t function;    /* its GUID */
+	uint32_t line_offset; /* from the function's first line; or a probe index */
+	uint32_t column;      /* or a discriminator */
+	bool is_inline;       /* inlined into the next frame outwards */
+};
+
+/** LLVM's field numbers. These are the four that clang uses; mpconv_metric_name knows the others. */
+enum {
+	MPCONV_ALLOC_COUNT = 1,
+	MPCONV_TOTAL_SIZE = 5,
+	MPCONV_TOTAL_LIFETIME = 10,
+	MPCONV_TOTAL_LIFETIME_ACCESS_DENSITY = 23
+};
+
+struct mpconv_counter {
+	uint32_t metric;
+	uint64_t value;
+};
+
+/** The metric's key in YAML; NULL for 0 and past the last. */
+const char *mpconv_metric_name(uint32_t metric);
+
+/** An empty heap profile. */
+struct mpconv_error *mpconv_profile_create(struct mpconv_profile **profile);
+/** NULL is allowed. */
+void mpconv_profile_destroy(struct mpconv_profile *profile);
+
+/** Hashes a mangled name to its GUID, and keeps the name. */
+struct mpconv_error *mpconv_profile_add_function(struct mpconv_profile *profile, const char *name, uint64_t *guid);
+/** Equal frames get one id. */
+struct mpconv_error *mpconv_profile_add_frame(struct mpconv_profile *profile, const struct mpconv_frame *frame,
+											  mpconv_frame_id *id);
+/** Leaf first. Equal stacks get one id. */
+struct mpconv_error *mpconv_profile_add_stack(struct mpconv_profile *profile, const mpconv_frame_id *frames,
+											  size_t depth, mpconv_stack_id *id);
+/** Appends a site to the function's record. clang looks for an allocation in the record of each function from the
+ * leaf up to the first that is not inline, so add it to each. A counter that is left out is 0. */
+struct mpconv_error *mpconv_profile_add_alloc_site(struct mpconv_profile *profile, uint64_t function,
+												   mpconv_stack_id stack, const struct mpconv_counter *counters,
+												   size_t counter_count);
+/** `stack` is the call's own inline chain. */
+struct mpconv_error *mpconv_profile_add_call_site(struct mpconv_profile *profile, uint64_t function,
+												  mpconv_stack_id stack, const uint64_t *callees, size_t callee_count);
+
+/* Walking. A visitor returns false to stop, and must not change the profile. */
+
+enum mpconv_kind { MPCONV_HEAP_PROFILE, MPCONV_SAMPLE_PROFILE };
+enum mpconv_class { MPCONV_NOT_COLD, MPCONV_COLD, MPCONV_HOT };
+
+enum mpconv_kind mpconv_profile_kind(const struct mpconv_profile *profile);
+/** The mangled name, which lives as long as the profile; NULL if it is unknown. */
+const char *mpconv_profile_function_name(const struct mpconv_profile *profile, uint64_t guid);
+/** False if there is no such frame. */
+bool mpconv_profile_frame(const struct mpconv_profile *profile, mpconv_frame_id id, struct mpconv_frame *frame);
+/** The frames, leaf first, valid until the profile is next changed; NULL if there is no such stack. */
+const mpconv_frame_id *mpconv_profile_stack(const struct mpconv_profile *profile, mpconv_stack_id id, size_t *depth);
+
+struct mpconv_site {
+	uint64_t function; /* whose record it is in */
+	mpconv_stack_id stack;
+	bool is_allocation;                    /* else a call */
+	const struct mpconv_counter *counters; /* by rising metric */
+	size_t counter_count;
+	const uint64_t *callees;
+	size_t callee_count;
+};
+
+/** Visits the sites of a heap profile as they are stored. */
+void mpconv_profile_each_site(const struct mpconv_profile *profile,
+							  bool (*visit)(void *context, const struct mpconv_site *site), void *context);
+
+struct mpconv_context {
+	const struct mpconv_frame *frames; /* leaf first */
+	size_t depth;
+	uint64_t weight;        /* bytes or samples */
+	uint64_t allocations;   /* 0 in a sample profile */
+	enum mpconv_class heat; /* by clang's default thresholds */
+};
+
+/** Visits each call stack of a profile of either kind once, with its sums. */
+struct mpconv_error *mpconv_profile_each_context(const struct mpconv_profile *profile,
+												 bool (*visit)(void *context, const struct mpconv_context *item),
+												 void *context);
+
+/* Reading and writing */
+
+struct mpconv_read_options {
+	size_t size;
+	struct mpconv_listener listener;
+	/** Programs, libraries, debug files or directories of them, ending with NULL. A raw profile needs them; any other
+	 * takes names from them. */
+	const char *const *binaries;
+	const char *const *debug_dirs; /* ending with NULL; by default /usr/lib/debug */
+};
+
+/** The format is told from the content, which may be gzip or zstd data. "-" is standard input. */
+struct mpconv_error *mpconv_profile_read(const char *path, const struct mpconv_read_options *options,
+										 struct mpconv_profile **profile);
+struct mpconv_error *mpconv_profile_read_memory(const void *bytes, size_t size,
+												const struct mpconv_read_options *options,
+												struct mpconv_profile **profile);
+
+enum mpconv_format {
+	MPCONV_FORMAT_DEFAULT, /* indexed or extbinary, by the profile's kind */
+	MPCONV_FORMAT_INDEXED,
+	MPCONV_FORMAT_YAML,
+	MPCONV_FORMAT_SAMPLE_TEXT,
+	MPCONV_FORMAT_SAMPLE_EXTBINARY,
+	MPCONV_FORMAT_SAMPLE_BINARY,
+	MPCONV_FORMAT_FOLDED,
+	MPCONV_FORMAT_PPROF,
+	MPCONV_FORMAT_HTML
+};
+
+enum mpconv_memprof_version {
+	MPCONV_MEMPROF_DEFAULT,
+	MPCONV_MEMPROF_V0,
+	MPCONV_MEMPROF_V1,
+	MPCONV_MEMPROF_V2,
+	MPCONV_MEMPROF_V3,
+	MPCONV_MEMPROF_V4
+};
+
+enum mpconv_write_flag {
+	MPCONV_WRITE_FULL_SCHEMA = 1, /* indexed: all 27 fields */
+	MPCONV_WRITE_PLAIN = 2,       /* indexed: no annex */
+	MPCONV_WRITE_NAMES = 4,       /* YAML: names for GUIDs */
+	MPCONV_WRITE_MD5 = 8,         /* extbinary: GUIDs for names */
+	MPCONV_WRITE_COMPRESSED = 16  /* extbinary */
+};
+
+struct mpconv_write_options {
+	size_t size;
+	struct mpconv_listener listener;
+	enum mpconv_format format;
+	enum mpconv_memprof_version memprof_version;
+	uint32_t clang; /* the release that is to read an indexed file */
+	uint32_t flags; /* of enum mpconv_write_flag */
+};
+
+/** The file appears whole or not at all. "-" is standard output. */
+struct mpconv_error *mpconv_profile_write(const struct mpconv_profile *profile, const char *path,
+										  const struct mpconv_write_options *options);
+/** Release `*bytes` with free. */
+struct mpconv_error *mpconv_profile_write_memory(const struct mpconv_profile *profile,
+												 const struct mpconv_write_options *options, void **bytes,
+												 size_t *size);
+
+/* Merging, verifying and comparing */
+
+struct mpconv_merge_options {
+	size_t size;
+	struct mpconv_listener listener;
+	const uint64_t *weights; /* one for each profile, at least 1; by default 1 */
+};
+
+/** Adds up profiles of one kind, as `mpconv merge` does. */
+struct mpconv_error *mpconv_merge(const struct mpconv_profile *const *profiles, size_t count,
+								  const struct mpconv_merge_options *options, struct mpconv_profile **sum);
+
+struct mpconv_verify_options {
+	size_t size;
+	struct mpconv_listener listener;
+	const char *const *binaries; /* as for reading; with them, freshness is measured */
+	const char *const *debug_dirs;
+	const char *const *ignored_rules; /* ending with NULL */
+	double min_match_percent;
+	uint32_t clang;     /* the release that must read a file */
+	uint32_t is_strict; /* if not 0, warnings fail too */
+};
+
+/** A fault of the file is a finding and clears `*is_ok`. An error means that the file could not be checked. */
+struct mpconv_error *mpconv_verify_file(const char *path, const struct mpconv_verify_options *options, bool *is_ok);
+/** The checks that need no file: meaning and freshness. */
+struct mpconv_error *mpconv_profile_verify(const struct mpconv_profile *profile,
+										   const struct mpconv_verify_options *options, bool *is_ok);
+
+enum mpconv_change_kind { MPCONV_GROWN, MPCONV_SHRUNK, MPCONV_NEW, MPCONV_REMOVED, MPCONV_FLIPPED };
+
+/** The contexts that changed for one cause. */
+struct mpconv_change {
+	enum mpconv_change_kind kind;
+	uint64_t function;                  /* the one to look at; 0 for growth that is spread over everything */
+	const char *function_name;          /* demangled, or else the GUID in hex; NULL when `function` is 0 */
+	double weight_before, weight_after; /* bytes or samples */
+	size_t context_count;
+};
+
+/** The thresholds are those of `mpconv diff`, under the same names. A negative one stands for 0. */
+struct mpconv_diff_options {
+	size_t size;
+	double min_share_percent;
+	double min_change_percent;
+	double max_total_growth_percent;
+	uint64_t normalizes; /* if not 0, the runs' lengths are ignored */
+};
+
+/** Visits the changes that deserve attention, the most important first. */
+struct mpconv_error *mpconv_diff(const struct mpconv_profile *before, const struct mpconv_profile *after,
+								 const struct mpconv_diff_options *options,
+								 bool (*visit)(void *context, const struct mpconv_change *change), void *context);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

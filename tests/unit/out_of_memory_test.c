@@ -1,0 +1,207 @@
+// Runs each kind of library job once for every allocation that it makes, and fails that one. This program replaces
+// malloc, so the allocations of libc, libyaml, libdw and the compressors fail too. LeakSanitizer looks for leaks.
+#include "base/hash.h"
+#include "tests/unit/library_support.h"
+
+#include <errno.h>
+
+#define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread", "undefined")))
+#define REPLACEMENT UNINSTRUMENTED __attribute__((visibility("default")))
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *block, size_t size);
+// A sanitizer's allocator, if there is one.
+__attribute__((weak)) void *__interceptor_malloc(size_t size);
+__attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
+__attribute__((weak)) void *__interceptor_realloc(void *block, size_t size);
+
+static size_t allocations_to_failure; // 0 once it has happened
+
+UNINSTRUMENTED static bool fails_now(void)
+{
+	if (!allocations_to_failure)
+		return false;
+	if (--allocations_to_failure)
+		return false;
+	errno = ENOMEM;
+	return true;
+}
+
+REPLACEMENT void *malloc(size_t size)
+{
+	return fails_now() ? NULL : (__interceptor_malloc ? __interceptor_malloc : __libc_malloc)(size);
+}
+
+REPLACEMENT void *calloc(size_t count, size_t size)
+{
+	return fails_now() ? NULL : (__interceptor_calloc ? __interceptor_calloc : __libc_calloc)(count, size);
+}
+
+REPLACEMENT void *realloc(void *block, size_t size)
+{
+	return fails_now() ? NULL : (__interceptor_realloc ? __interceptor_realloc : __libc_realloc)(block, size);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+
+struct job {
+	const char *input, *other_input; // under fixtures/
+	const char *binary;
+	struct mpconv_error *(*run)(struct job *job);
+	enum mpconv_format format;
+	uint64_t digest; // of all that came out
+	const char *paths[2], *binaries[2];
+};
+
+static void take_in(struct job *job, const void *bytes, size_t size)
+{
+	job->digest = mp_hash_pair(job->digest, mp_hash_bytes(bytes, size));
+}
+
+static void hear(void *job, const struct mpconv_finding *finding)
+{
+	take_in(job, finding->message, strlen(finding->message));
+}
+
+static struct mpconv_error *read_input(struct job *job, size_t which, struct mpconv_profile **profile)
+{
+	struct mpconv_read_options options = {sizeof(options), {hear, job}, job->binaries};
+	return mpconv_profile_read(job->paths[which], &options, profile);
+}
+
+static struct mpconv_error *write_out(struct job *job, const struct mpconv_profile *profile)
+{
+	struct mpconv_write_options options = {sizeof(options), {hear, job}, job->format};
+	MP_AUTO_FREE void *bytes = NULL;
+	size_t size;
+	TRY(mpconv_profile_write_memory(profile, &options, &bytes, &size));
+	take_in(job, bytes, size);
+	return NULL;
+}
+
+static bool see_context(void *job, const struct mpconv_context *item)
+{
+	take_in(job, &item->weight, sizeof(item->weight));
+	return true;
+}
+
+static struct mpconv_error *build(struct job *job)
+{
+	HANDLE profile = NULL;
+	TRY(build_example(&profile, 4096));
+	TRY(mpconv_profile_each_context(profile, see_context, job));
+	TRY(mpconv_profile_write(profile, "/dev/null", NULL));
+	return write_out(job, profile);
+}
+
+static struct mpconv_error *convert(struct job *job)
+{
+	HANDLE profile = NULL;
+	TRY(read_input(job, 0, &profile));
+	return write_out(job, profile);
+}
+
+static struct mpconv_error *merge(struct job *job)
+{
+	HANDLE first = NULL;
+	HANDLE second = NULL;
+	HANDLE sum = NULL;
+	TRY(read_input(job, 0, &first));
+	TRY(read_input(job, 1, &second));
+	TRY(mpconv_merge((const struct mpconv_profile *[]){first, second}, 2, NULL, &sum));
+	return write_out(job, sum);
+}
+
+static struct mpconv_error *verify(struct job *job)
+{
+	struct mpconv_verify_options options = {sizeof(options), {hear, job}, job->binaries, .clang = 16};
+	bool is_ok;
+	TRY(mpconv_verify_file(job->paths[0], &options, &is_ok));
+	take_in(job, &is_ok, sizeof(is_ok));
+	return NULL;
+}
+
+static bool see_change(void *job, const struct mpconv_change *change)
+{
+	take_in(job, &change->weight_after, sizeof(change->weight_after));
+	take_in(job, change->function_name, mp_str(change->function_name).size);
+	return true;
+}
+
+static struct mpconv_error *compare(struct job *job)
+{
+	HANDLE before = NULL;
+	HANDLE after = NULL;
+	TRY(read_input(job, 0, &before));
+	TRY(read_input(job, 1, &after));
+	return mpconv_diff(before, after, NULL, see_change, job);
+}
+
+// A job may get by without the memory, as qsort does, but then its result must be whole.
+static void fail_each_allocation(void **state)
+{
+	struct job *job = *state;
+	MP_AUTO(mp_buffer) first = {0};
+	MP_AUTO(mp_buffer) second = {0};
+	MP_AUTO(mp_buffer) binary = {0};
+	job->paths[0] = job->input ? fixture(&first, job->input) : NULL;
+	job->paths[1] = job->other_input ? fixture(&second, job->other_input) : NULL;
+	job->binaries[0] = job->binary ? fixture(&binary, job->binary) : NULL;
+	assert_ok((struct mp_error *)job->run(job));
+	uint64_t whole = job->digest;
+
+	size_t refusals = 0;
+	for (size_t number = 1;; number++) {
+		job->digest = 0;
+		allocations_to_failure = number;
+		struct mpconv_error *error = job->run(job);
+		bool has_failed = !allocations_to_failure;
+		allocations_to_failure = 0;
+		if (error && !mpconv_error_is_out_of_memory(error))
+			fail_msg("allocation %zu was reported as: %s", number, mpconv_error_message(error));
+		if (!error && job->digest != whole)
+			fail_msg("allocation %zu changed the result, with no error", number);
+		refusals += error != NULL;
+		mpconv_error_destroy(error);
+		if (!has_failed)
+			break;
+	}
+	assert_true(refusals > 10);
+}
+
+#define JOB(...) \
+	{ \
+		#__VA_ARGS__, fail_each_allocation, NULL, NULL, &(struct job) \
+		{ \
+			__VA_ARGS__ \
+		} \
+	}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		JOB(.run = build),
+		JOB("heap/typed.yaml", .run = convert, MPCONV_FORMAT_YAML),
+		JOB("heap/typed.yaml", .run = convert, MPCONV_FORMAT_INDEXED),
+		JOB("heap/typed.yaml", .run = convert, MPCONV_FORMAT_PPROF),
+		JOB("heap/catalog.yaml", .run = convert, MPCONV_FORMAT_FOLDED),
+		JOB("heap/released-annex-1.profdata", .run = convert, MPCONV_FORMAT_HTML),
+		JOB("heap/catalog.by16-v0.profdata", .run = convert),
+		JOB("heap/catalog.v2.profdata", .run = convert),
+		JOB("heap/catalog.combined.profdata", .run = convert),
+		JOB("raw/pantry-22.memprofraw", .binary = "raw/bin", convert),
+		JOB("samples/contexts.txt", .run = convert, MPCONV_FORMAT_SAMPLE_EXTBINARY),
+		JOB("samples/contexts.compressed.prof", .run = convert, MPCONV_FORMAT_SAMPLE_TEXT),
+		JOB("samples/lines.old.prof", .run = convert, MPCONV_FORMAT_SAMPLE_BINARY),
+		JOB("samples/vtables.prof", .run = convert, MPCONV_FORMAT_HTML),
+		JOB("heap/typed.yaml", "heap/catalog.combined.profdata", .run = merge),
+		JOB("samples/lines.txt", "samples/lines.symbols.prof", .run = merge),
+		JOB("heap/catalog.v4-full.profdata", .run = verify),
+		JOB("raw/pantry-22.memprofraw", .binary = "raw/bin/pantry-22", verify),
+		JOB("samples/lines.txt", .binary = "raw/bin/pantry-22", verify),
+		JOB("heap/typed.yaml", "heap/catalog.yaml", .run = compare),
+		JOB("samples/lines.txt", "samples/vtables.txt", .run = compare),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
