@@ -18,10 +18,15 @@ def skip_unless_required(reason):
     pytest.skip(reason)
 
 
+def require(*programs):
+    for program in programs:
+        if not shutil.which(str(program)):
+            skip_unless_required(f"{program} is not installed")
+
+
 def run(program, *args, status=0, stdin=b"", timeout=120, **options):
     """Runs a program and checks its status; None accepts any but a signal. Adds `out` and `err` as text."""
-    if not shutil.which(str(program)):
-        skip_unless_required(f"{program} is not installed")
+    require(program)
     done = subprocess.run([str(word) for word in (program, *args)], input=stdin, capture_output=True,
                           timeout=timeout, check=False, **options)
     done.out, done.err = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, llvm_yaml, mpconv, profdata, run
+from guides import run_guide
+from support import FIXTURES, llvm_yaml, mpconv, profdata, require, run
 
 HEAP = FIXTURES / "heap"
 STRINGS = ["plain", "dir/file.h", "1e5", "0x1f", "true", "null", "~", "it's", " edge ", "a, b", "-x", "yes", "é",
@@ -146,3 +147,10 @@ def test_the_annex_follows_llvms_bytes_and_holds_no_path():
     whole = mpconv("yaml2idx", "copy.yaml").stdout
     assert whole.startswith(mpconv("yaml2idx", "copy.yaml", "--plain").stdout + b"MPCANNEX")
     assert whole == mpconv("yaml2idx", HEAP / "typed.yaml").stdout
+
+
+def test_the_guide_to_moving_gives_llvms_bytes():
+    require("llvm-profdata-22")
+    Path("app.yaml").write_bytes((HEAP / "catalog.yaml").read_bytes())
+    run_guide("docs/from-llvm-profdata.md")
+    assert Path("ours.profdata").read_bytes() == Path("theirs.profdata").read_bytes()

@@ -2,14 +2,16 @@
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, MPCONV, ROOT, is_sanitized, llvm_yaml, run
+from guides import fenced_blocks, run_script
+from support import FIXTURES, MPCONV, ROOT, is_sanitized, require, run
 
 BUILD = Path(MPCONV).parent
-COMPILER = shlex.split(os.environ.get("MPCONV_CC", "cc"))
+COMPILER = os.environ.get("MPCONV_CC", "cc")
 
 
 def make(target, root):
@@ -41,16 +43,18 @@ def test_install_and_uninstall(tmp_path):
 
 
 @pytest.mark.parametrize("is_static", [False, True], ids=["shared", "static"])
-def test_the_example_writes_a_file_that_llvm_reads(prefix, is_static):
+def test_the_documented_example_writes_a_file_that_llvm_reads(prefix, is_static):
+    require("llvm-profdata-22")
+    shutil.copy(ROOT / "examples/build_profile.c", ".")
+    commands = fenced_blocks("docs/library.md", "sh")[0]
     flags = pkg_config(prefix, "--cflags", "--libs", *["--static"] * is_static)
     if is_static:
         flags[flags.index("-lmpconv")] = "-l:libmpconv.a"
-    run(*COMPILER, "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", ROOT / "examples/build_profile.c", *flags,
-        "-o", "example")
-    library_path = {} if is_static else {"LD_LIBRARY_PATH": str(prefix / "lib")}
-    walked = run("./example", "out", env={**os.environ, **library_path}).out
-    assert "record of bar, call stack 0\n  foo +20:5 (inline)\n  bar +10:2\n  AllocCount = 1\n" in walked
-    printed = llvm_yaml("out")
+    else:
+        flags.append(f"-Wl,-rpath,{prefix}/lib")
+    commands = commands.replace("$(pkg-config --cflags --libs mpconv)", shlex.join(flags))
+    printed = run_script(commands.replace("cc ", f"{COMPILER} -std=c99 -Wall -Wextra -pedantic -Werror ", 1)).out
+    assert "record of bar, call stack 0\n  foo +20:5 (inline)\n  bar +10:2\n  AllocCount = 1\n" in printed
     assert "Total cold contexts: 1\n" in printed
     assert printed.count("{ Function: 0x5cf8c24cdb18bdac, LineOffset: 20, Column: 5, IsInlineFrame: true }") == 2
     assert printed.count("{ Function: 0xe413754a191db537, LineOffset: 10, Column: 2, IsInlineFrame: false }") == 2

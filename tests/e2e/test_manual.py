@@ -4,13 +4,12 @@ import pty
 import re
 import select
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import mpconv, run, skip_unless_required
+from support import mpconv, require, run
 
 
 def test_the_manual_page_has_every_option_of_every_command():
@@ -37,8 +36,7 @@ def test_bash_completes(words, offered):
 
 
 def test_zsh_completes():
-    if not shutil.which("zsh"):
-        skip_unless_required("zsh is not installed")
+    require("zsh")
     Path("_mpconv").write_text(mpconv("generate", "zsh").out)
     Path(".zshrc").write_text('fpath=($PWD $fpath); autoload compinit; compinit -uD; mpconv() { echo "got: $*" }\n')
     ours, theirs = pty.openpty()
