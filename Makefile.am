@@ -43,6 +43,7 @@ include src/cli/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk
 include bench/local.mk
+include fleet/local.mk
 
 print-lint-flags:
 	@echo -I$(abs_builddir) -I$(abs_srcdir)/src -I$(abs_srcdir) $(filter-out -I$(srcdir) -I$(srcdir)/src,$(AM_CPPFLAGS)) $(AM_CFLAGS)

@@ -1,0 +1,73 @@
+"""Merges many heap profiles on Spark, with the bytes of one `mpconv merge` as the result.
+
+usage: spark-submit spark_merge.py [--partitions N] [--mpconv PATH] LIST OUTPUT [OPTION]...
+
+LIST is as for --input-files, in UTF-8. The options, such as --binary and --keep-going, go to the merges of its files.
+Every executor must see mpconv, the inputs and the binaries at the same paths.
+"""
+import argparse
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyspark import SparkConf, SparkContext  # type: ignore[import]
+
+# Partial results that one task of the tree takes in.
+FAN_IN = 8
+
+
+@dataclass(frozen=True)
+class Merger:
+    """Tasks pass profiles on as bytes and leave nothing behind, so Spark may run any of them again."""
+    mpconv: str
+    options: list[str]
+
+    def run(self, *arguments: str, stdin: bytes) -> bytes:
+        done = subprocess.run([self.mpconv, "merge", "--num-threads", "1", *arguments], input=stdin,
+                              capture_output=True, check=False)
+        messages = done.stderr.decode(errors="replace")
+        if done.returncode:
+            raise RuntimeError(f"mpconv merge failed with status {done.returncode}: {messages}")
+        sys.stderr.write(messages)
+        return done.stdout
+
+    def merge_files(self, lines: Iterable[str]) -> Iterator[bytes]:
+        listed = "".join(f"{line}\n" for line in lines)
+        if listed:
+            yield self.run("--input-files", "-", *self.options, stdin=listed.encode())
+
+    def merge_pair(self, first: bytes, second: bytes) -> bytes:
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(second)
+            file.flush()
+            return self.run("-", file.name, stdin=first)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--partitions", type=int, help="by default, one for each core of the cluster")
+    parser.add_argument("--mpconv", default="mpconv")
+    parser.add_argument("list", type=Path)
+    parser.add_argument("output")
+    parser.add_argument("options", nargs=argparse.REMAINDER)
+    args = parser.parse_args()
+    lines = [line.strip() for line in args.list.read_text(encoding="utf-8-sig").splitlines()]
+    inputs = [line for line in lines if line and not line.startswith("#")]
+    if not inputs:
+        parser.error(f"{args.list} names no input")
+
+    merger = Merger(args.mpconv, args.options)
+    with SparkContext(conf=SparkConf().setAppName("mpconv merge")) as spark:
+        partitions = args.partitions or spark.defaultParallelism
+        partial_results = spark.parallelize(inputs, partitions).mapPartitions(merger.merge_files)
+        depth = max(2, math.ceil(math.log(partitions, FAN_IN)))
+        total = partial_results.treeReduce(merger.merge_pair, depth)
+    sys.stdout.buffer.write(merger.run("-", "--output", args.output, stdin=total))
+
+
+if __name__ == "__main__":
+    main()
