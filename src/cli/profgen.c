@@ -65,7 +65,7 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_output_open(&output, "-"));
 	mp_printf(&output.buffer, "Functions with density >= %.1f account for %.2f%% total sample counts.\n", density,
-			  100.0 * (double)settings->density_cutoff / MP_CUTOFF_SCALE);
+			  100.0 * (double)settings->density_cutoff / (double)MP_CUTOFF_SCALE);
 	return mp_output_commit(&output);
 }
 

@@ -31,21 +31,11 @@ static struct mp_error *load_segments(struct mp_program *program, const struct m
 	return NULL;
 }
 
-static bool find_probe_section(const struct mp_image *image, const char *name, struct mp_cursor *cursor)
-{
-	const struct mp_section *section = mp_image_section(image, name);
-	if (!section || !section->bytes.size)
-		return false;
-	*cursor = mp_cursor_over(section->bytes.data, section->bytes.size, image->path);
-	cursor->origin = (const uint8_t *)image->file.data;
-	return true;
-}
-
 static struct mp_error *load_probe_descriptors(struct mp_program *program, const struct mp_image *image)
 {
-	struct mp_cursor descriptors;
-	program->has_probes = find_probe_section(image, ".pseudo_probe", &program->probe_section) &&
-						  find_probe_section(image, ".pseudo_probe_desc", &descriptors);
+	struct mp_cursor descriptors = mp_image_section_cursor(image, ".pseudo_probe_desc");
+	program->probe_section = mp_image_section_cursor(image, ".pseudo_probe");
+	program->has_probes = mp_cursor_left(&descriptors) && mp_cursor_left(&program->probe_section);
 	return program->has_probes ? mp_read_probe_descriptors(&program->probes, descriptors) : NULL;
 }
 

@@ -17,7 +17,7 @@ BARE = ("--csspgo-preinliner=0", "--gen-cs-nested-profile=0", "--csprof-merge-co
 
 @functools.cache
 def has_profgen():
-    return mpconv("profgen", "--help", status=None).returncode == 0
+    return "unknown command" not in mpconv("profgen", "--help", status=None).err
 
 
 @pytest.fixture
