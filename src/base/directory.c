@@ -1,36 +1,84 @@
+// Not fts, which crashes in glibc when an allocation fails.
 #include "base/directory.h"
 
-#include <errno.h>
-#include <fts.h>
-#include <string.h>
+#include "base/buffer.h"
+#include "base/vec.h"
 
-static struct mp_error *visit_entries(FTS *walk, enum mp_file_choice choice, mp_file_visitor *visit, void *context)
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+struct walk {
+	bool is_strict;
+	mp_file_visitor *visit;
+	void *context;
+};
+
+// A directory that is being listed. A link back to one is not followed.
+struct ancestor {
+	struct stat status;
+	const struct ancestor *parent;
+};
+
+struct listing {
+	struct dirent **entries;
+	int count;
+};
+
+static void listing_deinit(struct listing *listing)
 {
-	bool is_strict = choice == MP_VISIBLE_FILES;
-	for (FTSENT *entry; (errno = 0, entry = fts_read(walk));) {
-		bool is_unreadable = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS;
-		if (is_strict && entry->fts_level > 0 && entry->fts_name[0] == '.')
-			fts_set(walk, entry, FTS_SKIP);
-		else if (is_unreadable && (is_strict || entry->fts_level == 0))
-			return mp_fail_errno(entry->fts_path, "read", entry->fts_errno);
-		else if (entry->fts_info == FTS_F || (is_strict && entry->fts_info == FTS_SLNONE))
-			MP_TRY(visit(context, entry->fts_path));
-	}
-	return errno ? mp_fail_errno(NULL, "list a directory", errno) : NULL;
+	for (int i = 0; i < listing->count; i++)
+		free(listing->entries[i]);
+	free(listing->entries);
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static int by_name(const struct dirent **a, const struct dirent **b)
 {
-	return strcmp((*a)->fts_name, (*b)->fts_name);
+	return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool is_wanted(const struct walk *walk, const char *name)
+{
+	return walk->is_strict ? name[0] != '.' : strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+}
+
+static struct mp_error *unreadable(const struct walk *walk, const char *path, const struct ancestor *parent)
+{
+	return walk->is_strict || !parent || errno == ENOMEM ? mp_fail_errno(path, "read", errno) : NULL;
+}
+
+static struct mp_error *visit_path(const struct walk *walk, const char *path, const struct ancestor *parent)
+{
+	struct ancestor self = {.parent = parent};
+	if (stat(path, &self.status) != 0)
+		return errno == ENOENT && parent && walk->is_strict ? walk->visit(walk->context, path)
+															: unreadable(walk, path, parent);
+	if (!S_ISDIR(self.status.st_mode))
+		return S_ISREG(self.status.st_mode) ? walk->visit(walk->context, path) : NULL;
+	for (const struct ancestor *above = parent; above; above = above->parent)
+		if (above->status.st_dev == self.status.st_dev && above->status.st_ino == self.status.st_ino)
+			return NULL;
+
+	MP_AUTO(listing) listing = {0};
+	MP_AUTO(mp_buffer) child = {0};
+	listing.count = scandir(path, &listing.entries, NULL, by_name);
+	if (listing.count < 0)
+		return unreadable(walk, path, parent);
+	for (int i = 0; i < listing.count; i++) {
+		const char *name = listing.entries[i]->d_name;
+		if (!is_wanted(walk, name))
+			continue;
+		child.size = 0;
+		mp_printf(&child, "%s%s%s", path, mp_str_ends(mp_str(path), "/") ? "" : "/", name);
+		const char *child_path = mp_buffer_text(&child);
+		MP_TRY(mp_buffer_error(&child));
+		MP_TRY(visit_path(walk, child_path, &self));
+	}
+	return NULL;
 }
 
 struct mp_error *mp_each_file_below(const char *directory, enum mp_file_choice choice, mp_file_visitor *visit,
 									void *context)
 {
-	FTS *walk = fts_open((char *[]){(char *)directory, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-	if (!walk)
-		return mp_fail_errno(directory, "read", errno);
-	struct mp_error *error = visit_entries(walk, choice, visit, context);
-	fts_close(walk);
-	return error;
+	return visit_path(&(struct walk){choice == MP_VISIBLE_FILES, visit, context}, directory, NULL);
 }

@@ -10,8 +10,11 @@
 
 enum { COMPRESSED_WITH_ZSTD = 2 }; // ELFCOMPRESS_ZSTD, which glibc's header has only since 2.37
 
+// libelf's error numbers are private, so errno tells a want of memory from damage. Each public function clears it.
 static struct mp_error *damaged(const struct mp_image *image, const char *part)
 {
+	if (errno == ENOMEM)
+		return mp_out_of_memory();
 	return mp_fail(MP_FILE(image->path), "cannot read %s; the binary is cut short or damaged, so copy or link it again",
 				   part);
 }
@@ -62,8 +65,10 @@ static struct mp_error *read_header(struct mp_image *image)
 	return NULL;
 }
 
-static void find_build_id(struct mp_image *image, Elf_Data *notes)
+static struct mp_error *find_build_id(struct mp_image *image, Elf_Data *notes)
 {
+	if (!notes && errno == ENOMEM)
+		return mp_out_of_memory();
 	GElf_Nhdr note;
 	size_t name, contents;
 	for (size_t at = 0; notes && !image->build_id.size && (at = gelf_getnote(notes, at, &note, &name, &contents));) {
@@ -71,6 +76,7 @@ static void find_build_id(struct mp_image *image, Elf_Data *notes)
 		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof("GNU") && !memcmp(bytes + name, "GNU", 4))
 			image->build_id = (struct mp_str){bytes + contents, note.n_descsz};
 	}
+	return NULL;
 }
 
 static struct mp_error *read_section(struct mp_image *image, size_t index, size_t names)
@@ -94,7 +100,7 @@ static struct mp_error *read_section(struct mp_image *image, size_t index, size_
 		section.bytes = (struct mp_str){image->file.data + header.sh_offset, header.sh_size};
 	}
 	if (header.sh_type == SHT_NOTE)
-		find_build_id(image, elf_getdata(handle, NULL));
+		MP_TRY(find_build_id(image, elf_getdata(handle, NULL)));
 	image->has_code |= section.is_code && section.bytes.size;
 	return MP_PUSH(&image->sections, section);
 }
@@ -120,7 +126,8 @@ static struct mp_error *read_segments(struct mp_image *image)
 			return damaged(image, "the program headers");
 		// Some ways of stripping leave no sections at all.
 		if (header.p_type == PT_NOTE && !image->sections.count)
-			find_build_id(image, elf_getdata_rawchunk(image->elf, header.p_offset, header.p_filesz, ELF_T_NHDR));
+			MP_TRY(
+				find_build_id(image, elf_getdata_rawchunk(image->elf, header.p_offset, header.p_filesz, ELF_T_NHDR)));
 		struct mp_segment segment = {header.p_vaddr, header.p_memsz, header.p_offset, header.p_filesz,
 									 .is_code = header.p_flags & PF_X};
 		if (header.p_type == PT_LOAD)
@@ -134,6 +141,7 @@ struct mp_error *mp_image_open(struct mp_image *image, const char *path)
 	*image = (struct mp_image){.path = strdup(path), .fd = -1};
 	if (!image->path)
 		return mp_out_of_memory();
+	errno = 0;
 	MP_TRY(map_file(image));
 	MP_TRY(read_header(image));
 	MP_TRY(read_sections(image));
@@ -220,6 +228,7 @@ static struct mp_error *inflate_section(struct mp_image *image, struct mp_sectio
 
 struct mp_error *mp_image_inflate_dwarf(struct mp_image *image)
 {
+	errno = 0;
 	for (size_t i = 0; i < image->sections.count; i++) {
 		struct mp_section *section = &image->sections.items[i];
 		Elf_Scn *handle = elf_getscn(image->elf, i);
@@ -273,6 +282,7 @@ static struct mp_error *read_symbols(const struct mp_image *image, Elf_Scn *tabl
 
 struct mp_error *mp_image_symbols(const struct mp_image *image, enum mp_symbol_table table, mp_symbol_vec *symbols)
 {
+	errno = 0;
 	for (Elf_Scn *handle = NULL; (handle = elf_nextscn(image->elf, handle));) {
 		GElf_Shdr header;
 		if (gelf_getshdr(handle, &header) && header.sh_type == (table == MP_SYMTAB ? SHT_SYMTAB : SHT_DYNSYM))

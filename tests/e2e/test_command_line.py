@@ -64,6 +64,8 @@ def test_a_directory_and_a_list_stand_for_their_profiles():
     Path("runs").mkdir()
     Path("runs/one run").write_bytes(YAML.read_bytes())
     Path("runs/notes.txt").write_text("Not a profile.\n")
+    Path("runs/loop").symlink_to(".")
+    Path("runs/.hidden").write_bytes(YAML.read_bytes())
     Path("list").write_bytes(b"\xef\xbb\xbf# inputs\r\n\r\nruns/one run\r\n")
     expected = mpconv("yaml2idx", YAML).stdout
     from_directory = mpconv("yaml2idx", "runs")

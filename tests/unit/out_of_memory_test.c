@@ -1,9 +1,12 @@
 // Runs each kind of library job once for every allocation that it makes, and fails that one. This program replaces
-// malloc, so the allocations of libc, libyaml, libdw and the compressors fail too. LeakSanitizer looks for leaks.
+// malloc, so the allocations of libc, libyaml, libelf and the compressors fail too. LeakSanitizer looks for leaks.
+// Only those made within libdw and capstone are spared, since those do not survive all of them.
 #include "base/hash.h"
 #include "tests/unit/library_support.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 
 #define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread", "undefined")))
 #define REPLACEMENT UNINSTRUMENTED __attribute__((visibility("default")))
@@ -19,11 +22,25 @@ __attribute__((weak)) void *__interceptor_realloc(void *block, size_t size);
 
 static size_t allocations_to_failure; // 0 once it has happened
 
+static bool is_spared(void)
+{
+	void *callers[16];
+	Dl_info library;
+	for (int i = backtrace(callers, MP_COUNT(callers)); i-- > 0;)
+		if (dladdr(callers[i], &library) &&
+			(strstr(library.dli_fname, "/libdw") || strstr(library.dli_fname, "/libcapstone")))
+			return true;
+	return false;
+}
+
 UNINSTRUMENTED static bool fails_now(void)
 {
 	if (!allocations_to_failure)
 		return false;
 	if (--allocations_to_failure)
+		return false;
+	allocations_to_failure = is_spared();
+	if (allocations_to_failure)
 		return false;
 	errno = ENOMEM;
 	return true;
