@@ -3,12 +3,18 @@
 #include <string.h>
 
 // Moving more entries than this for each insertion would make a reversed input quadratic.
-enum { LONGEST_MOVE = 256, FIRST_CAPACITY = 2 };
+enum { LONGEST_MOVE = 256, GREATEST_CAPACITY = INT32_MAX };
 
-struct mp_sample_tail {
+// There are millions of tables and few have one, so it hangs on an extra entry past the capacity.
+struct tail {
 	uint32_t start; // the entries before it are sorted
 	struct mp_index index;
 };
+
+static struct tail *tail_of(const struct mp_sample_table *table)
+{
+	return table->has_tail ? table->items[table->capacity].link : NULL;
+}
 
 static bool precedes(const struct mp_sample_entry *entry, uint64_t location, uint64_t function)
 {
@@ -28,10 +34,11 @@ static int compare_entries(const void *left, const void *right)
 }
 
 // Also tells where a missing entry belongs among the sorted ones.
-static struct mp_sample_entry *search(const struct mp_sample_table *table, uint64_t location, uint64_t function,
+static inline struct mp_sample_entry *search(const struct mp_sample_table *table, uint64_t location, uint64_t function,
 									  uint32_t *position)
 {
-	uint32_t sorted = table->tail ? table->tail->start : table->count;
+	const struct tail *tail = tail_of(table);
+	uint32_t sorted = tail ? tail->start : table->count;
 	uint32_t low = sorted && precedes(&table->items[sorted - 1], location, function) ? sorted : 0;
 	for (uint32_t high = sorted; low < high;) {
 		uint32_t middle = low + (high - low) / 2;
@@ -43,10 +50,10 @@ static struct mp_sample_entry *search(const struct mp_sample_table *table, uint6
 	*position = low;
 	if (low < sorted && matches(&table->items[low], location, function))
 		return &table->items[low];
-	if (!table->tail)
+	if (!tail)
 		return NULL;
 	for (struct mp_probe probe = mp_probe(mp_hash_pair(location, function));
-		 mp_index_next(&table->tail->index, &probe);)
+		 mp_index_next(&tail->index, &probe);)
 		if (matches(&table->items[probe.id], location, function))
 			return &table->items[probe.id];
 	return NULL;
@@ -63,12 +70,27 @@ struct mp_error *mp_sample_table_reserve(struct mp_sample_table *table, size_t t
 {
 	if (total <= table->capacity)
 		return NULL;
-	// Not a vector: most tables hold one or two entries, and there are millions of them.
-	struct mp_sample_entry *items = total < MP_NO_ID ? reallocarray(table->items, total, sizeof(*items)) : NULL;
+	// Not a vector, whose growth is too generous for tables that mostly hold one or two entries.
+	if (total > GREATEST_CAPACITY)
+		return mp_out_of_memory();
+	struct tail *tail = tail_of(table);
+	struct mp_sample_entry *items = reallocarray(table->items, total + (total > LONGEST_MOVE), sizeof(*items));
 	if (!items)
 		return mp_out_of_memory();
 	table->items = items;
-	table->capacity = (uint32_t)total;
+	table->capacity = total & GREATEST_CAPACITY;
+	if (tail)
+		items[total].link = tail;
+	return NULL;
+}
+
+static struct mp_error *begin_tail(struct mp_sample_table *table)
+{
+	struct tail *tail;
+	MP_TRY(MP_ALLOCATE(&tail, 1));
+	tail->start = table->count;
+	table->items[table->capacity].link = tail;
+	table->has_tail = true;
 	return NULL;
 }
 
@@ -81,14 +103,12 @@ struct mp_error *mp_sample_touch(struct mp_sample_table *table, struct mp_sample
 		return NULL;
 
 	if (table->count == table->capacity)
-		MP_TRY(mp_sample_table_reserve(table, MP_MAX(2 * (size_t)table->count, FIRST_CAPACITY)));
-	if (!table->tail && table->count - position > LONGEST_MOVE) {
-		MP_TRY(MP_ALLOCATE(&table->tail, 1));
-		table->tail->start = table->count;
-	}
-	if (table->tail) {
+		MP_TRY(mp_sample_table_reserve(table, (size_t)table->count + table->count / 2 + 1));
+	if (!table->has_tail && table->count - position > LONGEST_MOVE)
+		MP_TRY(begin_tail(table));
+	if (table->has_tail) {
 		position = table->count;
-		MP_TRY(mp_index_add(&table->tail->index, mp_hash_pair(mp_location_key(at), function), position));
+		MP_TRY(mp_index_add(&tail_of(table)->index, mp_hash_pair(mp_location_key(at), function), position));
 	}
 	*entry = &table->items[position];
 	if (position < table->count)
@@ -100,15 +120,17 @@ struct mp_error *mp_sample_touch(struct mp_sample_table *table, struct mp_sample
 
 static void drop_tail(struct mp_sample_table *table)
 {
-	if (table->tail)
-		mp_index_deinit(&table->tail->index);
-	free(table->tail);
-	table->tail = NULL;
+	struct tail *tail = tail_of(table);
+	if (tail) {
+		mp_index_deinit(&tail->index);
+		free(tail);
+		table->has_tail = false;
+	}
 }
 
 void mp_sample_table_sort(struct mp_sample_table *table)
 {
-	if (table->tail) {
+	if (table->has_tail) {
 		MP_SORT(table, compare_entries);
 		drop_tail(table);
 	}

@@ -23,8 +23,9 @@ struct mp_sample_entry {
  * filled out of order gets a hash index for the rest. */
 struct mp_sample_table {
 	struct mp_sample_entry *items;
-	uint32_t count, capacity;
-	struct mp_sample_tail *tail; // NULL when all entries are sorted
+	uint32_t count;
+	uint32_t capacity : 31;
+	uint32_t has_tail : 1; // of entries that are not sorted
 };
 
 /** Finds the entry, or adds it with a value of zero. The pointer is valid until the table next changes. */

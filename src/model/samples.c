@@ -145,7 +145,7 @@ void mp_sample_recompute_total(struct mp_sample_node *node)
 static const struct mp_sample_entry *first_entry(const struct mp_sample_table *table)
 {
 	const struct mp_sample_entry *first = table->count ? table->items : NULL;
-	if (table->tail)
+	if (table->has_tail)
 		MP_EACH(entry, table)
 			if (mp_location_key(entry->at) < mp_location_key(first->at))
 				first = entry;

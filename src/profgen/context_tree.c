@@ -1,5 +1,12 @@
 #include "profgen/context_tree.h"
 
+enum { CONTEXTS_PER_CHUNK = 1024 };
+
+static struct mp_context *context_made(const struct mp_context_tree *tree, size_t number)
+{
+	return tree->chunks.items[number / CONTEXTS_PER_CHUNK] + number % CONTEXTS_PER_CHUNK;
+}
+
 // llvm-profgen keeps children under this hash and visits them in its order, so it is the whole key here too.
 static uint64_t child_key(struct mp_sample_location at, uint64_t function)
 {
@@ -26,9 +33,13 @@ struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_contex
 	*child = entry->link;
 	if (*child)
 		return NULL;
-	MP_TRY(MP_ALLOCATE(child, 1));
-	**child = (struct mp_context){function, at, parent, .next_made = tree->root.next_made};
-	tree->root.next_made = *child;
+	if (tree->made % CONTEXTS_PER_CHUNK == 0) {
+		MP_TRY(MP_RESERVE(&tree->chunks, tree->chunks.count + 1));
+		MP_TRY(MP_ALLOCATE(&tree->chunks.items[tree->chunks.count], CONTEXTS_PER_CHUNK));
+		tree->chunks.count++;
+	}
+	*child = context_made(tree, tree->made++);
+	**child = (struct mp_context){function, at, parent};
 	entry->link = *child;
 	return NULL;
 }
@@ -43,6 +54,7 @@ struct mp_context *mp_context_find_child(const struct mp_context *parent, struct
 void mp_context_unlink(struct mp_context *context)
 {
 	find_link(context->parent, context->at, context->function)->link = NULL;
+	context->parent = NULL;
 }
 
 struct mp_error *mp_context_relink(struct mp_context *context, struct mp_context *parent, struct mp_sample_location at)
@@ -79,6 +91,14 @@ struct mp_error *mp_context_children(struct mp_context *parent, mp_contexts *lis
 	MP_EACH(entry, &parent->children)
 		if (entry->link)
 			MP_TRY(MP_PUSH(list, entry->link));
+	return NULL;
+}
+
+struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_contexts *list)
+{
+	MP_TRY(MP_RESIZE(list, tree->made));
+	for (size_t i = 0; i < tree->made; i++)
+		list->items[i] = context_made(tree, i);
 	return NULL;
 }
 
@@ -169,11 +189,11 @@ struct mp_error *mp_context_tree_flatten(struct mp_context_tree *tree)
 
 void mp_context_tree_deinit(struct mp_context_tree *tree)
 {
-	for (struct mp_context *context = tree->root.next_made, *next; context; context = next) {
-		next = context->next_made;
-		mp_sample_table_deinit(&context->children);
-		free(context);
-	}
+	for (size_t i = 0; i < tree->made; i++)
+		mp_sample_table_deinit(&context_made(tree, i)->children);
 	mp_sample_table_deinit(&tree->root.children);
-	tree->root = (struct mp_context){0};
+	MP_EACH(chunk, &tree->chunks)
+		free(*chunk);
+	MP_VEC_FREE(&tree->chunks);
+	*tree = (struct mp_context_tree){.profile = tree->profile};
 }

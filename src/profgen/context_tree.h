@@ -13,7 +13,6 @@ struct mp_context {
 	struct mp_sample_node *samples;  // a loose node of the tree's profile, or NULL
 	struct mp_sample_table children; // links, which are NULL where a child was removed
 	uint64_t mark;                   // free for whoever works on the tree; 0 at first
-	struct mp_context *next_made;
 };
 
 typedef MP_VEC(struct mp_context *) mp_contexts;
@@ -22,6 +21,8 @@ typedef MP_VEC(struct mp_context *) mp_contexts;
 struct mp_context_tree {
 	struct mp_profile *profile;
 	struct mp_context root;
+	mp_contexts chunks;
+	size_t made;
 };
 
 /** Finds or adds a child. */
@@ -31,7 +32,7 @@ MP_MUST_USE struct mp_error *mp_context_child(struct mp_context_tree *tree, stru
 /** NULL if there is none. */
 struct mp_context *mp_context_find_child(const struct mp_context *parent, struct mp_sample_location at,
 										 uint64_t function);
-/** Takes a context and all below it away from its parent. They stay allocated. */
+/** Takes a context and all below it away from its parent. They stay allocated, and it has no parent. */
 void mp_context_unlink(struct mp_context *context);
 /** Moves a context and all below it to a place that is free. */
 MP_MUST_USE struct mp_error *mp_context_relink(struct mp_context *context, struct mp_context *parent,
@@ -48,6 +49,8 @@ uint64_t mp_context_call_count(const struct mp_context *context);
 struct mp_context *mp_context_next_child(struct mp_context *parent, const struct mp_context *previous);
 /** Appends the children, in child order. */
 MP_MUST_USE struct mp_error *mp_context_children(struct mp_context *parent, mp_contexts *list);
+/** Lists all contexts but the root as they lie in memory, which is the quickest. None must have been unlinked. */
+MP_MUST_USE struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_contexts *list);
 /** Lists all contexts but the root, level by level. */
 MP_MUST_USE struct mp_error *mp_contexts_breadth_first(struct mp_context_tree *tree, mp_contexts *list);
 /** Lists all contexts but the root, each after its children. */

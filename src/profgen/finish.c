@@ -28,7 +28,7 @@ static struct mp_error *find_tree_thresholds(struct mp_context_tree *tree, const
 {
 	MP_AUTO_FREE mp_contexts contexts = {0};
 	MP_AUTO_FREE mp_sample_nodes nodes = {0};
-	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_TRY(mp_contexts_as_made(tree, &contexts));
 	MP_EACH(context, &contexts)
 		if ((*context)->samples)
 			MP_TRY(MP_PUSH(&nodes, (*context)->samples));
@@ -160,8 +160,6 @@ static struct mp_error *mark_named_functions(const struct mp_profile *profile, s
 struct mp_error *mp_finish_loaded(struct mp_profile *profile, struct mp_program *program,
 								  const struct mp_finish_options *options, struct mp_log *log)
 {
-	if (profile->kind != MP_SAMPLE_PROFILE)
-		return mp_fail(MP_FILE(profile->origin.path), "this is a heap profile; give a sample profile");
 	if (!profile->samples.has_contexts)
 		return mp_finish_plain(profile, options);
 	if (options->preinlines && options->uses_context_cost)

@@ -61,7 +61,7 @@ MP_MUST_USE struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, st
 												const struct mp_finish_options *options, struct mp_log *log);
 /** Finishes a profile without contexts. */
 MP_MUST_USE struct mp_error *mp_finish_plain(struct mp_profile *profile, const struct mp_finish_options *options);
-/** Finishes a profile of any kind that was read from a file. Marks the functions that it names as sampled. */
+/** Finishes a sample profile of any kind that was read from a file. Marks the functions that it names as sampled. */
 MP_MUST_USE struct mp_error *mp_finish_loaded(struct mp_profile *profile, struct mp_program *program,
 											  const struct mp_finish_options *options, struct mp_log *log);
 

@@ -137,10 +137,11 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 	MP_AUTO_FREE mp_contexts contexts = {0};
 	MP_AUTO_FREE mp_u64_vec order = {0};
 	struct mp_call_order_options order_options = {thresholds->cold, options->sorts_cycles};
-	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_TRY(mp_contexts_as_made(tree, &contexts));
 	MP_TRY(mp_order_callers_first(&contexts, &tree->profile->names, order_options, &order));
-	MP_TRY(mp_promoter_init(&preinliner.promoter, tree, &contexts));
 	uint64_t total_before = total_of(&contexts);
+	MP_VEC_FREE(&contexts);
+	MP_TRY(mp_promoter_init(&preinliner.promoter, tree));
 
 	MP_EACH(function, &order) {
 		MP_TRY(mp_promote_function(&preinliner.promoter, *function));
@@ -156,6 +157,8 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 			(*context)->samples = NULL;
 	tree->profile->samples.is_preinlined = true;
 
+	if (preinliner.promoter.rescued)
+		MP_TRY(mp_note(log, "preinliner-rescues-contexts", MP_NOWHERE, "llvm-profgen would crash on %zu recursive contexts, or give another result", preinliner.promoter.rescued));
 	uint64_t total = total_of(&contexts);
 	if (total >= total_before)
 		return NULL;

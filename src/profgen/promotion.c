@@ -2,12 +2,14 @@
 
 #include "model/sample_merge.h"
 
-struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree,
-								  const mp_contexts *contexts)
+struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree)
 {
+	MP_AUTO_FREE mp_contexts contexts = {0};
 	*promoter = (struct mp_promoter){.tree = tree};
-	for (size_t i = contexts->count; i-- > 0;) {
-		struct mp_context *context = contexts->items[i];
+	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	// Backwards, so that each function's list is breadth first.
+	for (size_t i = contexts.count; i-- > 0;) {
+		struct mp_context *context = contexts.items[i];
 		if (!context->samples)
 			continue;
 		uint32_t id;
@@ -81,6 +83,16 @@ static struct mp_error *begin_move(struct mp_promoter *promoter, struct mp_conte
 	return MP_PUSH(&promoter->steps, (struct mp_promotion_step){from, to});
 }
 
+static void cut_off_children(struct mp_context *parent)
+{
+	MP_EACH(entry, &parent->children) {
+		struct mp_context *child = entry->link;
+		if (child)
+			child->parent = NULL;
+	}
+	mp_sample_table_deinit(&parent->children);
+}
+
 // A context below its own function's base moves into the subtree that it is part of. llvm-profgen leaves the original
 // in place until the end, so some of what moves lands in it and is lost with it. Equal output needs the same.
 static struct mp_error *promote(struct mp_promoter *promoter, struct mp_context *context, bool is_recursive)
@@ -92,21 +104,20 @@ static struct mp_error *promote(struct mp_promoter *promoter, struct mp_context 
 		if (step->child) {
 			MP_TRY(begin_move(promoter, step->child, step->to, step->child->at, is_recursive));
 		} else {
-			mp_sample_table_deinit(&step->from->children);
+			cut_off_children(step->from);
 			promoter->steps.count--;
 		}
 	}
-	if (!mp_context_is_base(context))
+	if (context->parent != &promoter->tree->root)
 		mp_context_unlink(context);
 	return NULL;
 }
 
 // NULL if the context has been cut off from the tree.
-static const struct mp_context *base_above(const struct mp_context *context)
+static const struct mp_context *base_above(const struct mp_context_tree *tree, const struct mp_context *context)
 {
-	for (; !mp_context_is_base(context); context = context->parent)
-		if (mp_context_find_child(context->parent, context->at, context->function) != context)
-			return NULL;
+	while (context && context->parent != &tree->root)
+		context = context->parent;
 	return context;
 }
 
@@ -114,6 +125,7 @@ static const struct mp_context *base_above(const struct mp_context *context)
 static struct mp_error *rescue(struct mp_promoter *promoter, const struct mp_context *lost)
 {
 	struct mp_context *base;
+	promoter->rescued++;
 	MP_TRY(
 		mp_context_child(promoter->tree, &promoter->tree->root, (struct mp_sample_location){0}, lost->function, &base));
 	return move_samples(promoter, lost, base);
@@ -126,9 +138,9 @@ struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t func
 	while (next != MP_NO_ID) {
 		const struct mp_tenant *tenant = &promoter->tenants.items[next];
 		next = tenant->next;
-		if (tenant->is_inlined || tenant->is_merged || mp_context_is_base(tenant->home))
+		if (tenant->is_inlined || tenant->is_merged || tenant->home->parent == &promoter->tree->root)
 			continue;
-		const struct mp_context *base = base_above(tenant->home);
+		const struct mp_context *base = base_above(promoter->tree, tenant->home);
 		MP_TRY(base ? promote(promoter, tenant->home, base->function == function) : rescue(promoter, tenant->home));
 	}
 	return NULL;

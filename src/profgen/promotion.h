@@ -22,11 +22,11 @@ struct mp_promoter {
 	struct mp_keys functions;
 	mp_u32_vec first_tenants; // beside `functions.list`
 	MP_VEC(struct mp_promotion_step) steps, copies;
+	size_t rescued; // contexts that recursion cut off from the tree before their turn
 };
 
-/** `contexts` are all those of the tree, breadth first. The promoter uses their marks. */
-MP_MUST_USE struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree,
-											  const mp_contexts *contexts);
+/** The promoter uses the marks of the contexts. */
+MP_MUST_USE struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree);
 MP_MUST_USE struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function);
 void mp_promoter_deinit(struct mp_promoter *promoter);
 

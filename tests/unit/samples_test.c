@@ -50,7 +50,7 @@ TEST(a_table_agrees_with_an_array_however_it_is_filled)
 		assert_ok(mp_sample_touch(&table, at, function, &entry));
 		assert_int_equal(entry->count++, expected[at.offset][function]++);
 	}
-	assert_non_null(table.tail);
+	assert_true(table.has_tail);
 
 	mp_sample_table_remove_if(&table, is_odd, NULL);
 	for (uint32_t offset = 0; offset < OFFSETS; offset++) {
