@@ -185,7 +185,8 @@ static struct mp_error *decode_body(struct mp_sample_decoder *decoder, struct mp
 	}
 	for (size_t left = decoder->has_vtables ? take_count(cursor, 3, "virtual calls") : 0; left; left--) {
 		MP_TRY(take_location(cursor, &at));
-		MP_TRY(decode_callees(decoder, cursor, at, &node->vtables));
+		MP_TRY(mp_sample_give_vtables(node));
+		MP_TRY(decode_callees(decoder, cursor, at, node->vtables));
 	}
 	return NULL;
 }
@@ -226,10 +227,10 @@ static struct mp_error *decode_metadata_of(struct mp_sample_decoder *decoder, st
 	uint64_t checksum = flags & MP_METADATA_HAS_CHECKSUMS ? take_number(cursor) : 0;
 	uint32_t attributes = 0;
 	if (flags & MP_METADATA_HAS_ATTRIBUTES)
-		MP_TRY(take_below(cursor, UINT64_C(1) << 32, "set of attributes", &attributes));
+		MP_TRY(take_below(cursor, UINT16_MAX + 1, "set of attributes", &attributes));
 	if (node) {
 		node->checksum = checksum;
-		node->attributes = attributes;
+		node->attributes = (uint16_t)attributes;
 	}
 	if (decoder->profile->samples.has_contexts)
 		return NULL;

@@ -11,10 +11,11 @@ static struct mp_error *gather_callees(struct mp_keys *guids, const struct mp_sa
 
 static struct mp_error *survey_node(struct mp_sample_encoder *encoder, const struct mp_sample_node *node)
 {
-	encoder->has_vtables |= node->vtables.count > 0;
+	encoder->has_vtables |= node->vtables && node->vtables->count;
 	encoder->has_attributes |= node->attributes != 0;
 	MP_TRY(gather_callees(&encoder->name_indexes, &node->targets));
-	MP_TRY(gather_callees(&encoder->name_indexes, &node->vtables));
+	if (node->vtables)
+		MP_TRY(gather_callees(&encoder->name_indexes, node->vtables));
 	MP_TRY(gather_callees(&encoder->name_indexes, &node->inlinees));
 	MP_EACH(site, &node->inlinees)
 		MP_TRY(survey_node(encoder, site->inlinee));
@@ -191,7 +192,8 @@ static struct mp_error *put_vtables(struct mp_sample_encoder *encoder, struct mp
 {
 	mp_sample_entries *vtables = &encoder->callees;
 	vtables->count = 0;
-	MP_TRY(mp_list_by_name(&encoder->profile->names, &node->vtables, vtables));
+	if (node->vtables)
+		MP_TRY(mp_list_by_name(&encoder->profile->names, node->vtables, vtables));
 	size_t sites = 0;
 	for (size_t next = 0; next < vtables->count; sites++)
 		next += mp_count_at_location(vtables, next, vtables->items[next].at);

@@ -115,8 +115,10 @@ static struct mp_error *read_counts(struct reader *reader, struct mp_sample_node
 					   MP_SHOW(line));
 	MP_TRY(mp_check_sample_offset(at));
 	rest = mp_str_trim(rest);
-	if (mp_str_starts(rest, "vtables "))
-		return read_callees(reader, mp_str_after(rest, strlen("vtables ")), at, &node->vtables);
+	if (mp_str_starts(rest, "vtables ")) {
+		MP_TRY(mp_sample_give_vtables(node));
+		return read_callees(reader, mp_str_after(rest, strlen("vtables ")), at, node->vtables);
+	}
 
 	struct mp_str callees = rest;
 	struct mp_str count = mp_str_split(&callees, ' ');
@@ -138,9 +140,9 @@ static struct mp_error *read_metadata(struct mp_samples *samples, struct mp_samp
 	} else if (mp_str_is(label, "!Attributes")) {
 		uint64_t attributes;
 		MP_TRY(mp_read_count(mp_str_trim(value), "set of attributes", &attributes));
-		if (attributes > UINT32_MAX)
-			return mp_fail(MP_NOWHERE, "attributes have 32 bits; write a sum of 1, 2 and 4");
-		node->attributes = (uint32_t)attributes;
+		if (attributes > UINT16_MAX)
+			return mp_fail(MP_NOWHERE, "these attributes are unknown; write a sum of 1, 2 and 4");
+		node->attributes = (uint16_t)attributes;
 		samples->is_preinlined |= (attributes & MP_SHOULD_BE_INLINED) != 0;
 	} else if (!mp_str_is(line, "!Flat")) {
 		return mp_fail(MP_NOWHERE, "'%.*s' is unknown; the metadata are !CFGChecksum: N, !Attributes: N and !Flat",

@@ -94,7 +94,8 @@ static struct mp_error *put_body(struct writer *writer, const struct mp_sample_n
 {
 	MP_AUTO(vtables) vtables = {0};
 	writer->indent++;
-	MP_TRY(mp_list_by_name(&writer->profile->names, &node->vtables, &vtables.list));
+	if (node->vtables)
+		MP_TRY(mp_list_by_name(&writer->profile->names, node->vtables, &vtables.list));
 	MP_TRY(put_records(writer, node, &vtables));
 
 	size_t first = writer->inlinees.count;

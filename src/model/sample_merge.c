@@ -34,7 +34,10 @@ struct mp_error *mp_sample_merge(struct mp_sample_merger *merger, struct mp_samp
 	add_weighted(merger, &into->head, from->head);
 	MP_TRY(merge_counts(merger, &into->records, &from->records));
 	MP_TRY(merge_counts(merger, &into->targets, &from->targets));
-	MP_TRY(merge_counts(merger, &into->vtables, &from->vtables));
+	if (from->vtables) {
+		MP_TRY(mp_sample_give_vtables(into));
+		MP_TRY(merge_counts(merger, into->vtables, from->vtables));
+	}
 	MP_EACH(site, &from->inlinees) {
 		size_t known = into->inlinees.count;
 		struct mp_sample_node *inlinee;

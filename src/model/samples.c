@@ -118,6 +118,11 @@ struct mp_error *mp_sample_add_target(struct mp_sample_node *node, struct mp_sam
 	return NULL;
 }
 
+struct mp_error *mp_sample_give_vtables(struct mp_sample_node *node)
+{
+	return node->vtables ? NULL : MP_ALLOCATE(&node->vtables, 1);
+}
+
 void mp_sample_raise_to_targets(struct mp_sample_node *node)
 {
 	uint64_t sum = 0;
@@ -173,7 +178,10 @@ void mp_sample_node_clear(struct mp_sample_node *node)
 	mp_sample_table_deinit(&node->records);
 	mp_sample_table_deinit(&node->targets);
 	mp_sample_table_deinit(&node->inlinees);
-	mp_sample_table_deinit(&node->vtables);
+	if (node->vtables)
+		mp_sample_table_deinit(node->vtables);
+	free(node->vtables);
+	node->vtables = NULL;
 }
 
 void mp_samples_deinit(struct mp_samples *samples)

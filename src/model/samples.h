@@ -22,14 +22,14 @@ struct mp_sample_node {
 	uint64_t total;    // with the inlinees; weighted by instruction size in a line profile without contexts
 	uint64_t head;     // entries into the function; files keep it for top-level nodes only
 	uint64_t checksum; // of the control flow, in a probe profile
-	uint32_t attributes;
-	uint32_t depth;      // the number of nodes that it is inlined into
+	uint16_t attributes;
+	uint16_t depth;      // the number of nodes that it is inlined into
 	mp_stack_id context; // MP_NO_ID unless it is a top-level node
 
 	struct mp_sample_table records;  // location: count. A count of 0 means "known not to run".
 	struct mp_sample_table targets;  // location and callee: count. The location has a record too.
 	struct mp_sample_table inlinees; // location and callee: inlinee
-	struct mp_sample_table vtables;  // location and vtable: count
+	struct mp_sample_table *vtables; // location and vtable: count. Rare, so NULL until needed.
 };
 
 typedef MP_VEC(struct mp_sample_node *) mp_sample_nodes;
@@ -84,6 +84,8 @@ MP_MUST_USE struct mp_error *mp_sample_raise_count(struct mp_sample_node *node, 
 /** Touches the location's record too, and leaves its count alone. */
 MP_MUST_USE struct mp_error *mp_sample_add_target(struct mp_sample_node *node, struct mp_sample_location at,
 												  uint64_t callee, uint64_t count);
+/** Gives the node a table of vtables, if it has none. */
+MP_MUST_USE struct mp_error *mp_sample_give_vtables(struct mp_sample_node *node);
 /** Raises each record of this node, but not of its inlinees, to the sum of its targets. */
 void mp_sample_raise_to_targets(struct mp_sample_node *node);
 /** Sets the total of the node, and of each inlinee, to the sum of its records and its inlinees' totals. */

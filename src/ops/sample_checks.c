@@ -42,7 +42,7 @@ static struct mp_error *check_node(struct checker *checker, const struct mp_samp
 		MP_TRY(check_node(checker, call->inlinee));
 	}
 	checker->has_samples |= greatest > 0;
-	checker->has_vtables |= node->vtables.count > 0;
+	checker->has_vtables |= node->vtables != NULL;
 
 	if (node->total < inlined)
 		MP_TRY(warn_about(checker, "total-too-small", node,

@@ -13,24 +13,62 @@ static uint64_t child_key(struct mp_sample_location at, uint64_t function)
 	return function + 33 * ((uint64_t)at.discriminator << 32 | at.offset);
 }
 
-static struct mp_sample_entry *find_link(const struct mp_context *parent, struct mp_sample_location at,
-										 uint64_t function)
+static uint64_t key_of(const struct mp_context *context)
 {
-	return mp_sample_find(&parent->children, (struct mp_sample_location){0}, child_key(at, function));
+	return child_key(context->at, context->function);
 }
 
-static struct mp_error *touch_link(struct mp_context *parent, struct mp_sample_location at, uint64_t function,
-								   struct mp_sample_entry **entry)
+static struct mp_sample_entry *find_link(const struct mp_context *parent, uint64_t key)
 {
-	return mp_sample_touch(&parent->children, (struct mp_sample_location){0}, child_key(at, function), entry);
+	return mp_sample_find(parent->children, (struct mp_sample_location){0}, key);
+}
+
+static struct mp_error *add_link(struct mp_context *parent, struct mp_context *child)
+{
+	struct mp_sample_entry *entry;
+	MP_TRY(mp_sample_touch(parent->children, (struct mp_sample_location){0}, key_of(child), &entry));
+	entry->link = child;
+	return NULL;
+}
+
+static struct mp_error *adopt(struct mp_context *parent, struct mp_context *child)
+{
+	child->parent = parent;
+	if (!parent->children && !parent->only_child) {
+		parent->only_child = child;
+		return NULL;
+	}
+	if (!parent->children) {
+		MP_TRY(MP_ALLOCATE(&parent->children, 1));
+		MP_TRY(add_link(parent, parent->only_child));
+		parent->only_child = NULL;
+	}
+	return add_link(parent, child);
+}
+
+static void forget_children(struct mp_context *parent)
+{
+	if (parent->children)
+		mp_sample_table_deinit(parent->children);
+	free(parent->children);
+	parent->children = NULL;
+	parent->only_child = NULL;
+}
+
+struct mp_context *mp_context_find_child(const struct mp_context *parent, struct mp_sample_location at,
+										 uint64_t function)
+{
+	uint64_t key = child_key(at, function);
+	if (!parent->children)
+		return parent->only_child && key_of(parent->only_child) == key ? parent->only_child : NULL;
+	const struct mp_sample_entry *entry = find_link(parent, key);
+	return entry ? entry->link : NULL;
 }
 
 struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_context *parent, struct mp_sample_location at,
 								  uint64_t function, struct mp_context **child)
 {
-	struct mp_sample_entry *entry;
-	MP_TRY(touch_link(parent, at, function, &entry));
-	*child = entry->link;
+	*child = mp_context_find_child(parent, at, function);
 	if (*child)
 		return NULL;
 	if (tree->made % CONTEXTS_PER_CHUNK == 0) {
@@ -39,33 +77,30 @@ struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_contex
 		tree->chunks.count++;
 	}
 	*child = context_made(tree, tree->made++);
-	**child = (struct mp_context){function, at, parent};
-	entry->link = *child;
-	return NULL;
-}
-
-struct mp_context *mp_context_find_child(const struct mp_context *parent, struct mp_sample_location at,
-										 uint64_t function)
-{
-	const struct mp_sample_entry *entry = find_link(parent, at, function);
-	return entry ? entry->link : NULL;
+	**child = (struct mp_context){function, at};
+	return adopt(parent, *child);
 }
 
 void mp_context_unlink(struct mp_context *context)
 {
-	find_link(context->parent, context->at, context->function)->link = NULL;
+	if (context->parent->children)
+		find_link(context->parent, key_of(context))->link = NULL;
+	context->parent->only_child = NULL;
 	context->parent = NULL;
+}
+
+void mp_context_unlink_children(struct mp_context *parent)
+{
+	MP_EACH_CHILD(child, parent)
+		child->parent = NULL;
+	forget_children(parent);
 }
 
 struct mp_error *mp_context_relink(struct mp_context *context, struct mp_context *parent, struct mp_sample_location at)
 {
-	struct mp_sample_entry *entry;
-	MP_TRY(touch_link(parent, at, context->function, &entry));
-	entry->link = context;
 	mp_context_unlink(context);
-	context->parent = parent;
 	context->at = at;
-	return NULL;
+	return adopt(parent, context);
 }
 
 struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp_context *context)
@@ -75,22 +110,22 @@ struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp
 	return mp_sample_loose_node(&tree->profile->samples, context->function, &context->samples);
 }
 
-struct mp_context *mp_context_next_child(struct mp_context *parent, const struct mp_context *previous)
+struct mp_context *mp_context_next_child(const struct mp_context *parent, const struct mp_context *previous)
 {
-	struct mp_sample_table *children = &parent->children;
+	struct mp_sample_table *children = parent->children;
+	if (!children)
+		return previous ? NULL : parent->only_child;
 	mp_sample_table_sort(children);
-	size_t next = previous ? (size_t)(find_link(parent, previous->at, previous->function) - children->items) + 1 : 0;
+	size_t next = previous ? (size_t)(find_link(parent, key_of(previous)) - children->items) + 1 : 0;
 	while (next < children->count && !children->items[next].link)
 		next++;
 	return next < children->count ? children->items[next].link : NULL;
 }
 
-struct mp_error *mp_context_children(struct mp_context *parent, mp_contexts *list)
+static struct mp_error *append_children(const struct mp_context *parent, mp_contexts *list)
 {
-	mp_sample_table_sort(&parent->children);
-	MP_EACH(entry, &parent->children)
-		if (entry->link)
-			MP_TRY(MP_PUSH(list, entry->link));
+	MP_EACH_CHILD(child, parent)
+		MP_TRY(MP_PUSH(list, child));
 	return NULL;
 }
 
@@ -102,25 +137,27 @@ struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_cont
 	return NULL;
 }
 
-struct mp_error *mp_contexts_breadth_first(struct mp_context_tree *tree, mp_contexts *list)
+struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list)
 {
 	list->count = 0;
-	MP_TRY(mp_context_children(&tree->root, list));
+	MP_TRY(MP_RESERVE(list, tree->made));
+	MP_TRY(append_children(&tree->root, list));
 	for (size_t i = 0; i < list->count; i++)
-		MP_TRY(mp_context_children(list->items[i], list));
+		MP_TRY(append_children(list->items[i], list));
 	return NULL;
 }
 
-struct mp_error *mp_contexts_children_first(struct mp_context_tree *tree, mp_contexts *list)
+struct mp_error *mp_contexts_children_first(const struct mp_context_tree *tree, mp_contexts *list)
 {
 	// Parents first with the last child leading, read backwards.
 	MP_AUTO_FREE mp_contexts pending = {0};
 	list->count = 0;
-	MP_TRY(mp_context_children(&tree->root, &pending));
+	MP_TRY(MP_RESERVE(list, tree->made));
+	MP_TRY(append_children(&tree->root, &pending));
 	while (pending.count) {
 		struct mp_context *context = pending.items[--pending.count];
 		MP_TRY(MP_PUSH(list, context));
-		MP_TRY(mp_context_children(context, &pending));
+		MP_TRY(append_children(context, &pending));
 	}
 	for (size_t i = 0; i < list->count / 2; i++) {
 		struct mp_context *first = list->items[i];
@@ -190,8 +227,8 @@ struct mp_error *mp_context_tree_flatten(struct mp_context_tree *tree)
 void mp_context_tree_deinit(struct mp_context_tree *tree)
 {
 	for (size_t i = 0; i < tree->made; i++)
-		mp_sample_table_deinit(&context_made(tree, i)->children);
-	mp_sample_table_deinit(&tree->root.children);
+		forget_children(context_made(tree, i));
+	forget_children(&tree->root);
 	MP_EACH(chunk, &tree->chunks)
 		free(*chunk);
 	MP_VEC_FREE(&tree->chunks);

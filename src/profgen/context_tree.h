@@ -8,11 +8,14 @@
 /** Never moves, and lives as long as its tree. */
 struct mp_context {
 	uint64_t function;
-	struct mp_sample_location at;    // of the call, in the parent
-	struct mp_context *parent;       // NULL for the root
-	struct mp_sample_node *samples;  // a loose node of the tree's profile, or NULL
-	struct mp_sample_table children; // links, which are NULL where a child was removed
-	uint64_t mark;                   // free for whoever works on the tree; 0 at first
+	struct mp_sample_location at;   // of the call, in the parent
+	struct mp_context *parent;      // NULL for the root
+	struct mp_sample_node *samples; // a loose node of the tree's profile, or NULL
+	uint64_t mark;                  // free for whoever works on the tree; 0 at first
+
+	// Most contexts have one child at most. The table is made for the second, and then holds all of them.
+	struct mp_context *only_child;
+	struct mp_sample_table *children; // links, which are NULL where a child was removed
 };
 
 typedef MP_VEC(struct mp_context *) mp_contexts;
@@ -34,6 +37,8 @@ struct mp_context *mp_context_find_child(const struct mp_context *parent, struct
 										 uint64_t function);
 /** Takes a context and all below it away from its parent. They stay allocated, and it has no parent. */
 void mp_context_unlink(struct mp_context *context);
+/** The same for each child. */
+void mp_context_unlink_children(struct mp_context *parent);
 /** Moves a context and all below it to a place that is free. */
 MP_MUST_USE struct mp_error *mp_context_relink(struct mp_context *context, struct mp_context *parent,
 											   struct mp_sample_location at);
@@ -46,15 +51,13 @@ uint64_t mp_context_call_count(const struct mp_context *context);
 // "Child order" is the order of llvm-profgen's tree, which decides ties in the pre-inliner.
 
 /** The child after `previous`, or the first if that is NULL. NULL at the end. Children may be added meanwhile. */
-struct mp_context *mp_context_next_child(struct mp_context *parent, const struct mp_context *previous);
-/** Appends the children, in child order. */
-MP_MUST_USE struct mp_error *mp_context_children(struct mp_context *parent, mp_contexts *list);
+struct mp_context *mp_context_next_child(const struct mp_context *parent, const struct mp_context *previous);
 /** Lists all contexts but the root as they lie in memory, which is the quickest. None must have been unlinked. */
 MP_MUST_USE struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_contexts *list);
 /** Lists all contexts but the root, level by level. */
-MP_MUST_USE struct mp_error *mp_contexts_breadth_first(struct mp_context_tree *tree, mp_contexts *list);
+MP_MUST_USE struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list);
 /** Lists all contexts but the root, each after its children. */
-MP_MUST_USE struct mp_error *mp_contexts_children_first(struct mp_context_tree *tree, mp_contexts *list);
+MP_MUST_USE struct mp_error *mp_contexts_children_first(const struct mp_context_tree *tree, mp_contexts *list);
 
 /** Takes the top-level nodes out of the profile and hangs them in the tree, which must be empty. */
 MP_MUST_USE struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree);
@@ -62,6 +65,11 @@ MP_MUST_USE struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree
 MP_MUST_USE struct mp_error *mp_context_tree_flatten(struct mp_context_tree *tree);
 /** Leaves the nodes to the profile. The tree is then empty and can be used again. */
 void mp_context_tree_deinit(struct mp_context_tree *tree);
+
+/** Loops over the children of a context, in child order. */
+#define MP_EACH_CHILD(child, parent) \
+	for (struct mp_context *child = mp_context_next_child((parent), NULL); child; \
+		 child = mp_context_next_child((parent), child))
 
 static inline bool mp_context_is_base(const struct mp_context *context)
 {

@@ -38,10 +38,8 @@ static struct mp_error *remove_nested_calls(const struct mp_context *caller)
 {
 	MP_AUTO(mp_sample_table) sites = {0};
 	struct mp_sample_node *node = caller->samples;
-	MP_EACH(entry, &caller->children) {
-		const struct mp_context *callee = entry->link;
-		struct mp_sample_entry *record =
-			callee && callee->samples ? mp_sample_find(&node->records, callee->at, 0) : NULL;
+	MP_EACH_CHILD(callee, caller) {
+		struct mp_sample_entry *record = callee->samples ? mp_sample_find(&node->records, callee->at, 0) : NULL;
 		if (!record)
 			continue;
 		const struct mp_sample_entry *target = mp_sample_find(&node->targets, callee->at, callee->function);

@@ -66,7 +66,7 @@ static uint64_t size_of(const struct preinliner *preinliner, const struct mp_con
 
 static struct mp_error *offer_callees(struct preinliner *preinliner, struct mp_context *caller)
 {
-	for (struct mp_context *callee = NULL; (callee = mp_context_next_child(caller, callee));) {
+	MP_EACH_CHILD(callee, caller) {
 		if (!callee->samples)
 			continue;
 		struct candidate candidate = {callee, mp_context_call_count(callee), size_of(preinliner, callee)};
@@ -158,7 +158,9 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 	tree->profile->samples.is_preinlined = true;
 
 	if (preinliner.promoter.rescued)
-		MP_TRY(mp_note(log, "preinliner-rescues-contexts", MP_NOWHERE, "llvm-profgen would crash on %zu recursive contexts, or give another result", preinliner.promoter.rescued));
+		MP_TRY(mp_note(log, "preinliner-rescues-contexts", MP_NOWHERE,
+					   "llvm-profgen would crash on %zu recursive contexts, or give another result",
+					   preinliner.promoter.rescued));
 	uint64_t total = total_of(&contexts);
 	if (total >= total_before)
 		return NULL;

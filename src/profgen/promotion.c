@@ -7,6 +7,7 @@ struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_contex
 	MP_AUTO_FREE mp_contexts contexts = {0};
 	*promoter = (struct mp_promoter){.tree = tree};
 	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_TRY(MP_RESERVE(&promoter->tenants, contexts.count));
 	// Backwards, so that each function's list is breadth first.
 	for (size_t i = contexts.count; i-- > 0;) {
 		struct mp_context *context = contexts.items[i];
@@ -61,11 +62,9 @@ static struct mp_error *copy_subtree(struct mp_promoter *promoter, struct mp_con
 	while (promoter->copies.count) {
 		step = promoter->copies.items[--promoter->copies.count];
 		MP_TRY(move_samples(promoter, step.from, step.to));
-		MP_EACH(entry, &step.from->children) {
-			struct mp_promotion_step below = {entry->link};
-			if (!below.from)
-				continue;
-			MP_TRY(mp_context_child(promoter->tree, step.to, below.from->at, below.from->function, &below.to));
+		MP_EACH_CHILD(child, step.from) {
+			struct mp_promotion_step below = {child};
+			MP_TRY(mp_context_child(promoter->tree, step.to, child->at, child->function, &below.to));
 			MP_TRY(MP_PUSH(&promoter->copies, below));
 		}
 	}
@@ -83,16 +82,6 @@ static struct mp_error *begin_move(struct mp_promoter *promoter, struct mp_conte
 	return MP_PUSH(&promoter->steps, (struct mp_promotion_step){from, to});
 }
 
-static void cut_off_children(struct mp_context *parent)
-{
-	MP_EACH(entry, &parent->children) {
-		struct mp_context *child = entry->link;
-		if (child)
-			child->parent = NULL;
-	}
-	mp_sample_table_deinit(&parent->children);
-}
-
 // A context below its own function's base moves into the subtree that it is part of. llvm-profgen leaves the original
 // in place until the end, so some of what moves lands in it and is lost with it. Equal output needs the same.
 static struct mp_error *promote(struct mp_promoter *promoter, struct mp_context *context, bool is_recursive)
@@ -104,7 +93,7 @@ static struct mp_error *promote(struct mp_promoter *promoter, struct mp_context 
 		if (step->child) {
 			MP_TRY(begin_move(promoter, step->child, step->to, step->child->at, is_recursive));
 		} else {
-			cut_off_children(step->from);
+			mp_context_unlink_children(step->from);
 			promoter->steps.count--;
 		}
 	}

@@ -20,11 +20,10 @@ struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const stru
 static struct mp_error *measure_range(struct mp_size_tracker *tracker, struct mp_program *program,
 									  const struct mp_function_range *range, mp_frame_vec *frames)
 {
-	for (uint64_t address = mp_code_from(&program->code, range->start); address < range->end;) {
-		uint64_t end, size = 0;
-		MP_TRY(mp_program_frames(program, address, frames, &end));
-		for (; address < MP_MIN(end, range->end); address = mp_code_from(&program->code, address + 1))
-			size += mp_code_at(&program->code, address).size;
+	for (struct mp_code_walk walk = {range->start, range->end - 1}; mp_code_walk_on(&program->code, &walk);) {
+		uint64_t end;
+		MP_TRY(mp_program_frames(program, walk.address, frames, &end));
+		uint64_t size = mp_code_walk_to(&program->code, &walk, end).bytes;
 		if (program->has_probes)
 			MP_EACH(frame, frames)
 				*frame = (struct mp_frame){frame->function, mp_discriminator_probe_index(frame->column)};

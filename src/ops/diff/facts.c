@@ -176,7 +176,8 @@ static struct mp_error *add_node(struct sample_walk *walk, const struct mp_sampl
 		MP_TRY(add_number(walk->facts, "attributes", 0, stack, node->attributes));
 	MP_TRY(add_counts(walk, node, depth, "samples", &node->records));
 	MP_TRY(add_counts(walk, node, depth, "call target", &node->targets));
-	MP_TRY(add_counts(walk, node, depth, "vtable", &node->vtables));
+	if (node->vtables)
+		MP_TRY(add_counts(walk, node, depth, "vtable", node->vtables));
 	MP_EACH(call, &node->inlinees) {
 		MP_TRY(place_leaf(walk, node, call->at, depth, &stack));
 		MP_TRY(add_node(walk, call->inlinee, depth + 1));
