@@ -9,12 +9,14 @@ unit_tests = \
 	tests/unit/heap_formats_test \
 	tests/unit/heap_merge_test \
 	tests/unit/view_test \
+	tests/unit/perf_test \
 	tests/unit/samples_test \
 	tests/unit/library_test \
 	tests/unit/out_of_memory_test \
 	tests/unit/base_test
 if PROFGEN
 unit_tests += tests/unit/generators_test tests/unit/machine_code_test
+unit_tests += tests/unit/recursion_test
 endif
 
 check_PROGRAMS += $(unit_tests)

@@ -17,8 +17,11 @@ libmpcore_a_SOURCES += \
 	formats/perf/script.c \
 	formats/perf/script.h \
 	formats/perf/script_mmap.c \
+	formats/perf/script_repeats.c \
+	formats/perf/script_repeats.h \
 	formats/perf/script_samples.c \
 	formats/perf/summary.c \
 	formats/perf/summary.h \
 	formats/perf/timeline.c \
 	formats/perf/timeline.h
+EXTRA_DIST += formats/perf/README.md

@@ -94,6 +94,26 @@ struct mp_error *mp_mappings_add(struct mp_mapping_pool *pool, struct mp_mapping
 	return join(pool, root, above);
 }
 
+const struct mp_perf_mapping *mp_mappings_find_extent(const struct mp_mapping_tree *tree, uint64_t address,
+													  uint64_t *start, uint64_t *end)
+{
+	while (tree) {
+		const struct mp_perf_mapping *mapping = &tree->mapping;
+		if (address < mapping->start) {
+			*end = MP_MIN(*end, mapping->start);
+			tree = tree->below;
+		} else if (address >= mapping->end) {
+			*start = MP_MAX(*start, mapping->end);
+			tree = tree->above;
+		} else {
+			*start = MP_MAX(*start, mapping->start);
+			*end = MP_MIN(*end, mapping->end);
+			return mapping;
+		}
+	}
+	return NULL;
+}
+
 void mp_mapping_pool_deinit(struct mp_mapping_pool *pool)
 {
 	MP_EACH(block, &pool->blocks)

@@ -45,4 +45,8 @@ static inline const struct mp_perf_mapping *mp_mappings_find(const struct mp_map
 	return tree ? &tree->mapping : NULL;
 }
 
+/** The same, and narrows [*start, *end) to the addresses that have this answer. */
+const struct mp_perf_mapping *mp_mappings_find_extent(const struct mp_mapping_tree *tree, uint64_t address,
+													  uint64_t *start, uint64_t *end);
+
 #endif

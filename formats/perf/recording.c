@@ -45,6 +45,14 @@ struct mp_error *mp_recording_open(struct mp_recording *recording, struct mp_inp
 	return mp_perf_script_open(recording->script);
 }
 
+unsigned mp_recording_threads(const struct mp_recording *recording, uint64_t requested)
+{
+	// Each thread has tables of its own to fill, and the threads read by turns, which keeps only so many busy.
+	enum { BYTES_PER_THREAD = 4 << 20, MOST_THREADS = 16 };
+	uint64_t size = recording->input->is_plain_file ? recording->input->file_size : UINT64_MAX;
+	return mp_thread_count(requested, requested ? SIZE_MAX : MP_MIN(size / BYTES_PER_THREAD + 1, MOST_THREADS));
+}
+
 static void add_times(uint64_t *sum, uint64_t amount, uint64_t times)
 {
 	*sum = mp_saturating_add(*sum, mp_saturating_multiply(amount, times));
@@ -74,9 +82,9 @@ static void judge_leaf(struct mp_recording_totals *totals, const struct mp_perf_
 {
 	uint64_t leaf = sample->frames[0];
 	if (distance(leaf, sample->address + mapping->file_bias) < distance(leaf, sample->address))
-		totals->stacks_of_offsets++;
+		add_times(&totals->stacks_of_offsets, 1, sample->count);
 	else if (mapping->file_bias)
-		totals->stacks_of_addresses++;
+		add_times(&totals->stacks_of_addresses, 1, sample->count);
 }
 
 static struct mp_error *take_sample(void *context, const struct mp_perf_sample *sample)
@@ -138,7 +146,7 @@ static struct mp_error *work(void *context, size_t item, MP_UNUSED unsigned thre
 	struct mp_error *outcome = NULL;
 	for (uint64_t number = 0; take_turn(scan, &worker->batch, outcome, &number);)
 		outcome = visit_batch(worker);
-	return NULL;
+	return mp_script_visit_repeats(&worker->parser);
 }
 
 // Each is allocated by itself, so that no two share a cache line.
@@ -155,6 +163,8 @@ static struct mp_error *add_workers(struct scan *scan, unsigned threads)
 		worker->parser.scanner = mp_fastest_scanner();
 		worker->parser.visit = take_sample;
 		worker->parser.context = worker;
+		if (scan->recording->script)
+			MP_TRY(mp_repeats_init(&worker->parser.repeats));
 	}
 	return NULL;
 }
@@ -188,6 +198,7 @@ static void scan_deinit(struct scan *scan)
 	for (unsigned i = 0; i < scan->worker_count; i++) {
 		mp_batch_deinit(&scan->workers[i]->batch);
 		MP_VEC_FREE(&scan->workers[i]->file_samples);
+		mp_repeats_deinit(&scan->workers[i]->parser.repeats);
 		free(scan->workers[i]);
 	}
 	free((void *)scan->workers);
@@ -199,7 +210,7 @@ struct mp_error *mp_recording_scan(struct mp_recording *recording, unsigned thre
 {
 	MP_AUTO(scan) scan = {recording, visit, context, .turn = PTHREAD_MUTEX_INITIALIZER};
 	MP_TRY(add_workers(&scan, threads));
-	MP_TRY(mp_parallel_for(threads, threads, work, &scan));
+	keep_earliest_error(&scan, mp_parallel_for(threads, threads, work, &scan), UINT64_MAX);
 	return scan.error ? scan.error : add_up(&scan);
 }
 

@@ -72,6 +72,8 @@ bool mp_perf_script_recognise(struct mp_str start);
 /** Reads up to the first sample. The input, the log and what the filter points at must outlive the recording. */
 MP_MUST_USE struct mp_error *mp_recording_open(struct mp_recording *recording, struct mp_input *input,
 											   const struct mp_recording_filter *filter, struct mp_log *log);
+/** As many as were asked for or, with 0, as many cores as the recording can keep busy. */
+unsigned mp_recording_threads(const struct mp_recording *recording, uint64_t requested);
 /** Visits the chosen samples with `threads` threads, at least 1, and fills in the totals. */
 MP_MUST_USE struct mp_error *mp_recording_scan(struct mp_recording *recording, unsigned threads,
 											   mp_sample_visitor *visit, void *context);

@@ -4,6 +4,7 @@
 
 #include "formats/perf/batch.h"
 #include "formats/perf/scan.h"
+#include "formats/perf/script_repeats.h"
 
 /** In one sample. A record of perf.data has no room for as many. */
 enum { MP_MOST_FRAMES = 8192, MP_MOST_BRANCHES = 4096 };
@@ -44,7 +45,10 @@ struct mp_script_parser {
 	struct mp_error *(*visit)(void *context, const struct mp_perf_sample *sample);
 	void *context;
 
+	struct mp_repeats repeats; // unless it is initialised, every sample is parsed
 	struct mp_skipped_lines unreadable;
+	uint64_t sample_count;
+	struct mp_perf_sample last_sample;
 	const struct mp_batch *batch;
 	struct mp_perf_sample sample; // what has been read of the next one
 	uint64_t frames[MP_MOST_FRAMES + 1];
@@ -52,5 +56,7 @@ struct mp_script_parser {
 };
 
 MP_MUST_USE struct mp_error *mp_script_parse(struct mp_script_parser *parser, const struct mp_batch *batch);
+/** Visits the repeats that have only been counted so far. */
+MP_MUST_USE struct mp_error *mp_script_visit_repeats(struct mp_script_parser *parser);
 
 #endif

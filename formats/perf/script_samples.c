@@ -56,9 +56,10 @@ static struct mp_error *finish_sample(struct mp_script_parser *parser)
 	// Not the leaf frame, which some versions of perf print as an offset into a file.
 	if (!sample->address && sample->branch_count)
 		sample->address = sample->branches[0].to;
-	struct mp_error *error = sample->count ? parser->visit(parser->context, sample) : NULL;
+	parser->last_sample = *sample;
+	parser->sample_count++;
 	start_sample(parser);
-	return error;
+	return parser->last_sample.count ? parser->visit(parser->context, &parser->last_sample) : NULL;
 }
 
 // Takes the branches that stand at `*at`, if any.
@@ -120,23 +121,66 @@ static struct mp_error *read_line(struct mp_script_parser *parser, const char **
 	return finish_sample(parser);
 }
 
-static struct mp_error *parse_span(struct mp_script_parser *parser, const struct mp_text_span *span)
+static struct mp_error *read_lines(struct mp_script_parser *parser, const char **at, const char *end)
 {
 	struct mp_perf_sample *sample = &parser->sample;
-	const char *at = parser->batch->text.items + span->start, *end = parser->batch->text.items + span->end;
-	*sample = (struct mp_perf_sample){.space = span->space, .frames = parser->frames, .branches = parser->branches};
-	start_sample(parser);
-	while (at < end) {
+	while (*at < end) {
 		// What follows a span is an mmap event or padding, so a run of frames ends with it.
-		if (*at == '\t' && parser->has_stacks) {
+		if (**at == '\t' && parser->has_stacks) {
 			size_t room = MP_COUNT(parser->frames) - sample->depth;
-			sample->depth += parser->scanner->frames(&at, parser->frames + sample->depth, room);
-			MP_TRY(check_limits(parser, at));
+			sample->depth += parser->scanner->frames(at, parser->frames + sample->depth, room);
+			MP_TRY(check_limits(parser, *at));
 		}
-		if (at < end)
-			MP_TRY(read_line(parser, &at));
+		if (*at < end)
+			MP_TRY(read_line(parser, at));
 	}
 	return NULL;
+}
+
+struct mp_error *mp_script_visit_repeats(struct mp_script_parser *parser)
+{
+	for (size_t i = 0; i < parser->repeats.kept.count; i++) {
+		struct mp_perf_sample *sample = &parser->repeats.kept.items[i];
+		sample->count = mp_saturating_multiply(sample->count, parser->repeats.counts.items[i]);
+		if (sample->count)
+			MP_TRY(parser->visit(parser->context, sample));
+	}
+	mp_repeats_clear(&parser->repeats);
+	return NULL;
+}
+
+// The text up to the end of the next line with a slash is nearly always one sample. Nothing else is kept.
+static struct mp_error *read_or_recognise(struct mp_script_parser *parser, const char **at, const char *span_end)
+{
+	const char *slash = memchr(*at, '/', (size_t)(span_end - *at));
+	if (!slash)
+		return read_lines(parser, at, span_end);
+	struct mp_str text = {*at, (size_t)(next_line(slash) - *at)};
+	struct mp_repeat_slot *slot = NULL;
+	bool starts_afresh = !parser->sample.depth && parser->sample.count == 1;
+	if (starts_afresh && mp_repeats_count(&parser->repeats, text, parser->sample.space, &slot)) {
+		*at += text.size;
+		return NULL;
+	}
+	uint64_t samples = parser->sample_count, faults = parser->unreadable.count;
+	MP_TRY(read_lines(parser, at, text.data + text.size));
+	bool is_one_sample = parser->sample_count == samples + 1 && parser->last_sample.branch_count;
+	if (!slot || !is_one_sample || parser->unreadable.count != faults)
+		return NULL;
+	if (mp_repeats_are_full(&parser->repeats))
+		MP_TRY(mp_script_visit_repeats(parser));
+	return mp_repeats_keep(&parser->repeats, slot, &parser->last_sample);
+}
+
+static struct mp_error *parse_span(struct mp_script_parser *parser, const struct mp_text_span *span)
+{
+	const char *at = parser->batch->text.items + span->start, *end = parser->batch->text.items + span->end;
+	parser->sample =
+		(struct mp_perf_sample){.space = span->space, .frames = parser->frames, .branches = parser->branches};
+	start_sample(parser);
+	while (at < end && mp_repeats_pay_off(&parser->repeats))
+		MP_TRY(read_or_recognise(parser, &at, end));
+	return read_lines(parser, &at, end);
 }
 
 struct mp_error *mp_script_parse(struct mp_script_parser *parser, const struct mp_batch *batch)

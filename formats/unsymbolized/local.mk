@@ -2,3 +2,4 @@ libmpcore_a_SOURCES += \
 	formats/unsymbolized/read.c \
 	formats/unsymbolized/unsymbolized.h \
 	formats/unsymbolized/write.c
+EXTRA_DIST += formats/unsymbolized/README.md

@@ -12,6 +12,12 @@ uint64_t mp_hash_bytes(const void *data, size_t size)
 	return XXH3_64bits(data ? data : "", size);
 }
 
+struct mp_wide_hash mp_hash_bytes_wide(const void *data, size_t size)
+{
+	XXH128_hash_t hash = XXH3_128bits(data ? data : "", size);
+	return (struct mp_wide_hash){hash.low64, hash.high64};
+}
+
 uint64_t mp_md5_64(const void *data, size_t size)
 {
 	MD5_CTX context;

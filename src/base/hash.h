@@ -6,6 +6,13 @@
 
 /** XXH3, 64 bits. The annex stores it, so the function can never change. */
 uint64_t mp_hash_bytes(const void *data, size_t size);
+
+struct mp_wide_hash {
+	uint64_t low, high;
+};
+
+/** XXH3, 128 bits: wide enough to stand for the bytes themselves. */
+struct mp_wide_hash mp_hash_bytes_wide(const void *data, size_t size);
 /** The first 8 bytes of the digest, little-endian. */
 uint64_t mp_md5_64(const void *data, size_t size);
 /** The first 8 bytes of the digest, little-endian. */

@@ -1,6 +1,5 @@
 #include "ops/recording.h"
 
-#include "base/parallel.h"
 #include "formats/perf/summary.h"
 #include "model/profile_view.h"
 #include "ops/recording_stacks.h"
@@ -91,7 +90,7 @@ struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_v
 	struct mp_recording *recording = &reading.recording;
 	MP_TRY(mp_error_locate(mp_view_expect(view, &mp_recording_kind, false), MP_FILE(input->path)));
 	MP_TRY(open_recording(&reading, input, options, log));
-	MP_TRY(mp_gather_address_stacks(&stacks, recording, mp_thread_count(options->threads, SIZE_MAX)));
+	MP_TRY(mp_gather_address_stacks(&stacks, recording, mp_recording_threads(recording, options->threads)));
 	MP_TRY(mp_recording_check_stacks(recording));
 	MP_TRY(mp_recording_warn(recording));
 	MP_TRY(report_unsampled(recording, options->binaries));
@@ -168,7 +167,7 @@ struct mp_error *mp_recording_check(struct mp_input *input, const struct mp_load
 	struct mp_recording *recording = &reading.recording;
 	struct mp_error *fault = open_recording(&reading, input, options, log);
 	if (!fault)
-		fault = mp_recording_scan(recording, mp_thread_count(options->threads, SIZE_MAX), ignore_sample, NULL);
+		fault = mp_recording_scan(recording, mp_recording_threads(recording, options->threads), ignore_sample, NULL);
 	if (fault)
 		return mp_tolerate(log, "unreadable", fault);
 	MP_TRY(mp_tolerate(log, "frames-as-offsets", mp_recording_check_stacks(recording)));

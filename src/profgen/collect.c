@@ -98,9 +98,8 @@ static struct mp_error *choose_events(struct collector *collector, struct mp_rec
 	return agree_on_kind(collector, best->has_branches ? kind : MP_ADDRESS_SAMPLES, recording->input->path);
 }
 
-static struct mp_error *add_unwinders(struct collector *collector)
+static struct mp_error *add_unwinders(struct collector *collector, unsigned threads)
 {
-	unsigned threads = mp_thread_count(collector->unwinding.options->threads, SIZE_MAX);
 	MP_TRY(MP_RESERVE(&collector->unwinders, threads));
 	while (collector->unwinders.count < threads) {
 		struct mp_unwinder **unwinder = &collector->unwinders.items[collector->unwinders.count];
@@ -145,8 +144,8 @@ static struct mp_error *add_recording(struct collector *collector, struct mp_inp
 	MP_AUTO(mp_recording) recording = {0};
 	MP_TRY(mp_recording_open(&recording, input, &filter, collector->log));
 	MP_TRY(choose_events(collector, &recording));
-	MP_TRY(add_unwinders(collector));
-	unsigned threads = (unsigned)collector->unwinders.count;
+	unsigned threads = mp_recording_threads(&recording, options->threads);
+	MP_TRY(add_unwinders(collector, threads));
 	MP_TRY(mp_recording_scan(&recording, threads, unwind_sample, collector));
 	MP_TRY(mp_parallel_for(threads, threads, flush_unwinder, collector));
 

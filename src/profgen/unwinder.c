@@ -5,32 +5,24 @@ enum { TABLE_SIZE = 125000 };
 // It matches no branch, and comes before the first step of every sample.
 enum { DUMMY_STEP };
 
-// Turns a process's addresses into the binary's. Neighbouring addresses mostly lie in the same two mappings.
-struct translator {
-	struct mp_address_space space;
-	uint64_t start, size, bias;
-	uint64_t other_start, other_size;
-};
-
-static uint64_t translate_afresh(struct translator *translator, uint64_t address)
+static uint64_t translate_afresh(struct mp_translator *translator, uint64_t address)
 {
-	const struct mp_perf_mapping *own = mp_mappings_find(translator->space.own, address);
-	const struct mp_perf_mapping *mapping = own ? own : mp_mappings_find(translator->space.shared, address);
-	if (mapping && mapping->binary != MP_NO_ID) {
-		translator->start = mapping->start;
-		translator->size = mapping->end - mapping->start;
-		translator->bias = mapping->bias;
-		return address + mapping->bias;
+	uint64_t start = 0, end = UINT64_MAX;
+	const struct mp_perf_mapping *mapping = mp_mappings_find_extent(translator->space.own, address, &start, &end);
+	if (!mapping)
+		mapping = mp_mappings_find_extent(translator->space.shared, address, &start, &end);
+	if (!mapping || mapping->binary == MP_NO_ID) {
+		translator->other_start = start;
+		translator->other_size = end - start;
+		return MP_EXTERNAL;
 	}
-	// A shared mapping cannot be remembered, since the binary may hide a part of it.
-	if (own) {
-		translator->other_start = own->start;
-		translator->other_size = own->end - own->start;
-	}
-	return MP_EXTERNAL;
+	translator->start = start;
+	translator->size = end - start;
+	translator->bias = mapping->bias;
+	return address + mapping->bias;
 }
 
-static inline uint64_t translate(struct translator *translator, uint64_t address)
+static inline uint64_t translate(struct mp_translator *translator, uint64_t address)
 {
 	if (address - translator->start < translator->size)
 		return address + translator->bias;
@@ -58,6 +50,7 @@ struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwind
 struct mp_error *mp_unwinder_flush(struct mp_unwinder *unwinder)
 {
 	MP_TRY(mp_hand_in_steps(unwinder));
+	unwinder->translator = (struct mp_translator){0}; // its address space ends with the recording
 	return start_afresh(unwinder);
 }
 
@@ -145,9 +138,9 @@ static struct mp_error *find_step(struct mp_unwinder *unwinder, struct mp_unwind
 	return mp_index_add(&unwinder->step_index, hash, *id);
 }
 
-static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
-							   struct translator *translator, uint32_t callers)
+static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, uint32_t callers)
 {
+	struct mp_translator *translator = &unwinder->translator;
 	struct mp_step *last = &unwinder->steps.items[DUMMY_STEP];
 	last->after = (struct mp_unwind_state){callers, MP_NO_CALL_SITE};
 	last->next = DUMMY_STEP;
@@ -171,15 +164,15 @@ static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_per
 }
 
 // Frames become the calls that they return from, up to the first that follows no call.
-static struct mp_error *find_callers(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
-									 struct translator *translator, mp_site_id leaf, uint32_t *callers)
+static struct mp_error *find_callers(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, mp_site_id leaf,
+									 uint32_t *callers)
 {
 	MP_TRY(MP_RESERVE(&unwinder->stack, sample->depth));
 	mp_site_id *stack = unwinder->stack.items, inner = leaf;
 	size_t depth = 0;
 	for (size_t level = 1; level < sample->depth; level++) {
 		mp_site_id site, call;
-		MP_TRY(mp_site_at(&unwinder->code, translate(translator, sample->frames[level]), &site));
+		MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->frames[level]), &site));
 		MP_TRY(mp_call_site_of(&unwinder->code, site, &call));
 		if (call == MP_NO_CALL_SITE) {
 			mp_count_outcome(unwinder, MP_STACK_CUT_SHORT, sample->count);
@@ -209,22 +202,24 @@ static struct mp_error *count_address(struct mp_unwinder *unwinder, uint64_t add
 
 struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
 {
+	if (unwinder->steps.count > TABLE_SIZE || unwinder->call_tree.list.count > TABLE_SIZE)
+		MP_TRY(mp_unwinder_flush(unwinder));
 	const struct mp_unwinding *unwinding = unwinder->unwinding;
-	struct translator translator = {sample->space};
+	struct mp_translator *translator = &unwinder->translator;
+	if (translator->space.own != sample->space.own || translator->space.shared != sample->space.shared)
+		*translator = (struct mp_translator){sample->space};
 	if (unwinding->shared.counters->kind == MP_ADDRESS_SAMPLES)
-		return count_address(unwinder, translate(&translator, sample->address), sample->count);
+		return count_address(unwinder, translate(translator, sample->address), sample->count);
 	if (!sample->branch_count || (unwinding->has_stacks && !sample->depth)) {
 		mp_count_outcome(unwinder, sample->branch_count ? MP_SAMPLE_WITHOUT_STACK : MP_SAMPLE_WITHOUT_BRANCHES,
 						 sample->count);
 		return NULL;
 	}
-	if (unwinder->steps.count > TABLE_SIZE || unwinder->call_tree.list.count > TABLE_SIZE)
-		MP_TRY(mp_unwinder_flush(unwinder));
 
 	uint32_t callers = MP_NO_CALLERS;
 	if (unwinding->has_stacks) {
 		mp_site_id leaf;
-		MP_TRY(mp_site_at(&unwinder->code, translate(&translator, sample->frames[0]), &leaf));
+		MP_TRY(mp_site_at(&unwinder->code, translate(translator, sample->frames[0]), &leaf));
 		// The frame is half built there. LLVM drops such a sample even when stacks are ignored, and so must we to
 		// give its counts.
 		if (unwinder->code.sites.items[leaf].is_in_prologue) {
@@ -232,7 +227,7 @@ struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sa
 			return NULL;
 		}
 		if (keeps_callers(unwinder))
-			MP_TRY(find_callers(unwinder, sample, &translator, leaf, &callers));
+			MP_TRY(find_callers(unwinder, sample, leaf, &callers));
 	}
-	return replay(unwinder, sample, &translator, callers);
+	return replay(unwinder, sample, callers);
 }

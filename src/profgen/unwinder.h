@@ -53,8 +53,16 @@ struct mp_step {
 
 enum { MP_NO_RUN = INT32_MAX, MP_NO_CALLERS = 0 };
 
+/** Turns a process's addresses into the binary's. It remembers one stretch of the binary, and one of something else. */
+struct mp_translator {
+	struct mp_address_space space;
+	uint64_t start, size, bias;
+	uint64_t other_start, other_size;
+};
+
 struct mp_unwinder {
 	struct mp_unwinding *unwinding;
+	struct mp_translator translator;
 	struct mp_code_cache code;
 	struct mp_keys call_tree; // a node is its parent and a call site
 	MP_VEC(struct mp_step) steps;

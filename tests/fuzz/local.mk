@@ -6,6 +6,8 @@ fuzz_targets =
 fuzz_targets += tests/fuzz/sample_text_fuzz tests/fuzz/extbinary_fuzz
 fuzz_targets += tests/fuzz/yaml_fuzz tests/fuzz/indexed_fuzz tests/fuzz/annex_fuzz
 fuzz_targets += tests/fuzz/raw_fuzz
+fuzz_targets += tests/fuzz/perf_data_fuzz tests/fuzz/perf_script_fuzz tests/fuzz/unsymbolized_fuzz
+EXTRA_DIST += tests/fuzz/recording.h
 fuzz_targets += tests/fuzz/verify_fuzz
 fuzz_targets += tests/fuzz/line_table_fuzz
 if PROFGEN
