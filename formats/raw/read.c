@@ -87,6 +87,8 @@ static struct mp_error *read_blocks(struct reader *reader)
 	// The count is believed only as far as the file's size bears it out.
 	uint64_t likely = MP_MIN(count, reader->dump.input->file_size / entry_bytes);
 	MP_TRY(MP_RESERVE(&reader->addresses->sites, reader->addresses->sites.count + likely));
+	MP_TRY(mp_index_reserve(&reader->stack_ids.index, likely));
+	MP_TRY(mp_index_reserve(&reader->addresses->stacks.stack_index, likely));
 	for (; count; count--)
 		MP_TRY(read_block(reader, layout, entry_bytes));
 	return NULL;
@@ -124,7 +126,16 @@ static struct mp_address_site *site_of_dump(const struct reader *reader, size_t 
 	return &reader->addresses->sites.items[reader->addresses->sites.count - reader->stack_ids.list.count + number];
 }
 
-static struct mp_error *read_stack(struct reader *reader)
+// The runtime writes the stacks in the order of their blocks, which spares the search.
+static uint32_t find_block(const struct reader *reader, uint64_t stack_id, uint64_t position)
+{
+	const mp_u64_vec *ids = &reader->stack_ids.list;
+	if (position < ids->count && ids->items[position] == stack_id)
+		return (uint32_t)position;
+	return mp_keys_find(&reader->stack_ids, stack_id);
+}
+
+static struct mp_error *read_stack(struct reader *reader, uint64_t position)
 {
 	struct mp_place place = mp_raw_place(&reader->dump);
 	const char *bytes;
@@ -136,7 +147,7 @@ static struct mp_error *read_stack(struct reader *reader)
 	MP_TRY(mp_error_locate(mp_check_stack_limits(depth, 0), place));
 	MP_TRY(mp_raw_take(&reader->dump, depth * ADDRESS_BYTES, &bytes));
 
-	uint32_t number = mp_keys_find(&reader->stack_ids, stack_id);
+	uint32_t number = find_block(reader, stack_id, position);
 	if (number == MP_NO_ID)
 		return mp_warn(reader->log, "stack-without-block", place,
 					   "the stack with id %" PRIu64 " has no counters and is ignored; the file may be damaged",
@@ -152,8 +163,8 @@ static struct mp_error *read_stacks(struct reader *reader)
 {
 	uint64_t count;
 	MP_TRY(mp_raw_open_section(&reader->dump, MP_RAW_STACKS, STACK_HEAD_BYTES, &count));
-	for (; count; count--)
-		MP_TRY(read_stack(reader));
+	for (uint64_t position = 0; position < count; position++)
+		MP_TRY(read_stack(reader, position));
 
 	for (size_t i = 0; i < reader->stack_ids.list.count; i++) {
 		const struct mp_address_site *site = site_of_dump(reader, i);

@@ -12,10 +12,14 @@ static void place(struct mp_index *index, struct mp_index_slot item)
 	index->slots[slot] = item;
 }
 
-static struct mp_error *grow(struct mp_index *index)
+struct mp_error *mp_index_reserve(struct mp_index *index, size_t total)
 {
-	size_t old_slots = index->slots ? index->mask + 1 : 0;
-	struct mp_index grown = {.mask = MP_MAX(old_slots * 2, FIRST_SLOTS) - 1, .count = index->count};
+	size_t old_slots = index->slots ? index->mask + 1 : 0, slots = MP_MAX(old_slots, FIRST_SLOTS);
+	while ((slots - 1) / 2 < MP_MIN(total, MAX_ITEMS))
+		slots *= 2;
+	if (slots == old_slots)
+		return NULL;
+	struct mp_index grown = {.mask = slots - 1, .count = index->count};
 	MP_TRY(MP_ALLOCATE(&grown.slots, grown.mask + 1));
 	for (size_t i = 0; i < old_slots; i++)
 		if (index->slots[i].id_plus_one)
@@ -30,7 +34,7 @@ struct mp_error *mp_index_add(struct mp_index *index, uint64_t hash, size_t id)
 	if (id >= MAX_ITEMS)
 		return mp_fail(MP_NOWHERE, "more than %d distinct items of one kind; split the input", MAX_ITEMS);
 	if (index->count >= index->mask / 2)
-		MP_TRY(grow(index));
+		MP_TRY(mp_index_reserve(index, index->count + 1));
 	place(index, (struct mp_index_slot){(uint32_t)hash, (uint32_t)id + 1});
 	index->count++;
 	return NULL;

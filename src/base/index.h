@@ -42,6 +42,8 @@ static inline bool mp_index_next(const struct mp_index *index, struct mp_probe *
 
 /** Adds an item that a search did not find. Reserve room for the item first, so that storing it cannot fail. */
 MP_MUST_USE struct mp_error *mp_index_add(struct mp_index *index, uint64_t hash, size_t id);
+/** Makes room for `total` items in all, which saves growing step by step. */
+MP_MUST_USE struct mp_error *mp_index_reserve(struct mp_index *index, size_t total);
 /** Forgets every item and keeps the memory. */
 void mp_index_clear(struct mp_index *index);
 void mp_index_deinit(struct mp_index *index);

@@ -1,4 +1,6 @@
 libmpcore_a_SOURCES += \
+	src/binary/batch.c \
+	src/binary/batch.h \
 	src/binary/binaries.c \
 	src/binary/binaries.h \
 	src/binary/calls.c \

@@ -2,14 +2,6 @@
 
 #include "binary/units.h"
 
-struct mp_symbolizer {
-	struct mp_units units;
-	MP_VEC(struct mp_source_frame) frames; // of the last look-up
-	struct mp_keys cached_addresses;
-	MP_VEC(struct mp_location) cached;
-	struct mp_unit *terse_unit; // the first that a look-up fell in
-};
-
 static struct mp_error *in_binary(const struct mp_symbolizer *symbolizer, struct mp_error *error)
 {
 	return error ? mp_error_locate(error, MP_FILE(symbolizer->units.sections.path)) : NULL;
@@ -18,6 +10,7 @@ static struct mp_error *in_binary(const struct mp_symbolizer *symbolizer, struct
 struct mp_error *mp_symbolizer_create(struct mp_image *image, struct mp_symbolizer **symbolizer)
 {
 	MP_TRY(MP_ALLOCATE(symbolizer, 1));
+	(*symbolizer)->image = image;
 	struct mp_error *error = mp_units_open(&(*symbolizer)->units, image);
 	if (error) {
 		mp_symbolizer_destroy(*symbolizer);
@@ -110,40 +103,6 @@ struct mp_error *mp_symbolize_cached(struct mp_symbolizer *symbolizer, uint64_t 
 	location->frames = kept;
 	kept = NULL;
 	symbolizer->cached.items[symbolizer->cached.count++] = *location;
-	return NULL;
-}
-
-struct request {
-	uint64_t address;
-	uint32_t unit, number;
-};
-
-static int by_unit_and_address(const void *left, const void *right)
-{
-	const struct request *a = left, *b = right;
-	return a->unit != b->unit ? MP_ORDER(a->unit, b->unit) : MP_ORDER(a->address, b->address);
-}
-
-struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses,
-								  mp_location_visitor *visit, void *context)
-{
-	struct mp_units *units = &symbolizer->units;
-	MP_AUTO_FREE MP_VEC(struct request) requests = {0};
-	MP_TRY(MP_RESIZE(&requests, addresses->count));
-	for (uint32_t i = 0; i < requests.count; i++) {
-		uint64_t address = addresses->items[i], end = UINT64_MAX;
-		requests.items[i] = (struct request){address, mp_span_owner(&units->ranges, address, &end), i};
-	}
-	MP_SORT(&requests, by_unit_and_address);
-
-	for (size_t i = 0; i < requests.count; i++) {
-		const struct request *request = &requests.items[i];
-		struct mp_location location;
-		MP_TRY(mp_symbolize_uncached(symbolizer, request->address, &location));
-		MP_TRY(visit(context, request->number, &location));
-		if (request->unit != MP_NO_ID && (i + 1 == requests.count || request[1].unit != request->unit))
-			mp_unit_drop_index(&units->list.items[request->unit]);
-	}
 	return NULL;
 }
 

@@ -43,13 +43,6 @@ MP_MUST_USE struct mp_error *mp_symbolize_uncached(struct mp_symbolizer *symboli
 MP_MUST_USE struct mp_error *mp_symbolize_cached(struct mp_symbolizer *symbolizer, uint64_t address,
 												 struct mp_location *location);
 
-/** `number` is the address's place in the caller's list. The frames are valid during the call. */
-typedef struct mp_error *mp_location_visitor(void *context, uint32_t number, const struct mp_location *location);
-
-/** Looks up a whole list, in an order of its own that holds only one unit's index in memory at a time. */
-MP_MUST_USE struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses,
-											  mp_location_visitor *visit, void *context);
-
 /** Call after the look-ups: warns if any fell in code that was built without -fdebug-info-for-profiling. */
 MP_MUST_USE struct mp_error *mp_symbolizer_warn(const struct mp_symbolizer *symbolizer, struct mp_log *log);
 

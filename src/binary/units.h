@@ -41,6 +41,15 @@ struct mp_units {
 	struct mp_strings paths;
 };
 
+struct mp_symbolizer {
+	struct mp_image *image;
+	struct mp_units units;
+	MP_VEC(struct mp_source_frame) frames; // of the last look-up
+	struct mp_keys cached_addresses;
+	MP_VEC(struct mp_location) cached;
+	struct mp_unit *terse_unit; // the first that a look-up fell in
+};
+
 // An error here may have no place.
 
 /** Lists the units and their ranges, and reads nothing below their roots. */

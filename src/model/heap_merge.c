@@ -119,6 +119,7 @@ static struct mp_error *add_records(struct mp_heap_merger *merger, const struct 
 {
 	struct mp_heap *heap = &merger->sum.heap;
 	MP_AUTO(addition) addition = {merger, &profile->heap, weight, is_in_place, {&profile->stacks, &merger->sum.stacks}};
+	MP_TRY(mp_index_reserve(&merger->alloc_sites.keys.index, mp_heap_alloc_site_count(&profile->heap)));
 	MP_TRY(MP_ALLOCATE(&addition.uses, profile->heap.block_count));
 	MP_EACH(record, &profile->heap.records)
 		MP_EACH(site, &record->alloc_sites)

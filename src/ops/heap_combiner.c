@@ -53,10 +53,10 @@ static struct mp_error *join_sums(void *untyped, void *untyped_other, MP_UNUSED 
 	return mp_heap_merger_join(&sum->merger, &other->merger);
 }
 
-static struct mp_error *add_raw_inputs(struct sum *sum, struct mp_binaries *binaries, struct mp_log *log)
+static struct mp_error *add_raw_inputs(struct sum *sum, const struct mp_load_options *options, struct mp_log *log)
 {
 	MP_AUTO(mp_profile) symbolized = {0};
-	MP_TRY(mp_symbolize_heap(&symbolized, &sum->addresses, binaries, log));
+	MP_TRY(mp_symbolize_heap(&symbolized, &sum->addresses, options->binaries, options->threads, log));
 	if (symbolized.heap.block_count)
 		sum->merger.seen_metrics |= sum->addresses.schema;
 	mp_addresses_deinit(&sum->addresses);
@@ -83,7 +83,7 @@ static struct mp_error *finish(void *untyped, struct mp_profile *result, const s
 {
 	struct sum *sum = untyped;
 	if (sum->addresses.mappings.count)
-		MP_TRY(add_raw_inputs(sum, options->load.binaries, log));
+		MP_TRY(add_raw_inputs(sum, &options->load, log));
 	MP_TRY(mp_heap_merger_finish(&sum->merger, result, log));
 	return options->counters ? take_counters(result, options->counters, log) : NULL;
 }

@@ -9,9 +9,10 @@
 #include "ops/modules.h"
 #include "ops/symbolize.h"
 
-static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *input, struct mp_binaries *binaries,
-								 struct mp_log *log)
+static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *input,
+								 const struct mp_load_options *options, struct mp_log *log)
 {
+	struct mp_binaries *binaries = options->binaries;
 	MP_AUTO(mp_addresses) addresses = {0};
 	MP_TRY(mp_raw_read(&addresses, input, log));
 	profile->origin.version = addresses.version;
@@ -22,7 +23,7 @@ static struct mp_error *read_raw(struct mp_profile *profile, struct mp_input *in
 					   "only its layout and counters are checked; give --binary to check its frames too");
 	}
 	MP_TRY(mp_check_modules(&addresses, binaries, input->path, log));
-	MP_TRY(mp_symbolize_heap(profile, &addresses, binaries, log));
+	MP_TRY(mp_symbolize_heap(profile, &addresses, binaries, options->threads, log));
 	if (addresses.sites.count && !profile->heap.records.count)
 		return mp_fail(MP_FILE(input->path),
 					   "no allocation has a frame in the binaries given; compile the code that "
@@ -47,7 +48,7 @@ static struct mp_error *read_format(struct mp_profile *profile, struct mp_input 
 		return mp_fail(MP_NOWHERE, "these are unsymbolized counters; make a profile of them with 'mpconv profgen "
 								   "--binary PROGRAM --unsymbolized-profile'");
 	case MP_FORMAT_RAW:
-		return read_raw(profile, input, options->binaries, log);
+		return read_raw(profile, input, options, log);
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_read(profile, input, log);
 	default:

@@ -1,5 +1,7 @@
 #include "ops/spot_frames.h"
 
+#include "binary/batch.h"
+
 // The spots that lie in one binary.
 struct module_spots {
 	struct mp_binary *binary;
@@ -10,6 +12,7 @@ struct module_spots {
 struct lookup {
 	struct mp_spot_frames *found;
 	struct mp_profile *profile;
+	uint64_t threads;
 	struct mp_keys binaries;             // pointers
 	MP_VEC(struct module_spots) modules; // beside `binaries.list`
 	const struct module_spots *current;
@@ -68,7 +71,7 @@ static struct mp_error *look_up_module(struct lookup *lookup, const struct modul
 	MP_TRY(mp_binary_symbolizer(binaries, binary, log, &symbolizer));
 	if (symbolizer) {
 		lookup->current = module;
-		MP_TRY(mp_symbolize_all(symbolizer, &module->addresses, add_chain, lookup));
+		MP_TRY(mp_symbolize_all(symbolizer, &module->addresses, lookup->threads, add_chain, lookup));
 		MP_TRY(mp_symbolizer_warn(symbolizer, log));
 	}
 	mp_binary_close(binary); // its debug information may take more memory than the whole profile
@@ -101,10 +104,10 @@ static struct mp_error *warn_of_guesses(const struct mp_addresses *addresses, co
 }
 
 struct mp_error *mp_look_up_spots(struct mp_spot_frames *found, struct mp_profile *profile,
-								  const struct mp_addresses *addresses, struct mp_binaries *binaries,
+								  const struct mp_addresses *addresses, struct mp_binaries *binaries, uint64_t threads,
 								  struct mp_log *log)
 {
-	MP_AUTO(lookup) lookup = {found, profile};
+	MP_AUTO(lookup) lookup = {found, profile, threads};
 	MP_TRY(mp_match_modules(addresses, binaries, &found->matches));
 	MP_TRY(warn_of_guesses(addresses, &found->matches, log));
 	MP_TRY(MP_RESIZE(&found->chains, addresses->spots.list.count));

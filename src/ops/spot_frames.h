@@ -14,7 +14,7 @@ struct mp_spot_frames {
 /** Adds the chains, and the names of their functions and modules, to `profile`. */
 MP_MUST_USE struct mp_error *mp_look_up_spots(struct mp_spot_frames *found, struct mp_profile *profile,
 											  const struct mp_addresses *addresses, struct mp_binaries *binaries,
-											  struct mp_log *log);
+											  uint64_t threads, struct mp_log *log);
 void mp_spot_frames_deinit(struct mp_spot_frames *found);
 
 #endif

@@ -183,10 +183,10 @@ static struct mp_error *report_dropped(const struct builder *builder, struct mp_
 }
 
 struct mp_error *mp_symbolize_heap(struct mp_profile *profile, const struct mp_addresses *addresses,
-								   struct mp_binaries *binaries, struct mp_log *log)
+								   struct mp_binaries *binaries, uint64_t threads, struct mp_log *log)
 {
 	MP_AUTO(builder) builder = {profile, addresses};
-	MP_TRY(mp_look_up_spots(&builder.found, profile, addresses, binaries, log));
+	MP_TRY(mp_look_up_spots(&builder.found, profile, addresses, binaries, threads, log));
 	MP_TRY(MP_ALLOCATE(&builder.noted, addresses->spots.list.count));
 	MP_TRY(mp_heap_widen_schema(&profile->heap, common_schema(&builder)));
 	MP_EACH(site, &addresses->sites)

@@ -110,6 +110,26 @@ def test_one_stack_id_for_two_stacks_keeps_both():
     assert contexts("raw", *WITH_PANTRY) == [(stack, 2 * size, 2 * count) for stack, size, count in THREE_ROUNDS]
 
 
+def test_stacks_may_come_in_another_order_than_their_blocks():
+    dump = Dump.read(PANTRY)
+    dump.stacks.reverse()
+    assert_same_as_llvm(dump.write("raw"), BIN / "pantry-22")
+
+
+def test_many_addresses_in_several_units_give_one_result_on_any_number_of_threads():
+    run("clang-22", *PROFILING_FLAGS, "-fno-debug-info-for-profiling", "-c", RAW / "shelf.c")
+    run("clang-22", *PROFILING_FLAGS, RAW / "pantry.c", "shelf.o", "-o", "pantry")
+    symbols = dict(line.split()[2::-2] for line in run("nm", "--defined-only", "pantry").out.splitlines())
+    dump = Dump.read(record("pantry", 1))
+    last_function = dump.segments[0][2] + int(symbols["shelf_take"], 16)
+    dump.stacks = [[number, [last_function + 8 - number]] for number in range(3000)]
+    dump.blocks = [[number, dump.blocks[0][1]] for number in range(3000)]
+    assert_same_as_llvm(dump.write("raw"), "pantry")
+    one, four = (mpconv("raw2idx", "raw", "--binary", "pantry", "-j", threads) for threads in (1, 4))
+    assert (one.stdout, one.err) == (four.stdout, four.err)
+    assert "shelf.c has no linkage names" in four.err
+
+
 def test_a_stack_runs_through_the_program_and_its_library():
     mpconv("raw2idx", PANTRY, "--binary", BIN, "-o", "out")
     assert ("shelf_take main", 700, 1) in contexts("out")

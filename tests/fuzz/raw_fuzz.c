@@ -34,7 +34,7 @@ static void merge_and_save(const struct mp_addresses *addresses, struct mp_binar
 	MP_AUTO(mp_heap_merger) merger = {0};
 	MP_AUTO(mp_buffer) file = {0};
 	fuzz_require(fuzz_succeeds(mp_addresses_add(&sum, addresses, 3)));
-	if (!fuzz_succeeds(mp_symbolize_heap(&symbolized, &sum, binaries, &log)))
+	if (!fuzz_succeeds(mp_symbolize_heap(&symbolized, &sum, binaries, 1, &log)))
 		return;
 	fuzz_require(fuzz_succeeds(mp_heap_merger_take(&merger, &symbolized)));
 	fuzz_require(fuzz_succeeds(mp_heap_merger_finish(&merger, &merged, &log)));
