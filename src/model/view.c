@@ -2,7 +2,7 @@
 
 const struct mp_view_kind mp_heap_kind = {
 	.name = "heap",
-.noun = "heap profile",
+	.noun = "heap profile",
 	.value_count = 4,
 	.amount_count = 2,
 	.values = {[MP_VALUE_BYTES] = {"bytes", MP_UNIT_BYTES},
@@ -13,10 +13,22 @@ const struct mp_view_kind mp_heap_kind = {
 };
 
 const struct mp_view_kind mp_sample_kind = {
-	.name = "sample", .noun = "sample profile", .value_count = 1, .amount_count = 1, .values = {{"samples", MP_UNIT_COUNT}}, .is_sampled = true,};
+	.name = "sample",
+	.noun = "sample profile",
+	.value_count = 1,
+	.amount_count = 1,
+	.values = {{"samples", MP_UNIT_COUNT}},
+	.is_sampled = true,
+};
 
 const struct mp_view_kind mp_recording_kind = {
-	.name = "perf", .noun = "perf recording", .value_count = 1, .amount_count = 1, .values = {{"samples", MP_UNIT_COUNT}}, .is_sampled = true,};
+	.name = "perf",
+	.noun = "perf recording",
+	.value_count = 1,
+	.amount_count = 1,
+	.values = {{"samples", MP_UNIT_COUNT}},
+	.is_sampled = true,
+};
 
 // Gives the stack that was added last its row. Its inline flags are left for the caller.
 static struct mp_error *open_context(struct mp_view *view, enum mp_heat heat)

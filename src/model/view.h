@@ -22,7 +22,7 @@ struct mp_value_type {
 
 struct mp_view_kind {
 	const char *name;    // "heap", "sample" or "perf"
-	const char *noun; // for messages
+	const char *noun;    // for messages
 	size_t value_count;  // all of them add up when contexts are joined
 	size_t amount_count; // the first so many mean something as sums; the others only as means
 	struct mp_value_type values[MP_MAX_VALUES];

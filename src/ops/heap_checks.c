@@ -1,7 +1,7 @@
 #include "ops/heap_checks.h"
 
 #include "base/units.h"
-#include "model/heap_view.h"
+#include "model/labels.h"
 
 #include <inttypes.h>
 
@@ -53,57 +53,104 @@ struct mp_error *mp_check_block(const struct mp_block *block, mp_schema schema, 
 	return NULL;
 }
 
-static bool has_function(const struct mp_stacks *stacks, mp_stack_id id, uint64_t function)
+// Where a function first occurs in a stack.
+enum position { IN_INLINE_CHAIN, AMONG_CALLERS, ABSENT };
+
+// Any number of sites can share a stack, so a deep one is indexed where a shallow one is searched.
+enum { DEEPEST_SEARCH = 64 };
+
+struct site_checker {
+	const struct mp_profile *profile;
+	struct mp_log *log;
+	struct mp_labels labels;
+	struct mp_keys indexed_stacks, functions;
+	struct mp_keys members;    // the numbers of a stack and of a function in it
+	MP_VEC(uint8_t) positions; // beside `members`
+};
+
+static void site_checker_deinit(struct site_checker *checker)
 {
-	struct mp_stack stack = mp_stack_of(stacks, id);
-	for (size_t level = 0; level < stack.depth; level++)
-		if (mp_frame_of(stacks, stack.frames[level])->function == function)
-			return true;
-	return false;
+	mp_labels_deinit(&checker->labels);
+	mp_keys_deinit(&checker->indexed_stacks);
+	mp_keys_deinit(&checker->functions);
+	mp_keys_deinit(&checker->members);
+	MP_VEC_FREE(&checker->positions);
 }
 
-static struct mp_error *report_stray_site(const struct mp_profile *profile, uint64_t function, mp_stack_id stack,
-										  struct mp_place place, struct mp_log *log)
+static struct mp_error *index_stack(struct site_checker *checker, mp_stack_id id)
 {
+	struct mp_stack stack = mp_stack_of(&checker->profile->stacks, id);
+	enum position position = IN_INLINE_CHAIN;
+	for (size_t level = 0; level < stack.depth; level++) {
+		const struct mp_frame *frame = mp_frame_of(&checker->profile->stacks, stack.frames[level]);
+		uint32_t function, member;
+		MP_TRY(mp_keys_add(&checker->functions, frame->function, &function));
+		MP_TRY(mp_keys_add(&checker->members, (uint64_t)id << 32 | function, &member));
+		if (member == checker->positions.count)
+			MP_TRY(MP_PUSH(&checker->positions, (uint8_t)position));
+		if (!frame->is_inline)
+			position = AMONG_CALLERS;
+	}
+	return mp_keys_add(&checker->indexed_stacks, id, NULL);
+}
+
+static struct mp_error *locate(struct site_checker *checker, mp_stack_id id, uint64_t function, enum position *position)
+{
+	struct mp_stack stack = mp_stack_of(&checker->profile->stacks, id);
+	*position = IN_INLINE_CHAIN;
+	for (size_t level = 0; level < MP_MIN(stack.depth, DEEPEST_SEARCH); level++) {
+		const struct mp_frame *frame = mp_frame_of(&checker->profile->stacks, stack.frames[level]);
+		if (frame->function == function)
+			return NULL;
+		if (!frame->is_inline)
+			*position = AMONG_CALLERS;
+	}
+	if (stack.depth > DEEPEST_SEARCH && mp_keys_find(&checker->indexed_stacks, id) == MP_NO_ID)
+		MP_TRY(index_stack(checker, id));
+	uint32_t member = mp_keys_find(&checker->members, (uint64_t)id << 32 | mp_keys_find(&checker->functions, function));
+	*position = member == MP_NO_ID ? ABSENT : (enum position)checker->positions.items[member];
+	return NULL;
+}
+
+static struct mp_error *check_position(struct site_checker *checker, uint64_t function, mp_stack_id stack,
+									   enum position outermost_allowed, uint64_t read_at)
+{
+	const struct mp_profile *profile = checker->profile;
+	enum position position;
+	MP_TRY(locate(checker, stack, function, &position));
+	if (position <= outermost_allowed)
+		return NULL;
+
+	struct mp_place place = mp_profile_place(profile, read_at);
 	if (!mp_stack_of(&profile->stacks, stack).depth)
-		return mp_report(log, MP_ERROR, "empty-stack", place,
+		return mp_report(checker->log, MP_ERROR, "empty-stack", place,
 						 "a site has no frames, so clang cannot match it; give it its stack, or remove it");
-	MP_AUTO(mp_labels) labels = {0};
 	uint32_t number;
-	MP_TRY(mp_labels_add(&labels, &profile->names, function, &number));
-	struct mp_str name = labels.list.items[number].brief;
-	if (has_function(&profile->stacks, stack, function))
-		return mp_warn(log, "site-outside-inline-chain", place,
+	MP_TRY(mp_labels_add(&checker->labels, &profile->names, function, &number));
+	struct mp_str name = checker->labels.list.items[number].brief;
+	if (position == AMONG_CALLERS)
+		return mp_warn(checker->log, "site-outside-inline-chain", place,
 					   "an allocation site is in the record of %.*s, but is not marked as inlined into it; move it to "
 					   "the record of its first frame, or set IsInlineFrame",
 					   MP_SHOW(name));
-	return mp_report(log, MP_ERROR, "site-in-wrong-record", place,
+	return mp_report(checker->log, MP_ERROR, "site-in-wrong-record", place,
 					 "a site is in the record of %.*s, which is not in its stack, so clang cannot match it; move it "
 					 "to the record of its first frame",
 					 MP_SHOW(name));
 }
 
-static struct mp_error *check_alloc_site(const struct mp_profile *profile, uint64_t function,
-										 const struct mp_alloc_site *site, struct mp_log *log)
-{
-	const struct mp_heap *heap = &profile->heap;
-	struct mp_place place = mp_profile_place(profile, site->read_at);
-	if (!mp_count_in_inline_chain(&profile->stacks, site->stack, function))
-		MP_TRY(report_stray_site(profile, function, site->stack, place, log));
-	struct mp_block block;
-	mp_heap_get_block(heap, site->block, &block);
-	return mp_check_block(&block, heap->schema, place, log);
-}
-
 struct mp_error *mp_check_heap_sites(const struct mp_profile *profile, struct mp_log *log)
 {
+	MP_AUTO(site_checker) checker = {profile, log};
 	MP_EACH(record, &profile->heap.records) {
-		MP_EACH(site, &record->alloc_sites)
-			MP_TRY(check_alloc_site(profile, record->function, site, log));
+		MP_EACH(site, &record->alloc_sites) {
+			struct mp_block block;
+			mp_heap_get_block(&profile->heap, site->block, &block);
+			MP_TRY(check_position(&checker, record->function, site->stack, IN_INLINE_CHAIN, site->read_at));
+			MP_TRY(mp_check_block(&block, profile->heap.schema, mp_profile_place(profile, site->read_at), log));
+		}
 		MP_EACH(site, &record->call_sites)
-			if (!has_function(&profile->stacks, site->stack, record->function))
-				MP_TRY(report_stray_site(profile, record->function, site->stack,
-										 mp_profile_place(profile, site->read_at), log));
+			MP_TRY(check_position(&checker, record->function, site->stack, AMONG_CALLERS, site->read_at));
 	}
 	return NULL;
 }

@@ -74,11 +74,11 @@ struct mp_error *mp_check_samples(const struct mp_profile *profile, int clang, s
 
 	double density;
 	MP_TRY(mp_sample_density(&profile->samples, MP_HOT_CUTOFF, &density));
-	if (density >= MP_ENOUGH_DENSITY)
+	if (density >= (double)MP_ENOUGH_DENSITY)
 		return NULL;
 	return mp_warn(
 		log, "too-few-samples", checker.place,
 		"the density is %s, and LLVM advises %d; record about %.0f times as many samples, by a longer run or "
 		"a higher frequency, or merge several recordings",
-		mp_fixed(density, 1).text, MP_ENOUGH_DENSITY, ceil(MP_ENOUGH_DENSITY / MP_MAX(density, 0.1)));
+		mp_fixed(density, 1).text, MP_ENOUGH_DENSITY, ceil((double)MP_ENOUGH_DENSITY / MP_MAX(density, 0.1)));
 }

@@ -333,3 +333,11 @@ def test_which_counters_disagree(counters, is_error):
 
 def test_the_counters_of_a_raw_profile_are_checked_without_its_binary():
     assert "zero-count" in {finding["rule"] for finding in findings(write_file("raw", raw_dump(count=0)))}
+
+
+@pytest.mark.parametrize("depth", [5, 200])
+def test_the_record_of_a_site_is_judged_at_any_depth(depth):
+    stack = [*(frame(f"inner_{level}", inline=True) for level in range(depth)), "host", "caller"]
+    found = findings(write_records({function: [site(*stack, **COLD)] for function in ("host", "caller", "stranger")}))
+    assert [(finding["rule"], finding["message"].split(",")[0].split()[-1]) for finding in found[1:]] == [
+        ("site-outside-inline-chain", "caller"), ("site-in-wrong-record", "stranger")]
