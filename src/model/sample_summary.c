@@ -131,7 +131,7 @@ struct mp_error *mp_sample_density(const struct mp_samples *samples, uint64_t cu
 	MP_SORT(&spreads, compare_densest_first);
 
 	// In single precision, as llvm-profgen does, so that both print the same figure.
-	float goal = (float)sum * (float)cutoff / MP_CUTOFF_SCALE;
+	float goal = (float)sum * (float)cutoff / (float)MP_CUTOFF_SCALE;
 	uint64_t taken = 0;
 	*density = 0;
 	for (size_t i = 0; i < spreads.count && (float)taken < goal; i++) {

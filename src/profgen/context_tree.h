@@ -5,13 +5,24 @@
 
 #include "model/profile.h"
 
+/** What the pre-inliner knows of a context's samples. It moves with them. */
+struct mp_tenancy {
+	uint32_t position;           // in the promoter's `homes`
+	uint32_t next_plus_one : 30; // the position of the function's next samples
+	uint32_t is_inlined : 1;
+	uint32_t is_merged : 1;
+};
+
 /** Never moves, and lives as long as its tree. */
 struct mp_context {
 	uint64_t function;
 	struct mp_sample_location at;   // of the call, in the parent
 	struct mp_context *parent;      // NULL for the root
 	struct mp_sample_node *samples; // a loose node of the tree's profile, or NULL
-	uint64_t mark;                  // free for whoever works on the tree; 0 at first
+	union {
+		struct mp_tenancy tenancy;
+		uint64_t size_plus_one; // in the size tracker's tree; 0 if unknown
+	};
 
 	// Most contexts have one child at most. The table is made for the second, and then holds all of them.
 	struct mp_context *only_child;

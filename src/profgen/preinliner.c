@@ -112,7 +112,7 @@ static struct mp_error *inline_into(struct preinliner *preinliner, struct mp_con
 		struct candidate best = take_best(&preinliner->candidates);
 		if (!should_inline(preinliner, &best))
 			continue;
-		mp_tenant_of(&preinliner->promoter, best.context)->is_inlined = true;
+		best.context->tenancy.is_inlined = true;
 		best.context->samples->attributes |= MP_SHOULD_BE_INLINED;
 		size += best.size;
 		MP_TRY(offer_callees(preinliner, best.context));
@@ -150,10 +150,10 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 			MP_TRY(inline_into(&preinliner, base));
 	}
 
+	MP_VEC_FREE(&preinliner.promoter.homes);
 	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
 	MP_EACH(context, &contexts)
-		if ((*context)->samples && !mp_context_is_base(*context) &&
-			!mp_tenant_of(&preinliner.promoter, *context)->is_inlined)
+		if ((*context)->samples && !mp_context_is_base(*context) && !(*context)->tenancy.is_inlined)
 			(*context)->samples = NULL;
 	tree->profile->samples.is_preinlined = true;
 

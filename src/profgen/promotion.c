@@ -2,52 +2,53 @@
 
 #include "model/sample_merge.h"
 
+enum { MOST_CONTEXTS = 1 << 30 };
+
 struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree)
 {
-	MP_AUTO_FREE mp_contexts contexts = {0};
 	*promoter = (struct mp_promoter){.tree = tree};
-	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
-	MP_TRY(MP_RESERVE(&promoter->tenants, contexts.count));
+	if (tree->made >= MOST_CONTEXTS)
+		return mp_out_of_memory();
+	MP_TRY(mp_contexts_breadth_first(tree, &promoter->homes));
 	// Backwards, so that each function's list is breadth first.
-	for (size_t i = contexts.count; i-- > 0;) {
-		struct mp_context *context = contexts.items[i];
+	for (uint32_t position = (uint32_t)promoter->homes.count; position-- > 0;) {
+		struct mp_context *context = promoter->homes.items[position];
 		if (!context->samples)
 			continue;
 		uint32_t id;
 		MP_TRY(mp_keys_add(&promoter->functions, context->function, &id));
-		if (id == promoter->first_tenants.count)
-			MP_TRY(MP_PUSH(&promoter->first_tenants, MP_NO_ID));
-		context->mark = promoter->tenants.count;
-		MP_TRY(MP_PUSH(&promoter->tenants, (struct mp_tenant){context, promoter->first_tenants.items[id]}));
-		promoter->first_tenants.items[id] = (uint32_t)context->mark;
+		if (id == promoter->firsts_plus_one.count)
+			MP_TRY(MP_PUSH(&promoter->firsts_plus_one, 0));
+		context->tenancy = (struct mp_tenancy){position, promoter->firsts_plus_one.items[id] % MOST_CONTEXTS};
+		promoter->firsts_plus_one.items[id] = position + 1;
 	}
 	return NULL;
 }
 
 void mp_promoter_deinit(struct mp_promoter *promoter)
 {
-	MP_VEC_FREE(&promoter->tenants);
+	MP_VEC_FREE(&promoter->homes);
 	mp_keys_deinit(&promoter->functions);
-	MP_VEC_FREE(&promoter->first_tenants);
+	MP_VEC_FREE(&promoter->firsts_plus_one);
 	MP_VEC_FREE(&promoter->steps);
 	MP_VEC_FREE(&promoter->copies);
 }
 
 // `from` keeps its pointer to them.
-static struct mp_error *move_samples(struct mp_promoter *promoter, const struct mp_context *from, struct mp_context *to)
+static struct mp_error *move_samples(struct mp_promoter *promoter, struct mp_context *from, struct mp_context *to)
 {
 	if (!from->samples)
 		return NULL;
 	if (!to->samples) {
 		to->samples = from->samples;
-		to->mark = from->mark;
-		mp_tenant_of(promoter, from)->home = to;
+		to->tenancy = from->tenancy;
+		promoter->homes.items[to->tenancy.position] = to;
 		return NULL;
 	}
 	struct mp_sample_merger merger = {.samples = &promoter->tree->profile->samples, .weight = 1};
 	MP_TRY(mp_sample_merge(&merger, to->samples, from->samples));
 	to->samples->attributes |= from->samples->attributes & MP_SHOULD_BE_INLINED;
-	mp_tenant_of(promoter, from)->is_merged = true;
+	from->tenancy.is_merged = true;
 	mp_sample_node_clear(from->samples);
 	return NULL;
 }
@@ -111,7 +112,7 @@ static const struct mp_context *base_above(const struct mp_context_tree *tree, c
 }
 
 // llvm-profgen reads freed memory here. What can be saved is the samples themselves.
-static struct mp_error *rescue(struct mp_promoter *promoter, const struct mp_context *lost)
+static struct mp_error *rescue(struct mp_promoter *promoter, struct mp_context *lost)
 {
 	struct mp_context *base;
 	promoter->rescued++;
@@ -123,14 +124,14 @@ static struct mp_error *rescue(struct mp_promoter *promoter, const struct mp_con
 struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function)
 {
 	uint32_t id = mp_keys_find(&promoter->functions, function);
-	uint32_t next = id == MP_NO_ID ? MP_NO_ID : promoter->first_tenants.items[id];
-	while (next != MP_NO_ID) {
-		const struct mp_tenant *tenant = &promoter->tenants.items[next];
-		next = tenant->next;
-		if (tenant->is_inlined || tenant->is_merged || tenant->home->parent == &promoter->tree->root)
+	uint32_t next_plus_one = id == MP_NO_ID ? 0 : promoter->firsts_plus_one.items[id];
+	while (next_plus_one) {
+		struct mp_context *home = promoter->homes.items[next_plus_one - 1];
+		next_plus_one = home->tenancy.next_plus_one;
+		if (home->tenancy.is_inlined || home->tenancy.is_merged || home->parent == &promoter->tree->root)
 			continue;
-		const struct mp_context *base = base_above(promoter->tree, tenant->home);
-		MP_TRY(base ? promote(promoter, tenant->home, base->function == function) : rescue(promoter, tenant->home));
+		const struct mp_context *base = base_above(promoter->tree, home);
+		MP_TRY(base ? promote(promoter, home, base->function == function) : rescue(promoter, home));
 	}
 	return NULL;
 }

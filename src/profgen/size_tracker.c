@@ -13,7 +13,7 @@ struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const stru
 			at = (struct mp_sample_location){frames[i].line_offset, frames[i].column};
 		MP_TRY(mp_context_child(&tracker->tree, node, at, frames[i].function, &node));
 	}
-	node->mark = MP_MAX(node->mark, 1) + size;
+	node->size_plus_one = MP_MAX(node->size_plus_one, 1) + size;
 	return NULL;
 }
 
@@ -72,31 +72,33 @@ static struct mp_error *note_vanished_inlinees(struct mp_size_tracker *tracker, 
 struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracker, struct mp_program *program)
 {
 	MP_AUTO_FREE mp_frame_vec frames = {0};
+	MP_TRY(note_vanished_inlinees(tracker, program, &frames));
+	mp_pseudo_probes_deinit(&program->probes);
 	MP_EACH(function, &program->functions.list) {
 		if (!function->is_sampled)
 			continue;
 		MP_EACH_RANGE(range, &program->functions, function)
 			MP_TRY(measure_range(tracker, program, range, &frames));
 	}
-	return note_vanished_inlinees(tracker, program, &frames);
+	return NULL;
 }
 
 uint64_t mp_size_in_context(struct mp_size_tracker *tracker, const struct mp_context *context)
 {
 	struct mp_context *node = &tracker->tree.root;
-	uint64_t mark = 0;
+	uint64_t size_plus_one = 0;
 	for (struct mp_sample_location at = {0}; context->parent; context = context->parent) {
 		struct mp_context *caller = mp_context_find_child(node, at, context->function);
 		if (!caller)
 			break;
 		node = caller;
-		mark = node->mark ? node->mark : mark;
+		size_plus_one = node->size_plus_one ? node->size_plus_one : size_plus_one;
 		at = context->at;
 	}
 	// For a function that was never seen, llvm-profgen so arrives at the size of an unrelated one.
-	while (!mark && (node = mp_context_next_child(node, NULL)))
-		mark = node->mark;
-	return mark ? mark - 1 : 0;
+	while (!size_plus_one && (node = mp_context_next_child(node, NULL)))
+		size_plus_one = node->size_plus_one;
+	return size_plus_one ? size_plus_one - 1 : 0;
 }
 
 void mp_size_tracker_deinit(struct mp_size_tracker *tracker)

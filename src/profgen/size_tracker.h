@@ -8,13 +8,12 @@ struct mp_program;
 
 /** Do not move one that is filled. */
 struct mp_size_tracker {
-	/** Runs the other way: below the root are innermost functions, and each step down is one caller further out. A
-	 * node's mark is its size plus one. */
+	/** Runs the other way: below the root are innermost functions, and each step down is one caller further out. */
 	struct mp_context_tree tree;
 };
 
 /** Measures the functions that are marked as sampled, one run of equal frames at a time. It keeps nothing for an
- * instruction. With probes, load those first. */
+ * instruction. With probes, load those first; this is their last use, and memory is at its peak, so it frees them. */
 MP_MUST_USE struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracker, struct mp_program *program);
 /** `frames`, innermost first, have the locations of their calls. The location of the first is ignored. */
 MP_MUST_USE struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const struct mp_frame *frames,
