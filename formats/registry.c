@@ -65,5 +65,7 @@ enum mp_format mp_format_of_extension(const char *path)
 	for (enum mp_format format = MP_FORMAT_UNKNOWN; format < MP_FORMAT_COUNT; format++)
 		if (mp_formats[format].extension && mp_str_ends(mp_str(path), mp_formats[format].extension))
 			return format;
+	if (mp_str_ends(mp_str(path), ".pprof"))
+		return MP_FORMAT_PPROF;
 	return mp_str_ends(mp_str(path), ".yml") ? MP_FORMAT_YAML : MP_FORMAT_UNKNOWN;
 }

@@ -58,8 +58,8 @@ def test_pprof_has_files_and_lines():
 
 
 def test_pprof_reads_samples():
-    mpconv("convert", write_file("cpu.txt", SAMPLES), "-o", "cpu.pb.gz")
-    assert re.search(r"100 +25\.00% +100% +400 +100%  main", pprof("-top", "cpu.pb.gz"))
+    mpconv("convert", write_file("cpu.txt", SAMPLES), "-o", "cpu.pprof")
+    assert re.search(r"100 +25\.00% +100% +400 +100%  main", pprof("-top", "cpu.pprof"))
 
 
 @pytest.fixture(name="hostile")
