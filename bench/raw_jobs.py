@@ -29,10 +29,11 @@ def raw2idx(bench: Bench) -> None:
 
 @job("merge-raw", "heap")
 def merge_raw(bench: Bench) -> None:
+    ours = [str(bench.mpconv), "merge", "runs", "--binary", "app", "--for", "clang-22", "-o", "ours"]
     # llvm-profdata keeps one input a thread, so it gets a thread for each.
-    bench.compare("merge, 10 raw files", [bench.mpconv, "merge", "runs", "--binary", "app", "--for", "clang-22", "-o", "ours"],
-                  [PROFDATA, "merge", *runs(), "--profiled-binary", "app", f"--num-threads={len(runs())}", "-o", "theirs"],
-                  faster=12, smaller=8, agree=lambda: context_count("ours") == context_count("theirs"))
+    theirs = [PROFDATA, "merge", *map(str, runs()), "--profiled-binary", "app", f"-j={len(runs())}", "-o", "theirs"]
+    bench.compare("merge, 10 raw files", ours, theirs, faster=12, smaller=8,
+                  agree=lambda: context_count("ours") == context_count("theirs"))
 
 
 @job("merge-throughput", "heap")
