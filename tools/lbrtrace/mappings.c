@@ -4,7 +4,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,10 +27,14 @@ static bool find_region(const char *path, uint64_t address, struct region *regio
 	char line[sizeof region->path + 256];
 	bool found = false;
 	while (!found && fgets(line, sizeof line, maps)) {
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %*s %4095[^\n]", &region->start, &region->end,
-				   &region->offset, region->path) != 4 ||
-			region->path[0] != '/')
+		/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+		char *at, *name = strchr(line, '/');
+		if (!name)
 			continue;
+		region->start = strtoull(line, &at, 16);
+		region->end = strtoull(at + 1, &at, 16);
+		region->offset = strtoull(at + strlen(" r-xp "), NULL, 16);
+		snprintf(region->path, sizeof region->path, "%.*s", (int)strcspn(name, "\n"), name);
 		found = path ? !strcmp(path, region->path) : region->start <= address && address < region->end;
 	}
 	fclose(maps);
@@ -115,6 +118,7 @@ void announce_program(void)
 	struct region region;
 	if (!find_region(options.program, 0, &region))
 		fail(options.program, "is not mapped");
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): the program lies in our own address space
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)region.start;
 	mapping_of(header->e_entry + (header->e_type == ET_DYN ? region.start : 0));
 }

@@ -78,9 +78,10 @@ static void push_return(uint64_t address)
 {
 	if (self.height == self.capacity) {
 		self.capacity = self.capacity * 2 + 256;
-		self.stack = realloc(self.stack, self.capacity * sizeof *self.stack);
-		if (!self.stack)
+		uint64_t *grown = realloc(self.stack, self.capacity * sizeof *grown);
+		if (!grown)
 			fail("call stack", "out of memory");
+		self.stack = grown;
 	}
 	self.stack[self.height++] = address;
 }

@@ -52,7 +52,7 @@ static void put_name(const char *name, size_t alignment)
 {
 	size_t padded = (strlen(name) / alignment + 1) * alignment;
 	memset(record + length, 0, padded);
-	memcpy(record + length, name, strlen(name));
+	memcpy(record + length, name, strlen(name) + 1);
 	length += padded;
 }
 
@@ -109,7 +109,7 @@ void data_open(void)
 	if (!out)
 		fail(options.data_path, strerror(errno));
 	if (options.append) {
-		if (fread(&header, sizeof header, 1, out) != 1 || memcmp(header.magic, "PERFILE2", 8))
+		if (fread(&header, sizeof header, 1, out) != 1 || memcmp(header.magic, "PERFILE2", 8) != 0)
 			fail(options.data_path, "is not a trace that can be appended to");
 		fseek(out, (long)(header.data.offset + header.data.size), SEEK_SET);
 		now += header.data.size * 1000; /* later than every record already there */
