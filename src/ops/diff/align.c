@@ -187,6 +187,7 @@ static struct mp_error *align_call(struct aligner *aligner, const struct list li
 	MP_EACH_SIDE(side) {
 		MP_EACH(entry, &lists[side]) {
 			entry->site->level = level_of(matching, entry);
+			entry->site->has_counterpart = is_one_site ? lists[mp_other_side(side)].count > 0 : entry->partner != NULL;
 			if (is_one_site)
 				entry->site->shared = (uint32_t)matching->shared_site_count;
 			else if (side == MP_AFTER && entry->partner)

@@ -67,6 +67,20 @@ static bool key_of_functions(const struct leftovers *state, const struct mp_pair
 	return true;
 }
 
+// Without the functions that only one side has; the others keep their sites where those have counterparts.
+static bool key_of_lasting_sites(const struct leftovers *state, const struct mp_pair *pair, uint64_t *key)
+{
+	struct mp_path path = mp_pair_path(state->matching, pair);
+	*key = 0;
+	for (size_t level = 0; level < path.depth; level++) {
+		const struct mp_site *site = mp_path_site(path, level);
+		if (!mp_function_is_lone(state->matching, site->function))
+			*key =
+				mp_hash_pair(*key, (uint64_t)site->function << 32 | (site->has_counterpart ? site->shared : MP_NO_ID));
+	}
+	return true;
+}
+
 // Of the innermost `most` functions that both sides have under one name. Returns how many there were.
 static size_t hash_lasting_functions(const struct mp_matching *matching, struct mp_path path, size_t most,
 									 uint64_t *key)
@@ -123,9 +137,12 @@ static bool key_of_leaf(const struct leftovers *state, const struct mp_pair *pai
 }
 
 static const struct pass passes[] = {
-	{key_of_functions, MP_MATCH_MOVED, SAME_CODE},        {key_of_lasting_functions, MP_MATCH_RESHAPED, NEARBY_CODE},
-	{key_less_one_frame, MP_MATCH_RESHAPED, NEARBY_CODE}, {key_of_inner_functions, MP_MATCH_RESHAPED, NEARBY_CODE},
-	{key_of_leaf, MP_MATCH_RESHAPED, OTHER_CODE},
+	{key_of_functions, MP_MATCH_MOVED, SAME_CODE},              // a call moved far, or was split or joined
+	{key_of_lasting_sites, MP_MATCH_RESHAPED, NEARBY_CODE},     // a function was extracted, or inlined by hand
+	{key_of_lasting_functions, MP_MATCH_RESHAPED, NEARBY_CODE}, // the same with moved calls, or a rename was missed
+	{key_less_one_frame, MP_MATCH_RESHAPED, NEARBY_CODE},       // a call now goes through a function that was there
+	{key_of_inner_functions, MP_MATCH_RESHAPED, NEARBY_CODE},   // any of those, in a stack that was cut
+	{key_of_leaf, MP_MATCH_RESHAPED, OTHER_CODE},               // a call moved to another caller
 };
 
 // How much less the pair has on `side` than on the other; 0 if that is little for its size.

@@ -27,6 +27,7 @@ struct mp_site {
 	mp_frame_id frame;
 	uint32_t function, callee; // in the matching's `functions`; a leaf's callee is MP_NO_ID
 	uint32_t shared;           // a number that it has in common with its counterpart
+	bool has_counterpart;
 	enum mp_match_level level;
 	struct mp_tally tally;
 };
