@@ -1,17 +1,20 @@
-// A function that only one side has is taken for a renamed function of the other if it has the same neighbours, and
-// either the same amounts or the same body. Each round's findings are known neighbours in the next.
+// A function that only one side has is taken for a renamed function of the other if it has like neighbours, and also
+// the same amounts, the same body, the same place among its caller's calls or many neighbours in common. Each round's
+// findings are known neighbours in the next.
 #include "ops/diff/match.h"
 
 enum {
 	ROUNDS = 6,
 	// Of the functions that share a trait, only so many with the nearest weights are compared.
 	WINDOW = 8,
-	// Fewer equal positions than this happen by chance.
-	TELLING_POSITIONS = 4,
+	// Fewer traits in common happen by chance.
+	TELLING_TRAITS = 4,
+	// Nor do two functions have much in common if each allocates once or twice.
+	TELLING_EVENTS = 8,
 };
 
-enum aspect { NEIGHBOURS, BODY, ASPECTS };
-enum trait_type { CALLER, CALLEE, OWN_POSITION, OWN_COLUMN, CALL_POSITION, CALL_COLUMN };
+enum aspect { NEIGHBOURS, BODY, PLACES, ASPECTS };
+enum trait_type { CALLER, CALLEE, OWN_POSITION, OWN_COLUMN, CALL_POSITION, CALL_COLUMN, CALL_RANK };
 
 /** In place of a neighbour that has no counterpart yet. */
 #define STRANGER (MP_NO_ID - 1)
@@ -24,8 +27,7 @@ struct trait {
 
 struct candidate {
 	struct mp_tally tally;
-	uint32_t first_line;
-	bool has_known_neighbour, is_called;
+	bool has_known_neighbour, is_called, has_sites;
 	struct {
 		size_t first, count;
 	} traits[ASPECTS];
@@ -55,7 +57,7 @@ static enum mp_side side_of(const struct round *round, uint32_t function)
 
 static struct mp_error *add_trait(struct round *round, uint32_t function, enum trait_type type, uint64_t value)
 {
-	enum aspect aspect = type <= CALLEE ? NEIGHBOURS : BODY;
+	enum aspect aspect = type <= CALLEE ? NEIGHBOURS : type == CALL_RANK ? PLACES : BODY;
 	return MP_PUSH(&round->traits, (struct trait){function, aspect, mp_hash_pair(type, value)});
 }
 
@@ -75,28 +77,52 @@ static struct mp_error *add_position(struct round *round, uint32_t function, enu
 	return add_trait(round, function, type, (uint64_t)line << 32 | column);
 }
 
-static struct mp_error *describe_side(struct round *round, enum mp_side side)
+// `sites` are all those of one function, in order.
+static struct mp_error *describe_function(struct round *round, enum mp_side side, const struct mp_site *const *sites,
+										  size_t count)
 {
 	const struct mp_matching *matching = round->matching;
-	const struct mp_matched_side *own = &matching->sides[side];
-	MP_EACH(site, &own->sites) {
-		struct candidate *candidate = &round->candidates[site->function];
-		candidate->first_line =
-			MP_MIN(candidate->first_line, mp_frame_of(&own->view->stacks, site->frame)->line_offset);
-		mp_tally_add(&candidate->tally, mp_comparable(matching, side, site->tally));
-	}
-	MP_EACH(site, &own->sites) {
-		const struct mp_frame *at = mp_frame_of(&own->view->stacks, site->frame);
+	const struct mp_stacks *stacks = &matching->sides[side].view->stacks;
+	uint32_t first_line = mp_frame_of(stacks, sites[0]->frame)->line_offset;
+	round->candidates[sites[0]->function].has_sites = true;
+	for (size_t rank = 0; rank < count; rank++) {
+		const struct mp_site *site = sites[rank];
+		const struct mp_frame *at = mp_frame_of(stacks, site->frame);
 		if (mp_function_is_lone(matching, site->function)) {
-			uint32_t line = at->line_offset - round->candidates[site->function].first_line;
+			mp_tally_add(&round->candidates[site->function].tally, mp_comparable(matching, side, site->tally));
 			MP_TRY(add_neighbour(round, site->function, CALLEE, site->callee));
-			MP_TRY(add_position(round, site->function, OWN_POSITION, line, at->column));
+			MP_TRY(add_position(round, site->function, OWN_POSITION, at->line_offset - first_line, at->column));
 		}
 		if (site->callee != MP_NO_ID && mp_function_is_lone(matching, site->callee)) {
 			round->candidates[site->callee].is_called = true;
 			MP_TRY(add_neighbour(round, site->callee, CALLER, site->function));
 			MP_TRY(add_position(round, site->callee, CALL_POSITION, at->line_offset, at->column));
+			MP_TRY(add_trait(round, site->callee, CALL_RANK, (uint64_t)rank << 32 | count));
 		}
+	}
+	return NULL;
+}
+
+static int by_function_and_position(const void *untyped_a, const void *untyped_b, void *stacks)
+{
+	const struct mp_site *a = *(const struct mp_site *const *)untyped_a, *b = *(const struct mp_site *const *)untyped_b;
+	if (a->function != b->function)
+		return MP_ORDER(a->function, b->function);
+	int order = mp_compare_frames(mp_frame_of(stacks, a->frame), mp_frame_of(stacks, b->frame));
+	return order ? order : MP_ORDER(a->callee, b->callee);
+}
+
+static struct mp_error *describe_side(struct round *round, enum mp_side side)
+{
+	const struct mp_matched_side *own = &round->matching->sides[side];
+	MP_AUTO_FREE MP_VEC(const struct mp_site *) sorted = {0};
+	MP_EACH(site, &own->sites)
+		MP_TRY(MP_PUSH(&sorted, site));
+	MP_SORT_WITH(&sorted, by_function_and_position, &own->view->stacks);
+	for (size_t start = 0, end = 0; start < sorted.count; start = end) {
+		while (end < sorted.count && sorted.items[end]->function == sorted.items[start]->function)
+			end++;
+		MP_TRY(describe_function(round, side, sorted.items + start, end - start));
 	}
 	return NULL;
 }
@@ -124,11 +150,11 @@ static struct mp_error *describe(struct round *round)
 	size_t count = round->matching->functions.count;
 	MP_TRY(MP_ALLOCATE(&round->candidates, count));
 	for (size_t function = 0; function < count; function++)
-		round->candidates[function] = (struct candidate){.first_line = UINT32_MAX, .best = MP_NO_ID};
+		round->candidates[function] = (struct candidate){.best = MP_NO_ID};
 	MP_EACH_SIDE(side)
 		MP_TRY(describe_side(round, side));
 	for (uint32_t function = 0; function < count; function++)
-		if (round->candidates[function].first_line != UINT32_MAX && !round->candidates[function].is_called &&
+		if (round->candidates[function].has_sites && !round->candidates[function].is_called &&
 			mp_function_is_lone(round->matching, function))
 			MP_TRY(add_neighbour(round, function, CALLER, MP_NO_ID));
 
@@ -164,7 +190,7 @@ static struct likeness compare_traits(const struct round *round, uint32_t a, uin
 		struct trait sought = {b, aspect, few[i].key};
 		common += bsearch(&sought, many, many_count, sizeof(sought), by_function) != NULL;
 	}
-	return (struct likeness){common, 2.0 * (double)common / (double)(few_count + many_count)};
+	return (struct likeness){common, !common ? 0 : 2.0 * (double)common / (double)(few_count + many_count)};
 }
 
 // 0 if the two are not one function.
@@ -180,8 +206,14 @@ static double score(const struct round *round, uint32_t a, uint32_t b)
 	// A function that changed along with its name keeps its count of events or their size.
 	bool half_the_amounts =
 		mp_closeness(x.events, y.events) >= 0.9 || mp_closeness(x.weight * y.events, y.weight * x.events) >= 0.9;
-	bool same_body = body.common >= TELLING_POSITIONS && body.share >= 0.5 && half_the_amounts;
-	return same_amounts || same_body ? neighbours.share + body.share + amounts : 0;
+	bool same_body = body.common >= TELLING_TRAITS && body.share >= 0.5 && half_the_amounts;
+	struct likeness places = compare_traits(round, a, b, PLACES);
+	bool same_count = mp_closeness(x.events, y.events) >= 0.9 && x.events >= TELLING_EVENTS;
+	bool same_place = places.share >= 0.5 && same_count;
+	bool same_company = neighbours.share >= 0.75 && neighbours.common + same_count >= TELLING_TRAITS;
+	if (!same_amounts && !same_body && !same_place && !same_company)
+		return 0;
+	return neighbours.share + body.share + places.share + amounts + mp_closeness(x.events, y.events);
 }
 
 static void offer(struct candidate *candidate, uint32_t other, double score)
