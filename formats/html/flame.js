@@ -3,6 +3,19 @@
 const ROW_PIXELS = 22;
 const LEAST_PIXELS = 3;
 const LEAST_PIXELS_FOR_A_NAME = 22;
+const PIXELS_OF_A_LETTER = 6.8;
+
+/**
+ * Drops outer scopes until the name fits, since its end says more than its start.
+ * @param {string} name
+ * @param {number} pixels
+ */
+function fitName(name, pixels) {
+	const outerScope = /^(?:[^:<>]|<[^<>]*>)+::/;
+	while (name.length * PIXELS_OF_A_LETTER > pixels && outerScope.test(name))
+		name = name.replace(outerScope, "");
+	return name;
+}
 
 class FlameGraph {
 	/**
@@ -35,28 +48,32 @@ class FlameGraph {
 		const boxes = document.createDocumentFragment();
 		const hadFocus = this.area.contains(document.activeElement);
 		let rows = 0;
-		/** @type {(frame: Frame, row: number, left: number, width: number) => HTMLElement} */
-		const place = (frame, row, left, width) => {
-			const box = this.boxOf(frame, width * pixels >= LEAST_PIXELS_FOR_A_NAME);
-			box.classList.toggle("match", Boolean(matches && matches.has(frame.func)));
+		/** @type {(box: HTMLElement, row: number, left: number, width: number) => HTMLElement} */
+		const place = (box, row, left, width) => {
 			Object.assign(box.style, {top: `${row * ROW_PIXELS}px`, left: `${100 * left}%`, width: `${100 * width}%`});
 			rows = Math.max(rows, row + 1);
 			return boxes.appendChild(box);
 		};
 		/** @type {(parent: Frame, row: number, left: number) => void} */
 		const placeChildren = (parent, row, left) => {
+			let tooNarrow = 0;
 			for (const child of [...parent.children.values()].sort((a, b) => b.total[WIDTH] - a.total[WIDTH])) {
 				const width = child.total[WIDTH] / top.total[WIDTH];
-				if (!(width * pixels >= LEAST_PIXELS))
-					break;
-				place(child, row, left, width);
-				placeChildren(child, row + 1, left);
-				left += width;
+				if (width * pixels >= LEAST_PIXELS) {
+					place(this.boxOf(child, width * pixels, matches), row, left, width);
+					placeChildren(child, row + 1, left);
+					left += width;
+				} else {
+					tooNarrow += width;
+				}
 			}
+			// A gap would read as the parent's own share.
+			if (tooNarrow * pixels >= LEAST_PIXELS)
+				place(element("div", "crowd"), row, left, tooNarrow).title = "Frames too narrow to draw";
 		};
 
 		this.frames.clear();
-		const path = pathTo(top).map((frame, row) => place(frame, row, 0, 1));
+		const path = pathTo(top).map((frame, row) => place(this.boxOf(frame, pixels, matches), row, 0, 1));
 		path.slice(0, -1).forEach(box => box.classList.add("ancestor"));
 		placeChildren(top, path.length, 0);
 		this.area.replaceChildren(boxes);
@@ -69,10 +86,13 @@ class FlameGraph {
 
 	/**
 	 * @param {Frame} frame
-	 * @param {boolean} hasRoomForName
+	 * @param {number} pixels
+	 * @param {Set<Func> | null} matches
 	 */
-	boxOf(frame, hasRoomForName) {
-		const box = element("button", "frame", hasRoomForName ? frame.func.name : "");
+	boxOf(frame, pixels, matches) {
+		const hasRoomForName = pixels >= LEAST_PIXELS_FOR_A_NAME;
+		const box = element("button", "frame", hasRoomForName ? fitName(frame.func.name, pixels) : "");
+		box.classList.toggle("match", Boolean(matches && matches.has(frame.func)));
 		box.classList.toggle("library", frame.func.isLibrary);
 		box.classList.toggle("folded", frame.func === FOLDED);
 		box.setAttribute("aria-label", frame.func.name);

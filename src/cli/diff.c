@@ -19,6 +19,7 @@ struct settings {
 	struct mp_write_settings write;
 	struct mp_threshold_settings thresholds;
 	struct mp_diff_options diff;
+	const char *event;
 	mp_text_list fail_on;
 	uint64_t top;
 	int format;
@@ -72,6 +73,7 @@ static const struct mp_option_group input_options = {
 		 "As --binary, for the second side only."},
 		MP_BINARY_OPTION(FIELD(binaries.paths)),
 		MP_DEBUG_DIR_OPTION(FIELD(binaries.debug_dirs)),
+		{"event", MP_OPTION_TEXT, FIELD(event), "NAME", "Use only this event of recordings that have several."},
 		{0},
 	},
 };
@@ -136,7 +138,8 @@ static struct mp_error *open_side(struct side *side, struct mp_session *session,
 	MP_TRY(MP_APPEND(&paths, settings->side_binaries[which].items, settings->side_binaries[which].count));
 	MP_TRY(MP_APPEND(&paths, settings->binaries.paths.items, settings->binaries.paths.count));
 	MP_TRY(mp_gather_binaries(&(struct mp_binary_settings){paths, settings->binaries.debug_dirs}, &side->binaries));
-	side->options = (struct mp_load_options){.threads = session->threads, .binaries = &side->binaries};
+	side->options =
+		(struct mp_load_options){.threads = session->threads, .binaries = &side->binaries, .event = settings->event};
 	return mp_inputs_add(&side->inputs, mp_str(session->arguments.operands.items[which]), 1, &session->log);
 }
 

@@ -1,6 +1,7 @@
 """Two releases of a CPU-bound program, as line profiles, probe profiles and recordings."""
 import json
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -37,10 +38,11 @@ def test_a_function_made_three_times_slower_is_the_only_entry(kind):
 def test_verify_finds_the_edited_function_stale(build, flag):
     def stale_functions(*definitions):
         run("clang-22", "-O1", "-g", "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer",
-            "-fno-optimize-sibling-calls", flag, *definitions, RELEASES / "ledger-2.c", "-o", "ledger")
+            "-fno-optimize-sibling-calls", flag, *definitions, "ledger-2.c", "-o", "ledger")
         report = mpconv("verify", RELEASES / f"v2-same.{build}.txt", "--binary", "ledger", "--format=json", status=None)
         return [each["function"] for each in json.loads(report.out)["files"][0]["freshness"]["functions"]]
 
+    shutil.copy(RELEASES / "ledger-2.c", ".")  # the names of static functions depend on the path
     assert stale_functions() == []
     assert stale_functions("-DSLOWER") == ["checksum"]
 
@@ -83,3 +85,12 @@ def test_counts_that_come_in_bursts_are_quiet(seed):
         return {f"loop{number}": 32 * hits.count(number) + 1 for number in range(20)}
 
     assert compare_counts(recording(), recording())["changes"] == []
+
+
+def test_another_inlining_decision_is_no_change():
+    others = "sort:5000:0\n 1: 5000\nprint:3000:0\n 1: 3000\n"
+    Path("inlined").write_text(others + "main:4000:0\n 1: load:4000\n  1: read:4000\n   1: copy:4000\n    1: 4000\n"
+                               "save:3000:0\n 1: flush:3000\n  1: copy:3000\n   1: 3000\n")
+    Path("apart").write_text(others + "copy:7000:0\n 1: 7000\n")
+    assert diff_json("inlined", "apart")["changes"] == []
+    assert diff_json("apart", "inlined")["changes"] == []

@@ -89,7 +89,7 @@ static struct mp_error *list_suspects(struct blame *blame)
 			if (blame->groups->has_matches[group])
 				continue;
 			suspect.rank = mp_is_function_group(blame->groups, group) ? WHOLE_FUNCTION : WHOLE_SITE;
-			suspect.level = mp_level_in_group(blame->groups, path_of(blame, suspect.pair), group);
+			suspect.level = blame->groups->first_levels[group];
 		}
 		MP_TRY(MP_PUSH(&blame->suspects, suspect));
 	}
@@ -249,14 +249,17 @@ static struct mp_error *narrow(struct blame *blame, const struct mp_sum *whole, 
 static uint32_t function_of(const struct blame *blame, uint32_t group)
 {
 	struct mp_path path = path_of(blame, mp_pairs_in_group(blame->groups, group).items[0]);
-	return mp_path_site(path, mp_level_in_group(blame->groups, path, group))->function;
+	return mp_path_site(path, blame->groups->first_levels[group])->function;
 }
 
 static struct mp_error *convict(struct blame *blame, uint32_t group)
 {
 	struct finding finding = {.sum = mp_measure_pairs(blame->judge, &blame->members),
 							  .merged_into = blame->findings.count};
-	if (!mp_is_significant(blame->judge, &finding.sum))
+	bool is_real = mp_is_significant(blame->judge, &finding.sum);
+	if (is_real)
+		MP_TRY(mp_shows_in_leaves(blame->judge, &blame->members, &finding.sum, &is_real));
+	if (!is_real)
 		return NULL;
 	struct mp_change *change = &finding.change;
 	change->example = most_changed_member(blame, &finding.sum);

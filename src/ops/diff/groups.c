@@ -18,6 +18,8 @@ static struct mp_error *file_pairs(struct mp_pair_groups *groups, size_t *next)
 			for (size_t i = 0; i < MP_COUNT(both); i++) {
 				if (last_pair_plus_one[both[i]] == pair + 1)
 					continue;
+				if (!last_pair_plus_one[both[i]])
+					groups->first_levels[both[i]] = (uint32_t)level;
 				last_pair_plus_one[both[i]] = pair + 1;
 				if (groups->pairs)
 					groups->pairs[next[both[i]]] = pair;
@@ -63,6 +65,7 @@ struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct
 	MP_AUTO_FREE size_t *next = NULL;
 	MP_TRY(MP_ALLOCATE(&next, groups->count));
 	MP_TRY(MP_ALLOCATE(&groups->starts, groups->count + 1));
+	MP_TRY(MP_ALLOCATE(&groups->first_levels, groups->count));
 	MP_TRY(file_pairs(groups, next));
 	for (size_t group = 0; group < groups->count; group++) {
 		groups->starts[group + 1] = groups->starts[group] + next[group];
@@ -76,6 +79,7 @@ void mp_pair_groups_deinit(struct mp_pair_groups *groups)
 {
 	free(groups->is_library);
 	free(groups->has_matches);
+	free(groups->first_levels);
 	free(groups->starts);
 	free(groups->pairs);
 }

@@ -87,6 +87,26 @@ static struct mp_error *estimate_dispersion(struct mp_judge *judge)
 	return NULL;
 }
 
+static double growth_of(const struct mp_matching *matching, const struct mp_pair *pair)
+{
+	return pair->tally[MP_AFTER].weight - pair->tally[MP_BEFORE].weight * matching->scale;
+}
+
+// No stack of a sample profile is empty.
+static uint32_t leaf_of(const struct mp_matching *matching, const struct mp_pair *pair)
+{
+	return mp_path_site(mp_pair_path(matching, pair), 0)->function;
+}
+
+static struct mp_error *add_up_leaves(struct mp_judge *judge)
+{
+	const struct mp_matching *matching = &judge->diff->matching;
+	MP_TRY(MP_ALLOCATE(&judge->own_growths, matching->functions.count));
+	MP_EACH(pair, &matching->pairs)
+		judge->own_growths[leaf_of(matching, pair)] += growth_of(matching, pair);
+	return NULL;
+}
+
 struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *diff)
 {
 	double before = diff->totals[MP_BEFORE].weight, after = diff->totals[MP_AFTER].weight;
@@ -106,6 +126,8 @@ struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *dif
 	}
 	if (degrees_of_freedom(judge))
 		MP_TRY(measure_spread(judge));
+	if (mp_diff_kind(diff) == &mp_sample_kind)
+		MP_TRY(add_up_leaves(judge));
 	return is_sampled ? estimate_dispersion(judge) : NULL;
 }
 
@@ -114,6 +136,7 @@ void mp_judge_deinit(struct mp_judge *judge)
 	free(judge->run_weights);
 	free(judge->variances);
 	free(judge->scratch);
+	free(judge->own_growths);
 }
 
 void mp_sum_add(struct mp_sum *sum, const struct mp_sum *more)
@@ -218,6 +241,31 @@ bool mp_is_significant(const struct mp_judge *judge, const struct mp_sum *sum)
 {
 	double noise = noise_of(judge, assumed_noise(judge, sum), sum->variance);
 	return fabs(mp_excess(judge, sum)) >= hypot(judge->least_size, noise) && mp_has_moved(judge, sum);
+}
+
+struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_vec *pairs, const struct mp_sum *sum,
+									bool *shows)
+{
+	const struct mp_matching *matching = &judge->diff->matching;
+	*shows = true;
+	if (!judge->own_growths)
+		return NULL;
+	MP_AUTO(mp_keys) leaves = {0};
+	MP_AUTO_FREE MP_VEC(double) growths = {0};
+	MP_EACH(pair, pairs) {
+		uint32_t leaf;
+		MP_TRY(mp_keys_add(&leaves, leaf_of(matching, &matching->pairs.items[*pair]), &leaf));
+		MP_TRY(MP_RESIZE(&growths, leaves.list.count));
+		growths.items[leaf] += growth_of(matching, &matching->pairs.items[*pair]);
+	}
+
+	double claimed = sum->tally[MP_AFTER].weight - mp_expected_weight(judge, sum), confirmed = 0;
+	for (size_t leaf = 0; leaf < growths.count; leaf++) {
+		double overall = judge->own_growths[leaves.list.items[leaf]];
+		confirmed += fmax(fmin(0, overall), fmin(growths.items[leaf], fmax(0, overall)));
+	}
+	*shows = confirmed / claimed >= 0.5;
+	return NULL;
 }
 
 struct mp_sum mp_sum_changed_by(const struct mp_judge *judge, const struct mp_sum *sum, double ratio)

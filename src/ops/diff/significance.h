@@ -23,6 +23,9 @@ struct mp_judge {
 	double *run_weights; // `run_count` of them for each pair, those of before first
 	double *variances;   // by pair
 	double *scratch;
+
+	/** By function: its own weight beyond what is expected. NULL unless the stacks are those of a sample profile. */
+	double *own_growths;
 };
 
 MP_MUST_USE struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *diff);
@@ -43,6 +46,11 @@ double mp_excess(const struct mp_judge *judge, const struct mp_sum *sum);
 bool mp_has_moved(const struct mp_judge *judge, const struct mp_sum *sum);
 /** Whether it has moved, and by enough for the size of the whole. */
 bool mp_is_significant(const struct mp_judge *judge, const struct mp_sum *sum);
+/** A sample profile keeps a context's callers only as far as they were or will be inlined, so weight moves between
+ * contexts when such a decision changes. Sets `shows` unless the pairs' leaves, over all their callers, lack the
+ * change. */
+MP_MUST_USE struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_vec *pairs,
+												const struct mp_sum *sum, bool *shows);
 /** The same sum, had it been multiplied by `ratio` beyond what is expected. */
 struct mp_sum mp_sum_changed_by(const struct mp_judge *judge, const struct mp_sum *sum, double ratio);
 /** Whether a sum grew by more than the limit on the total, and by more than any measured noise. */
