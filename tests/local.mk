@@ -28,3 +28,4 @@ check_PROGRAMS += tests/tools/symbolize
 
 TESTS += tests/e2e/run
 EXTRA_DIST += tests/unit/support.h tests/unit/library_support.h tests/unit/yaml_readers.h tests/e2e fixtures
+EXTRA_DIST += tools/lbrtrace
