@@ -91,13 +91,6 @@ bool mp_raw_same_segments(const struct mp_raw_segments *a, const struct mp_raw_s
 
 const struct mp_raw_segment *mp_raw_find_segment(const struct mp_raw_segments *segments, uint64_t address)
 {
-	size_t low = 0, high = segments->list.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (segments->list.items[middle].start < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = MP_COUNT_LEADING(segment, &segments->list, segment->start < address);
 	return low && mp_raw_segment_holds(&segments->list.items[low - 1], address) ? &segments->list.items[low - 1] : NULL;
 }

@@ -44,6 +44,21 @@ typedef MP_VEC(uint64_t) mp_u64_vec;
 #define MP_SORT_WITH(vec, compare, context) \
 	mp_sort_with((void *)(vec)->items, (vec)->count, sizeof(*(vec)->items), (compare), (context))
 
+/** Binary search: how many items `is_before` holds for, which must all come first. It reads each as `*item`. */
+#define MP_COUNT_LEADING(item, vec, is_before) \
+	__extension__({ \
+		size_t low_ = 0, high_ = (vec)->count; \
+		while (low_ < high_) { \
+			size_t middle_ = low_ + (high_ - low_) / 2; \
+			const __typeof__(*(vec)->items) *item = &(vec)->items[middle_]; \
+			if (is_before) \
+				low_ = middle_ + 1; \
+			else \
+				high_ = middle_; \
+		} \
+		low_; \
+	})
+
 /** Points `*pointer` at `count` zeroed items. */
 #define MP_ALLOCATE(pointer, count) \
 	((*(pointer) = (__typeof__(*(pointer)))calloc(MP_MAX((size_t)(count), 1), sizeof(**(pointer)))) \

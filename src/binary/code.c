@@ -5,15 +5,7 @@ enum { SIZE_MASK = 0x0f, FLOW_SHIFT = 4, FLOW_MASK = 0x07, DECODED = 0x80 };
 
 size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (symbols->items[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return MP_COUNT_LEADING(symbol, symbols, symbol->address < address);
 }
 
 // What precedes a section's first symbol is not decoded, so neither are .plt.got and .plt.sec, which have none.

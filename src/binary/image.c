@@ -39,8 +39,8 @@ static struct mp_error *map_file(struct mp_image *image)
 	if (!image->elf)
 		return damaged(image, "the ELF header");
 	if (elf_kind(image->elf) != ELF_K_ELF)
-		return mp_fail(MP_FILE(image->path),
-					   "this is not an ELF file; give the executable or shared library itself, not compressed");
+		return mp_fail(MP_FILE(image->path), "this is not an ELF file (COFF and Mach-O are not read); give the "
+											 "executable or shared library itself, not compressed");
 	image->file.data = elf_rawfile(image->elf, &image->file.size);
 	return image->file.data ? NULL : damaged(image, "the file");
 }

@@ -297,8 +297,8 @@ struct mp_error *mp_line_table_decode(struct mp_line_table *table, uint64_t code
 		MP_TRY(opcode >= table->opcode_base ? run_special(&machine, opcode) : run_standard(&machine, opcode));
 	}
 	MP_TRY(check_cursor(table, &machine.cursor));
-	// Functions that the linker folded into one keep a sequence each. LLVM reads the first.
-	return mp_flatten_spans(&table->sequences, MP_LOWEST_OWNER_WINS);
+	// Functions that the linker folded or discarded keep a sequence each. LLVM reads the first that ends.
+	return mp_flatten_spans(&table->sequences, MP_SHORTEST_WINS);
 }
 
 const struct mp_line_row *mp_line_table_find(const struct mp_line_table *table, uint64_t address, uint64_t *end)

@@ -168,14 +168,8 @@ const struct mp_probe_descriptor *mp_probe_descriptor_of(const struct mp_pseudo_
 struct mp_probe_run mp_probes_between(const struct mp_pseudo_probes *probes, uint64_t first, uint64_t last)
 {
 	const uint32_t *ids = probes->by_address.items;
-	size_t low = 0, high = probes->by_address.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (probes->probes.items[ids[middle]].address < first)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = MP_COUNT_LEADING(id, &probes->by_address, probes->probes.items[*id].address < first);
+	size_t high = low;
 	while (high < probes->by_address.count && probes->probes.items[ids[high]].address <= last)
 		high++;
 	return (struct mp_probe_run){ids ? ids + low : NULL, high - low};

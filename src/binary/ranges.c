@@ -1,13 +1,16 @@
 #include "binary/ranges.h"
 
 // Of spans with one start, the winner comes last.
-static int by_start(const void *first, const void *second, void *tie)
+static int by_start(const void *first, const void *second, void *context)
 {
 	const struct mp_span *a = first, *b = second;
+	enum mp_span_tie tie = *(const enum mp_span_tie *)context;
 	if (a->start != b->start)
 		return MP_ORDER(a->start, b->start);
+	if (tie == MP_SHORTEST_WINS && a->end != b->end)
+		return MP_ORDER(b->end, a->end);
 	int order = MP_ORDER(a->owner, b->owner);
-	return *(const enum mp_span_tie *)tie == MP_HIGHEST_OWNER_WINS ? order : -order;
+	return tie == MP_HIGHEST_OWNER_WINS ? order : -order;
 }
 
 // Hands out the addresses from `at` to `limit` to the open spans, the latest first, and closes those that end.
@@ -42,14 +45,7 @@ struct mp_error *mp_flatten_spans(mp_span_vec *spans, enum mp_span_tie tie)
 
 uint32_t mp_span_owner(const mp_span_vec *spans, uint64_t address, uint64_t *end)
 {
-	size_t low = 0, high = spans->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (spans->items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = MP_COUNT_LEADING(span, spans, span->end <= address);
 	if (low == spans->count)
 		return MP_NO_ID;
 	const struct mp_span *span = &spans->items[low];

@@ -11,7 +11,8 @@ struct mp_span {
 
 typedef MP_VEC(struct mp_span) mp_span_vec;
 
-enum mp_span_tie { MP_LOWEST_OWNER_WINS, MP_HIGHEST_OWNER_WINS };
+/** Between spans with one start. Of two that are equally short, the lowest owner wins. */
+enum mp_span_tie { MP_LOWEST_OWNER_WINS, MP_HIGHEST_OWNER_WINS, MP_SHORTEST_WINS };
 
 /** Sorts the spans and cuts them until none overlap. An address goes to the span that starts nearest below it. */
 MP_MUST_USE struct mp_error *mp_flatten_spans(mp_span_vec *spans, enum mp_span_tie tie);

@@ -7,16 +7,27 @@ static struct mp_error *in_binary(const struct mp_symbolizer *symbolizer, struct
 	return error ? mp_error_locate(error, MP_FILE(symbolizer->units.sections.path)) : NULL;
 }
 
-struct mp_error *mp_symbolizer_create(struct mp_image *image, struct mp_symbolizer **symbolizer)
+static struct mp_error *create(struct mp_image *image, bool keeps_discarded, struct mp_symbolizer **symbolizer)
 {
 	MP_TRY(MP_ALLOCATE(symbolizer, 1));
 	(*symbolizer)->image = image;
-	struct mp_error *error = mp_units_open(&(*symbolizer)->units, image);
+	struct mp_error *error = mp_units_open(&(*symbolizer)->units, image, keeps_discarded);
 	if (error) {
 		mp_symbolizer_destroy(*symbolizer);
 		*symbolizer = NULL;
 	}
 	return mp_error_locate(error, MP_FILE(image->path));
+}
+
+struct mp_error *mp_symbolizer_create(struct mp_image *image, struct mp_symbolizer **symbolizer)
+{
+	return create(image, false, symbolizer);
+}
+
+struct mp_error *mp_symbolizer_create_for_discarded(const struct mp_symbolizer *sibling,
+													struct mp_symbolizer **symbolizer)
+{
+	return create(sibling->image, true, symbolizer);
 }
 
 void mp_symbolizer_destroy(struct mp_symbolizer *symbolizer)

@@ -34,6 +34,9 @@ struct mp_symbolizer;
 
 /** `image` has DWARF and outlives the symbolizer. Create those that share an image from one thread. */
 MP_MUST_USE struct mp_error *mp_symbolizer_create(struct mp_image *image, struct mp_symbolizer **symbolizer);
+/** Another for the same image, which also sees the functions that the linker discarded and left at address 0. */
+MP_MUST_USE struct mp_error *mp_symbolizer_create_for_discarded(const struct mp_symbolizer *sibling,
+																struct mp_symbolizer **symbolizer);
 void mp_symbolizer_destroy(struct mp_symbolizer *symbolizer);
 
 /** Keeps nothing for the address. The frames are valid until the next look-up. */

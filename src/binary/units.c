@@ -41,10 +41,10 @@ static struct mp_error *add_unit(struct mp_units *units, Dwarf_Die root)
 	return MP_PUSH(&units->list, unit);
 }
 
-struct mp_error *mp_units_open(struct mp_units *units, struct mp_image *image)
+struct mp_error *mp_units_open(struct mp_units *units, struct mp_image *image, bool keeps_discarded)
 {
 	MP_TRY(mp_image_inflate_dwarf(image));
-	units->code_start = lowest_code_address(image);
+	units->code_start = keeps_discarded ? 0 : lowest_code_address(image);
 	units->sections = (struct mp_line_sections){
 		.path = image->path,
 		.line = mp_image_section_bytes(image, ".debug_line"),

@@ -53,7 +53,7 @@ struct mp_symbolizer {
 // An error here may have no place.
 
 /** Lists the units and their ranges, and reads nothing below their roots. */
-MP_MUST_USE struct mp_error *mp_units_open(struct mp_units *units, struct mp_image *image);
+MP_MUST_USE struct mp_error *mp_units_open(struct mp_units *units, struct mp_image *image, bool keeps_discarded);
 void mp_units_deinit(struct mp_units *units);
 
 /** Sets `unit->entries`. */

@@ -110,14 +110,7 @@ struct mp_error *mp_load_symbol_functions(struct mp_functions *functions, const 
 static uint32_t range_id_at(const struct mp_functions *functions, uint64_t address)
 {
 	const uint32_t *ids = functions->by_start.items;
-	size_t low = 0, high = functions->by_start.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (functions->ranges.items[ids[middle]].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = MP_COUNT_LEADING(id, &functions->by_start, functions->ranges.items[*id].start <= address);
 	return low && address < functions->ranges.items[ids[low - 1]].end ? ids[low - 1] : MP_NO_ID;
 }
 

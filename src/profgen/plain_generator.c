@@ -8,6 +8,7 @@ struct generator {
 	struct mp_program *program;
 	struct mp_coverage coverage;
 	mp_frame_vec frames; // of the instruction or probe at hand, innermost first, with base discriminators
+	uint64_t last_call;
 };
 
 static void generator_deinit(struct generator *generator)
@@ -37,10 +38,10 @@ static struct mp_error *fill_with_zeros(struct generator *generator, struct mp_c
 static struct mp_error *find_owner(struct generator *generator, uint64_t added_total, struct mp_sample_node **owner)
 {
 	const struct mp_frame *frames = generator->frames.items;
-	for (size_t i = generator->frames.count; i-- > 0;) {
-		if (i == generator->frames.count - 1)
-			MP_TRY(mp_sample_function(generator->profile, frames[i].function, owner));
-		else
+	size_t outermost = generator->frames.count - 1;
+	MP_TRY(mp_sample_function(generator->profile, frames[outermost].function, owner));
+	for (size_t i = outermost + 1; i-- > 0;) {
+		if (i < outermost)
 			MP_TRY(mp_sample_inlinee(&generator->profile->samples, *owner, mp_frame_location(&frames[i + 1]),
 									 frames[i].function, owner));
 		(*owner)->total = mp_saturating_add((*owner)->total, added_total);
@@ -50,17 +51,16 @@ static struct mp_error *find_owner(struct generator *generator, uint64_t added_t
 	return NULL;
 }
 
-// `factor` is the innermost frame's.
-static struct mp_error *take_line_frames(struct generator *generator, uint64_t address, uint64_t *end, uint32_t *factor)
+// Returns the duplication factor of the innermost frame.
+static uint32_t keep_base_discriminators(struct generator *generator)
 {
-	MP_TRY(mp_program_frames(generator->program, address, &generator->frames, end));
+	struct mp_discriminator decoded = {0};
 	for (size_t i = generator->frames.count; i-- > 0;) {
 		struct mp_frame *frame = &generator->frames.items[i];
-		struct mp_discriminator decoded = mp_decode_discriminator(frame->column, generator->program->is_flow_sensitive);
+		decoded = mp_decode_discriminator(frame->column, generator->program->is_flow_sensitive);
 		frame->column = decoded.base;
-		*factor = decoded.factor;
 	}
-	return NULL;
+	return decoded.factor;
 }
 
 static struct mp_error *count_lines(struct generator *generator, const struct mp_stretch *stretch)
@@ -69,8 +69,8 @@ static struct mp_error *count_lines(struct generator *generator, const struct mp
 	struct mp_code_walk walk = {stretch->first, stretch->last};
 	while (mp_code_walk_on(code, &walk)) {
 		uint64_t end;
-		uint32_t factor = 1;
-		MP_TRY(take_line_frames(generator, walk.address, &end, &factor));
+		MP_TRY(mp_program_frames(generator->program, walk.address, &generator->frames, &end));
+		uint32_t factor = keep_base_discriminators(generator);
 		uint64_t bytes = mp_code_walk_to(code, &walk, end).bytes;
 		if (!generator->frames.count)
 			continue;
@@ -102,17 +102,27 @@ static struct mp_error *count_probes(struct generator *generator, const struct m
 	return NULL;
 }
 
+// Calls come in order of address, so the frames at hand may already be the right ones.
 static struct mp_error *take_call_frames(struct generator *generator, uint64_t address)
 {
-	const struct mp_program *program = generator->program;
+	struct mp_program *program = generator->program;
+	if (address == generator->last_call)
+		return NULL;
+	generator->last_call = address;
 	generator->frames.count = 0;
 	if (program->has_probes) {
 		const struct mp_pseudo_probe *probe = mp_call_probe_at(&program->probes, address);
 		return probe ? mp_probe_frames(&program->probes, probe, &generator->frames) : NULL;
 	}
+	// llvm-profgen looks its marker for external code up like any address, so calls from other binaries are credited
+	// to whichever discarded function the linker left there.
 	uint64_t end;
-	uint32_t factor;
-	return address == MP_EXTERNAL ? NULL : take_line_frames(generator, address, &end, &factor);
+	if (address == MP_EXTERNAL)
+		MP_TRY(mp_program_discarded_frames(program, address, &generator->frames));
+	else
+		MP_TRY(mp_program_frames(program, address, &generator->frames, &end));
+	keep_base_discriminators(generator);
+	return NULL;
 }
 
 static struct mp_error *count_call(struct generator *generator, const struct mp_count *branch)
@@ -138,6 +148,9 @@ struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_g
 {
 	MP_AUTO(generator) generator = {.profile = profile, .program = input->program};
 	const struct mp_counters *counters = input->counters;
+	MP_EACH(branch, &counters->branches.list)
+		MP_TRY(count_call(&generator, branch));
+
 	struct mp_counts ranges = {counters->ranges.list.items, counters->ranges.list.count};
 	// An instruction that no timer interrupt hit may well have run.
 	if (counters->kind != MP_ADDRESS_SAMPLES || input->options->fills_all_functions)
@@ -145,8 +158,6 @@ struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_g
 	MP_TRY(mp_coverage_flatten(&generator.coverage, ranges));
 	MP_EACH(stretch, &generator.coverage.stretches)
 		MP_TRY(input->program->has_probes ? count_probes(&generator, stretch) : count_lines(&generator, stretch));
-	MP_EACH(branch, &counters->branches.list)
-		MP_TRY(count_call(&generator, branch));
 
 	MP_EACH(root, &profile->samples.roots) {
 		// As in llvm-profgen, the records of inlinees are not raised.

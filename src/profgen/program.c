@@ -24,11 +24,12 @@ static struct mp_error *add_name(struct mp_program *program, uint64_t guid, stru
 			   : mp_names_add(program->names, guid, &(struct mp_function){.name = name});
 }
 
-struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames, uint64_t *end)
+static struct mp_error *find_frames(struct mp_program *program, struct mp_symbolizer *symbolizer, uint64_t address,
+									mp_frame_vec *frames, uint64_t *end)
 {
 	struct mp_location location = {.end = UINT64_MAX};
-	if (program->symbolizer)
-		MP_TRY(mp_symbolize_uncached(program->symbolizer, address, &location));
+	if (symbolizer)
+		MP_TRY(mp_symbolize_uncached(symbolizer, address, &location));
 	*end = location.end;
 	frames->count = 0;
 	for (size_t i = 0; i < location.depth; i++) {
@@ -44,6 +45,22 @@ struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address,
 		MP_TRY(MP_PUSH(frames, frame));
 	}
 	return NULL;
+}
+
+struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames, uint64_t *end)
+{
+	return find_frames(program, program->symbolizer, address, frames, end);
+}
+
+struct mp_error *mp_program_discarded_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames)
+{
+	struct mp_symbolizer *symbolizer = NULL;
+	uint64_t end;
+	if (program->symbolizer)
+		MP_TRY(mp_symbolizer_create_for_discarded(program->symbolizer, &symbolizer));
+	struct mp_error *error = find_frames(program, symbolizer, address, frames, &end);
+	mp_symbolizer_destroy(symbolizer);
+	return error;
 }
 
 struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack)

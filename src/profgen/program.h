@@ -82,6 +82,10 @@ MP_MUST_USE struct mp_error *mp_program_source_cached(struct mp_program *program
 MP_MUST_USE struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames,
 											   uint64_t *end);
 
+/** The same for an address near 0, among the functions that the linker discarded. Each call reads a whole unit. */
+MP_MUST_USE struct mp_error *mp_program_discarded_frames(struct mp_program *program, uint64_t address,
+														 mp_frame_vec *frames);
+
 /** Interns frames, innermost first, in the program's stacks. */
 MP_MUST_USE struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames,
 												  mp_stack_id *stack);

@@ -42,15 +42,7 @@ struct mp_error *mp_tail_calls_prepare(struct mp_tail_calls *graph, size_t funct
 
 static size_t first_edge_from(const mp_call_edges *edges, uint64_t origin)
 {
-	size_t low = 0, high = edges->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (edges->items[middle].origin < origin)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return MP_COUNT_LEADING(edge, edges, edge->origin < origin);
 }
 
 static void follow_edges(struct mp_tail_calls *graph, const mp_call_edges *edges, uint64_t origin, uint32_t jumps,

@@ -40,7 +40,7 @@ def traced(traced_folder):
     ([*INPUT, "--data-access-perftrace=x"], "--data-access-perftrace is not supported"),
     ([*INPUT, "--show-disassembly-only"], "llvm-objdump"),
     ([*INPUT, "--dwp=trace.txt"], "link it to app.dwp"),
-    (["--binary=app.exe", "trace.txt"], "not an ELF file"),
+    (["--binary=app.exe", "trace.txt"], "COFF"),
 ])
 def test_a_refusal_says_why_and_keeps_the_old_output(traced, args, message):
     Path("app.exe").write_bytes(b"MZ" + bytes(200))

@@ -48,8 +48,17 @@ def test_a_clang_build_gives_llvms_profiles(name):
 
 
 def test_a_gcc_build_gives_llvms_profiles():
-    build_and_trace("warehouse.cpp", "-O2", "-g", compiler="gcc")
+    build_and_trace("calculator.c", "-O2", "-g", compiler="gcc")
     check_every_generator()
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_calls_from_libc_are_credited_to_a_discarded_function_as_in_llvm(linker):
+    """llvm-profgen marks external code with the address 1, which is where the linker leaves discarded code."""
+    build("relay.c", "-O2", *LINES, "-Dmain=unused", "-ffunction-sections", "-c", name="unused.o")
+    build_and_trace("calculator.c", "-O2", *LINES, "unused.o", "-Wl,--gc-sections", f"-fuse-ld={linker}")
+    profile = same_as_llvm(*INPUT, "--ignore-stack-samples")
+    assert re.search(r" compare\S*:[1-9]", profile), "only qsort calls it"
 
 
 def inlined_functions(text):
