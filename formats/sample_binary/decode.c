@@ -5,16 +5,23 @@
 
 #include <inttypes.h>
 
-// Most numbers in a profile take one byte.
+// Most numbers in a profile take one byte or two.
 static inline uint64_t take_number(struct mp_cursor *cursor)
 {
-	return mp_cursor_left(cursor) && *cursor->at < 0x80 ? mp_take_u8(cursor) : mp_take_uleb128(cursor);
+	const uint8_t *bytes = cursor->at;
+	if (mp_cursor_left(cursor) < 2 || (bytes[0] & bytes[1] & 0x80))
+		return mp_take_uleb128(cursor);
+	if (bytes[0] < 0x80)
+		return *cursor->at++;
+	cursor->at += 2;
+	return (bytes[0] & 0x7fU) | (uint64_t)bytes[1] << 7;
 }
 
 // `numbers` is the least that one item consists of.
-static size_t take_count(struct mp_cursor *cursor, size_t numbers, const char *plural)
+static inline size_t take_count(struct mp_cursor *cursor, size_t numbers, const char *plural)
 {
-	return mp_check_count(cursor, take_number(cursor), numbers, plural);
+	uint64_t count = take_number(cursor);
+	return count ? mp_check_count(cursor, count, numbers, plural) : 0;
 }
 
 static inline struct mp_error *take_below(struct mp_cursor *cursor, uint64_t bound, const char *what, uint32_t *value)
@@ -39,7 +46,7 @@ static struct mp_error *take_name(const struct mp_sample_decoder *decoder, struc
 {
 	uint32_t index;
 	MP_TRY(take_below(cursor, decoder->names.count, "index of a name", &index));
-	*guid = decoder->names.items[index];
+	*guid = decoder->names.items[index].guid;
 	return NULL;
 }
 
@@ -47,15 +54,18 @@ static struct mp_error *take_name(const struct mp_sample_decoder *decoder, struc
 static struct mp_error *take_context(const struct mp_sample_decoder *decoder, struct mp_cursor *cursor,
 									 mp_stack_id *context)
 {
+	uint32_t index;
 	if (decoder->profile->samples.has_contexts) {
-		uint32_t index;
 		MP_TRY(take_below(cursor, decoder->contexts.count, "index of a context", &index));
 		*context = decoder->contexts.items[index];
 		return NULL;
 	}
-	uint64_t function;
-	MP_TRY(take_name(decoder, cursor, &function));
-	return mp_sample_base_context(&decoder->profile->stacks, function, context);
+	MP_TRY(take_below(cursor, decoder->names.count, "index of a name", &index));
+	struct mp_decoded_name *name = &decoder->names.items[index];
+	if (name->context == MP_NO_ID)
+		MP_TRY(mp_sample_base_context(&decoder->profile->stacks, name->guid, &name->context));
+	*context = name->context;
+	return NULL;
 }
 
 static void add_number(struct mp_cursor *cursor, uint64_t *sum)
@@ -87,7 +97,7 @@ struct mp_error *mp_decode_names(struct mp_sample_decoder *decoder, struct mp_cu
 			guid = take_number(cursor);
 		else
 			MP_TRY(mp_sample_guid(&decoder->profile->names, mp_take_c_string(cursor), &guid));
-		MP_TRY(MP_PUSH(&decoder->names, guid));
+		MP_TRY(MP_PUSH(&decoder->names, (struct mp_decoded_name){guid, MP_NO_ID}));
 	}
 	return mp_cursor_error(cursor);
 }

@@ -15,11 +15,16 @@ struct mp_node_offset {
 
 typedef MP_VEC(struct mp_node_offset) mp_node_offsets;
 
+struct mp_decoded_name {
+	uint64_t guid;
+	mp_stack_id context; // of the function on its own; MP_NO_ID until needed
+};
+
 /** Set `profile`. */
 struct mp_sample_decoder {
 	struct mp_profile *profile;
 	bool has_vtables;
-	mp_u64_vec names;    // GUIDs
+	MP_VEC(struct mp_decoded_name) names;
 	mp_u32_vec contexts; // stack ids
 	mp_node_offsets declared_offsets, real_offsets;
 };

@@ -25,14 +25,19 @@ static struct mp_error *warn_llvm_refuses(struct reader *reader, const char *wha
 				   "%s, which LLVM does not understand; rewrite the file with 'mpconv convert --to sample-text'", what);
 }
 
-static struct mp_error *add_count(struct mp_str digits, const char *what, uint64_t *sum)
+static struct mp_error *add_number(uint64_t count, const char *what, uint64_t *sum)
 {
-	uint64_t count;
-	MP_TRY(mp_read_count(digits, what, &count));
 	if (__builtin_add_overflow(*sum, count, sum))
 		return mp_fail(MP_NOWHERE, "with its earlier values, this %s does not fit in 64 bits; scale the profile down",
 					   what);
 	return NULL;
+}
+
+static struct mp_error *add_count(struct mp_str digits, const char *what, uint64_t *sum)
+{
+	uint64_t count;
+	MP_TRY(mp_read_count(digits, what, &count));
+	return add_number(count, what, sum);
 }
 
 static struct mp_error *read_context(struct reader *reader, struct mp_str text, mp_stack_id *context)
@@ -104,10 +109,22 @@ static struct mp_error *read_inlinee(struct reader *reader, struct mp_sample_nod
 	return MP_PUSH(&reader->open, inlinee);
 }
 
+static struct mp_error *add_record(struct reader *reader, struct mp_sample_node *node, struct mp_sample_location at,
+								   uint64_t count, struct mp_str targets)
+{
+	struct mp_sample_entry *record;
+	MP_TRY(mp_sample_touch(&node->records, at, 0, &record));
+	MP_TRY(add_number(count, "count", &record->count));
+	return targets.size ? read_callees(reader, targets, at, &node->targets) : NULL;
+}
+
 static struct mp_error *read_counts(struct reader *reader, struct mp_sample_node *node, struct mp_str line)
 {
 	struct mp_str rest = line;
 	struct mp_sample_location at;
+	uint32_t small_count;
+	if (mp_cut_usual_record(&rest, &at, &small_count))
+		return add_record(reader, node, at, small_count, rest);
 	if (!mp_parse_sample_location(mp_str_split(&rest, ':'), &at) || !mp_str_starts(rest, " "))
 		return mp_fail(MP_NOWHERE,
 					   "'%.*s' does not start with a location; write OFFSET or OFFSET.DISCRIMINATOR, a colon and a "
@@ -120,14 +137,13 @@ static struct mp_error *read_counts(struct reader *reader, struct mp_sample_node
 		return read_callees(reader, mp_str_after(rest, strlen("vtables ")), at, node->vtables);
 	}
 
-	struct mp_str callees = rest;
-	struct mp_str count = mp_str_split(&callees, ' ');
-	if (!mp_is_decimal(count))
+	struct mp_str targets = rest;
+	struct mp_str digits = mp_str_split(&targets, ' ');
+	if (!mp_is_decimal(digits))
 		return read_inlinee(reader, node, at, rest);
-	struct mp_sample_entry *record;
-	MP_TRY(mp_sample_touch(&node->records, at, 0, &record));
-	MP_TRY(add_count(count, "count", &record->count));
-	return read_callees(reader, callees, at, &node->targets);
+	uint64_t count;
+	MP_TRY(mp_read_count(digits, "count", &count));
+	return add_record(reader, node, at, count, targets);
 }
 
 static struct mp_error *read_metadata(struct mp_samples *samples, struct mp_sample_node *node, struct mp_str line)

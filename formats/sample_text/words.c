@@ -1,5 +1,7 @@
 #include "formats/sample_text/words.h"
 
+#include "model/limits.h"
+
 static bool is_blank(char c)
 {
 	return c == ' ' || c == '\t' || c == '\r';
@@ -63,4 +65,39 @@ bool mp_cut_first_callee(struct mp_str *list, struct mp_str *name, struct mp_str
 		}
 	}
 	return false;
+}
+
+// Too short to overflow.
+static bool cut_short_number(struct mp_str *text, uint32_t *value)
+{
+	enum { MOST_DIGITS = 9 };
+	size_t size = 0;
+	uint32_t number = 0;
+	for (; size < text->size && mp_is_digit(text->data[size]); size++)
+		number = number * 10 + (uint32_t)(text->data[size] - '0');
+	*value = number;
+	*text = mp_str_after(*text, size);
+	return size && size <= MOST_DIGITS;
+}
+
+static bool cut_prefix(struct mp_str *text, const char *prefix)
+{
+	bool is_there = mp_str_starts(*text, prefix);
+	if (is_there)
+		*text = mp_str_after(*text, strlen(prefix));
+	return is_there;
+}
+
+bool mp_cut_usual_record(struct mp_str *line, struct mp_sample_location *at, uint32_t *count)
+{
+	struct mp_str rest = *line;
+	at->discriminator = 0;
+	if (!cut_short_number(&rest, &at->offset) || at->offset > MP_MAX_SAMPLE_OFFSET)
+		return false;
+	if (cut_prefix(&rest, ".") && !cut_short_number(&rest, &at->discriminator))
+		return false;
+	if (!cut_prefix(&rest, ": ") || !cut_short_number(&rest, count) || (rest.size && rest.data[0] != ' '))
+		return false;
+	*line = rest;
+	return true;
 }

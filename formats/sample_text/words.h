@@ -2,8 +2,8 @@
 #ifndef MP_FORMATS_SAMPLE_TEXT_WORDS_H
 #define MP_FORMATS_SAMPLE_TEXT_WORDS_H
 
-#include "base/error.h"
 #include "base/str.h"
+#include "model/sample_table.h"
 
 #define MP_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -16,5 +16,8 @@ MP_MUST_USE struct mp_error *mp_read_count(struct mp_str word, const char *what,
 bool mp_cut_last_count(struct mp_str *text, struct mp_str *digits);
 /** Takes the first "NAME:DIGITS" off a list of them. A name may hold colons and spaces. */
 bool mp_cut_first_callee(struct mp_str *list, struct mp_str *name, struct mp_str *digits);
+/** Takes "OFFSET[.DISCRIMINATOR]: COUNT" off a line in one pass, if it is spelt the usual way and its numbers are
+ * small. That covers most of a file. It has no errors: any other line is left for the full reader. */
+bool mp_cut_usual_record(struct mp_str *line, struct mp_sample_location *at, uint32_t *count);
 
 #endif

@@ -35,7 +35,7 @@ static int compare_entries(const void *left, const void *right)
 
 // Also tells where a missing entry belongs among the sorted ones.
 static inline struct mp_sample_entry *search(const struct mp_sample_table *table, uint64_t location, uint64_t function,
-									  uint32_t *position)
+											 uint32_t *position)
 {
 	const struct tail *tail = tail_of(table);
 	uint32_t sorted = tail ? tail->start : table->count;
@@ -52,8 +52,7 @@ static inline struct mp_sample_entry *search(const struct mp_sample_table *table
 		return &table->items[low];
 	if (!tail)
 		return NULL;
-	for (struct mp_probe probe = mp_probe(mp_hash_pair(location, function));
-		 mp_index_next(&tail->index, &probe);)
+	for (struct mp_probe probe = mp_probe(mp_hash_pair(location, function)); mp_index_next(&tail->index, &probe);)
 		if (matches(&table->items[probe.id], location, function))
 			return &table->items[probe.id];
 	return NULL;
@@ -94,8 +93,9 @@ static struct mp_error *begin_tail(struct mp_sample_table *table)
 	return NULL;
 }
 
-struct mp_error *mp_sample_touch(struct mp_sample_table *table, struct mp_sample_location at, uint64_t function,
-								 struct mp_sample_entry **entry)
+__attribute__((noinline)) static struct mp_error *find_or_insert(struct mp_sample_table *table,
+																 struct mp_sample_location at, uint64_t function,
+																 struct mp_sample_entry **entry)
 {
 	uint32_t position;
 	*entry = search(table, mp_location_key(at), function, &position);
@@ -115,6 +115,18 @@ struct mp_error *mp_sample_touch(struct mp_sample_table *table, struct mp_sample
 		memmove(*entry + 1, *entry, (table->count - position) * sizeof(**entry));
 	**entry = (struct mp_sample_entry){.at = at, .function = function};
 	table->count++;
+	return NULL;
+}
+
+struct mp_error *mp_sample_touch(struct mp_sample_table *table, struct mp_sample_location at, uint64_t function,
+								 struct mp_sample_entry **entry)
+{
+	// Files list their entries in order.
+	bool belongs_last = !table->count || precedes(&table->items[table->count - 1], mp_location_key(at), function);
+	if (!belongs_last || table->has_tail || table->count == table->capacity)
+		return find_or_insert(table, at, function, entry);
+	*entry = &table->items[table->count++];
+	**entry = (struct mp_sample_entry){.at = at, .function = function};
 	return NULL;
 }
 

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
+from guides import run_guide
 from random_samples import SHAPES, random_call_tree, random_profile
 from support import FIXTURES, mpconv, run
 from tracing import LINES, PROBES, build, our_text, profgen, same_as_llvm, trace, with_profgen
@@ -131,3 +132,13 @@ def test_merged_counters_give_the_profile_of_all_recordings():
     at_once = our_text("--binary=app", "monday.data", "tuesday.data")
     assert "!Attributes" in at_once
     assert our_text("--binary=app", "--unsymbolized-profile=week.counters") == at_once
+
+
+def test_the_guide_runs():
+    app = build("calculator.c", "-O2", *LINES)
+    for day in "monday", "tuesday":
+        trace(app, "-g", "-o", f"{day}.data", period=1009)
+        profgen("--binary=app", f"{day}.data", "-o", f"{day}.prof")
+    run_guide("docs/sample-profiles.md")
+    assert mpconv("convert", "week.prof").out
+    assert mpconv("convert", "small.prof", "--binary=app").out == Path("monday.txt").read_text()

@@ -106,6 +106,11 @@ def test_what_only_llvm_would_refuse_is_read_with_a_warning(text, clean, cause):
     assert cause in done.err
 
 
+def test_records_read_alike_on_the_quick_path_and_the_full_one():
+    text = random_profile(0, SHAPES["probes"])
+    assert our_text(text.replace(": ", ":  ")).out == our_text(text).out
+
+
 def test_names_may_hold_colons_and_spaces():
     text = "[ns::f(int, char):3.1 @ ns::g()]:5:1\n 1: 5 x::y z:3 w:2\n"
     assert our_text(text).out == text
