@@ -13,7 +13,7 @@ enum {
 
 struct mp_error *mp_flame_add(struct mp_flame *flame, const double values[MP_FLAME_VALUES])
 {
-	if (!values[0])
+	if (values[0] == 0)
 		return NULL;
 	struct mp_flame_leaf leaf = {.node = MP_NO_ID, .is_cut = flame->path.count > MOST_LEVELS};
 	for (size_t level = 1; level <= MP_MIN(flame->path.count, MOST_LEVELS); level++)
@@ -158,7 +158,7 @@ static void fold_the_rest(struct folding *folding)
 static void put_node(struct mp_json *json, size_t parent, int64_t function, const double values[MP_FLAME_VALUES])
 {
 	size_t count = MP_FLAME_VALUES;
-	while (count && !values[count - 1])
+	while (count && values[count - 1] == 0)
 		count--;
 	mp_json_begin_value(json, NULL);
 	mp_printf(json->out, "[%zu,%" PRId64, parent, function);
@@ -179,7 +179,7 @@ struct mp_error *mp_json_flame(struct mp_json *json, const struct mp_flame *flam
 	for (size_t row = 0; row < folding.rows.count; row++)
 		put_node(json, rows[row].parent, rows[row].function, rows[row].own);
 	for (size_t row = 0; row < folding.rows.count; row++)
-		if (rows[row].folded[0])
+		if (rows[row].folded[0] > 0)
 			put_node(json, row, -1, rows[row].folded);
 	mp_json_end_array(json);
 	mp_json_u64(json, "foldedFrames", flame->nodes.list.count + 1 - folding.rows.count);

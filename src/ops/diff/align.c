@@ -12,7 +12,7 @@ struct entry {
 	enum mp_side side;
 	int32_t line;
 	uint32_t column;
-	struct mp_tally tally;
+	struct mp_diff_tally tally;
 	struct entry *partner;
 };
 
@@ -127,7 +127,7 @@ static struct mp_error *align_in_order(struct aligner *aligner, struct list befo
 
 static double misfit(const struct entry *entry, const struct entry *partner)
 {
-	struct mp_tally other = partner ? partner->tally : (struct mp_tally){0};
+	struct mp_diff_tally other = partner ? partner->tally : (struct mp_diff_tally){0};
 	return fabs(entry->tally.weight - other.weight) + fabs(entry->tally.cold - other.cold);
 }
 

@@ -58,7 +58,7 @@ static struct mp_path path_of(const struct blame *blame, uint32_t pair)
 
 static bool is_one_sided(const struct mp_sum *sum)
 {
-	return !sum->tally[MP_BEFORE].weight || !sum->tally[MP_AFTER].weight;
+	return sum->tally[MP_BEFORE].weight == 0 || sum->tally[MP_AFTER].weight == 0;
 }
 
 static int by_rank_and_size(const void *untyped_a, const void *untyped_b)
@@ -82,7 +82,7 @@ static struct mp_error *list_suspects(struct blame *blame)
 		MP_EACH(pair, &members)
 			mp_sum_add_pair(&sum, judge, *pair);
 		struct suspect suspect = {.group = group, .rank = CHANGED, .size = fabs(mp_excess(judge, &sum))};
-		if (!suspect.size || suspect.size < judge->least_size)
+		if (suspect.size == 0 || suspect.size < judge->least_size)
 			continue;
 		suspect.pair = members.items[0];
 		if (is_one_sided(&sum)) {
@@ -172,7 +172,7 @@ static bool members_agree(struct blame *blame, uint32_t function, double ratio)
 		struct mp_sum own = mp_sum_of_pair(blame->judge, *pair);
 		enum stance stance = stance_of_member(blame, *pair, function, ratio);
 		double expected = mp_expected_weight(blame->judge, &own);
-		votes[stance] += sqrt(expected ? expected : own.tally[MP_AFTER].weight / ratio);
+		votes[stance] += sqrt(expected > 0 ? expected : own.tally[MP_AFTER].weight / ratio);
 		if (stance != DISAGREES)
 			blame->members.items[kept++] = *pair;
 	}

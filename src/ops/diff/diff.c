@@ -10,7 +10,7 @@ const char *mp_change_kind_name(enum mp_change_kind kind)
 
 const char *mp_change_class_name(const struct mp_diff *diff, const struct mp_change *change, enum mp_side side)
 {
-	if (!mp_diff_kind(diff)->has_classes || !change->tally[side].weight)
+	if (!mp_diff_kind(diff)->has_classes || change->tally[side].weight == 0)
 		return NULL;
 	if (mp_tally_is_cold(change->tally[side]))
 		return mp_heat_name(MP_COLD);
@@ -26,7 +26,7 @@ static void add_up(struct mp_diff *diff)
 	MP_EACH_SIDE(side) {
 		const struct mp_matched_side *own = &diff->matching.sides[side];
 		for (mp_context_id context = 0; context < mp_context_count(own->view); context++) {
-			struct mp_tally tally = mp_context_tally(own->runs, context);
+			struct mp_diff_tally tally = mp_context_tally(own->runs, context);
 			struct mp_match_count *count = &diff->matched[side][own->levels_of[context]];
 			count->contexts++;
 			count->weight += tally.weight;
@@ -34,7 +34,7 @@ static void add_up(struct mp_diff *diff)
 		}
 	}
 	double before = diff->totals[MP_BEFORE].weight, after = diff->totals[MP_AFTER].weight;
-	if (!before || !after) {
+	if (before == 0 || after == 0) {
 		diff->similarity = before == after;
 		return;
 	}

@@ -29,7 +29,7 @@ struct mp_change {
 	enum mp_change_kind kind;
 	/** The one to look at, in the matching's functions. MP_NO_ID for growth that is spread over everything else. */
 	uint32_t function;
-	struct mp_tally tally[MP_SIDES];
+	struct mp_diff_tally tally[MP_SIDES];
 	size_t context_count;
 	double size; // how much weight the change concerns; it sets the order
 	/** The pair that changed most, and the function's level in its path. MP_NO_ID if there is no function. */
@@ -45,7 +45,7 @@ struct mp_match_count {
 struct mp_diff {
 	struct mp_diff_options options;
 	struct mp_matching matching;
-	struct mp_tally totals[MP_SIDES];
+	struct mp_diff_tally totals[MP_SIDES];
 	struct mp_match_count matched[MP_SIDES][MP_MATCH_LEVELS];
 	double similarity; // the overlap of the two sides' shares, from 0 to 1
 	bool total_grew;   // by more than the options allow

@@ -28,7 +28,7 @@ static enum way way_of(const struct mp_diff *diff, const struct mp_pair *pair)
 		return STAYED;
 	MP_EACH_SIDE(side) {
 		enum mp_side other = mp_other_side(side);
-		struct mp_tally cold = pair->tally[side], warm = pair->tally[other];
+		struct mp_diff_tally cold = pair->tally[side], warm = pair->tally[other];
 		if (cold.cold > 0.9 * cold.weight && warm.cold < 0.1 * warm.weight &&
 			is_clear_flip(diff, means_of(&diff->matching, pair, side), means_of(&diff->matching, pair, other)))
 			return side == MP_AFTER ? NOW_COLD : NO_LONGER_COLD;

@@ -10,7 +10,7 @@ struct entry {
 	uint32_t pair;
 	enum mp_side side; // MP_SIDES for a pair that has both
 	bool has_lone_function;
-	struct mp_tally tally; // of a lone pair; comparable between the sides
+	struct mp_diff_tally tally; // of a lone pair; comparable between the sides
 };
 
 struct list {
@@ -228,7 +228,7 @@ static bool share_their_leaf(const struct leftovers *state, const struct entry *
 static void join_wholesale(struct leftovers *state, const struct list lists[MP_SIDES])
 {
 	const struct entry *first[MP_SIDES] = {0};
-	struct mp_tally sum[MP_SIDES] = {0};
+	struct mp_diff_tally sum[MP_SIDES] = {0};
 	bool has_lone_function[MP_SIDES] = {0};
 	MP_EACH_SIDE(side) {
 		MP_EACH(entry, &lists[side]) {
@@ -305,8 +305,8 @@ static bool is_settled(const struct leftovers *state, uint32_t number)
 {
 	const struct mp_pair *pair = &state->matching->pairs.items[number];
 	return state->joined_to[number] != number ||
-		   !(mp_pair_is_lone(pair) || shortfall(state->matching, pair, MP_BEFORE) ||
-			 shortfall(state->matching, pair, MP_AFTER));
+		   !(mp_pair_is_lone(pair) || shortfall(state->matching, pair, MP_BEFORE) > 0 ||
+			 shortfall(state->matching, pair, MP_AFTER) > 0);
 }
 
 static struct mp_error *list_wanting(struct leftovers *state)
@@ -318,7 +318,7 @@ static struct mp_error *list_wanting(struct leftovers *state)
 		uint64_t key;
 		key_of_functions(state, pair, &key);
 		MP_EACH_SIDE(side)
-			if (shortfall(state->matching, pair, side))
+			if (shortfall(state->matching, pair, side) > 0)
 				MP_TRY(mp_keys_add(&state->wanting[side], key, NULL));
 	}
 	return NULL;

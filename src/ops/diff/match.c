@@ -6,14 +6,14 @@ const char *mp_match_level_name(enum mp_match_level level)
 	return names[level];
 }
 
-struct mp_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context)
+struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context)
 {
 	// The last amount counts events: allocations, or the samples themselves.
 	size_t events = runs->view.kind->amount_count - 1;
 	double count = (double)runs->list.count;
-	return (struct mp_tally){.weight = (double)mp_context_value(&runs->view, context, MP_WEIGHT) / count,
-							 .events = (double)mp_context_value(&runs->view, context, events) / count,
-							 .cold = (double)runs->cold_weights.items[context] / count};
+	return (struct mp_diff_tally){.weight = (double)mp_context_value(&runs->view, context, MP_WEIGHT) / count,
+								  .events = (double)mp_context_value(&runs->view, context, events) / count,
+								  .cold = (double)runs->cold_weights.items[context] / count};
 }
 
 // Fills `numbers`, which is beside the view's labels.
@@ -42,7 +42,7 @@ static struct mp_error *list_sites(struct mp_matching *matching, enum mp_side si
 	uint32_t *step = own->paths;
 	for (mp_context_id context = 0; context < mp_context_count(view); context++) {
 		struct mp_stack stack = mp_context_stack(view, context);
-		struct mp_tally tally = mp_context_tally(own->runs, context);
+		struct mp_diff_tally tally = mp_context_tally(own->runs, context);
 		uint32_t callee = MP_NO_ID;
 		for (size_t level = 0; level < stack.depth; level++, step++) {
 			mp_frame_id frame = stack.frames[level];
@@ -73,13 +73,13 @@ static struct mp_error *estimate_scale(struct mp_matching *matching)
 			}
 		}
 	}
-	if (!total[MP_BEFORE] || !total[MP_AFTER])
+	if (total[MP_BEFORE] == 0 || total[MP_AFTER] == 0)
 		return NULL;
 
 	MP_AUTO_FREE mp_votes votes = {0};
 	for (size_t function = 0; function < matching->functions.count; function++) {
 		double before = own[function].weight[MP_BEFORE], after = own[function].weight[MP_AFTER];
-		if (before && after)
+		if (before > 0 && after > 0)
 			MP_TRY(MP_PUSH(&votes, (struct mp_vote){.value = after / before,
 													.weight = before / total[MP_BEFORE] + after / total[MP_AFTER]}));
 	}
@@ -106,7 +106,7 @@ static struct mp_error *pair_by_sites(struct mp_matching *matching, enum mp_side
 			MP_TRY(MP_PUSH(&matching->pairs, (struct mp_pair){.example = {MP_NO_ID, MP_NO_ID}}));
 
 		struct mp_pair *pair = &matching->pairs.items[own->pair_of[context]];
-		struct mp_tally tally = mp_context_tally(own->runs, context);
+		struct mp_diff_tally tally = mp_context_tally(own->runs, context);
 		if (pair->example[side] == MP_NO_ID || tally.weight > mp_context_tally(own->runs, pair->example[side]).weight)
 			pair->example[side] = context;
 		mp_tally_add(&pair->tally[side], tally);

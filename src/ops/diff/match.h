@@ -29,7 +29,7 @@ struct mp_site {
 	uint32_t shared;           // a number that it has in common with its counterpart
 	bool has_counterpart;
 	enum mp_match_level level;
-	struct mp_tally tally;
+	struct mp_diff_tally tally;
 };
 
 struct mp_matched_side {
@@ -43,7 +43,7 @@ struct mp_matched_side {
 
 /** Contexts that stand for the same code: usually one of each side, or one alone. */
 struct mp_pair {
-	struct mp_tally tally[MP_SIDES];
+	struct mp_diff_tally tally[MP_SIDES];
 	mp_context_id example[MP_SIDES]; // the heaviest; MP_NO_ID on a side that has none
 };
 
@@ -68,7 +68,7 @@ MP_MUST_USE struct mp_error *mp_match(struct mp_matching *matching, const struct
 									  const struct mp_runs *after, bool ignores_length);
 void mp_matching_deinit(struct mp_matching *matching);
 
-struct mp_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context);
+struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context);
 /** "exact", "moved", "renamed", "reshaped" or "unmatched". */
 const char *mp_match_level_name(enum mp_match_level level);
 
@@ -123,8 +123,8 @@ static inline bool mp_function_is_renamed(const struct mp_matching *matching, ui
 }
 
 /** A tally of either side as it would be in a run as long as the later ones. */
-static inline struct mp_tally mp_comparable(const struct mp_matching *matching, enum mp_side side,
-											struct mp_tally tally)
+static inline struct mp_diff_tally mp_comparable(const struct mp_matching *matching, enum mp_side side,
+												 struct mp_diff_tally tally)
 {
 	return side == MP_BEFORE ? mp_tally_times(tally, matching->scale) : tally;
 }

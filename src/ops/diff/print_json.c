@@ -59,12 +59,11 @@ static void put_change(struct mp_json *json, const struct mp_diff *diff, const s
 	put_function(json, diff, change);
 	mp_json_u64(json, "contexts", change->context_count);
 	MP_EACH_SIDE(side) {
-		struct mp_tally tally = change->tally[side];
+		struct mp_diff_tally tally = change->tally[side];
 		mp_json_u64(json, key_of(kind->values[MP_WEIGHT].name, side).text, mp_rounded(tally.weight));
 		if (kind->amount_count > 1)
 			mp_json_u64(json, key_of(kind->values[kind->amount_count - 1].name, side).text, mp_rounded(tally.events));
-		mp_json_real(json, key_of("percent", side).text,
-					 tally.weight ? 100 * tally.weight / diff->totals[side].weight : 0);
+		mp_json_real(json, key_of("percent", side).text, mp_percent_of_side(diff, side, tally.weight));
 		if (kind->has_classes)
 			mp_json_text(json, key_of("class", side).text, mp_change_class_name(diff, change, side));
 	}

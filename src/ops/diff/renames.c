@@ -9,9 +9,10 @@ enum {
 	WINDOW = 8,
 	// Fewer traits in common happen by chance.
 	TELLING_TRAITS = 4,
-	// Nor do two functions have much in common if each allocates once or twice.
-	TELLING_EVENTS = 8,
 };
+
+// Nor do two functions have much in common if each allocates once or twice.
+static const double telling_events = 8;
 
 enum aspect { NEIGHBOURS, BODY, PLACES, ASPECTS };
 enum trait_type { CALLER, CALLEE, OWN_POSITION, OWN_COLUMN, CALL_POSITION, CALL_COLUMN, CALL_RANK };
@@ -26,7 +27,7 @@ struct trait {
 };
 
 struct candidate {
-	struct mp_tally tally;
+	struct mp_diff_tally tally;
 	bool has_known_neighbour, is_called, has_sites;
 	struct {
 		size_t first, count;
@@ -200,7 +201,7 @@ static double score(const struct round *round, uint32_t a, uint32_t b)
 	if (neighbours.share < 0.5)
 		return 0;
 	struct likeness body = compare_traits(round, a, b, BODY);
-	struct mp_tally x = round->candidates[a].tally, y = round->candidates[b].tally;
+	struct mp_diff_tally x = round->candidates[a].tally, y = round->candidates[b].tally;
 	double amounts = mp_tally_closeness(x, y);
 	bool same_amounts = amounts >= 0.75 && (round->candidates[a].has_known_neighbour || body.share >= 0.5);
 	// A function that changed along with its name keeps its count of events or their size.
@@ -208,7 +209,7 @@ static double score(const struct round *round, uint32_t a, uint32_t b)
 		mp_closeness(x.events, y.events) >= 0.9 || mp_closeness(x.weight * y.events, y.weight * x.events) >= 0.9;
 	bool same_body = body.common >= TELLING_TRAITS && body.share >= 0.5 && half_the_amounts;
 	struct likeness places = compare_traits(round, a, b, PLACES);
-	bool same_count = mp_closeness(x.events, y.events) >= 0.9 && x.events >= TELLING_EVENTS;
+	bool same_count = mp_closeness(x.events, y.events) >= 0.9 && x.events >= telling_events;
 	bool same_place = places.share >= 0.5 && same_count;
 	bool same_company = neighbours.share >= 0.75 && neighbours.common + same_count >= TELLING_TRAITS;
 	if (!same_amounts && !same_body && !same_place && !same_company)

@@ -2,15 +2,13 @@
 
 #include <math.h>
 
-enum {
-	// A branch sample holds up to so many ranges, and may count each in the same line.
-	BRANCH_DEPTH = 32,
-	// Fewer pairs say nothing about how all of them scatter.
-	PAIRS_FOR_DISPERSION = 5,
-	// Chance never excuses a change of so many times the least size.
-	SIZES_BEYOND_CHANCE = 3,
-};
+// Fewer pairs say nothing about how all of them scatter.
+enum { PAIRS_FOR_DISPERSION = 5 };
 
+// A branch sample holds up to so many ranges, and may count each in the same line.
+static const double branch_depth = 32;
+// Chance never excuses a change of so many times the least size.
+static const double sizes_beyond_chance = 3;
 static const double median_of_chi_square = 0.455;
 
 static double square(double x)
@@ -61,7 +59,7 @@ static struct mp_error *measure_spread(struct mp_judge *judge)
 	return NULL;
 }
 
-static double sampling_variance(const struct mp_judge *judge, const struct mp_tally tally[MP_SIDES])
+static double sampling_variance(const struct mp_judge *judge, const struct mp_diff_tally tally[MP_SIDES])
 {
 	return tally[MP_AFTER].weight + square(judge->diff->matching.scale) * tally[MP_BEFORE].weight;
 }
@@ -75,7 +73,7 @@ static struct mp_error *estimate_dispersion(struct mp_judge *judge)
 	MP_EACH(pair, &matching->pairs) {
 		double expected = pair->tally[MP_BEFORE].weight * matching->scale, found = pair->tally[MP_AFTER].weight;
 		// The pair that set the scale fits it by construction.
-		if (expected && found && mp_closeness(expected, found) < 1 - 1e-12)
+		if (expected > 0 && found > 0 && mp_closeness(expected, found) < 1 - 1e-12)
 			MP_TRY(MP_PUSH(&votes, (struct mp_vote){square(found - expected) / sampling_variance(judge, pair->tally),
 													sqrt(MP_MIN(expected, found))}));
 	}
@@ -83,7 +81,7 @@ static struct mp_error *estimate_dispersion(struct mp_judge *judge)
 		return NULL;
 	double lines_in_a_pair = (double)mp_context_count(matching->sides[MP_AFTER].view) / (double)votes.count;
 	double typical = mp_typical_value(&votes, 0) / median_of_chi_square;
-	judge->dispersion = MP_MAX(1, MP_MIN(typical, BRANCH_DEPTH * lines_in_a_pair));
+	judge->dispersion = MP_MAX(1, MP_MIN(typical, branch_depth * lines_in_a_pair));
 	return NULL;
 }
 
@@ -102,8 +100,12 @@ static struct mp_error *add_up_leaves(struct mp_judge *judge)
 {
 	const struct mp_matching *matching = &judge->diff->matching;
 	MP_TRY(MP_ALLOCATE(&judge->own_growths, matching->functions.count));
-	MP_EACH(pair, &matching->pairs)
-		judge->own_growths[leaf_of(matching, pair)] += growth_of(matching, pair);
+	MP_EACH_SIDE(side) {
+		double factor = side == MP_BEFORE ? -matching->scale : 1;
+		MP_EACH(site, &matching->sides[side].sites)
+			if (site->callee == MP_NO_ID)
+				judge->own_growths[site->function] += factor * site->tally.weight;
+	}
 	return NULL;
 }
 
@@ -114,7 +116,7 @@ struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *dif
 	*judge = (struct mp_judge){
 		.diff = diff,
 		// A share of the samples must move; and a table that is allocated once does not grow with the run.
-		.other_scale = is_sampled && before ? after / before : 1,
+		.other_scale = is_sampled && before > 0 ? after / before : 1,
 		.least_ratio = diff->options.min_change_percent / 100,
 		.dispersion = 1,
 	};
@@ -149,7 +151,7 @@ void mp_sum_add(struct mp_sum *sum, const struct mp_sum *more)
 
 struct mp_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t pair)
 {
-	const struct mp_tally *tally = judge->diff->matching.pairs.items[pair].tally;
+	const struct mp_diff_tally *tally = judge->diff->matching.pairs.items[pair].tally;
 	return (struct mp_sum){{tally[MP_BEFORE], tally[MP_AFTER]}, judge->variances ? judge->variances[pair] : 0, 1};
 }
 
@@ -207,7 +209,7 @@ static double chance_of_counts(const struct mp_judge *judge, const struct mp_sum
 	if (before == after || before <= 0 || after <= 0)
 		return 0;
 	double chance = judge->diff->options.noise_sigmas * sqrt(square(expected) / before + square(found) / after);
-	return MP_MIN(chance, MP_MIN(MP_MIN(expected, found), SIZES_BEYOND_CHANCE * judge->least_size));
+	return MP_MIN(chance, MP_MIN(MP_MIN(expected, found), sizes_beyond_chance * judge->least_size));
 }
 
 // Of the difference between one run of each side, before any spread is measured.
@@ -264,7 +266,9 @@ struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_v
 		double overall = judge->own_growths[leaves.list.items[leaf]];
 		confirmed += fmax(fmin(0, overall), fmin(growths.items[leaf], fmax(0, overall)));
 	}
-	*shows = confirmed / claimed >= 0.5;
+	struct mp_sum in_leaves = *sum;
+	in_leaves.tally[MP_AFTER].weight += confirmed - claimed;
+	*shows = confirmed / claimed >= 0.5 && mp_is_significant(judge, &in_leaves);
 	return NULL;
 }
 

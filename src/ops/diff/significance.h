@@ -6,7 +6,7 @@
 
 /** The sum of some pairs. */
 struct mp_sum {
-	struct mp_tally tally[MP_SIDES];
+	struct mp_diff_tally tally[MP_SIDES];
 	double variance; // of one run's weight around its side's mean, taking the pairs as independent
 	size_t pair_count;
 };

@@ -14,25 +14,25 @@ static inline enum mp_side mp_other_side(enum mp_side side)
 }
 
 /** Means over the runs of a side. */
-struct mp_tally {
+struct mp_diff_tally {
 	double weight; // bytes or samples
 	double events; // allocations or samples
 	double cold;   // the part of the weight that is cold
 };
 
-static inline void mp_tally_add(struct mp_tally *sum, struct mp_tally more)
+static inline void mp_tally_add(struct mp_diff_tally *sum, struct mp_diff_tally more)
 {
 	sum->weight += more.weight;
 	sum->events += more.events;
 	sum->cold += more.cold;
 }
 
-static inline struct mp_tally mp_tally_times(struct mp_tally tally, double factor)
+static inline struct mp_diff_tally mp_tally_times(struct mp_diff_tally tally, double factor)
 {
-	return (struct mp_tally){tally.weight * factor, tally.events * factor, tally.cold * factor};
+	return (struct mp_diff_tally){tally.weight * factor, tally.events * factor, tally.cold * factor};
 }
 
-static inline bool mp_tally_is_cold(struct mp_tally tally)
+static inline bool mp_tally_is_cold(struct mp_diff_tally tally)
 {
 	return tally.cold > tally.weight / 2;
 }
@@ -44,7 +44,7 @@ static inline double mp_closeness(double a, double b)
 }
 
 /** The closeness of the weights or of the events, whichever is less. */
-static inline double mp_tally_closeness(struct mp_tally a, struct mp_tally b)
+static inline double mp_tally_closeness(struct mp_diff_tally a, struct mp_diff_tally b)
 {
 	return MP_MIN(mp_closeness(a.weight, b.weight), mp_closeness(a.events, b.events));
 }

@@ -20,9 +20,9 @@ static struct mp_figure amount_of(const struct mp_diff *diff, double weight)
 	return mp_amount(mp_diff_kind(diff)->values[MP_WEIGHT].unit, mp_rounded(weight));
 }
 
-static double percent_of(const struct mp_diff *diff, enum mp_side side, double weight)
+double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, double weight)
 {
-	return weight ? 100 * weight / diff->totals[side].weight : 0;
+	return weight > 0 ? 100 * weight / diff->totals[side].weight : 0;
 }
 
 struct mp_figure mp_diff_weight(const struct mp_diff *diff, enum mp_side side, double weight)
@@ -41,13 +41,13 @@ struct mp_figure mp_change_amount(const struct mp_diff *diff, const struct mp_ch
 	const char *sign = change->kind == MP_GROWN || change->kind == MP_NEW ? "+" : "-";
 	if (!mp_diff_kind(diff)->is_sampled)
 		return surrounded(sign, amount_of(diff, fabs(after - before * diff->matching.scale)), "");
-	double points = percent_of(diff, MP_AFTER, after) - percent_of(diff, MP_BEFORE, before);
+	double points = mp_percent_of_side(diff, MP_AFTER, after) - mp_percent_of_side(diff, MP_BEFORE, before);
 	return surrounded(sign, mp_fixed(fabs(points), 1), " pts");
 }
 
 static struct mp_figure ratio_of(double before, double after)
 {
-	if (!before)
+	if (before == 0)
 		return (struct mp_figure){""};
 	if (after >= 2 * before)
 		return surrounded("", mp_fixed(after / before, 1), "x");
@@ -68,8 +68,8 @@ struct mp_figure mp_total_ratio(const struct mp_diff *diff)
 
 struct mp_figure mp_similarity(const struct mp_diff *diff)
 {
-	enum { PARTS = 1000000 };
-	return mp_share(MP_MIN(mp_rounded(diff->similarity * PARTS), PARTS), PARTS);
+	const uint32_t parts = 1000000;
+	return mp_share(MP_MIN(mp_rounded(diff->similarity * parts), parts), parts);
 }
 
 struct mp_str mp_change_name(const struct mp_diff *diff, const struct mp_change *change)

@@ -6,6 +6,7 @@
 
 /** A mean as the whole number that is shown for it. */
 uint64_t mp_rounded(double amount);
+double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, double weight);
 /** A weight in its unit; for sampled profiles, as a share of that side's total. */
 struct mp_figure mp_diff_weight(const struct mp_diff *diff, enum mp_side side, double weight);
 /** "+18.1 MiB", "+12.5 pts", or for a flip "now cold". */
