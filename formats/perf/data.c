@@ -37,23 +37,24 @@ static struct mp_error *read_inflated(struct mp_perf_data *data)
 	return NULL;
 }
 
-// All compressed records together are one zstd stream, which perf never finishes.
-static struct mp_error *read_compressed(struct mp_perf_data *data, struct mp_perf_record *record)
+// All compressed records together are one zstd stream, which perf never finishes. One record can stand for gigabytes,
+// so this takes one step, and samples are handed out in between.
+static struct mp_error *read_compressed(struct mp_perf_data *data, struct mp_perf_record *record, bool *is_done)
 {
 	uint64_t size = record->type == MP_RECORD_COMPRESSED2 ? mp_take_u64(&record->body) : UINT64_MAX;
 	struct mp_str packed = mp_take_str(&record->body, MP_MIN(size, mp_cursor_left(&record->body)));
+	struct mp_str rest = mp_str_after(packed, data->packed_bytes_used);
 	if (!data->inflater)
 		MP_TRY(mp_inflater_create(MP_ZSTD, &data->inflater));
+	char *room = mp_buffer_room(&data->inflated, MP_INPUT_STEP);
+	if (!room)
+		return mp_out_of_memory();
 	size_t produced;
-	do {
-		char *room = mp_buffer_room(&data->inflated, MP_INPUT_STEP);
-		if (!room)
-			return mp_out_of_memory();
-		MP_TRY(mp_inflater_run(data->inflater, &packed, room, MP_INPUT_STEP, &produced));
-		data->inflated.size += produced;
-		MP_TRY(read_inflated(data));
-	} while (packed.size || produced == MP_INPUT_STEP);
-	return NULL;
+	MP_TRY(mp_inflater_run(data->inflater, &rest, room, MP_INPUT_STEP, &produced));
+	data->inflated.size += produced;
+	*is_done = !rest.size && produced < MP_INPUT_STEP;
+	data->packed_bytes_used = *is_done ? 0 : packed.size - rest.size;
+	return read_inflated(data);
 }
 
 // Two kinds of record are followed by bytes that their size does not cover.
@@ -108,11 +109,13 @@ static struct mp_error *read_next(struct mp_perf_data *data, struct mp_str bytes
 	struct mp_input *input = data->recording->input;
 	struct mp_perf_record record = mp_perf_record_of(bytes);
 	uint64_t payload = payload_size(record);
+	bool is_done = true;
 	if (record.type == MP_RECORD_COMPRESSED || record.type == MP_RECORD_COMPRESSED2)
-		MP_TRY(mp_error_locate(read_compressed(data, &record), MP_BYTE(input->path, input->offset)));
+		MP_TRY(mp_error_locate(read_compressed(data, &record, &is_done), MP_BYTE(input->path, input->offset)));
 	else
 		MP_TRY(read_whole(data, &record));
-	mp_input_consume(input, bytes.size);
+	if (is_done)
+		mp_input_consume(input, bytes.size);
 	if (payload)
 		MP_TRY(mp_input_skip(input, payload));
 	return data->has_times ? NULL : mp_timeline_settle(&data->timeline);

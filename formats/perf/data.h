@@ -50,6 +50,7 @@ struct mp_perf_data {
 	bool at_end;
 
 	struct mp_inflater *inflater;
+	size_t packed_bytes_used;  // of the compressed record at hand
 	struct mp_buffer inflated; // the start of a record that the next compressed one completes
 	uint64_t lost_in_buffer, lost_by_event;
 	struct mp_timeline timeline;

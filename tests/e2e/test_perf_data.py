@@ -56,6 +56,12 @@ def test_compressed_records_may_be_cut_anywhere(newer):
     assert not done.err
 
 
+def test_one_compressed_record_may_hold_many_batches():
+    records = compressed([load(), (hit("heavy") * 1000 + ROUND) * 100], piece=60000)
+    assert len(records) == 1
+    assert counts(*records) == {"heavy": 100000}
+
+
 def test_unknown_records_and_the_payloads_of_traces_are_skipped():
     looks_like_a_sample = hit("main")
     assert counts(load(), record(200, bytes(24)), record(66, words(len(looks_like_a_sample))) + looks_like_a_sample,
