@@ -103,11 +103,13 @@ static struct mp_error *open_record(struct reader *reader)
 	bool is_kept =
 		is_inlinee ? record.parent != MP_NO_ID : mp_keys_find(&reader->filter->kept, record.guid) != MP_NO_ID;
 	if (is_kept) {
-		if (!mp_probe_descriptor_of(probes, record.guid))
+		const struct mp_probe_descriptor *descriptor = mp_probe_descriptor_of(probes, record.guid);
+		if (!descriptor)
 			return mp_fail(place,
 						   "the probes of function 0x%016" PRIx64 " have no descriptor; link the binary again, "
 						   "or use its line tables with --use-dwarf-correlation",
 						   record.guid);
+		record.checksum = descriptor->checksum;
 		open.id = (uint32_t)probes->records.count;
 		MP_TRY(MP_PUSH(&probes->records, record));
 	}

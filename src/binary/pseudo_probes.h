@@ -19,9 +19,10 @@ struct mp_probe_descriptor {
 /** One copy of a function: a part of its own code, or an inlining of it. */
 struct mp_probe_record {
 	uint64_t guid;
-	uint32_t parent; // the record that it is inlined into, or MP_NO_ID
-	uint32_t site;   // the index of the parent's call probe that it replaced; 0 when unknown
-	uint32_t end;    // its inlinees, at any depth, are the records after it and before this one
+	uint64_t checksum; // its descriptor's
+	uint32_t parent;   // the record that it is inlined into, or MP_NO_ID
+	uint32_t site;     // the index of the parent's call probe that it replaced; 0 when unknown
+	uint32_t end;      // its inlinees, at any depth, are the records after it and before this one
 	uint32_t first_probe, probe_count;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/profgen_options.h"
 
 #include "base/parallel.h"
+#include "cli/binaries.h"
 #include "cli/finishing.h"
 #include "model/sample_summary.h"
 
@@ -28,8 +29,7 @@ static const struct mp_option_group binary_options = {
 		 "The program or shared library to profile. Required."},
 		{"debug-binary", MP_OPTION_TEXT, FIELD(program.debug_binary), "FILE",
 		 "Its separate debug file, if .gnu_debuglink and --debug-dir do not lead there."},
-		{"debug-dir", MP_OPTION_TEXT, FIELD(program.debug_dir), "DIR",
-		 "Where debug files lie by build id (default: /usr/lib/debug)."},
+		MP_DEBUG_DIR_OPTION(FIELD(debug_dirs)),
 		{"dwp", MP_OPTION_TEXT, FIELD(program.dwp), "FILE",
 		 "Its DWARF package, which must also be there as BINARY.dwp."},
 		{"kernel", MP_OPTION_FLAG, FIELD(collect.is_kernel), NULL, "The binary is a Linux kernel image."},
@@ -175,6 +175,8 @@ static struct mp_error *settle_inputs(struct mp_profgen_settings *settings, cons
 	MP_TRY(MP_APPEND(paths, arguments->operands.items, arguments->operands.count));
 	settings->collect.paths = paths->items;
 	settings->collect.path_count = paths->count;
+	settings->program.debug_dirs = settings->debug_dirs.items;
+	settings->program.debug_dir_count = settings->debug_dirs.count;
 	if (!settings->program.binary)
 		return mp_fail(MP_NOWHERE, "no binary is given; name the program that was recorded with --binary");
 	if (!paths->count && !settings->sample_profile)
@@ -209,5 +211,6 @@ struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings
 	collect->max_recursion_width = settings->generator.max_recursion_width;
 	collect->max_context_depth = settings->generator.max_context_depth;
 	collect->threads = mp_thread_count(session->threads, SIZE_MAX);
+	settings->generator.threads = collect->threads;
 	return NULL;
 }

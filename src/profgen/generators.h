@@ -14,6 +14,7 @@ struct mp_generator_options {
 	uint64_t max_tail_calls;     // --max-search-depth
 	int64_t max_recursion_width; // --compress-recursion; -1 for no limit
 	int64_t max_context_depth;   // --csprof-max-context-depth; -1 for no limit
+	unsigned threads;            // 0 for all cores
 };
 
 /** What every generator reads. The program's names are the profile's, and its probes are loaded if it has any. */

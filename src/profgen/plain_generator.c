@@ -1,4 +1,5 @@
 // Profiles without contexts: one node for each function, with its inlinees nested in it.
+#include "base/parallel.h"
 #include "profgen/coverage.h"
 #include "profgen/discriminator.h"
 #include "profgen/generators.h"
@@ -8,13 +9,18 @@ struct generator {
 	struct mp_program *program;
 	struct mp_coverage coverage;
 	mp_frame_vec frames; // of the instruction or probe at hand, innermost first, with base discriminators
-	uint64_t last_call;
+
+	// llvm-profgen looks its marker for external code up like any address, so calls from other binaries are credited
+	// to whichever discarded function the linker left there.
+	struct mp_symbolizer *discarded; // NULL if there is no such call
+	struct mp_location external;
 };
 
 static void generator_deinit(struct generator *generator)
 {
 	mp_coverage_deinit(&generator->coverage);
 	MP_VEC_FREE(&generator->frames);
+	mp_symbolizer_destroy(generator->discarded);
 }
 
 // In a function that ran, what no range covers is known not to have run.
@@ -102,23 +108,40 @@ static struct mp_error *count_probes(struct generator *generator, const struct m
 	return NULL;
 }
 
-// Calls come in order of address, so the frames at hand may already be the right ones.
+static struct mp_error *prepare_external_calls(struct generator *generator, const struct mp_counters *counters)
+{
+	struct mp_program *program = generator->program;
+	uint64_t callee = 0;
+	MP_EACH(branch, &counters->branches.list)
+		if (branch->from == MP_EXTERNAL && !callee)
+			MP_TRY(mp_program_callee(program, branch->to, &callee));
+	if (!callee || program->has_probes || !program->symbolizer)
+		return NULL;
+	return mp_symbolizer_create_for_discarded(program->symbolizer, &generator->discarded);
+}
+
+// The one look-up among discarded functions reads a whole unit, so it runs beside the counting.
+static struct mp_error *count_ranges_or_find_external(void *context, size_t item, MP_UNUSED unsigned worker)
+{
+	struct generator *generator = context;
+	if (item == 1)
+		return mp_symbolize_uncached(generator->discarded, MP_EXTERNAL, &generator->external);
+	MP_EACH(stretch, &generator->coverage.stretches)
+		MP_TRY(generator->program->has_probes ? count_probes(generator, stretch) : count_lines(generator, stretch));
+	return NULL;
+}
+
 static struct mp_error *take_call_frames(struct generator *generator, uint64_t address)
 {
 	struct mp_program *program = generator->program;
-	if (address == generator->last_call)
-		return NULL;
-	generator->last_call = address;
 	generator->frames.count = 0;
 	if (program->has_probes) {
 		const struct mp_pseudo_probe *probe = mp_call_probe_at(&program->probes, address);
 		return probe ? mp_probe_frames(&program->probes, probe, &generator->frames) : NULL;
 	}
-	// llvm-profgen looks its marker for external code up like any address, so calls from other binaries are credited
-	// to whichever discarded function the linker left there.
 	uint64_t end;
 	if (address == MP_EXTERNAL)
-		MP_TRY(mp_program_discarded_frames(program, address, &generator->frames));
+		MP_TRY(mp_program_frames_of(program, &generator->external, &generator->frames));
 	else
 		MP_TRY(mp_program_frames(program, address, &generator->frames, &end));
 	keep_base_discriminators(generator);
@@ -148,16 +171,17 @@ struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_g
 {
 	MP_AUTO(generator) generator = {.profile = profile, .program = input->program};
 	const struct mp_counters *counters = input->counters;
-	MP_EACH(branch, &counters->branches.list)
-		MP_TRY(count_call(&generator, branch));
-
 	struct mp_counts ranges = {counters->ranges.list.items, counters->ranges.list.count};
 	// An instruction that no timer interrupt hit may well have run.
 	if (counters->kind != MP_ADDRESS_SAMPLES || input->options->fills_all_functions)
 		MP_TRY(fill_with_zeros(&generator, ranges, input->options->fills_all_functions));
 	MP_TRY(mp_coverage_flatten(&generator.coverage, ranges));
-	MP_EACH(stretch, &generator.coverage.stretches)
-		MP_TRY(input->program->has_probes ? count_probes(&generator, stretch) : count_lines(&generator, stretch));
+	MP_TRY(prepare_external_calls(&generator, counters));
+	size_t tasks = generator.discarded ? 2 : 1;
+	MP_TRY(mp_parallel_for(tasks, mp_thread_count(input->options->threads, tasks), count_ranges_or_find_external,
+						   &generator));
+	MP_EACH(branch, &counters->branches.list)
+		MP_TRY(count_call(&generator, branch));
 
 	MP_EACH(root, &profile->samples.roots) {
 		// As in llvm-profgen, the records of inlinees are not raised.

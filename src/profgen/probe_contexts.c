@@ -36,11 +36,6 @@ static struct mp_sample_location location_of(const struct mp_pseudo_probe *probe
 	return (struct mp_sample_location){probe->index, probe->discriminator};
 }
 
-static uint64_t checksum_of(const struct generator *generator, uint64_t function)
-{
-	return mp_probe_descriptor_of(&generator->program->probes, function)->checksum;
-}
-
 static struct mp_error *place(struct generator *generator, const struct mp_pseudo_probe *probe,
 							  struct placement **placement)
 {
@@ -54,8 +49,7 @@ static struct mp_error *place(struct generator *generator, const struct mp_pseud
 	struct mp_context *node;
 	MP_TRY(mp_find_probe_callers(&generator->callers, generator->context, probe, facts.function, &generator->frames));
 	MP_TRY(mp_context_path_find(&generator->path, &generator->frames, record->guid, &node));
-	if (!node->samples->checksum)
-		node->samples->checksum = checksum_of(generator, record->guid);
+	node->samples->checksum = record->checksum;
 	if (record->parent != MP_NO_ID)
 		node->samples->attributes |= MP_WAS_INLINED;
 	**placement = (struct placement){generator->context + 1, facts.function, node};
@@ -93,7 +87,7 @@ static struct mp_error *count_block(struct generator *generator, const struct mp
 	if (record->parent == MP_NO_ID || mp_context_is_base(node))
 		return NULL;
 	MP_TRY(mp_context_count_inlined_call(generator->tree, node, count));
-	node->parent->samples->checksum = checksum_of(generator, node->parent->function);
+	node->parent->samples->checksum = probes->records.items[record->parent].checksum;
 	return NULL;
 }
 

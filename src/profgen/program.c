@@ -24,16 +24,12 @@ static struct mp_error *add_name(struct mp_program *program, uint64_t guid, stru
 			   : mp_names_add(program->names, guid, &(struct mp_function){.name = name});
 }
 
-static struct mp_error *find_frames(struct mp_program *program, struct mp_symbolizer *symbolizer, uint64_t address,
-									mp_frame_vec *frames, uint64_t *end)
+struct mp_error *mp_program_frames_of(struct mp_program *program, const struct mp_location *location,
+									  mp_frame_vec *frames)
 {
-	struct mp_location location = {.end = UINT64_MAX};
-	if (symbolizer)
-		MP_TRY(mp_symbolize_uncached(symbolizer, address, &location));
-	*end = location.end;
 	frames->count = 0;
-	for (size_t i = 0; i < location.depth; i++) {
-		const struct mp_source_frame *source = &location.frames[i];
+	for (size_t i = 0; i < location->depth; i++) {
+		const struct mp_source_frame *source = &location->frames[i];
 		if (!source->function.name.size) {
 			frames->count = 0; // what was inlined into a nameless function has no place in a profile
 			continue;
@@ -49,18 +45,11 @@ static struct mp_error *find_frames(struct mp_program *program, struct mp_symbol
 
 struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames, uint64_t *end)
 {
-	return find_frames(program, program->symbolizer, address, frames, end);
-}
-
-struct mp_error *mp_program_discarded_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames)
-{
-	struct mp_symbolizer *symbolizer = NULL;
-	uint64_t end;
+	struct mp_location location = {.end = UINT64_MAX};
 	if (program->symbolizer)
-		MP_TRY(mp_symbolizer_create_for_discarded(program->symbolizer, &symbolizer));
-	struct mp_error *error = find_frames(program, symbolizer, address, frames, &end);
-	mp_symbolizer_destroy(symbolizer);
-	return error;
+		MP_TRY(mp_symbolize_uncached(program->symbolizer, address, &location));
+	*end = location.end;
+	return mp_program_frames_of(program, &location, frames);
 }
 
 struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack)
@@ -87,7 +76,7 @@ static struct mp_error *describe(struct mp_program *program, uint64_t address, s
 	return mp_program_add_stack(program, frames, &source->base);
 }
 
-struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address, struct mp_source *source)
+static struct mp_error *describe_cached(struct mp_program *program, uint64_t address, struct mp_source *source)
 {
 	uint32_t id = mp_keys_find(&program->source_addresses, address);
 	if (id != MP_NO_ID) {
@@ -98,6 +87,18 @@ struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t a
 	MP_TRY(MP_RESERVE(&program->sources, program->sources.count + 1));
 	MP_TRY(mp_keys_add(&program->source_addresses, address, NULL));
 	return MP_PUSH(&program->sources, *source);
+}
+
+struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address, struct mp_source *source)
+{
+	// Instructions are asked about in a row, and several share a line.
+	if (address < program->last_source_address || address >= program->last_source.end) {
+		MP_TRY(describe_cached(program, address, source));
+		program->last_source_address = address;
+		program->last_source = *source;
+	}
+	*source = program->last_source;
+	return NULL;
 }
 
 static uint64_t guid_of(struct mp_str name)

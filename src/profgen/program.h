@@ -13,9 +13,11 @@
 
 struct mp_program_options {
 	const char *binary;
-	const char *debug_binary, *debug_dir, *dwp; // each may be NULL
-	bool ignores_probes;                        // --use-dwarf-correlation
-	bool loads_symbol_functions;                // --load-function-from-symbol
+	const char *debug_binary, *dwp; // each may be NULL
+	const char *const *debug_dirs;
+	size_t debug_dir_count;
+	bool ignores_probes;         // --use-dwarf-correlation
+	bool loads_symbol_functions; // --load-function-from-symbol
 };
 
 /** An executable PT_LOAD, with its start rounded down to 4096. */
@@ -58,6 +60,8 @@ struct mp_program {
 	mp_u32_vec scratch_ids;
 	struct mp_keys source_addresses;
 	MP_VEC(struct mp_source) sources; // beside `source_addresses.list`
+	uint64_t last_source_address;
+	struct mp_source last_source;
 };
 
 /** Every function name that the program hands out as a GUID is added to `names`, which must outlive it. */
@@ -82,9 +86,9 @@ MP_MUST_USE struct mp_error *mp_program_source_cached(struct mp_program *program
 MP_MUST_USE struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames,
 											   uint64_t *end);
 
-/** The same for an address near 0, among the functions that the linker discarded. Each call reads a whole unit. */
-MP_MUST_USE struct mp_error *mp_program_discarded_frames(struct mp_program *program, uint64_t address,
-														 mp_frame_vec *frames);
+/** The same from the answer of another symbolizer. */
+MP_MUST_USE struct mp_error *mp_program_frames_of(struct mp_program *program, const struct mp_location *location,
+												  mp_frame_vec *frames);
 
 /** Interns frames, innermost first, in the program's stacks. */
 MP_MUST_USE struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames,

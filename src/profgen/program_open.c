@@ -61,8 +61,8 @@ static struct mp_error *open_debug_information(struct mp_program *program, const
 	struct mp_binary *binary = program->binaries.list.items[0];
 	if (options->debug_binary)
 		binary->dwarf_path = options->debug_binary;
-	if (options->debug_dir)
-		MP_TRY(mp_binaries_add_debug_dir(&program->binaries, options->debug_dir));
+	for (size_t i = 0; i < options->debug_dir_count; i++)
+		MP_TRY(mp_binaries_add_debug_dir(&program->binaries, options->debug_dirs[i]));
 
 	struct mp_image *debug;
 	struct mp_error *error = mp_binary_debug_image(&program->binaries, binary, &debug);

@@ -1,4 +1,5 @@
 """The profgen command itself: its inputs, outputs, messages and guide."""
+import random
 import re
 import shutil
 from pathlib import Path
@@ -47,6 +48,27 @@ def test_a_refusal_says_why_and_keeps_the_old_output(traced, args, message):
     Path("app.prof").write_text("old")
     assert message in profgen(*args, "-o", "app.prof", status=2).err
     assert Path("app.prof").read_text() == "old"
+
+
+@pytest.mark.parametrize("name", ["relay-lines", "relay-probes"])
+def test_a_stored_trace_gives_llvms_profile(name):
+    assert our_text("--binary", SOURCES / name, SOURCES / f"{name}.script") == (SOURCES / f"{name}.txt").read_text()
+
+
+@pytest.mark.parametrize("name", ["relay-lines", "relay-probes"])
+def test_a_damaged_binary_gives_a_profile_or_an_error(name):
+    chance = random.Random(name)
+    whole = (SOURCES / name).read_bytes()
+    used = [offset for offset, byte in enumerate(whole) if byte]
+    statuses = set()
+    for attempt in range(40):
+        damaged = bytearray(whole)
+        for offset in chance.sample(used, 8):
+            damaged[offset] = chance.choice([0, 0xff, chance.randrange(256)])
+        Path(name).write_bytes(damaged)
+        plain = ["--ignore-stack-samples", "--fill-zero-for-all-funcs"] if attempt % 2 else []
+        statuses.add(profgen("--binary", name, SOURCES / f"{name}.script", *plain, status=None, timeout=20).returncode)
+    assert statuses == {0, 2}
 
 
 def test_every_flag_of_llvm_profgen_is_known_and_every_flag_is_documented():

@@ -2,8 +2,12 @@
 // malloc, so the allocations of libc, libyaml, libelf and the compressors fail too. LeakSanitizer looks for leaks.
 // Only those made within libdw and capstone are spared, since those do not survive all of them.
 #include "base/hash.h"
+#include "ops/save.h"
+#include "profgen/collect.h"
+#include "profgen/generate.h"
 #include "tests/unit/library_support.h"
 
+#include <config.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
@@ -155,6 +159,48 @@ static struct mpconv_error *compare(struct job *job)
 	return mpconv_diff(before, after, NULL, see_change, job);
 }
 
+#ifdef HAVE_PROFGEN
+static struct mp_error *run_profgen(struct job *job, bool ignores_stacks)
+{
+	struct mp_program_options binary = {job->binaries[0], .loads_symbol_functions = true};
+	struct mp_collect_options input = {job->paths,
+									   1,
+									   .ignores_stacks = ignores_stacks,
+									   .max_recursion_width = -1,
+									   .max_context_depth = -1,
+									   .max_unsymbolized_depth = -1,
+									   .threads = 1};
+	struct mp_generator_options generator = {.infers_missing_frames = true,
+											 .max_tail_calls = UINT64_MAX,
+											 .max_recursion_width = -1,
+											 .max_context_depth = -1,
+											 .threads = 1};
+	struct mp_finish_options finish = MP_DEFAULT_FINISH_OPTIONS;
+	MP_AUTO(mp_log) log = {0};
+	MP_AUTO(mp_profile) profile = {0};
+	MP_AUTO(mp_program) program = {0};
+	MP_AUTO(mp_counters) counters = {0};
+	MP_AUTO(mp_buffer) text = {0};
+	MP_TRY(mp_program_open(&program, &binary, &profile.names, &log));
+	MP_TRY(mp_collect(&counters, &program, &input, &log));
+	MP_TRY(mp_generate_profile(&profile, &program, &counters, &generator, &finish, &log));
+	MP_TRY(mp_save_profile(&text, &profile, MP_FORMAT_SAMPLE_TEXT, &(struct mp_save_options){0}, &log));
+	MP_TRY(mp_buffer_error(&text));
+	take_in(job, text.data, text.size);
+	return NULL;
+}
+
+static struct mpconv_error *generate_contexts(struct job *job)
+{
+	return (struct mpconv_error *)run_profgen(job, false);
+}
+
+static struct mpconv_error *generate_plain(struct job *job)
+{
+	return (struct mpconv_error *)run_profgen(job, true);
+}
+#endif
+
 // A job may get by without the memory, as qsort does, but then its result must be whole.
 static void fail_each_allocation(void **state)
 {
@@ -219,6 +265,12 @@ int main(void)
 		JOB("samples/lines.txt", .binary = "raw/bin/pantry-22", verify),
 		JOB("heap/typed.yaml", "heap/catalog.yaml", .run = compare),
 		JOB("samples/lines.txt", "samples/vtables.txt", .run = compare),
+#ifdef HAVE_PROFGEN
+		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_plain),
+		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_contexts),
+		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_plain),
+		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_contexts),
+#endif
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
