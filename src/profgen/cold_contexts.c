@@ -36,7 +36,7 @@ struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const str
 	MP_AUTO_FREE mp_contexts path = {0};
 	struct mp_context *into;
 
-	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
 	MP_EACH(context, &contexts) {
 		struct mp_sample_node *samples = (*context)->samples;
 		if (!samples || samples->total >= options->least_total ||
@@ -49,7 +49,7 @@ struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const str
 		}
 	}
 
-	MP_TRY(mp_contexts_breadth_first(&merged, &contexts));
+	MP_TRY(mp_contexts_in_any_order(&merged, &contexts));
 	MP_EACH(context, &contexts) {
 		struct mp_sample_node *samples = (*context)->samples;
 		if (!samples)

@@ -129,8 +129,10 @@ static struct mp_error *append_children(const struct mp_context *parent, mp_cont
 	return NULL;
 }
 
-struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_contexts *list)
+struct mp_error *mp_contexts_in_any_order(const struct mp_context_tree *tree, mp_contexts *list)
 {
+	if (tree->has_strays)
+		return mp_contexts_breadth_first(tree, list);
 	MP_TRY(MP_RESIZE(list, tree->made));
 	for (size_t i = 0; i < tree->made; i++)
 		list->items[i] = context_made(tree, i);

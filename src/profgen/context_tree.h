@@ -37,6 +37,7 @@ struct mp_context_tree {
 	struct mp_context root;
 	mp_contexts chunks;
 	size_t made;
+	bool has_strays; // set by whoever unlinks a context
 };
 
 /** Finds or adds a child. */
@@ -63,8 +64,8 @@ uint64_t mp_context_call_count(const struct mp_context *context);
 
 /** The child after `previous`, or the first if that is NULL. NULL at the end. Children may be added meanwhile. */
 struct mp_context *mp_context_next_child(const struct mp_context *parent, const struct mp_context *previous);
-/** Lists all contexts but the root as they lie in memory, which is the quickest. None must have been unlinked. */
-MP_MUST_USE struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_contexts *list);
+/** Lists all contexts but the root in the order that is quickest to walk. */
+MP_MUST_USE struct mp_error *mp_contexts_in_any_order(const struct mp_context_tree *tree, mp_contexts *list);
 /** Lists all contexts but the root, level by level. */
 MP_MUST_USE struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list);
 /** Lists all contexts but the root, each after its children. */

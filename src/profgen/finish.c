@@ -28,7 +28,7 @@ static struct mp_error *find_tree_thresholds(struct mp_context_tree *tree, const
 {
 	MP_AUTO_FREE mp_contexts contexts = {0};
 	MP_AUTO_FREE mp_sample_nodes nodes = {0};
-	MP_TRY(mp_contexts_as_made(tree, &contexts));
+	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
 	MP_TRY(MP_RESERVE(&nodes, contexts.count));
 	MP_EACH(context, &contexts)
 		if ((*context)->samples)

@@ -137,7 +137,7 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 	MP_AUTO_FREE mp_contexts contexts = {0};
 	MP_AUTO_FREE mp_u64_vec order = {0};
 	struct mp_call_order_options order_options = {thresholds->cold, options->sorts_cycles};
-	MP_TRY(mp_contexts_as_made(tree, &contexts));
+	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
 	MP_TRY(mp_order_callers_first(&contexts, &tree->profile->names, order_options, &order));
 	uint64_t total_before = total_of(&contexts);
 	MP_VEC_FREE(&contexts);

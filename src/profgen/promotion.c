@@ -7,6 +7,7 @@ enum { MOST_CONTEXTS = 1 << 30 };
 struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree)
 {
 	*promoter = (struct mp_promoter){.tree = tree};
+	tree->has_strays = true;
 	if (tree->made >= MOST_CONTEXTS)
 		return mp_out_of_memory();
 	MP_TRY(mp_contexts_breadth_first(tree, &promoter->homes));
