@@ -30,7 +30,8 @@ def diff(bench: Bench) -> None:
 @job("diff-scaling", "heap")
 def diff_scaling(bench: Bench) -> None:
     def seconds_per_context(contexts: int) -> float:
-        return bench.report(f"diff, {contexts:,} contexts", [bench.mpconv, "diff", "before", "after"]).seconds / contexts
+        cost = bench.report(f"diff, {contexts:,} contexts", [bench.mpconv, "diff", "before", "after"])
+        return cost.seconds / contexts
 
     small = seconds_per_context(merge(bench, "before", "runs/shard-a0.memprofraw") +
                                 merge(bench, "after", "runs/shard-b0.memprofraw"))

@@ -13,7 +13,8 @@ KINDS = ["lines.txt", "probes.txt", "perf.zst"]
 
 
 def diff_of(before, after, kind, *options, **expectations):
-    binaries = ["--before-binary", RELEASES / "bin" / before, "--after-binary", RELEASES / "bin" / after.removesuffix("-again")]
+    binaries = ["--before-binary", RELEASES / "bin" / before,
+                "--after-binary", RELEASES / "bin" / after.removesuffix("-again")]
     return diff_json(RELEASES / f"{before}.{kind}", RELEASES / f"{after}.{kind}", *binaries, *options, **expectations)
 
 
@@ -34,7 +35,8 @@ def test_a_function_made_three_times_slower_is_the_only_entry(kind):
     assert verdicts(diff_of("v2", "v1", kind)) == [("shrunk", "checksum")]
 
 
-@pytest.mark.parametrize("build, flag", [("lines", "-fdebug-info-for-profiling"), ("probes", "-fpseudo-probe-for-profiling")])
+@pytest.mark.parametrize("build, flag", [
+    ("lines", "-fdebug-info-for-profiling"), ("probes", "-fpseudo-probe-for-profiling")])
 def test_verify_finds_the_edited_function_stale(build, flag):
     def stale_functions(*definitions):
         run("clang-22", "-O1", "-g", "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer",

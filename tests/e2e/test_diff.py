@@ -53,7 +53,8 @@ def test_the_json_of_a_change():
     shrunk, _, new, _, flipped = result["changes"]
     assert result["before"]["runs"] == 2
     assert shrunk["renamed_from"] == "decode_pixels(unsigned long)"
-    assert [frame["function"].split("(")[0] for frame in new["stack"]] == ["take_buffer", "sign_request", "process", "main"]
+    functions = [frame["function"].split("(")[0] for frame in new["stack"]]
+    assert functions == ["take_buffer", "sign_request", "process", "main"]
     assert (new["bytes_before"], new["class_before"]) == (0, None)
     assert (flipped["bytes_after"], flipped["class_before"], flipped["class_after"]) == (1 << 19, "notcold", "cold")
 
@@ -102,12 +103,15 @@ def test_a_harmless_edit_is_quiet_both_ways(edit):
     assert changes_between(after, before) == []
 
 
-CALLERS = [context(f"main:{line} user{line}:1 helper:1", size) for line, size in ((4, 6 * MIB), (5, 2 * MIB), (6, 9000))]
+CALLERS = [context(f"main:{line} user{line}:1 helper:1", size)
+           for line, size in ((4, 6 * MIB), (5, 2 * MIB), (6, 9000))]
 BRANCHES = [context(f"main:4 loop:{line} part{line}:1", line * MIB) for line in range(1, 5)]
 CAUSES = {
     "one caller of a helper": (CALLERS, scaled(CALLERS, 3, lambda each: each.has("user4")), [("grown", "user4")]),
     "the helper's only large caller": (
         CALLERS[::2], scaled(CALLERS[::2], 3, lambda each: each.has("user4")), [("grown", "user4")]),
+    "the large caller, while a tiny one drifts": (
+        CALLERS[::2], scaled(CALLERS[:1], 3) + scaled(CALLERS[2:], 1.25), [("grown", "user4")]),
     "the helper itself": (CALLERS, scaled(CALLERS, 3), [("grown", "helper")]),
     "the helper, for a large caller and a tiny one": (CALLERS[::2], scaled(CALLERS[::2], 3), [("grown", "helper")]),
     "a caller of all that grew": (BRANCHES, scaled(BRANCHES, 2), [("grown", "loop")]),
@@ -124,7 +128,8 @@ CAUSES = {
     "a single allocation": (
         [context("main:4 table:1", MIB, count=1)], [context("main:4 table:1", 2 * MIB, count=1)], [("grown", "table")]),
     "a few more allocations": (
-        [context("main:4 shards:1", MIB, count=2)], [context("main:4 shards:1", 3 * MIB, count=6)], [("grown", "shards")]),
+        [context("main:4 shards:1", MIB, count=2)], [context("main:4 shards:1", 3 * MIB, count=6)],
+        [("grown", "shards")]),
     "new code, where it begins": (
         [], [context("main:4 feature:1 first:1", 2 * MIB), context("main:4 feature:2 second:1", MIB)],
         [("new", "feature")]),

@@ -51,7 +51,8 @@ def test_every_number_in_a_file_matters(path):
     assert len(numbered) > 3
     for number in numbered[:15]:
         last_digit = "1" if lines[number][-1] != "1" else "2"
-        Path("edited").write_text("\n".join([*lines[:number], lines[number][:-1] + last_digit, *lines[number + 1:], ""]))
+        edited = [*lines[:number], lines[number][:-1] + last_digit, *lines[number + 1:]]
+        Path("edited").write_text("\n".join(edited) + "\n")
         mpconv("diff", "--exact", path, "edited", status=1)
 
 

@@ -9,7 +9,8 @@ from made_up_programs import MIB, context, scaled, write_profile
 from support import FIXTURES, mpconv
 
 HOSTILE = "</script><script>window.injected=1</script><img/src=x><!--"
-PROGRAM = [context("main:1 parse:2 _ZNSt6vectorIiE9push_backEi:3", 30 * MIB), context("main:1 parse:3 token:1", 10 * MIB),
+PROGRAM = [context("main:1 parse:2 _ZNSt6vectorIiE9push_backEi:3", 30 * MIB),
+           context("main:1 parse:3 token:1", 10 * MIB),
            context("main:2 table:1", 20 * MIB, count=1, lifetime_ms=300_000, density=1),
            context(f"main:3 {HOSTILE}:1", 40 * MIB)]
 

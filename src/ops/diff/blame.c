@@ -225,7 +225,12 @@ static bool explains(const struct blame *blame, const struct part *part, const s
 		return false;
 	struct mp_sum rest = mp_sum_less(whole, &part->sum);
 	enum stance stance = stance_of(judge, &rest, ratio_of(judge, whole));
-	return part->level > level ? stance == DISAGREES : stance != AGREES || !mp_has_moved(judge, &rest);
+	if (stance == AGREES && mp_has_moved(judge, &rest))
+		return false;
+	if (part->level <= level || stance == DISAGREES)
+		return true;
+	// The others drifted the same way, but are nearer to no change than to this one.
+	return stance == AGREES && fabs(log(ratio_of(judge, &rest))) < fabs(log(ratio_of(judge, whole))) / 2;
 }
 
 // Finds the group with the fewest pairs that explains as much as the suspect's; of equals, the innermost.
