@@ -40,6 +40,13 @@ static inline bool mp_index_next(const struct mp_index *index, struct mp_probe *
 	}
 }
 
+/** Starts to load what a search for `hash` will read first. */
+static inline void mp_index_prefetch(const struct mp_index *index, uint64_t hash)
+{
+	if (index->slots)
+		__builtin_prefetch(&index->slots[(uint32_t)hash & index->mask]);
+}
+
 /** Adds an item that a search did not find. Reserve room for the item first, so that storing it cannot fail. */
 MP_MUST_USE struct mp_error *mp_index_add(struct mp_index *index, uint64_t hash, size_t id);
 /** Makes room for `total` items in all, which saves growing step by step. */

@@ -9,9 +9,14 @@ struct mp_error *mp_counters_add_context(struct mp_counters *counters, const mp_
 	return NULL;
 }
 
+static uint64_t hash_count(const struct mp_count *count, mp_stack_id context)
+{
+	return mp_hash_pair(count->from ^ (uint64_t)context << 32, count->to);
+}
+
 struct mp_error *mp_count_table_add(struct mp_count_table *table, struct mp_count count)
 {
-	uint64_t hash = mp_hash_pair(count.from ^ (uint64_t)count.context << 32, count.to);
+	uint64_t hash = hash_count(&count, count.context);
 	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&table->index, &probe);) {
 		struct mp_count *known = &table->list.items[probe.id];
 		if (known->from == count.from && known->to == count.to && known->context == count.context) {
@@ -25,10 +30,13 @@ struct mp_error *mp_count_table_add(struct mp_count_table *table, struct mp_coun
 	return NULL;
 }
 
-static struct mp_error *add_table(struct mp_count_table *table, const struct mp_count_table *other,
-								  const mp_stack_id *contexts, uint64_t weight)
+struct mp_error *mp_count_table_add_all(struct mp_count_table *table, const struct mp_count_table *other,
+										const mp_stack_id *contexts, uint64_t weight)
 {
+	enum { LOOK_AHEAD = 8 };
 	MP_EACH(item, &other->list) {
+		if (other->list.items + other->list.count - item > LOOK_AHEAD)
+			mp_index_prefetch(&table->index, hash_count(&item[LOOK_AHEAD], contexts[item[LOOK_AHEAD].context]));
 		struct mp_count count = {item->from, item->to, mp_saturating_multiply(item->count, weight),
 								 contexts[item->context]};
 		MP_TRY(mp_count_table_add(table, count));
@@ -47,8 +55,8 @@ struct mp_error *mp_counters_add_all(struct mp_counters *counters, const struct 
 		counters->was_inlined.items[contexts[context]] |= other->was_inlined.items[context];
 	}
 	MP_TRY(mp_names_add_all(&counters->names, &other->names));
-	MP_TRY(add_table(&counters->ranges, &other->ranges, contexts, weight));
-	return add_table(&counters->branches, &other->branches, contexts, weight);
+	MP_TRY(mp_count_table_add_all(&counters->ranges, &other->ranges, contexts, weight));
+	return mp_count_table_add_all(&counters->branches, &other->branches, contexts, weight);
 }
 
 static int compare_counts(const void *first, const void *second)
@@ -57,27 +65,21 @@ static int compare_counts(const void *first, const void *second)
 	return a->from != b->from ? MP_ORDER(a->from, b->from) : MP_ORDER(a->to, b->to);
 }
 
-// A counting sort in place, since the table is the largest thing in memory at this point.
+// A counting sort. Each context's entry in `ends` starts out as its start, and moves on as it is filled.
 static struct mp_error *group_by_context(struct mp_count_table *table, size_t contexts)
 {
-	MP_AUTO_FREE uint32_t *next = NULL;
-	MP_TRY(MP_ALLOCATE(&next, contexts));
-	MP_TRY(MP_RESIZE(&table->ends, contexts));
+	MP_AUTO_FREE struct mp_count *unsorted = table->list.items;
+	size_t count = table->list.capacity = table->list.count;
+	MP_TRY(MP_ALLOCATE(&table->list.items, count));
+	MP_TRY(MP_RESIZE(&table->ends, contexts + 1));
 	uint32_t *ends = table->ends.items;
-	MP_EACH(count, &table->list)
-		ends[count->context]++;
-	for (size_t context = 1; context < contexts; context++) {
-		next[context] = ends[context - 1];
+	for (size_t i = 0; i < count; i++)
+		ends[unsorted[i].context + 1]++;
+	for (size_t context = 1; context < contexts; context++)
 		ends[context] += ends[context - 1];
-	}
-	for (size_t context = 0; context < contexts; context++) {
-		while (next[context] < ends[context]) {
-			struct mp_count *here = &table->list.items[next[context]], moved = *here;
-			struct mp_count *home = &table->list.items[next[moved.context]++];
-			*here = *home;
-			*home = moved;
-		}
-	}
+	for (size_t i = 0; i < count; i++)
+		table->list.items[ends[unsorted[i].context]++] = unsorted[i];
+	table->ends.count = contexts;
 	return NULL;
 }
 

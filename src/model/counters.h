@@ -56,6 +56,9 @@ MP_MUST_USE struct mp_error *mp_counters_add_context(struct mp_counters *counter
 													 size_t depth, bool was_inlined, mp_stack_id *context);
 /** Adds to the count of an equal entry, if there is one. */
 MP_MUST_USE struct mp_error *mp_count_table_add(struct mp_count_table *table, struct mp_count count);
+/** Adds each count of `other` times `weight`, under the context that `contexts` gives for its own. */
+MP_MUST_USE struct mp_error *mp_count_table_add_all(struct mp_count_table *table, const struct mp_count_table *other,
+													const mp_stack_id *contexts, uint64_t weight);
 /** Adds counters of the same kind, each count times `weight`. */
 MP_MUST_USE struct mp_error *mp_counters_add_all(struct mp_counters *counters, const struct mp_counters *other,
 												 uint64_t weight);

@@ -1,7 +1,7 @@
 #include "profgen/unwinder.h"
 
 // Of steps, and of nodes in the call tree, between two flushes.
-enum { TABLE_SIZE = 125000 };
+enum { TABLE_SIZE = 250000 };
 // It matches no branch, and comes before the first step of every sample.
 enum { DUMMY_STEP };
 
@@ -33,7 +33,7 @@ static inline uint64_t translate(struct mp_translator *translator, uint64_t addr
 
 static struct mp_error *start_afresh(struct mp_unwinder *unwinder)
 {
-	unwinder->steps.count = unwinder->hits.count = 0;
+	unwinder->steps.count = unwinder->hits.count = unwinder->stack.count = 0;
 	mp_index_clear(&unwinder->step_index);
 	mp_keys_clear(&unwinder->call_tree);
 	MP_TRY(MP_PUSH(&unwinder->steps, (struct mp_step){.from = MP_EXTERNAL, .to = MP_EXTERNAL, .run = MP_NO_RUN}));
@@ -163,28 +163,41 @@ static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_per
 	return NULL;
 }
 
-// Frames become the calls that they return from, up to the first that follows no call.
+// A frame becomes the call that it returns from. If there is none, nothing outside it can be trusted.
+static struct mp_error *descend(struct mp_unwinder *unwinder, struct mp_stack_level *level)
+{
+	mp_site_id site, call;
+	MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, level->frame), &site));
+	MP_TRY(mp_call_site_of(&unwinder->code, site, &call));
+	if (call == MP_NO_CALL_SITE) {
+		level->callers = MP_NO_CALLERS;
+		level->is_cut = true;
+		return NULL;
+	}
+	// A run of external frames is one frame, and none at the outer end.
+	bool follows_code =
+		level->callers != MP_NO_CALLERS && mp_call_site_in(unwinder, level->callers) != MP_EXTERNAL_SITE;
+	return call != MP_EXTERNAL_SITE || follows_code ? push_call(unwinder, &level->callers, call) : NULL;
+}
+
 static struct mp_error *find_callers(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, mp_site_id leaf,
 									 uint32_t *callers)
 {
-	MP_TRY(MP_RESERVE(&unwinder->stack, sample->depth));
-	mp_site_id *stack = unwinder->stack.items, inner = leaf;
-	size_t depth = 0;
-	for (size_t level = 1; level < sample->depth; level++) {
-		mp_site_id site, call;
-		MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->frames[level]), &site));
-		MP_TRY(mp_call_site_of(&unwinder->code, site, &call));
-		if (call == MP_NO_CALL_SITE) {
-			mp_count_outcome(unwinder, MP_STACK_CUT_SHORT, sample->count);
-			break;
-		}
-		if (call != MP_EXTERNAL_SITE || inner != MP_EXTERNAL_SITE)
-			stack[depth++] = inner = call;
+	struct mp_stack_level level = {.callers = MP_NO_CALLERS};
+	size_t known = 0, left = sample->depth - 1;
+	while (left && known < unwinder->stack.count && unwinder->stack.items[known].frame == sample->frames[left]) {
+		level = unwinder->stack.items[known++];
+		left--;
 	}
-	if (depth && inner == MP_EXTERNAL_SITE)
-		depth--;
-	while (depth)
-		MP_TRY(push_call(unwinder, callers, stack[--depth]));
+	for (unwinder->stack.count = known; left; left--) {
+		level.frame = sample->frames[left];
+		MP_TRY(descend(unwinder, &level));
+		MP_TRY(MP_PUSH(&unwinder->stack, level));
+	}
+	if (level.is_cut)
+		mp_count_outcome(unwinder, MP_STACK_CUT_SHORT, sample->count);
+	bool ends_with_leaf = leaf == MP_EXTERNAL_SITE && mp_call_site_in(unwinder, level.callers) == MP_EXTERNAL_SITE;
+	*callers = ends_with_leaf ? mp_call_parent(unwinder, level.callers) : level.callers;
 	return NULL;
 }
 
@@ -206,8 +219,10 @@ struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sa
 		MP_TRY(mp_unwinder_flush(unwinder));
 	const struct mp_unwinding *unwinding = unwinder->unwinding;
 	struct mp_translator *translator = &unwinder->translator;
-	if (translator->space.own != sample->space.own || translator->space.shared != sample->space.shared)
+	if (translator->space.own != sample->space.own || translator->space.shared != sample->space.shared) {
 		*translator = (struct mp_translator){sample->space};
+		unwinder->stack.count = 0;
+	}
 	if (unwinding->shared.counters->kind == MP_ADDRESS_SAMPLES)
 		return count_address(unwinder, translate(translator, sample->address), sample->count);
 	if (!sample->branch_count || (unwinding->has_stacks && !sample->depth)) {

@@ -60,6 +60,12 @@ struct mp_translator {
 	uint64_t other_start, other_size;
 };
 
+struct mp_stack_level {
+	uint64_t frame;
+	uint32_t callers; // down to this frame
+	bool is_cut;
+};
+
 struct mp_unwinder {
 	struct mp_unwinding *unwinding;
 	struct mp_translator translator;
@@ -68,8 +74,8 @@ struct mp_unwinder {
 	MP_VEC(struct mp_step) steps;
 	struct mp_index step_index;
 	uint64_t outcomes[MP_OUTCOME_COUNT];
-	mp_u32_vec stack;
-	mp_u64_vec hits; // by site, for samples without branch stacks
+	MP_VEC(struct mp_stack_level) stack; // the last sample's, outermost first; the next one mostly begins alike
+	mp_u64_vec hits;                     // by site, for samples without branch stacks
 };
 
 MP_MUST_USE struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwinding *unwinding);

@@ -4,7 +4,7 @@
 #include "profgen/unwinder.h"
 
 // So many counts are gathered before the thread takes the lock.
-enum { COUNTS_PER_DELIVERY = 16 << 10 };
+enum { COUNTS_PER_DELIVERY = 4096 };
 
 struct delivery {
 	struct mp_unwinder *unwinder;
@@ -118,18 +118,6 @@ static struct mp_error *count_step(struct delivery *delivery, const struct mp_st
 	return count_under(delivery, &delivery->local.branches, branch, callers, source->as_leaf);
 }
 
-static struct mp_error *deliver_table(struct delivery *delivery, struct mp_count_table *local,
-									  struct mp_count_table *shared)
-{
-	MP_EACH(count, &local->list) {
-		count->context = delivery->shared_contexts.items[count->context];
-		MP_TRY(mp_count_table_add(shared, *count));
-	}
-	local->list.count = 0;
-	mp_index_clear(&local->index);
-	return NULL;
-}
-
 static struct mp_error *deliver_locked(struct delivery *delivery, struct mp_counters *counters)
 {
 	struct mp_counters *local = &delivery->local;
@@ -139,8 +127,8 @@ static struct mp_error *deliver_locked(struct delivery *delivery, struct mp_coun
 		MP_TRY(mp_counters_add_context(counters, stack.frames, stack.depth, local->was_inlined.items[context],
 									   &delivery->shared_contexts.items[context]));
 	}
-	MP_TRY(deliver_table(delivery, &local->ranges, &counters->ranges));
-	return deliver_table(delivery, &local->branches, &counters->branches);
+	MP_TRY(mp_count_table_add_all(&counters->ranges, &local->ranges, delivery->shared_contexts.items, 1));
+	return mp_count_table_add_all(&counters->branches, &local->branches, delivery->shared_contexts.items, 1);
 }
 
 static struct mp_error *deliver(struct delivery *delivery)

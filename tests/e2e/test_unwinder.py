@@ -81,21 +81,17 @@ def test_only_text_loses_prologues_to_stacks_that_are_ignored_as_in_llvm(traced)
 
 
 def test_counts_do_not_depend_on_threads_or_on_how_often_the_tables_fill(traced):
-    # Random outer callers make the samples distinct, so the unwinder fills its tables from the whole but not from a part.
     text, chance = (traced / "stacks.txt").read_text(), random.Random(5)
-    samples = [sample for sample in text.split("\n\n")[1:] if sample.count("\t") > 3]
-    calls = sorted({line for sample in samples for line in sample.splitlines()[1:] if line.startswith("\t    5")})
-    deep = [re.sub(r"\n(?= 0x)", lambda _: "".join(f"\n{call}" for call in chance.choices(calls, k=12)) + "\n", sample)
-            for sample in samples * 30]
-    head = "".join(line for line in text.splitlines(keepends=True) if "MMAP" in line)
-    deep = [re.sub(r"^(\t    7|PERF).*\n?", "", sample, flags=re.M).rstrip("\n") + "\n\n" for sample in deep]
-    Path("whole.txt").write_text(head + "".join(deep))
-    parts = [Path(f"part{number}.txt") for number in range(10)]
-    for number, part in enumerate(parts):
-        part.write_text(head + "".join(deep[number::10]))
-    expected = counters(traced, *parts, "--csprof-max-context-depth=4", "-j1")
+    mmaps = "".join(re.findall(r"PERF.*\n", text))
+    samples = re.findall(r"\n(\t.*\n)(?:\t.*\n)*( 0x.*\n)", text)
+    returns = sorted(set(re.findall(r"(?<=\w\n)\t +55\w+\n", text)))
+    # Random callers fill the unwinder's table of 250,000 calls from the whole, but not from half of it.
+    deep = [f"\n{leaf}{''.join(chance.choices(returns, k=120))}{branches}" for leaf, branches in samples * 10]
+    for name, part in (("whole", deep), ("even", deep[::2]), ("odd", deep[1::2])):
+        Path(name).write_text(mmaps + "".join(part))
+    expected = counters(traced, "even", "odd", "--csprof-max-context-depth=3", "-j1")
     for threads in (1, 4):
-        assert counters(traced, "whole.txt", "--csprof-max-context-depth=4", "-j", threads) == expected
+        assert counters(traced, "whole", "--csprof-max-context-depth=3", "-j", threads) == expected
 
 
 def test_memory_does_not_grow_with_the_length_of_a_recording(traced):
