@@ -91,24 +91,42 @@ static struct mp_error *tree_of(struct mp_processes *processes, int32_t pid, str
 	return NULL;
 }
 
-// Going by the overlap in the file, and not by rounded offsets, suits every page size.
-static const struct mp_code_segment *mapped_segment(const struct mp_wanted_binary *binary, struct mp_mmap_event event)
+static uint64_t bias_for(const struct mp_code_segment *segment, struct mp_mmap_event event)
 {
-	const struct mp_code_segment *best = NULL;
-	uint64_t best_overlap = 0;
-	for (size_t i = 0; i < binary->segment_count; i++) {
-		const struct mp_code_segment *segment = &binary->segments[i];
-		uint64_t start = MP_MAX(segment->offset, event.offset);
-		uint64_t end = MP_MIN(segment->offset + segment->size, mp_saturating_add(event.offset, event.size));
-		if (start < end && end - start > best_overlap) {
-			best = segment;
-			best_overlap = end - start;
-		}
-	}
-	return best;
+	return event.offset - event.start + segment->address - segment->offset;
 }
 
-static struct mp_perf_mapping place_mapping(const struct mp_processes *processes, struct mp_mmap_event event)
+// Whether the binary lies at its own addresses with this bias, or one of its segments is already mapped with it.
+static bool is_known_bias(const struct mp_wanted_binary *binary, const struct mp_mapping_tree *tree, uint64_t bias)
+{
+	for (size_t i = 0; i < binary->segment_count; i++) {
+		const struct mp_perf_mapping *mapping = mp_mappings_find(tree, binary->segments[i].address - bias);
+		if (mapping && mapping->binary != MP_NO_ID && mapping->bias == bias)
+			return true;
+	}
+	return bias == 0;
+}
+
+// Going by the overlap in the file, and not by rounded offsets, suits every page size. Segments can share a page of the
+// file; a loader maps the lowest first, and the others at the same distance from it as in the binary.
+static const struct mp_code_segment *mapped_segment(const struct mp_wanted_binary *binary,
+													const struct mp_mapping_tree *tree, struct mp_mmap_event event)
+{
+	const struct mp_code_segment *lowest = NULL;
+	for (size_t i = 0; i < binary->segment_count; i++) {
+		const struct mp_code_segment *segment = &binary->segments[i];
+		if (segment->offset >= mp_saturating_add(event.offset, event.size) ||
+			event.offset >= segment->offset + segment->size)
+			continue;
+		if (is_known_bias(binary, tree, bias_for(segment, event)))
+			return segment;
+		lowest = lowest ? lowest : segment;
+	}
+	return lowest;
+}
+
+static struct mp_perf_mapping place_mapping(const struct mp_processes *processes, const struct mp_mapping_tree *tree,
+											struct mp_mmap_event event)
 {
 	const struct mp_mapped_file *file = &processes->files.items[event.file];
 	struct mp_perf_mapping mapping = {
@@ -119,15 +137,15 @@ static struct mp_perf_mapping place_mapping(const struct mp_processes *processes
 	if (mp_str_is(file->path, kernel_name)) {
 		// The kernel's "offset" is the address of its text. Old versions of perf start the mapping at 0.
 		if (event.offset > mapping.start && event.offset < mapping.end)
-			mapping.start = event.offset;
+			mapping.start = event.start = event.offset;
 		segment = binary && binary->segment_count ? binary->segments : NULL;
 		event.offset = segment ? segment->offset - segment->offset % KERNEL_PAGE : 0;
 	} else if (binary) {
-		segment = mapped_segment(binary, event);
+		segment = mapped_segment(binary, tree, event);
 	}
 	if (segment) {
 		mapping.binary = file->binary;
-		mapping.bias = event.offset - mapping.start + segment->address - segment->offset;
+		mapping.bias = bias_for(segment, event);
 	}
 	return mapping;
 }
@@ -152,7 +170,7 @@ struct mp_error *mp_processes_map(struct mp_processes *processes, struct mp_mmap
 	const struct mp_mapped_file *file = &processes->files.items[event.file];
 	if (processes->lists_events && file->binary != MP_NO_ID && !file->is_assumed)
 		MP_TRY(MP_PUSH(&processes->events, event));
-	return mp_mappings_add(&processes->pool, tree, place_mapping(processes, event));
+	return mp_mappings_add(&processes->pool, tree, place_mapping(processes, *tree, event));
 }
 
 static struct mp_mapping_tree *share_tree(struct mp_processes *processes, int32_t pid)

@@ -5,6 +5,8 @@
 #include "model/sample_summary.h"
 #include "ops/load.h"
 
+#include <malloc.h>
+
 static struct mp_error *collect(struct mp_counters *counters, struct mp_program *program,
 								struct mp_profgen_settings *settings, struct mp_log *log)
 {
@@ -69,12 +71,22 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 	return mp_output_commit(&output);
 }
 
+// After one large block is freed, glibc puts blocks of that size on its heap, where each thread's tables would stay
+// resident through the later, larger steps.
+static void return_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, 512 << 10);
+#endif
+}
+
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct mp_profgen_settings *settings = untyped;
 	MP_TRY(mp_settle_profgen_settings(settings, session));
 	MP_TRY(mp_check_result(&settings->write));
 
+	return_large_blocks();
 	MP_AUTO(mp_profile) profile = {0};
 	{
 		// Released before writing, to lower the peak of memory.

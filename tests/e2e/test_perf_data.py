@@ -1,6 +1,7 @@
 """The perf.data reader, on files whose every record is known."""
 import gzip
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -103,6 +104,18 @@ def test_pages_of_64_kib():
     program = spin("-Wl,-z,max-page-size=65536", "-Wl,--section-start=.text=0x23000")
     records = [EVENT.mmap(RECORDED_PATH, *program.mapping(page=65536)), EVENT.sample(program.at("heavy"))]
     assert show(as_file([EVENT], records), binary=program.path).counts == {"heavy": 1}
+
+
+def test_two_code_segments_may_share_a_page_of_the_file():
+    Path("two.c").write_text('__attribute__((section(".far"))) void far(void) {}\nvoid _start(void) {}\n')
+    Path("two.lds").write_text("PHDRS { near PT_LOAD; far PT_LOAD; }\n"
+                               "SECTIONS { .text 0x1100 : { *(.text) } :near .far 0x9200 : { *(.far) } :far }\n")
+    run("clang-22", "-g", "-nostdlib", "-static", "-fuse-ld=lld", "-T", "two.lds", "two.c", "-o", "two")
+    offsets = re.findall(r"LOAD +(\w+) ", run("llvm-readelf-22", "--segments", "two").out)
+    (page,) = {int(offset, 16) // 4096 * 4096 for offset in offsets}
+    records = [EVENT.mmap("/two", BASE + 0x1000, 4096, page), EVENT.mmap("/two", BASE + 0x9000, 4096, page),
+               EVENT.sample(BASE + 0x1100), EVENT.sample(BASE + 0x9200)]
+    assert show(as_file([EVENT], records), binary="two").counts == {"_start": 1, "far": 1}
 
 
 def test_the_build_id_finds_a_renamed_binary():

@@ -184,3 +184,11 @@ def test_a_kernel_is_found_wherever_it_was_moved():
     moved = start + heavy - spin().text_address // 4096 * 4096
     records = [event.mmap("[kernel.kallsyms]_text", start, 2**20, start, pid=-1), event.sample(0, branches=[(5, moved)])]
     assert spin_counters([event], records, "--kernel").out == f"0\n1\n1->{heavy:x}:1\n"
+
+
+def test_a_kernel_in_text_gives_llvms_counters(traced):
+    text = re.sub(r"PERF_RECORD_MMAP2 \S+ \[(\w+)(\S+) .*/app\n",
+                  r"PERF_RECORD_MMAP -1/0: [\1\2 @ \1]: x [kernel.kallsyms]_text\n", (traced / "plain.txt").read_text())
+    Path("kernel.txt").write_text(text)
+    found = same_as_llvm("--binary", traced / "app", "--perfscript=kernel.txt", "--kernel", "--skip-symbolization")
+    assert "kallsyms" in text and found == counters(traced, traced / "plain.txt")
