@@ -29,7 +29,7 @@ static void draw(const char *task, uint64_t done, uint64_t total)
 	mp_put_printable(&line, (struct mp_str){name.data, MP_MIN(name.size, LONGEST_TASK)});
 	if (total) {
 		double share = done < total ? (double)done / (double)total : 1;
-		size_t filled = (size_t)(share * BAR_WIDTH);
+		size_t filled = (size_t)(share * (double)BAR_WIDTH);
 		mp_put_text(&line, " [");
 		mp_put_repeated(&line, '#', filled);
 		mp_put_repeated(&line, ' ', BAR_WIDTH - filled);
