@@ -118,29 +118,38 @@ static struct mp_error *add_record(struct reader *reader, struct mp_sample_node 
 	return targets.size ? read_callees(reader, targets, at, &node->targets) : NULL;
 }
 
-static struct mp_error *read_counts(struct reader *reader, struct mp_sample_node *node, struct mp_str line)
+static struct mp_error *cut_location(struct mp_str *rest, struct mp_sample_location *at)
 {
-	struct mp_str rest = line;
-	struct mp_sample_location at;
-	uint32_t small_count;
-	if (mp_cut_usual_record(&rest, &at, &small_count))
-		return add_record(reader, node, at, small_count, rest);
-	if (!mp_parse_sample_location(mp_str_split(&rest, ':'), &at) || !mp_str_starts(rest, " "))
+	struct mp_str line = *rest;
+	if (mp_cut_usual_location(rest, at))
+		return NULL;
+	*rest = line;
+	if (!mp_parse_sample_location(mp_str_split(rest, ':'), at) || !mp_str_starts(*rest, " "))
 		return mp_fail(MP_NOWHERE,
 					   "'%.*s' does not start with a location; write OFFSET or OFFSET.DISCRIMINATOR, a colon and a "
 					   "space, and do not indent a heading",
 					   MP_SHOW(line));
-	MP_TRY(mp_check_sample_offset(at));
-	rest = mp_str_trim(rest);
+	*rest = mp_str_trim(*rest);
+	return mp_check_sample_offset(*at);
+}
+
+static struct mp_error *read_counts(struct reader *reader, struct mp_sample_node *node, struct mp_str rest)
+{
+	struct mp_sample_location at;
+	MP_TRY(cut_location(&rest, &at));
+	struct mp_str targets = rest;
+	uint32_t small_count;
+	if (mp_cut_short_number(&targets, &small_count) == ' ')
+		return add_record(reader, node, at, small_count, targets);
 	if (mp_str_starts(rest, "vtables ")) {
 		MP_TRY(mp_sample_give_vtables(node));
 		return read_callees(reader, mp_str_after(rest, strlen("vtables ")), at, node->vtables);
 	}
 
-	struct mp_str targets = rest;
-	struct mp_str digits = mp_str_split(&targets, ' ');
-	if (!mp_is_decimal(digits))
+	if (!mp_starts_with_count(rest))
 		return read_inlinee(reader, node, at, rest);
+	targets = rest;
+	struct mp_str digits = mp_cut_word(&targets);
 	uint64_t count;
 	MP_TRY(mp_read_count(digits, "count", &count));
 	return add_record(reader, node, at, count, targets);

@@ -90,7 +90,8 @@ def test_clang_attaches_the_counts(tmp_path, flags):
     LINES.rstrip("\n"),
     "# made on Monday\n\n" + LINES.replace("\n 1:", "\n  # hot\n 1:"),
     LINES.replace(": ", ":   ").replace(" aux:", "  aux:"),
-], ids=["crlf", "trailing-space", "no-final-newline", "comments", "wide-spaces"])
+    LINES.replace(" work:", "\twork:"),
+], ids=["crlf", "trailing-space", "no-final-newline", "comments", "wide-spaces", "tab-before-target"])
 def test_text_as_people_save_it(text):
     done = our_text(text)
     assert (done.out, done.err) == (LINES, "")
@@ -123,7 +124,8 @@ def test_names_may_hold_colons_and_spaces():
     ("f:1:0\n 1:1\n", ":2: error: '1:1' does not start with a location"),
     ("f:1:0\n 65536: 1\n", ":2: error: the offset 65536 is above 65535"),
     ("f:1:0\n 1.4294967296: 1\n", "does not start with a location"),
-    ("f:1:0\n 1: 1,000\n", ":2: error: '1,000' is neither a count"),
+    ("f:1:0\n 1: 1,000 g:3\n", ":2: error: the count '1,000' is not a whole number"),
+    ("f:1:0\n 1: -1\n", ":2: error: '-1' is neither a count"),
     ("f:1:0\n 1: 1 g\n", ":2: error: 'g' is not a call target"),
     ("f:1:0\n 1: 1 :3\n", ":2: error: a function has no name"),
     ("f:1:0\n 1: 18446744073709551616\n", ":2: error: the count 18446744073709551616 does not fit"),
