@@ -80,10 +80,25 @@ static void return_large_blocks(void)
 #endif
 }
 
+// Recipes pass these whatever the format, and llvm-profgen lets them.
+static struct mp_error *ignore_extbinary_flags(struct mp_profgen_settings *settings, struct mp_log *log)
+{
+	struct mp_extbinary_options *extbinary = &settings->write.save.extbinary;
+	bool has_any = extbinary->uses_md5 || extbinary->compresses || settings->lists_symbols;
+	if (!has_any || settings->write.format == MP_FORMAT_SAMPLE_EXTBINARY)
+		return NULL;
+	*extbinary = (struct mp_extbinary_options){0};
+	settings->lists_symbols = false;
+	return mp_warn(log, "extbinary-only", MP_NOWHERE,
+				   "--use-md5, --compress-all-sections and --populate-profile-symbol-list "
+				   "are ignored in this format; use --format=extbinary for them");
+}
+
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct mp_profgen_settings *settings = untyped;
 	MP_TRY(mp_settle_profgen_settings(settings, session));
+	MP_TRY(ignore_extbinary_flags(settings, &session->log));
 	MP_TRY(mp_check_result(&settings->write));
 
 	return_large_blocks();

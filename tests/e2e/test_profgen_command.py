@@ -91,6 +91,12 @@ def test_extbinary_is_the_default_and_can_list_the_symbols(traced):
     assert "never_called" in profdata("show", "--sample", "--show-prof-sym-list", "ours").out
 
 
+def test_text_output_ignores_the_flags_of_extbinary_with_a_warning(traced):
+    args = (*INPUT, "--use-md5", "--populate-profile-symbol-list")
+    same_as_llvm(*args)
+    assert "ignored in this format" in profgen(*args, "--format=text").err
+
+
 def test_zeros_fill_the_functions_that_ran_or_all(traced):
     assert "never_called" not in our_text(*INPUT)
     assert "never_called:0:0\n 1: 0\n" in our_text(*INPUT, "--fill-zero-for-all-funcs")
@@ -122,7 +128,7 @@ def test_samples_in_code_without_debug_information_are_counted():
     known, unknown = ranges["idle"][0], ranges["finish"][0]
     args = ("--binary=app", "--use-offset=0", "--up=counters.txt")
     Path("counters.txt").write_text(f"2\n{known:x}-{known + 2:x}:3\n{unknown:x}-{unknown:x}:1\n0\n")
-    assert "1 of 4 sampled ranges (25.00%) are left out" in profgen(*args).err
+    assert "warning: 1 of 4 sampled ranges (25.00%) are left out" in profgen(*args).err
     Path("counters.txt").write_text(f"1\n{unknown:x}-{unknown + 1:x}:7\n0\n")
     assert "all 7 sampled ranges lie in code with no debug information" in profgen(*args, status=2).err
 
