@@ -6,7 +6,8 @@
 #include "model/metrics.h"
 #include "model/stacks.h"
 
-enum { MP_MAX_BUILD_ID_BYTES = 32, MP_OFFSET_BITS = 40, MP_MAX_MAPPINGS = 1 << (64 - MP_OFFSET_BITS) };
+enum { MP_MAX_BUILD_ID_BYTES = 32, MP_OFFSET_BITS = 40, MP_MAX_MAPPINGS = 1000000 };
+_Static_assert(MP_MAX_MAPPINGS <= 1 << (64 - MP_OFFSET_BITS), "a spot holds a mapping's number above the offset");
 
 /** An executable segment of a module. */
 struct mp_mapping {

@@ -1,5 +1,7 @@
 """Running mpconv and the real tools beside it."""
+import functools
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,6 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
 MPCONV = os.environ.get("MPCONV", str(ROOT / "build" / "mpconv"))
+SANITIZER_SLOWDOWN = 5
 
 
 def skip_unless_required(reason):
@@ -39,6 +42,19 @@ def mpconv(*args, **options):
     return run(MPCONV, *args, **options)
 
 
+def capped_mpconv(*args, mib=128, seconds=5, **options):
+    """Runs mpconv under caps on address space and on CPU time, which a busy machine does not stretch."""
+    def apply_caps():
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        if not is_sanitized():
+            resource.setrlimit(resource.RLIMIT_AS, (mib << 20, mib << 20))
+
+    if is_sanitized():
+        seconds *= SANITIZER_SLOWDOWN
+    # Each thread reserves address space that it never uses.
+    return mpconv(*args, "--num-threads=1", preexec_fn=apply_caps, **options)
+
+
 def profdata(*args, **options):
     return run("llvm-profdata-22", *args, **options)
 
@@ -52,6 +68,7 @@ def peak_kib(*args, **options):
     return int(run("/usr/bin/time", "-f", "%M", MPCONV, *args, **options).err.split()[-1])
 
 
+@functools.cache
 def is_sanitized():
     """A sanitizer's own memory hides the program's, and cannot live under a cap on address space."""
     return any(mark in Path(MPCONV).read_bytes() for mark in (b"__asan_init", b"__tsan_init"))

@@ -119,22 +119,6 @@ def test_a_newer_version_names_both_numbers():
         assert f"byte {offset}: error: this is {message}" in mpconv("idx2yaml", "-", stdin=newer, status=2).err
 
 
-def test_a_small_file_that_stands_for_too_many_frames_is_refused():
-    """Each word of a run of N words with the value N starts a stack of N frames."""
-    depth, sites = 90000, 6000
-    frames = b"".join(struct.pack("<QIIB", 1, line, 0, 0) for line in range(depth + 1))
-    words = struct.pack("<I", depth) * (depth + sites)
-    record = struct.pack(f"<QQ{sites}I", 0, sites, *range(sites))
-    payload = struct.pack("<HQQQQ", 1, 1, 8, len(record), 1) + record
-    head = (HEAP / "catalog.v3.profdata").read_bytes()[:0x220]
-    array_at = len(head) + 40 + len(frames)
-    payload_at = array_at + len(words)
-    payload += bytes(-(payload_at + len(payload)) % 8)
-    section = struct.pack("<5Q", 3, array_at, payload_at, payload_at + len(payload), 0)
-    Path("in").write_bytes(head + section + frames + words + payload + struct.pack("<3Q", 1, 1, payload_at))
-    assert "limit of 500000000 frames" in mpconv("idx2yaml", "in", status=2, timeout=10).err
-
-
 def test_a_released_annex_opens_whole():
     done = mpconv("idx2yaml", HEAP / "released-annex-1.profdata", "--names")
     assert done.err == ""

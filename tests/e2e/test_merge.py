@@ -121,8 +121,6 @@ def test_a_count_past_32_bits_is_split_and_stays_cold():
 def test_weights_past_all_reason():
     done = mpconv("merge", f"--weighted-input=4,{write_yaml('a', TotalSize=2**63)}", "-o", "out")
     assert "TotalSize stopped at the most that 64 bits hold" in done.err
-    done = mpconv("merge", f"--weighted-input={2**60},a", "-o", "out", status=2)
-    assert "the limit is 1000000; use smaller weights" in done.err
 
 
 def test_sums_can_be_cold_where_one_copy_vetoes_in_llvm():

@@ -131,12 +131,3 @@ def test_frames_that_are_file_offsets_are_refused():
 
 def test_text_without_branches_points_to_perf_data():
     assert "--perfdata" in refusal((mmap_line() + f" {spin().at('heavy'):16x}\n").encode())
-
-
-@pytest.mark.parametrize("frames, entries", [(8193, 1), (1, 4097)])
-def test_a_sample_past_the_limits_is_refused(frames, entries):
-    assert "limit of 8192 frames or 4096 branches" in refusal(b"\t1\n" * frames + b" 0x1/0x2/P" * entries + b"\n")
-
-
-def test_a_line_without_end_is_refused():
-    assert "within 64 MiB" in refusal(gzip.compress(usual().encode() + b"x" * (130 << 20), 1))

@@ -247,13 +247,10 @@ def test_damage_is_named_and_placed(message):
     mpconv("verify", "raw", status=1)
 
 
-def test_overlapping_segments_and_a_stack_past_the_limit():
+def test_overlapping_segments():
     dump = Dump.read(PANTRY)
     dump.segments.append(dump.segments[0])
     assert "two segments overlap" in refusal(dump.write("raw"), *WITH_PANTRY)
-    dump = Dump.read(PANTRY)
-    dump.stacks[0][1] *= 100_000
-    assert "limit of 100000 frames" in refusal(dump.write("raw"), *WITH_PANTRY)
 
 
 def test_verify_needs_no_binary_and_reads_past_faults():

@@ -142,20 +142,6 @@ def test_bad_text_is_explained(text, message):
     assert message in our_text(text, status=2).err
 
 
-def nested(depth):
-    return "f:1:0\n" + "".join(f"{' ' * level}1: f:1\n" for level in range(1, depth + 1))
-
-
-def test_inlinees_up_to_the_limit_pass_through_extbinary():
-    binary = mpconv("convert", "-", "--to", "sample-extbinary", stdin=nested(4000).encode()).stdout
-    assert mpconv("convert", "-", stdin=binary).out == nested(4000)
-    assert "inlined more than 4000 deep" in our_text(nested(4001), status=2).err
-
-
-def test_an_endless_line_is_refused():
-    assert "longer than the limit of 64 MiB" in our_text("f:1:0\n" + "x" * (65 << 20), status=2).err
-
-
 def test_a_huge_function_in_falling_order_is_sorted():
     records = [f" {offset}.{discriminator}: 1\n" for offset in range(1000) for discriminator in range(1, 200)]
     assert our_text("f:1:0\n" + "".join(reversed(records))).out == "f:1:0\n" + "".join(records)

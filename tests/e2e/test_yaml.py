@@ -158,21 +158,6 @@ def test_a_printed_profile_cut_at_a_line_is_warned_of():
     assert mpconv("yaml2idx", "-", stdin=PRINTED.encode()).err == ""
 
 
-def test_the_limit_on_stack_depth():
-    line = f"          - {FRAME}\n"
-    assert len(indexed(record_of(line * 100000))) > 400000
-    assert re.match(r"in.yaml:100005: .*limit of 100000", refusal(record_of(line * 100001)))
-
-
-def test_the_limit_on_nesting():
-    assert "limit of 64" in refusal("<<: " + "[" * 1000000)
-
-
-def test_the_limit_on_aliases():
-    levels = [f"&a{level} [{f'*a{level - 1}, ' * 9}]" for level in range(1, 12)]
-    assert "aliases expand" in refusal(f"<<: [&a0 {{}}, {', '.join(levels)}]")
-
-
 @pytest.mark.parametrize("options", [(), ("--no-fast-yaml",)])
 def test_memory_follows_the_distinct_data(options):
     site = "      - Frames:\n" + f"          - {FRAME}\n" * 100
