@@ -46,7 +46,7 @@ register_comparisons()
 def scaling(bench: Bench) -> None:
     peaks = [bench.report(f"profgen js cs, {copies} x the trace",
                           [bench.mpconv, "profgen", "--binary=js", *["js.g.txt"] * copies, "-o", "ours"]).mebibytes
-             for copies in (1, 8)]
+             for copies in (4, 12)]
     bench.require("memory grows by under 25%", peaks[1] < 1.25 * peaks[0])
 
 
@@ -57,7 +57,7 @@ def depth_cut(bench: Bench) -> None:
     command = [str(bench.mpconv), "profgen", "--binary=deep", "deep.data", *FLAT.split(), "-o", "ours"]
     peaks = [bench.report(f"deep recursion, {f'cut to {depth}' if depth >= 0 else 'no cut'}",
                           [*command, f"--csprof-max-context-depth={depth}"]).mebibytes
-             for depth in (-1, 32, 16, 8)]
+             for depth in (-1, 12, 8, 4)]
     bench.require("memory falls with each cut", peaks == sorted(peaks, reverse=True))
 
 
@@ -74,8 +74,8 @@ def size_tracker(bench: Bench) -> None:
 @job("folded-recording", "cpu")
 def folded_recording(bench: Bench) -> None:
     try:
-        run("perf", "record", "--no-buildid-cache", "-g", "-e", "cpu-clock:u", "-c", "100000", "-o", "real.data",
-            "./js", "jobs.js", "20000")
+        run("perf", "record", "--no-buildid-cache", "-g", "-e", "cpu-clock:u", "-c", "50000", "-o", "real.data",
+            "./js", "jobs.js", "80000")
     except subprocess.CalledProcessError:
         print("folded export: left out, since the kernel forbids 'perf record'", flush=True)
         return

@@ -1,9 +1,16 @@
 #include "ops/recording_stacks.h"
 
-// One thread's stacks, on cache lines of their own.
+enum { RECENT_SPOTS = 4096 };
+
+// One thread's stacks, and the spots that it met last.
 struct share {
 	struct mp_address_stacks stacks;
-	char gap[128];
+	struct recent_spot {
+		uint64_t address;
+		struct mp_address_space space;
+		mp_frame_id id_plus_one;
+		bool is_in_binary;
+	} recent[RECENT_SPOTS];
 };
 
 void mp_address_stacks_deinit(struct mp_address_stacks *stacks)
@@ -32,26 +39,33 @@ static struct mp_frame spot_at(struct mp_address_space space, uint64_t address)
 	return (struct mp_frame){address + mapping->bias, mapping->binary, MP_SPOT_IN_BINARY};
 }
 
-// With nothing to tell them apart, the frames of a run in one unknown file are one.
-static struct mp_error *add_spot(struct mp_address_stacks *stacks, struct mp_frame spot)
+static inline struct mp_error *add_spot(struct share *share, struct mp_address_space space, uint64_t address)
 {
-	mp_u32_vec *frames = &stacks->scratch;
-	mp_frame_id id;
-	MP_TRY(mp_add_frame(&stacks->stacks, &spot, &id));
-	bool repeats = spot.column != MP_SPOT_IN_BINARY && frames->count && frames->items[frames->count - 1] == id;
+	struct recent_spot *recent = &share->recent[(address ^ address / RECENT_SPOTS) % RECENT_SPOTS];
+	mp_frame_id id = recent->id_plus_one - 1;
+	if (recent->address != address || recent->space.own != space.own || recent->space.shared != space.shared ||
+		id == MP_NO_ID) {
+		struct mp_frame spot = spot_at(space, address);
+		MP_TRY(mp_add_frame(&share->stacks.stacks, &spot, &id));
+		*recent = (struct recent_spot){address, space, id + 1, spot.column == MP_SPOT_IN_BINARY};
+	}
+	// With nothing to tell them apart, the frames of a run in one unknown file are one.
+	mp_u32_vec *frames = &share->stacks.scratch;
+	bool repeats = !recent->is_in_binary && frames->count && frames->items[frames->count - 1] == id;
 	return repeats ? NULL : MP_PUSH(frames, id);
 }
 
 static struct mp_error *add_sample(void *context, const struct mp_perf_sample *sample, unsigned worker)
 {
-	struct mp_address_stacks *stacks = &((struct share *)context)[worker].stacks;
+	struct share *share = (struct share *)context + worker;
+	struct mp_address_stacks *stacks = &share->stacks;
 	stacks->scratch.count = 0;
 	// A precise sample's address is better than the chain's leaf, which is where the interrupt arrived.
-	MP_TRY(add_spot(stacks, spot_at(sample->space, sample->address)));
+	MP_TRY(add_spot(share, sample->space, sample->address));
 	for (size_t level = 1; level < sample->depth; level++) {
 		// A return address may already belong to the next line, or to another inlined function.
 		bool is_return = level != sample->kernel_depth;
-		MP_TRY(add_spot(stacks, spot_at(sample->space, sample->frames[level] - is_return)));
+		MP_TRY(add_spot(share, sample->space, sample->frames[level] - is_return));
 	}
 	mp_stack_id stack;
 	MP_TRY(mp_add_stack(&stacks->stacks, stacks->scratch.items, stacks->scratch.count, &stack));
