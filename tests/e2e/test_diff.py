@@ -106,12 +106,24 @@ def test_a_harmless_edit_is_quiet_both_ways(edit):
 CALLERS = [context(f"main:{line} user{line}:1 helper:1", size)
            for line, size in ((4, 6 * MIB), (5, 2 * MIB), (6, 9000))]
 BRANCHES = [context(f"main:4 loop:{line} part{line}:1", line * MIB) for line in range(1, 5)]
+MESSAGES = [context(f"main:{user} user{user}:1 message:{part}", part * MIB) for user in (4, 5) for part in (1, 2)]
+SCATTERED = [context(f"main:{line} user4:1 message:2", 20_000) for line in range(10, 60)]
+CALLERS_OF_SCATTERED = [context("main:5 user5:1 message:2", 9 * MIB), context("main:10 user4:1 message:1", 1000),
+                        context("main:11 user4:1 message:1", 1000)]
 CAUSES = {
     "one caller of a helper": (CALLERS, scaled(CALLERS, 3, lambda each: each.has("user4")), [("grown", "user4")]),
     "the helper's only large caller": (
         CALLERS[::2], scaled(CALLERS[::2], 3, lambda each: each.has("user4")), [("grown", "user4")]),
     "the large caller, while a tiny one drifts": (
         CALLERS[::2], scaled(CALLERS[:1], 3) + scaled(CALLERS[2:], 1.25), [("grown", "user4")]),
+    "one caller of a helper that allocates something else too": (
+        MESSAGES, scaled(MESSAGES, 4, lambda each: each.has("user4") and each.stack[0][1] == 2), [("grown", "user4")]),
+    "the same in many contexts, each too small": (
+        SCATTERED + CALLERS_OF_SCATTERED, scaled(SCATTERED, 4) + CALLERS_OF_SCATTERED, [("grown", "user4")]),
+    "a function with a new signature, between the same calls": (
+        [context("main:2:9 parse:5 helper:1", MIB), context("main:2:20 price:1 helper:1", 2 * MIB)],
+        [context("main:2:9 parse:5 helper:1", MIB), context("main:2:22 price2:2:9 helper:1", 6 * MIB, count=3000),
+         context("main:9 note:1", 100, count=1)], [("grown", "price2")]),
     "the helper itself": (CALLERS, scaled(CALLERS, 3), [("grown", "helper")]),
     "the helper, for a large caller and a tiny one": (CALLERS[::2], scaled(CALLERS[::2], 3), [("grown", "helper")]),
     "a caller of all that grew": (BRANCHES, scaled(BRANCHES, 2), [("grown", "loop")]),
@@ -133,6 +145,10 @@ CAUSES = {
     "new code, where it begins": (
         [], [context("main:4 feature:1 first:1", 2 * MIB), context("main:4 feature:2 second:1", MIB)],
         [("new", "feature")]),
+    "new code, of which a little looks like code that went": (
+        [context("main:4 legacy:1 helper:1", 30_000, count=3)],
+        [context("main:8:9 feature:1:7 helper:1", 30_000, count=3), context("main:8:9 feature:2 parse:7", 2 * MIB),
+         context("main:8:9 feature:3 print:7", 2 * MIB)], [("new", "feature")]),
     "one function gone and another come": (
         [context("main:4 legacy:1", 5 * MIB, count=200)], [context("main:4 cache:1", 5 * MIB, count=5)],
         [("new", "cache"), ("removed", "legacy")]),

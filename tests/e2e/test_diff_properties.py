@@ -1,6 +1,7 @@
 """Random programs: edits that change no behaviour change no result, and a planted growth is always found."""
 import os
 import random
+from collections import Counter, defaultdict
 
 import pytest
 from made_up_programs import compare, edit_harmlessly, random_program, run_again, scaled, verdicts
@@ -44,3 +45,17 @@ def test_a_planted_growth_is_found_whatever_else_is_edited(seed):
     result = compare(before, edited)
     assert verdicts(result) == [("grown", names[function])]
     assert amounts(result) == amounts(plain)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_caller_that_asks_more_of_a_shared_helper_is_blamed(seed):
+    dice = random.Random(seed)
+    before = random_program(dice)
+    sizes, callers = Counter(), defaultdict(set)
+    for each in before:
+        sizes[each.stack[:2]] += each.size
+        callers[each.stack[0]].add(each.stack[1:2])
+    shared = [call for call, size in sizes.items() if len(callers[call[0]]) > 1 and size >= 0.01 * sizes.total()]
+    call = dice.choice(shared)
+    edited, names = edit_harmlessly(dice, scaled(before, 4, lambda each: each.stack[:2] == call))
+    assert verdicts(compare(before, edited)) == [("grown", names[call[1][0]])]

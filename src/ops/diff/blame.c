@@ -7,6 +7,9 @@
 /** Code that came or went as a whole is set aside first, so that it is no part of its callers' growth. */
 enum rank { WHOLE_FUNCTION, WHOLE_SITE, CHANGED };
 
+/** So many of a helper's contexts are asked whether they changed too, which keeps the time linear. */
+enum { MOST_WITNESSES = 1024 };
+
 struct suspect {
 	uint32_t group; // MP_NO_ID for a pair on its own
 	uint32_t pair;  // that pair, or the group's first
@@ -35,6 +38,7 @@ struct blame {
 	MP_VEC(struct suspect) suspects;
 	MP_VEC(struct finding) findings;
 	uint32_t *finding_plus_one; // by pair
+	bool *is_acquitted;         // by group: it does not explain the change of a wider suspect
 
 	mp_u32_vec members; // of the suspect being heard
 	MP_VEC(struct part) parts;
@@ -46,6 +50,7 @@ static void blame_deinit(struct blame *blame)
 	MP_VEC_FREE(&blame->suspects);
 	MP_VEC_FREE(&blame->findings);
 	free(blame->finding_plus_one);
+	free(blame->is_acquitted);
 	MP_VEC_FREE(&blame->members);
 	MP_VEC_FREE(&blame->parts);
 	free(blame->part_plus_one);
@@ -73,26 +78,45 @@ static int by_rank_and_size(const void *untyped_a, const void *untyped_b)
 	return a->group != b->group ? MP_ORDER(a->group, b->group) : MP_ORDER(a->pair, b->pair);
 }
 
+static bool is_lone(const struct blame *blame, uint32_t pair)
+{
+	return mp_pair_is_lone(&blame->diff->matching.pairs.items[pair]);
+}
+
+static struct mp_error *suspect_group(struct blame *blame, uint32_t group)
+{
+	const struct mp_pair_groups *groups = blame->groups;
+	struct mp_pair_list members = mp_pairs_in_group(groups, group);
+	struct mp_sum sum = {0}, unmatched = {0};
+	MP_EACH(pair, &members) {
+		mp_sum_add_pair(&sum, blame->judge, *pair);
+		if (is_lone(blame, *pair))
+			mp_sum_add_pair(&unmatched, blame->judge, *pair);
+	}
+	struct suspect suspect = {.group = group, .rank = CHANGED, .size = fabs(mp_excess(blame->judge, &sum))};
+	if (suspect.size == 0 || suspect.size < blame->judge->least_size)
+		return NULL;
+	suspect.pair = members.items[0];
+
+	// Even of new code, a few contexts find a counterpart by chance.
+	bool is_function = mp_is_function_group(groups, group);
+	bool may_be_whole = is_one_sided(&sum) || (is_function && mp_function_is_lone(groups->matching, group));
+	double size = fabs(mp_excess(blame->judge, &unmatched));
+	if (may_be_whole && groups->matched_weights[group] < size / 3) {
+		suspect.rank = is_function ? WHOLE_FUNCTION : WHOLE_SITE;
+		suspect.level = groups->first_levels[group];
+		suspect.size = size;
+	} else if (is_one_sided(&sum)) {
+		return NULL;
+	}
+	return MP_PUSH(&blame->suspects, suspect);
+}
+
 static struct mp_error *list_suspects(struct blame *blame)
 {
 	const struct mp_judge *judge = blame->judge;
-	for (uint32_t group = 0; group < blame->groups->count; group++) {
-		struct mp_pair_list members = mp_pairs_in_group(blame->groups, group);
-		struct mp_sum sum = {0};
-		MP_EACH(pair, &members)
-			mp_sum_add_pair(&sum, judge, *pair);
-		struct suspect suspect = {.group = group, .rank = CHANGED, .size = fabs(mp_excess(judge, &sum))};
-		if (suspect.size == 0 || suspect.size < judge->least_size)
-			continue;
-		suspect.pair = members.items[0];
-		if (is_one_sided(&sum)) {
-			if (blame->groups->has_matches[group])
-				continue;
-			suspect.rank = mp_is_function_group(blame->groups, group) ? WHOLE_FUNCTION : WHOLE_SITE;
-			suspect.level = blame->groups->first_levels[group];
-		}
-		MP_TRY(MP_PUSH(&blame->suspects, suspect));
-	}
+	for (uint32_t group = 0; group < blame->groups->count; group++)
+		MP_TRY(suspect_group(blame, group));
 	for (uint32_t pair = 0; pair < blame->diff->matching.pairs.count; pair++) {
 		struct mp_sum sum = mp_sum_of_pair(judge, pair);
 		struct suspect suspect = {
@@ -112,7 +136,7 @@ static struct mp_error *gather_members(struct blame *blame, const struct suspect
 		all = mp_pairs_in_group(blame->groups, suspect->group);
 	blame->members.count = 0;
 	MP_EACH(pair, &all)
-		if (!blame->finding_plus_one[*pair])
+		if (!blame->finding_plus_one[*pair] && (suspect->rank == CHANGED || is_lone(blame, *pair)))
 			MP_TRY(MP_PUSH(&blame->members, *pair));
 	return NULL;
 }
@@ -243,7 +267,7 @@ static struct mp_error *narrow(struct blame *blame, const struct mp_sum *whole, 
 		size_t count = mp_pairs_in_group(blame->groups, part->group).count,
 			   best = mp_pairs_in_group(blame->groups, *group).count;
 		bool is_narrower = count < best || (count == best && part->level < best_level);
-		if (is_narrower && explains(blame, part, whole, own_level)) {
+		if (is_narrower && !blame->is_acquitted[part->group] && explains(blame, part, whole, own_level)) {
 			*group = part->group;
 			best_level = part->level;
 		}
@@ -255,6 +279,53 @@ static uint32_t function_of(const struct blame *blame, uint32_t group)
 {
 	struct mp_path path = path_of(blame, mp_pairs_in_group(blame->groups, group).items[0]);
 	return mp_path_site(path, blame->groups->first_levels[group])->function;
+}
+
+// For how many levels, from the leaf, two paths pass through the same sites.
+static size_t common_depth(struct mp_path a, struct mp_path b)
+{
+	size_t level = 0;
+	while (level < MP_MIN(a.depth, b.depth) && mp_path_site(a, level)->shared == mp_path_site(b, level)->shared)
+		level++;
+	return level;
+}
+
+static bool has_stayed(const struct blame *blame, uint32_t pair, const struct mp_sum *change)
+{
+	struct mp_sum own = mp_sum_of_pair(blame->judge, pair);
+	if (is_one_sided(&own))
+		return false;
+	return is_one_sided(change) || stance_of(blame->judge, &own, ratio_of(blame->judge, change)) == DISAGREES;
+}
+
+static bool all_members_pass(const struct blame *blame, const struct mp_site *site)
+{
+	MP_EACH(pair, &blame->members) {
+		struct mp_path path = path_of(blame, *pair);
+		size_t level = mp_level_in_group(blame->groups, path, mp_site_group(blame->groups, site));
+		if (mp_path_site(path, level)->shared != site->shared)
+			return false;
+	}
+	return true;
+}
+
+// If the same allocation stayed as it was for other callers, the function at `level` is only a helper, and the blame
+// goes to where their paths part from this one.
+static size_t level_past_helpers(const struct blame *blame, struct mp_path path, size_t level,
+								 const struct mp_sum *change)
+{
+	const struct mp_pair_groups *groups = blame->groups;
+	struct mp_pair_list witnesses = mp_pairs_in_group(groups, mp_site_group(groups, mp_path_site(path, level)));
+	witnesses.count = MP_MIN(witnesses.count, MOST_WITNESSES);
+	size_t parting = level;
+	MP_EACH(pair, &witnesses) {
+		size_t common = common_depth(path, path_of(blame, *pair));
+		if (common > parting && has_stayed(blame, *pair, change))
+			parting = common;
+	}
+	while (parting < path.depth && groups->is_library[mp_path_site(path, parting)->function])
+		parting++;
+	return parting < path.depth && all_members_pass(blame, mp_path_site(path, parting)) ? parting : level;
 }
 
 static struct mp_error *convict(struct blame *blame, uint32_t group)
@@ -269,8 +340,9 @@ static struct mp_error *convict(struct blame *blame, uint32_t group)
 	struct mp_change *change = &finding.change;
 	change->example = most_changed_member(blame, &finding.sum);
 	struct mp_path path = path_of(blame, change->example);
-	change->level =
+	size_t level =
 		group == MP_NO_ID ? mp_path_head(blame->groups, path) : mp_level_in_group(blame->groups, path, group);
+	change->level = level_past_helpers(blame, path, level, &finding.sum);
 	change->function = mp_path_site(path, change->level)->function;
 	MP_TRY(MP_PUSH(&blame->findings, finding));
 	MP_EACH(pair, &blame->members)
@@ -280,15 +352,21 @@ static struct mp_error *convict(struct blame *blame, uint32_t group)
 
 static struct mp_error *hear(struct blame *blame, struct suspect suspect)
 {
+	const uint32_t first = suspect.group;
 	for (;;) {
 		MP_TRY(gather_members(blame, &suspect));
 		struct mp_sum sum = mp_measure_pairs(blame->judge, &blame->members);
-		if (!mp_is_significant(blame->judge, &sum))
-			return NULL;
 		if (suspect.group == MP_NO_ID || is_one_sided(&sum))
 			return convict(blame, suspect.group);
-		if (!members_agree(blame, function_of(blame, suspect.group), ratio_of(blame->judge, &sum)))
-			return NULL;
+		if (!mp_is_significant(blame->judge, &sum) ||
+			!members_agree(blame, function_of(blame, suspect.group), ratio_of(blame->judge, &sum))) {
+			if (suspect.group == first)
+				return NULL;
+			// It seemed to explain the first, but its other contexts say otherwise.
+			blame->is_acquitted[suspect.group] = true;
+			suspect.group = first;
+			continue;
+		}
 
 		// Those that disagree are evidence for narrowing too.
 		uint32_t narrowest = suspect.group;
@@ -365,6 +443,7 @@ struct mp_error *mp_blame_amounts(struct mp_diff *diff, const struct mp_judge *j
 	MP_AUTO(blame) blame = {.diff = diff, .judge = judge, .groups = groups};
 	MP_TRY(MP_ALLOCATE(&blame.finding_plus_one, diff->matching.pairs.count));
 	MP_TRY(MP_ALLOCATE(&blame.part_plus_one, groups->count));
+	MP_TRY(MP_ALLOCATE(&blame.is_acquitted, groups->count));
 	MP_TRY(list_suspects(&blame));
 	MP_EACH(suspect, &blame.suspects)
 		MP_TRY(hear(&blame, *suspect));

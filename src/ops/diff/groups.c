@@ -31,16 +31,17 @@ static struct mp_error *file_pairs(struct mp_pair_groups *groups, size_t *next)
 }
 
 // A pair is filed by one of its paths alone, so a frame that was removed from matched stacks would look like dead code.
-static void mark_matches(struct mp_pair_groups *groups, enum mp_side side)
+static void weigh_matches(struct mp_pair_groups *groups, enum mp_side side)
 {
 	const struct mp_matched_side *own = &groups->matching->sides[side];
 	for (mp_context_id context = 0; context < mp_context_count(own->view); context++) {
 		if (own->levels_of[context] == MP_UNMATCHED)
 			continue;
 		struct mp_path path = mp_context_path(groups->matching, side, context);
+		double weight = mp_context_tally(own->runs, context).weight;
 		for (size_t level = 0; level < path.depth; level++) {
-			groups->has_matches[mp_path_site(path, level)->function] = true;
-			groups->has_matches[mp_site_group(groups, mp_path_site(path, level))] = true;
+			groups->matched_weights[mp_path_site(path, level)->function] += weight;
+			groups->matched_weights[mp_site_group(groups, mp_path_site(path, level))] += weight;
 		}
 	}
 }
@@ -58,9 +59,9 @@ struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct
 		}
 	}
 
-	MP_TRY(MP_ALLOCATE(&groups->has_matches, groups->count));
+	MP_TRY(MP_ALLOCATE(&groups->matched_weights, groups->count));
 	MP_EACH_SIDE(side)
-		mark_matches(groups, side);
+		weigh_matches(groups, side);
 
 	MP_AUTO_FREE size_t *next = NULL;
 	MP_TRY(MP_ALLOCATE(&next, groups->count));
@@ -78,7 +79,7 @@ struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct
 void mp_pair_groups_deinit(struct mp_pair_groups *groups)
 {
 	free(groups->is_library);
-	free(groups->has_matches);
+	free(groups->matched_weights);
 	free(groups->first_levels);
 	free(groups->starts);
 	free(groups->pairs);

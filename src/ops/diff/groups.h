@@ -9,10 +9,10 @@
 struct mp_pair_groups {
 	const struct mp_matching *matching;
 	size_t count;
-	bool *is_library;       // by function
-	bool *has_matches;      // by group: whether a context with a counterpart passes through it, on either side
-	uint32_t *first_levels; // by group: where the path of its first pair passes through it
-	size_t *starts;         // by group, and one more: where its pairs are in `pairs`
+	bool *is_library;        // by function
+	double *matched_weights; // by group: of the contexts with a counterpart that pass through it, on either side
+	uint32_t *first_levels;  // by group: where the path of its first pair passes through it
+	size_t *starts;          // by group, and one more: where its pairs are in `pairs`
 	uint32_t *pairs;
 };
 

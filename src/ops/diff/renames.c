@@ -14,8 +14,18 @@ enum {
 // Nor do two functions have much in common if each allocates once or twice.
 static const double telling_events = 8;
 
-enum aspect { NEIGHBOURS, BODY, PLACES, ASPECTS };
-enum trait_type { CALLER, CALLEE, OWN_POSITION, OWN_COLUMN, CALL_POSITION, CALL_COLUMN, CALL_RANK };
+enum aspect { NEIGHBOURS, BODY, PLACES, SIBLINGS, ASPECTS };
+enum trait_type {
+	CALLER,
+	CALLEE,
+	OWN_POSITION,
+	OWN_COLUMN,
+	CALL_POSITION,
+	CALL_COLUMN,
+	CALL_RANK,
+	CALL_BEFORE,
+	CALL_AFTER
+};
 
 /** In place of a neighbour that has no counterpart yet. */
 #define STRANGER (MP_NO_ID - 1)
@@ -58,14 +68,20 @@ static enum mp_side side_of(const struct round *round, uint32_t function)
 
 static struct mp_error *add_trait(struct round *round, uint32_t function, enum trait_type type, uint64_t value)
 {
-	enum aspect aspect = type <= CALLEE ? NEIGHBOURS : type == CALL_RANK ? PLACES : BODY;
-	return MP_PUSH(&round->traits, (struct trait){function, aspect, mp_hash_pair(type, value)});
+	static const enum aspect aspects[] = {[CALLER] = NEIGHBOURS, [CALLEE] = NEIGHBOURS,    [OWN_POSITION] = BODY,
+										  [OWN_COLUMN] = BODY,   [CALL_POSITION] = BODY,   [CALL_COLUMN] = BODY,
+										  [CALL_RANK] = PLACES,  [CALL_BEFORE] = SIBLINGS, [CALL_AFTER] = SIBLINGS};
+	return MP_PUSH(&round->traits, (struct trait){function, aspects[type], mp_hash_pair(type, value)});
+}
+
+static uint32_t as_known(const struct round *round, uint32_t function)
+{
+	return function != MP_NO_ID && mp_function_is_lone(round->matching, function) ? STRANGER : function;
 }
 
 static struct mp_error *add_neighbour(struct round *round, uint32_t function, enum trait_type type, uint32_t neighbour)
 {
-	if (neighbour != MP_NO_ID && mp_function_is_lone(round->matching, neighbour))
-		neighbour = STRANGER;
+	neighbour = as_known(round, neighbour);
 	round->candidates[function].has_known_neighbour |= neighbour < STRANGER;
 	return add_trait(round, function, type, neighbour);
 }
@@ -99,6 +115,10 @@ static struct mp_error *describe_function(struct round *round, enum mp_side side
 			MP_TRY(add_neighbour(round, site->callee, CALLER, site->function));
 			MP_TRY(add_position(round, site->callee, CALL_POSITION, at->line_offset, at->column));
 			MP_TRY(add_trait(round, site->callee, CALL_RANK, (uint64_t)rank << 32 | count));
+			if (rank > 0)
+				MP_TRY(add_trait(round, site->callee, CALL_BEFORE, as_known(round, sites[rank - 1]->callee)));
+			if (rank + 1 < count)
+				MP_TRY(add_trait(round, site->callee, CALL_AFTER, as_known(round, sites[rank + 1]->callee)));
 		}
 	}
 	return NULL;
@@ -207,12 +227,16 @@ static double score(const struct round *round, uint32_t a, uint32_t b)
 	// A function that changed along with its name keeps its count of events or their size.
 	bool half_the_amounts =
 		mp_closeness(x.events, y.events) >= 0.9 || mp_closeness(x.weight * y.events, y.weight * x.events) >= 0.9;
+	// Samples are all of one size.
+	bool is_sampled = round->matching->sides[MP_BEFORE].view->kind->is_sampled;
+	bool same_siblings = compare_traits(round, a, b, SIBLINGS).share == 1 && neighbours.share == 1 &&
+						 half_the_amounts && MP_MIN(x.events, y.events) >= telling_events && !is_sampled;
 	bool same_body = body.common >= TELLING_TRAITS && body.share >= 0.5 && half_the_amounts;
 	struct likeness places = compare_traits(round, a, b, PLACES);
 	bool same_count = mp_closeness(x.events, y.events) >= 0.9 && x.events >= telling_events;
 	bool same_place = places.share >= 0.5 && same_count;
 	bool same_company = neighbours.share >= 0.75 && neighbours.common + same_count >= TELLING_TRAITS;
-	if (!same_amounts && !same_body && !same_place && !same_company)
+	if (!same_amounts && !same_body && !same_place && !same_siblings && !same_company)
 		return 0;
 	return neighbours.share + body.share + places.share + amounts + mp_closeness(x.events, y.events);
 }
