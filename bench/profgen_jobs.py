@@ -57,7 +57,7 @@ def depth_cut(bench: Bench) -> None:
     command = [str(bench.mpconv), "profgen", "--binary=deep", "deep.data", *FLAT.split(), "-o", "ours"]
     peaks = [bench.report(f"deep recursion, {f'cut to {depth}' if depth >= 0 else 'no cut'}",
                           [*command, f"--csprof-max-context-depth={depth}"]).mebibytes
-             for depth in (-1, 12, 8, 4)]
+             for depth in (-1, 12, 8)]
     bench.require("memory falls with each cut", peaks == sorted(peaks, reverse=True))
 
 

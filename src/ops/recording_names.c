@@ -4,7 +4,7 @@
 #include "binary/symbol_map.h"
 
 struct module {
-	bool is_open;
+	bool is_sampled;
 	struct mp_symbolizer *symbolizer; // NULL without DWARF
 	struct mp_symbol_map symbols;
 	mp_u64_vec samples; // beside the symbols
@@ -16,8 +16,8 @@ struct namer {
 	const struct mp_recording *recording;
 	MP_VEC(struct module) modules; // beside the binaries
 	struct mp_stacks frames;
-	struct mp_stack_copier copier;
-	mp_u32_vec chain_plus_one; // by spot: its frames, as a stack in `frames`
+	mp_u64_vec counts;         // by stack of `frames`; 0 for one that is only a chain
+	mp_u32_vec chain_plus_one; // by spot of the share at hand: its frames, as a stack in `frames`
 	mp_u32_vec chain, stack;
 	struct mp_buffer name;
 };
@@ -30,7 +30,7 @@ static void namer_deinit(struct namer *namer)
 	}
 	MP_VEC_FREE(&namer->modules);
 	mp_stacks_deinit(&namer->frames);
-	mp_stack_copier_deinit(&namer->copier);
+	MP_VEC_FREE(&namer->counts);
 	MP_VEC_FREE(&namer->chain_plus_one);
 	MP_VEC_FREE(&namer->chain);
 	MP_VEC_FREE(&namer->stack);
@@ -43,7 +43,6 @@ static struct mp_error *open_module(struct namer *namer, struct module *module, 
 	struct mp_log *log = namer->recording->log;
 	const struct mp_image *image;
 	struct mp_image *debug_image = NULL;
-	module->is_open = true;
 	MP_TRY(mp_binary_image(binary, &image));
 	struct mp_error *lack = mp_binary_debug_image(namer->binaries, binary, &debug_image);
 	if (lack && mp_error_is_out_of_memory(lack))
@@ -92,8 +91,6 @@ static struct mp_error *add_code_frames(struct namer *namer, uint32_t number, ui
 	struct mp_binary *binary = namer->binaries->list.items[number];
 	struct module *module = &namer->modules.items[number];
 	struct mp_location location = {0};
-	if (!module->is_open)
-		MP_TRY(open_module(namer, module, binary));
 	if (module->symbolizer)
 		MP_TRY(mp_symbolize_uncached(module->symbolizer, address, &location));
 	for (size_t level = 0; level < location.depth; level++) {
@@ -124,7 +121,7 @@ static struct mp_error *name_spot(struct namer *namer, const struct mp_frame *sp
 	mp_stack_id chain;
 	MP_TRY(mp_add_stack(&namer->frames, namer->chain.items, namer->chain.count, &chain));
 	*chain_plus_one = chain + 1;
-	return NULL;
+	return mp_count_stack(&namer->counts, chain, 0);
 }
 
 static void count_leaf(struct namer *namer, const struct mp_frame *spot, uint64_t samples)
@@ -137,21 +134,59 @@ static void count_leaf(struct namer *namer, const struct mp_frame *spot, uint64_
 		module->samples.items[symbol] = mp_saturating_add(module->samples.items[symbol], samples);
 }
 
-static struct mp_error *name_stack(struct namer *namer, const struct mp_address_stacks *stacks, mp_stack_id id)
+static struct mp_error *name_stack(struct namer *namer, const struct mp_stack_share *share, mp_stack_id id)
 {
-	struct mp_stack spots = mp_stack_of(&stacks->stacks, id);
+	struct mp_stack spots = mp_stack_of(&share->stacks, id);
 	namer->stack.count = 0;
 	for (size_t level = 0; level < spots.depth; level++) {
 		uint32_t *chain_plus_one = &namer->chain_plus_one.items[spots.frames[level]];
 		if (!*chain_plus_one)
-			MP_TRY(name_spot(namer, mp_frame_of(&stacks->stacks, spots.frames[level]), chain_plus_one));
+			MP_TRY(name_spot(namer, mp_frame_of(&share->stacks, spots.frames[level]), chain_plus_one));
 		struct mp_stack chain = mp_stack_of(&namer->frames, *chain_plus_one - 1);
 		MP_TRY(MP_APPEND(&namer->stack, chain.frames, chain.depth));
 	}
 	mp_stack_id named;
-	count_leaf(namer, mp_frame_of(&stacks->stacks, spots.frames[0]), stacks->counts.items[id]);
+	count_leaf(namer, mp_frame_of(&share->stacks, spots.frames[0]), share->counts.items[id]);
 	MP_TRY(mp_add_stack(&namer->frames, namer->stack.items, namer->stack.count, &named));
-	return mp_view_add_copy(namer->view, &namer->copier, named, &stacks->counts.items[id], MP_NOT_COLD);
+	return mp_count_stack(&namer->counts, named, share->counts.items[id]);
+}
+
+static struct mp_error *open_modules(struct namer *namer, const struct mp_address_stacks *stacks)
+{
+	MP_TRY(MP_RESIZE(&namer->modules, namer->recording->filter.binary_count));
+	MP_EACH(share, &stacks->shares)
+		MP_EACH(spot, &share->stacks.frames)
+			if (spot->column == MP_SPOT_IN_BINARY)
+				namer->modules.items[spot->line_offset].is_sampled = true;
+	for (size_t i = 0; i < namer->modules.count; i++)
+		if (namer->modules.items[i].is_sampled)
+			MP_TRY(open_module(namer, &namer->modules.items[i], namer->binaries->list.items[i]));
+	return NULL;
+}
+
+static int compare_stacks(const void *first, const void *second, void *context)
+{
+	const struct mp_stacks *stacks = context;
+	struct mp_stack a = mp_stack_of(stacks, *(const mp_stack_id *)first);
+	struct mp_stack b = mp_stack_of(stacks, *(const mp_stack_id *)second);
+	for (size_t level = 0; level < a.depth && level < b.depth; level++)
+		if (a.frames[level] != b.frames[level])
+			return mp_compare_frames(mp_frame_of(stacks, a.frames[level]), mp_frame_of(stacks, b.frames[level]));
+	return MP_ORDER(a.depth, b.depth);
+}
+
+// Sorted, so that the view is the same for any number of threads.
+static struct mp_error *fill_view(struct namer *namer)
+{
+	MP_AUTO(mp_stack_copier) copier = {&namer->frames, &namer->view->stacks, .drops_inline_flags = true};
+	MP_AUTO_FREE mp_u32_vec order = {0};
+	for (mp_stack_id stack = 0; stack < namer->counts.count; stack++)
+		if (namer->counts.items[stack])
+			MP_TRY(MP_PUSH(&order, stack));
+	MP_SORT_WITH(&order, compare_stacks, &namer->frames);
+	MP_EACH(stack, &order)
+		MP_TRY(mp_view_add_copy(namer->view, &copier, *stack, &namer->counts.items[*stack], MP_NOT_COLD));
+	return NULL;
 }
 
 static struct mp_error *list_symbols(struct mp_recording_facts *facts, const struct module *module, struct mp_str name)
@@ -169,11 +204,14 @@ struct mp_error *mp_name_address_stacks(struct mp_recording_facts *facts, struct
 										struct mp_binaries *binaries)
 {
 	MP_AUTO(namer) namer = {view, binaries, recording};
-	namer.copier = (struct mp_stack_copier){&namer.frames, &view->stacks, .drops_inline_flags = true};
-	MP_TRY(MP_RESIZE(&namer.modules, recording->filter.binary_count));
-	MP_TRY(MP_RESIZE(&namer.chain_plus_one, stacks->stacks.frames.count));
-	MP_EACH(stack, &stacks->order)
-		MP_TRY(name_stack(&namer, stacks, *stack));
+	MP_TRY(open_modules(&namer, stacks));
+	MP_EACH(share, &stacks->shares) {
+		namer.chain_plus_one.count = 0;
+		MP_TRY(MP_RESIZE(&namer.chain_plus_one, share->stacks.frames.count));
+		for (mp_stack_id stack = 0; stack < share->counts.count; stack++)
+			MP_TRY(name_stack(&namer, share, stack));
+	}
+	MP_TRY(fill_view(&namer));
 	for (size_t i = 0; i < namer.modules.count; i++)
 		MP_TRY(list_symbols(facts, &namer.modules.items[i], binaries->list.items[i]->name));
 	return NULL;

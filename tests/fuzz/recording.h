@@ -22,7 +22,7 @@ static inline void fuzz_recording(struct mp_str bytes, bool audits)
 		!fuzz_succeeds(mp_gather_address_stacks(&stacks, &recording, 1)))
 		return;
 	uint64_t samples = 0;
-	MP_EACH(count, &stacks.counts)
+	MP_EACH(count, &stacks.shares.items[0].counts)
 		samples = mp_saturating_add(samples, *count);
 	fuzz_require(samples == recording.totals.samples);
 	fuzz_succeeds(mp_recording_warn(&recording));
