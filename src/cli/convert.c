@@ -22,8 +22,8 @@ struct mp_error *mp_convert(struct mp_session *session, const struct mp_read_set
 	MP_TRY(mp_gather_inputs(session, read, &inputs));
 	if (inputs.files.count > 1)
 		return mp_fail(MP_NOWHERE,
-					   "a conversion takes one input, and there are %zu; put -o before the output, or combine the "
-					   "inputs with 'mpconv merge'",
+					   "a conversion takes one input, and there are %zu; put -o before the output and --binary "
+					   "before a program, or combine the inputs with 'mpconv merge'",
 					   inputs.files.count);
 	if (inputs.files.items[0].weight != 1)
 		return mp_fail(MP_NOWHERE, "a conversion keeps the counters as they are; 'mpconv merge' applies weights");

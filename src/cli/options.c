@@ -150,13 +150,28 @@ static struct mp_error *unknown_option(const struct mp_arguments *arguments, con
 			for (struct mp_str rest = mp_str(option->names); rest.size;) {
 				mp_string_id id;
 				MP_TRY(mp_strings_add(&names, mp_str_split(&rest, ' '), &id));
-				mp_nearest_offer(&nearest, mp_strings_get(&names, id).data);
+				struct mp_str offered = mp_strings_get(&names, id);
+				if (offered.size > 1) // any short word is near to some letter
+					mp_nearest_offer(&nearest, offered.data);
 			}
 		}
 	}
 	if (nearest.best)
 		return mp_fail(MP_NOWHERE, "unknown option '%s'; did you mean --%s?", word, nearest.best);
 	return mp_fail(MP_NOWHERE, "unknown option '%s'; --help lists the options", word);
+}
+
+static bool takes_path(const struct mp_option *option)
+{
+	struct mp_str value = mp_str(option->value);
+	return mp_str_is(value, "FILE") || mp_str_is(value, "PATH") || mp_str_is(value, "DIR");
+}
+
+static bool is_known_option(const struct mp_arguments *arguments, const char *word)
+{
+	const char *start = word + strspn(word, "-");
+	void *field;
+	return start != word && find_option(arguments, (struct mp_str){start, strcspn(start, "=")}, &field);
 }
 
 // Takes the option at `*at`, and steps to its value if that is the next word.
@@ -175,10 +190,12 @@ static struct mp_error *take_option(struct mp_arguments *arguments, const char *
 	if (!option)
 		return unknown_option(arguments, word, name);
 	if (!value && option->type != MP_OPTION_FLAG) {
-		if (++*at == count)
+		if (++*at == count || (takes_path(option) && is_known_option(arguments, words[*at])))
 			return mp_fail(MP_NOWHERE, "%s needs a value: %s", word, option->value);
 		value = words[*at];
 	}
+	if (value && !value[0] && takes_path(option))
+		return mp_fail(MP_NOWHERE, "the path after %s is empty; is a shell variable unset?", word);
 	MP_TRY(MP_PUSH(&arguments->given, option));
 	return set_field(option, value, field);
 }
@@ -188,6 +205,8 @@ struct mp_error *mp_parse_arguments(struct mp_arguments *arguments, const char *
 	bool only_operands = false;
 	for (size_t at = 0; at < count; at++) {
 		const char *word = words[at];
+		if (!word[0])
+			return mp_fail(MP_NOWHERE, "an argument is empty; is a shell variable unset?");
 		if (only_operands || word[0] != '-' || !word[1])
 			MP_TRY(MP_PUSH(&arguments->operands, word));
 		else if (strcmp(word, "--") == 0)

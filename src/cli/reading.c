@@ -24,6 +24,17 @@ const struct mp_option_group mp_recording_options = {
 	},
 };
 
+static struct mp_error *check_standard_input(const struct mp_read_settings *settings, const struct mp_inputs *inputs)
+{
+	size_t uses = 0;
+	MP_EACH(list, &settings->input_lists)
+		uses += strcmp(*list, "-") == 0;
+	MP_EACH(file, &inputs->files)
+		uses += strcmp(file->path, "-") == 0;
+	return uses > 1 ? mp_fail(MP_NOWHERE, "standard input can be read only once; give - once, and files for the rest")
+					: NULL;
+}
+
 struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
 								  struct mp_inputs *inputs)
 {
@@ -36,6 +47,7 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_re
 		MP_TRY(mp_inputs_add_weighted(inputs, mp_str(*text), &session->log));
 	MP_EACH(list, &settings->input_lists)
 		MP_TRY(mp_inputs_add_listed(inputs, *list, &session->log));
+	MP_TRY(check_standard_input(settings, inputs));
 	return inputs->files.count ? NULL : mp_fail(MP_NOWHERE, "no input is given; name a file, or - for standard input");
 }
 
