@@ -30,13 +30,16 @@ const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 // What people hand over by mistake.
 static const struct {
 	const char *magic, *explanation;
+	size_t offset; // of the magic
 } foreign_files[] = {
 	{"\177ELF", "this is a program or library, not a profile; binaries are given with --binary"},
 	{"\x81rforpl\xff", "this is a raw PGO counter profile; index it with 'llvm-profdata merge' first"},
 	{"adcg*704", "this is GCC's AutoFDO format; convert it with 'llvm-profdata merge --sample' first"},
 	{"PK\3\4", "this is a zip archive; unpack it first"},
 	{"\3757zXZ", "this is xz data; unpack it first, or compress with gzip or zstd"},
-	{"BZh9", "this is bzip2 data; unpack it first, or compress with gzip or zstd"},
+	{"1AY&SY", "this is bzip2 data; unpack it first, or compress with gzip or zstd", 4},
+	{"ustar", "this is a tar archive; unpack it, and name the directory", 257},
+	{"<!DOCTYPE html", "this is a web page or a report, not a profile; give the profile itself"},
 	{"version https://git-lfs", "this is a Git LFS pointer, not the file itself; run 'git lfs pull'"},
 };
 
@@ -50,12 +53,24 @@ struct mp_error *mp_detect_format(struct mp_input *input, enum mp_format *format
 	return NULL;
 }
 
+bool mp_is_unwritten(struct mp_str start)
+{
+	for (size_t i = 0; i < start.size; i++)
+		if (start.data[i])
+			return false;
+	return true;
+}
+
 struct mp_error *mp_refuse_foreign_input(const struct mp_input *input)
 {
-	if (!input->window.size)
-		return mp_fail(MP_FILE(input->path), "the file is empty; check the step that should have written it");
+	struct mp_str start = input->window;
+	if (mp_is_unwritten(start))
+		return mp_fail(MP_FILE(input->path), "the file %s; check the step that should have written it",
+					   start.size ? "starts with nothing but zero bytes, as after a crash" : "is empty");
+	if (mp_codec_of(start) != MP_UNCOMPRESSED)
+		return mp_fail(MP_FILE(input->path), "it has been compressed twice; unpack it once");
 	for (size_t i = 0; i < MP_COUNT(foreign_files); i++)
-		if (mp_str_starts(input->window, foreign_files[i].magic))
+		if (mp_str_starts(mp_str_after(start, MP_MIN(foreign_files[i].offset, start.size)), foreign_files[i].magic))
 			return mp_fail(MP_FILE(input->path), "%s", foreign_files[i].explanation);
 	return NULL;
 }

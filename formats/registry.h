@@ -48,6 +48,8 @@ extern const struct mp_format_info mp_formats[MP_FORMAT_COUNT];
 
 /** By content. Consumes nothing. */
 MP_MUST_USE struct mp_error *mp_detect_format(struct mp_input *input, enum mp_format *format);
+/** Whether the start is empty or all zeros, as in a file whose writer died. */
+bool mp_is_unwritten(struct mp_str start);
 /** For an input of unknown format: says what it is if that is plain, such as an executable or an archive. */
 MP_MUST_USE struct mp_error *mp_refuse_foreign_input(const struct mp_input *input);
 /** `path` may be NULL. */

@@ -5,6 +5,8 @@
 
 #include <sys/stat.h>
 
+enum { MOST_NAMED = 8 };
+
 static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_str path, uint64_t weight)
 {
 	mp_string_id id;
@@ -12,7 +14,7 @@ static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_str path, u
 	return MP_PUSH(&inputs->files, (struct mp_input_file){mp_strings_get(&inputs->paths, id).data, weight});
 }
 
-// An empty or unreadable file counts as one, so that a run that failed to write its profile is not overlooked.
+// An unwritten or unreadable file counts as one, so that a run that failed to write its profile is not overlooked.
 static bool may_be_profile(const char *path)
 {
 	MP_AUTO(mp_input) input = {0};
@@ -22,31 +24,40 @@ static bool may_be_profile(const char *path)
 		error = mp_detect_format(&input, &format);
 	bool is_unreadable = error != NULL;
 	mp_error_destroy(error);
-	return is_unreadable || format != MP_FORMAT_UNKNOWN || !input.window.size;
+	return is_unreadable || format != MP_FORMAT_UNKNOWN || mp_is_unwritten(input.window);
 }
 
 struct directory_scan {
 	struct mp_inputs *inputs;
 	uint64_t weight;
-	struct mp_log *log;
+	size_t passed_over;
+	struct mp_buffer *their_paths;
 };
 
 static struct mp_error *add_if_profile(void *context, const char *path)
 {
-	const struct directory_scan *scan = context;
+	struct directory_scan *scan = context;
 	if (may_be_profile(path))
 		return add_file(scan->inputs, mp_str(path), scan->weight);
-	return mp_note(scan->log, "not-a-profile", MP_NOWHERE, "passed over a file that is not a profile: %s", path);
+	if (++scan->passed_over <= MOST_NAMED)
+		mp_printf(scan->their_paths, "%s%s", scan->passed_over > 1 ? ", " : "", path);
+	return mp_buffer_error(scan->their_paths);
 }
 
 static struct mp_error *add_directory(struct mp_inputs *inputs, const char *path, uint64_t weight, struct mp_log *log)
 {
 	size_t count_before = inputs->files.count;
-	struct directory_scan scan = {inputs, weight, log};
-	struct mp_error *error = mp_each_file_below(path, MP_VISIBLE_FILES, add_if_profile, &scan);
-	if (!error && inputs->files.count == count_before)
+	MP_AUTO(mp_buffer) others = {0};
+	struct directory_scan scan = {inputs, weight, .their_paths = &others};
+	MP_TRY(mp_each_file_below(path, MP_VISIBLE_FILES, add_if_profile, &scan));
+	if (scan.passed_over > MOST_NAMED)
+		mp_printf(&others, " and %zu more", scan.passed_over - MOST_NAMED);
+	if (scan.passed_over)
+		MP_TRY(mp_note(log, "not-a-profile", MP_FILE(path), "passed over what is not a profile: %s",
+					   mp_buffer_text(&others)));
+	if (inputs->files.count == count_before)
 		return mp_fail(MP_FILE(path), "this directory holds no profile; check the path");
-	return error;
+	return mp_buffer_error(&others);
 }
 
 struct mp_error *mp_inputs_add(struct mp_inputs *inputs, struct mp_str path, uint64_t weight, struct mp_log *log)

@@ -1,4 +1,6 @@
 """What every command shares: options, inputs, outputs and the terminal."""
+import bz2
+import gzip
 import os
 import pty
 import re
@@ -11,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, MPCONV, mpconv
+from support import FIXTURES, MPCONV, mpconv, run
 
 YAML = FIXTURES / "heap/catalog.yaml"
 
@@ -140,3 +142,31 @@ def test_a_long_job_shows_progress_and_an_interrupt_leaves_nothing():
     assert process.wait(60) == -signal.SIGTERM
     assert b"<stdin>" in os.read(terminal, 4096)
     assert not os.listdir()
+
+
+def test_what_a_directory_holds_besides_profiles_is_named():
+    Path("runs").mkdir()
+    Path("runs/good").write_bytes(YAML.read_bytes())
+    for name in "abcdefghij":
+        Path("runs", name).write_text("HeapProfileRecord: []\n")
+    assert "runs/a, runs/b, runs/c, runs/d, runs/e, runs/f, runs/g, runs/h and 2 more\n" in mpconv("merge", "runs").err
+
+
+def test_a_run_that_a_crash_left_as_zeros_is_not_passed_over():
+    Path("runs").mkdir()
+    Path("runs/good").write_bytes(YAML.read_bytes())
+    Path("runs/lost").write_bytes(bytes(4096))
+    assert "runs/lost: error: the file starts with nothing but zero bytes" in mpconv("merge", "runs", status=2).err
+
+
+MISTAKEN_INPUTS = {
+    "a tar archive": lambda: run("tar", "-czf", "-", "-C", YAML.parent, YAML.name).stdout,
+    "bzip2 data": lambda: bz2.compress(YAML.read_bytes(), 1),
+    "compressed twice": lambda: gzip.compress(gzip.compress(YAML.read_bytes())),
+    "a report": lambda: mpconv("report", YAML).stdout,
+}
+
+
+@pytest.mark.parametrize("kind", MISTAKEN_INPUTS)
+def test_a_file_of_another_kind_is_called_by_its_name(kind):
+    assert kind in mpconv("convert", "-", stdin=MISTAKEN_INPUTS[kind](), status=2).err
