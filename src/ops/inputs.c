@@ -7,11 +7,12 @@
 
 enum { MOST_NAMED = 8 };
 
-static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_str path, uint64_t weight)
+static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_str path, uint64_t weight, bool is_from_directory)
 {
 	mp_string_id id;
 	MP_TRY(mp_strings_add(&inputs->paths, path, &id));
-	return MP_PUSH(&inputs->files, (struct mp_input_file){mp_strings_get(&inputs->paths, id).data, weight});
+	const char *kept = mp_strings_get(&inputs->paths, id).data;
+	return MP_PUSH(&inputs->files, (struct mp_input_file){kept, weight, is_from_directory});
 }
 
 // An unwritten or unreadable file counts as one, so that a run that failed to write its profile is not overlooked.
@@ -38,7 +39,7 @@ static struct mp_error *add_if_profile(void *context, const char *path)
 {
 	struct directory_scan *scan = context;
 	if (may_be_profile(path))
-		return add_file(scan->inputs, mp_str(path), scan->weight);
+		return add_file(scan->inputs, mp_str(path), scan->weight, true);
 	if (++scan->passed_over <= MOST_NAMED)
 		mp_printf(scan->their_paths, "%s%s", scan->passed_over > 1 ? ", " : "", path);
 	return mp_buffer_error(scan->their_paths);
@@ -62,7 +63,7 @@ static struct mp_error *add_directory(struct mp_inputs *inputs, const char *path
 
 struct mp_error *mp_inputs_add(struct mp_inputs *inputs, struct mp_str path, uint64_t weight, struct mp_log *log)
 {
-	MP_TRY(add_file(inputs, path, weight));
+	MP_TRY(add_file(inputs, path, weight, false));
 	const char *kept = inputs->files.items[inputs->files.count - 1].path;
 	struct stat status;
 	if (mp_str_is(path, "-") || stat(kept, &status) != 0 || !S_ISDIR(status.st_mode))

@@ -8,6 +8,7 @@
 struct mp_input_file {
 	const char *path;
 	uint64_t weight;
+	bool is_from_directory;
 };
 
 struct mp_inputs {

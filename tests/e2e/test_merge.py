@@ -1,4 +1,5 @@
 """Merging heap profiles. llvm-profdata loses inputs when it merges, so the answers come from the programs' sources."""
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -188,3 +189,21 @@ def test_memory_does_not_grow_with_the_number_of_inputs():
     few, many = peak_of(10), peak_of(3000)
     assert contexts("out")[0] == ("scoop fetch main", 3000 * 4096, 3000)
     assert is_sanitized() or many < few + 1024
+
+
+def test_an_earlier_result_in_the_directory_of_inputs_is_not_added_again():
+    Path("runs").mkdir()
+    write_yaml("runs/a")
+    mpconv("merge", "runs", "-o", "runs/total")
+    assert "would be added again" in mpconv("merge", "runs", "-o", "./runs/total", status=2).err
+    assert contexts("runs/total") == [("f", 8, 1)]
+    mpconv("merge", "runs/total", "runs/a", "-o", "runs/total")
+    assert contexts("runs/total") == [("f", 16, 2)]
+
+
+def test_merge_takes_the_export_options_of_convert():
+    twice = [write_yaml("a"), "a"]
+    assert mpconv("merge", *twice, "--to=folded", "--value=allocations").out == "f 2\n"
+    assert b"notcold" not in gzip.decompress(mpconv("merge", *twice, "--to=pprof").stdout)
+    stricter = "--memprof-ave-lifetime-cold-threshold=301"
+    assert b"notcold" in gzip.decompress(mpconv("merge", *twice, "--to=pprof", stricter).stdout)
