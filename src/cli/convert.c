@@ -41,6 +41,10 @@ struct mp_error *mp_convert(struct mp_session *session, const struct mp_read_set
 	MP_AUTO(mp_profile) profile = {0};
 	MP_TRY(mp_load_profile(&profile, path, &options, &session->log));
 	MP_TRY(mp_name_functions(&profile, &session->binaries, &session->log));
+	bool expects_names = write->save.uses_names || session->binaries.list.count;
+	if (expects_names && profile.heap.records.count && !profile.names.functions.count)
+		MP_TRY(mp_warn(&session->log, "no-names", MP_FILE(profile.origin.path),
+					   "no function's name is known, so all stay GUIDs; give --binary the program that was profiled"));
 	return mp_write_result(session, write, &profile);
 }
 

@@ -115,12 +115,43 @@ struct mp_error *mp_check_result(const struct mp_write_settings *settings)
 	return mp_open_result(&output, settings->output, false);
 }
 
+static struct mp_error *warn_of_unused(struct mp_session *session, const struct mp_option_group *group,
+									   enum mp_format format)
+{
+	MP_EACH_OPTION(option, group)
+		MP_EACH(given, &session->arguments.given)
+			if (*given == option)
+				MP_TRY(mp_warn(&session->log, option->names, MP_NOWHERE,
+							   "--%s has no effect on %s output; leave it out, or choose another format with --to",
+							   option->names, mp_formats[format].name));
+	return NULL;
+}
+
+// Opens the output, and warns where the command line suggests that something else was expected of it.
+static struct mp_error *open_as(struct mp_output *output, enum mp_format format, struct mp_session *session,
+								const struct mp_write_settings *settings)
+{
+	if (format != MP_FORMAT_INDEXED)
+		MP_TRY(warn_of_unused(session, &mp_indexed_options, format));
+	if (format != MP_FORMAT_YAML)
+		MP_TRY(warn_of_unused(session, &mp_yaml_options, format));
+	if (mp_formats[format].content != MP_HOLDS_VIEW)
+		MP_TRY(warn_of_unused(session, &mp_export_options, format));
+	struct mp_str path = mp_str(settings->output);
+	if (mp_str_ends(path, ".zst") || (mp_str_ends(path, ".gz") && format != MP_FORMAT_PPROF))
+		MP_TRY(mp_warn(&session->log, "not-compressed", MP_FILE(settings->output),
+					   "despite its name, this is plain %s output; to compress it, leave out -o and pipe it to gzip "
+					   "or zstd",
+					   mp_formats[format].name));
+	return mp_open_result(output, settings->output, mp_formats[format].is_binary);
+}
+
 struct mp_error *mp_write_result(struct mp_session *session, const struct mp_write_settings *settings,
 								 const struct mp_profile *profile)
 {
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format = chosen_format(settings, profile);
-	MP_TRY(mp_open_result(&output, settings->output, mp_formats[format].is_binary));
+	MP_TRY(open_as(&output, format, session, settings));
 	MP_TRY(mp_save_profile(&output.buffer, profile, format, &settings->save, &session->log));
 	return mp_output_commit(&output);
 }
@@ -130,7 +161,7 @@ struct mp_error *mp_write_view(struct mp_session *session, const struct mp_write
 {
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format = mp_asked_format(settings);
-	MP_TRY(mp_open_result(&output, settings->output, mp_formats[format].is_binary));
+	MP_TRY(open_as(&output, format, session, settings));
 	MP_TRY(mp_save_view(&output.buffer, view, format, &settings->save, &session->log));
 	return mp_output_commit(&output);
 }

@@ -170,3 +170,21 @@ MISTAKEN_INPUTS = {
 @pytest.mark.parametrize("kind", MISTAKEN_INPUTS)
 def test_a_file_of_another_kind_is_called_by_its_name(kind):
     assert kind in mpconv("convert", "-", stdin=MISTAKEN_INPUTS[kind](), status=2).err
+
+
+@pytest.mark.parametrize("words, warning", [
+    (["-o", "a.yaml", "--for", "clang-19"], "--for has no effect on yaml output"),
+    (["-o", "a.folded", "--plain"], "--plain has no effect on folded output"),
+    (["-o", "a.yam", "--names"], "--names has no effect on indexed output"),
+    (["-o", "a.txt", "--value", "allocations"], "--value has no effect on indexed output"),
+    (["-o", "a.yaml.gz"], "despite its name, this is plain indexed output"),
+    (["-o", "a.yaml", "--names"], "no function's name is known"),
+    (["-o", "a.profdata", "--binary", FIXTURES / "raw/bin/pantry-22"], "no function's name is known"),
+])
+def test_a_wish_that_the_output_does_not_meet_is_warned_of(words, warning):
+    assert f"warning: {warning}" in mpconv("convert", YAML, *words).err
+
+
+@pytest.mark.parametrize("words", [["-o", "a.pb.gz", "--value=bytes"], ["-o", "a.yaml", "--names"], ["--plain"]])
+def test_a_wish_that_it_meets_is_not(words):
+    assert "warning" not in mpconv("convert", FIXTURES / "heap/released-annex-1.profdata", *words).err
