@@ -2,8 +2,8 @@
 
 usage: spark-submit spark_merge.py [--partitions N] [--mpconv PATH] LIST OUTPUT [OPTION]...
 
-LIST is as for --input-files, in UTF-8. The options, such as --binary and --keep-going, go to the merges of its files.
-Every executor must see mpconv, the inputs and the binaries at the same paths.
+LIST is as for --input-files, in UTF-8. The options, of --binary, --debug-dir, --keep-going and --quiet, go to the
+merges of its files. Every executor must see mpconv, the inputs and the binaries at the same paths.
 """
 import argparse
 import math
@@ -18,6 +18,8 @@ from pyspark import SparkConf, SparkContext  # type: ignore[import]
 
 # Partial results that one task of the tree takes in.
 FAN_IN = 8
+# Any other would act on each partition and not on the total.
+READING_OPTIONS = ("--binary", "--debug-dir", "--keep-going", "--quiet")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ def main() -> None:
     parser.add_argument("output")
     parser.add_argument("options", nargs=argparse.REMAINDER)
     args = parser.parse_args()
+    for word in args.options:
+        if word.startswith("-") and word.split("=")[0] not in READING_OPTIONS:
+            parser.error(f"{word} cannot go to the merges of a tree; give it to a last 'mpconv merge' of OUTPUT")
     lines = [line.strip() for line in args.list.read_text(encoding="utf-8-sig").splitlines()]
     inputs = [line for line in lines if line and not line.startswith("#")]
     if not inputs:

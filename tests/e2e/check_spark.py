@@ -35,3 +35,9 @@ def test_a_damaged_input_fails_the_job_by_name():
     done = submit("--mpconv", MPCONV, "list", "total", status=1)
     assert "last-week: error: the file is empty" in done.out + done.err
     assert not Path("total").exists()
+
+
+def test_an_option_that_would_act_on_each_partition_is_refused():
+    make_fleet()
+    done = submit("list", "total", "--plain", status=2)
+    assert "give it to a last 'mpconv merge'" in done.out + done.err

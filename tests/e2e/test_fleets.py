@@ -41,3 +41,11 @@ def test_a_damaged_input_stops_the_tree_unless_it_keeps_going():
     assert not list(Path().glob("total*"))
     assert damaged.name in run_script(f"{command} --keep-going").err
     assert Path("total").read_bytes() == single_merge("--input-files", "list", "--keep-going")
+
+
+@pytest.mark.parametrize("option", ["--for clang-19", "--plain", "--weighted-input=2,runs/last-week"])
+def test_an_option_that_would_act_on_each_group_is_refused(option):
+    make_fleet()
+    done = run_script(f"FAN_IN=6 fleet/tree-merge list total --binary=bin {option}", status=2)
+    assert "give it to a last 'mpconv merge'" in done.err
+    assert not list(Path().glob("total*"))
