@@ -91,6 +91,8 @@ bool mp_yaml_recognise(struct mp_str start)
 	// A printed profile may be empty, and so have no key.
 	if (mp_str_starts(start, PRINTED_START) && !mp_str_find(start, "\nMemprofProfile:"))
 		return true;
+	if (mp_codec_of(start) != MP_UNCOMPRESSED) // opening it below would unpack it
+		return false;
 	MP_AUTO(mp_input) input = {0};
 	bool is_profile = false;
 	struct mp_error *error = mp_input_open_memory(&input, "", start);

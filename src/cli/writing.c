@@ -115,6 +115,7 @@ struct mp_error *mp_check_result(const struct mp_write_settings *settings)
 	return mp_open_result(&output, settings->output, false);
 }
 
+// An option's name serves as the rule, so that each is named once.
 static struct mp_error *warn_of_unused(struct mp_session *session, const struct mp_option_group *group,
 									   enum mp_format format)
 {

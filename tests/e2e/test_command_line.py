@@ -179,7 +179,7 @@ def test_a_file_of_another_kind_is_called_by_its_name(kind):
     (["-o", "a.txt", "--value", "allocations"], "--value has no effect on indexed output"),
     (["-o", "a.yaml.gz"], "despite its name, this is plain indexed output"),
     (["-o", "a.yaml", "--names"], "no function's name is known"),
-    (["-o", "a.profdata", "--binary", FIXTURES / "raw/bin/pantry-22"], "no function's name is known"),
+    (["-o", "a.profdata", "--binary", FIXTURES / "raw/bin/libshelf.so"], "no function's name is known"),
 ])
 def test_a_wish_that_the_output_does_not_meet_is_warned_of(words, warning):
     assert f"warning: {warning}" in mpconv("convert", YAML, *words).err
