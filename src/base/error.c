@@ -84,6 +84,8 @@ struct mp_error *mp_error_locate(struct mp_error *error, struct mp_place place)
 	if (!error || error->place.path || mp_error_is_out_of_memory(error))
 		return error;
 	struct mp_error *located = mp_fail(place, "%s", error->cause);
+	if (error->appendix)
+		located = mp_error_append(located, error->appendix);
 	mp_error_destroy(error);
 	return located;
 }

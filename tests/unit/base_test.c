@@ -41,6 +41,14 @@ TEST(interned_strings_never_move)
 	assert_string_equal(where, "first");
 }
 
+TEST(an_error_keeps_its_appendix_when_it_is_given_a_place)
+{
+	struct mp_error *error = mp_error_append(mp_fail(MP_NOWHERE, "cause"), "details");
+	error = mp_error_locate(error, MP_LINE("f", 3));
+	assert_string_equal(error->appendix, "details");
+	assert_fails(error, "f:3: cause");
+}
+
 TEST(a_cursor_keeps_its_first_fault)
 {
 	struct mp_cursor cursor = mp_cursor_over("\x84\x03\0\0\0\0\0\0abcd", 12, "f");
@@ -169,6 +177,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(keys_are_numbered_in_order_of_arrival),
 		cmocka_unit_test(interned_strings_never_move),
+		cmocka_unit_test(an_error_keeps_its_appendix_when_it_is_given_a_place),
 		cmocka_unit_test(a_cursor_keeps_its_first_fault),
 		cmocka_unit_test(a_cursor_reads_leb128_and_strings),
 		cmocka_unit_test(digests_match_known_values),
