@@ -27,6 +27,10 @@ const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 	[MP_FORMAT_PPROF] = {"pprof", ".pb.gz", .is_binary = true, .is_written = true, .content = MP_HOLDS_VIEW},
 };
 
+#define TEXT_REPORT \
+	"this is the heap profiler's report in text, which cannot be converted; run again without print_text in " \
+	"MEMPROF_OPTIONS"
+
 // What people hand over by mistake.
 static const struct {
 	const char *magic, *explanation;
@@ -34,6 +38,8 @@ static const struct {
 } foreign_files[] = {
 	{"\177ELF", "this is a program or library, not a profile; binaries are given with --binary"},
 	{"\x81rforpl\xff", "this is a raw PGO counter profile; index it with 'llvm-profdata merge' first"},
+	{"Recorded MIBs", TEXT_REPORT},
+	{"MIB:", TEXT_REPORT},
 	{"adcg*704", "this is GCC's AutoFDO format; convert it with 'llvm-profdata merge --sample' first"},
 	{"PK\3\4", "this is a zip archive; unpack it first"},
 	{"\3757zXZ", "this is xz data; unpack it first, or compress with gzip or zstd"},
@@ -72,6 +78,15 @@ struct mp_error *mp_refuse_foreign_input(const struct mp_input *input)
 	for (size_t i = 0; i < MP_COUNT(foreign_files); i++)
 		if (mp_str_starts(mp_str_after(start, MP_MIN(foreign_files[i].offset, start.size)), foreign_files[i].magic))
 			return mp_fail(MP_FILE(input->path), "%s", foreign_files[i].explanation);
+	if (mp_str_starts(start, "MemprofProfile:") || mp_str_find(start, "\nMemprofProfile:"))
+		return mp_fail(MP_FILE(input->path),
+					   "this is llvm-profdata's listing of a raw profile, which no tool reads back; "
+					   "give the raw file itself, with --binary");
+	const char *dump = mp_str_find(start, MP_RAW_MAGIC);
+	if (dump)
+		return mp_fail(MP_BYTE(input->path, (uint64_t)(dump - start.data)),
+					   "a raw heap profile starts here, after other output; cut that off, or give the profile a file "
+					   "of its own with log_path in MEMPROF_OPTIONS");
 	return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/raw/dump.h"
 
+#include "formats/raw/raw.h"
+
 enum { HEADER_BYTES = 48, VERSION_OFFSET = 8, SIZE_OFFSET = 16, COUNT_BYTES = 8, NEWEST_VERSION = 5 };
 
 static const char *const section_names[MP_RAW_SECTIONS] = {"segments", "blocks", "stacks"};
@@ -30,12 +32,12 @@ struct mp_error *mp_raw_open_dump(struct mp_raw_dump *dump, struct mp_input *inp
 {
 	*dump = (struct mp_raw_dump){.input = input, .start = input->offset};
 	MP_TRY(mp_input_fill(input, HEADER_BYTES));
+	if (memcmp(input->window.data, MP_RAW_MAGIC, MP_MIN(input->window.size, strlen(MP_RAW_MAGIC))) != 0)
+		return mp_fail(mp_raw_place(dump), "what follows the last dump is not another one; only raw heap profiles can "
+										   "be joined by cat, so give other files to 'mpconv merge' separately");
 	if (input->window.size < HEADER_BYTES)
 		return mp_fail(mp_raw_place(dump), "a header takes %d bytes, but only %zu remain; " CUT_SHORT, HEADER_BYTES,
 					   input->window.size);
-	if (!mp_str_starts(input->window, MP_RAW_MAGIC))
-		return mp_fail(mp_raw_place(dump), "what follows the last dump is not another one; only raw heap profiles can "
-										   "be joined by cat, so give other files to 'mpconv merge' separately");
 
 	struct mp_cursor header = mp_cursor_over(input->window.data, HEADER_BYTES, input->path);
 	mp_take_bytes(&header, VERSION_OFFSET);

@@ -7,8 +7,6 @@
 
 #include <inttypes.h>
 
-#define MP_RAW_MAGIC "\x81rforpm\xff"
-
 #define mp_raw_damaged(place, format, ...) \
 	mp_fail((place), format "; the file is damaged, so copy it again or repeat the run", ##__VA_ARGS__)
 

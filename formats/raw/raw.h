@@ -5,6 +5,8 @@
 #include "base/input.h"
 #include "model/addresses.h"
 
+#define MP_RAW_MAGIC "\x81rforpm\xff"
+
 bool mp_raw_recognise(struct mp_str start);
 /** Reads every dump of the input into `addresses`, which must be empty. */
 MP_MUST_USE struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input, struct mp_log *log);

@@ -265,3 +265,23 @@ def test_verify_needs_no_binary_and_reads_past_faults():
     dump.blocks.append(dump.blocks[2])
     expected = {"block-without-stack", "stack-without-block", "zero-count", "repeated-stack-id"}
     assert rules(dump.write("raw"), 1) == expected
+
+
+def test_a_profile_mixed_with_the_output_of_its_program():
+    Path("raw").write_bytes(b"ready\n" + PANTRY.read_bytes())
+    assert "byte 6: error: a raw heap profile starts here" in refusal("raw", *WITH_PANTRY)
+    Path("raw").write_bytes(PANTRY.read_bytes() + b"bye\n")
+    assert "what follows the last dump is not another one" in refusal("raw", *WITH_PANTRY)
+
+
+@pytest.mark.parametrize("settings", ["print_text=1", "print_text=1:print_terse=1"])
+def test_the_text_report_of_the_runtime_is_explained(settings):
+    Path("app.c").write_text("#include <stdlib.h>\nint main(void) { return !malloc(8); }\n")
+    run("clang-22", "-fmemory-profile", "app.c", "-o", "app")
+    Path("report").write_bytes(run("./app", env={"MEMPROF_OPTIONS": f"log_path=stdout:{settings}"}).stdout)
+    assert "run again without print_text" in refusal("report", "--binary", "app")
+
+
+def test_llvms_listing_of_a_raw_profile_is_explained():
+    Path("listing").write_bytes(profdata("show", "--memory", PANTRY, "--profiled-binary", BIN / "pantry-22").stdout)
+    assert "give the raw file itself" in refusal("listing")
