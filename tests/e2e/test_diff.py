@@ -107,6 +107,7 @@ CALLERS = [context(f"main:{line} user{line}:1 helper:1", size)
            for line, size in ((4, 6 * MIB), (5, 2 * MIB), (6, 9000))]
 BRANCHES = [context(f"main:4 loop:{line} part{line}:1", line * MIB) for line in range(1, 5)]
 MESSAGES = [context(f"main:{user} user{user}:1 message:{part}", part * MIB) for user in (4, 5) for part in (1, 2)]
+COLD_MESSAGES = [replace(each, **COLD) for each in MESSAGES]
 SCATTERED = [context(f"main:{line} user4:1 message:2", 20_000) for line in range(10, 60)]
 CALLERS_OF_SCATTERED = [context("main:5 user5:1 message:2", 9 * MIB), context("main:10 user4:1 message:1", 1000),
                         context("main:11 user4:1 message:1", 1000)]
@@ -155,6 +156,11 @@ CAUSES = {
     "two callers of a helper, one gone and one come": (
         CALLERS[:2], [CALLERS[1], context("main:9 user9:2:7 helper:1", 20 * MIB, count=20)],
         [("new", "user9"), ("removed", "user4")]),
+    "a growth in a renamed function, beside code that was removed": (
+        [context("main:4:9 get:1 helper:1", 2 * MIB), context("main:9 mirror:3:7 helper:1", 4 * MIB, count=70)],
+        [context("main:4:9 fetch:1 helper:1", 6 * MIB)], [("grown", "fetch"), ("removed", "mirror")]),
+    "a flip of one of a shared helper's allocations": (
+        COLD_MESSAGES, [replace(COLD_MESSAGES[0], density=500), *COLD_MESSAGES[1:]], [("flipped", "user4")]),
     "a flip through a shared helper": (
         [context("main:4 fonts:1 helper:1", MIB, **COLD), context("main:5 icons:1 helper:1", MIB, **COLD)],
         [context("main:4 fonts:1 helper:1", MIB, count=1), context("main:5 icons:1 helper:1", MIB, **COLD)],

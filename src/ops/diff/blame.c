@@ -7,9 +7,6 @@
 /** Code that came or went as a whole is set aside first, so that it is no part of its callers' growth. */
 enum rank { WHOLE_FUNCTION, WHOLE_SITE, CHANGED };
 
-/** So many of a helper's contexts are asked whether they changed too, which keeps the time linear. */
-enum { MOST_WITNESSES = 1024 };
-
 struct suspect {
 	uint32_t group; // MP_NO_ID for a pair on its own
 	uint32_t pair;  // that pair, or the group's first
@@ -281,21 +278,19 @@ static uint32_t function_of(const struct blame *blame, uint32_t group)
 	return mp_path_site(path, blame->groups->first_levels[group])->function;
 }
 
-// For how many levels, from the leaf, two paths pass through the same sites.
-static size_t common_depth(struct mp_path a, struct mp_path b)
-{
-	size_t level = 0;
-	while (level < MP_MIN(a.depth, b.depth) && mp_path_site(a, level)->shared == mp_path_site(b, level)->shared)
-		level++;
-	return level;
-}
+struct charge {
+	const struct mp_judge *judge;
+	const struct mp_sum *sum;
+};
 
-static bool has_stayed(const struct blame *blame, uint32_t pair, const struct mp_sum *change)
+static bool has_stayed(const void *untyped, uint32_t pair)
 {
-	struct mp_sum own = mp_sum_of_pair(blame->judge, pair);
+	const struct charge *charge = untyped;
+	struct mp_sum own = mp_sum_of_pair(charge->judge, pair);
 	if (is_one_sided(&own))
 		return false;
-	return is_one_sided(change) || stance_of(blame->judge, &own, ratio_of(blame->judge, change)) == DISAGREES;
+	return is_one_sided(charge->sum) ||
+		   stance_of(charge->judge, &own, ratio_of(charge->judge, charge->sum)) == DISAGREES;
 }
 
 static bool all_members_pass(const struct blame *blame, const struct mp_site *site)
@@ -309,23 +304,12 @@ static bool all_members_pass(const struct blame *blame, const struct mp_site *si
 	return true;
 }
 
-// If the same allocation stayed as it was for other callers, the function at `level` is only a helper, and the blame
-// goes to where their paths part from this one.
-static size_t level_past_helpers(const struct blame *blame, struct mp_path path, size_t level,
-								 const struct mp_sum *change)
+// Where the function at `level` is only a helper, that of the caller which all the members have in common.
+static size_t level_to_blame(const struct blame *blame, struct mp_path path, size_t level, const struct mp_sum *change)
 {
-	const struct mp_pair_groups *groups = blame->groups;
-	struct mp_pair_list witnesses = mp_pairs_in_group(groups, mp_site_group(groups, mp_path_site(path, level)));
-	witnesses.count = MP_MIN(witnesses.count, MOST_WITNESSES);
-	size_t parting = level;
-	MP_EACH(pair, &witnesses) {
-		size_t common = common_depth(path, path_of(blame, *pair));
-		if (common > parting && has_stayed(blame, *pair, change))
-			parting = common;
-	}
-	while (parting < path.depth && groups->is_library[mp_path_site(path, parting)->function])
-		parting++;
-	return parting < path.depth && all_members_pass(blame, mp_path_site(path, parting)) ? parting : level;
+	size_t caller =
+		mp_level_past_helpers(blame->groups, path, level, has_stayed, &(struct charge){blame->judge, change});
+	return all_members_pass(blame, mp_path_site(path, caller)) ? caller : level;
 }
 
 static struct mp_error *convict(struct blame *blame, uint32_t group)
@@ -342,7 +326,7 @@ static struct mp_error *convict(struct blame *blame, uint32_t group)
 	struct mp_path path = path_of(blame, change->example);
 	size_t level =
 		group == MP_NO_ID ? mp_path_head(blame->groups, path) : mp_level_in_group(blame->groups, path, group);
-	change->level = level_past_helpers(blame, path, level, &finding.sum);
+	change->level = level_to_blame(blame, path, level, &finding.sum);
 	change->function = mp_path_site(path, change->level)->function;
 	MP_TRY(MP_PUSH(&blame->findings, finding));
 	MP_EACH(pair, &blame->members)

@@ -62,7 +62,13 @@ static enum way way_of_group(const struct flips *flips, struct mp_pair_list grou
 	return group.count ? flips->pair_ways[group.items[0]] : STAYED;
 }
 
-// The innermost site through which nothing else passes, so that a shared helper is not blamed.
+static bool has_stayed(const void *pair_ways, uint32_t pair)
+{
+	return ((const uint8_t *)pair_ways)[pair] == STAYED;
+}
+
+// The innermost site through which nothing else passes, so that a shared helper is not blamed. There is none if only
+// some of the helper's allocations flipped.
 static size_t level_to_blame(const struct flips *flips, struct mp_path path, enum way way)
 {
 	for (size_t level = 0; level < path.depth; level++) {
@@ -70,7 +76,7 @@ static size_t level_to_blame(const struct flips *flips, struct mp_path path, enu
 		if (!flips->groups->is_library[site->function] && flips->group_ways[mp_site_group(flips->groups, site)] == way)
 			return level;
 	}
-	return mp_path_head(flips->groups, path);
+	return mp_level_past_helpers(flips->groups, path, mp_path_head(flips->groups, path), has_stayed, flips->pair_ways);
 }
 
 static struct mp_error *add_flip(struct flips *flips, uint32_t number)

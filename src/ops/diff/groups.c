@@ -1,5 +1,8 @@
 #include "ops/diff/groups.h"
 
+/** So many of a helper's pairs are asked whether they changed too, which keeps the time linear. */
+enum { MOST_WITNESSES = 1024 };
+
 // Counts each group's pairs in `next`, or with `groups->pairs` there, files them at `next`.
 static struct mp_error *file_pairs(struct mp_pair_groups *groups, size_t *next)
 {
@@ -101,4 +104,31 @@ size_t mp_level_in_group(const struct mp_pair_groups *groups, struct mp_path pat
 			return level;
 	}
 	return 0;
+}
+
+// For how many levels, from the leaf, two paths pass through the same sites.
+static size_t common_depth(struct mp_path a, struct mp_path b)
+{
+	size_t level = 0;
+	while (level < MP_MIN(a.depth, b.depth) && mp_path_site(a, level)->shared == mp_path_site(b, level)->shared)
+		level++;
+	return level;
+}
+
+size_t mp_level_past_helpers(const struct mp_pair_groups *groups, struct mp_path path, size_t level,
+							 bool (*has_stayed)(const void *context, uint32_t pair), const void *context)
+{
+	const struct mp_matching *matching = groups->matching;
+	struct mp_pair_list witnesses = mp_pairs_in_group(groups, mp_site_group(groups, mp_path_site(path, level)));
+	witnesses.count = MP_MIN(witnesses.count, MOST_WITNESSES);
+	size_t parting = level;
+	MP_EACH(pair, &witnesses) {
+		if (!has_stayed(context, *pair))
+			continue;
+		size_t common = common_depth(path, mp_pair_path(matching, &matching->pairs.items[*pair]));
+		parting = MP_MAX(parting, common);
+	}
+	while (parting < path.depth && groups->is_library[mp_path_site(path, parting)->function])
+		parting++;
+	return parting < path.depth ? parting : level;
 }

@@ -28,6 +28,10 @@ void mp_pair_groups_deinit(struct mp_pair_groups *groups);
 size_t mp_path_head(const struct mp_pair_groups *groups, struct mp_path path);
 /** The innermost level at which the path, which must be one of the group's, passes through it. */
 size_t mp_level_in_group(const struct mp_pair_groups *groups, struct mp_path path, uint32_t group);
+/** If the path's allocation stayed as it was for other callers, the function at `level` is only a helper. Returns the
+ * level where the path parts from the last of theirs, or else `level`. */
+size_t mp_level_past_helpers(const struct mp_pair_groups *groups, struct mp_path path, size_t level,
+							 bool (*has_stayed)(const void *context, uint32_t pair), const void *context);
 
 static inline uint32_t mp_site_group(const struct mp_pair_groups *groups, const struct mp_site *site)
 {

@@ -82,8 +82,7 @@ static bool key_of_lasting_sites(const struct leftovers *state, const struct mp_
 }
 
 // Of the innermost `most` functions that both sides have under one name. Returns how many there were.
-static size_t hash_lasting_functions(const struct mp_matching *matching, struct mp_path path, size_t most,
-									 uint64_t *key)
+static size_t hash_lasting_names(const struct mp_matching *matching, struct mp_path path, size_t most, uint64_t *key)
 {
 	size_t count = 0;
 	*key = 0;
@@ -99,14 +98,25 @@ static size_t hash_lasting_functions(const struct mp_matching *matching, struct 
 
 static bool key_of_lasting_functions(const struct leftovers *state, const struct mp_pair *pair, uint64_t *key)
 {
-	hash_lasting_functions(state->matching, mp_pair_path(state->matching, pair), SIZE_MAX, key);
+	struct mp_path path = mp_pair_path(state->matching, pair);
+	*key = 0;
+	for (size_t level = 0; level < path.depth; level++)
+		if (!mp_function_is_lone(state->matching, mp_path_site(path, level)->function))
+			*key = *key * chain_base + term_of(path, level);
 	return true;
+}
+
+// Not for whole pairs: their renames hold, and the growth of one must not swallow code that was removed beside it.
+static bool key_of_lasting_names(const struct leftovers *state, const struct mp_pair *pair, uint64_t *key)
+{
+	hash_lasting_names(state->matching, mp_pair_path(state->matching, pair), SIZE_MAX, key);
+	return mp_pair_is_lone(pair);
 }
 
 static bool key_of_inner_functions(const struct leftovers *state, const struct mp_pair *pair, uint64_t *key)
 {
 	struct mp_path path = mp_pair_path(state->matching, pair);
-	return hash_lasting_functions(state->matching, path, TELLING_DEPTH, key) == TELLING_DEPTH;
+	return hash_lasting_names(state->matching, path, TELLING_DEPTH, key) == TELLING_DEPTH;
 }
 
 // A lone pair takes the key of its chain less one frame, if a pair with that chain is short of what it has.
@@ -140,6 +150,7 @@ static const struct pass passes[] = {
 	{key_of_functions, MP_MATCH_MOVED, SAME_CODE},              // a call moved far, or was split or joined
 	{key_of_lasting_sites, MP_MATCH_RESHAPED, NEARBY_CODE},     // a function was extracted, or inlined by hand
 	{key_of_lasting_functions, MP_MATCH_RESHAPED, NEARBY_CODE}, // the same with moved calls, or a rename was missed
+	{key_of_lasting_names, MP_MATCH_RESHAPED, NEARBY_CODE},     // a rename was guessed wrongly
 	{key_less_one_frame, MP_MATCH_RESHAPED, NEARBY_CODE},       // a call now goes through a function that was there
 	{key_of_inner_functions, MP_MATCH_RESHAPED, NEARBY_CODE},   // any of those, in a stack that was cut
 	{key_of_leaf, MP_MATCH_RESHAPED, OTHER_CODE},               // a call moved to another caller
