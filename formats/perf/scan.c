@@ -157,19 +157,3 @@ const struct mp_scanner *mp_fastest_scanner(void)
 	return &mp_portable_scanner;
 }
 #endif
-
-size_t mp_count_line_feeds(struct mp_str text)
-{
-	// Compilers turn a loop of fixed length with a one-byte sum into vector code on every machine.
-	enum { BLOCK = 240 };
-	size_t count = 0, at = 0;
-	for (; text.size - at >= BLOCK; at += BLOCK) {
-		uint8_t in_block = 0;
-		for (size_t i = 0; i < BLOCK; i++)
-			in_block = (uint8_t)(in_block + (text.data[at + i] == '\n'));
-		count += in_block;
-	}
-	for (; at < text.size; at++)
-		count += text.data[at] == '\n';
-	return count;
-}

@@ -21,8 +21,6 @@ extern const struct mp_scanner mp_portable_scanner;
 /** The fastest that this processor can run. */
 const struct mp_scanner *mp_fastest_scanner(void);
 
-size_t mp_count_line_feeds(struct mp_str text);
-
 /** Words end at a space or any control character. */
 static inline bool mp_ends_word(char c)
 {

@@ -73,8 +73,8 @@ struct mp_error *mp_perf_script_open(struct mp_perf_script *script)
 		return mp_fail(MP_FILE(recording->input->path),
 					   "the text of perf script does not say which event a sample is of; give the perf.data file "
 					   "itself (--perfdata), or leave out --event");
-	if (mp_str_starts(recording->input->window, "\xef\xbb\xbf"))
-		mp_input_consume(recording->input, 3);
+	if (mp_str_starts(recording->input->window, MP_BYTE_ORDER_MARK))
+		mp_input_consume(recording->input, strlen(MP_BYTE_ORDER_MARK));
 	struct mp_perf_event event = {.has_branches = true, .is_chosen = true};
 	MP_TRY(find_kind(recording->input, &event.has_stacks));
 	MP_TRY(MP_PUSH(&recording->events, event));

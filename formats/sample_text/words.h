@@ -6,8 +6,6 @@
 #include "model/limits.h"
 #include "model/sample_table.h"
 
-#define MP_BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /** No name starts with a digit, except a GUID, which a colon follows. */
 bool mp_starts_with_count(struct mp_str text);
 /** Takes what precedes the first blank. */

@@ -3,8 +3,6 @@
 #include "model/context_text.h"
 #include "model/limits.h"
 
-static const char byte_order_mark[] = "\xef\xbb\xbf";
-
 struct reader {
 	struct mp_counters *counters;
 	struct mp_input *input;
@@ -17,8 +15,8 @@ struct reader {
 
 static struct mp_str content_of(struct mp_str line)
 {
-	if (mp_str_starts(line, byte_order_mark))
-		line = mp_str_after(line, strlen(byte_order_mark));
+	if (mp_str_starts(line, MP_BYTE_ORDER_MARK))
+		line = mp_str_after(line, strlen(MP_BYTE_ORDER_MARK));
 	line = mp_str_trim(line);
 	return mp_str_starts(line, "#") ? mp_str("") : line;
 }

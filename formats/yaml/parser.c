@@ -19,20 +19,12 @@ static int supply_bytes(void *context, unsigned char *bytes, size_t room, size_t
 	return 1;
 }
 
-static size_t count_lines(struct mp_str text)
-{
-	size_t count = 0;
-	for (size_t i = 0; i < text.size; i++)
-		count += text.data[i] == '\n';
-	return count;
-}
-
 struct mp_error *mp_yaml_parser_init(struct mp_yaml_parser *parser, struct mp_input *input,
 									 const struct mp_yaml_handover *handover)
 {
 	*parser = (struct mp_yaml_parser){.input = input, .handover = handover};
 	parser->unread_prefix = mp_buffer_str(&handover->prefix);
-	parser->prefix_lines = count_lines(parser->unread_prefix);
+	parser->prefix_lines = mp_count_line_feeds(parser->unread_prefix);
 	if (!yaml_parser_initialize(&parser->libyaml))
 		return mp_out_of_memory();
 	yaml_parser_set_input(&parser->libyaml, supply_bytes, parser);
@@ -57,7 +49,7 @@ static struct mp_str text_ahead(const yaml_parser_t *libyaml)
 static struct mp_error *encoding_error(const struct mp_yaml_parser *parser)
 {
 	const yaml_parser_t *libyaml = &parser->libyaml;
-	size_t line = libyaml->mark.line + count_lines(text_ahead(libyaml));
+	size_t line = libyaml->mark.line + mp_count_line_feeds(text_ahead(libyaml));
 	struct mp_place place = MP_LINE(parser->input->path, line_in_file(parser, line));
 	if (strstr(libyaml->problem, "control characters"))
 		return mp_fail(place,

@@ -151,13 +151,12 @@ struct mp_error *mp_input_open_memory(struct mp_input *input, const char *name, 
 
 struct mp_error *mp_input_open_text(struct mp_input *input, const char *path)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	MP_TRY(mp_input_open(input, path, NULL));
 	MP_TRY(mp_input_fill_all(input));
 	if (input->window.size && memchr(input->window.data, 0, input->window.size))
 		return mp_fail(MP_FILE(input->path), "this is UTF-16 or binary data; save it as UTF-8 text");
-	if (mp_str_starts(input->window, byte_order_mark))
-		mp_input_consume(input, strlen(byte_order_mark));
+	if (mp_str_starts(input->window, MP_BYTE_ORDER_MARK))
+		mp_input_consume(input, strlen(MP_BYTE_ORDER_MARK));
 	return NULL;
 }
 

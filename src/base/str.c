@@ -12,6 +12,22 @@ const char *mp_str_find(struct mp_str str, const char *needle)
 	return str.size ? memmem(str.data, str.size, needle, strlen(needle)) : NULL;
 }
 
+size_t mp_count_line_feeds(struct mp_str text)
+{
+	// Compilers turn a loop of fixed length with a one-byte sum into vector code on every machine.
+	enum { BLOCK = 240 };
+	size_t count = 0, at = 0;
+	for (; text.size - at >= BLOCK; at += BLOCK) {
+		uint8_t in_block = 0;
+		for (size_t i = 0; i < BLOCK; i++)
+			in_block = (uint8_t)(in_block + (text.data[at + i] == '\n'));
+		count += in_block;
+	}
+	for (; at < text.size; at++)
+		count += text.data[at] == '\n';
+	return count;
+}
+
 static bool is_space(char c)
 {
 	return c == ' ' || (c >= '\t' && c <= '\r');

@@ -11,6 +11,8 @@ struct mp_str {
 	size_t size;
 };
 
+#define MP_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /** The two arguments of "%.*s", cut to a length that suits a message. */
 #define MP_SHOW(str) (int)MP_MIN((str).size, 200), (str).size ? (str).data : ""
 
@@ -56,6 +58,7 @@ static inline bool mp_is_digit(int c)
 int mp_str_compare(struct mp_str a, struct mp_str b);
 /** Where `needle` first occurs, or NULL. */
 const char *mp_str_find(struct mp_str str, const char *needle);
+size_t mp_count_line_feeds(struct mp_str text);
 /** Without the ASCII white space at both ends. */
 struct mp_str mp_str_trim(struct mp_str str);
 /** Returns what precedes the first `separator`, or all of it, and leaves in `rest` what follows. */

@@ -61,11 +61,6 @@ void mp_sort_with(void *items, size_t count, size_t item_size, int (*compare)(co
 		qsort_r(items, count, item_size, compare, (void *)context);
 }
 
-int mp_compare_u32(const void *a, const void *b)
-{
-	return MP_ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 int mp_compare_u64(const void *a, const void *b)
 {
 	return MP_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);

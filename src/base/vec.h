@@ -82,7 +82,6 @@ MP_MUST_USE static inline struct mp_error *mp_vec_reserve(void *address_of_items
 void mp_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
 void mp_sort_with(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),
 				  const void *context);
-int mp_compare_u32(const void *a, const void *b);
 int mp_compare_u64(const void *a, const void *b);
 
 #endif

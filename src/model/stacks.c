@@ -22,11 +22,6 @@ static inline mp_frame_id find_hashed_frame(const struct mp_stacks *stacks, cons
 	return MP_NO_ID;
 }
 
-mp_frame_id mp_find_frame(const struct mp_stacks *stacks, const struct mp_frame *frame)
-{
-	return find_hashed_frame(stacks, frame, hash_frame(frame));
-}
-
 struct mp_error *mp_add_frame(struct mp_stacks *stacks, const struct mp_frame *frame, mp_frame_id *id)
 {
 	uint64_t hash = hash_frame(frame);

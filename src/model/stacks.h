@@ -33,8 +33,6 @@ MP_MUST_USE struct mp_error *mp_add_frame(struct mp_stacks *stacks, const struct
 /** `frames`, leaf first, must not point into `stacks`. An error about a limit has no place. */
 MP_MUST_USE struct mp_error *mp_add_stack(struct mp_stacks *stacks, const mp_frame_id *frames, size_t depth,
 										  mp_stack_id *id);
-/** The frame's id, or MP_NO_ID. */
-mp_frame_id mp_find_frame(const struct mp_stacks *stacks, const struct mp_frame *frame);
 /** Fails, with no place, if one stack or all stacks together would pass their limit. */
 MP_MUST_USE struct mp_error *mp_check_stack_limits(uint64_t depth, uint64_t total_frames);
 /** By function, line offset, column and inline flag. */
