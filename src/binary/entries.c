@@ -36,7 +36,7 @@ struct mp_error *mp_entry_ranges(Dwarf_Die *entry, uint64_t code_start, uint32_t
 struct scope_attributes {
 	struct mp_scope_entry *scope;
 	Dwarf_Attribute low, high;
-	bool has_range_list;
+	bool has_range_list, has_line_or_linkage_name, is_declaration;
 };
 
 static int note_scope_attribute(Dwarf_Attribute *attribute, void *context)
@@ -67,7 +67,10 @@ static int note_scope_attribute(Dwarf_Attribute *attribute, void *context)
 	case DW_AT_decl_line:
 	case DW_AT_linkage_name:
 	case DW_AT_MIPS_linkage_name:
-		found->scope->is_fully_described = true;
+		found->has_line_or_linkage_name = true;
+		break;
+	case DW_AT_declaration:
+		found->is_declaration = true;
 		break;
 	default:
 		break;
@@ -80,6 +83,8 @@ static struct mp_error *read_scope(struct mp_scope_entry *scope, uint64_t code_s
 	struct scope_attributes found = {scope};
 	if (dwarf_getattrs(&scope->entry, note_scope_attribute, &found, 0) < 0)
 		return mp_libdw_error();
+	// Even -gmlt gives a line to the declarations of the functions that are called.
+	scope->is_fully_described = found.has_line_or_linkage_name && !found.is_declaration;
 	if (!found.low.code || !found.high.code)
 		return found.has_range_list ? mp_entry_ranges(&scope->entry, code_start, 0, &scope->ranges) : NULL;
 

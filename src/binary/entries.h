@@ -15,7 +15,7 @@ struct mp_scope_entry {
 	size_t depth;        // in the tree; the children of the root have 1
 	size_t closed_depth; // the scopes visited earlier at this depth or below it do not enclose this one
 	bool is_inlined;
-	bool is_fully_described; // has a start line or a linkage name of its own
+	bool is_fully_described; // a definition with a start line or a linkage name of its own
 	uint32_t call_file, call_line, call_column, discriminator;
 	mp_span_vec ranges; // none for a declaration, an abstract entry or discarded code
 };

@@ -2,6 +2,8 @@
 
 #include "binary/units.h"
 
+#include <dwarf.h>
+
 static struct mp_error *in_binary(const struct mp_symbolizer *symbolizer, struct mp_error *error)
 {
 	return error ? mp_error_locate(error, MP_FILE(symbolizer->units.sections.path)) : NULL;
@@ -205,6 +207,13 @@ static struct mp_error *survey_unit(struct mp_units *units, struct mp_unit *unit
 	return NULL;
 }
 
+static bool is_from_gcc(struct mp_unit *unit)
+{
+	Dwarf_Attribute attribute;
+	const char *producer = dwarf_formstring(dwarf_attr(&unit->entries, DW_AT_producer, &attribute));
+	return producer && mp_str_starts(mp_str(producer), "GNU C");
+}
+
 struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_survey *survey)
 {
 	struct mp_units *units = &symbolizer->units;
@@ -213,8 +222,11 @@ struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_su
 			MP_TRY(in_binary(symbolizer, survey_unit(units, unit, survey)));
 	MP_EACH(range, &units->ranges) {
 		survey->code_bytes += range->end - range->start;
-		if (units->list.items[range->owner].is_terse)
+		struct mp_unit *unit = &units->list.items[range->owner];
+		if (unit->is_terse)
 			survey->terse_bytes += range->end - range->start;
+		if (is_from_gcc(unit))
+			survey->gcc_bytes += range->end - range->start;
 	}
 	return NULL;
 }

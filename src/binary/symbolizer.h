@@ -68,6 +68,7 @@ struct mp_survey {
 
 	// The bytes of code that were seen, and those of them that were built without -fdebug-info-for-profiling.
 	uint64_t code_bytes, terse_bytes;
+	uint64_t gcc_bytes; // those that GCC compiled
 };
 
 /** Goes through the whole binary, with one unit's index in memory at a time. */

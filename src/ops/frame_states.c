@@ -136,6 +136,9 @@ static struct mp_error *read_lines(struct judge *judge, const struct mp_image *i
 	if (survey.terse_bytes > survey.code_bytes / 2)
 		judge->obstacle = "the binary's debug information has no linkage names or start lines; build with -g, or add "
 						  "-fdebug-info-for-profiling to -gmlt";
+	else if (!judge->view->kind->is_sampled && survey.gcc_bytes && survey.gcc_bytes == survey.code_bytes)
+		judge->obstacle = "the binary was compiled by GCC, whose columns and start lines are not clang's; give a build "
+						  "by clang";
 	else
 		judge->can_tell = true;
 	return NULL;

@@ -119,11 +119,18 @@ def test_functions_that_are_now_inlined_keep_their_places(profiled):
 
 
 def test_a_build_that_cannot_tell_names_the_flag_and_fails_only_a_gate(profiled):
-    build_store("-O2", "-gmlt")
+    build_store("-O2", "-gmlt", "-include", "new")  # whose declarations have lines even so
     report = verdict(profiled / "program.profdata", "--binary=store")
     assert "-fdebug-info-for-profiling" in message_of(report, "cannot-measure")
     assert "freshness" not in report
     verdict(profiled / "program.profdata", "--binary=store", "--min-match=1", status=1)
+
+
+def test_a_build_by_gcc_cannot_tell(profiled):
+    run("g++", "-O2", "-g", SOURCES / "store.cpp", "-o", "store")
+    report = verdict(profiled / "program.profdata", "--binary=store")
+    assert "GCC" in message_of(report, "cannot-measure")
+    assert "freshness" not in report
 
 
 def test_a_build_without_columns_is_compared_by_lines(profiled):
