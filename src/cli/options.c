@@ -190,7 +190,8 @@ static struct mp_error *take_option(struct mp_arguments *arguments, const char *
 	if (!option)
 		return unknown_option(arguments, word, name);
 	if (!value && option->type != MP_OPTION_FLAG) {
-		if (++*at == count || (takes_path(option) && is_known_option(arguments, words[*at])))
+		++*at;
+		if (*at == count || (takes_path(option) && is_known_option(arguments, words[*at])))
 			return mp_fail(MP_NOWHERE, "%s needs a value: %s", word, option->value);
 		value = words[*at];
 	}
