@@ -1,5 +1,13 @@
-# With its slash, so that it is the folder and not the target.
-EXTRA_DIST += bench/
+EXTRA_DIST += \
+	bench/diff_jobs.py \
+	bench/harness.py \
+	bench/profgen_jobs.py \
+	bench/raw_jobs.py \
+	bench/report_jobs.py \
+	bench/run \
+	bench/sample_jobs.py \
+	bench/workloads \
+	bench/yaml_jobs.py
 
 # BENCH_FLAGS takes the options of bench/run, such as --only yaml --runs 1.
 .PHONY: bench

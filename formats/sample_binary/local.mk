@@ -7,3 +7,4 @@ libmpcore_a_SOURCES += \
 	formats/sample_binary/read.c \
 	formats/sample_binary/sample_binary.h \
 	formats/sample_binary/write.c
+EXTRA_DIST += formats/sample_binary/README.md
