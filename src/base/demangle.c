@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-enum { LONGEST_KEPT_LIST = 16 };
+enum { LONGEST_KEPT_LIST = 16, LONGEST_TAG = 32 };
 
 #ifdef HAVE_LIBIBERTY
 #define HAVE_DECL_BASENAME 1 // or libiberty.h declares its own
@@ -97,6 +97,13 @@ void mp_put_shortened(struct mp_buffer *out, struct mp_str name)
 {
 	for (size_t at = 0; at < name.size;) {
 		struct mp_str rest = mp_str_after(name, at);
+		// A tag such as [abi:cxx11] is on every function that returns a string, and tells a reader nothing.
+		const char *tag_end =
+			mp_str_starts(rest, "[abi:") ? memchr(rest.data, ']', MP_MIN(rest.size, LONGEST_TAG)) : NULL;
+		if (tag_end) {
+			at += (size_t)(tag_end - rest.data) + 1;
+			continue;
+		}
 		size_t length = bracketed_word(rest);
 		// A leading "<Type as Trait>" is the best part of a Rust name.
 		bool opens_list = !length && at && (rest.data[0] == '<' || rest.data[0] == '(');
