@@ -111,12 +111,8 @@ static struct mp_error *parse_conditions(const struct settings *settings, unsign
 
 static int format_of(const struct mp_session *session, const struct settings *settings)
 {
-	static const char *const extensions[] = {[AS_JSON] = ".json", [AS_MARKDOWN] = ".md", [AS_HTML] = ".html"};
-	if (!mp_option_given(&session->arguments, "format"))
-		for (int format = AS_JSON; format <= AS_HTML; format++)
-			if (mp_str_ends(mp_str(settings->write.output), extensions[format]))
-				return format;
-	return settings->format;
+	static const char *const extensions[] = {".txt", ".json", ".md", ".html", NULL};
+	return mp_report_format(session, &settings->write, settings->format, extensions);
 }
 
 struct side {

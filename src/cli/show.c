@@ -49,7 +49,8 @@ static const struct mp_option_group show_options = {
 		 "decimal id that clang prints."},
 		{"frames", MP_OPTION_COUNT, FIELD(frames), "N",
 		 "Frames to print of each stack, apart from the standard library's (default: 3); with 0, whole stacks."},
-		{"format", MP_OPTION_CHOICE, FIELD(format), "text|json", "How to print it (default: text)."},
+		{"format", MP_OPTION_CHOICE, FIELD(format), "text|json",
+		 "How to write it. By default it follows the output's extension, or else is text."},
 		{"memory", MP_OPTION_FLAG, FIELD(prints_yaml), NULL,
 		 "Print the whole heap profile as YAML instead, as llvm-profdata does."},
 		{0},
@@ -126,9 +127,11 @@ static struct mp_error *rank(struct mp_show *show, const char *order)
 	return mp_group_contexts(view, &show->contexts, MP_BY_CALL_PATH, is_inclusive, &show->call_paths);
 }
 
-static struct mp_error *put_result(struct mp_buffer *out, const struct mp_show *show, const struct settings *settings)
+static struct mp_error *put_result(struct mp_buffer *out, const struct mp_show *show, const struct mp_session *session,
+								   const struct settings *settings)
 {
-	if (settings->format == AS_JSON)
+	static const char *const extensions[] = {".txt", ".json", NULL};
+	if (mp_report_format(session, &settings->write, settings->format, extensions) == AS_JSON)
 		return mp_put_show_json(out, show);
 	if (settings->filter.id && show->contexts.count == 1)
 		return mp_put_explanation(out, show, show->contexts.items[0]);
@@ -154,7 +157,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_open_result(&output, settings->write.output, false));
 	show.has_color = mp_uses_color(session, output.buffer.fd);
-	MP_TRY(put_result(&output.buffer, &show, settings));
+	MP_TRY(put_result(&output.buffer, &show, session, settings));
 	return mp_output_commit(&output);
 }
 

@@ -22,6 +22,7 @@ struct settings {
 // In the order of the words of --format.
 static const struct mp_report_form *const forms[] = {&mp_text_form, &mp_json_form, &mp_sarif_form, &mp_junit_form,
 													 &mp_github_form};
+static const char *const extensions[] = {".txt", ".json", ".sarif", ".xml", NULL};
 
 static const struct mp_option_group verify_options = {
 	"Checks",
@@ -33,7 +34,8 @@ static const struct mp_option_group verify_options = {
 		{"strict", MP_OPTION_FLAG, FIELD(verify.is_strict), NULL, "Fail on warnings too."},
 		{"ignore", MP_OPTION_LIST, FIELD(ignored), "RULE", "Leave out the findings of a rule. May be repeated."},
 		{"format", MP_OPTION_CHOICE, FIELD(form), "text|json|sarif|junit|github",
-		 "How to report (default: text). 'github' prints annotations for GitHub Actions."},
+		 "How to report. By default it follows the output's extension (.json, .sarif, .xml), or else is text. 'github' "
+		 "prints annotations for GitHub Actions."},
 		{"list-rules", MP_OPTION_FLAG, FIELD(lists_rules), NULL, "Print the rules and check nothing."},
 		{0},
 	},
@@ -86,7 +88,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_open_result(&output, settings->write.output, false));
-	const struct mp_report_form *form = forms[settings->form];
+	const struct mp_report_form *form = forms[mp_report_format(session, &settings->write, settings->form, extensions)];
 	struct mp_reporter reporter = {.out = &output.buffer,
 								   .json = {&output.buffer},
 								   .has_color = mp_uses_color(session, output.buffer.fd),

@@ -93,6 +93,17 @@ enum mp_format mp_asked_format(const struct mp_write_settings *settings)
 	return settings->format ? (enum mp_format)settings->format : mp_format_of_extension(settings->output);
 }
 
+int mp_report_format(const struct mp_session *session, const struct mp_write_settings *settings, int given,
+					 const char *const *extensions)
+{
+	if (!settings->output || mp_option_given(&session->arguments, "format"))
+		return given;
+	for (int format = 0; extensions[format]; format++)
+		if (mp_str_ends(mp_str(settings->output), extensions[format]))
+			return format;
+	return given;
+}
+
 static enum mp_format chosen_format(const struct mp_write_settings *settings, const struct mp_profile *profile)
 {
 	enum mp_format format = mp_asked_format(settings);

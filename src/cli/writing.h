@@ -23,6 +23,10 @@ const char *mp_clang_word(size_t number);
 
 /** What --to or the extension asks for; MP_FORMAT_UNKNOWN if neither does. */
 enum mp_format mp_asked_format(const struct mp_write_settings *settings);
+/** The number `given` to a report's --format or, without that option, that of the output's extension. `extensions` is
+ * in the order of the option's words, and ends with NULL. */
+int mp_report_format(const struct mp_session *session, const struct mp_write_settings *settings, int given,
+					 const char *const *extensions);
 /** Refuses, before the long work of reading, an output that could not be written. */
 MP_MUST_USE struct mp_error *mp_check_result(const struct mp_write_settings *settings);
 MP_MUST_USE struct mp_error *mp_write_result(struct mp_session *session, const struct mp_write_settings *settings,

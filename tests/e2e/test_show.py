@@ -1,6 +1,8 @@
 """`show`: counting, classes against real clang, filters and the text for people."""
+import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -214,3 +216,15 @@ def test_calling_contexts_and_recursion():
 def test_counts_repeated_in_a_base_profile_count_once():
     text = "main:30:1\n 1: 10\n 2: work:20\n  1: 20\n  !Attributes: 4\nwork:20:1\n 1: 20\n"
     assert show(write_file("cpu.txt", text))["totals"]["samples"] == 30
+
+
+def test_the_extension_of_the_output_chooses_the_format():
+    profile = write_sites(site("load"))
+    mpconv("show", profile, "-o", "shown.json")
+    assert json.loads(Path("shown.json").read_text())["totals"]["bytes"] == 100
+    mpconv("show", profile, "-o", "shown.json", "--format=text")
+    assert Path("shown.json").read_text().startswith("File")
+
+
+def test_a_short_name_has_no_abi_tag():
+    assert " read_name  +1:2" in mpconv("show", write_sites(site("_Z9read_nameB5cxx11v"))).out

@@ -170,3 +170,10 @@ def test_the_jobs_of_the_guide_pass_a_fresh_profile_and_fail_a_stale_one():
             run_script(script, status=status)
         junit = ElementTree.parse(gitlab_job["artifacts"]["reports"]["junit"])
         assert len(junit.findall(".//failure")) == status
+
+
+@pytest.mark.parametrize("extension, form", [("json", "json"), ("sarif", "sarif"), ("xml", "junit"), ("log", "text")])
+def test_the_extension_of_the_output_chooses_the_format(extension, form):
+    profile = write_sites(site("load"))
+    mpconv("verify", profile, "-o", f"report.{extension}")
+    assert Path(f"report.{extension}").read_text() == mpconv("verify", profile, "--format", form).out
