@@ -224,6 +224,13 @@ def test_normalize_allows_for_a_longer_run_and_for_what_is_allocated_once():
     assert verdicts(compare(before, longer + scaled([work], 30), "--normalize")) == [("grown", "load")]
 
 
+def test_normalize_is_not_misled_by_one_caller_of_a_large_helper():
+    before = [context(f"main:{line} user{line}:1 helper:{part}", 10 * MIB) for line in (4, 5, 6) for part in (1, 2)]
+    after = scaled(scaled(before, 2), 4, lambda each: each.has("user4"))
+    assert verdicts(compare(before, after, "--normalize")) == [("grown", "user4")]
+    assert "+120.0 MiB" in mpconv("diff", "before.yaml", "after.yaml", "--normalize").out
+
+
 def test_many_small_growths_trip_the_gate_on_the_total():
     before = [context(f"main:{line} part{line}:1", MIB) for line in range(50)]
     after = run_again(random.Random(1), scaled(before, 1.15), spread=0.02)

@@ -87,6 +87,53 @@ static struct mp_error *estimate_scale(struct mp_matching *matching)
 	return NULL;
 }
 
+// Without what was inlined at its leaf, since samples wander between a function and what it inlines.
+static uint64_t key_of_real_calls(const struct mp_matching *matching, const struct mp_pair *pair)
+{
+	enum mp_side side = mp_pair_side(pair);
+	struct mp_path path = mp_pair_path(matching, pair);
+	size_t level = 0;
+	while (level < path.depth && mp_context_is_inline(matching->sides[side].view, pair->example[side], level))
+		level++;
+	uint64_t key = 0;
+	for (; level < path.depth; level++)
+		key = mp_hash_pair(key, mp_path_site(path, level)->function);
+	return key;
+}
+
+// One busy caller of a shared helper carries the helper's whole vote, so the chains of calls vote again if they can:
+// most of the weight must be in chains with enough events to have a ratio.
+static struct mp_error *refine_scale(struct mp_matching *matching)
+{
+	const double telling_events = 20;
+	MP_AUTO(mp_keys) keys = {0};
+	MP_AUTO_FREE MP_VEC(struct mp_pair) chains = {0};
+	double total[MP_SIDES] = {0};
+	MP_EACH(pair, &matching->pairs) {
+		uint32_t chain;
+		MP_TRY(mp_keys_add(&keys, key_of_real_calls(matching, pair), &chain));
+		MP_TRY(MP_RESIZE(&chains, keys.list.count));
+		MP_EACH_SIDE(side) {
+			mp_tally_add(&chains.items[chain].tally[side], pair->tally[side]);
+			total[side] += pair->tally[side].weight;
+		}
+	}
+
+	MP_AUTO_FREE mp_votes votes = {0};
+	double voting = 0;
+	MP_EACH(chain, &chains) {
+		struct mp_diff_tally before = chain->tally[MP_BEFORE], after = chain->tally[MP_AFTER];
+		if (MP_MIN(before.events, after.events) < telling_events || MP_MIN(before.weight, after.weight) == 0)
+			continue;
+		double share = (before.weight / total[MP_BEFORE] + after.weight / total[MP_AFTER]) / 2;
+		MP_TRY(MP_PUSH(&votes, (struct mp_vote){.value = after.weight / before.weight, .weight = share}));
+		voting += share;
+	}
+	if (voting > 0.5)
+		matching->scale = mp_typical_value(&votes, matching->scale);
+	return NULL;
+}
+
 static struct mp_error *pair_by_sites(struct mp_matching *matching, enum mp_side side, struct mp_keys *paths)
 {
 	struct mp_matched_side *own = &matching->sides[side];
@@ -130,7 +177,9 @@ struct mp_error *mp_match(struct mp_matching *matching, const struct mp_runs *be
 	MP_AUTO(mp_keys) paths = {0};
 	MP_EACH_SIDE(side)
 		MP_TRY(pair_by_sites(matching, side, &paths));
-	return mp_match_leftovers(matching);
+	MP_TRY(mp_match_leftovers(matching));
+	// Which callers a sample profile records depends on inlining, so only its functions can vote.
+	return ignores_length && before->view.kind != &mp_sample_kind ? refine_scale(matching) : NULL;
 }
 
 void mp_matching_deinit(struct mp_matching *matching)

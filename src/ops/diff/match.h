@@ -52,7 +52,7 @@ struct mp_matching {
 	MP_VEC(struct mp_matched_function) functions;
 	size_t shared_site_count;
 	MP_VEC(struct mp_pair) pairs;
-	/** By how much the typical function's weight was multiplied; 1 unless lengths of runs are to be ignored. */
+	/** By how much the typical code's weight was multiplied; 1 unless lengths of runs are to be ignored. */
 	double scale;
 };
 
