@@ -12,6 +12,18 @@ static void place(struct mp_index *index, struct mp_index_slot item)
 	index->slots[slot] = item;
 }
 
+// Not calloc: a fresh page that is read before it is written faults twice.
+static struct mp_error *allocate_slots(struct mp_index *index)
+{
+	size_t size = (index->mask + 1) * sizeof(*index->slots);
+	index->slots = malloc(size);
+	if (!index->slots)
+		return mp_out_of_memory();
+	mp_prefer_huge_pages(index->slots, size);
+	explicit_bzero(index->slots, size);
+	return NULL;
+}
+
 struct mp_error *mp_index_reserve(struct mp_index *index, size_t total)
 {
 	size_t old_slots = index->slots ? index->mask + 1 : 0, slots = MP_MAX(old_slots, FIRST_SLOTS);
@@ -20,7 +32,7 @@ struct mp_error *mp_index_reserve(struct mp_index *index, size_t total)
 	if (slots == old_slots)
 		return NULL;
 	struct mp_index grown = {.mask = slots - 1, .count = index->count};
-	MP_TRY(MP_ALLOCATE(&grown.slots, grown.mask + 1));
+	MP_TRY(allocate_slots(&grown));
 	for (size_t i = 0; i < old_slots; i++)
 		if (index->slots[i].id_plus_one)
 			place(&grown, index->slots[i]);

@@ -71,12 +71,14 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 	return mp_output_commit(&output);
 }
 
-// After one large block is freed, glibc puts blocks of that size on its heap, where each thread's tables would stay
-// resident through the later, larger steps.
-static void return_large_blocks(void)
+static void tune_glibc_malloc(void)
 {
 #ifdef M_MMAP_THRESHOLD
+	// Else, once a large block is freed, its like go on the heap, where each thread's tables would stay resident
+	// through the later, larger steps.
 	mallopt(M_MMAP_THRESHOLD, 512 << 10);
+	// Contexts are freed by the million, and glibc would sweep its fast bins again and again.
+	mallopt(M_MXFAST, 0);
 #endif
 }
 
@@ -101,7 +103,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_TRY(ignore_extbinary_flags(settings, &session->log));
 	MP_TRY(mp_check_result(&settings->write));
 
-	return_large_blocks();
+	tune_glibc_malloc();
 	MP_AUTO(mp_profile) profile = {0};
 	{
 		// Released before writing, to lower the peak of memory.

@@ -124,8 +124,12 @@ struct mp_context *mp_context_next_child(const struct mp_context *parent, const 
 
 static struct mp_error *append_children(const struct mp_context *parent, mp_contexts *list)
 {
-	MP_EACH_CHILD(child, parent)
-		MP_TRY(MP_PUSH(list, child));
+	if (!parent->children)
+		return parent->only_child ? MP_PUSH(list, parent->only_child) : NULL;
+	mp_sample_table_sort(parent->children);
+	MP_EACH(child, parent->children)
+		if (child->link)
+			MP_TRY(MP_PUSH(list, child->link));
 	return NULL;
 }
 
