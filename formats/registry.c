@@ -67,6 +67,13 @@ bool mp_is_unwritten(struct mp_str start)
 	return true;
 }
 
+// Both top-level keys of heap YAML have this word. The UTF-16 form is found in either byte order.
+static bool may_be_heap_yaml(struct mp_str start)
+{
+	static const char wide[] = "P\0r\0o\0f\0i\0l\0e";
+	return mp_str_find(start, "Profile") || memmem(start.data, start.size, wide, sizeof(wide) - 1);
+}
+
 struct mp_error *mp_refuse_foreign_input(const struct mp_input *input)
 {
 	struct mp_str start = input->window;
@@ -87,7 +94,7 @@ struct mp_error *mp_refuse_foreign_input(const struct mp_input *input)
 		return mp_fail(MP_BYTE(input->path, (uint64_t)(dump - start.data)),
 					   "a raw heap profile starts here, after other output; cut that off, or give the profile a file "
 					   "of its own with log_path in MEMPROF_OPTIONS");
-	return NULL;
+	return may_be_heap_yaml(start) ? NULL : mp_input_check_lines(input);
 }
 
 enum mp_format mp_format_of_extension(const char *path)

@@ -69,6 +69,7 @@ static struct mp_error *find_kind(struct mp_input *input, bool *has_stacks)
 struct mp_error *mp_perf_script_open(struct mp_perf_script *script)
 {
 	struct mp_recording *recording = script->recording;
+	MP_TRY(mp_input_check_lines(recording->input));
 	if (recording->filter.event)
 		return mp_fail(MP_FILE(recording->input->path),
 					   "the text of perf script does not say which event a sample is of; give the perf.data file "

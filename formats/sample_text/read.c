@@ -179,8 +179,6 @@ static struct mp_error *read_metadata(struct mp_samples *samples, struct mp_samp
 static struct mp_error *read_line(struct reader *reader, struct mp_str line)
 {
 	line = mp_trim_line_end(line);
-	if (reader->place.at == 1 && mp_str_find(line, "\r"))
-		return mp_fail(MP_NOWHERE, "lines end in a carriage return alone; convert the file with tr '\\r' '\\n'");
 	// Also in the middle, where files were joined.
 	if (mp_str_starts(line, MP_BYTE_ORDER_MARK)) {
 		MP_TRY(warn_llvm_refuses(reader, "the line starts with a byte order mark"));
@@ -220,6 +218,7 @@ struct mp_error *mp_sample_text_read(struct mp_profile *profile, struct mp_input
 	MP_AUTO(reader) reader = {.profile = profile, .log = log, .place = MP_LINE(input->path, 0)};
 	reader.contexts = (struct mp_context_reader){&profile->stacks, &profile->names};
 	profile->kind = MP_SAMPLE_PROFILE;
+	MP_TRY(mp_input_check_lines(input));
 	while (input->window.size || !input->at_end) {
 		struct mp_str line = {0};
 		reader.place.at++;

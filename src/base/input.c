@@ -98,6 +98,18 @@ struct mp_error *mp_input_skip(struct mp_input *input, uint64_t size)
 	return NULL;
 }
 
+struct mp_error *mp_input_check_lines(const struct mp_input *input)
+{
+	struct mp_str rest = input->window;
+	if (mp_str_starts(rest, "\xff\xfe") || mp_str_starts(rest, "\xfe\xff"))
+		return mp_fail(MP_FILE(input->path), "this is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");
+	bool is_text = rest.size && !memchr(rest.data, 0, rest.size);
+	if (is_text && mp_str_find(mp_str_trim(mp_str_split(&rest, '\n')), "\r"))
+		return mp_fail(MP_LINE(input->path, 1),
+					   "lines end in a carriage return alone; convert the file with tr '\\r' '\\n'");
+	return NULL;
+}
+
 struct mp_error *mp_input_take_line(struct mp_input *input, size_t longest, struct mp_str *line)
 {
 	const char *end;

@@ -41,6 +41,8 @@ MP_MUST_USE struct mp_error *mp_input_fill_all(struct mp_input *input);
 
 /** Drops the next `size` bytes, which need not be in the window, or all that is left. */
 MP_MUST_USE struct mp_error *mp_input_skip(struct mp_input *input, uint64_t size);
+/** For formats of UTF-8 lines: refuses UTF-16, and lines that end in CR alone, if the window shows them. */
+MP_MUST_USE struct mp_error *mp_input_check_lines(const struct mp_input *input);
 /** Consumes a line and yields it without its line feed, valid until the next filling. The error about a line of more
  * than `longest` bytes has no place. */
 MP_MUST_USE struct mp_error *mp_input_take_line(struct mp_input *input, size_t longest, struct mp_str *line);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from guides import run_guide
-from support import ROOT, profdata, run
+from support import FIXTURES, ROOT, mpconv, profdata, run
 from tracing import (BARE, LINES, PROBES, SOURCES, build, llvm_text, our_text, profgen, same_as_llvm, symbol_ranges,
                      trace, with_profgen)
 
@@ -171,3 +171,19 @@ def test_single_addresses_give_a_profile_by_lines_even_with_probes():
     record_with_timer(build("calculator.c", "-O2", *PROBES), 5000)
     text = our_text("--binary=app", "perf.data")
     assert "run_by_goto" in text and "CFGChecksum" not in text
+
+
+STORED_BINARY = ("--binary", SOURCES / "relay-lines")
+STORED_TRACE = SOURCES / "relay-lines.script"
+
+
+@pytest.mark.parametrize("path", [STORED_TRACE, FIXTURES / "perf/lines.counters", SOURCES / "relay-lines.txt"])
+@pytest.mark.parametrize("line_end, encoding, cause", [
+    ("\r", "utf-8", "carriage return alone"),
+    ("\r\n", "utf-16", "iconv -f UTF-16"),
+])
+def test_text_that_is_not_in_utf8_lines_is_refused_for_that(path, line_end, encoding, cause):
+    Path("input").write_bytes(path.read_text().replace("\n", line_end).encode(encoding))
+    flag = "--llvm-sample-profile" if path.suffix == ".txt" else "--perfscript"
+    assert cause in profgen(*STORED_BINARY, flag, "input", status=2).err
+    assert cause in mpconv("show", "input", status=2).err
