@@ -55,10 +55,20 @@ static struct mp_error *wrong_value(const struct mp_option *option, const char *
 	return mp_fail(MP_NOWHERE, "--%.*s takes %s, not '%s'", MP_SHOW(main_name(option)), wanted, value);
 }
 
+static bool means_on(const char *value)
+{
+	return !value || strcasecmp(value, "true") == 0 || strcmp(value, "1") == 0;
+}
+
+static bool means_off(const char *value)
+{
+	return strcasecmp(value, "false") == 0 || strcmp(value, "0") == 0;
+}
+
 static struct mp_error *set_flag(const struct mp_option *option, const char *value, bool *field)
 {
-	*field = !value || strcasecmp(value, "true") == 0 || strcmp(value, "1") == 0;
-	if (*field || strcasecmp(value, "false") == 0 || strcmp(value, "0") == 0)
+	*field = means_on(value);
+	if (*field || means_off(value))
 		return NULL;
 	return wrong_value(option, value, "no value, or true or false");
 }
@@ -174,6 +184,25 @@ static bool is_known_option(const struct mp_arguments *arguments, const char *wo
 	return start != word && find_option(arguments, (struct mp_str){start, strcspn(start, "=")}, &field);
 }
 
+static bool is_choice(const struct mp_option *option, const char *value)
+{
+	struct mp_str word;
+	for (size_t number = 0; mp_option_word(option, number, &word); number++)
+		if (mp_str_is(word, value))
+			return true;
+	return false;
+}
+
+// Returns the choice that a use as a flag stands for, and any other `value` as it is. `next` may be NULL.
+static const char *flag_as_choice(const struct mp_option *option, const char *value, const char *next)
+{
+	if (!value && next && is_choice(option, next))
+		return NULL;
+	if (means_on(value))
+		return "always";
+	return means_off(value) ? "never" : value;
+}
+
 // Takes the option at `*at`, and steps to its value if that is the next word.
 static struct mp_error *take_option(struct mp_arguments *arguments, const char *const *words, size_t count, size_t *at)
 {
@@ -189,6 +218,8 @@ static struct mp_error *take_option(struct mp_arguments *arguments, const char *
 	const struct mp_option *option = find_option(arguments, name, &field);
 	if (!option)
 		return unknown_option(arguments, word, name);
+	if (option->is_also_flag)
+		value = flag_as_choice(option, value, *at + 1 < count ? words[*at + 1] : NULL);
 	if (!value && option->type != MP_OPTION_FLAG) {
 		++*at;
 		if (*at == count || (takes_path(option) && is_known_option(arguments, words[*at])))

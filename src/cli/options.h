@@ -26,6 +26,8 @@ struct mp_option {
 	const char *help;
 	/** For a choice whose words come from a table elsewhere: NULL past the last, "" for a number that is no choice. */
 	const char *(*word)(size_t number);
+	/** A choice that also serves as a flag, as LLVM's --color does: on means "always", and off "never". */
+	bool is_also_flag;
 };
 
 struct mp_option_group {

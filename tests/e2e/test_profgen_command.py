@@ -187,3 +187,12 @@ def test_text_that_is_not_in_utf8_lines_is_refused_for_that(path, line_end, enco
     flag = "--llvm-sample-profile" if path.suffix == ".txt" else "--perfscript"
     assert cause in profgen(*STORED_BINARY, flag, "input", status=2).err
     assert cause in mpconv("show", "input", status=2).err
+
+
+@pytest.mark.parametrize("words, has_color", [
+    (["--color"], True), (["-color=true"], True), (["--color", "always"], True),
+    (["--color=0"], False), (["--color", "never"], False), (["--color", "auto"], False),
+])
+def test_color_is_a_flag_as_in_llvm_and_a_choice(words, has_color):
+    for args in ([*words, STORED_TRACE], [STORED_TRACE, *words]):
+        assert ("\033[" in profgen(*STORED_BINARY, *args).err) == has_color
