@@ -5,8 +5,6 @@
 #include "cli/writing.h"
 #include "formats/unsymbolized/unsymbolized.h"
 
-#include <sys/stat.h>
-
 enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, ONLY_WARN };
 
 struct settings {
@@ -59,21 +57,6 @@ static struct mp_error *settle_format(struct settings *settings)
 	return NULL;
 }
 
-// Repeating "merge runs -o runs/total" would count every run twice, and passing the total over could lose old runs.
-static struct mp_error *refuse_output_among_inputs(const char *output, const struct mp_inputs *inputs)
-{
-	struct stat old, input;
-	if (!output || strcmp(output, "-") == 0 || stat(output, &old) != 0)
-		return NULL;
-	MP_EACH(file, &inputs->files)
-		if (file->is_from_directory && stat(file->path, &input) == 0 && input.st_dev == old.st_dev &&
-			input.st_ino == old.st_ino)
-			return mp_fail(MP_FILE(output),
-						   "this output lies in a directory of inputs, so what it holds would be added again; remove "
-						   "it, or move it out and, for a running total, name it as an input");
-	return NULL;
-}
-
 static struct mp_error *write_address_counters(const struct settings *settings, const struct mp_counters *counters)
 {
 	const struct mp_extbinary_options *extbinary = &settings->write.save.extbinary;
@@ -94,7 +77,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_TRY(settle_format(settings));
 	MP_TRY(mp_thresholds_of(&session->arguments, &settings->threshold_options, &settings->thresholds));
 	settings->write.save.thresholds = &settings->thresholds;
-	MP_TRY(refuse_output_among_inputs(settings->write.output, &inputs));
+	MP_TRY(mp_refuse_output_among_inputs(settings->write.output, &inputs));
 	MP_TRY(mp_check_result(&settings->write));
 
 	MP_AUTO(mp_counters) address_counters = {0};

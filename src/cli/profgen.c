@@ -1,19 +1,39 @@
 // profgen: from perf recordings to the sample profile that clang reads.
 #include "cli/commands.h"
 #include "cli/profgen_options.h"
+#include "cli/reading.h"
 #include "formats/unsymbolized/unsymbolized.h"
 #include "model/sample_summary.h"
 #include "ops/load.h"
 
 #include <malloc.h>
 
-static struct mp_error *collect(struct mp_counters *counters, struct mp_program *program,
-								struct mp_profgen_settings *settings, struct mp_log *log)
+static struct mp_error *gather_inputs(struct mp_inputs *inputs, const struct mp_profgen_settings *settings,
+									  struct mp_session *session)
 {
-	if (settings->uses_offsets)
-		settings->collect.unsymbolized_base =
-			settings->counts_from_first_segment ? program->first_loadable_address : mp_preferred_base(program);
-	MP_TRY(mp_collect(counters, program, &settings->collect, log));
+	MP_EACH(path, &settings->recordings)
+		MP_TRY(mp_inputs_add(inputs, mp_str(*path), 1, &session->log));
+	MP_TRY(mp_gather_inputs(session, &(struct mp_read_settings){.input_lists = settings->input_lists}, inputs));
+	MP_EACH(file, &inputs->files)
+		if (file->weight != 1)
+			return mp_fail(MP_FILE(file->path), "profgen takes no weights; write counters with --skip-symbolization, "
+												"and weigh those in 'mpconv merge'");
+	return mp_refuse_output_among_inputs(settings->write.output, inputs);
+}
+
+static struct mp_error *collect(struct mp_counters *counters, struct mp_program *program,
+								const struct mp_profgen_settings *settings, struct mp_session *session)
+{
+	struct mp_log *log = &session->log;
+	MP_AUTO(mp_inputs) inputs = {0};
+	MP_AUTO_FREE mp_text_list paths = {0};
+	MP_TRY(gather_inputs(&inputs, settings, session));
+	MP_EACH(file, &inputs.files)
+		MP_TRY(MP_PUSH(&paths, file->path));
+	struct mp_collect_options options = settings->collect;
+	options.paths = paths.items;
+	options.path_count = paths.count;
+	MP_TRY(mp_collect(counters, program, &options, log));
 	if (counters->kind != MP_ADDRESS_SAMPLES)
 		return NULL;
 	return mp_note(log, "address-samples", MP_NOWHERE,
@@ -21,12 +41,12 @@ static struct mp_error *collect(struct mp_counters *counters, struct mp_program 
 				   "with no call counts; where the processor allows, record with 'perf record -b'");
 }
 
-static struct mp_error *write_counters(struct mp_program *program, struct mp_profgen_settings *settings,
-									   struct mp_log *log)
+static struct mp_error *write_counters(struct mp_program *program, const struct mp_profgen_settings *settings,
+									   struct mp_session *session)
 {
 	MP_AUTO(mp_counters) counters = {0};
 	MP_AUTO(mp_output) output = {0};
-	MP_TRY(collect(&counters, program, settings, log));
+	MP_TRY(collect(&counters, program, settings, session));
 	MP_TRY(mp_open_result(&output, settings->write.output, false));
 	MP_TRY(mp_unsymbolized_write(&counters, settings->collect.unsymbolized_base, &output.buffer));
 	return mp_output_commit(&output);
@@ -38,7 +58,7 @@ static struct mp_error *make_profile(struct mp_profile *profile, struct mp_progr
 	struct mp_log *log = &session->log;
 	if (!settings->sample_profile) {
 		MP_AUTO(mp_counters) counters = {0};
-		MP_TRY(collect(&counters, program, settings, log));
+		MP_TRY(collect(&counters, program, settings, session));
 		return mp_generate_profile(profile, program, &counters, &settings->generator, &settings->finish, log);
 	}
 	MP_TRY(mp_load_profile(profile, settings->sample_profile, &(struct mp_load_options){session->threads}, log));
@@ -109,8 +129,11 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 		// Released before writing, to lower the peak of memory.
 		MP_AUTO(mp_program) program = {0};
 		MP_TRY(mp_program_open(&program, &settings->program, &profile.names, &session->log));
+		if (settings->uses_offsets)
+			settings->collect.unsymbolized_base =
+				settings->counts_from_first_segment ? program.first_loadable_address : mp_preferred_base(&program);
 		if (settings->skips_symbolization)
-			return write_counters(&program, settings, &session->log);
+			return write_counters(&program, settings, session);
 		MP_TRY(make_profile(&profile, &program, settings, session));
 		if (settings->lists_symbols)
 			MP_TRY(mp_add_symbol_list(&profile, &program));

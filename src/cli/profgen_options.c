@@ -46,9 +46,11 @@ static const struct mp_option_group input_options = {
 	(const struct mp_option[]){
 		{"perfdata pd perfscript ps", MP_OPTION_LIST, FIELD(recordings), "FILE",
 		 "A recording, as perf.data or as the text of 'perf script --show-mmap-events -F ip,brstack'. Repeatable; the "
-		 "flag may be left out."},
+		 "flag may be left out, and a directory stands for the recordings in it."},
 		{"unsymbolized-profile up", MP_OPTION_LIST, FIELD(counter_files), "FILE",
 		 "Counters that --skip-symbolization wrote. Repeatable."},
+		{"input-files f", MP_OPTION_LIST, FIELD(input_lists), "FILE",
+		 "Read the names of recordings or counters from FILE, one a line."},
 		{"llvm-sample-profile", MP_OPTION_TEXT, FIELD(sample_profile), "FILE",
 		 "A sample profile to pre-inline, trim and nest, in place of recordings."},
 		{"pid", MP_OPTION_INTEGER, FIELD(pid), "PID", "Use only this process."},
@@ -170,18 +172,15 @@ static struct mp_error *check_numbers(const struct mp_profgen_settings *settings
 
 static struct mp_error *settle_inputs(struct mp_profgen_settings *settings, const struct mp_arguments *arguments)
 {
-	mp_text_list *paths = &settings->recordings;
-	MP_TRY(MP_APPEND(paths, settings->counter_files.items, settings->counter_files.count));
-	MP_TRY(MP_APPEND(paths, arguments->operands.items, arguments->operands.count));
-	settings->collect.paths = paths->items;
-	settings->collect.path_count = paths->count;
+	MP_TRY(MP_APPEND(&settings->recordings, settings->counter_files.items, settings->counter_files.count));
+	bool has_inputs = settings->recordings.count || settings->input_lists.count || arguments->operands.count;
 	settings->program.debug_dirs = settings->debug_dirs.items;
 	settings->program.debug_dir_count = settings->debug_dirs.count;
 	if (!settings->program.binary)
 		return mp_fail(MP_NOWHERE, "no binary is given; name the program that was recorded with --binary");
-	if (!paths->count && !settings->sample_profile)
+	if (!has_inputs && !settings->sample_profile)
 		return mp_fail(MP_NOWHERE, "no input is given; name a recording with --perfdata or --perfscript");
-	if (settings->sample_profile && (paths->count || settings->skips_symbolization))
+	if (settings->sample_profile && (has_inputs || settings->skips_symbolization))
 		return mp_fail(MP_NOWHERE,
 					   "--llvm-sample-profile is already symbolized, and goes neither with other inputs nor "
 					   "with --skip-symbolization; 'mpconv merge' combines profiles");

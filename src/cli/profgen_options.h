@@ -15,7 +15,7 @@ struct mp_profgen_settings {
 	struct mp_finish_options finish;
 	struct mp_write_settings write;
 
-	mp_text_list recordings, counter_files, debug_dirs;
+	mp_text_list recordings, counter_files, input_lists, debug_dirs;
 	const char *sample_profile;
 	int64_t pid;
 	int format; // an mp_profgen_format

@@ -1,5 +1,7 @@
 #include "cli/reading.h"
 
+#include <sys/stat.h>
+
 #define FIELD(name) offsetof(struct mp_read_settings, name)
 
 const struct mp_option_group mp_read_options = {
@@ -49,6 +51,21 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_re
 		MP_TRY(mp_inputs_add_listed(inputs, *list, &session->log));
 	MP_TRY(check_standard_input(settings, inputs));
 	return inputs->files.count ? NULL : mp_fail(MP_NOWHERE, "no input is given; name a file, or - for standard input");
+}
+
+// Repeating "merge runs -o runs/total" would count every run twice, and passing the total over could lose old runs.
+struct mp_error *mp_refuse_output_among_inputs(const char *output, const struct mp_inputs *inputs)
+{
+	struct stat old, input;
+	if (!output || strcmp(output, "-") == 0 || stat(output, &old) != 0)
+		return NULL;
+	MP_EACH(file, &inputs->files)
+		if (file->is_from_directory && stat(file->path, &input) == 0 && input.st_dev == old.st_dev &&
+			input.st_ino == old.st_ino)
+			return mp_fail(MP_FILE(output),
+						   "this output lies in a directory of inputs, so what it holds would be added again; remove "
+						   "it, or move it out and, for a running total, name it as an input");
+	return NULL;
 }
 
 struct mp_load_options mp_load_options_of(struct mp_session *session, const struct mp_read_settings *settings)

@@ -24,6 +24,8 @@ extern const struct mp_option_group mp_recording_options;
  * empty. Also adds what --binary names to the session's binaries. */
 MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
 											  struct mp_inputs *inputs);
+/** Fails if `output`, which may be NULL, was found in a directory of inputs. */
+MP_MUST_USE struct mp_error *mp_refuse_output_among_inputs(const char *output, const struct mp_inputs *inputs);
 struct mp_load_options mp_load_options_of(struct mp_session *session, const struct mp_read_settings *settings);
 
 #endif

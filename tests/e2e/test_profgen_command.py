@@ -196,3 +196,21 @@ def test_text_that_is_not_in_utf8_lines_is_refused_for_that(path, line_end, enco
 def test_color_is_a_flag_as_in_llvm_and_a_choice(words, has_color):
     for args in ([*words, STORED_TRACE], [STORED_TRACE, *words]):
         assert ("\033[" in profgen(*STORED_BINARY, *args).err) == has_color
+
+
+def test_a_directory_or_a_list_stands_for_its_recordings():
+    Path("runs").mkdir()
+    for name in ("a", "b"):
+        shutil.copy(STORED_TRACE, f"runs/{name}")
+    Path("runs/notes").write_text("Two runs.\n")
+    Path("list").write_text("runs/a\nruns/b\n")
+    twice = our_text(*STORED_BINARY, STORED_TRACE, STORED_TRACE)
+    assert twice != our_text(*STORED_BINARY, STORED_TRACE)
+    for words in (["runs"], ["--perfdata=runs"], ["--input-files=list"]):
+        assert our_text(*STORED_BINARY, *words) == twice
+
+    Path("list").write_text("3,runs/a\n")
+    assert "no weights" in profgen(*STORED_BINARY, "-f", "list", status=2).err
+    total = (*STORED_BINARY, "runs", "--skip-symbolization", "-o", "runs/total")
+    profgen(*total)
+    assert "added again" in profgen(*total, status=2).err
