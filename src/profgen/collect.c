@@ -61,6 +61,41 @@ static struct mp_error *agree_on_kind(struct collector *collector, enum mp_count
 				   have_branches ? ", or recordings with --ignore-stack-samples" : "");
 }
 
+static bool is_in_code(const struct collector *collector, uint64_t address)
+{
+	MP_EACH(segment, &collector->segments)
+		if (address - segment->address < segment->size)
+			return true;
+	return false;
+}
+
+// Counters do not name their binary or their base, so this is the only sign of a wrong one.
+static struct mp_error *check_ranges(const struct collector *collector, const struct mp_counters *counters,
+									 const char *path)
+{
+	size_t misfits = 0;
+	MP_EACH(range, &counters->ranges.list)
+		misfits += range->from > range->to || !is_in_code(collector, range->from) || !is_in_code(collector, range->to);
+	if (!misfits)
+		return NULL;
+	return mp_warn(collector->log, "counters-do-not-fit", MP_FILE(path),
+				   "%zu of %zu ranges run backwards or leave the binary's code; give the binary, --use-offset and "
+				   "--use-first-loadable-segment-as-base that the counters were made with",
+				   misfits, counters->ranges.list.count);
+}
+
+// Counters remember neither processes nor events, and their contexts cannot be taken away without the samples.
+static struct mp_error *warn_of_unused_filters(const struct collector *collector, enum mp_counters_kind kind,
+											   const char *path)
+{
+	const struct mp_collect_options *options = collector->unwinding.options;
+	if (!options->has_pid && !options->event && !(options->ignores_stacks && mp_kind_has_contexts(kind)))
+		return NULL;
+	return mp_warn(collector->log, "unused-filter", MP_FILE(path),
+				   "--pid, --event and --ignore-stack-samples have no effect on unsymbolized counters; give them in "
+				   "the run with --skip-symbolization");
+}
+
 static struct mp_error *add_unsymbolized(struct collector *collector, struct mp_input *input)
 {
 	struct mp_shared_program *shared = &collector->unwinding.shared;
@@ -74,6 +109,8 @@ static struct mp_error *add_unsymbolized(struct collector *collector, struct mp_
 					   "--use-dwarf-correlation setting that it was made with",
 					   read.kind == MP_PROBE_CONTEXTS ? "with" : "without");
 	MP_TRY(agree_on_kind(collector, read.kind, input->path));
+	MP_TRY(warn_of_unused_filters(collector, read.kind, input->path));
+	MP_TRY(check_ranges(collector, &read, input->path));
 	return mp_counters_add_all(shared->counters, &read, 1);
 }
 

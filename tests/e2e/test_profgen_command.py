@@ -214,3 +214,16 @@ def test_a_directory_or_a_list_stands_for_its_recordings():
     total = (*STORED_BINARY, "runs", "--skip-symbolization", "-o", "runs/total")
     profgen(*total)
     assert "added again" in profgen(*total, status=2).err
+
+
+@pytest.mark.parametrize("flag", ["--pid=5", "--event=cycles", "--ignore-stack-samples"])
+def test_a_filter_that_counters_cannot_obey_is_named(flag):
+    profgen(*STORED_BINARY, STORED_TRACE, "--skip-symbolization", "-o", "counters")
+    assert "counters" not in profgen(*STORED_BINARY, "counters").err
+    assert "no effect on unsymbolized counters" in profgen(*STORED_BINARY, "counters", flag).err
+
+
+def test_counters_that_do_not_fit_the_binary_are_counted():
+    Path("counters").write_text("3\n130-17e:5\n17e-130:5\n130-ffffff:1\n1\n17e->130:1\n")
+    assert "2 of 3 ranges run backwards or leave" in profgen(*STORED_BINARY, "counters").err
+    assert "--use-offset" in profgen(*STORED_BINARY, "counters", "--use-offset=0", status=2).err
