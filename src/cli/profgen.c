@@ -52,6 +52,22 @@ static struct mp_error *write_counters(struct mp_program *program, const struct 
 	return mp_output_commit(&output);
 }
 
+static struct mp_error *load_sample_profile(struct mp_profile *profile, const char *path, struct mp_session *session)
+{
+	MP_AUTO(mp_input) input = {0};
+	enum mp_format format;
+	MP_TRY(mp_input_open(&input, path, &session->log));
+	MP_TRY(mp_detect_format(&input, &format));
+	if (format == MP_FORMAT_UNKNOWN)
+		MP_TRY(mp_refuse_foreign_input(&input));
+	if (mp_formats[format].content != MP_HOLDS_SAMPLES)
+		return mp_fail(MP_FILE(input.path),
+					   "its format is %s, and --llvm-sample-profile takes a sample profile; give one, or name a "
+					   "recording or counters without that flag",
+					   mp_formats[format].name);
+	return mp_load_input(profile, &input, &(struct mp_load_options){session->threads}, &session->log);
+}
+
 static struct mp_error *make_profile(struct mp_profile *profile, struct mp_program *program,
 									 struct mp_profgen_settings *settings, struct mp_session *session)
 {
@@ -61,9 +77,7 @@ static struct mp_error *make_profile(struct mp_profile *profile, struct mp_progr
 		MP_TRY(collect(&counters, program, settings, session));
 		return mp_generate_profile(profile, program, &counters, &settings->generator, &settings->finish, log);
 	}
-	MP_TRY(mp_load_profile(profile, settings->sample_profile, &(struct mp_load_options){session->threads}, log));
-	if (profile->kind != MP_SAMPLE_PROFILE)
-		return mp_fail(MP_FILE(settings->sample_profile), "it is a heap profile; give a sample profile");
+	MP_TRY(load_sample_profile(profile, settings->sample_profile, session));
 	return mp_finish_loaded(profile, program, &settings->finish, log);
 }
 

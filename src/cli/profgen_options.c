@@ -187,6 +187,24 @@ static struct mp_error *settle_inputs(struct mp_profgen_settings *settings, cons
 	return NULL;
 }
 
+// These act while samples become a profile.
+static struct mp_error *warn_of_late_flags(struct mp_session *session)
+{
+	static const char *const flags[] = {"pid",
+										"event",
+										"ignore-stack-samples",
+										"compress-recursion",
+										"csprof-max-context-depth",
+										"csprof-max-unsymbolized-context-depth",
+										"fill-zero-for-all-funcs",
+										"update-total-samples"};
+	for (size_t i = 0; i < MP_COUNT(flags); i++)
+		if (mp_option_given(&session->arguments, flags[i]))
+			MP_TRY(mp_warn(&session->log, flags[i], MP_NOWHERE,
+						   "--%s has no effect on --llvm-sample-profile; give it when the profile is made", flags[i]));
+	return NULL;
+}
+
 static enum mp_format output_format(const struct mp_profgen_settings *settings, const struct mp_arguments *arguments)
 {
 	bool is_for_reading = !settings->write.output && !mp_option_given(arguments, "format");
@@ -195,13 +213,15 @@ static enum mp_format output_format(const struct mp_profgen_settings *settings, 
 	return settings->format == MP_PROFGEN_BINARY ? MP_FORMAT_SAMPLE_BINARY : MP_FORMAT_SAMPLE_EXTBINARY;
 }
 
-struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings, const struct mp_session *session)
+struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings, struct mp_session *session)
 {
 	const struct mp_arguments *arguments = &session->arguments;
 	MP_TRY(refuse_unsupported(arguments));
 	MP_TRY(check_numbers(settings));
 	MP_TRY(settle_inputs(settings, arguments));
 	MP_TRY(mp_settle_finish_options(&settings->finish, arguments));
+	if (settings->sample_profile)
+		MP_TRY(warn_of_late_flags(session));
 	settings->write.format = output_format(settings, arguments);
 
 	struct mp_collect_options *collect = &settings->collect;

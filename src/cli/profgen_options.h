@@ -35,6 +35,6 @@ extern const struct mp_option_use mp_profgen_options[];
 
 /** Refuses what is out of range, contradictory or not supported, and fills in the fields that follow from others. */
 MP_MUST_USE struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings,
-														const struct mp_session *session);
+														struct mp_session *session);
 
 #endif

@@ -227,3 +227,19 @@ def test_counters_that_do_not_fit_the_binary_are_counted():
     Path("counters").write_text("3\n130-17e:5\n17e-130:5\n130-ffffff:1\n1\n17e->130:1\n")
     assert "2 of 3 ranges run backwards or leave" in profgen(*STORED_BINARY, "counters").err
     assert "--use-offset" in profgen(*STORED_BINARY, "counters", "--use-offset=0", status=2).err
+
+
+@pytest.mark.parametrize("path, name", [
+    (FIXTURES / "raw/pantry-22.memprofraw", "raw"), (SOURCES / "remake", "unknown"), (STORED_TRACE, "perf-script"),
+])
+def test_llvm_sample_profile_takes_nothing_else(path, name):
+    assert f"its format is {name}," in profgen(*STORED_BINARY, "--llvm-sample-profile", path, status=2).err
+
+
+def test_a_finished_profile_keeps_its_marks_and_names_the_flags_that_come_too_late():
+    given = FIXTURES / "samples/lines.symbols.prof"
+    done = profgen(*STORED_BINARY, "--llvm-sample-profile", given, "--csprof-max-context-depth=1", "-o", "out.prof")
+    assert "--csprof-max-context-depth has no effect" in done.err
+    shown = run("llvm-profdata-22", "show", "--sample", "--show-sec-info-only", "out.prof").out
+    assert "{partial}" in shown
+    assert "never" in run("llvm-profdata-22", "show", "--sample", "--show-prof-sym-list", "out.prof").out
