@@ -60,9 +60,11 @@ static struct mp_error *settle_format(struct settings *settings)
 static struct mp_error *write_address_counters(const struct settings *settings, const struct mp_counters *counters)
 {
 	const struct mp_extbinary_options *extbinary = &settings->write.save.extbinary;
-	if ((settings->write.format && !settings->writes_text) || extbinary->uses_md5 || extbinary->compresses)
+	enum mp_format asked = mp_asked_format(&settings->write);
+	bool asks_for_text = settings->writes_text || (!settings->write.format && asked == MP_FORMAT_SAMPLE_TEXT);
+	if ((asked && !asks_for_text) || extbinary->uses_md5 || extbinary->compresses)
 		return mp_fail(MP_NOWHERE, "unsymbolized profiles add up to another one, which is always text; leave out the "
-								   "format, and give the result to 'mpconv profgen'");
+								   "format or the output's extension, and give the result to 'mpconv profgen'");
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_open_result(&output, settings->write.output, false));
 	MP_TRY(mp_unsymbolized_write(counters, 0, &output.buffer));

@@ -114,6 +114,13 @@ def test_unsymbolized_profiles_add_up(tmp_path):
     assert mpconv("merge", empty, empty).out == "0\n0\n"
 
 
+def test_unsymbolized_profiles_are_not_written_under_another_formats_extension(tmp_path):
+    counters, = write_all(tmp_path, [PLAIN_COUNTERS])
+    assert "always text" in mpconv("merge", counters, "-o", "sum.folded", status=2).err
+    mpconv("merge", counters, "-o", tmp_path / "sum.txt")
+    assert (tmp_path / "sum.txt").read_text() == PLAIN_COUNTERS
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("context", ["main:1 @ work", "0xd77 @ 0xb50"])
 def test_unsymbolized_contexts_add_up_with_the_empty_one(tmp_path, context, threads):
