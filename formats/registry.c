@@ -7,6 +7,7 @@
 #include "formats/sample_text/sample_text.h"
 #include "formats/unsymbolized/unsymbolized.h"
 #include "formats/yaml/yaml.h"
+#include "model/limits.h"
 
 const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 	[MP_FORMAT_UNKNOWN] = {"unknown"},
@@ -49,9 +50,24 @@ static const struct {
 	{"version https://git-lfs", "this is a Git LFS pointer, not the file itself; run 'git lfs pull'"},
 };
 
+// Sample text and unsymbolized counters both may start with a context of any length, and differ only after it.
+static struct mp_error *fill_past_context(struct mp_input *input)
+{
+	if (!mp_str_starts(input->window, "["))
+		return NULL;
+	const char *end;
+	while (!(end = memchr(input->window.data, '\n', input->window.size))) {
+		if (input->at_end || input->window.size > MP_MAX_SAMPLE_LINE)
+			return NULL;
+		MP_TRY(mp_input_fill(input, MP_MIN(2 * input->window.size, MP_MAX_SAMPLE_LINE + 1)));
+	}
+	return mp_input_fill(input, (size_t)(end - input->window.data) + MP_RECOGNITION_BYTES);
+}
+
 struct mp_error *mp_detect_format(struct mp_input *input, enum mp_format *format)
 {
 	MP_TRY(mp_input_fill(input, MP_RECOGNITION_BYTES));
+	MP_TRY(fill_past_context(input));
 	for (*format = MP_FORMAT_UNKNOWN; *format < MP_FORMAT_COUNT; ++*format)
 		if (mp_formats[*format].recognise && mp_formats[*format].recognise(input->window))
 			return NULL;

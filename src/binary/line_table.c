@@ -169,9 +169,10 @@ struct mp_error *mp_line_table_open(struct mp_line_table *table, const struct mp
 	unsigned version = mp_take_u16(&table->program);
 	MP_TRY(check_cursor(table, &table->program));
 	if (version < 2 || version > 5)
-		return mp_fail(MP_FILE(sections->path),
-					   "a line table has version %u, and we read 2 to 5; if the binary is sound, build with -gdwarf-5",
-					   version);
+		return mp_fail(
+			MP_FILE(sections->path),
+			"a line table has version %u, and mpconv reads 2 to 5; if the binary is sound, build with -gdwarf-5",
+			version);
 	if (version == 5)
 		mp_take_bytes(&table->program, 2); // the sizes of an address and a segment selector
 	reader.cursor = mp_take_part(&table->program, mp_take(&table->program, reader.offset_size));

@@ -135,3 +135,8 @@ def test_unsymbolized_contexts_add_up_with_the_empty_one(tmp_path, context, thre
 ])
 def test_unsymbolized_profiles_of_other_kinds_are_refused(tmp_path, other, message):
     assert message in mpconv("merge", *write_all(tmp_path, [in_context("main"), other]), status=2).err
+
+
+def test_counters_that_start_with_a_very_long_context_are_recognised(tmp_path):
+    text = in_context(" @ ".join(f"{'long' * 100}{number}:1" for number in range(1000)) + " @ leaf")
+    assert mpconv("merge", *write_all(tmp_path, [text])).out == text
