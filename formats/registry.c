@@ -83,6 +83,25 @@ bool mp_is_unwritten(struct mp_str start)
 	return true;
 }
 
+// As in "app 22981 5792.191669: 250000 cpu-clock:".
+static bool has_perf_timestamp(struct mp_str start)
+{
+	enum { FEWEST_DECIMALS = 6 };
+	struct mp_str line = mp_str_split(&start, '\n');
+	while (mp_str_starts(line, "#"))
+		line = mp_str_split(&start, '\n');
+	while (line.size) {
+		struct mp_str word = mp_str_split(&line, ' ');
+		struct mp_str seconds = mp_str_split(&word, '.');
+		uint64_t number;
+		if (word.size > FEWEST_DECIMALS && mp_str_ends(word, ":") &&
+			mp_parse_u64(seconds, 10, &number) == MP_NUMBER_OK &&
+			mp_parse_u64((struct mp_str){word.data, word.size - 1}, 10, &number) == MP_NUMBER_OK)
+			return true;
+	}
+	return false;
+}
+
 // Both top-level keys of heap YAML have this word. The UTF-16 form is found in either byte order.
 static bool may_be_heap_yaml(struct mp_str start)
 {
@@ -105,6 +124,10 @@ struct mp_error *mp_refuse_foreign_input(const struct mp_input *input)
 		return mp_fail(MP_FILE(input->path),
 					   "this is llvm-profdata's listing of a raw profile, which no tool reads back; "
 					   "give the raw file itself, with --binary");
+	if (has_perf_timestamp(start))
+		return mp_fail(
+			MP_FILE(input->path),
+			"this is perf script's text without branch stacks or mmap events; give the perf.data file itself");
 	const char *dump = mp_str_find(start, MP_RAW_MAGIC);
 	if (dump)
 		return mp_fail(MP_BYTE(input->path, (uint64_t)(dump - start.data)),

@@ -131,3 +131,9 @@ def test_frames_that_are_file_offsets_are_refused():
 
 def test_text_without_branches_points_to_perf_data():
     assert "--perfdata" in refusal((mmap_line() + f" {spin().at('heavy'):16x}\n").encode())
+
+
+@pytest.mark.parametrize("header", ["", "# ========\n#\n"])
+def test_the_default_text_of_perf_script_points_to_perf_data(header):
+    text = header + "spin 22981  5792.191669:     250000 cpu-clock: \n\t1139 heavy+0x9 (/opt/demo/spin)\n"
+    assert "give the perf.data file itself" in refusal(text.encode())
