@@ -120,7 +120,7 @@ def test_what_makes_no_sense_is_refused(program, words, message):
 
 def test_a_heap_profile_is_refused(program):
     heap = (FIXTURES / "heap/catalog.yaml").read_text()
-    assert "is a heap profile" in profgen(*from_profile(program[0], heap), status=2).err
+    assert "its format is yaml" in profgen(*from_profile(program[0], heap), status=2).err
 
 
 def test_merged_counters_give_the_profile_of_all_recordings():
