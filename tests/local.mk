@@ -26,6 +26,6 @@ endif
 # What the end-to-end tests run besides mpconv.
 check_PROGRAMS += tests/tools/symbolize
 
-TESTS += tests/e2e/run
+TESTS += tests/run-e2e
 EXTRA_DIST += tests/unit/support.h tests/unit/library_support.h tests/unit/yaml_readers.h tests/e2e fixtures
-EXTRA_DIST += tools/lbrtrace
+EXTRA_DIST += tools/lbrtrace tests/run-e2e

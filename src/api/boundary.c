@@ -2,7 +2,8 @@
 
 #include <config.h>
 
-_Static_assert((int)MPCONV_WARNING == MP_WARNING && (int)MPCONV_ERROR == MP_ERROR, "severities are passed as they are");
+_Static_assert((unsigned)MPCONV_WARNING == MP_WARNING && (unsigned)MPCONV_ERROR == MP_ERROR,
+			   "severities are passed as they are");
 
 const char *mpconv_version(void)
 {

@@ -2,8 +2,8 @@
 #include "api/boundary.h"
 #include "model/profile_view.h"
 
-_Static_assert((int)MPCONV_SHRUNK == MP_SHRUNK && (int)MPCONV_NEW == MP_NEW && (int)MPCONV_REMOVED == MP_REMOVED &&
-				   (int)MPCONV_FLIPPED == MP_FLIPPED,
+_Static_assert((unsigned)MPCONV_SHRUNK == MP_SHRUNK && (unsigned)MPCONV_NEW == MP_NEW &&
+				   (unsigned)MPCONV_REMOVED == MP_REMOVED && (unsigned)MPCONV_FLIPPED == MP_FLIPPED,
 			   "kinds of change are passed as they are");
 
 typedef bool change_visitor(void *context, const struct mpconv_change *change);

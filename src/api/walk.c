@@ -1,7 +1,7 @@
 #include "api/boundary.h"
 #include "model/profile_view.h"
 
-_Static_assert((int)MPCONV_COLD == MP_COLD && (int)MPCONV_HOT == MP_HOT, "classes are passed as they are");
+_Static_assert((unsigned)MPCONV_COLD == MP_COLD && (unsigned)MPCONV_HOT == MP_HOT, "classes are passed as they are");
 
 typedef bool site_visitor(void *context, const struct mpconv_site *site);
 typedef bool context_visitor(void *context, const struct mpconv_context *item);
