@@ -19,7 +19,6 @@ static struct mp_error *allocate_slots(struct mp_index *index)
 	index->slots = malloc(size);
 	if (!index->slots)
 		return mp_out_of_memory();
-	mp_prefer_huge_pages(index->slots, size);
 	explicit_bzero(index->slots, size);
 	return NULL;
 }

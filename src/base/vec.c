@@ -1,10 +1,6 @@
 #include "base/vec.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { LEAST_FOR_HUGE_PAGES = 4 << 20 };
 
 // The pointers come in as `void *` and may point at any type, so they are copied, never cast.
 static char *load_pointer(const void *address)
@@ -19,15 +15,6 @@ void mp_free_pointee(void *address_of_pointer)
 	free(load_pointer(address_of_pointer));
 }
 
-void mp_prefer_huge_pages(void *block, size_t size)
-{
-	if (size < LEAST_FOR_HUGE_PAGES)
-		return;
-	// From the page's start, so that the block stays one mapping, which realloc can move without copying.
-	size_t before = (uintptr_t)block % (size_t)getpagesize();
-	madvise((char *)block - before, before + size, MADV_HUGEPAGE);
-}
-
 struct mp_error *mp_vec_grow(void *address_of_items, size_t *capacity, size_t total, size_t item_size)
 {
 	size_t grown = MP_MAX(total, *capacity * 2), bytes;
@@ -36,7 +23,6 @@ struct mp_error *mp_vec_grow(void *address_of_items, size_t *capacity, size_t to
 	void *items = realloc(load_pointer(address_of_items), bytes);
 	if (!items)
 		return mp_out_of_memory();
-	mp_prefer_huge_pages(items, bytes);
 	memcpy(address_of_items, (const void *)&items, sizeof(items));
 	*capacity = grown;
 	return NULL;

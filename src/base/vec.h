@@ -65,8 +65,6 @@ typedef MP_VEC(uint64_t) mp_u64_vec;
 		 ? NULL \
 		 : mp_out_of_memory())
 
-/** A hint for a large block that is about to be filled. It saves page faults, and misses in the TLB. */
-void mp_prefer_huge_pages(void *block, size_t size);
 void mp_free_pointee(void *address_of_pointer);
 MP_MUST_USE struct mp_error *mp_vec_grow(void *address_of_items, size_t *capacity, size_t total, size_t item_size);
 MP_MUST_USE struct mp_error *mp_vec_resize(void *address_of_items, size_t *count, size_t *capacity, size_t total,

@@ -5,6 +5,8 @@
 //     probe:   index (ULEB128), kind (1), address, perhaps a discriminator (ULEB128)
 #include "binary/pseudo_probes.h"
 
+#include "model/limits.h"
+
 #include <inttypes.h>
 
 enum {
@@ -94,6 +96,11 @@ static struct mp_error *open_record(struct reader *reader)
 		record.site = (uint32_t)mp_take_uleb128(section);
 	}
 	struct mp_place place = mp_cursor_place(section);
+	if (reader->path.count > MP_MAX_INLINE_DEPTH)
+		return mp_fail(place,
+					   "probes are inlined more than %d deep, which is past the limit; use the line tables with "
+					   "--use-dwarf-correlation",
+					   MP_MAX_INLINE_DEPTH);
 	record.guid = mp_take_u64(section);
 	size_t probe_count = mp_check_count(section, mp_take_uleb128(section), MIN_PROBE_SIZE, "probes");
 	struct open_record open = {.id = MP_NO_ID};

@@ -89,7 +89,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 		.counters = settings->counters,
 		.address_counters = &address_counters,
 	};
-	MP_AUTO(mp_profile) profile = {0};
+	static struct mp_profile profile; // left to the end of the process, which is quicker than freeing each part
 	MP_TRY(mp_merge_files(&profile, &inputs, &options, &session->log));
 	if (mp_stack_count(&address_counters.contexts))
 		return write_address_counters(settings, &address_counters);

@@ -138,7 +138,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_TRY(mp_check_result(&settings->write));
 
 	tune_glibc_malloc();
-	MP_AUTO(mp_profile) profile = {0};
+	static struct mp_profile profile; // left to the end of the process, which is quicker than freeing each node
 	{
 		// Released before writing, to lower the peak of memory.
 		MP_AUTO(mp_program) program = {0};

@@ -8,7 +8,8 @@ struct generator {
 	struct mp_profile *profile;
 	struct mp_program *program;
 	struct mp_coverage coverage;
-	mp_frame_vec frames; // of the instruction or probe at hand, innermost first, with base discriminators
+	mp_frame_vec frames;             // of the instruction or probe at hand, innermost first, with base discriminators
+	mp_sample_nodes owner_of_record; // by probe record, once its node and those around it have been found
 
 	// llvm-profgen looks its marker for external code up like any address, so calls from other binaries are credited
 	// to whichever discarded function the linker left there.
@@ -20,6 +21,7 @@ static void generator_deinit(struct generator *generator)
 {
 	mp_coverage_deinit(&generator->coverage);
 	MP_VEC_FREE(&generator->frames);
+	MP_VEC_FREE(&generator->owner_of_record);
 	mp_symbolizer_destroy(generator->discarded);
 }
 
@@ -89,6 +91,25 @@ static struct mp_error *count_lines(struct generator *generator, const struct mp
 	return NULL;
 }
 
+// The same as find_owner, with each record's node looked up once.
+static struct mp_error *find_probe_owner(struct generator *generator, uint32_t id, uint64_t added_total,
+										 struct mp_sample_node **owner)
+{
+	const struct mp_probe_record *record = &generator->program->probes.records.items[id];
+	struct mp_sample_node **known = &generator->owner_of_record.items[id], *caller = NULL;
+	if (record->site)
+		MP_TRY(find_probe_owner(generator, record->parent, added_total, &caller));
+	if (!*known) {
+		struct mp_sample_location at = {record->site};
+		MP_TRY(caller ? mp_sample_inlinee(&generator->profile->samples, caller, at, record->guid, known)
+					  : mp_sample_function(generator->profile, record->guid, known));
+		(*known)->checksum = record->checksum;
+	}
+	*owner = *known;
+	(*owner)->total = mp_saturating_add((*owner)->total, added_total);
+	return NULL;
+}
+
 static struct mp_error *count_probes(struct generator *generator, const struct mp_stretch *stretch)
 {
 	const struct mp_program *program = generator->program;
@@ -98,8 +119,7 @@ static struct mp_error *count_probes(struct generator *generator, const struct m
 		if (!mp_code_at(&program->code, probe->address).size)
 			continue;
 		struct mp_sample_node *owner;
-		MP_TRY(mp_probe_frames(&program->probes, probe, &generator->frames));
-		MP_TRY(find_owner(generator, stretch->count, &owner));
+		MP_TRY(find_probe_owner(generator, probe->record, stretch->count, &owner));
 		MP_TRY(mp_sample_add_count(owner, (struct mp_sample_location){probe->index, probe->discriminator},
 								   stretch->count));
 		if (probe->index == MP_ENTRY_PROBE)
@@ -176,6 +196,7 @@ struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_g
 	if (counters->kind != MP_ADDRESS_SAMPLES || input->options->fills_all_functions)
 		MP_TRY(fill_with_zeros(&generator, ranges, input->options->fills_all_functions));
 	MP_TRY(mp_coverage_flatten(&generator.coverage, ranges));
+	MP_TRY(MP_RESIZE(&generator.owner_of_record, input->program->probes.records.count));
 	MP_TRY(prepare_external_calls(&generator, counters));
 	size_t tasks = generator.discarded ? 2 : 1;
 	MP_TRY(mp_parallel_for(tasks, mp_thread_count(input->options->threads, tasks), count_ranges_or_find_external,

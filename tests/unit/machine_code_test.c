@@ -1,7 +1,8 @@
-// Instruction lengths and the pseudo-probe sections, on bytes written by hand.
+// Instruction lengths and the pseudo-probe sections, on made-up bytes.
 #include "base/buffer.h"
 #include "binary/instruction.h"
 #include "binary/pseudo_probes.h"
+#include "model/limits.h"
 #include "tests/unit/support.h"
 
 struct example {
@@ -186,9 +187,20 @@ TEST(probe_addresses_follow_symbols_sentinels_and_inlinees)
 	assert_false(mp_probe_is_cut_off(&probes, call));
 }
 
-TEST(an_unknown_site_hides_the_callers_at_any_depth)
+TEST(probes_inlined_past_the_limit_are_refused)
 {
-	enum { DEPTH = 200000 };
+	MP_AUTO(mp_buffer) section = {0};
+	MP_AUTO(mp_pseudo_probes) probes = {0};
+	for (unsigned level = 0; level < 2 * MP_MAX_INLINE_DEPTH; level++) {
+		put_record(&section, OUTER, 0, 1);
+		mp_put_uleb128(&section, 5);
+	}
+	assert_fails(read_records(&probes, &section), "more than 4000 deep");
+}
+
+TEST(an_unknown_site_hides_the_callers)
+{
+	enum { DEPTH = MP_MAX_INLINE_DEPTH };
 	MP_AUTO(mp_buffer) section = {0};
 	put_record(&section, OUTER, 0, 1);
 	for (unsigned level = 1; level <= DEPTH; level++) {
@@ -225,7 +237,8 @@ int main(void)
 		cmocka_unit_test(no_bytes_decode_past_their_end),
 		cmocka_unit_test(a_remembered_form_has_the_length_that_a_fresh_decoder_finds),
 		cmocka_unit_test(probe_addresses_follow_symbols_sentinels_and_inlinees),
-		cmocka_unit_test(an_unknown_site_hides_the_callers_at_any_depth),
+		cmocka_unit_test(probes_inlined_past_the_limit_are_refused),
+		cmocka_unit_test(an_unknown_site_hides_the_callers),
 		cmocka_unit_test(damaged_probe_records_are_refused_with_their_place),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
