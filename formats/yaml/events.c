@@ -3,12 +3,12 @@
 #include "formats/yaml/events.h"
 
 #include "base/strings.h"
-#include "formats/yaml/read_ahead.h"
+#include "formats/yaml/parser.h"
 
 #include <inttypes.h>
 
 // docs/limits.md states these. A node's weight is its events, and one more for every BYTES_PER_WEIGHT of text.
-enum { FREE_ALIAS_WEIGHT = 5000000, ALIAS_WEIGHT_PER_WRITTEN = 500, BYTES_PER_WEIGHT = 64 };
+enum { MAX_NESTING = 64, FREE_ALIAS_WEIGHT = 5000000, ALIAS_WEIGHT_PER_WRITTEN = 500, BYTES_PER_WEIGHT = 64 };
 
 struct entry {
 	enum mp_yaml_kind kind;
@@ -28,9 +28,8 @@ struct open_node {
 };
 
 struct mp_yaml_events {
-	struct mp_yaml_read_ahead source;
-	const char *path;
-	struct open_node open[MP_YAML_MAX_NESTING + 1];
+	struct mp_yaml_parser parser;
+	struct open_node open[MAX_NESTING + 1];
 	size_t depth;
 	uint64_t written_weight, alias_weight;
 
@@ -40,18 +39,16 @@ struct mp_yaml_events {
 	struct mp_strings anchor_names;
 	MP_VEC(struct anchor) anchors; // by the id of the name
 
-	struct mp_yaml_span replays[MP_YAML_MAX_NESTING]; // what is left of each
+	struct mp_yaml_span replays[MAX_NESTING]; // what is left of each
 	size_t replay_depth;
 	uint64_t replay_line;
 };
 
 struct mp_error *mp_yaml_events_create(struct mp_input *input, const struct mp_yaml_handover *handover,
-									   bool may_use_thread, struct mp_yaml_events **events)
+									   struct mp_yaml_events **events)
 {
 	MP_TRY(MP_ALLOCATE(events, 1));
-	(*events)->path = input->path;
-	(*events)->source.may_use_thread = may_use_thread;
-	return mp_yaml_parser_init(&(*events)->source.parser, input, handover);
+	return mp_yaml_parser_init(&(*events)->parser, input, handover);
 }
 
 static void forget_anchors(struct mp_yaml_events *events)
@@ -68,14 +65,22 @@ void mp_yaml_events_destroy(struct mp_yaml_events *events)
 {
 	if (!events)
 		return;
-	mp_yaml_read_ahead_deinit(&events->source);
+	mp_yaml_parser_deinit(&events->parser);
 	forget_anchors(events);
 	free(events);
 }
 
 static struct mp_place place_of(const struct mp_yaml_events *events, uint64_t line)
 {
-	return MP_LINE(events->path, line);
+	return MP_LINE(events->parser.input->path, line);
+}
+
+static struct mp_error *refuse_nesting(const struct mp_yaml_events *events, uint64_t line)
+{
+	return mp_fail(place_of(events, line),
+				   "lists, mappings and aliases are nested deeper than the limit of %d; a profile needs 7 levels, so "
+				   "write the values out",
+				   MAX_NESTING);
 }
 
 static struct mp_error *resolve_alias(struct mp_yaml_events *events, struct mp_str name, uint64_t line,
@@ -97,13 +102,15 @@ static struct mp_error *resolve_alias(struct mp_yaml_events *events, struct mp_s
 	return NULL;
 }
 
-static struct mp_error *open_node(struct mp_yaml_events *events, struct mp_str anchor)
+static struct mp_error *open_node(struct mp_yaml_events *events, const char *anchor, uint64_t line)
 {
+	if (events->depth > MAX_NESTING)
+		return refuse_nesting(events, line);
 	struct open_node *node = &events->open[events->depth++];
 	*node = (struct open_node){0, events->tape.count, events->written_weight + events->alias_weight};
-	if (!anchor.size)
+	if (!anchor)
 		return NULL;
-	MP_TRY(mp_strings_add(&events->anchor_names, anchor, &node->anchor));
+	MP_TRY(mp_strings_add(&events->anchor_names, mp_str(anchor), &node->anchor));
 	MP_TRY(MP_RESIZE(&events->anchors, events->anchor_names.list.count + 1));
 	events->anchors.items[node->anchor].span = (struct mp_yaml_span){node->tape_start, node->tape_start};
 	events->recorders++;
@@ -137,15 +144,15 @@ static struct mp_error *record(struct mp_yaml_events *events, const struct mp_ya
 static struct mp_error *next_from_file(struct mp_yaml_events *events, struct mp_yaml_event *event,
 									   struct mp_yaml_span *alias)
 {
-	struct mp_str anchor;
-	MP_TRY(mp_yaml_take_event(&events->source, event, &anchor));
+	const char *anchor;
+	MP_TRY(mp_yaml_parse(&events->parser, event, &anchor));
 	enum mp_yaml_kind kind = event->kind;
 	if (kind == MP_YAML_DOCUMENT)
 		forget_anchors(events);
 	else if (kind == MP_YAML_ALIAS)
-		MP_TRY(resolve_alias(events, anchor, event->line, alias));
+		MP_TRY(resolve_alias(events, mp_str(anchor), event->line, alias));
 	else if (kind == MP_YAML_SCALAR || kind == MP_YAML_MAPPING || kind == MP_YAML_LIST)
-		MP_TRY(open_node(events, anchor));
+		MP_TRY(open_node(events, anchor, event->line));
 	events->written_weight += 1 + event->text.size / BYTES_PER_WEIGHT;
 	if (events->recorders)
 		MP_TRY(record(events, event, *alias));
@@ -183,14 +190,14 @@ static struct mp_error *next_unexpanded(struct mp_yaml_events *events, struct mp
 
 struct mp_error *mp_yaml_replay(struct mp_yaml_events *events, struct mp_yaml_span span, uint64_t line)
 {
-	if (events->replay_depth == MP_YAML_MAX_NESTING)
-		return mp_yaml_refuse_nesting(place_of(events, line));
+	if (events->replay_depth == MAX_NESTING)
+		return refuse_nesting(events, line);
 	events->replays[events->replay_depth++] = span;
 	events->replay_line = line;
 	return NULL;
 }
 
-struct mp_error *mp_yaml_next(struct mp_yaml_events *events, struct mp_yaml_event *event)
+__attribute__((flatten)) struct mp_error *mp_yaml_next(struct mp_yaml_events *events, struct mp_yaml_event *event)
 {
 	for (;;) {
 		struct mp_yaml_span alias;

@@ -38,7 +38,7 @@ struct mp_yaml_events;
 
 /** `input` and `handover` must outlive the events. */
 MP_MUST_USE struct mp_error *mp_yaml_events_create(struct mp_input *input, const struct mp_yaml_handover *handover,
-												   bool may_use_thread, struct mp_yaml_events **events);
+												   struct mp_yaml_events **events);
 MP_MUST_USE struct mp_error *mp_yaml_next(struct mp_yaml_events *events, struct mp_yaml_event *event);
 /** Steps over the next node, and keeps it for mp_yaml_replay. */
 MP_MUST_USE struct mp_error *mp_yaml_put_aside(struct mp_yaml_events *events, struct mp_yaml_span *span);

@@ -10,8 +10,6 @@ libmpcore_a_SOURCES += \
 	formats/yaml/parser.c \
 	formats/yaml/parser.h \
 	formats/yaml/read.c \
-	formats/yaml/read_ahead.c \
-	formats/yaml/read_ahead.h \
 	formats/yaml/recogniser.c \
 	formats/yaml/recogniser.h \
 	formats/yaml/scalars.c \

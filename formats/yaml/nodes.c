@@ -66,10 +66,10 @@ static struct mp_error *refuse_key(const struct mp_yaml_reader *reader, const st
 
 static struct mp_error *find_key(const struct mp_yaml_reader *reader, const struct mp_yaml_shape *shape, unsigned *key)
 {
-	if (reader->event.kind != MP_YAML_SCALAR)
+	if (!reader->event.text.size)
 		return refuse_node(reader, "a key", "a word", "check the brackets and colons");
 	for (*key = 0; shape->keys[*key]; ++*key)
-		if (mp_str_is(reader->event.text, shape->keys[*key]))
+		if (*reader->event.text.data == *shape->keys[*key] && mp_str_is(reader->event.text, shape->keys[*key]))
 			return NULL;
 	return refuse_key(reader, shape);
 }

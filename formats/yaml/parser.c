@@ -103,15 +103,7 @@ static struct mp_error *check_tag(const char *tag, struct mp_place place)
 	return mp_fail(place, "a profile has no use for the tag %.*s; write the plain value", MP_SHOW(mp_str(tag)));
 }
 
-struct mp_error *mp_yaml_refuse_nesting(struct mp_place place)
-{
-	return mp_fail(place,
-				   "lists, mappings and aliases are nested deeper than the limit of %d; a profile needs 7 levels, so "
-				   "write the values out",
-				   MP_YAML_MAX_NESTING);
-}
-
-struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_event *event, struct mp_str *anchor)
+struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_event *event, const char **anchor)
 {
 	yaml_event_t *raw = &parser->raw;
 	do {
@@ -159,13 +151,8 @@ struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_eve
 	default:
 		event->kind = MP_YAML_STREAM_END;
 	}
-	*anchor = mp_str((const char *)name);
-	struct mp_place place = MP_LINE(parser->input->path, event->line);
-	parser->depth += event->kind == MP_YAML_MAPPING || event->kind == MP_YAML_LIST;
-	parser->depth -= event->kind == MP_YAML_END;
-	if (parser->depth > MP_YAML_MAX_NESTING)
-		return mp_yaml_refuse_nesting(place);
-	return tag ? check_tag((const char *)tag, place) : NULL;
+	*anchor = (const char *)name;
+	return tag ? check_tag((const char *)tag, MP_LINE(parser->input->path, event->line)) : NULL;
 }
 
 void mp_yaml_parser_deinit(struct mp_yaml_parser *parser)

@@ -6,25 +6,22 @@
 
 #include <yaml.h>
 
-enum { MP_YAML_MAX_NESTING = 64 };
-
 struct mp_yaml_parser {
 	yaml_parser_t libyaml;
 	yaml_event_t raw;
 	struct mp_input *input;
 	const struct mp_yaml_handover *handover;
 	struct mp_str unread_prefix;
-	size_t prefix_lines, depth;
+	size_t prefix_lines;
 	struct mp_error *input_error;
 };
 
 /** The parser must not move afterwards. */
 MP_MUST_USE struct mp_error *mp_yaml_parser_init(struct mp_yaml_parser *parser, struct mp_input *input,
 												 const struct mp_yaml_handover *handover);
-/** `anchor` is empty, or the name that the node defines or the alias uses. */
+/** `anchor` is set to the name that the node defines or the alias uses, or to NULL. */
 MP_MUST_USE struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_event *event,
-										   struct mp_str *anchor);
-MP_MAKES_ERROR struct mp_error *mp_yaml_refuse_nesting(struct mp_place place);
+										   const char **anchor);
 void mp_yaml_parser_deinit(struct mp_yaml_parser *parser);
 
 #endif

@@ -34,10 +34,10 @@ static struct mp_error *read_document(struct mp_yaml_reader *reader)
 }
 
 static struct mp_error *read_with_libyaml(struct mp_yaml_builder *builder, struct mp_input *input,
-										  const struct mp_yaml_handover *handover, bool may_use_thread)
+										  const struct mp_yaml_handover *handover)
 {
 	MP_AUTO(mp_yaml_reader) reader = {builder};
-	MP_TRY(mp_yaml_events_create(input, handover, may_use_thread, &reader.events));
+	MP_TRY(mp_yaml_events_create(input, handover, &reader.events));
 	for (;;) {
 		MP_TRY(mp_yaml_advance(&reader));
 		if (reader.event.kind == MP_YAML_STREAM_END)
@@ -46,17 +46,17 @@ static struct mp_error *read_with_libyaml(struct mp_yaml_builder *builder, struc
 	}
 }
 
-struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, struct mp_yaml_options options,
+struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
 							  struct mp_log *log)
 {
 	MP_AUTO(mp_yaml_builder) builder = {profile, log, input->path};
 	MP_AUTO(mp_yaml_handover) handover = {0};
 	MP_TRY(mp_input_fill(input, MP_INPUT_STEP));
 	bool is_printed = mp_str_starts(input->window, PRINTED_START);
-	if (!options.uses_libyaml_only)
+	if (!uses_libyaml_only)
 		MP_TRY(mp_yaml_read_printed(&builder, input, &handover));
 	if (input->window.size)
-		MP_TRY(read_with_libyaml(&builder, input, &handover, options.may_use_thread));
+		MP_TRY(read_with_libyaml(&builder, input, &handover));
 
 	if (!builder.document_line)
 		return mp_fail(MP_FILE(input->path), "the file has only comments and blank lines; check the step that should "
@@ -73,7 +73,7 @@ static struct mp_error *find_first_key(struct mp_input *input, bool *is_profile)
 {
 	const struct mp_yaml_handover start = {0};
 	MP_AUTO(mp_yaml_reader) reader = {0};
-	MP_TRY(mp_yaml_events_create(input, &start, false, &reader.events));
+	MP_TRY(mp_yaml_events_create(input, &start, &reader.events));
 	do
 		MP_TRY(mp_yaml_advance(&reader));
 	while (reader.event.kind == MP_YAML_DOCUMENT || reader.event.kind == MP_YAML_DOCUMENT_END ||

@@ -5,14 +5,9 @@
 #include "base/input.h"
 #include "model/profile.h"
 
-struct mp_yaml_options {
-	bool uses_libyaml_only;
-	bool may_use_thread;
-};
-
 bool mp_yaml_recognise(struct mp_str start);
-MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input,
-										  struct mp_yaml_options options, struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
+										  struct mp_log *log);
 MP_MUST_USE struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile, bool uses_names,
 										   struct mp_log *log);
 

@@ -72,16 +72,22 @@ static int ascii_lower(int c)
 
 enum mp_number_status mp_parse_u64(struct mp_str digits, unsigned base, uint64_t *value)
 {
+	// A table, since a branch between digits and letters cannot be predicted.
+	static const uint8_t digits_plus_one[256] = {
+		['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+		['8'] = 9,  ['9'] = 10, ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+		['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+	};
 	bool too_big = false;
-	*value = 0;
+	uint64_t number = 0;
 	for (size_t i = 0; i < digits.size; i++) {
-		int c = ascii_lower(digits.data[i]);
-		unsigned digit = mp_is_digit(c) ? (unsigned)(c - '0') : c >= 'a' ? (unsigned)(c - 'a' + 10) : base;
+		unsigned digit = digits_plus_one[(uint8_t)digits.data[i]] - 1U;
 		if (digit >= base)
 			return MP_NOT_A_NUMBER;
-		too_big |= __builtin_mul_overflow(*value, base, value);
-		too_big |= __builtin_add_overflow(*value, digit, value);
+		too_big |= __builtin_mul_overflow(number, base, &number);
+		too_big |= __builtin_add_overflow(number, digit, &number);
 	}
+	*value = number;
 	if (!digits.size)
 		return MP_NOT_A_NUMBER;
 	return too_big ? MP_NUMBER_TOO_BIG : MP_NUMBER_OK;

@@ -1,6 +1,5 @@
 #include "ops/load.h"
 
-#include "base/parallel.h"
 #include "formats/indexed/indexed.h"
 #include "formats/raw/raw.h"
 #include "formats/sample_binary/sample_binary.h"
@@ -53,9 +52,7 @@ static struct mp_error *read_format(struct mp_profile *profile, struct mp_input 
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_read(profile, input, log);
 	default:
-		return mp_yaml_read(
-			profile, input,
-			(struct mp_yaml_options){options->uses_libyaml_only, mp_thread_count(options->threads, 2) > 1}, log);
+		return mp_yaml_read(profile, input, options->uses_libyaml_only, log);
 	}
 }
 

@@ -167,12 +167,3 @@ def test_memory_follows_the_distinct_data(options):
         peaks.append(peak_kib("yaml2idx", "in.yaml", "-o", "out", *options))
     assert is_sanitized() or peaks[1] < peaks[0] + 2048
     assert mpconv("idx2yaml", "out").out.count("Frames:") == 1000
-
-
-def test_a_long_file_reads_the_same_on_two_threads():
-    lines = [f"          - &f{line} {FRAME.replace('1', str(line))}\n          - *f{line // 2}\n" for line in range(20000)]
-    text = record_of("".join(lines))
-    assert indexed(text, "-j", "2") == indexed(text, "-j", "1")
-    for mistake in ("          - {}\n", "\t- {}\n"):
-        damaged = record_of("".join([*lines[:15000], mistake, *lines[15000:]]))
-        assert ":30005: error" in mpconv("yaml2idx", "-", "-j", "2", stdin=damaged.encode(), status=2).err
