@@ -4,7 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from support import MPCONV, ROOT, run
+from support import MPCONV, ROOT, require, run
 
 
 def fenced_blocks(guide, language, section=None):
@@ -19,6 +19,7 @@ def fenced_blocks(guide, language, section=None):
 
 def run_script(script, **options):
     """Runs bash in the current directory, with the mpconv under test on PATH. Any command that fails is a failure."""
+    require(*re.findall(r"^ *((?:clang|llvm)\S*-\d+|perf) ", script, flags=re.MULTILINE))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "mpconv").symlink_to(Path(MPCONV).resolve())
         environment = {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}"}

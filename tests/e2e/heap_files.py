@@ -4,9 +4,9 @@ import struct
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
+from support import FIXTURES, mpconv, required_module, run
 
-from support import FIXTURES, mpconv, run
+yaml = required_module("yaml")
 
 RAW = FIXTURES / "raw"
 BIN = RAW / "bin"

@@ -1,5 +1,6 @@
 """Running mpconv and the real tools beside it."""
 import functools
+import importlib
 import os
 import resource
 import shutil
@@ -18,7 +19,14 @@ def skip_unless_required(reason):
     """A packager may lack a tool; CI may not."""
     if os.environ.get("MPCONV_NEVER_SKIP"):
         pytest.fail(reason)
-    pytest.skip(reason)
+    pytest.skip(reason, allow_module_level=True)
+
+
+def required_module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return skip_unless_required(f"the Python module {name} is not installed")
 
 
 def require(*programs):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from guides import run_guide
-from support import FIXTURES, llvm_yaml, mpconv, profdata, require, run
+from support import FIXTURES, llvm_yaml, mpconv, profdata, run
 
 HEAP = FIXTURES / "heap"
 STRINGS = ["plain", "dir/file.h", "1e5", "0x1f", "true", "null", "~", "it's", " edge ", "a, b", "-x", "yes", "é",
@@ -134,7 +134,6 @@ def test_the_annex_follows_llvms_bytes_and_holds_no_path():
 
 
 def test_the_guide_to_moving_gives_llvms_bytes():
-    require("llvm-profdata-22")
     Path("app.yaml").write_bytes((HEAP / "catalog.yaml").read_bytes())
     run_guide("docs/from-llvm-profdata.md")
     assert Path("ours.profdata").read_bytes() == Path("theirs.profdata").read_bytes()

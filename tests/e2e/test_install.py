@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from guides import fenced_blocks, run_script
-from support import FIXTURES, MPCONV, ROOT, is_sanitized, require, run
+from support import FIXTURES, MPCONV, ROOT, is_sanitized, run
 
 BUILD = Path(MPCONV).parent
 COMPILER = os.environ.get("MPCONV_CC", "cc")
@@ -44,7 +44,6 @@ def test_install_and_uninstall(tmp_path):
 
 @pytest.mark.parametrize("is_static", [False, True], ids=["shared", "static"])
 def test_the_documented_example_writes_a_file_that_llvm_reads(prefix, is_static):
-    require("llvm-profdata-22")
     shutil.copy(ROOT / "examples/build_profile.c", ".")
     commands = fenced_blocks("docs/library.md", "sh")[0]
     flags = pkg_config(prefix, "--cflags", "--libs", *["--static"] * is_static)

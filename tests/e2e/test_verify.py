@@ -7,11 +7,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 
 from guides import fenced_blocks, run_script
 from handmade import A_LINE_ADDED, COLD, PROFILING, build_catalog, findings, site, verify, write_file, write_sites
-from support import FIXTURES, mpconv, run
+from support import FIXTURES, mpconv, required_module, run
+
+yaml = required_module("yaml")
 
 HEAP = FIXTURES / "heap"
 GUIDE = "docs/validating-profiles.md"

@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 
 import pytest
-import yaml
 
-from support import FIXTURES, is_sanitized, llvm_yaml, mpconv, peak_kib, profdata, run
+from support import FIXTURES, is_sanitized, llvm_yaml, mpconv, peak_kib, profdata, required_module, run
+
+yaml = required_module("yaml")
 
 TYPED = (FIXTURES / "heap/typed.yaml").read_text()
 PRINTED = (FIXTURES / "heap/catalog.yaml").read_text()
