@@ -8,6 +8,7 @@
 
 // V0 has no version word and starts with an offset, which is never this small.
 enum { LEAST_OFFSET = 24 };
+enum { SITES_AHEAD = 8 };
 
 // Stored ids, and the model's id for each.
 struct id_table {
@@ -116,6 +117,7 @@ static struct mp_error *read_alloc_sites(struct reader *reader, struct mp_heap_r
 	MP_TRY(MP_RESERVE(&record->alloc_sites, record->alloc_sites.count + count));
 	for (; count && mp_cursor_ok(data); count--) {
 		struct mp_alloc_site site = {.read_at = mp_cursor_offset(data)};
+		mp_prefetch_stack_reference(&reader->array, data, SITES_AHEAD * (4 + reader->block_bytes));
 		MP_TRY(take_stack(reader, data, &site.stack));
 		for (size_t i = 0; i < reader->field_count; i++) {
 			unsigned metric = reader->fields[i];

@@ -23,6 +23,8 @@ MP_MUST_USE struct mp_error *mp_take_stack_reference(struct mp_stack_array *arra
 /** Fills `array->stacks`. */
 MP_MUST_USE struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks *stacks,
 											  struct mp_log *log);
+/** Readies the cache for the reference that lies `distance` bytes ahead, if there is one. */
+void mp_prefetch_stack_reference(const struct mp_stack_array *array, const struct mp_cursor *site, size_t distance);
 void mp_stack_array_deinit(struct mp_stack_array *array);
 
 /** Writes both arrays as LLVM orders them. `frame_keys` has LLVM's id by frame; `starts` receives the index by stack.

@@ -30,6 +30,15 @@ struct mp_error *mp_open_stack_array(struct mp_stack_array *array, struct mp_cur
 	return MP_ALLOCATE(&array->references_plus_one, word_count(array));
 }
 
+void mp_prefetch_stack_reference(const struct mp_stack_array *array, const struct mp_cursor *site, size_t distance)
+{
+	uint32_t start = distance + 4 <= mp_cursor_left(site) ? mp_load_u32(site->at + distance) : UINT32_MAX;
+	if (start < word_count(array)) {
+		__builtin_prefetch(&array->references_plus_one[start]);
+		__builtin_prefetch(array->words.at + (size_t)4 * start);
+	}
+}
+
 struct mp_error *mp_take_stack_reference(struct mp_stack_array *array, struct mp_cursor *site, struct mp_log *log,
 										 uint32_t *reference)
 {
@@ -74,9 +83,12 @@ static bool follow_links(const struct mp_stack_array *array, size_t *at, mp_u32_
 
 struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks *stacks, struct mp_log *log)
 {
+	enum { LOOK_AHEAD = 4 };
 	MP_AUTO_FREE mp_u32_vec frames = {0};
 	for (size_t reference = 0; reference < array->starts.count; reference++) {
 		size_t at = array->starts.items[reference];
+		if (reference + LOOK_AHEAD < array->starts.count)
+			__builtin_prefetch(array->words.at + (size_t)4 * array->starts.items[reference + LOOK_AHEAD]);
 		MP_TRY(MP_RESERVE(&frames, word_at(array, at)));
 		frames.count = word_at(array, at);
 		if (follow_links(array, &at, &frames))

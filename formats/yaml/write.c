@@ -10,8 +10,9 @@ struct writer {
 	const struct mp_profile *profile;
 	struct mp_log *log;
 	bool uses_names;
-	struct mp_buffer frame_lines; // each frame is rendered once
-	size_t *frame_line_ends;      // at the frame's id plus one
+	struct mp_buffer frame_lines;                  // each frame is rendered once
+	size_t *frame_line_ends;                       // at the frame's id plus one
+	struct mp_buffer metric_keys[MP_METRIC_COUNT]; // rendered once too
 };
 
 // A list or mapping in brackets, wrapped as LLVM does it.
@@ -26,6 +27,8 @@ static void writer_deinit(struct writer *writer)
 {
 	mp_buffer_deinit(&writer->frame_lines);
 	free(writer->frame_line_ends);
+	MP_EACH_METRIC(metric, MP_SCHEMA_FULL)
+		mp_buffer_deinit(&writer->metric_keys[metric]);
 }
 
 static uint64_t position(const struct mp_buffer *out)
@@ -113,9 +116,13 @@ static void put_frame_line(const struct writer *writer, struct mp_buffer *out, c
 	mp_put_text(out, frame->is_inline ? "IsInlineFrame: true }\n" : "IsInlineFrame: false }\n");
 }
 
-static struct mp_error *render_frames(struct writer *writer)
+static struct mp_error *render_recurring_text(struct writer *writer)
 {
 	const struct mp_stacks *stacks = &writer->profile->stacks;
+	MP_EACH_METRIC(metric, writer->profile->heap.schema) {
+		put_key(&writer->metric_keys[metric], "          ", mp_metrics[metric].name);
+		MP_TRY(mp_buffer_error(&writer->metric_keys[metric]));
+	}
 	MP_TRY(MP_ALLOCATE(&writer->frame_line_ends, stacks->frames.count + 1));
 	for (mp_frame_id id = 0; id < stacks->frames.count; id++) {
 		put_frame_line(writer, &writer->frame_lines, mp_frame_of(stacks, id));
@@ -124,7 +131,7 @@ static struct mp_error *render_frames(struct writer *writer)
 	return mp_buffer_error(&writer->frame_lines);
 }
 
-static void put_stack(const struct writer *writer, struct mp_buffer *out, const char *key, mp_stack_id id)
+static inline void put_stack(const struct writer *writer, struct mp_buffer *out, const char *key, mp_stack_id id)
 {
 	struct mp_stack stack = mp_stack_of(&writer->profile->stacks, id);
 	if (!stack.depth) {
@@ -146,8 +153,11 @@ static void put_alloc_site(const struct writer *writer, struct mp_buffer *out, c
 	const struct mp_heap *heap = &writer->profile->heap;
 	put_stack(writer, out, "Callstack", site->stack);
 	mp_put_text(out, heap->schema ? "        MemInfoBlock:\n" : "        MemInfoBlock:    {}\n");
-	MP_EACH_METRIC(metric, heap->schema)
-		put_number_line(out, "          ", mp_metrics[metric].name, mp_heap_metric(heap, site->block, metric));
+	MP_EACH_METRIC(metric, heap->schema) {
+		mp_put_str(out, mp_buffer_str(&writer->metric_keys[metric]));
+		mp_put_decimal(out, mp_heap_metric(heap, site->block, metric));
+		mp_put_char(out, '\n');
+	}
 }
 
 static void put_call_site(const struct writer *writer, struct mp_buffer *out, const struct mp_call_site *site)
@@ -168,8 +178,11 @@ static void put_record(const struct writer *writer, struct mp_buffer *out, const
 	put_key(out, "  - ", "GUID");
 	put_function(writer, out, record->function);
 	mp_put_text(out, record->alloc_sites.count ? "\n    AllocSites:\n" : "\n");
-	MP_EACH(site, &record->alloc_sites)
+	MP_EACH(site, &record->alloc_sites) {
+		if (site + 1 < record->alloc_sites.items + record->alloc_sites.count)
+			__builtin_prefetch(mp_stack_of(&writer->profile->stacks, site[1].stack).frames);
 		put_alloc_site(writer, out, site);
+	}
 	if (record->call_sites.count)
 		mp_put_text(out, "    CallSites:\n");
 	MP_EACH(site, &record->call_sites)
@@ -293,7 +306,7 @@ struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *p
 	if (uses_names && heap->records.count && !profile->names.functions.count)
 		MP_TRY(mp_note(log, "no-names", MP_FILE(profile->origin.path),
 					   "no names are known, so functions appear as GUIDs; give the program with --binary"));
-	MP_TRY(render_frames(&writer));
+	MP_TRY(render_recurring_text(&writer));
 	MP_TRY(put_summary(out, profile));
 
 	mp_put_text(out, heap->records.count ? "---\nHeapProfileRecords:\n" : has_data_access ? "---\n" : "---\n{}\n");
