@@ -119,7 +119,7 @@ static void keep_earliest_error(struct scan *scan, struct mp_error *error, uint6
 static bool take_turn(struct scan *scan, struct mp_batch *batch, struct mp_error *outcome, uint64_t *number)
 {
 	struct mp_recording *recording = scan->recording;
-	pthread_mutex_lock(&scan->turn);
+	mp_lock_briefly(&scan->turn);
 	keep_earliest_error(scan, outcome, *number);
 	*number = scan->batches++;
 	if (!scan->error) {

@@ -2,7 +2,6 @@
 
 #include "base/vec.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -74,4 +73,15 @@ struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, 
 		if (&workers[i] != first)
 			mp_error_destroy(workers[i].error);
 	return first->error;
+}
+
+void mp_lock_briefly(pthread_mutex_t *lock)
+{
+	enum { TRIES = 2000 };
+	for (unsigned i = 0; i < TRIES; i++) {
+		if (pthread_mutex_trylock(lock) == 0)
+			return;
+		sched_yield();
+	}
+	pthread_mutex_lock(lock);
 }

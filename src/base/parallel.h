@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
+
 /** `worker` is below the number of threads, and no two calls with one `worker` overlap. Worker 0 is the caller. */
 typedef struct mp_error *mp_task(void *context, size_t item, unsigned worker);
 
@@ -13,5 +15,8 @@ unsigned mp_thread_count(uint64_t requested, size_t items);
 /** Starts the items in rising order, and no more after a failure. Returns the error of the lowest item that failed,
  * so the result does not depend on timing. */
 MP_MUST_USE struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, void *context);
+
+/** Takes a lock that is mostly held for less time than a thread needs to fall asleep and wake. */
+void mp_lock_briefly(pthread_mutex_t *lock);
 
 #endif

@@ -1,5 +1,7 @@
 #include "profgen/code_cache.h"
 
+#include "base/parallel.h"
+
 enum { EMPTY_CHAIN };
 
 struct mp_error *mp_code_cache_init(struct mp_code_cache *cache, struct mp_shared_program *shared)
@@ -26,7 +28,7 @@ void mp_code_cache_deinit(struct mp_code_cache *cache)
 static struct mp_error *add_site(struct mp_code_cache *cache, uint64_t address, mp_site_id *id)
 {
 	const struct mp_program *program = cache->shared->program;
-	pthread_mutex_lock(&cache->shared->lock);
+	mp_lock_briefly(&cache->shared->lock);
 	struct mp_instruction instruction = mp_code_at(&program->code, address);
 	bool is_in_prologue = instruction.size && mp_program_in_prologue_or_epilogue(program, address);
 	pthread_mutex_unlock(&cache->shared->lock);
@@ -52,7 +54,7 @@ struct mp_error *mp_call_site_of(struct mp_code_cache *cache, mp_site_id site, m
 	*call = cache->sites.items[site].call_site;
 	if (*call != MP_NO_ID)
 		return NULL;
-	pthread_mutex_lock(&cache->shared->lock);
+	mp_lock_briefly(&cache->shared->lock);
 	uint64_t address = mp_code_call_site(&cache->shared->program->code, cache->sites.items[site].address);
 	pthread_mutex_unlock(&cache->shared->lock);
 	*call = MP_NO_CALL_SITE;
@@ -123,7 +125,7 @@ struct mp_error *mp_describe_site(struct mp_code_cache *cache, mp_site_id site)
 {
 	if (cache->sites.items[site].as_caller != MP_NO_ID)
 		return NULL;
-	pthread_mutex_lock(&cache->shared->lock);
+	mp_lock_briefly(&cache->shared->lock);
 	struct mp_error *error = describe_locked(cache, &cache->sites.items[site]);
 	pthread_mutex_unlock(&cache->shared->lock);
 	return error;
@@ -135,7 +137,7 @@ struct mp_error *mp_run_between(struct mp_code_cache *cache, mp_site_id first, m
 	if (*run < cache->runs.count)
 		return NULL;
 	size_t first_piece = cache->pieces.count;
-	pthread_mutex_lock(&cache->shared->lock);
+	mp_lock_briefly(&cache->shared->lock);
 	struct mp_error *error =
 		cut_into_pieces(cache, cache->sites.items[first].address, cache->sites.items[last].address);
 	pthread_mutex_unlock(&cache->shared->lock);

@@ -5,13 +5,6 @@
 #include "formats/unsymbolized/unsymbolized.h"
 #include "profgen/outcomes.h"
 
-// These locks are held for less time than it takes to put a thread to sleep.
-#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
-#define BRIEF_LOCK PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
-#else
-#define BRIEF_LOCK PTHREAD_MUTEX_INITIALIZER
-#endif
-
 struct collector {
 	struct mp_unwinding unwinding;
 	struct mp_log *log;
@@ -224,7 +217,9 @@ static struct mp_error *add_inputs(struct mp_counters *counters, struct mp_progr
 								   const struct mp_collect_options *options, struct mp_log *log)
 {
 	MP_AUTO(collector) collector = {
-		.unwinding = {{program, counters, BRIEF_LOCK}, options, .counters_lock = BRIEF_LOCK},
+		.unwinding = {{program, counters, PTHREAD_MUTEX_INITIALIZER},
+					  options,
+					  .counters_lock = PTHREAD_MUTEX_INITIALIZER},
 		.log = log,
 	};
 	MP_EACH(segment, &program->segments)

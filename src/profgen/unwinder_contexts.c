@@ -1,5 +1,6 @@
 // From the unwinder's steps to counters. Only here are call stacks spelt out as frames, and each is compressed and cut
 // before it is stored.
+#include "base/parallel.h"
 #include "profgen/recursion.h"
 #include "profgen/unwinder.h"
 
@@ -134,7 +135,7 @@ static struct mp_error *deliver_locked(struct delivery *delivery, struct mp_coun
 static struct mp_error *deliver(struct delivery *delivery)
 {
 	struct mp_unwinding *unwinding = delivery->unwinder->unwinding;
-	pthread_mutex_lock(&unwinding->counters_lock);
+	mp_lock_briefly(&unwinding->counters_lock);
 	struct mp_error *error = deliver_locked(delivery, unwinding->shared.counters);
 	pthread_mutex_unlock(&unwinding->counters_lock);
 	mp_keys_clear(&delivery->places);
