@@ -34,10 +34,13 @@ include formats/sample_binary/local.mk
 include formats/sample_text/local.mk
 include formats/unsymbolized/local.mk
 include formats/yaml/local.mk
+include src/symbolize/local.mk
+include src/match/local.mk
 include src/profgen/local.mk
-include src/profgen/collect.mk
-include src/ops/local.mk
-include src/ops/diff/local.mk
+include src/diff/local.mk
+include src/verify/local.mk
+include src/output/local.mk
+include src/jobs/local.mk
 include src/api/local.mk
 include src/cli/local.mk
 include tests/local.mk

@@ -28,15 +28,9 @@ MP_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
 MP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
 MP_REQUIRE([LIBELF], [libelf], [libelf-dev])
 MP_REQUIRE([LIBDW], [libdw], [libdw-dev])
+MP_REQUIRE([CAPSTONE], [capstone >= 4], [libcapstone-dev])
 MP_REQUIRE([MD], [libmd], [libmd-dev])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing; install it (on Debian, the package libxxhash-dev)])])
-
-AC_ARG_ENABLE([profgen], [AS_HELP_STRING([--disable-profgen], [leave out 'mpconv profgen', and with it capstone])])
-AS_IF([test "$enable_profgen" != no], [
-  MP_REQUIRE([CAPSTONE], [capstone >= 4], [libcapstone-dev; or use --disable-profgen])
-  AC_DEFINE([HAVE_PROFGEN], [1], [Define to build the profgen command.])
-])
-AM_CONDITIONAL([PROFGEN], [test "$enable_profgen" != no])
 
 AC_ARG_WITH([libiberty], [AS_HELP_STRING([--without-libiberty], [show C++ and Rust names mangled])])
 AS_IF([test "$with_libiberty" != no], [

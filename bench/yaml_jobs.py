@@ -28,7 +28,8 @@ def yaml2idx_scaling(bench: Bench) -> None:
         cost = bench.report(f"yaml2idx, {size / 1e6:.0f} MB", [bench.mpconv, "yaml2idx", name, "-o", "ours"])
         seconds_per_byte[name] = cost.seconds / size
     bench.require("under 200 MB", cost.mebibytes * 2**20 < 200e6)
-    bench.require("time per byte grows by under 25%", seconds_per_byte["app.yaml"] < 1.25 * seconds_per_byte["part.yaml"])
+    bench.require("time per byte grows by under 25%",
+                  seconds_per_byte["app.yaml"] < 1.25 * seconds_per_byte["part.yaml"])
 
 
 @job("yaml2idx-other-layout", "heap")

@@ -6,4 +6,4 @@ dist_fleet_DATA = fleet/spark_merge.py
 .PHONY: check-spark
 check-spark: mpconv
 	MPCONV='$(abs_builddir)/mpconv' MPCONV_NEVER_SKIP=1 PYTHONDONTWRITEBYTECODE=1 \
-		$(PYTEST) -q -p no:cacheprovider $(srcdir)/tests/e2e/check_spark.py
+		$(PYTEST) -q -p no:cacheprovider $(srcdir)/tests/e2e/heap/check_spark.py

@@ -1,3 +1,2 @@
 libmpcore_a_SOURCES += \
-	formats/registry.c \
-	formats/registry.h
+	%D%/registry.c %D%/registry.h

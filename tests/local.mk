@@ -13,11 +13,10 @@ unit_tests = \
 	tests/unit/samples_test \
 	tests/unit/library_test \
 	tests/unit/out_of_memory_test \
+	tests/unit/generators_test \
+	tests/unit/machine_code_test \
+	tests/unit/recursion_test \
 	tests/unit/base_test
-if PROFGEN
-unit_tests += tests/unit/generators_test tests/unit/machine_code_test
-unit_tests += tests/unit/recursion_test
-endif
 
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)

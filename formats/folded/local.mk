@@ -1,4 +1,3 @@
 libmpcore_a_SOURCES += \
-	formats/folded/folded.c \
-	formats/folded/folded.h
+	%D%/folded.c %D%/folded.h
 EXTRA_DIST += formats/folded/README.md

@@ -3,7 +3,7 @@
 #define MP_FORMATS_HTML_FLAME_H
 
 #include "base/json.h"
-#include "model/labels.h"
+#include "model/view/labels.h"
 
 /** The first value is the width, and is never negative. The page gives the others their meaning. */
 enum { MP_FLAME_VALUES = 5 };

@@ -2,7 +2,7 @@
 #ifndef MP_FORMATS_HTML_HTML_H
 #define MP_FORMATS_HTML_HTML_H
 
-#include "model/view.h"
+#include "model/view/view.h"
 
 /** `value` is one of the view's amounts. `title` may be NULL. */
 MP_MUST_USE struct mp_error *mp_html_write(struct mp_buffer *out, const struct mp_view *view, size_t value,

@@ -1,10 +1,7 @@
 libmpcore_a_SOURCES += \
-	formats/html/flame.c \
-	formats/html/flame.h \
-	formats/html/html.c \
-	formats/html/html.h \
-	formats/html/page.c \
-	formats/html/page.h
+	%D%/flame.c %D%/flame.h \
+	%D%/html.c %D%/html.h \
+	%D%/page.c %D%/page.h
 
 # In the order in which they run.
 report_scripts = \

@@ -3,7 +3,7 @@
 #define MP_FORMATS_HTML_PAGE_H
 
 #include "formats/html/flame.h"
-#include "model/view.h"
+#include "model/view/view.h"
 
 struct mp_page {
 	struct mp_flame flame;

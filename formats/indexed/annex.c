@@ -29,7 +29,8 @@ struct mp_error *mp_check_annex_checksum(const struct mp_cursor *file, struct mp
 	size_t covered = bytes.size - TRAILER_BYTES;
 	if (mp_hash_bytes(bytes.data, covered) == mp_load_u64(bytes.data + covered))
 		return NULL;
-	return mp_report_damage(log, "checksum", MP_BYTE(file->path, covered), "the checksum does not match the contents");
+	return mp_report_damage(log, MP_RULE_CHECKSUM, MP_BYTE(file->path, covered),
+							"the checksum does not match the contents");
 }
 
 static struct mp_str take_text(struct mp_cursor *cursor)
@@ -75,7 +76,7 @@ static struct mp_error *read_parts(struct mp_names *names, struct mp_cursor *par
 	struct mp_place place = mp_cursor_place(parts);
 	uint32_t version = mp_take_u32(parts);
 	if (version > VERSION)
-		return mp_warn(log, "newer-annex", place,
+		return mp_warn(log, MP_RULE_NEWER_ANNEX, place,
 					   "the annex has version %u, and the newest that this mpconv knows is %d, so its names are not "
 					   "read; upgrade mpconv",
 					   version, VERSION);
@@ -86,8 +87,8 @@ static struct mp_error *read_parts(struct mp_names *names, struct mp_cursor *par
 		if (type == PART_FUNCTIONS || type == PART_MODULES)
 			MP_TRY(read_part(names, type, &part));
 		else if (mp_cursor_ok(parts))
-			MP_TRY(mp_note(log, "newer-annex", place, "passed over part %u of the annex, which a newer mpconv wrote",
-						   type));
+			MP_TRY(mp_note(log, MP_RULE_NEWER_ANNEX, place,
+						   "passed over part %u of the annex, which a newer mpconv wrote", type));
 	}
 	return mp_cursor_error(parts);
 }
@@ -101,14 +102,14 @@ struct mp_error *mp_read_annex(struct mp_names *names, struct mp_cursor *file, s
 	bool has_start = memcmp(rest.data, START_MARK, MP_MIN(rest.size, MARK_BYTES)) == 0, has_end = has_trailer(rest);
 	if (!has_start && !has_end)
 		return mp_warn(
-			log, "trailing-bytes", place,
+			log, MP_RULE_TRAILING_BYTES, place,
 			"%zu bytes after the last section are ignored; profiles are joined by 'mpconv merge', not by cat",
 			rest.size);
 	if (!has_start || !has_end || rest.size < MARK_BYTES + TRAILER_BYTES)
-		return mp_report_damage(log, "annex", place, "the annex has lost its %s", has_start ? "end" : "start");
+		return mp_report_damage(log, MP_RULE_ANNEX, place, "the annex has lost its %s", has_start ? "end" : "start");
 	mp_take_bytes(file, MARK_BYTES);
 	struct mp_cursor parts = mp_take_part(file, rest.size - MARK_BYTES - TRAILER_BYTES);
-	return mp_tolerate(log, "annex", read_parts(names, &parts, log));
+	return mp_tolerate(log, MP_RULE_ANNEX, read_parts(names, &parts, log));
 }
 
 static void put_text(struct mp_buffer *out, struct mp_str text)

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
-#include "model/data_access.h"
+#include "model/heap/data_access.h"
 
 MP_MUST_USE struct mp_error *mp_read_data_access(struct mp_data_access *data, struct mp_cursor *file);
 MP_MUST_USE struct mp_error *mp_write_data_access(struct mp_buffer *out, const struct mp_data_access *data);

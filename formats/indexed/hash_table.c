@@ -19,10 +19,10 @@ static struct mp_error *check_reachable(const struct walk *walk, struct mp_place
 	const struct mp_table_reader *table = walk->table;
 	bool is_named = table->keys == MP_KEYS_NAMES;
 	if (is_named ? hash != mp_md5_64(key.data, key.size) : key.size != 8 || hash != mp_load_u64(key.data))
-		return mp_report_damage(walk->log, "hash-table", place, "an item of %s has a hash that is not its key's",
+		return mp_report_damage(walk->log, MP_RULE_HASH_TABLE, place, "an item of %s has a hash that is not its key's",
 								table->name);
 	if (mp_load_u64(walk->bucket_offsets + 8 * (hash & (walk->bucket_count - 1))) != bucket_offset)
-		return mp_report_damage(walk->log, "hash-table", place,
+		return mp_report_damage(walk->log, MP_RULE_HASH_TABLE, place,
 								"the index of %s does not lead to item 0x%" PRIx64 ", so clang would not find it",
 								table->name, hash);
 	return NULL;
@@ -44,10 +44,10 @@ static struct mp_error *read_item(struct walk *walk, size_t bucket_offset)
 		return NULL;
 
 	MP_TRY(table->read_item(table->context, key.size == 8 ? mp_load_u64(key.data) : hash, &data));
-	MP_TRY(mp_tolerate(walk->log, "malformed", mp_cursor_error(&data)));
+	MP_TRY(mp_tolerate(walk->log, MP_RULE_MALFORMED, mp_cursor_error(&data)));
 	if (mp_cursor_left(&data))
-		return mp_report_damage(walk->log, "malformed", mp_cursor_place(&data), "an item of %s has %zu bytes too many",
-								table->name, mp_cursor_left(&data));
+		return mp_report_damage(walk->log, MP_RULE_MALFORMED, mp_cursor_place(&data),
+								"an item of %s has %zu bytes too many", table->name, mp_cursor_left(&data));
 	return NULL;
 }
 
@@ -67,7 +67,7 @@ static struct mp_error *read_buckets(struct walk *walk, uint64_t items)
 	for (size_t i = 0; i < walk->bucket_count; i++)
 		indexed_buckets += mp_load_u64(walk->bucket_offsets + 8 * i) != 0;
 	if (indexed_buckets != stored_buckets || mp_cursor_left(&walk->payload) >= 8)
-		return mp_report_damage(walk->log, "hash-table", MP_BYTE(walk->payload.path, table->index_offset),
+		return mp_report_damage(walk->log, MP_RULE_HASH_TABLE, MP_BYTE(walk->payload.path, table->index_offset),
 								"the index of %s does not account for its items", table->name);
 	return NULL;
 }

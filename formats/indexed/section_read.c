@@ -2,9 +2,9 @@
 #include "formats/indexed/damage.h"
 #include "formats/indexed/data_access.h"
 #include "formats/indexed/hash_table.h"
-#include "formats/indexed/ids.h"
 #include "formats/indexed/section.h"
 #include "formats/indexed/stack_array.h"
+#include "model/heap/ids.h"
 
 // V0 has no version word and starts with an offset, which is never this small.
 enum { LEAST_OFFSET = 24 };
@@ -41,7 +41,7 @@ static struct mp_error *define_id(struct reader *reader, struct id_table *table,
 								  struct mp_place place)
 {
 	if (mp_keys_find(&table->keys, key) != MP_NO_ID)
-		return mp_report_damage(reader->log, "hash-table", place, "the id 0x%" PRIx64 " is defined twice", key);
+		return mp_report_damage(reader->log, MP_RULE_HASH_TABLE, place, "the id 0x%" PRIx64 " is defined twice", key);
 	MP_TRY(MP_PUSH(&table->ids, id));
 	return mp_keys_add(&table->keys, key, NULL);
 }
@@ -56,7 +56,7 @@ static struct mp_error *take_id(struct reader *reader, const struct id_table *ta
 	*id = found == MP_NO_ID ? MP_NO_ID : table->ids.items[found];
 	if (found != MP_NO_ID || !mp_cursor_ok(data))
 		return NULL;
-	return mp_report_damage(reader->log, "unresolved-id", place, "the %s id 0x%" PRIx64 " is not in its table",
+	return mp_report_damage(reader->log, MP_RULE_UNRESOLVED_ID, place, "the %s id 0x%" PRIx64 " is not in its table",
 							table == &reader->frames ? "frame" : "call-stack", key);
 }
 
@@ -83,7 +83,8 @@ static struct mp_error *read_frame_item(void *context, uint64_t key, struct mp_c
 	struct mp_frame frame = mp_take_stored_frame(data);
 	mp_frame_id id;
 	if (key != mp_old_llvm_frame_id(&frame) && key != mp_llvm_frame_id(&frame))
-		MP_TRY(mp_report_damage(reader->log, "stored-id", place, "frame 0x%" PRIx64 " does not hash to its id", key));
+		MP_TRY(mp_report_damage(reader->log, MP_RULE_STORED_ID, place, "frame 0x%" PRIx64 " does not hash to its id",
+								key));
 	MP_TRY(mp_add_frame(&reader->profile->stacks, &frame, &id));
 	return define_id(reader, &reader->frames, key, id, place);
 }
@@ -94,8 +95,8 @@ static struct mp_error *read_stack_item(void *context, uint64_t key, struct mp_c
 	struct mp_place place = mp_cursor_place(data);
 	mp_stack_id id;
 	if (reader->log->audit && key != mp_blake3_64(data->at, mp_cursor_left(data)))
-		MP_TRY(
-			mp_report_damage(reader->log, "stored-id", place, "call stack 0x%" PRIx64 " does not hash to its id", key));
+		MP_TRY(mp_report_damage(reader->log, MP_RULE_STORED_ID, place,
+								"call stack 0x%" PRIx64 " does not hash to its id", key));
 	MP_TRY(take_frame_ids(reader, data, mp_cursor_left(data) / 8, &id));
 	return define_id(reader, &reader->stacks, key, id, place);
 }
@@ -154,7 +155,7 @@ static struct mp_error *read_record_item(void *context, uint64_t key, struct mp_
 	struct mp_heap_record *record;
 	MP_TRY(mp_heap_record(&reader->profile->heap, key, &record));
 	if (record->read_at)
-		MP_TRY(mp_report_damage(reader->log, "hash-table", mp_cursor_place(data),
+		MP_TRY(mp_report_damage(reader->log, MP_RULE_HASH_TABLE, mp_cursor_place(data),
 								"function 0x%" PRIx64 " has a second record, which clang would not find", key));
 	record->read_at = mp_cursor_offset(data);
 	MP_TRY(read_alloc_sites(reader, record, data));

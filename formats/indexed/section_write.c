@@ -1,9 +1,9 @@
 #include "base/hash.h"
 #include "formats/indexed/data_access.h"
 #include "formats/indexed/hash_table.h"
-#include "formats/indexed/ids.h"
 #include "formats/indexed/section.h"
 #include "formats/indexed/stack_array.h"
+#include "model/heap/ids.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/log.h"
-#include "model/heap.h"
+#include "model/heap/records.h"
 
 struct mp_stack_array {
 	struct mp_cursor words;

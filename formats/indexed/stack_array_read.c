@@ -1,6 +1,6 @@
 #include "formats/indexed/damage.h"
-#include "formats/indexed/ids.h"
 #include "formats/indexed/stack_array.h"
+#include "model/heap/ids.h"
 
 static size_t word_count(const struct mp_stack_array *array)
 {
@@ -48,7 +48,7 @@ struct mp_error *mp_take_stack_reference(struct mp_stack_array *array, struct mp
 	if (!mp_cursor_ok(site))
 		return NULL;
 	if (start >= word_count(array) || word_at(array, start) >= word_count(array) - start)
-		return mp_report_damage(log, "unresolved-id", place, "no call stack starts at word %u of the stack array",
+		return mp_report_damage(log, MP_RULE_UNRESOLVED_ID, place, "no call stack starts at word %u of the stack array",
 								start);
 	if (!array->references_plus_one[start]) {
 		array->total_frames += word_at(array, start);
@@ -94,7 +94,7 @@ struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks
 		if (follow_links(array, &at, &frames))
 			MP_TRY(mp_add_stack(stacks, frames.items, frames.count, &array->stacks.items[reference]));
 		else
-			MP_TRY(mp_report_damage(log, "stack-array",
+			MP_TRY(mp_report_damage(log, MP_RULE_STACK_ARRAY,
 									MP_BYTE(array->words.path, mp_cursor_offset(&array->words) + 4 * at),
 									"a call stack leads outside the stack array or the frame array"));
 	}

@@ -1,5 +1,5 @@
-#include "formats/indexed/ids.h"
 #include "formats/indexed/stack_array.h"
+#include "model/heap/ids.h"
 
 struct frame_use {
 	uint64_t key, count, position_sum;

@@ -2,53 +2,6 @@
 
 enum { USUAL_CONTAINER = 12, USUAL_MEMPROF = 3 };
 
-#define FIELDS_OF_LLVM_16 MP_SCHEMA_UP_TO(25)
-
-static const struct mp_clang_release releases[] = {
-	{"clang-16", 9, 0, 0, FIELDS_OF_LLVM_16, true},
-	{"clang-17", 10, 0, 0, FIELDS_OF_LLVM_16, true},
-	{"clang-18", 11, 0, 0, FIELDS_OF_LLVM_16, true},
-	{"clang-19", 12, 0, 3, 0, true},
-	{"clang-20", 12, 2, 3},
-	{"clang-21", 12, 2, 4},
-	{"clang-22", 13, 2, 4},
-	{"clang-23", 13, 2, 4},
-};
-
-struct mp_error *mp_check_clang_release(unsigned release)
-{
-	if (!release || (release >= MP_OLDEST_CLANG && release <= MP_NEWEST_CLANG))
-		return NULL;
-	return mp_fail(MP_NOWHERE, "clang %u is unknown; give a release from %d to %d", release, MP_OLDEST_CLANG,
-				   MP_NEWEST_CLANG);
-}
-
-const struct mp_clang_release *mp_clang_release(unsigned release)
-{
-	return &releases[release - MP_OLDEST_CLANG];
-}
-
-bool mp_clang_reads(const struct mp_clang_release *clang, const struct mp_indexed_target *file,
-					struct mp_buffer *reasons)
-{
-	bool container_is_new = file->container > clang->container;
-	bool version_is_wrong = file->version < clang->oldest_memprof || file->version > clang->newest_memprof;
-	bool schema_is_wrong = clang->only_schema && file->schema != clang->only_schema;
-	if (reasons && container_is_new)
-		mp_printf(reasons, "it reads containers up to %u, not %u", clang->container, file->container);
-	if (reasons && version_is_wrong) {
-		mp_printf(reasons, "%sit reads MemProf V%u", container_is_new ? ", and " : "", clang->oldest_memprof);
-		if (clang->newest_memprof != clang->oldest_memprof)
-			mp_printf(reasons, " to V%u", clang->newest_memprof);
-		mp_printf(reasons, ", not V%u", file->version);
-	}
-	if (reasons && schema_is_wrong)
-		mp_printf(reasons, "%sit needs exactly fields 1 to %d, not these %d",
-				  container_is_new || version_is_wrong ? ", and " : "", __builtin_popcount(clang->only_schema),
-				  __builtin_popcount(file->schema));
-	return !container_is_new && !version_is_wrong && !schema_is_wrong;
-}
-
 static struct mp_error *choose_container(const struct mp_profile *profile, const struct mp_clang_release *clang,
 										 uint32_t *container)
 {
@@ -92,13 +45,13 @@ static struct mp_error *report_fields(const struct mp_profile *profile, const st
 	if (lacking) {
 		MP_AUTO(mp_buffer) names = {0};
 		mp_put_schema(&names, lacking);
-		MP_TRY(mp_warn(log, "missing-fields", place,
+		MP_TRY(mp_warn(log, MP_RULE_MISSING_FIELDS, place,
 					   "the profile lacks %s, which %s needs and will take as 0, so its hints may be wrong; convert "
 					   "from a profile that has every field",
 					   mp_buffer_text(&names), clang ? clang->name : "clang"));
 	}
 	if (left_out && clang)
-		MP_TRY(mp_note(log, "fields-left-out", place,
+		MP_TRY(mp_note(log, MP_RULE_FIELDS_LEFT_OUT, place,
 					   "%d fields that %s does not use are left out; convert without --for to keep them",
 					   __builtin_popcount(left_out), clang->name));
 	return NULL;
@@ -109,11 +62,11 @@ static struct mp_error *report_v4_data(const struct mp_profile *profile, uint32_
 	const struct mp_data_access *data = &profile->data_access;
 	struct mp_place place = MP_FILE(profile->origin.path);
 	if (profile->heap.callees.count)
-		MP_TRY(mp_warn(log, "callees-left-out", place,
+		MP_TRY(mp_warn(log, MP_RULE_CALLEES_LEFT_OUT, place,
 					   "MemProf V%u cannot hold callee GUIDs, so %zu are left out; V4 (clang 21 and later) keeps them",
 					   version, profile->heap.callees.count));
 	if (!mp_data_access_is_empty(data))
-		MP_TRY(mp_warn(log, "data-access-left-out", place,
+		MP_TRY(mp_warn(log, MP_RULE_DATA_ACCESS_LEFT_OUT, place,
 					   "MemProf V%u cannot hold data-access records, so %zu are left out; V4 (clang 21 and later) "
 					   "keeps them",
 					   version, data->records.count + data->cold_symbols.list.count + data->cold_literals.list.count));
@@ -137,7 +90,7 @@ struct mp_error *mp_choose_indexed_target(const struct mp_profile *profile, cons
 
 	MP_AUTO(mp_buffer) reasons = {0};
 	if (clang && !mp_clang_reads(clang, target, &reasons))
-		MP_TRY(mp_warn(log, "wrong-compiler", MP_NOWHERE,
+		MP_TRY(mp_warn(log, MP_RULE_WRONG_COMPILER, MP_NOWHERE,
 					   "%s will not read the output: %s; leave out --memprof-version and --memprof-full-schema",
 					   clang->name, mp_buffer_text(&reasons)));
 	if (target->version < 4)

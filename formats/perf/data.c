@@ -17,7 +17,7 @@ static struct mp_error *read_whole(struct mp_perf_data *data, struct mp_perf_rec
 	struct mp_error *error = mp_perf_read_record(data, record);
 	if (!error)
 		return NULL;
-	return mp_tolerate(data->recording->log, "damaged-record",
+	return mp_tolerate(data->recording->log, MP_RULE_DAMAGED_RECORD,
 					   mp_error_locate(error, MP_BYTE(input->path, input->offset)));
 }
 
@@ -74,7 +74,7 @@ static struct mp_error *finish(struct mp_perf_data *data)
 	// Newer versions of perf report at the end, for each event, the losses that the kernel reported on the way.
 	recording->totals.lost_samples = MP_MAX(data->lost_in_buffer, data->lost_by_event);
 	if (!is_whole || data->is_unfinished || data->inflated.size)
-		MP_TRY(mp_warn(recording->log, "recording-cut-short", MP_BYTE(input->path, input->offset),
+		MP_TRY(mp_warn(recording->log, MP_RULE_RECORDING_CUT_SHORT, MP_BYTE(input->path, input->offset),
 					   "the recording stops early, as when perf is killed or the disk is full; the samples up to here "
 					   "are used"));
 	else if (data->features)

@@ -97,7 +97,7 @@ struct mp_error *mp_perf_read_features(struct mp_perf_data *data, struct mp_inpu
 	}
 	if (is_whole)
 		return NULL;
-	return mp_warn(data->recording->log, "recording-features", MP_BYTE(input->path, data->records_end),
+	return mp_warn(data->recording->log, MP_RULE_RECORDING_FEATURES, MP_BYTE(input->path, data->records_end),
 				   "the build ids and event names after the records are missing or damaged; binaries are matched by "
 				   "file name");
 }

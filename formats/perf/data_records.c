@@ -95,7 +95,7 @@ static struct mp_error *read_body(struct mp_perf_data *data, struct mp_perf_reco
 	case MP_RECORD_FEATURE:
 		return mp_perf_read_feature(data, mp_take_u64(body), body);
 	case MP_RECORD_AUXTRACE:
-		return mp_warn(recording->log, "hardware-trace", MP_FILE(recording->input->path),
+		return mp_warn(recording->log, MP_RULE_HARDWARE_TRACE, MP_FILE(recording->input->path),
 					   "the recording holds a hardware trace, which is not decoded; turn it into samples with 'perf "
 					   "inject --itrace=i100usle --strip'");
 	default:

@@ -134,7 +134,7 @@ struct mp_error *mp_perf_read_sample(struct mp_perf_data *data, struct mp_cursor
 		shared & MP_FIELD_IDENTIFIER ? 0 : size_of(shared, MP_FIELD_IP | MP_FIELD_TID | MP_FIELD_TIME | MP_FIELD_ADDR);
 	uint32_t event = event_with_id_at(data, body, before_id);
 	if (event == MP_NO_ID)
-		return mp_warn(recording->log, "unknown-event", MP_BYTE(recording->input->path, recording->input->offset),
+		return mp_warn(recording->log, MP_RULE_UNKNOWN_EVENT, MP_BYTE(recording->input->path, recording->input->offset),
 					   "a sample belongs to none of the recorded events, and is left out");
 
 	struct sample_fields fields = take_fields(body, &data->layouts.items[event]);

@@ -1,27 +1,18 @@
 libmpcore_a_SOURCES += \
-	formats/perf/batch.h \
-	formats/perf/data.c \
-	formats/perf/data.h \
-	formats/perf/data_events.c \
-	formats/perf/data_header.c \
-	formats/perf/data_records.c \
-	formats/perf/data_samples.c \
-	formats/perf/mappings.c \
-	formats/perf/mappings.h \
-	formats/perf/processes.c \
-	formats/perf/processes.h \
-	formats/perf/recording.c \
-	formats/perf/recording.h \
-	formats/perf/scan.c \
-	formats/perf/scan.h \
-	formats/perf/script.c \
-	formats/perf/script.h \
-	formats/perf/script_mmap.c \
-	formats/perf/script_repeats.c \
-	formats/perf/script_repeats.h \
-	formats/perf/script_samples.c \
-	formats/perf/summary.c \
-	formats/perf/summary.h \
-	formats/perf/timeline.c \
-	formats/perf/timeline.h
+	%D%/batch.h \
+	%D%/data.c %D%/data.h \
+	%D%/data_events.c \
+	%D%/data_header.c \
+	%D%/data_records.c \
+	%D%/data_samples.c \
+	%D%/mappings.c %D%/mappings.h \
+	%D%/processes.c %D%/processes.h \
+	%D%/recording.c %D%/recording.h \
+	%D%/scan.c %D%/scan.h \
+	%D%/script.c %D%/script.h \
+	%D%/script_mmap.c \
+	%D%/script_repeats.c %D%/script_repeats.h \
+	%D%/script_samples.c \
+	%D%/summary.c %D%/summary.h \
+	%D%/timeline.c %D%/timeline.h
 EXTRA_DIST += formats/perf/README.md

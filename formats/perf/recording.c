@@ -187,7 +187,7 @@ static struct mp_error *add_up(const struct scan *scan)
 		recording->events.items[0].samples = totals->samples;
 	if (!unreadable.count)
 		return NULL;
-	return mp_warn(recording->log, "unreadable-line", MP_LINE(recording->input->path, unreadable.first),
+	return mp_warn(recording->log, MP_RULE_UNREADABLE_LINE, MP_LINE(recording->input->path, unreadable.first),
 				   "text that is no part of a sample is left out, on %s line%s from this one on; print the recording "
 				   "with 'perf script --show-mmap-events -F ip,brstack'",
 				   mp_amount(MP_UNIT_COUNT, unreadable.count).text, mp_plural(unreadable.count));

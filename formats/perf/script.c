@@ -123,7 +123,7 @@ static struct mp_error *measure_end(struct mp_perf_script *script, struct mp_str
 	*size = is_branch_line(line) || mp_str_find(line, mmap_keyword) ? last + line.size : whole_samples(script, text);
 	if (!mp_str_trim(mp_str_after(text, *size)).size)
 		return NULL;
-	return mp_warn(script->recording->log, "recording-cut-short",
+	return mp_warn(script->recording->log, MP_RULE_RECORDING_CUT_SHORT,
 				   MP_LINE(input->path, script->lines_read + mp_count_line_feeds(text) + (last < text.size)),
 				   "the last sample is cut short; what is whole is used");
 }

@@ -62,7 +62,7 @@ struct mp_error *mp_script_read_mmap(struct mp_perf_script *script, struct mp_st
 	struct mp_processes *processes = &recording->processes;
 	struct mmap_line parsed = {0};
 	if (!parse_mmap(line, &parsed))
-		return mp_warn(recording->log, "unreadable-mmap", MP_LINE(recording->input->path, number),
+		return mp_warn(recording->log, MP_RULE_UNREADABLE_MMAP, MP_LINE(recording->input->path, number),
 					   "this mmap event is not as perf script prints them, and is left out");
 	if (!mp_str_find(parsed.protection, "x"))
 		return NULL;

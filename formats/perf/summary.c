@@ -34,12 +34,12 @@ static struct mp_error *warn_of_events(const struct mp_recording *recording)
 	MP_AUTO(mp_buffer) chosen = {0};
 	MP_AUTO(mp_buffer) others = {0};
 	if (put_events(&chosen, recording, true))
-		MP_TRY(mp_warn(recording->log, "mixed-events", place,
+		MP_TRY(mp_warn(recording->log, MP_RULE_MIXED_EVENTS, place,
 					   "the samples of several events are added together: %s; choose one with --event",
 					   mp_buffer_text(&chosen)));
 	put_events(&others, recording, false);
 	if (others.size && !recording->filter.event)
-		MP_TRY(mp_note(recording->log, "unused-events", place,
+		MP_TRY(mp_note(recording->log, MP_RULE_UNUSED_EVENTS, place,
 					   "the samples of %s are left out in favour of those of %s; --event chooses otherwise",
 					   mp_buffer_text(&others), mp_buffer_text(&chosen)));
 	MP_TRY(mp_buffer_error(&chosen));
@@ -66,7 +66,7 @@ static struct mp_error *warn_of_file(const struct mp_recording *recording, const
 	struct mp_place place = MP_FILE(recording->input->path);
 	struct mp_figure samples;
 	if (file->is_assumed)
-		return mp_warn(recording->log, "no-mmap-event", place,
+		return mp_warn(recording->log, MP_RULE_NO_MMAP_EVENT, place,
 					   "%s samples come before any mmap event for %.*s, and are taken to be at its own addresses; "
 					   "print the recording with 'perf script --show-mmap-events'",
 					   count_of(&samples, file->samples), MP_SHOW(file->path));
@@ -79,8 +79,8 @@ static struct mp_error *warn_of_file(const struct mp_recording *recording, const
 		put_other_build(&text, file, &binaries[i]);
 		MP_TRY(mp_buffer_error(&text));
 		if (file->binary == i)
-			return mp_tolerate(recording->log, "other-build", mp_fail(place, "%s", mp_buffer_text(&text)));
-		return mp_report(recording->log, recording->log->audit ? MP_ERROR : MP_WARNING, "other-build", place,
+			return mp_tolerate(recording->log, MP_RULE_OTHER_BUILD, mp_fail(place, "%s", mp_buffer_text(&text)));
+		return mp_report(recording->log, recording->log->audit ? MP_ERROR : MP_WARNING, MP_RULE_OTHER_BUILD, place,
 						 "%s samples are from another build: %s", count_of(&samples, file->samples),
 						 mp_buffer_text(&text));
 	}
@@ -96,7 +96,8 @@ static struct mp_error *note_mappings(const struct mp_recording *recording)
 		mp_printf(&list, " from offset 0x%" PRIx64 " at 0x%" PRIx64, event->offset, event->start);
 	}
 	MP_TRY(mp_buffer_error(&list));
-	return mp_note(recording->log, "mmap-events", MP_FILE(recording->input->path), "mapped %s", mp_buffer_text(&list));
+	return mp_note(recording->log, MP_RULE_MMAP_EVENTS, MP_FILE(recording->input->path), "mapped %s",
+				   mp_buffer_text(&list));
 }
 
 struct mp_error *mp_recording_warn(const struct mp_recording *recording)
@@ -106,7 +107,7 @@ struct mp_error *mp_recording_warn(const struct mp_recording *recording)
 	if (recording->processes.events.count)
 		MP_TRY(note_mappings(recording));
 	if (totals->lost_samples)
-		MP_TRY(mp_warn(recording->log, "lost-samples", MP_FILE(recording->input->path),
+		MP_TRY(mp_warn(recording->log, MP_RULE_LOST_SAMPLES, MP_FILE(recording->input->path),
 					   "the kernel lost %s samples (%s) while recording; sample less often, or give 'perf record' a "
 					   "larger --mmap-pages",
 					   mp_amount(MP_UNIT_COUNT, totals->lost_samples).text,

@@ -1,4 +1,3 @@
 libmpcore_a_SOURCES += \
-	formats/pprof/pprof.c \
-	formats/pprof/pprof.h
+	%D%/pprof.c %D%/pprof.h
 EXTRA_DIST += formats/pprof/README.md

@@ -3,7 +3,7 @@
 #define MP_FORMATS_RAW_H
 
 #include "base/input.h"
-#include "model/addresses.h"
+#include "model/heap/addresses.h"
 
 #define MP_RAW_MAGIC "\x81rforpm\xff"
 

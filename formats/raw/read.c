@@ -68,7 +68,7 @@ static struct mp_error *read_block(struct reader *reader, const struct layout *l
 	if (reader->stack_ids.list.count > blocks_before)
 		addresses->sites.count++;
 	else
-		MP_TRY(mp_tolerate(reader->log, "repeated-stack-id",
+		MP_TRY(mp_tolerate(reader->log, MP_RULE_REPEATED_STACK_ID,
 						   mp_raw_damaged(place, "two blocks of one dump have the stack id %" PRIu64, stack_id)));
 
 	uint64_t buckets = site->block.value[MP_ACCESS_HISTOGRAM_SIZE];
@@ -149,12 +149,12 @@ static struct mp_error *read_stack(struct reader *reader, uint64_t position)
 
 	uint32_t number = find_block(reader, stack_id, position);
 	if (number == MP_NO_ID)
-		return mp_warn(reader->log, "stack-without-block", place,
+		return mp_warn(reader->log, MP_RULE_STACK_WITHOUT_BLOCK, place,
 					   "the stack with id %" PRIu64 " has no counters and is ignored; the file may be damaged",
 					   stack_id);
 	struct mp_address_site *site = site_of_dump(reader, number);
 	if (site->stack != MP_NO_ID)
-		return mp_tolerate(reader->log, "repeated-stack-id",
+		return mp_tolerate(reader->log, MP_RULE_REPEATED_STACK_ID,
 						   mp_raw_damaged(place, "two stacks of one dump have the id %" PRIu64, stack_id));
 	return mp_error_locate(add_stack(reader, bytes, depth, &site->stack), place);
 }
@@ -169,7 +169,7 @@ static struct mp_error *read_stacks(struct reader *reader)
 	for (size_t i = 0; i < reader->stack_ids.list.count; i++) {
 		const struct mp_address_site *site = site_of_dump(reader, i);
 		if (site->stack == MP_NO_ID)
-			MP_TRY(mp_tolerate(reader->log, "block-without-stack",
+			MP_TRY(mp_tolerate(reader->log, MP_RULE_BLOCK_WITHOUT_STACK,
 							   mp_raw_damaged(MP_BYTE(reader->dump.input->path, site->read_at),
 											  "a block refers to stack %" PRIu64 ", which its dump lacks",
 											  reader->stack_ids.list.items[i])));
@@ -206,21 +206,22 @@ static struct mp_error *read_dump(struct reader *reader, struct mp_input *input)
 static struct mp_error *report_losses(const struct reader *reader, struct mp_place file)
 {
 	const struct mp_addresses *addresses = reader->addresses;
-	if (addresses->version == 1)
-		MP_TRY(mp_warn(reader->log, "no-access-density", file,
+	// An audit makes this check of every heap profile.
+	if (addresses->version == 1 && !reader->log->audit)
+		MP_TRY(mp_warn(reader->log, MP_RULE_NO_ACCESS_DENSITY, file,
 					   "raw version 1 lacks the access density that the cold rule needs, so every long-lived context "
 					   "will pass for cold however busy it is; profile with clang 16 or later"));
 	if (layouts[addresses->version].schema != addresses->schema)
-		MP_TRY(mp_warn(reader->log, "mixed-raw-versions", file,
+		MP_TRY(mp_warn(reader->log, MP_RULE_MIXED_RAW_VERSIONS, file,
 					   "its dumps are of several raw versions, so some fields that only the newer ones have are left "
 					   "out; keep the runs of each compiler in files of their own"));
 	if (reader->stray_words)
-		MP_TRY(mp_note(reader->log, "stray-addresses", file,
+		MP_TRY(mp_note(reader->log, MP_RULE_STRAY_ADDRESSES, file,
 					   "%" PRIu64 " stack words that lie in no module are taken for addresses in the program, as "
 					   "llvm-profdata takes them; they come from unwinding through code without frame pointers",
 					   reader->stray_words));
 	if (reader->has_histograms)
-		MP_TRY(mp_note(reader->log, "histograms-left-out", file,
+		MP_TRY(mp_note(reader->log, MP_RULE_HISTOGRAMS_LEFT_OUT, file,
 					   "the buckets of its access histograms are left out, since no other format has room for them"));
 	return NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef MP_FORMATS_RAW_RUNS_H
 #define MP_FORMATS_RAW_RUNS_H
 
-#include "model/addresses.h"
+#include "model/heap/addresses.h"
 
 struct mp_raw_run {
 	uint32_t version;

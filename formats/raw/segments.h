@@ -3,7 +3,7 @@
 #define MP_FORMATS_RAW_SEGMENTS_H
 
 #include "formats/raw/dump.h"
-#include "model/addresses.h"
+#include "model/heap/addresses.h"
 
 struct mp_raw_segment {
 	uint64_t start, size;

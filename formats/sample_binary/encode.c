@@ -1,6 +1,6 @@
 #include "formats/sample_binary/encode.h"
 
-#include "model/sample_summary.h"
+#include "model/sample/summary.h"
 
 static struct mp_error *gather_callees(struct mp_keys *guids, const struct mp_sample_table *table)
 {
@@ -152,7 +152,7 @@ struct mp_error *mp_encode_contexts(struct mp_sample_encoder *encoder, struct mp
 		for (size_t i = context.depth; i-- > 0;) {
 			const struct mp_frame *frame = mp_frame_of(stacks, context.frames[i]);
 			put_name(encoder, out, frame->function);
-			put_location(out, (struct mp_sample_location){frame->line_offset, frame->column});
+			put_location(out, mp_frame_location(frame));
 		}
 	}
 	return NULL;

@@ -2,7 +2,7 @@
 #ifndef MP_FORMATS_SAMPLE_BINARY_ENCODE_H
 #define MP_FORMATS_SAMPLE_BINARY_ENCODE_H
 
-#include "model/sample_order.h"
+#include "model/sample/order.h"
 
 struct mp_listed_name {
 	struct mp_str text; // empty if unknown

@@ -109,7 +109,7 @@ static struct mp_error *check_offsets(struct mp_sample_decoder *decoder, struct 
 	declared->count = real->count = 0;
 	if (agree)
 		return NULL;
-	return mp_report(log, log->audit ? MP_ERROR : MP_WARNING, "sample-offset-table", place,
+	return mp_report(log, log->audit ? MP_ERROR : MP_WARNING, MP_RULE_SAMPLE_OFFSET_TABLE, place,
 					 "the table of function offsets does not match this section, so the compiler would miss or "
 					 "misread functions; 'mpconv convert' writes a right one");
 }
@@ -123,7 +123,7 @@ static struct mp_error *read_section(struct mp_sample_decoder *decoder, const st
 		return NULL;
 	if ((section->type < MP_SUMMARY_SECTION || section->type > MP_CONTEXT_SECTION) &&
 		section->type != MP_PROFILE_SECTION)
-		return mp_warn(log, "sample-unknown-section", place,
+		return mp_warn(log, MP_RULE_SAMPLE_UNKNOWN_SECTION, place,
 					   "a section of the unknown type %" PRIu64 " is left out; a newer mpconv may know it",
 					   section->type);
 	if (section->flags & MP_SECTION_IS_COMPRESSED)

@@ -82,13 +82,13 @@ static struct mp_error *report_extbinary_losses(const struct mp_sample_encoder *
 												const struct mp_extbinary_options *options, struct mp_log *log)
 {
 	if (encoder->has_unnamed && !options->uses_md5)
-		MP_TRY(mp_note(log, "extbinary-drops-names", MP_NOWHERE,
+		MP_TRY(mp_note(log, MP_RULE_EXTBINARY_DROPS_NAMES, MP_NOWHERE,
 					   "some functions are known only by their MD5, so the output names all of them that way"));
 	if (encoder->has_attributes && !mp_stores_attributes(&encoder->profile->samples))
-		MP_TRY(mp_note(log, "extbinary-drops-attributes", MP_NOWHERE,
+		MP_TRY(mp_note(log, MP_RULE_EXTBINARY_DROPS_ATTRIBUTES, MP_NOWHERE,
 					   "extbinary has attributes only for contexts and pre-inlined profiles; text would keep them"));
 	if (encoder->has_vtables)
-		MP_TRY(mp_note(log, "extbinary-has-vtables", MP_NOWHERE, "only LLVM 22 and later read vtable counts"));
+		MP_TRY(mp_note(log, MP_RULE_EXTBINARY_HAS_VTABLES, MP_NOWHERE, "only LLVM 22 and later read vtable counts"));
 	return NULL;
 }
 
@@ -119,7 +119,7 @@ struct mp_error *mp_sample_binary_write(struct mp_buffer *out, const struct mp_p
 		return mp_fail(MP_NOWHERE, "the old binary format cannot hold probes, contexts or MD5 names; write extbinary");
 	if (encoder.has_attributes || encoder.has_vtables || samples->is_flow_sensitive || samples->is_partial ||
 		samples->symbols.list.count)
-		MP_TRY(mp_warn(log, "binary-drops-metadata", MP_NOWHERE,
+		MP_TRY(mp_warn(log, MP_RULE_BINARY_DROPS_METADATA, MP_NOWHERE,
 					   "the old binary format drops attributes, flags, vtable counts and the symbol list; write "
 					   "extbinary to keep them"));
 	mp_put_uleb128(out, MP_SAMPLE_BINARY_MAGIC);

@@ -1,8 +1,8 @@
 #include "formats/sample_text/sample_text.h"
 
 #include "formats/sample_text/words.h"
-#include "model/context_text.h"
 #include "model/limits.h"
+#include "model/sample/context_text.h"
 
 struct reader {
 	struct mp_profile *profile;
@@ -21,7 +21,7 @@ static void reader_deinit(struct reader *reader)
 
 static struct mp_error *warn_llvm_refuses(struct reader *reader, const char *what)
 {
-	return mp_warn(reader->log, "sample-text-layout", reader->place,
+	return mp_warn(reader->log, MP_RULE_SAMPLE_TEXT_LAYOUT, reader->place,
 				   "%s, which LLVM does not understand; rewrite the file with 'mpconv convert --to sample-text'", what);
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 #include "model/limits.h"
-#include "model/sample_table.h"
+#include "model/sample/table.h"
 
 /** No name starts with a digit, except a GUID, which a colon follows. */
 bool mp_starts_with_count(struct mp_str text);

@@ -1,7 +1,7 @@
 #include "formats/sample_text/sample_text.h"
 
-#include "model/context_text.h"
-#include "model/sample_order.h"
+#include "model/sample/context_text.h"
+#include "model/sample/order.h"
 
 struct writer {
 	struct mp_buffer *out;
@@ -147,13 +147,13 @@ static void put_heading(struct writer *writer, const struct mp_sample_node *node
 static struct mp_error *report_losses(const struct mp_samples *samples, struct mp_log *log)
 {
 	if (samples->is_flow_sensitive)
-		MP_TRY(mp_warn(log, "text-drops-flow-sensitivity", MP_NOWHERE,
+		MP_TRY(mp_warn(log, MP_RULE_TEXT_DROPS_FLOW_SENSITIVITY, MP_NOWHERE,
 					   "text cannot say that the discriminators are flow-sensitive; write extbinary to keep that"));
 	if (samples->is_partial)
-		MP_TRY(mp_warn(log, "text-drops-partial-flag", MP_NOWHERE,
+		MP_TRY(mp_warn(log, MP_RULE_TEXT_DROPS_PARTIAL_FLAG, MP_NOWHERE,
 					   "text cannot say that the profile is partial; write extbinary to keep that"));
 	if (samples->symbols.list.count)
-		MP_TRY(mp_warn(log, "text-drops-symbol-list", MP_NOWHERE,
+		MP_TRY(mp_warn(log, MP_RULE_TEXT_DROPS_SYMBOL_LIST, MP_NOWHERE,
 					   "text cannot hold the list of the binary's %zu functions; write extbinary to keep it",
 					   samples->symbols.list.count));
 	return NULL;

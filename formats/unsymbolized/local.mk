@@ -1,5 +1,5 @@
 libmpcore_a_SOURCES += \
-	formats/unsymbolized/read.c \
-	formats/unsymbolized/unsymbolized.h \
-	formats/unsymbolized/write.c
+	%D%/read.c \
+	%D%/unsymbolized.h \
+	%D%/write.c
 EXTRA_DIST += formats/unsymbolized/README.md

@@ -1,7 +1,7 @@
 #include "formats/unsymbolized/unsymbolized.h"
 
-#include "model/context_text.h"
 #include "model/limits.h"
+#include "model/sample/context_text.h"
 
 struct reader {
 	struct mp_counters *counters;
@@ -78,11 +78,11 @@ static struct mp_error *read_call_addresses(struct reader *reader, struct mp_str
 {
 	while (text.size) {
 		struct mp_str word = mp_cut_last_frame(&text);
-		struct mp_frame frame = {0};
+		uint64_t address;
 		mp_frame_id id;
-		if (!parse_address(word, &frame.function))
+		if (!parse_address(word, &address))
 			return mp_fail(MP_NOWHERE, "'%.*s' is no address; write a probe context as [0xd77 @ 0xb50]", MP_SHOW(word));
-		frame.function += reader->base;
+		struct mp_frame frame = mp_call_frame(address + reader->base);
 		MP_TRY(mp_add_frame(&reader->counters->contexts, &frame, &id));
 		MP_TRY(MP_PUSH(&reader->contexts.frames, id));
 	}

@@ -3,7 +3,7 @@
 #define MP_FORMATS_UNSYMBOLIZED_H
 
 #include "base/input.h"
-#include "model/counters.h"
+#include "model/sample/counters.h"
 
 bool mp_unsymbolized_recognise(struct mp_str start);
 /** Fills empty counters and leaves them unfinished, with `base` added to the file's addresses. A file whose only

@@ -1,6 +1,6 @@
 #include "formats/unsymbolized/unsymbolized.h"
 
-#include "model/context_text.h"
+#include "model/sample/context_text.h"
 
 // A heading is never built whole to be sorted: its frames are spelt once each, and compared piece by piece.
 struct headings {
@@ -26,7 +26,7 @@ static struct mp_error *spell_frames(struct headings *headings, const struct mp_
 				continue;
 			}
 			mp_put_text(text, "0x");
-			mp_put_hex(text, frame->function - base);
+			mp_put_hex(text, mp_call_address(frame) - base);
 			mp_put_text(text, is_last ? "" : MP_FRAME_SEPARATOR);
 		}
 	}

@@ -72,7 +72,7 @@ struct mp_error *mp_yaml_end_record(struct mp_yaml_builder *builder)
 	struct mp_heap_record *waiting = &builder->record, *record;
 	MP_TRY(mp_heap_record(&builder->profile->heap, waiting->function, &record));
 	if (record->read_at && record->read_at >= builder->document_line)
-		MP_TRY(mp_tolerate(builder->log, "malformed", refuse_second_record(builder, record)));
+		MP_TRY(mp_tolerate(builder->log, MP_RULE_MALFORMED, refuse_second_record(builder, record)));
 	record->read_at = waiting->read_at;
 	MP_TRY(MP_APPEND(&record->alloc_sites, waiting->alloc_sites.items, waiting->alloc_sites.count));
 	MP_TRY(MP_APPEND(&record->call_sites, waiting->call_sites.items, waiting->call_sites.count));

@@ -173,7 +173,7 @@ struct mp_error *mp_yaml_read_number(struct mp_yaml_reader *reader, uint64_t lim
 					   reader->key, limit, MP_SHOW(text),
 					   mp_str_is(mp_str(reader->key), "AllocCount") ? ", or split the site in two" : "");
 	if (*value >= 8 && mp_yaml_is_bare_octal(text))
-		return mp_warn(reader->builder->log, "octal-number", mp_yaml_place(reader),
+		return mp_warn(reader->builder->log, MP_RULE_OCTAL_NUMBER, mp_yaml_place(reader),
 					   "the leading 0 makes %.*s octal, so it is read as %" PRIu64
 					   ", as LLVM does; take the 0 off if it is decimal",
 					   MP_SHOW(text), *value);
@@ -209,7 +209,7 @@ static struct mp_error *read_function_name(struct mp_yaml_reader *reader, uint64
 	if (is_new)
 		MP_TRY(check_typography(reader));
 	if (is_new && (mp_str_find(name, "(") || mp_str_find(name, "::")))
-		MP_TRY(mp_warn(reader->builder->log, "demangled-name", mp_yaml_place(reader),
+		MP_TRY(mp_warn(reader->builder->log, MP_RULE_DEMANGLED_NAME, mp_yaml_place(reader),
 					   "'%.*s' looks demangled, and so will match no function; give the name as 'nm' prints it",
 					   MP_SHOW(name)));
 	return mp_yaml_name_function(reader->builder, name, guid);

@@ -63,7 +63,7 @@ struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input
 											 "have written it, or write {} for an empty profile");
 	// A file cut at the end of a line is still valid YAML.
 	if (is_printed && !builder.has_end_mark)
-		return mp_warn(log, "no-end-mark", MP_FILE(input->path),
+		return mp_warn(log, MP_RULE_NO_END_MARK, MP_FILE(input->path),
 					   "a printed profile ends with the line '...', and this one does not, so it may be cut short; "
 					   "print it again, or add the line");
 	return NULL;

@@ -196,7 +196,7 @@ static struct mp_error *put_string_line(const struct writer *writer, struct mp_b
 	mp_put_char(out, '\n');
 	return is_faithful
 			   ? NULL
-			   : mp_warn(writer->log, "not-utf-8", MP_FILE(writer->profile->origin.path),
+			   : mp_warn(writer->log, MP_RULE_NOT_UTF_8, MP_FILE(writer->profile->origin.path),
 						 "YAML holds only Unicode, so bytes of '%.*s' are replaced; the indexed format keeps them",
 						 MP_SHOW(text));
 }
@@ -301,10 +301,10 @@ struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *p
 	bool has_data_access = !mp_data_access_is_empty(&profile->data_access);
 	MP_AUTO(writer) writer = {profile, log, uses_names};
 	if (profile->pgo.container_version)
-		MP_TRY(mp_warn(log, "counters-left-out", MP_FILE(profile->origin.path),
+		MP_TRY(mp_warn(log, MP_RULE_COUNTERS_LEFT_OUT, MP_FILE(profile->origin.path),
 					   "YAML cannot hold the PGO counters, so they are left out; indexed output keeps them"));
 	if (uses_names && heap->records.count && !profile->names.functions.count)
-		MP_TRY(mp_note(log, "no-names", MP_FILE(profile->origin.path),
+		MP_TRY(mp_note(log, MP_RULE_NO_NAMES, MP_FILE(profile->origin.path),
 					   "no names are known, so functions appear as GUIDs; give the program with --binary"));
 	MP_TRY(render_recurring_text(&writer));
 	MP_TRY(put_summary(out, profile));

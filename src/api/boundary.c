@@ -45,8 +45,8 @@ struct mp_error *mp_tell(struct mpconv_listener listener, const struct mp_log *l
 	if (!listener.hear)
 		return error;
 	MP_EACH(finding, &log->findings) {
-		struct mpconv_finding told = {finding->rule, (enum mpconv_severity)finding->severity, finding->detail->message,
-									  finding->count};
+		struct mpconv_finding told = {mp_finding_rule(finding), (enum mpconv_severity)finding->severity,
+									  finding->detail->message, finding->count};
 		listener.hear(listener.context, &told);
 	}
 	return error;

@@ -1,6 +1,6 @@
-#include "ops/diff/diff.h"
+#include "diff/diff.h"
 #include "api/boundary.h"
-#include "model/profile_view.h"
+#include "model/view/profile_view.h"
 
 _Static_assert((unsigned)MPCONV_SHRUNK == MP_SHRUNK && (unsigned)MPCONV_NEW == MP_NEW &&
 				   (unsigned)MPCONV_REMOVED == MP_REMOVED && (unsigned)MPCONV_FLIPPED == MP_FLIPPED,

@@ -1,9 +1,9 @@
 // Reading and writing.
 #include "api/boundary.h"
 #include "base/output.h"
-#include "ops/load.h"
-#include "ops/naming.h"
-#include "ops/save.h"
+#include "jobs/load.h"
+#include "jobs/save.h"
+#include "symbolize/naming.h"
 
 static struct mp_error *load(struct mp_profile *profile, struct mp_input *input,
 							 const struct mpconv_read_options *options, struct mp_log *log)

@@ -5,14 +5,13 @@ pkgconfig_DATA = src/api/mpconv.pc
 
 noinst_LIBRARIES += libmpapi.a
 libmpapi_a_SOURCES = \
-	src/api/boundary.c \
-	src/api/boundary.h \
-	src/api/build.c \
-	src/api/diff.c \
-	src/api/files.c \
-	src/api/merge.c \
-	src/api/verify.c \
-	src/api/walk.c
+	%D%/boundary.c %D%/boundary.h \
+	%D%/build.c \
+	%D%/diff.c \
+	%D%/files.c \
+	%D%/merge.c \
+	%D%/verify.c \
+	%D%/walk.c
 
 soname = libmpconv.so.1
 version_script = $(srcdir)/src/api/libmpconv.map

@@ -1,6 +1,6 @@
+#include "model/heap/merge.h"
 #include "api/boundary.h"
-#include "model/heap_merge.h"
-#include "model/sample_sum.h"
+#include "model/sample/sum.h"
 
 static struct mp_error *add_up(const struct mpconv_profile *const *profiles, size_t count, const uint64_t *weights,
 							   struct mp_profile *sum, struct mp_log *log)

@@ -1,4 +1,4 @@
-#include "ops/verify.h"
+#include "jobs/verify.h"
 #include "api/boundary.h"
 
 // With no profile, the file is checked.

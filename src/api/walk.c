@@ -1,5 +1,5 @@
 #include "api/boundary.h"
-#include "model/profile_view.h"
+#include "model/view/profile_view.h"
 
 _Static_assert((unsigned)MPCONV_COLD == MP_COLD && (unsigned)MPCONV_HOT == MP_HOT, "classes are passed as they are");
 

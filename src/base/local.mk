@@ -1,42 +1,24 @@
 libmpcore_a_SOURCES += \
-	src/base/blake3.c \
-	src/base/buffer.c \
-	src/base/buffer.h \
-	src/base/bytes.h \
-	src/base/compiler.h \
-	src/base/compress.c \
-	src/base/compress.h \
-	src/base/cursor.c \
-	src/base/cursor.h \
-	src/base/demangle.c \
-	src/base/demangle.h \
-	src/base/directory.c \
-	src/base/directory.h \
-	src/base/error.c \
-	src/base/error.h \
-	src/base/escape.c \
-	src/base/escape.h \
-	src/base/hash.c \
-	src/base/hash.h \
-	src/base/index.c \
-	src/base/index.h \
-	src/base/input.c \
-	src/base/input.h \
-	src/base/json.c \
-	src/base/json.h \
-	src/base/log.c \
-	src/base/log.h \
-	src/base/output.c \
-	src/base/output.h \
-	src/base/parallel.c \
-	src/base/parallel.h \
-	src/base/str.c \
-	src/base/str.h \
-	src/base/strings.c \
-	src/base/strings.h \
-	src/base/table.c \
-	src/base/table.h \
-	src/base/units.c \
-	src/base/units.h \
-	src/base/vec.c \
-	src/base/vec.h
+	%D%/blake3.c \
+	%D%/buffer.c %D%/buffer.h \
+	%D%/bytes.h \
+	%D%/compiler.h \
+	%D%/compress.c %D%/compress.h \
+	%D%/cursor.c %D%/cursor.h \
+	%D%/demangle.c %D%/demangle.h \
+	%D%/directory.c %D%/directory.h \
+	%D%/error.c %D%/error.h \
+	%D%/escape.c %D%/escape.h \
+	%D%/hash.c %D%/hash.h \
+	%D%/index.c %D%/index.h \
+	%D%/input.c %D%/input.h \
+	%D%/json.c %D%/json.h \
+	%D%/log.c %D%/log.h \
+	%D%/output.c %D%/output.h \
+	%D%/parallel.c %D%/parallel.h \
+	%D%/rules.c %D%/rules.def %D%/rules.h \
+	%D%/str.c %D%/str.h \
+	%D%/strings.c %D%/strings.h \
+	%D%/table.c %D%/table.h \
+	%D%/units.c %D%/units.h \
+	%D%/vec.c %D%/vec.h

@@ -9,15 +9,15 @@ static uint64_t hash_text(const char *text)
 }
 
 // Yields the topic that the occurrences are to be listed under, or NULL if they have only been counted.
-static struct mp_error *count_or_open(struct mp_log *log, const char *rule, const char *path, uint64_t count,
+static struct mp_error *count_or_open(struct mp_log *log, enum mp_rule_id rule, const char *path, uint64_t count,
 									  struct mp_log_topic **open_topic)
 {
 	uint32_t id;
 	MP_TRY(MP_RESERVE(&log->findings, log->findings.count + 1));
 	MP_TRY(MP_RESIZE(&log->topic_states, log->topics.list.count + 1));
-	MP_TRY(mp_keys_add(&log->topics, mp_hash_pair(hash_text(rule), hash_text(path)), &id));
+	MP_TRY(mp_keys_add(&log->topics, mp_hash_pair(rule, hash_text(path)), &id));
 	struct mp_log_topic *topic = &log->topic_states.items[id];
-	bool is_full = topic->listed >= (log->audit ? MP_AUDIT_LISTED : 1);
+	bool is_full = !mp_rule_lists_all(rule) && topic->listed >= (log->audit ? MP_AUDIT_LISTED : 1);
 	if (is_full)
 		log->findings.items[topic->last_finding].count += count;
 	*open_topic = is_full ? NULL : topic;
@@ -43,7 +43,7 @@ static struct mp_error *add_finding(struct mp_log *log, struct mp_finding findin
 	return error;
 }
 
-struct mp_error *mp_report(struct mp_log *log, enum mp_severity severity, const char *rule, struct mp_place place,
+struct mp_error *mp_report(struct mp_log *log, enum mp_severity severity, enum mp_rule_id rule, struct mp_place place,
 						   const char *format, ...)
 {
 	struct mp_log_topic *topic;
@@ -60,19 +60,11 @@ struct mp_error *mp_report(struct mp_log *log, enum mp_severity severity, const 
 	return NULL;
 }
 
-struct mp_error *mp_tolerate(struct mp_log *log, const char *rule, struct mp_error *error)
+struct mp_error *mp_tolerate(struct mp_log *log, enum mp_rule_id rule, struct mp_error *error)
 {
 	if (!error || !log->audit || mp_error_is_out_of_memory(error))
 		return error;
 	return add_finding(log, (struct mp_finding){rule, MP_ERROR, error, 1});
-}
-
-bool mp_log_has(const struct mp_log *log, const char *rule)
-{
-	MP_EACH(finding, &log->findings)
-		if (strcmp(finding->rule, rule) == 0)
-			return true;
-	return false;
 }
 
 struct mp_error *mp_log_absorb(struct mp_log *log, struct mp_log *other)

@@ -4,11 +4,10 @@
 #define MP_BASE_LOG_H
 
 #include "base/index.h"
-
-enum mp_severity { MP_NOTE, MP_WARNING, MP_ERROR };
+#include "base/rules.h"
 
 struct mp_finding {
-	const char *rule; // a stable name in kebab-case; a string literal
+	enum mp_rule_id rule;
 	enum mp_severity severity;
 	struct mp_error *detail; // the place and the message
 	uint64_t count;          // this occurrence, and the later ones that were folded into it
@@ -34,22 +33,33 @@ struct mp_log {
 };
 
 /** Records a finding. Repeats of a rule in one file only add to its count. */
-MP_MUST_USE MP_PRINTF(5, 6) struct mp_error *mp_report(struct mp_log *log, enum mp_severity severity, const char *rule,
-													   struct mp_place place, const char *format, ...);
+MP_MUST_USE MP_PRINTF(5, 6) struct mp_error *mp_report(struct mp_log *log, enum mp_severity severity,
+													   enum mp_rule_id rule, struct mp_place place, const char *format,
+													   ...);
 #define mp_note(log, ...) mp_report((log), MP_NOTE, __VA_ARGS__)
 #define mp_warn(log, ...) mp_report((log), MP_WARNING, __VA_ARGS__)
 
 /** For a fault that the reader can get past. Takes over `error`: an audit records it and yields NULL, and any other
  * job gets it back. */
-MP_MUST_USE struct mp_error *mp_tolerate(struct mp_log *log, const char *rule, struct mp_error *error);
+MP_MUST_USE struct mp_error *mp_tolerate(struct mp_log *log, enum mp_rule_id rule, struct mp_error *error);
 
-bool mp_log_has(const struct mp_log *log, const char *rule);
 /** Moves the findings of `other`, such as a thread's own log, to the end of `log`. */
 MP_MUST_USE struct mp_error *mp_log_absorb(struct mp_log *log, struct mp_log *other);
 /** Drops the findings, and keeps the settings. */
 void mp_log_deinit(struct mp_log *log);
 
 const char *mp_severity_name(enum mp_severity severity);
+
+static inline const char *mp_finding_rule(const struct mp_finding *finding)
+{
+	return mp_rules[finding->rule].name;
+}
+
+/** Whether each finding of the rule is listed, and none is folded into another. */
+static inline bool mp_rule_lists_all(enum mp_rule_id rule)
+{
+	return rule == MP_RULE_SKIPPED_INPUT || rule == MP_RULE_UNUSED_OPTION;
+}
 
 static inline void mp_progress(const struct mp_log *log, const char *task, uint64_t done, uint64_t total)
 {

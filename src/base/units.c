@@ -52,7 +52,7 @@ static struct mp_figure milliseconds(uint64_t value)
 	return figure_of("%s.%" PRIu64 " s", grouped(value / 1000).text, value % 1000 / 100);
 }
 
-struct mp_figure mp_amount(enum mp_unit unit, uint64_t value)
+struct mp_figure mp_amount(enum mp_measure unit, uint64_t value)
 {
 	if (unit == MP_UNIT_BYTES)
 		return bytes(value);

@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 
-enum mp_unit { MP_UNIT_COUNT, MP_UNIT_BYTES, MP_UNIT_MILLISECONDS };
+enum mp_measure { MP_UNIT_COUNT, MP_UNIT_BYTES, MP_UNIT_MILLISECONDS };
 
 /** Returned by value, so that `mp_amount(...).text` can be an argument of a call. */
 struct mp_figure {
@@ -12,7 +12,7 @@ struct mp_figure {
 };
 
 /** "1,234,567", "12.3 MiB" or "4.5 s". */
-struct mp_figure mp_amount(enum mp_unit unit, uint64_t value);
+struct mp_figure mp_amount(enum mp_measure unit, uint64_t value);
 /** "12.3%". Only nothing is "0%" and only the whole is "100%". */
 struct mp_figure mp_share(uint64_t part, uint64_t whole);
 /** With exactly `decimals` places, from 1 to 6; "inf" or "nan" if it has no such form. */

@@ -2,7 +2,7 @@
 
 #include "base/directory.h"
 #include "base/hash.h"
-#include "binary/debug_files.h"
+#include "binary/elf/debug_files.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -229,7 +229,7 @@ struct mp_error *mp_binary_symbolizer(struct mp_binaries *binaries, struct mp_bi
 	struct mp_error *lack = no_dwarf(binary, &tried);
 	if (binary->is_named || mp_error_is_out_of_memory(lack))
 		return lack;
-	struct mp_error *error = mp_warn(log, "no-debug-info", MP_NOWHERE, "%s", lack->message);
+	struct mp_error *error = mp_warn(log, MP_RULE_NO_DEBUG_INFO, MP_NOWHERE, "%s", lack->message);
 	mp_error_destroy(lack);
 	return error;
 }

@@ -4,7 +4,7 @@
 #define MP_BINARY_BINARIES_H
 
 #include "base/strings.h"
-#include "binary/symbolizer.h"
+#include "binary/dwarf/symbolizer.h"
 
 /** One build. A stripped file and its debug file are one binary. */
 struct mp_binary {

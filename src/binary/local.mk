@@ -1,25 +1,15 @@
 libmpcore_a_SOURCES += \
-	src/binary/batch.c \
-	src/binary/batch.h \
-	src/binary/binaries.c \
-	src/binary/binaries.h \
-	src/binary/calls.c \
-	src/binary/calls.h \
-	src/binary/debug_files.c \
-	src/binary/debug_files.h \
-	src/binary/entries.c \
-	src/binary/entries.h \
-	src/binary/image.c \
-	src/binary/image.h \
-	src/binary/line_table.c \
-	src/binary/line_table.h \
-	src/binary/pseudo_probes.c \
-	src/binary/pseudo_probes.h \
-	src/binary/ranges.c \
-	src/binary/ranges.h \
-	src/binary/symbol_map.c \
-	src/binary/symbol_map.h \
-	src/binary/symbolizer.c \
-	src/binary/symbolizer.h \
-	src/binary/units.c \
-	src/binary/units.h
+	%D%/binaries.c %D%/binaries.h \
+	%D%/code/calls.c %D%/code/calls.h \
+	%D%/code/code.c %D%/code/code.h \
+	%D%/code/instruction.c %D%/code/instruction.h \
+	%D%/dwarf/batch.c %D%/dwarf/batch.h \
+	%D%/dwarf/entries.c %D%/dwarf/entries.h \
+	%D%/dwarf/line_table.c %D%/dwarf/line_table.h \
+	%D%/dwarf/symbolizer.c %D%/dwarf/symbolizer.h \
+	%D%/dwarf/units.c %D%/dwarf/units.h \
+	%D%/elf/debug_files.c %D%/elf/debug_files.h \
+	%D%/elf/image.c %D%/elf/image.h \
+	%D%/elf/symbol_map.c %D%/elf/symbol_map.h \
+	%D%/pseudo_probes.c %D%/pseudo_probes.h \
+	%D%/ranges.c %D%/ranges.h

@@ -1,15 +1,17 @@
 #include "cli/commands.h"
 
-#include <config.h>
-
 const struct mp_command *const mp_commands[] = {
-	&mp_convert_command,  &mp_yaml2idx_command,
-	&mp_idx2yaml_command, &mp_raw2idx_command,
-	&mp_raw2yaml_command, &mp_merge_command,
-	&mp_show_command,     &mp_verify_command,
-	&mp_diff_command,     &mp_report_command,
-#ifdef HAVE_PROFGEN
+	&mp_convert_command,
+	&mp_yaml2idx_command,
+	&mp_idx2yaml_command,
+	&mp_raw2idx_command,
+	&mp_raw2yaml_command,
+	&mp_merge_command,
+	&mp_show_command,
+	&mp_verify_command,
+	&mp_diff_command,
+	&mp_report_command,
 	&mp_profgen_command,
-#endif
-	&mp_generate_command, NULL,
+	&mp_generate_command,
+	NULL,
 };

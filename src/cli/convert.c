@@ -3,8 +3,8 @@
 
 #include "cli/commands.h"
 #include "cli/thresholds.h"
-#include "ops/load_view.h"
-#include "ops/naming.h"
+#include "jobs/load_view.h"
+#include "symbolize/naming.h"
 
 struct settings {
 	struct mp_read_settings read;
@@ -43,7 +43,7 @@ struct mp_error *mp_convert(struct mp_session *session, const struct mp_read_set
 	MP_TRY(mp_name_functions(&profile, &session->binaries, &session->log));
 	bool expects_names = write->save.uses_names || session->binaries.list.count;
 	if (expects_names && profile.heap.records.count && !profile.names.functions.count)
-		MP_TRY(mp_warn(&session->log, "no-names", MP_FILE(profile.origin.path),
+		MP_TRY(mp_warn(&session->log, MP_RULE_NO_NAMES, MP_FILE(profile.origin.path),
 					   "no function's name is known, so all stay GUIDs; give --binary the program that was profiled"));
 	return mp_write_result(session, write, &profile);
 }

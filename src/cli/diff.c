@@ -1,12 +1,12 @@
+#include "output/diff.h"
 #include "cli/binaries.h"
 #include "cli/commands.h"
 #include "cli/thresholds.h"
 #include "cli/writing.h"
-#include "ops/diff/exact.h"
-#include "ops/diff/print.h"
-#include "ops/inputs.h"
-#include "ops/load_view.h"
-#include "ops/naming.h"
+#include "diff/exact.h"
+#include "jobs/inputs.h"
+#include "jobs/load_view.h"
+#include "symbolize/naming.h"
 
 enum { AS_TEXT, AS_JSON, AS_MARKDOWN, AS_HTML };
 
@@ -151,7 +151,7 @@ static struct mp_error *load_runs(struct mp_runs *runs, struct mp_session *sessi
 	}
 	if (!runs->view.functions.unnamed)
 		return NULL;
-	return mp_note(&session->log, "no-names", MP_FILE(session->arguments.operands.items[which]),
+	return mp_note(&session->log, MP_RULE_NO_NAMES, MP_FILE(session->arguments.operands.items[which]),
 				   "%zu of %zu functions have no name, so they appear as GUIDs and may be blamed although they are the "
 				   "standard library's; give the program with --%s-binary",
 				   runs->view.functions.unnamed, runs->view.functions.list.count,

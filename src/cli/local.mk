@@ -1,43 +1,32 @@
 mpconv_SOURCES += \
-	src/cli/binaries.c \
-	src/cli/binaries.h \
-	src/cli/commands.c \
-	src/cli/commands.h \
-	src/cli/completion.c \
-	src/cli/convert.c \
-	src/cli/convert.h \
-	src/cli/diff.c \
-	src/cli/generate.c \
-	src/cli/generate.h \
-	src/cli/help.c \
-	src/cli/help.h \
-	src/cli/main.c \
-	src/cli/manual.c \
-	src/cli/merge.c \
-	src/cli/options.c \
-	src/cli/options.h \
-	src/cli/progress.c \
-	src/cli/progress.h \
-	src/cli/reading.c \
-	src/cli/reading.h \
-	src/cli/response_files.c \
-	src/cli/response_files.h \
-	src/cli/session.c \
-	src/cli/session.h \
-	src/cli/show.c \
-	src/cli/show.h \
-	src/cli/show_facts.c \
-	src/cli/show_json.c \
-	src/cli/show_text.c \
-	src/cli/thresholds.c \
-	src/cli/thresholds.h \
-	src/cli/verify.c \
-	src/cli/verify.h \
-	src/cli/verify_ci.c \
-	src/cli/verify_json.c \
-	src/cli/verify_text.c \
-	src/cli/writing.c \
-	src/cli/writing.h
+	%D%/binaries.c %D%/binaries.h \
+	%D%/commands.c %D%/commands.h \
+	%D%/completion.c \
+	%D%/convert.c %D%/convert.h \
+	%D%/diff.c \
+	%D%/finishing.c %D%/finishing.h \
+	%D%/generate.c %D%/generate.h \
+	%D%/help.c %D%/help.h \
+	%D%/main.c \
+	%D%/manual.c \
+	%D%/merge.c \
+	%D%/options.c %D%/options.h \
+	%D%/profgen.c \
+	%D%/profgen_options.c %D%/profgen_options.h \
+	%D%/progress.c %D%/progress.h \
+	%D%/reading.c %D%/reading.h \
+	%D%/response_files.c %D%/response_files.h \
+	%D%/session.c %D%/session.h \
+	%D%/show.c %D%/show.h \
+	%D%/show_facts.c \
+	%D%/show_json.c \
+	%D%/show_text.c \
+	%D%/thresholds.c %D%/thresholds.h \
+	%D%/verify.c %D%/verify.h \
+	%D%/verify_ci.c \
+	%D%/verify_json.c \
+	%D%/verify_text.c \
+	%D%/writing.c %D%/writing.h
 
 # Made by the program itself, from its tables of options.
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -1,4 +1,4 @@
-#include "ops/merge.h"
+#include "jobs/merge.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/thresholds.h"

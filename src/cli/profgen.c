@@ -3,8 +3,8 @@
 #include "cli/profgen_options.h"
 #include "cli/reading.h"
 #include "formats/unsymbolized/unsymbolized.h"
-#include "model/sample_summary.h"
-#include "ops/load.h"
+#include "jobs/load.h"
+#include "model/sample/summary.h"
 
 #include <malloc.h>
 
@@ -36,7 +36,7 @@ static struct mp_error *collect(struct mp_counters *counters, struct mp_program 
 	MP_TRY(mp_collect(counters, program, &options, log));
 	if (counters->kind != MP_ADDRESS_SAMPLES)
 		return NULL;
-	return mp_note(log, "address-samples", MP_NOWHERE,
+	return mp_note(log, MP_RULE_ADDRESS_SAMPLES, MP_NOWHERE,
 				   "the samples have no branch stacks, so the profile is coarser: it tells where time went, by lines, "
 				   "with no call counts; where the processor allows, record with 'perf record -b'");
 }
@@ -87,10 +87,10 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 	double density;
 	MP_TRY(mp_sample_density(&profile->samples, settings->density_cutoff, &density));
 	if (density == 0)
-		MP_TRY(mp_warn(log, "empty-profile", MP_NOWHERE,
+		MP_TRY(mp_warn(log, MP_RULE_EMPTY_PROFILE, MP_NOWHERE,
 					   "the profile has no counts; record for longer, or trim less of what is cold"));
 	else if (density < settings->enough_density)
-		MP_TRY(mp_warn(log, "low-density", MP_NOWHERE,
+		MP_TRY(mp_warn(log, MP_RULE_LOW_DENSITY, MP_NOWHERE,
 					   "the profile is sparse (density %.1f); clang would optimise better with %.1f times as many "
 					   "samples, so record for longer or at a higher rate",
 					   density, settings->enough_density / density));
@@ -125,7 +125,7 @@ static struct mp_error *ignore_extbinary_flags(struct mp_profgen_settings *setti
 		return NULL;
 	*extbinary = (struct mp_extbinary_options){0};
 	settings->lists_symbols = false;
-	return mp_warn(log, "extbinary-only", MP_NOWHERE,
+	return mp_warn(log, MP_RULE_EXTBINARY_ONLY, MP_NOWHERE,
 				   "--use-md5, --compress-all-sections and --populate-profile-symbol-list "
 				   "are ignored in this format; use --format=extbinary for them");
 }

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "cli/binaries.h"
 #include "cli/finishing.h"
-#include "model/sample_summary.h"
+#include "model/sample/summary.h"
 
 #include <inttypes.h>
 
@@ -200,7 +200,7 @@ static struct mp_error *warn_of_late_flags(struct mp_session *session)
 										"update-total-samples"};
 	for (size_t i = 0; i < MP_COUNT(flags); i++)
 		if (mp_option_given(&session->arguments, flags[i]))
-			MP_TRY(mp_warn(&session->log, flags[i], MP_NOWHERE,
+			MP_TRY(mp_warn(&session->log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
 						   "--%s has no effect on --llvm-sample-profile; give it when the profile is made", flags[i]));
 	return NULL;
 }

@@ -4,8 +4,8 @@
 
 #include "cli/binaries.h"
 #include "cli/session.h"
-#include "ops/inputs.h"
-#include "ops/load.h"
+#include "jobs/inputs.h"
+#include "jobs/load.h"
 
 struct mp_read_settings {
 	struct mp_binary_settings binaries;

@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/convert.h"
 #include "cli/thresholds.h"
-#include "model/heap_view.h"
-#include "ops/load_view.h"
+#include "jobs/load_view.h"
+#include "model/view/heap_view.h"
 
 enum { AS_TEXT, AS_JSON };
 

@@ -3,8 +3,8 @@
 #define MP_CLI_SHOW_H
 
 #include "base/table.h"
-#include "ops/ranking.h"
-#include "ops/view_inputs.h"
+#include "jobs/view_inputs.h"
+#include "model/view/ranking.h"
 
 struct mp_show {
 	struct mp_view view;

@@ -2,7 +2,7 @@
 #include "cli/show.h"
 
 #include "formats/indexed/target.h"
-#include "model/sample_summary.h"
+#include "model/sample/summary.h"
 
 enum { LISTED = 3 }; // modules or events
 

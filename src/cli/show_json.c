@@ -1,8 +1,8 @@
 // `show` for scripts. docs/json.md lists the fields.
 #include "cli/show.h"
 
-#include "formats/indexed/ids.h"
-#include "model/heap_view.h"
+#include "model/heap/ids.h"
+#include "model/view/heap_view.h"
 
 static void json_subtotal(struct mp_json *json, const char *key, const struct mp_view *view, struct mp_subtotal part)
 {

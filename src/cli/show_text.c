@@ -1,8 +1,8 @@
 // The ranked lists of `show`, and the explanation of one context.
 #include "cli/show.h"
 
-#include "formats/indexed/ids.h"
-#include "model/heap_view.h"
+#include "model/heap/ids.h"
+#include "model/view/heap_view.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #define MP_CLI_THRESHOLDS_H
 
 #include "cli/options.h"
-#include "model/heat.h"
+#include "model/heap/heat.h"
 
 /** Only the options that were given count, so all zeros is the default. */
 struct mp_threshold_settings {

@@ -5,7 +5,6 @@
 #include "cli/reading.h"
 #include "cli/thresholds.h"
 #include "cli/writing.h"
-#include "ops/rules.h"
 
 struct settings {
 	struct mp_read_settings read;
@@ -46,7 +45,7 @@ static struct mp_error *list_rules(struct mp_session *session, const struct sett
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_open_result(&output, settings->write.output, false));
 	MP_AUTO(mp_table) table = {"llll", mp_uses_color(session, output.buffer.fd)};
-	for (const struct mp_rule *rule = mp_rules; rule->name; rule++) {
+	MP_EACH_VERIFY_RULE(rule) {
 		mp_table_text(&table, MP_BOLD, rule->name);
 		mp_table_text(&table, MP_PLAIN, rule->layer);
 		mp_table_text(&table, MP_PLAIN, mp_severity_name(rule->severity));

@@ -4,7 +4,7 @@
 #define MP_CLI_VERIFY_H
 
 #include "base/json.h"
-#include "ops/verify.h"
+#include "jobs/verify.h"
 
 struct mp_reporter {
 	struct mp_buffer *out;

@@ -2,7 +2,6 @@
 #include "base/escape.h"
 #include "cli/verify.h"
 #include "config.h"
-#include "ops/rules.h"
 
 #include <inttypes.h>
 
@@ -52,7 +51,7 @@ static void begin_sarif(struct mp_reporter *reporter)
 	mp_json_text(json, "name", PACKAGE_NAME);
 	mp_json_text(json, "version", PACKAGE_VERSION);
 	mp_json_begin_array(json, "rules");
-	for (const struct mp_rule *rule = mp_rules; rule->name; rule++) {
+	MP_EACH_VERIFY_RULE(rule) {
 		mp_json_begin_object(json, NULL);
 		mp_json_text(json, "id", rule->name);
 		json_wrapped(json, "shortDescription", "text", rule->summary);
@@ -82,7 +81,7 @@ static struct mp_error *json_result(struct mp_json *json, const char *path, cons
 	put_uri(&uri, path_of(finding, path));
 
 	mp_json_begin_object(json, NULL);
-	mp_json_text(json, "ruleId", finding->rule);
+	mp_json_text(json, "ruleId", mp_finding_rule(finding));
 	mp_json_text(json, "level", mp_severity_name(finding->severity));
 	json_wrapped(json, "message", "text", mp_buffer_text(&inert));
 	mp_json_begin_array(json, "locations");
@@ -152,7 +151,7 @@ static struct mp_error *add_as_junit(struct mp_reporter *reporter, const char *p
 	MP_EACH(finding, &verdict->log.findings) {
 		if (!mp_finding_fails(finding, reporter->is_strict))
 			continue;
-		mp_printf(out, "      <failure type=\"%s\" message=\"", finding->rule);
+		mp_printf(out, "      <failure type=\"%s\" message=\"", mp_finding_rule(finding));
 		mp_put_markup(out, mp_str(finding->detail->cause));
 		mp_put_text(out, "\">");
 		MP_TRY(put_junit_lines(reporter, path, &verdict->log, true));
@@ -186,7 +185,7 @@ static struct mp_error *add_as_annotations(struct mp_reporter *reporter, const c
 		mp_put_escaped(out, mp_str(path_of(finding, path)), "%,:", put_percent_code);
 		if (place->unit == MP_AT_LINE)
 			mp_printf(out, ",line=%" PRIu64, place->at);
-		mp_printf(out, ",title=%s::", finding->rule);
+		mp_printf(out, ",title=%s::", mp_finding_rule(finding));
 		if (place->unit == MP_AT_BYTE)
 			mp_printf(out, "byte %" PRIu64 ": ", place->at);
 		message.size = 0;

@@ -1,12 +1,12 @@
 // The verdicts of `verify` for scripts. docs/json.md lists the fields.
 #include "cli/verify.h"
-#include "formats/indexed/ids.h"
+#include "model/heap/ids.h"
 
 static void json_finding(struct mp_json *json, const struct mp_finding *finding)
 {
 	const struct mp_place *place = &finding->detail->place;
 	mp_json_begin_object(json, NULL);
-	mp_json_text(json, "rule", finding->rule);
+	mp_json_text(json, "rule", mp_finding_rule(finding));
 	mp_json_text(json, "severity", mp_severity_name(finding->severity));
 	mp_json_text(json, "message", finding->detail->cause);
 	if (place->unit != MP_WHOLE_FILE)

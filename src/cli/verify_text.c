@@ -30,12 +30,12 @@ struct mp_error *mp_put_finding_line(struct mp_buffer *out, const char *path, co
 	mp_put_styled(out, has_color, styles[finding->severity], mp_str(mp_severity_name(finding->severity)));
 	mp_put_text(out, ": ");
 	mp_put_printable(out, mp_buffer_str(&message));
-	mp_printf(out, " [%s]\n", finding->rule);
+	mp_printf(out, " [%s]\n", mp_finding_rule(finding));
 	return mp_buffer_error(&message);
 }
 
-static void add_match(struct mp_table *table, const char *prefix, const char *name, enum mp_unit unit, uint64_t fresh,
-					  uint64_t judged)
+static void add_match(struct mp_table *table, const char *prefix, const char *name, enum mp_measure unit,
+					  uint64_t fresh, uint64_t judged)
 {
 	if (!judged)
 		return;

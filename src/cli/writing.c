@@ -126,14 +126,13 @@ struct mp_error *mp_check_result(const struct mp_write_settings *settings)
 	return mp_open_result(&output, settings->output, false);
 }
 
-// An option's name serves as the rule, so that each is named once.
 static struct mp_error *warn_of_unused(struct mp_session *session, const struct mp_option_group *group,
 									   enum mp_format format)
 {
 	MP_EACH_OPTION(option, group)
 		MP_EACH(given, &session->arguments.given)
 			if (*given == option)
-				MP_TRY(mp_warn(&session->log, option->names, MP_NOWHERE,
+				MP_TRY(mp_warn(&session->log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
 							   "--%s has no effect on %s output; leave it out, or choose another format with --to",
 							   option->names, mp_formats[format].name));
 	return NULL;
@@ -151,7 +150,7 @@ static struct mp_error *open_as(struct mp_output *output, enum mp_format format,
 		MP_TRY(warn_of_unused(session, &mp_export_options, format));
 	struct mp_str path = mp_str(settings->output);
 	if (mp_str_ends(path, ".zst") || (mp_str_ends(path, ".gz") && format != MP_FORMAT_PPROF))
-		MP_TRY(mp_warn(&session->log, "not-compressed", MP_FILE(settings->output),
+		MP_TRY(mp_warn(&session->log, MP_RULE_NOT_COMPRESSED, MP_FILE(settings->output),
 					   "despite its name, this is plain %s output; to compress it, leave out -o and pipe it to gzip "
 					   "or zstd",
 					   mp_formats[format].name));

@@ -3,7 +3,7 @@
 #define MP_CLI_WRITING_H
 
 #include "cli/session.h"
-#include "ops/save.h"
+#include "jobs/save.h"
 
 /** All zeros is the default. */
 struct mp_write_settings {

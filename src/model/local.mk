@@ -1,52 +1,31 @@
 libmpcore_a_SOURCES += \
-	src/model/addresses.c \
-	src/model/addresses.h \
-	src/model/context_text.c \
-	src/model/context_text.h \
-	src/model/counters.c \
-	src/model/counters.h \
-	src/model/data_access.c \
-	src/model/data_access.h \
-	src/model/data_access_merge.c \
-	src/model/data_access_merge.h \
-	src/model/heap.c \
-	src/model/heap.h \
-	src/model/heap_canonical.c \
-	src/model/heap_canonical.h \
-	src/model/heap_merge.c \
-	src/model/heap_merge.h \
-	src/model/heap_view.c \
-	src/model/heap_view.h \
-	src/model/heat.c \
-	src/model/heat.h \
-	src/model/labels.c \
-	src/model/labels.h \
-	src/model/limits.h \
-	src/model/metrics.c \
-	src/model/metrics.h \
-	src/model/names.c \
-	src/model/names.h \
-	src/model/profile.c \
-	src/model/profile.h \
-	src/model/profile_view.c \
-	src/model/profile_view.h \
-	src/model/sample_merge.c \
-	src/model/sample_merge.h \
-	src/model/sample_nodes.c \
-	src/model/sample_nodes.h \
-	src/model/sample_order.c \
-	src/model/sample_order.h \
-	src/model/sample_sum.c \
-	src/model/sample_sum.h \
-	src/model/sample_summary.c \
-	src/model/sample_summary.h \
-	src/model/sample_table.c \
-	src/model/sample_table.h \
-	src/model/sample_view.c \
-	src/model/sample_view.h \
-	src/model/samples.c \
-	src/model/samples.h \
-	src/model/stacks.c \
-	src/model/stacks.h \
-	src/model/view.c \
-	src/model/view.h
+	%D%/heap/addresses.c %D%/heap/addresses.h \
+	%D%/heap/canonical.c %D%/heap/canonical.h \
+	%D%/heap/data_access.c %D%/heap/data_access.h \
+	%D%/heap/data_access_merge.c %D%/heap/data_access_merge.h \
+	%D%/heap/heat.c %D%/heap/heat.h \
+	%D%/heap/ids.c %D%/heap/ids.h \
+	%D%/heap/merge.c %D%/heap/merge.h \
+	%D%/heap/metrics.c %D%/heap/metrics.h \
+	%D%/heap/records.c %D%/heap/records.h \
+	%D%/heap/releases.c %D%/heap/releases.h \
+	%D%/limits.h \
+	%D%/names.c %D%/names.h \
+	%D%/profile.c %D%/profile.h \
+	%D%/sample/context_text.c %D%/sample/context_text.h \
+	%D%/sample/counters.c %D%/sample/counters.h \
+	%D%/sample/merge.c %D%/sample/merge.h \
+	%D%/sample/nodes.c %D%/sample/nodes.h \
+	%D%/sample/order.c %D%/sample/order.h \
+	%D%/sample/samples.c %D%/sample/samples.h \
+	%D%/sample/sum.c %D%/sample/sum.h \
+	%D%/sample/summary.c %D%/sample/summary.h \
+	%D%/sample/table.c %D%/sample/table.h \
+	%D%/stacks.c %D%/stacks.h \
+	%D%/view/heap_view.c %D%/view/heap_view.h \
+	%D%/view/labels.c %D%/view/labels.h \
+	%D%/view/profile_view.c %D%/view/profile_view.h \
+	%D%/view/ranking.c %D%/view/ranking.h \
+	%D%/view/sample_view.c %D%/view/sample_view.h \
+	%D%/view/tallies.c %D%/view/tallies.h \
+	%D%/view/view.c %D%/view/view.h

@@ -14,10 +14,14 @@ struct mp_str mp_shorten_function_name(struct mp_str name)
 	return cut_last_suffix(cut_last_suffix(name, ".llvm."), ".part.");
 }
 
+uint64_t mp_guid(struct mp_str name)
+{
+	return mp_md5_64(name.data, name.size);
+}
+
 uint64_t mp_heap_guid(struct mp_str name)
 {
-	name = mp_shorten_function_name(name);
-	return mp_md5_64(name.data, name.size);
+	return mp_guid(mp_shorten_function_name(name));
 }
 
 static int known_fields(const struct mp_function *function)
@@ -69,7 +73,7 @@ struct mp_error *mp_sample_guid(struct mp_names *names, struct mp_str name, uint
 	if (id >= known->count)
 		MP_TRY(MP_RESIZE(known, (size_t)id + 1));
 	if (!known->items[id]) {
-		uint64_t hash = mp_md5_64(name.data, name.size);
+		uint64_t hash = mp_guid(name);
 		MP_TRY(mp_names_add(names, hash, &(struct mp_function){.name = name}));
 		known->items[id] = hash;
 	}

@@ -28,7 +28,9 @@ struct mp_names {
 
 /** Drops the suffixes that ThinLTO and partial inlining add, as MemProf does before it hashes a name. */
 struct mp_str mp_shorten_function_name(struct mp_str name);
-/** The GUID of a function in a heap profile. Sample profiles hash the name as it stands. */
+/** LLVM's GUID of a name as it stands, as sample profiles have it. */
+uint64_t mp_guid(struct mp_str name);
+/** The GUID of a function in a heap profile, whose name is shortened first. */
 uint64_t mp_heap_guid(struct mp_str name);
 
 /** Copies the text. Of two descriptions of one GUID the fuller stays, whichever came first. */

@@ -2,10 +2,10 @@
 #ifndef MP_MODEL_PROFILE_H
 #define MP_MODEL_PROFILE_H
 
-#include "model/data_access.h"
-#include "model/heat.h"
+#include "model/heap/data_access.h"
+#include "model/heap/heat.h"
 #include "model/names.h"
-#include "model/samples.h"
+#include "model/sample/samples.h"
 
 /** The PGO half of an indexed file, carried as bytes. */
 struct mp_pgo {

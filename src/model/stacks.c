@@ -126,3 +126,16 @@ void mp_stack_copier_deinit(struct mp_stack_copier *copier)
 	MP_VEC_FREE(&copier->stacks_plus_one);
 	MP_VEC_FREE(&copier->scratch);
 }
+
+int mp_compare_stacks(const struct mp_stacks *a_pool, struct mp_stack a, const struct mp_stacks *b_pool,
+					  struct mp_stack b)
+{
+	for (size_t level = 0; level < MP_MIN(a.depth, b.depth); level++) {
+		if (a_pool == b_pool && a.frames[level] == b.frames[level])
+			continue;
+		int order = mp_compare_frames(mp_frame_of(a_pool, a.frames[level]), mp_frame_of(b_pool, b.frames[level]));
+		if (order)
+			return order;
+	}
+	return MP_ORDER(a.depth, b.depth);
+}

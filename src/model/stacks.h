@@ -37,6 +37,9 @@ MP_MUST_USE struct mp_error *mp_add_stack(struct mp_stacks *stacks, const mp_fra
 MP_MUST_USE struct mp_error *mp_check_stack_limits(uint64_t depth, uint64_t total_frames);
 /** By function, line offset, column and inline flag. */
 int mp_compare_frames(const struct mp_frame *a, const struct mp_frame *b);
+/** By their frames from the leaf outwards, a shorter one first. */
+int mp_compare_stacks(const struct mp_stacks *a_pool, struct mp_stack a, const struct mp_stacks *b_pool,
+					  struct mp_stack b);
 void mp_stacks_deinit(struct mp_stacks *stacks);
 
 static inline const struct mp_frame *mp_frame_of(const struct mp_stacks *stacks, mp_frame_id id)
@@ -53,6 +56,11 @@ static inline struct mp_stack mp_stack_of(const struct mp_stacks *stacks, mp_sta
 {
 	size_t start = id ? stacks->ends.items[id - 1] : 0;
 	return (struct mp_stack){stacks->members.items + start, stacks->ends.items[id] - start};
+}
+
+static inline int mp_compare_stack_ids(const struct mp_stacks *stacks, mp_stack_id a, mp_stack_id b)
+{
+	return mp_compare_stacks(stacks, mp_stack_of(stacks, a), stacks, mp_stack_of(stacks, b));
 }
 
 /** Copies stacks from one pool to another, each frame and stack once. Set the first three fields. */

@@ -1,6 +1,6 @@
 #include "profgen/call_order.h"
 
-#include "model/sample_order.h"
+#include "model/sample/order.h"
 
 struct call {
 	uint32_t caller, callee;

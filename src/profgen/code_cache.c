@@ -9,8 +9,8 @@ struct mp_error *mp_code_cache_init(struct mp_code_cache *cache, struct mp_share
 	mp_stack_id empty;
 	cache->shared = shared;
 	MP_TRY(mp_add_stack(&cache->chains, NULL, 0, &empty));
-	MP_TRY(MP_PUSH(&cache->sites, (struct mp_site){.address = MP_EXTERNAL, .call_site = MP_EXTERNAL_SITE}));
-	return MP_PUSH(&cache->sites, (struct mp_site){.address = MP_EXTERNAL, .call_site = MP_NO_CALL_SITE});
+	MP_TRY(MP_PUSH(&cache->sites, (struct mp_code_site){.address = MP_EXTERNAL, .call_site = MP_EXTERNAL_SITE}));
+	return MP_PUSH(&cache->sites, (struct mp_code_site){.address = MP_EXTERNAL, .call_site = MP_NO_CALL_SITE});
 }
 
 void mp_code_cache_deinit(struct mp_code_cache *cache)
@@ -35,7 +35,8 @@ static struct mp_error *add_site(struct mp_code_cache *cache, uint64_t address, 
 
 	*id = instruction.size ? (mp_site_id)cache->sites.count : MP_EXTERNAL_SITE;
 	if (instruction.size)
-		MP_TRY(MP_PUSH(&cache->sites, (struct mp_site){address, instruction.flow, is_in_prologue, MP_NO_ID, MP_NO_ID}));
+		MP_TRY(MP_PUSH(&cache->sites,
+					   (struct mp_code_site){address, instruction.flow, is_in_prologue, MP_NO_ID, MP_NO_ID}));
 	MP_TRY(MP_PUSH(&cache->site_of_address, *id));
 	return mp_keys_add(&cache->addresses, address, NULL);
 }
@@ -94,7 +95,7 @@ static struct mp_error *cut_into_pieces(struct mp_code_cache *cache, uint64_t fi
 		return MP_PUSH(&cache->pieces, (struct mp_piece){first, last, EMPTY_CHAIN});
 	uint32_t callers = MP_NO_ID;
 	MP_EACH_INSTRUCTION(address, &program->code, first, last) {
-		struct mp_source source;
+		struct mp_instruction_source source;
 		MP_TRY(mp_program_source_cached(program, address, &source));
 		if (source.callers == MP_NO_ID || source.callers != callers) {
 			struct mp_piece piece = {.first = address};
@@ -107,15 +108,16 @@ static struct mp_error *cut_into_pieces(struct mp_code_cache *cache, uint64_t fi
 	return NULL;
 }
 
-static struct mp_error *describe_locked(struct mp_code_cache *cache, struct mp_site *site)
+static struct mp_error *describe_locked(struct mp_code_cache *cache, struct mp_code_site *site)
 {
 	struct mp_counters *counters = cache->shared->counters;
 	if (counters->kind == MP_PROBE_CONTEXTS) {
 		mp_frame_id frame;
-		MP_TRY(mp_add_frame(&counters->contexts, &(struct mp_frame){.function = site->address}, &frame));
+		struct mp_frame call = mp_call_frame(site->address);
+		MP_TRY(mp_add_frame(&counters->contexts, &call, &frame));
 		return mp_add_stack(&cache->chains, &frame, 1, &site->as_caller);
 	}
-	struct mp_source source;
+	struct mp_instruction_source source;
 	MP_TRY(mp_program_source_cached(cache->shared->program, site->address, &source));
 	MP_TRY(add_source_chain(cache, source.base, true, &site->as_leaf));
 	return add_source_chain(cache, source.base, false, &site->as_caller);
@@ -142,5 +144,6 @@ struct mp_error *mp_run_between(struct mp_code_cache *cache, mp_site_id first, m
 		cut_into_pieces(cache, cache->sites.items[first].address, cache->sites.items[last].address);
 	pthread_mutex_unlock(&cache->shared->lock);
 	MP_TRY(error);
-	return MP_PUSH(&cache->runs, (struct mp_run){(uint32_t)first_piece, (uint32_t)(cache->pieces.count - first_piece)});
+	return MP_PUSH(&cache->runs,
+				   (struct mp_code_run){(uint32_t)first_piece, (uint32_t)(cache->pieces.count - first_piece)});
 }

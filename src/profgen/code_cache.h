@@ -3,7 +3,7 @@
 #ifndef MP_PROFGEN_CODE_CACHE_H
 #define MP_PROFGEN_CODE_CACHE_H
 
-#include "model/counters.h"
+#include "model/sample/counters.h"
 #include "profgen/program.h"
 
 #include <pthread.h>
@@ -16,7 +16,7 @@ enum {
 };
 
 /** An instruction. Its two lists of frames are ids in the cache's `chains`, and are empty if it has no source. */
-struct mp_site {
+struct mp_code_site {
 	uint64_t address;
 	enum mp_flow flow;
 	bool is_in_prologue;   // or in an epilogue
@@ -32,7 +32,7 @@ struct mp_piece {
 };
 
 /** A run that control cannot have taken has no pieces. */
-struct mp_run {
+struct mp_code_run {
 	uint32_t first_piece, piece_count;
 };
 
@@ -46,11 +46,11 @@ struct mp_shared_program {
 
 struct mp_code_cache {
 	struct mp_shared_program *shared;
-	MP_VEC(struct mp_site) sites;
+	MP_VEC(struct mp_code_site) sites;
 	struct mp_keys addresses;
 	mp_u32_vec site_of_address;
 	struct mp_keys run_ends;
-	MP_VEC(struct mp_run) runs; // beside `run_ends`
+	MP_VEC(struct mp_code_run) runs; // beside `run_ends`
 	MP_VEC(struct mp_piece) pieces;
 	struct mp_stacks chains; // of the counters' frame ids, outermost first; the first is empty
 	mp_u32_vec scratch;

@@ -1,6 +1,6 @@
 #include "profgen/cold_contexts.h"
 
-#include "model/sample_merge.h"
+#include "model/sample/merge.h"
 
 // Finds or adds, in `tree`, the context that consists of the innermost `depth` frames of another.
 static struct mp_error *shortened(struct mp_context_tree *tree, struct mp_context *context, uint64_t depth,

@@ -71,7 +71,7 @@ static struct mp_error *check_ranges(const struct collector *collector, const st
 		misfits += range->from > range->to || !is_in_code(collector, range->from) || !is_in_code(collector, range->to);
 	if (!misfits)
 		return NULL;
-	return mp_warn(collector->log, "counters-do-not-fit", MP_FILE(path),
+	return mp_warn(collector->log, MP_RULE_COUNTERS_DO_NOT_FIT, MP_FILE(path),
 				   "%zu of %zu ranges run backwards or leave the binary's code; give the binary, --use-offset and "
 				   "--use-first-loadable-segment-as-base that the counters were made with",
 				   misfits, counters->ranges.list.count);
@@ -84,7 +84,7 @@ static struct mp_error *warn_of_unused_filters(const struct collector *collector
 	const struct mp_collect_options *options = collector->unwinding.options;
 	if (!options->has_pid && !options->event && !(options->ignores_stacks && mp_kind_has_contexts(kind)))
 		return NULL;
-	return mp_warn(collector->log, "unused-filter", MP_FILE(path),
+	return mp_warn(collector->log, MP_RULE_UNUSED_FILTER, MP_FILE(path),
 				   "--pid, --event and --ignore-stack-samples have no effect on unsymbolized counters; give them in "
 				   "the run with --skip-symbolization");
 }
@@ -168,7 +168,7 @@ static struct mp_error *set_aside(struct collector *collector, struct mp_error *
 		collector->first_unusable = reason;
 		return NULL;
 	}
-	struct mp_error *error = mp_warn(collector->log, "no-usable-samples", reason->place, "%s", reason->cause);
+	struct mp_error *error = mp_warn(collector->log, MP_RULE_NO_USABLE_SAMPLES, reason->place, "%s", reason->cause);
 	mp_error_destroy(reason);
 	return error;
 }
@@ -235,7 +235,7 @@ static struct mp_error *add_inputs(struct mp_counters *counters, struct mp_progr
 	if (!unusable)
 		return NULL;
 	if (mp_stack_count(&counters->contexts))
-		return mp_warn(log, "no-usable-samples", unusable->place, "%s", unusable->cause);
+		return mp_warn(log, MP_RULE_NO_USABLE_SAMPLES, unusable->place, "%s", unusable->cause);
 	collector.first_unusable = NULL;
 	return unusable;
 }

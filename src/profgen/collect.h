@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/log.h"
-#include "model/counters.h"
+#include "model/sample/counters.h"
 
 struct mp_program;
 

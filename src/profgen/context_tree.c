@@ -183,7 +183,7 @@ struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree)
 		for (size_t i = stack.depth; i-- > 0;) {
 			const struct mp_frame *frame = mp_frame_of(&profile->stacks, stack.frames[i]);
 			MP_TRY(mp_context_child(tree, context, at, frame->function, &context));
-			at = (struct mp_sample_location){frame->line_offset, frame->column};
+			at = mp_frame_location(frame);
 		}
 		context->samples = *node;
 	}

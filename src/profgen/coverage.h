@@ -2,7 +2,7 @@
 #ifndef MP_PROFGEN_COVERAGE_H
 #define MP_PROFGEN_COVERAGE_H
 
-#include "model/counters.h"
+#include "model/sample/counters.h"
 
 /** Every instruction from `first` to `last`, both included, ran `count` times. */
 struct mp_stretch {

@@ -1,6 +1,5 @@
 #include "profgen/finish.h"
 
-#include "base/hash.h"
 #include "profgen/cold_contexts.h"
 #include "profgen/nesting.h"
 #include "profgen/preinliner.h"
@@ -147,11 +146,11 @@ static struct mp_error *mark_named_functions(const struct mp_profile *profile, s
 		MP_TRY(mp_keys_add(&named, frame->function, NULL));
 	bool has_any = false;
 	MP_EACH(function, &program->functions.list) {
-		function->is_sampled = mp_keys_find(&named, mp_md5_64(function->name.data, function->name.size)) != MP_NO_ID;
+		function->is_sampled = mp_keys_find(&named, mp_guid(function->name)) != MP_NO_ID;
 		has_any |= function->is_sampled;
 	}
 	if (!has_any || profile->samples.has_probes != program->has_probes)
-		MP_TRY(mp_warn(log, "profile-of-another-binary", MP_FILE(profile->origin.path),
+		MP_TRY(mp_warn(log, MP_RULE_PROFILE_OF_ANOTHER_BINARY, MP_FILE(profile->origin.path),
 					   "%s, so the pre-inliner's sizes are wrong; give --binary the build that was profiled",
 					   has_any ? "only one of the profile and the binary has pseudo-probes"
 							   : "the binary has none of the profile's functions"));

@@ -3,7 +3,7 @@
 #define MP_PROFGEN_FINISH_H
 
 #include "base/log.h"
-#include "model/sample_summary.h"
+#include "model/sample/summary.h"
 #include "profgen/context_tree.h"
 
 struct mp_program;

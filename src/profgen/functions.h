@@ -4,7 +4,7 @@
 #define MP_PROFGEN_FUNCTIONS_H
 
 #include "base/strings.h"
-#include "binary/symbolizer.h"
+#include "binary/dwarf/symbolizer.h"
 
 struct mp_function_range {
 	uint64_t start, end; // `end` is past its last byte

@@ -53,7 +53,7 @@ static struct mp_error *report_unknown_code(const struct mp_program *program, st
 					   tally.all, units, tally.first_unknown_address);
 	// Every program has a little such code, in what the C library adds for start-up.
 	enum mp_severity severity = tally.unknown < tally.all / 100 ? MP_NOTE : MP_WARNING;
-	return mp_report(log, severity, "code-without-debug-info", MP_FILE(program->path),
+	return mp_report(log, severity, MP_RULE_CODE_WITHOUT_DEBUG_INFO, MP_FILE(program->path),
 					 "%" PRIu64 " of %" PRIu64 " %s (%.2f%%) are left out, since they lie in code with no debug "
 					 "information, such as 0x%" PRIx64 "; build that code with -g",
 					 tally.unknown, tally.all, units, 100.0 * (double)tally.unknown / (double)tally.all,

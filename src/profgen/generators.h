@@ -2,7 +2,7 @@
 #ifndef MP_PROFGEN_GENERATORS_H
 #define MP_PROFGEN_GENERATORS_H
 
-#include "model/counters.h"
+#include "model/sample/counters.h"
 #include "profgen/context_tree.h"
 #include "profgen/program.h"
 
@@ -23,11 +23,6 @@ struct mp_generator_input {
 	const struct mp_counters *counters; // finished
 	const struct mp_generator_options *options;
 };
-
-static inline struct mp_sample_location mp_frame_location(const struct mp_frame *frame)
-{
-	return (struct mp_sample_location){frame->line_offset, frame->column};
-}
 
 /** By probes if the program has them, else by lines. */
 MP_MUST_USE struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_generator_input *input);

@@ -25,7 +25,7 @@ static struct mp_error *count_stretch(struct mp_program *program, struct mp_samp
 {
 	struct mp_code_walk walk = {stretch->first, stretch->last};
 	while (mp_code_walk_on(&program->code, &walk)) {
-		struct mp_source source;
+		struct mp_instruction_source source;
 		MP_TRY(mp_program_source_cached(program, walk.address, &source));
 		uint64_t instructions = mp_code_walk_to(&program->code, &walk, source.end).instructions;
 		if (source.callers == MP_NO_ID)
@@ -45,7 +45,7 @@ static struct mp_error *count_call(struct generator *generator, struct mp_contex
 	MP_TRY(mp_program_callee(generator->program, branch->to, &function));
 	if (!function)
 		return NULL;
-	struct mp_source source = {.callers = MP_NO_ID};
+	struct mp_instruction_source source = {.callers = MP_NO_ID};
 	if (caller->samples)
 		MP_TRY(mp_program_source_cached(generator->program, branch->from, &source));
 	if (source.callers != MP_NO_ID) {

@@ -1,51 +1,28 @@
-# What needs capstone, and so is left out by --disable-profgen.
-if PROFGEN
 libmpcore_a_SOURCES += \
-	src/binary/code.c \
-	src/binary/code.h \
-	src/binary/instruction.c \
-	src/binary/instruction.h \
-	%D%/call_order.c \
-	%D%/call_order.h \
-	%D%/cold_contexts.c \
-	%D%/cold_contexts.h \
-	%D%/context_path.c \
-	%D%/context_path.h \
-	%D%/context_tree.c \
-	%D%/context_tree.h \
-	%D%/coverage.c \
-	%D%/coverage.h \
-	%D%/discriminator.c \
-	%D%/discriminator.h \
-	%D%/finish.c \
-	%D%/finish.h \
-	%D%/functions.c \
-	%D%/functions.h \
-	%D%/generate.c \
-	%D%/generate.h \
+	%D%/call_order.c %D%/call_order.h \
+	%D%/code_cache.c %D%/code_cache.h \
+	%D%/cold_contexts.c %D%/cold_contexts.h \
+	%D%/collect.c %D%/collect.h \
+	%D%/context_path.c %D%/context_path.h \
+	%D%/context_tree.c %D%/context_tree.h \
+	%D%/coverage.c %D%/coverage.h \
+	%D%/discriminator.c %D%/discriminator.h \
+	%D%/finish.c %D%/finish.h \
+	%D%/functions.c %D%/functions.h \
+	%D%/generate.c %D%/generate.h \
 	%D%/generators.h \
 	%D%/line_contexts.c \
-	%D%/nesting.c \
-	%D%/nesting.h \
+	%D%/nesting.c %D%/nesting.h \
+	%D%/outcomes.c %D%/outcomes.h \
 	%D%/plain_generator.c \
-	%D%/preinliner.c \
-	%D%/preinliner.h \
-	%D%/probe_callers.c \
-	%D%/probe_callers.h \
+	%D%/preinliner.c %D%/preinliner.h \
+	%D%/probe_callers.c %D%/probe_callers.h \
 	%D%/probe_contexts.c \
-	%D%/program.c \
-	%D%/program.h \
+	%D%/program.c %D%/program.h \
 	%D%/program_open.c \
-	%D%/promotion.c \
-	%D%/promotion.h \
-	%D%/size_tracker.c \
-	%D%/size_tracker.h \
-	%D%/tail_calls.c \
-	%D%/tail_calls.h
-mpconv_SOURCES += \
-	src/cli/finishing.c \
-	src/cli/finishing.h \
-	src/cli/profgen.c \
-	src/cli/profgen_options.c \
-	src/cli/profgen_options.h
-endif
+	%D%/promotion.c %D%/promotion.h \
+	%D%/recursion.c %D%/recursion.h \
+	%D%/size_tracker.c %D%/size_tracker.h \
+	%D%/tail_calls.c %D%/tail_calls.h \
+	%D%/unwinder.c %D%/unwinder.h \
+	%D%/unwinder_contexts.c

@@ -1,7 +1,7 @@
 #include "profgen/nesting.h"
 
 #include "model/limits.h"
-#include "model/sample_merge.h"
+#include "model/sample/merge.h"
 
 // `contexts` has children before parents.
 static struct mp_error *set_depths(const mp_contexts *contexts)

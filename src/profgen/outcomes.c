@@ -35,12 +35,12 @@ static struct mp_error *report_unused(const struct mp_recording *recording, cons
 			mp_printf(&list, "%s%s %s", list.size ? "; " : "", mp_amount(MP_UNIT_COUNT, outcomes[i]).text, reasons[i]);
 	MP_TRY(mp_buffer_error(&list));
 	if (list.size)
-		MP_TRY(mp_note(recording->log, "unused-samples", place, "%s are left out: %s",
+		MP_TRY(mp_note(recording->log, MP_RULE_UNUSED_SAMPLES, place, "%s are left out: %s",
 					   portion_of(samples - MP_MIN(outcomes[MP_SAMPLE_USED], samples), samples, "samples").text,
 					   mp_buffer_text(&list)));
 	if (!ignores_stacks || !outcomes[MP_SAMPLE_IN_PROLOGUE])
 		return NULL;
-	return mp_warn(recording->log, "prologue-samples", place,
+	return mp_warn(recording->log, MP_RULE_PROLOGUE_SAMPLES, place,
 				   "%s are dropped for their call stacks although those are ignored, as in llvm-profgen; give "
 				   "the perf.data file itself to keep them",
 				   portion_of(outcomes[MP_SAMPLE_IN_PROLOGUE], samples, "samples").text);
@@ -57,14 +57,14 @@ struct mp_error *mp_report_outcomes(const struct mp_recording *recording, const 
 	MP_TRY(mp_recording_warn(recording));
 	MP_TRY(report_unused(recording, outcomes, unwinding->options->ignores_stacks));
 	if (outcomes[MP_STACK_CUT_SHORT])
-		MP_TRY(mp_warn(recording->log, "bad-return-address", place,
+		MP_TRY(mp_warn(recording->log, MP_RULE_BAD_RETURN_ADDRESS, place,
 					   "%s are cut at a return address that follows no call; build with -fno-omit-frame-pointer and "
 					   "-mno-omit-leaf-frame-pointer",
 					   portion_of(outcomes[MP_STACK_CUT_SHORT], recording->totals.samples, "call stacks").text));
 	uint64_t impossible = outcomes[MP_RUN_IMPOSSIBLE], runs = mp_saturating_add(outcomes[MP_RUN_POSSIBLE], impossible);
 	if (!impossible)
 		return NULL;
-	return mp_warn(recording->log, "bogus-branches", place,
+	return mp_warn(recording->log, MP_RULE_BOGUS_BRANCHES, place,
 				   "%s are left out, since they run backwards or past a jump; hardware yields a few, but many mean "
 				   "that the binary is not the build that ran",
 				   portion_of(impossible, runs, "ranges between branches").text);

@@ -65,8 +65,7 @@ static uint32_t keep_base_discriminators(struct generator *generator)
 	struct mp_discriminator decoded = {0};
 	for (size_t i = generator->frames.count; i-- > 0;) {
 		struct mp_frame *frame = &generator->frames.items[i];
-		decoded = mp_decode_discriminator(frame->column, generator->program->is_flow_sensitive);
-		frame->column = decoded.base;
+		decoded = mp_keep_base_discriminator(frame, generator->program->is_flow_sensitive);
 	}
 	return decoded.factor;
 }
@@ -145,7 +144,7 @@ static struct mp_error *count_ranges_or_find_external(void *context, size_t item
 {
 	struct generator *generator = context;
 	if (item == 1)
-		return mp_symbolize_uncached(generator->discarded, MP_EXTERNAL, &generator->external);
+		return mp_symbolize(generator->discarded, MP_EXTERNAL, &generator->external);
 	MP_EACH(stretch, &generator->coverage.stretches)
 		MP_TRY(generator->program->has_probes ? count_probes(generator, stretch) : count_lines(generator, stretch));
 	return NULL;

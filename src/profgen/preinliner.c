@@ -158,13 +158,13 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 	tree->profile->samples.is_preinlined = true;
 
 	if (preinliner.promoter.rescued)
-		MP_TRY(mp_note(log, "preinliner-rescues-contexts", MP_NOWHERE,
+		MP_TRY(mp_note(log, MP_RULE_PREINLINER_RESCUES_CONTEXTS, MP_NOWHERE,
 					   "llvm-profgen would crash on %zu recursive contexts, or give another result",
 					   preinliner.promoter.rescued));
 	uint64_t total = total_of(&contexts);
 	if (total >= total_before)
 		return NULL;
-	return mp_warn(log, "preinliner-drops-samples", MP_NOWHERE,
+	return mp_warn(log, MP_RULE_PREINLINER_DROPS_SAMPLES, MP_NOWHERE,
 				   "the pre-inliner lost %" PRIu64 " of %" PRIu64 " samples, as llvm-profgen's does in recursive "
 				   "contexts and where checksums differ; --csspgo-preinliner=0 keeps the contexts apart",
 				   total_before - total, total_before);

@@ -83,7 +83,7 @@ static struct mp_error *list_calls(struct mp_probe_callers *callers, mp_stack_id
 	struct mp_stack stack = mp_stack_of(contexts, context);
 	callers->calls.count = 0;
 	for (size_t i = 0; i < stack.depth; i++) {
-		uint64_t call = mp_frame_of(contexts, stack.frames[i])->function;
+		uint64_t call = mp_call_address(mp_frame_of(contexts, stack.frames[i]));
 		if (function != MP_NO_ID)
 			MP_TRY(mp_append_missing_frames(&callers->tail_calls, call, function, &callers->calls));
 		MP_TRY(MP_PUSH(&callers->calls, call));

@@ -1,6 +1,6 @@
 #include "profgen/program.h"
 
-#include "base/hash.h"
+#include "model/limits.h"
 #include "profgen/discriminator.h"
 
 static bool starts_range(const struct mp_program *program, uint64_t address)
@@ -35,10 +35,9 @@ struct mp_error *mp_program_frames_of(struct mp_program *program, const struct m
 			continue;
 		}
 		MP_TRY(add_name(program, source->function.guid, mp_shorten_function_name(source->function.name)));
-		struct mp_frame frame = {.function = source->function.guid,
-								 .line_offset = (source->line - source->function.line) & 0xffff,
-								 .column = source->discriminator};
-		MP_TRY(MP_PUSH(frames, frame));
+		struct mp_sample_location at = {(source->line - source->function.line) & MP_MAX_SAMPLE_OFFSET,
+										source->discriminator};
+		MP_TRY(MP_PUSH(frames, mp_sample_frame(source->function.guid, at)));
 	}
 	return NULL;
 }
@@ -47,7 +46,7 @@ struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address,
 {
 	struct mp_location location = {.end = UINT64_MAX};
 	if (program->symbolizer)
-		MP_TRY(mp_symbolize_uncached(program->symbolizer, address, &location));
+		MP_TRY(mp_symbolize(program->symbolizer, address, &location));
 	*end = location.end;
 	return mp_program_frames_of(program, &location, frames);
 }
@@ -60,23 +59,24 @@ struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame
 	return mp_add_stack(&program->stacks, program->scratch_ids.items, frames->count, stack);
 }
 
-static struct mp_error *describe(struct mp_program *program, uint64_t address, struct mp_source *source)
+static struct mp_error *describe(struct mp_program *program, uint64_t address, struct mp_instruction_source *source)
 {
 	mp_frame_vec *frames = &program->scratch_frames;
-	*source = (struct mp_source){.callers = MP_NO_ID};
+	*source = (struct mp_instruction_source){.callers = MP_NO_ID};
 	MP_TRY(mp_program_frames(program, address, frames, &source->end));
 	if (frames->count) {
 		source->line_offset = frames->items[0].line_offset;
-		source->raw_discriminator = frames->items[0].column;
+		source->raw_discriminator = mp_frame_location(&frames->items[0]).discriminator;
 		mp_frame_vec callers = {frames->items + 1, frames->count - 1};
 		MP_TRY(mp_program_add_stack(program, &callers, &source->callers));
 	}
 	MP_EACH(frame, frames)
-		frame->column = mp_decode_discriminator(frame->column, program->is_flow_sensitive).base;
+		mp_keep_base_discriminator(frame, program->is_flow_sensitive);
 	return mp_program_add_stack(program, frames, &source->base);
 }
 
-static struct mp_error *describe_cached(struct mp_program *program, uint64_t address, struct mp_source *source)
+static struct mp_error *describe_cached(struct mp_program *program, uint64_t address,
+										struct mp_instruction_source *source)
 {
 	uint32_t id = mp_keys_find(&program->source_addresses, address);
 	if (id != MP_NO_ID) {
@@ -89,7 +89,8 @@ static struct mp_error *describe_cached(struct mp_program *program, uint64_t add
 	return MP_PUSH(&program->sources, *source);
 }
 
-struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address, struct mp_source *source)
+struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address,
+										  struct mp_instruction_source *source)
 {
 	// Instructions are asked about in a row, and several share a line.
 	if (address < program->last_source_address || address >= program->last_source.end) {
@@ -101,11 +102,6 @@ struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t a
 	return NULL;
 }
 
-static uint64_t guid_of(struct mp_str name)
-{
-	return mp_md5_64(name.data, name.size);
-}
-
 struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid)
 {
 	const struct mp_function_range *range = mp_function_range_at(&program->functions, target);
@@ -114,7 +110,7 @@ struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, 
 		return NULL;
 	struct mp_program_function *function = &program->functions.list.items[range->function];
 	if (!function->callee_guid) {
-		function->callee_guid = guid_of(function->callee_name);
+		function->callee_guid = mp_guid(function->callee_name);
 		MP_TRY(add_name(program, function->callee_guid, function->callee_name));
 	}
 	*guid = function->callee_guid;
@@ -127,7 +123,7 @@ static struct mp_error *add_symbols_at(struct mp_probe_filter *filter, const mp_
 		if (symbols->items[i].address != address)
 			break;
 		uint32_t id;
-		MP_TRY(mp_keys_add(&filter->symbols, guid_of(mp_str(symbols->items[i].name)), &id));
+		MP_TRY(mp_keys_add(&filter->symbols, mp_guid(mp_str(symbols->items[i].name)), &id));
 		MP_TRY(MP_RESIZE(&filter->symbol_addresses, filter->symbols.list.count));
 		filter->symbol_addresses.items[id] = address;
 	}
@@ -140,13 +136,13 @@ static struct mp_error *select_sampled(const struct mp_program *program, struct 
 	MP_EACH(function, &functions->list) {
 		if (!function->is_sampled)
 			continue;
-		MP_TRY(mp_keys_add(&filter->kept, guid_of(function->name), NULL));
+		MP_TRY(mp_keys_add(&filter->kept, mp_guid(function->name), NULL));
 		MP_EACH_RANGE(range, functions, function)
 			MP_TRY(add_symbols_at(filter, &program->symbols, range->start));
 	}
 	MP_EACH(alias, &functions->aliases)
 		if (functions->list.items[alias->function].is_sampled)
-			MP_TRY(mp_keys_add(&filter->kept, guid_of(alias->name), NULL));
+			MP_TRY(mp_keys_add(&filter->kept, mp_guid(alias->name), NULL));
 	return NULL;
 }
 

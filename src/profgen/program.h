@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "binary/binaries.h"
-#include "binary/code.h"
+#include "binary/code/code.h"
 #include "binary/pseudo_probes.h"
 #include "model/names.h"
 #include "model/stacks.h"
@@ -25,9 +25,9 @@ struct mp_text_segment {
 	uint64_t address, offset, size;
 };
 
-/** What the debug information says of an instruction. A frame has a canonical name's GUID, a line offset and a
- * discriminator in `column`. No frame is marked inline. */
-struct mp_source {
+/** What the debug information says of an instruction. Its frames are those of mp_sample_frame, with
+ * the GUIDs of canonical names. */
+struct mp_instruction_source {
 	mp_stack_id base; // in the program's stacks: innermost first, with base discriminators; empty if nothing is known
 	/** Equal for two instructions when their frames agree in all but the innermost, in raw discriminators too. MP_NO_ID
 	 * with no frames, which agrees with nothing. */
@@ -59,9 +59,9 @@ struct mp_program {
 	mp_frame_vec scratch_frames;
 	mp_u32_vec scratch_ids;
 	struct mp_keys source_addresses;
-	MP_VEC(struct mp_source) sources; // beside `source_addresses.list`
+	MP_VEC(struct mp_instruction_source) sources; // beside `source_addresses.list`
 	uint64_t last_source_address;
-	struct mp_source last_source;
+	struct mp_instruction_source last_source;
 };
 
 /** Every function name that the program hands out as a GUID is added to `names`, which must outlive it. */
@@ -79,7 +79,7 @@ bool mp_program_in_prologue_or_epilogue(const struct mp_program *program, uint64
 
 /** Symbolizes an address once and remembers the answer. */
 MP_MUST_USE struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address,
-													  struct mp_source *source);
+													  struct mp_instruction_source *source);
 
 /** Replaces `frames` with those of `address`, innermost first and with raw discriminators, and keeps nothing. They hold
  * for every address below `*end`. */

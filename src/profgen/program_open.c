@@ -70,7 +70,7 @@ static struct mp_error *open_debug_information(struct mp_program *program, const
 		return error;
 	if (error) {
 		mp_error_destroy(error);
-		return mp_warn(log, "probes-without-dwarf", MP_FILE(program->path),
+		return mp_warn(log, MP_RULE_PROBES_WITHOUT_DWARF, MP_FILE(program->path),
 					   "there are probes but no debug information, so the pre-inliner knows no sizes; build with -g");
 	}
 	images->debug = debug;

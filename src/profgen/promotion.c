@@ -1,6 +1,6 @@
 #include "profgen/promotion.h"
 
-#include "model/sample_merge.h"
+#include "model/sample/merge.h"
 
 enum { MOST_CONTEXTS = 1 << 30 };
 

@@ -10,7 +10,7 @@ struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const stru
 	for (size_t i = 0; i < depth; i++) {
 		struct mp_sample_location at = {0};
 		if (i)
-			at = (struct mp_sample_location){frames[i].line_offset, frames[i].column};
+			at = mp_frame_location(&frames[i]);
 		MP_TRY(mp_context_child(&tracker->tree, node, at, frames[i].function, &node));
 	}
 	node->size_plus_one = MP_MAX(node->size_plus_one, 1) + size;
@@ -26,7 +26,8 @@ static struct mp_error *measure_range(struct mp_size_tracker *tracker, struct mp
 		uint64_t size = mp_code_walk_to(&program->code, &walk, end).bytes;
 		if (program->has_probes)
 			MP_EACH(frame, frames)
-				*frame = (struct mp_frame){frame->function, mp_discriminator_probe_index(frame->column)};
+				*frame = (struct mp_frame){frame->function,
+										   mp_discriminator_probe_index(mp_frame_location(frame).discriminator)};
 		MP_TRY(mp_size_tracker_add(tracker, frames->items, frames->count, size));
 	}
 	return NULL;

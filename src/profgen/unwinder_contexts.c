@@ -101,7 +101,7 @@ static struct mp_error *count_step(struct delivery *delivery, const struct mp_st
 	struct mp_unwinder *unwinder = delivery->unwinder;
 	struct mp_code_cache *code = &unwinder->code;
 	if (step->run != MP_NO_RUN) {
-		struct mp_run run = code->runs.items[step->run];
+		struct mp_code_run run = code->runs.items[step->run];
 		mp_count_outcome(unwinder, run.piece_count ? MP_RUN_POSSIBLE : MP_RUN_IMPOSSIBLE, step->count);
 		for (uint32_t i = 0; i < run.piece_count; i++) {
 			struct mp_piece piece = code->pieces.items[run.first_piece + i];
@@ -113,7 +113,7 @@ static struct mp_error *count_step(struct delivery *delivery, const struct mp_st
 		return NULL;
 	if (unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
 		MP_TRY(mp_describe_site(code, step->after.top));
-	const struct mp_site *source = &code->sites.items[step->after.top];
+	const struct mp_code_site *source = &code->sites.items[step->after.top];
 	uint32_t callers = step->after.top == MP_EXTERNAL_SITE ? MP_NO_CALLERS : step->after.callers;
 	struct mp_count branch = {source->address, step->to, step->count};
 	return count_under(delivery, &delivery->local.branches, branch, callers, source->as_leaf);
@@ -153,7 +153,7 @@ struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 			MP_TRY(deliver(&delivery));
 	}
 	for (mp_site_id id = 0; id < unwinder->hits.count; id++) {
-		const struct mp_site *site = &unwinder->code.sites.items[id];
+		const struct mp_code_site *site = &unwinder->code.sites.items[id];
 		struct mp_count hit = {site->address, site->address, unwinder->hits.items[id]};
 		if (hit.count)
 			MP_TRY(count_under(&delivery, &delivery.local.ranges, hit, MP_NO_CALLERS, site->as_leaf));

@@ -2,8 +2,8 @@
 #ifndef MP_TESTS_FUZZ_H
 #define MP_TESTS_FUZZ_H
 
-#include "ops/load.h"
-#include "ops/save.h"
+#include "jobs/load.h"
+#include "jobs/save.h"
 
 /** A glob under fixtures/, in which braces may list choices. */
 extern const char fuzz_seeds[];

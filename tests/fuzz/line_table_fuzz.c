@@ -1,4 +1,4 @@
-#include "binary/line_table.h"
+#include "binary/dwarf/line_table.h"
 #include "tests/fuzz/fuzz.h"
 
 const char fuzz_seeds[] = "symbols/*.line";

@@ -10,9 +10,7 @@ fuzz_targets += tests/fuzz/perf_data_fuzz tests/fuzz/perf_script_fuzz tests/fuzz
 EXTRA_DIST += tests/fuzz/recording.h
 fuzz_targets += tests/fuzz/verify_fuzz
 fuzz_targets += tests/fuzz/line_table_fuzz
-if PROFGEN
 fuzz_targets += tests/fuzz/probes_fuzz
-endif
 
 check_PROGRAMS += $(fuzz_targets)
 TESTS += $(fuzz_targets)

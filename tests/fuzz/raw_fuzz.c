@@ -1,6 +1,6 @@
 #include "formats/raw/raw.h"
-#include "model/heap_merge.h"
-#include "ops/symbolize.h"
+#include "model/heap/merge.h"
+#include "symbolize/heap.h"
 #include "tests/fuzz/fuzz.h"
 
 const char fuzz_seeds[] = "raw/*.memprofraw";

@@ -3,7 +3,7 @@
 #define MP_TESTS_FUZZ_RECORDING_H
 
 #include "formats/perf/summary.h"
-#include "ops/recording_stacks.h"
+#include "symbolize/recording_stacks.h"
 #include "tests/fuzz/fuzz.h"
 
 /** Every sample that is read must be in some stack. */

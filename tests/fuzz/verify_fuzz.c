@@ -1,6 +1,6 @@
 // What runs on top of the readers: the checks, on a profile that may be read only in part, and the exports.
-#include "ops/save.h"
-#include "ops/verify.h"
+#include "jobs/save.h"
+#include "jobs/verify.h"
 #include "tests/fuzz/fuzz.h"
 
 const char fuzz_seeds[] = "heap/*.*a*";

@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-typedef struct mp_error *look_up(struct mp_symbolizer *symbolizer, uint64_t address, struct mp_location *location);
-
 static void put_location(struct mp_json *json, const struct mp_location *location)
 {
 	mp_json_begin_object(json, NULL);
@@ -30,13 +28,12 @@ static void put_location(struct mp_json *json, const struct mp_location *locatio
 	mp_json_end_object(json);
 }
 
-static struct mp_error *put_locations(struct mp_json *json, const char *key, struct mp_symbolizer *symbolizer,
-									  struct mp_str addresses, look_up *symbolize)
+static struct mp_error *put_locations(struct mp_json *json, struct mp_symbolizer *symbolizer, struct mp_str addresses)
 {
-	mp_json_begin_array(json, key);
+	mp_json_begin_array(json, "locations");
 	for (uint64_t address; mp_parse_u64(mp_str_split(&addresses, '\n'), 16, &address) == MP_NUMBER_OK;) {
 		struct mp_location location;
-		MP_TRY(symbolize(symbolizer, address, &location));
+		MP_TRY(mp_symbolize(symbolizer, address, &location));
 		put_location(json, &location);
 	}
 	mp_json_end_array(json);
@@ -62,8 +59,7 @@ static struct mp_error *put_report(struct mp_json *json, struct mp_symbolizer *s
 	MP_TRY(mp_input_fill_all(&addresses));
 
 	mp_json_begin_object(json, NULL);
-	MP_TRY(put_locations(json, "uncached", symbolizer, addresses.window, mp_symbolize_uncached));
-	MP_TRY(put_locations(json, "cached", symbolizer, addresses.window, mp_symbolize_cached));
+	MP_TRY(put_locations(json, symbolizer, addresses.window));
 	mp_json_begin_array(json, "functions");
 	MP_TRY(mp_each_function(symbolizer, put_function, json));
 	mp_json_end_array(json);

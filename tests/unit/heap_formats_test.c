@@ -1,6 +1,6 @@
 // Properties of the YAML and indexed formats, on random profiles.
-#include "ops/load.h"
-#include "ops/save.h"
+#include "jobs/load.h"
+#include "jobs/save.h"
 #include "tests/unit/support.h"
 #include "tests/unit/yaml_readers.h"
 

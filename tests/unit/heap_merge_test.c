@@ -1,7 +1,7 @@
 // The algebra of merging, on random profiles that have much in common.
-#include "model/heap_merge.h"
-#include "ops/load.h"
-#include "ops/save.h"
+#include "jobs/load.h"
+#include "jobs/save.h"
+#include "model/heap/merge.h"
 #include "tests/unit/support.h"
 
 enum { TRIALS = 150, PARTS = 6, FUNCTIONS = 4 };

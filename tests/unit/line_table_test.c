@@ -1,6 +1,6 @@
 // Address ranges, and the corners of line tables that compilers seldom write.
 #include "base/buffer.h"
-#include "binary/line_table.h"
+#include "binary/dwarf/line_table.h"
 #include "support.h"
 
 #define BYTES(literal) ((struct mp_str){(literal), sizeof(literal) - 1})

@@ -1,6 +1,6 @@
 // Instruction lengths and the pseudo-probe sections, on made-up bytes.
 #include "base/buffer.h"
-#include "binary/instruction.h"
+#include "binary/code/instruction.h"
 #include "binary/pseudo_probes.h"
 #include "model/limits.h"
 #include "tests/unit/support.h"

@@ -2,12 +2,11 @@
 // malloc, so the allocations of libc, libyaml, libelf and the compressors fail too. LeakSanitizer looks for leaks.
 // Only those made within libdw and capstone are spared, since those do not survive all of them.
 #include "base/hash.h"
-#include "ops/save.h"
+#include "jobs/save.h"
 #include "profgen/collect.h"
 #include "profgen/generate.h"
 #include "tests/unit/library_support.h"
 
-#include <config.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
@@ -159,7 +158,6 @@ static struct mpconv_error *compare(struct job *job)
 	return mpconv_diff(before, after, NULL, see_change, job);
 }
 
-#ifdef HAVE_PROFGEN
 static struct mp_error *run_profgen(struct job *job, bool ignores_stacks)
 {
 	struct mp_program_options binary = {job->binaries[0], .loads_symbol_functions = true};
@@ -199,7 +197,6 @@ static struct mpconv_error *generate_plain(struct job *job)
 {
 	return (struct mpconv_error *)run_profgen(job, true);
 }
-#endif
 
 // A job may get by without the memory, as qsort does, but then its result must be whole.
 static void fail_each_allocation(void **state)
@@ -265,12 +262,10 @@ int main(void)
 		JOB("samples/lines.txt", .binary = "raw/bin/pantry-22", verify),
 		JOB("heap/typed.yaml", "heap/catalog.yaml", .run = compare),
 		JOB("samples/lines.txt", "samples/vtables.txt", .run = compare),
-#ifdef HAVE_PROFGEN
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_plain),
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_contexts),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_plain),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_contexts),
-#endif
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,8 @@
 // The sample model, and damage to its files.
-#include "model/sample_sum.h"
-#include "model/sample_summary.h"
-#include "ops/load.h"
-#include "ops/save.h"
+#include "jobs/load.h"
+#include "jobs/save.h"
+#include "model/sample/sum.h"
+#include "model/sample/summary.h"
 #include "tests/unit/support.h"
 
 static const char contexts_text[] = "[main:3 @ work]:60:2\n 1: 2\n 2.1: 58 leaf:30\n !CFGChecksum: 9\n !Attributes: 1\n"

@@ -2,8 +2,8 @@
 #include "base/demangle.h"
 #include "base/table.h"
 #include "config.h"
-#include "model/labels.h"
-#include "ops/verify.h"
+#include "jobs/verify.h"
+#include "model/view/labels.h"
 #include "tests/unit/support.h"
 
 TEST(amounts_are_readable)
@@ -121,7 +121,7 @@ TEST(a_profile_in_memory_is_verified)
 	assert_ok(mp_verify_profile(&faulty, &profile, &(struct mp_verify_options){0}));
 	assert_false(faulty.is_ok);
 	assert_int_equal(faulty.log.findings.count, 1);
-	assert_string_equal(faulty.log.findings.items[0].rule, "site-in-wrong-record");
+	assert_string_equal(mp_finding_rule(&faulty.log.findings.items[0]), "site-in-wrong-record");
 }
 
 int main(void)

@@ -1,0 +1,154 @@
+#include "binary/code/code.h"
+
+// A mark is 0 until its byte has been decoded. Its size is 0 unless an instruction starts there.
+enum { SIZE_MASK = 0x0f, FLOW_SHIFT = 4, FLOW_MASK = 0x07, DECODED = 0x80 };
+
+size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address)
+{
+	return MP_COUNT_LEADING(symbol, symbols, symbol->address < address);
+}
+
+// What precedes a section's first symbol is not decoded, so neither are .plt.got and .plt.sec, which have none.
+static struct mp_error *add_section(struct mp_code *code, const struct mp_section *section)
+{
+	size_t first = mp_first_symbol_from(code->symbols, section->address);
+	if (first == code->symbols->count || section->bytes.size > UINT64_MAX - section->address)
+		return NULL;
+	uint64_t skipped = code->symbols->items[first].address - section->address;
+	if (skipped >= section->bytes.size)
+		return NULL;
+	struct mp_code_section added = {.start = section->address + skipped,
+									.size = section->bytes.size - skipped,
+									.bytes = (const uint8_t *)section->bytes.data + skipped};
+	MP_TRY(MP_RESERVE(&code->sections, code->sections.count + 1));
+	MP_TRY(MP_ALLOCATE(&added.marks, added.size));
+	return MP_PUSH(&code->sections, added);
+}
+
+static int compare_sections(const void *a, const void *b)
+{
+	const struct mp_code_section *first = a, *second = b;
+	return MP_ORDER(first->start, second->start);
+}
+
+struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image, const mp_symbol_vec *symbols)
+{
+	code->symbols = symbols;
+	MP_TRY(mp_error_locate(mp_decoder_create(image->machine, &code->decoder), MP_FILE(image->path)));
+	MP_EACH(section, &image->sections)
+		if (section->is_code && strcmp(section->name, ".plt") != 0)
+			MP_TRY(add_section(code, section));
+	MP_SORT(&code->sections, compare_sections);
+	return NULL;
+}
+
+void mp_code_deinit(struct mp_code *code)
+{
+	MP_EACH(section, &code->sections)
+		free(section->marks);
+	MP_VEC_FREE(&code->sections);
+	mp_decoder_destroy(code->decoder);
+	code->decoder = NULL;
+}
+
+// Sweeps from the symbol at or below `offset` to the next one.
+static void decode_around(const struct mp_code *code, const struct mp_code_section *section, uint64_t offset)
+{
+	size_t next = mp_first_symbol_from(code->symbols, section->start + offset + 1);
+	uint64_t at = code->symbols->items[next - 1].address - section->start;
+	uint64_t end = section->size;
+	if (next < code->symbols->count)
+		end = MP_MIN(end, code->symbols->items[next].address - section->start);
+
+	memset(section->marks + at, DECODED, end - at);
+	while (at < end) {
+		struct mp_instruction instruction = mp_decode(code->decoder, section->bytes + at, section->size - at);
+		section->marks[at] = (uint8_t)(DECODED | instruction.flow << FLOW_SHIFT | instruction.size);
+		at += instruction.size ? instruction.size : mp_decoder_alignment(code->decoder);
+	}
+}
+
+static inline struct mp_instruction instruction_at(const struct mp_code *code, const struct mp_code_section *section,
+												   uint64_t offset)
+{
+	if (MP_UNLIKELY(!section->marks[offset]))
+		decode_around(code, section, offset);
+	uint8_t mark = section->marks[offset];
+	return (struct mp_instruction){mark & SIZE_MASK, (mark >> FLOW_SHIFT) & FLOW_MASK};
+}
+
+static const struct mp_code_section *section_of(const struct mp_code *code, uint64_t address)
+{
+	MP_EACH(section, &code->sections)
+		if (address - section->start < section->size)
+			return section;
+	return NULL;
+}
+
+struct mp_instruction mp_code_at(const struct mp_code *code, uint64_t address)
+{
+	const struct mp_code_section *section = section_of(code, address);
+	return section ? instruction_at(code, section, address - section->start) : (struct mp_instruction){0};
+}
+
+uint64_t mp_code_from(const struct mp_code *code, uint64_t address)
+{
+	MP_EACH(section, &code->sections)
+		for (uint64_t offset = MP_MAX(address, section->start) - section->start; offset < section->size; offset++)
+			if (instruction_at(code, section, offset).size)
+				return section->start + offset;
+	return UINT64_MAX;
+}
+
+uint64_t mp_code_before(const struct mp_code *code, uint64_t address)
+{
+	for (size_t i = code->sections.count; i-- > 0;) {
+		const struct mp_code_section *section = &code->sections.items[i];
+		if (address <= section->start)
+			continue;
+		for (uint64_t offset = MP_MIN(address - section->start, section->size); offset-- > 0;)
+			if (instruction_at(code, section, offset).size)
+				return section->start + offset;
+	}
+	return 0;
+}
+
+uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address)
+{
+	uint64_t before = mp_code_before(code, address);
+	return mp_code_at(code, before).flow == MP_FLOW_CALL ? before : 0;
+}
+
+bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t last)
+{
+	MP_EACH(section, &code->sections) {
+		if (last <= section->start)
+			break;
+		uint64_t end = MP_MIN(last - section->start, section->size);
+		for (uint64_t offset = MP_MAX(first, section->start) - section->start; offset < end; offset++)
+			if (instruction_at(code, section, offset).flow >= MP_FLOW_DIRECT_JUMP)
+				return false;
+	}
+	return first <= last;
+}
+
+bool mp_code_walk_on(const struct mp_code *code, struct mp_code_walk *walk)
+{
+	if (walk->address <= walk->last)
+		walk->address = mp_code_from(code, walk->address);
+	return walk->address <= walk->last && walk->address != UINT64_MAX;
+}
+
+struct mp_code_amount mp_code_walk_to(const struct mp_code *code, struct mp_code_walk *walk, uint64_t end)
+{
+	const struct mp_code_section *section = section_of(code, walk->address);
+	struct mp_code_amount amount = {0};
+	end = MP_MIN(end, section->start + section->size);
+	do {
+		uint8_t size = instruction_at(code, section, walk->address - section->start).size;
+		amount.instructions += size > 0;
+		amount.bytes += size;
+		walk->address++;
+	} while (walk->address < end && walk->address <= walk->last);
+	return amount;
+}

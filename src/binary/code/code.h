@@ -1,0 +1,58 @@
+// Where a binary's instructions start, and what they do. The code from one symbol to the next is decoded when an
+// address in it is first asked about. Queries cannot fail. It serves one thread at a time.
+#ifndef MP_BINARY_CODE_CODE_H
+#define MP_BINARY_CODE_CODE_H
+
+#include "binary/code/instruction.h"
+
+/** An executable section, from its first symbol on. */
+struct mp_code_section {
+	uint64_t start, size;
+	const uint8_t *bytes;
+	uint8_t *marks; // one for each byte; pages that are never asked about take no memory
+};
+
+struct mp_code {
+	MP_VEC(struct mp_code_section) sections; // by address
+	const mp_symbol_vec *symbols;
+	struct mp_decoder *decoder;
+};
+
+/** `symbols` are those of executable sections, sorted by address. They and `image` must outlive `code`. */
+MP_MUST_USE struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image,
+										  const mp_symbol_vec *symbols);
+/** The position of the first of such symbols that is at or above `address`. */
+size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address);
+void mp_code_deinit(struct mp_code *code);
+
+/** The instruction that starts exactly at `address`. Its size is 0 for any other address, the PLT included. */
+struct mp_instruction mp_code_at(const struct mp_code *code, uint64_t address);
+/** The first instruction at or above `address`, or UINT64_MAX. */
+uint64_t mp_code_from(const struct mp_code *code, uint64_t address);
+/** The last instruction below `address`, or 0. */
+uint64_t mp_code_before(const struct mp_code *code, uint64_t address);
+/** The call that returns to `address`, or 0 if the instruction before it is none. */
+uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address);
+/** Whether control can run straight from the instruction `first` to `last`. Takes time in their distance. */
+bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t last);
+
+/** Goes through the instructions from `address` to `last` in groups, such as those of one source line. */
+struct mp_code_walk {
+	uint64_t address, last;
+};
+
+struct mp_code_amount {
+	uint64_t instructions, bytes;
+};
+
+/** Moves up to the first instruction of the next group. False if there is none. */
+bool mp_code_walk_on(const struct mp_code *code, struct mp_code_walk *walk);
+/** Passes that instruction and the others below `end`, and measures them. */
+struct mp_code_amount mp_code_walk_to(const struct mp_code *code, struct mp_code_walk *walk, uint64_t end);
+
+/** Loops with `address` at each instruction from `first` to `last`, both included. */
+#define MP_EACH_INSTRUCTION(address, code, first, last) \
+	for (uint64_t address = mp_code_from((code), (first)); address <= (last) && address != UINT64_MAX; \
+		 address = mp_code_from((code), address + 1))
+
+#endif

@@ -1,0 +1,265 @@
+#include "binary/code/instruction.h"
+
+#include "base/bytes.h"
+#include "base/index.h"
+
+#include <capstone.h>
+
+enum { REMEMBERED_FORMS = 1 << 14 };
+
+struct mp_decoder {
+	enum mp_machine machine;
+	csh capstone;
+	cs_insn *scratch;
+	uint64_t forms[REMEMBERED_FORMS]; // each with its size in the lowest 4 bits; a newcomer evicts
+};
+
+enum {
+	X86_MAX_SIZE = 15,
+	// The rules read from a zero-padded copy, so only the resulting size needs a check.
+	X86_WINDOW = 32,
+	LOCK = 0xf0,
+	ESCAPE = 0x0f,
+	VEX2 = 0xc5,
+	VEX3 = 0xc4,
+	EVEX = 0x62,
+	REX = 0x40,
+	REX2 = 0xd5,
+	XOP = 0x8f,
+	AARCH64_SIZE = 4,
+};
+
+enum opcode_map { MAP_0F = 1, MAP_0F38 = 2, MAP_0F3A = 3, MAP_APX = 4, MAP_MSR = 7 };
+
+static bool is_among(uint8_t byte, const char *set)
+{
+	return byte && strchr(set, byte);
+}
+
+static size_t count_prefixes(const uint8_t *bytes)
+{
+	size_t count = 0;
+	while (count < X86_MAX_SIZE &&
+		   ((bytes[count] & 0xf0) == REX || is_among(bytes[count], "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3")))
+		count++;
+	return count;
+}
+
+static unsigned opcode_extension(uint8_t modrm)
+{
+	return (modrm >> 3) & 7;
+}
+
+// The ModRM byte, with the SIB byte and the displacement that it calls for.
+static size_t operand_size(const uint8_t *modrm)
+{
+	unsigned mode = modrm[0] >> 6;
+	if (mode == 3)
+		return 1;
+	bool has_sib = (modrm[0] & 7) == 4;
+	unsigned base = modrm[has_sib] & 7;
+	if (mode == 0)
+		return 1 + has_sib + (base == 5 ? 4 : 0);
+	return 1 + has_sib + (mode == 1 ? 1 : 4);
+}
+
+// APX gives EVEX forms to the integer instructions, which keep their immediates.
+static size_t apx_immediate_size(const uint8_t *evex)
+{
+	uint8_t opcode = evex[4];
+	bool is_test = opcode_extension(evex[5]) < 2;
+	bool is_16_bit = (evex[2] & 0x83) == 0x01;
+	if (is_among(opcode, "\x24\x2c\x6b\x80\x83\xc0\xc1") || (opcode == 0xf6 && is_test))
+		return 1;
+	if (opcode == 0x69 || opcode == 0x81 || (opcode == 0xf7 && is_test))
+		return is_16_bit ? 2 : 4;
+	return 0;
+}
+
+static size_t vector_size(const uint8_t *prefix, size_t prefix_size, unsigned map)
+{
+	enum { ZERO_UPPER = 0x77 };
+	uint8_t opcode = prefix[prefix_size];
+	if (map == MAP_0F && opcode == ZERO_UPPER)
+		return prefix_size + 1;
+	size_t size = prefix_size + 1 + operand_size(prefix + prefix_size + 1);
+	switch (map) {
+	case MAP_0F:
+		return size + is_among(opcode, "\x70\x71\x72\x73\xc2\xc4\xc5\xc6");
+	case MAP_0F3A:
+		return size + 1;
+	case MAP_APX:
+		return size + apx_immediate_size(prefix);
+	case MAP_MSR:
+		return size + 4;
+	default:
+		return size;
+	}
+}
+
+// New instructions keep arriving in these encodings, where capstone refuses or misreads them, but their length follows
+// from their form. Returns 0 for any other encoding.
+static size_t size_by_rule(const uint8_t *opcode)
+{
+	switch (opcode[0]) {
+	case VEX2:
+		return vector_size(opcode, 2, MAP_0F);
+	case VEX3:
+		return vector_size(opcode, 3, opcode[1] & 0x1f);
+	case EVEX:
+		return vector_size(opcode, 4, opcode[1] & 0x07);
+	case ESCAPE:
+		if (opcode[1] == 0x38 || opcode[1] == 0x3a)
+			return 3 + operand_size(opcode + 3) + (opcode[1] == 0x3a);
+		// System instructions, hints, fences and the traps ud0 and ud1.
+		if (is_among(opcode[1], "\x01\x0d\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f\xae\xb9\xc7\xff"))
+			return 2 + operand_size(opcode + 2);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static enum mp_flow x86_flow(const uint8_t *opcode)
+{
+	if (opcode[0] == 0xe8)
+		return MP_FLOW_CALL;
+	if (opcode[0] == 0xe9 || opcode[0] == 0xeb)
+		return MP_FLOW_DIRECT_JUMP;
+	if (is_among(opcode[0], "\xc2\xc3\xca\xcb\xcf"))
+		return MP_FLOW_RETURN;
+	unsigned extension = opcode[0] == 0xff ? opcode_extension(opcode[1]) : 0;
+	if (extension == 2 || extension == 3)
+		return MP_FLOW_CALL;
+	return extension == 4 || extension == 5 ? MP_FLOW_INDIRECT_JUMP : MP_FLOW_STRAIGHT;
+}
+
+// Rewrites REX2, which capstone does not know, as REX and perhaps an escape. Returns how many bytes that saved.
+static size_t rewrite_rex2(uint8_t *prefix)
+{
+	uint8_t payload = prefix[1];
+	prefix[0] = REX | (payload & 0x0f);
+	if (payload & 0x80) {
+		prefix[1] = ESCAPE;
+		return 0;
+	}
+	memmove(prefix + 1, prefix + 2, X86_MAX_SIZE);
+	return 1;
+}
+
+static size_t size_by_capstone(struct mp_decoder *decoder, const uint8_t *bytes)
+{
+	size_t left = X86_MAX_SIZE;
+	uint64_t address = 0;
+	return cs_disasm_iter(decoder->capstone, &bytes, &left, &address, decoder->scratch) ? decoder->scratch->size : 0;
+}
+
+// Capstone is slow, as it prints whatever it decodes. But a length depends only on the bytes up to ModRM and on whether
+// a SIB byte lacks a base, and a program has few such forms.
+static size_t size_by_capstone_cached(struct mp_decoder *decoder, const uint8_t *bytes, size_t prefixes)
+{
+	const uint8_t *opcode = bytes + prefixes;
+	size_t form_size = prefixes + (opcode[0] == ESCAPE) + 2;
+	bool is_3dnow = opcode[0] == ESCAPE && opcode[1] == ESCAPE;
+	if (form_size > 7 || opcode[0] == XOP || is_3dnow)
+		return size_by_capstone(decoder, bytes);
+
+	bool lacks_base = (bytes[form_size - 1] & 0xc7) == 4 && (bytes[form_size] & 7) == 5;
+	uint64_t form = mp_load(bytes, form_size) << 8 | form_size << 5 | (uint64_t)lacks_base << 4;
+	uint64_t *known = &decoder->forms[mp_hash_u64(form) % REMEMBERED_FORMS];
+	if (*known >> 4 != form >> 4)
+		*known = form | size_by_capstone(decoder, bytes);
+	return *known & 0x0f;
+}
+
+static struct mp_instruction decode_x86(struct mp_decoder *decoder, const uint8_t *bytes, size_t available)
+{
+	// LLVM takes a leading lock for an instruction of its own, and context profiles count instructions.
+	if (bytes[0] == LOCK)
+		return (struct mp_instruction){1, MP_FLOW_STRAIGHT};
+
+	uint8_t window[X86_WINDOW] = {0};
+	available = MP_MIN(available, X86_MAX_SIZE);
+	memcpy(window, bytes, available);
+	size_t prefixes = count_prefixes(window);
+	size_t saved = 0;
+	if (window[prefixes] == REX2)
+		saved = rewrite_rex2(window + prefixes++);
+
+	size_t size = size_by_rule(window + prefixes);
+	size = size ? prefixes + size : size_by_capstone_cached(decoder, window, prefixes);
+	if (!size || size + saved > available)
+		return (struct mp_instruction){0};
+	return (struct mp_instruction){(uint8_t)(size + saved), x86_flow(window + prefixes)};
+}
+
+// Every word is one instruction, and the masks take in the forms with pointer authentication, which capstone 4 lacks.
+static enum mp_flow aarch64_flow(uint32_t word)
+{
+	static const struct {
+		uint32_t mask, bits;
+		enum mp_flow flow;
+	} forms[] = {
+		{0xfc000000, 0x14000000, MP_FLOW_DIRECT_JUMP},   // b
+		{0xfc000000, 0x94000000, MP_FLOW_CALL},          // bl
+		{0xfefff000, 0xd61f0000, MP_FLOW_INDIRECT_JUMP}, // br
+		{0xfefff000, 0xd63f0000, MP_FLOW_CALL},          // blr
+		{0xfffff000, 0xd65f0000, MP_FLOW_RETURN},        // ret
+		{0xfffff000, 0xd69f0000, MP_FLOW_RETURN},        // eret
+	};
+	for (size_t i = 0; i < MP_COUNT(forms); i++)
+		if ((word & forms[i].mask) == forms[i].bits)
+			return forms[i].flow;
+	return MP_FLOW_STRAIGHT;
+}
+
+struct mp_instruction mp_decode(struct mp_decoder *decoder, const uint8_t *bytes, size_t size)
+{
+	if (size < mp_decoder_alignment(decoder))
+		return (struct mp_instruction){0};
+	if (decoder->machine == MP_AARCH64)
+		return (struct mp_instruction){AARCH64_SIZE, aarch64_flow(mp_load_u32(bytes))};
+	return decode_x86(decoder, bytes, size);
+}
+
+size_t mp_decoder_alignment(const struct mp_decoder *decoder)
+{
+	return decoder->machine == MP_AARCH64 ? AARCH64_SIZE : 1;
+}
+
+static struct mp_error *open_capstone(struct mp_decoder *decoder)
+{
+	cs_err status = cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->capstone);
+	if (status == CS_ERR_MEM)
+		return mp_out_of_memory();
+	if (status != CS_ERR_OK)
+		return mp_fail(MP_NOWHERE, "capstone cannot decode x86-64 (%s); install a build of it that can",
+					   cs_strerror(status));
+	decoder->scratch = cs_malloc(decoder->capstone);
+	return decoder->scratch ? NULL : mp_out_of_memory();
+}
+
+struct mp_error *mp_decoder_create(enum mp_machine machine, struct mp_decoder **decoder)
+{
+	if (machine == MP_OTHER_MACHINE)
+		return mp_fail(MP_NOWHERE, "the code is neither x86-64 nor AArch64; use llvm-profgen for this binary");
+	MP_TRY(MP_ALLOCATE(decoder, 1));
+	(*decoder)->machine = machine;
+	struct mp_error *error = machine == MP_X86_64 ? open_capstone(*decoder) : NULL;
+	if (error) {
+		mp_decoder_destroy(*decoder);
+		*decoder = NULL;
+	}
+	return error;
+}
+
+void mp_decoder_destroy(struct mp_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	if (decoder->scratch)
+		cs_free(decoder->scratch, 1);
+	if (decoder->capstone)
+		cs_close(&decoder->capstone);
+	free(decoder);
+}

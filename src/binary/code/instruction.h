@@ -1,0 +1,32 @@
+// The length of a machine instruction and what it does to the flow of control, on x86-64 and AArch64.
+#ifndef MP_BINARY_CODE_INSTRUCTION_H
+#define MP_BINARY_CODE_INSTRUCTION_H
+
+#include "binary/elf/image.h"
+
+enum mp_flow {
+	MP_FLOW_STRAIGHT, // conditional branches too
+	MP_FLOW_INDIRECT_JUMP,
+	// The barriers: no straight run goes past one. LLVM does not count an indirect jump among them.
+	MP_FLOW_DIRECT_JUMP,
+	MP_FLOW_CALL,
+	MP_FLOW_RETURN,
+};
+
+struct mp_instruction {
+	uint8_t size; // 0 if there is no instruction
+	enum mp_flow flow;
+};
+
+/** Serves one thread at a time. */
+struct mp_decoder;
+
+/** An error about the machine has no place. */
+MP_MUST_USE struct mp_error *mp_decoder_create(enum mp_machine machine, struct mp_decoder **decoder);
+void mp_decoder_destroy(struct mp_decoder *decoder);
+/** Decodes the instruction that `bytes` begin with. */
+struct mp_instruction mp_decode(struct mp_decoder *decoder, const uint8_t *bytes, size_t size);
+/** How many bytes to step over when they hold no instruction. */
+size_t mp_decoder_alignment(const struct mp_decoder *decoder);
+
+#endif

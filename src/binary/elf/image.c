@@ -1,0 +1,292 @@
+#include "binary/elf/image.h"
+
+#include "base/compress.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { COMPRESSED_WITH_ZSTD = 2 }; // ELFCOMPRESS_ZSTD, which glibc's header has only since 2.37
+
+// libelf's error numbers are private, so errno tells a want of memory from damage. Each public function clears it.
+static struct mp_error *damaged(const struct mp_image *image, const char *part)
+{
+	if (errno == ENOMEM)
+		return mp_out_of_memory();
+	return mp_fail(MP_FILE(image->path), "cannot read %s; the binary is cut short or damaged, so copy or link it again",
+				   part);
+}
+
+static bool lies_in_file(const struct mp_image *image, uint64_t offset, uint64_t size)
+{
+	return mp_saturating_add(offset, size) <= image->file.size;
+}
+
+static struct mp_error *map_file(struct mp_image *image)
+{
+	struct stat status;
+	image->fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	if (image->fd < 0 || fstat(image->fd, &status) != 0)
+		return mp_fail_errno(image->path, "open", errno);
+	if (!S_ISREG(status.st_mode))
+		return mp_fail(MP_FILE(image->path), "a binary must be a regular file; save it to one");
+
+	elf_version(EV_CURRENT);
+	// The private mapping lets us rewrite the headers of compressed sections.
+	image->elf = elf_begin(image->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (!image->elf)
+		return damaged(image, "the ELF header");
+	if (elf_kind(image->elf) != ELF_K_ELF)
+		return mp_fail(MP_FILE(image->path), "this is not an ELF file (COFF and Mach-O are not read); give the "
+											 "executable or shared library itself, not compressed");
+	image->file.data = elf_rawfile(image->elf, &image->file.size);
+	return image->file.data ? NULL : damaged(image, "the file");
+}
+
+static struct mp_error *read_header(struct mp_image *image)
+{
+	GElf_Ehdr header;
+	if (!gelf_getehdr(image->elf, &header))
+		return damaged(image, "the ELF header");
+	if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+		return mp_fail(MP_FILE(image->path), "only 64-bit little-endian binaries are supported, and this is not one");
+	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+		return mp_fail(MP_FILE(image->path),
+					   "this ELF file is not a linked program; give the executable or shared library that ran");
+	if (!lies_in_file(image, header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr)))
+		return damaged(image, "the section headers");
+	image->is_position_independent = header.e_type == ET_DYN;
+	if (header.e_machine == EM_X86_64)
+		image->machine = MP_X86_64;
+	if (header.e_machine == EM_AARCH64)
+		image->machine = MP_AARCH64;
+	return NULL;
+}
+
+static struct mp_error *find_build_id(struct mp_image *image, Elf_Data *notes)
+{
+	if (!notes && errno == ENOMEM)
+		return mp_out_of_memory();
+	GElf_Nhdr note;
+	size_t name, contents;
+	for (size_t at = 0; notes && !image->build_id.size && (at = gelf_getnote(notes, at, &note, &name, &contents));) {
+		const char *bytes = notes->d_buf;
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof("GNU") && !memcmp(bytes + name, "GNU", 4))
+			image->build_id = (struct mp_str){bytes + contents, note.n_descsz};
+	}
+	return NULL;
+}
+
+static struct mp_error *read_section(struct mp_image *image, size_t index, size_t names)
+{
+	GElf_Shdr header;
+	Elf_Scn *handle = elf_getscn(image->elf, index);
+	if (!gelf_getshdr(handle, &header))
+		return damaged(image, "the section headers");
+	struct mp_section section = {
+		.name = elf_strptr(image->elf, names, header.sh_name),
+		.address = header.sh_addr,
+		.size = header.sh_size,
+		.is_loaded = header.sh_flags & SHF_ALLOC,
+		.is_code = header.sh_flags & SHF_EXECINSTR,
+	};
+	if (!section.name)
+		return damaged(image, "the names of the sections");
+	if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL) {
+		if (!lies_in_file(image, header.sh_offset, header.sh_size))
+			return damaged(image, section.name);
+		section.bytes = (struct mp_str){image->file.data + header.sh_offset, header.sh_size};
+	}
+	if (header.sh_type == SHT_NOTE)
+		MP_TRY(find_build_id(image, elf_getdata(handle, NULL)));
+	image->has_code |= section.is_code && section.bytes.size;
+	return MP_PUSH(&image->sections, section);
+}
+
+static struct mp_error *read_sections(struct mp_image *image)
+{
+	size_t count, names;
+	if (elf_getshdrnum(image->elf, &count) != 0 || elf_getshdrstrndx(image->elf, &names) != 0)
+		return damaged(image, "the section headers");
+	for (size_t i = 0; i < count; i++)
+		MP_TRY(read_section(image, i, names));
+	return NULL;
+}
+
+static struct mp_error *read_segments(struct mp_image *image)
+{
+	size_t count;
+	if (elf_getphdrnum(image->elf, &count) != 0)
+		return damaged(image, "the program headers");
+	for (size_t i = 0; i < count; i++) {
+		GElf_Phdr header;
+		if (!gelf_getphdr(image->elf, (int)i, &header))
+			return damaged(image, "the program headers");
+		// Some ways of stripping leave no sections at all.
+		if (header.p_type == PT_NOTE && !image->sections.count)
+			MP_TRY(
+				find_build_id(image, elf_getdata_rawchunk(image->elf, header.p_offset, header.p_filesz, ELF_T_NHDR)));
+		struct mp_segment segment = {header.p_vaddr, header.p_memsz, header.p_offset, header.p_filesz,
+									 .is_code = header.p_flags & PF_X};
+		if (header.p_type == PT_LOAD)
+			MP_TRY(MP_PUSH(&image->segments, segment));
+	}
+	return NULL;
+}
+
+struct mp_error *mp_image_open(struct mp_image *image, const char *path)
+{
+	*image = (struct mp_image){.path = strdup(path), .fd = -1};
+	if (!image->path)
+		return mp_out_of_memory();
+	errno = 0;
+	MP_TRY(map_file(image));
+	MP_TRY(read_header(image));
+	MP_TRY(read_sections(image));
+	return read_segments(image);
+}
+
+void mp_image_deinit(struct mp_image *image)
+{
+	elf_end(image->elf);
+	if (image->path && image->fd >= 0)
+		close(image->fd);
+	MP_EACH(buffer, &image->inflated)
+		mp_buffer_deinit(buffer);
+	MP_VEC_FREE(&image->inflated);
+	MP_VEC_FREE(&image->sections);
+	MP_VEC_FREE(&image->segments);
+	free(image->path);
+	*image = (struct mp_image){0};
+}
+
+const struct mp_section *mp_image_section(const struct mp_image *image, const char *name)
+{
+	MP_EACH(section, &image->sections)
+		if (strcmp(section->name, name) == 0)
+			return section;
+	return NULL;
+}
+
+struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *name)
+{
+	const struct mp_section *section = mp_image_section(image, name);
+	return section ? section->bytes : mp_str("");
+}
+
+struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const char *name)
+{
+	struct mp_str bytes = mp_image_section_bytes(image, name);
+	struct mp_cursor cursor = mp_cursor_over(bytes.data, bytes.size, image->path);
+	if (bytes.size)
+		cursor.origin = (const uint8_t *)image->file.data;
+	return cursor;
+}
+
+bool mp_image_has_dwarf(const struct mp_image *image)
+{
+	return mp_image_section_bytes(image, ".debug_info").size > 0;
+}
+
+static bool serves_symbolizing(const char *name)
+{
+	static const char *const needed[] = {
+		".debug_info", ".debug_abbrev",   ".debug_str",    ".debug_str_offsets", ".debug_addr",
+		".debug_line", ".debug_line_str", ".debug_ranges", ".debug_rnglists",
+	};
+	for (size_t i = 0; i < MP_COUNT(needed); i++)
+		if (strcmp(name, needed[i]) == 0)
+			return true;
+	return false;
+}
+
+// libelf reads zstd only from 0.189 on, and only if it was built so. It is therefore handed plain sections.
+static struct mp_error *inflate_section(struct mp_image *image, struct mp_section *section, Elf_Scn *handle)
+{
+	GElf_Chdr header;
+	// Which of the two libdw asks for depends on its version.
+	Elf_Data *raw = elf_rawdata(handle, NULL);
+	Elf_Data *converted = elf_getdata(handle, NULL);
+	if (!raw || !converted || !gelf_getchdr(handle, &header) || section->bytes.size < sizeof(Elf64_Chdr) ||
+		(header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_WITH_ZSTD))
+		return damaged(image, section->name);
+
+	MP_TRY(MP_PUSH(&image->inflated, (struct mp_buffer){0}));
+	struct mp_buffer *plain = &image->inflated.items[image->inflated.count - 1];
+	struct mp_error *error = mp_inflate(plain, header.ch_type == ELFCOMPRESS_ZLIB ? MP_ZLIB : MP_ZSTD,
+										mp_str_after(section->bytes, sizeof(Elf64_Chdr)), header.ch_size);
+	MP_TRY(mp_error_locate(error, MP_BYTE(image->path, (uint64_t)(section->bytes.data - image->file.data))));
+	section->bytes = mp_buffer_str(plain);
+	section->size = plain->size;
+	raw->d_buf = converted->d_buf = plain->data;
+	raw->d_size = converted->d_size = plain->size;
+	raw->d_type = converted->d_type = ELF_T_BYTE;
+	return NULL;
+}
+
+struct mp_error *mp_image_inflate_dwarf(struct mp_image *image)
+{
+	errno = 0;
+	for (size_t i = 0; i < image->sections.count; i++) {
+		struct mp_section *section = &image->sections.items[i];
+		Elf_Scn *handle = elf_getscn(image->elf, i);
+		GElf_Shdr header;
+		if (!gelf_getshdr(handle, &header) || !(header.sh_flags & SHF_COMPRESSED) ||
+			!mp_str_starts(mp_str(section->name), ".debug_"))
+			continue;
+		if (serves_symbolizing(section->name))
+			MP_TRY(inflate_section(image, section, handle));
+		else
+			header.sh_type = SHT_NOBITS;
+		header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+		if (!gelf_update_shdr(handle, &header))
+			return damaged(image, section->name);
+	}
+	return NULL;
+}
+
+static struct mp_error *read_symbols(const struct mp_image *image, Elf_Scn *table, size_t names, mp_symbol_vec *symbols)
+{
+	Elf_Data *entries = elf_getdata(table, NULL);
+	Elf_Data *long_indexes = NULL;
+	int long_index_section = image->sections.count >= SHN_LORESERVE ? elf_scnshndx(table) : 0;
+	if (long_index_section > 0)
+		long_indexes = elf_getdata(elf_getscn(image->elf, long_index_section), NULL);
+	if (!entries)
+		return damaged(image, "the symbol table");
+
+	GElf_Sym entry;
+	Elf32_Word long_index;
+	for (int i = 0; gelf_getsymshndx(entries, long_indexes, i, &entry, &long_index); i++) {
+		unsigned type = GELF_ST_TYPE(entry.st_info), binding = GELF_ST_BIND(entry.st_info);
+		if (type == STT_SECTION || entry.st_shndx == SHN_UNDEF ||
+			(entry.st_shndx >= SHN_LORESERVE && entry.st_shndx != SHN_XINDEX))
+			continue;
+		struct mp_symbol symbol = {
+			.name = elf_strptr(image->elf, names, entry.st_name),
+			.address = entry.st_value,
+			.size = entry.st_size,
+			.section = entry.st_shndx == SHN_XINDEX ? long_index : entry.st_shndx,
+			.is_function = type == STT_FUNC || type == STT_GNU_IFUNC,
+			.is_global = binding == STB_GLOBAL,
+			.is_weak = binding == STB_WEAK,
+		};
+		if (!symbol.name || symbol.section >= image->sections.count)
+			return damaged(image, "the symbol table");
+		MP_TRY(MP_PUSH(symbols, symbol));
+	}
+	return NULL;
+}
+
+struct mp_error *mp_image_symbols(const struct mp_image *image, enum mp_symbol_table table, mp_symbol_vec *symbols)
+{
+	errno = 0;
+	for (Elf_Scn *handle = NULL; (handle = elf_nextscn(image->elf, handle));) {
+		GElf_Shdr header;
+		if (gelf_getshdr(handle, &header) && header.sh_type == (table == MP_SYMTAB ? SHT_SYMTAB : SHT_DYNSYM))
+			return read_symbols(image, handle, header.sh_link, symbols);
+	}
+	return NULL;
+}

@@ -1,0 +1,72 @@
+// An ELF executable, shared library or debug file, mapped into memory. Whatever it hands out lives as long as it does.
+#ifndef MP_BINARY_ELF_IMAGE_H
+#define MP_BINARY_ELF_IMAGE_H
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "base/vec.h"
+
+enum mp_machine { MP_OTHER_MACHINE, MP_X86_64, MP_AARCH64 };
+
+struct mp_section {
+	const char *name;
+	uint64_t address, size;
+	struct mp_str bytes; // empty if the file does not hold them, as for .bss or the code of a debug file
+	bool is_loaded, is_code;
+};
+
+/** A PT_LOAD entry. */
+struct mp_segment {
+	uint64_t address, memory_size;
+	uint64_t offset, file_size;
+	bool is_code;
+};
+
+typedef MP_VEC(struct mp_segment) mp_segment_vec;
+
+struct mp_symbol {
+	const char *name;
+	uint64_t address, size;
+	uint32_t section; // an index into the image's sections
+	bool is_function; // or the resolver of an indirect one
+	bool is_global, is_weak;
+};
+
+typedef MP_VEC(struct mp_symbol) mp_symbol_vec;
+
+struct mp_image {
+	char *path;
+	enum mp_machine machine;
+	bool is_position_independent;
+	bool has_code;                      // false for a separate debug file
+	struct mp_str build_id;             // bytes, not hex; empty if there is none
+	struct mp_str file;                 // all of it
+	MP_VEC(struct mp_section) sections; // by their ELF index
+	mp_segment_vec segments;            // in the order of the header
+
+	struct Elf *elf;
+	int fd;
+	MP_VEC(struct mp_buffer) inflated;
+};
+
+/** Takes 64-bit little-endian files that are linked. Release the image after a failure too. */
+MP_MUST_USE struct mp_error *mp_image_open(struct mp_image *image, const char *path);
+void mp_image_deinit(struct mp_image *image);
+
+/** The first section of that name, or NULL. */
+const struct mp_section *mp_image_section(const struct mp_image *image, const char *name);
+/** Its bytes; empty if there is no such section. */
+struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *name);
+/** A cursor over its bytes, whose errors give offsets in the file. Not for a debug section, which may be inflated. */
+struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const char *name);
+bool mp_image_has_dwarf(const struct mp_image *image);
+/** Inflates the debug sections that symbolizing reads, and hides the other compressed ones from libdw. */
+MP_MUST_USE struct mp_error *mp_image_inflate_dwarf(struct mp_image *image);
+
+enum mp_symbol_table { MP_SYMTAB, MP_DYNSYM };
+
+/** Appends, in the table's order, the symbols that are defined in a section, but not those that stand for one. */
+MP_MUST_USE struct mp_error *mp_image_symbols(const struct mp_image *image, enum mp_symbol_table table,
+											  mp_symbol_vec *symbols);
+
+#endif

@@ -1,0 +1,2 @@
+libmpcore_a_SOURCES += \
+	%D%/frame_states.c %D%/frame_states.h

@@ -1,0 +1,14 @@
+// The one form of a merged heap, whatever order its parts arrived in.
+#ifndef MP_MODEL_HEAP_CANONICAL_H
+#define MP_MODEL_HEAP_CANONICAL_H
+
+#include "base/log.h"
+#include "model/heap/records.h"
+
+/** Sorts records by GUID, and sites by their frames from the leaf. A record has at most one site for a stack. */
+MP_MUST_USE struct mp_error *mp_heap_sort(struct mp_heap *heap, const struct mp_stacks *stacks);
+/** Splits each site that has a sum too large for a file into even shares, which add up to it exactly and so keep its
+ * means. Warns of sums that have stopped at 64 bits. */
+MP_MUST_USE struct mp_error *mp_heap_fit_counters(struct mp_heap *heap, struct mp_log *log);
+
+#endif

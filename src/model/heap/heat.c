@@ -1,0 +1,58 @@
+#include "model/heap/heat.h"
+
+const struct mp_thresholds mp_clang_thresholds = {
+	.cold_density = 0.05F, .cold_lifetime_seconds = 200, .hot_density = 1000};
+
+// clang divides by a zero count too, and its verdict follows from the infinities.
+__attribute__((no_sanitize("float-divide-by-zero"))) struct mp_means
+mp_means_of(uint64_t alloc_count, uint64_t total_lifetime, uint64_t total_density)
+{
+	float count = (float)alloc_count;
+	return (struct mp_means){(float)total_density / count / 100.0F, (float)total_lifetime / count};
+}
+
+enum mp_heat mp_classify(struct mp_means means, const struct mp_thresholds *thresholds)
+{
+	if (means.density < thresholds->cold_density &&
+		means.lifetime_ms >= (float)((uint64_t)thresholds->cold_lifetime_seconds * 1000))
+		return MP_COLD;
+	return thresholds->uses_hot_hints && means.density > (float)thresholds->hot_density ? MP_HOT : MP_NOT_COLD;
+}
+
+const char *mp_heat_name(enum mp_heat heat)
+{
+	static const char *const names[] = {[MP_NOT_COLD] = "notcold", [MP_COLD] = "cold", [MP_HOT] = "hot"};
+	return names[heat];
+}
+
+static void count_context(struct mp_summary *summary, const struct mp_heap *heap, mp_block_id block)
+{
+	bool is_cold = mp_classify(mp_block_means(heap, block), &mp_clang_thresholds) == MP_COLD;
+	uint64_t *largest = &summary->field[is_cold ? MP_SUMMARY_LARGEST_COLD : MP_SUMMARY_LARGEST_NOT_COLD];
+	uint64_t bytes = mp_heap_metric(heap, block, MP_TOTAL_SIZE);
+	summary->field[MP_SUMMARY_CONTEXTS]++;
+	summary->field[MP_SUMMARY_COLD_CONTEXTS] += is_cold;
+	*largest = MP_MAX(*largest, bytes);
+}
+
+struct mp_error *mp_summarize(const struct mp_heap *heap, const struct mp_stacks *stacks, bool ignores_inline_flags,
+							  struct mp_summary *summary)
+{
+	MP_AUTO(mp_stacks) contexts = {0};
+	MP_AUTO(mp_stack_copier) copier = {.from = stacks, .to = &contexts, .drops_inline_flags = true};
+	MP_AUTO_FREE bool *is_counted = NULL;
+	MP_TRY(MP_ALLOCATE(&is_counted, mp_stack_count(stacks)));
+
+	*summary = (struct mp_summary){0};
+	MP_EACH(record, &heap->records) {
+		MP_EACH(site, &record->alloc_sites) {
+			mp_stack_id id = site->stack;
+			if (ignores_inline_flags)
+				MP_TRY(mp_copy_stack(&copier, site->stack, &id));
+			if (!is_counted[id])
+				count_context(summary, heap, site->block);
+			is_counted[id] = true;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,54 @@
+// Cold, not cold or hot, exactly as clang 17 and later decide it, and the summary that LLVM makes of that.
+#ifndef MP_MODEL_HEAP_HEAT_H
+#define MP_MODEL_HEAP_HEAT_H
+
+#include "model/heap/records.h"
+
+enum mp_heat { MP_NOT_COLD, MP_COLD, MP_HOT };
+
+struct mp_thresholds {
+	float cold_density; // accesses per byte per second
+	uint32_t cold_lifetime_seconds;
+	uint32_t hot_density;
+	bool uses_hot_hints;
+};
+
+extern const struct mp_thresholds mp_clang_thresholds;
+
+/** The means that clang compares, in its single precision. Not numbers when AllocCount is 0. */
+struct mp_means {
+	float density, lifetime_ms;
+};
+
+struct mp_means mp_means_of(uint64_t alloc_count, uint64_t total_lifetime, uint64_t total_density);
+enum mp_heat mp_classify(struct mp_means means, const struct mp_thresholds *thresholds);
+/** "notcold", "cold" or "hot". */
+const char *mp_heat_name(enum mp_heat heat);
+
+static inline struct mp_means mp_block_means(const struct mp_heap *heap, mp_block_id block)
+{
+	return mp_means_of(mp_heap_metric(heap, block, MP_ALLOC_COUNT), mp_heap_metric(heap, block, MP_TOTAL_LIFETIME),
+					   mp_heap_metric(heap, block, MP_TOTAL_LIFETIME_ACCESS_DENSITY));
+}
+
+/** In the order of an indexed file. */
+enum mp_summary_field {
+	MP_SUMMARY_CONTEXTS,
+	MP_SUMMARY_COLD_CONTEXTS,
+	MP_SUMMARY_HOT_CONTEXTS,
+	MP_SUMMARY_LARGEST_COLD,
+	MP_SUMMARY_LARGEST_NOT_COLD,
+	MP_SUMMARY_LARGEST_HOT,
+	MP_SUMMARY_FIELDS
+};
+
+struct mp_summary {
+	uint64_t field[MP_SUMMARY_FIELDS];
+};
+
+/** As LLVM does, this counts only the first site of each stack. It tells stacks apart by their inline flags when it
+ * writes a file, and not when it prints one. */
+MP_MUST_USE struct mp_error *mp_summarize(const struct mp_heap *heap, const struct mp_stacks *stacks,
+										  bool ignores_inline_flags, struct mp_summary *summary);
+
+#endif

@@ -1,0 +1,330 @@
+#include "model/heap/merge.h"
+
+#include "base/escape.h"
+#include "model/heap/canonical.h"
+#include "model/heap/data_access_merge.h"
+
+enum { MOST_PATHS_SHOWN = 4 };
+
+// The adding of one profile.
+struct addition {
+	struct mp_heap_merger *merger;
+	const struct mp_heap *from;
+	uint64_t weight;
+	bool is_in_place; // its stacks and blocks have been moved into the sum
+	struct mp_stack_copier copier;
+	struct block_use {
+		uint32_t sites;
+		mp_block_id copy_plus_one;
+	} *uses; // by block of `from`
+};
+
+static void addition_deinit(struct addition *addition)
+{
+	mp_stack_copier_deinit(&addition->copier);
+	free(addition->uses);
+}
+
+// A site that is new gets `next_place`.
+static struct mp_error *find_site(struct mp_site_table *table, uint32_t record, mp_stack_id stack, size_t next_place,
+								  uint32_t *number)
+{
+	MP_TRY(mp_keys_add(&table->keys, (uint64_t)record << 32 | stack, number));
+	return *number == table->places.count ? MP_PUSH(&table->places, (uint32_t)next_place) : NULL;
+}
+
+static struct mp_error *add_block(struct mp_heap_merger *merger, const struct mp_block *block, bool is_shared,
+								  mp_block_id *id)
+{
+	MP_TRY(MP_PUSH(&merger->is_shared, is_shared));
+	return mp_heap_add_block(&merger->sum.heap, block, id);
+}
+
+static void get_weighted_block(const struct addition *addition, mp_block_id id, struct mp_block *block)
+{
+	mp_heap_get_block(addition->is_in_place ? &addition->merger->sum.heap : addition->from, id, block);
+	mp_scale_block(block, addition->weight);
+}
+
+static struct mp_error *copy_stack(struct addition *addition, mp_stack_id original, mp_stack_id *copy)
+{
+	*copy = original;
+	return addition->is_in_place ? NULL : mp_copy_stack(&addition->copier, original, copy);
+}
+
+// The copies of a context in several records share a block until something is added to one of them.
+static struct mp_error *copy_block(struct addition *addition, mp_block_id original, mp_block_id *copy)
+{
+	struct block_use *use = &addition->uses[original];
+	if (addition->is_in_place) {
+		addition->merger->is_shared.items[original] = use->sites > 1;
+		use->copy_plus_one = original + 1;
+	} else if (!use->copy_plus_one) {
+		struct mp_block block;
+		get_weighted_block(addition, original, &block);
+		MP_TRY(add_block(addition->merger, &block, use->sites > 1, copy));
+		use->copy_plus_one = *copy + 1;
+	}
+	*copy = use->copy_plus_one - 1;
+	return NULL;
+}
+
+static struct mp_error *add_to_site(struct addition *addition, struct mp_alloc_site *site, mp_block_id added)
+{
+	struct mp_heap_merger *merger = addition->merger;
+	struct mp_block sum, part;
+	mp_heap_get_block(&merger->sum.heap, site->block, &sum);
+	get_weighted_block(addition, added, &part);
+	mp_combine_blocks(&sum, &part);
+	if (merger->is_shared.items[site->block])
+		return add_block(merger, &sum, false, &site->block);
+	mp_heap_set_block(&merger->sum.heap, site->block, &sum);
+	return NULL;
+}
+
+static struct mp_error *add_alloc_site(struct addition *addition, uint32_t record_id, const struct mp_alloc_site *site)
+{
+	struct mp_site_table *table = &addition->merger->alloc_sites;
+	struct mp_heap_record *record = &addition->merger->sum.heap.records.items[record_id];
+	struct mp_alloc_site copy = {0};
+	uint32_t number;
+	MP_TRY(copy_stack(addition, site->stack, &copy.stack));
+	MP_TRY(find_site(table, record_id, copy.stack, record->alloc_sites.count, &number));
+	if (table->places.items[number] < record->alloc_sites.count)
+		return add_to_site(addition, &record->alloc_sites.items[table->places.items[number]], site->block);
+	MP_TRY(copy_block(addition, site->block, &copy.block));
+	return MP_PUSH(&record->alloc_sites, copy);
+}
+
+static struct mp_error *add_call_site(struct addition *addition, uint32_t record_id, const struct mp_call_site *site)
+{
+	struct mp_heap_merger *merger = addition->merger;
+	struct mp_heap_record *record = &merger->sum.heap.records.items[record_id];
+	struct mp_call_site copy = {0};
+	uint32_t number;
+	MP_TRY(copy_stack(addition, site->stack, &copy.stack));
+	MP_TRY(find_site(&merger->call_sites, record_id, copy.stack, record->call_sites.count, &number));
+	if (merger->call_sites.places.items[number] == record->call_sites.count)
+		MP_TRY(MP_PUSH(&record->call_sites, copy));
+	for (size_t i = 0; i < site->callee_count; i++) {
+		uint32_t callee;
+		MP_TRY(mp_keys_add(&merger->callees, mp_callees_of(addition->from, site)[i], &callee));
+		MP_TRY(mp_keys_add(&merger->calls, (uint64_t)number << 32 | callee, NULL));
+	}
+	return NULL;
+}
+
+static struct mp_error *add_records(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight,
+									bool is_in_place)
+{
+	struct mp_heap *heap = &merger->sum.heap;
+	MP_AUTO(addition) addition = {merger, &profile->heap, weight, is_in_place, {&profile->stacks, &merger->sum.stacks}};
+	MP_TRY(mp_index_reserve(&merger->alloc_sites.keys.index, mp_heap_alloc_site_count(&profile->heap)));
+	MP_TRY(MP_ALLOCATE(&addition.uses, profile->heap.block_count));
+	MP_EACH(record, &profile->heap.records)
+		MP_EACH(site, &record->alloc_sites)
+			addition.uses[site->block].sites++;
+
+	MP_EACH(record, &profile->heap.records) {
+		struct mp_heap_record *copy;
+		MP_TRY(mp_heap_record(heap, record->function, &copy));
+		uint32_t id = (uint32_t)(copy - heap->records.items);
+		MP_EACH(site, &record->alloc_sites)
+			MP_TRY(add_alloc_site(&addition, id, site));
+		MP_EACH(site, &record->call_sites)
+			MP_TRY(add_call_site(&addition, id, site));
+	}
+	return NULL;
+}
+
+// The sum has clang's four metrics, and those others that every profile with an allocation site has.
+static struct mp_error *meet_schema(struct mp_heap_merger *merger, const struct mp_heap *added)
+{
+	struct mp_heap *heap = &merger->sum.heap;
+	if (!mp_heap_alloc_site_count(added))
+		return NULL;
+	merger->seen_metrics |= added->schema;
+	merger->absent_metrics |= MP_SCHEMA_FULL & ~added->schema;
+	mp_schema kept = (MP_SCHEMA_FULL & ~merger->absent_metrics) | MP_SCHEMA_CLANG;
+	MP_EACH_METRIC(metric, heap->schema & ~kept)
+		MP_VEC_FREE(&heap->columns[metric]);
+	heap->schema &= kept;
+	return mp_heap_widen_schema(heap, kept);
+}
+
+static struct mp_error *copy_pgo(struct mp_pgo *copy, const struct mp_pgo *pgo)
+{
+	const struct mp_buffer *from[] = {&pgo->counters, &pgo->binary_ids, &pgo->vtable_names, &pgo->temporal_traces};
+	struct mp_buffer *to[] = {&copy->counters, &copy->binary_ids, &copy->vtable_names, &copy->temporal_traces};
+	copy->container_version = pgo->container_version;
+	copy->flags = pgo->flags;
+	for (size_t i = 0; i < MP_COUNT(from); i++) {
+		mp_put_str(to[i], mp_buffer_str(from[i]));
+		MP_TRY(mp_buffer_error(to[i]));
+	}
+	return NULL;
+}
+
+static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight,
+									 bool is_in_place)
+{
+	struct mp_profile *sum = &merger->sum;
+	MP_TRY(meet_schema(merger, &profile->heap));
+	MP_TRY(add_records(merger, profile, weight, is_in_place));
+	MP_TRY(mp_data_access_add(&sum->data_access, &profile->data_access, weight));
+	MP_TRY(mp_names_add_all(&sum->names, &profile->names));
+	if (profile->pgo.container_version && !sum->pgo.container_version)
+		MP_TRY(copy_pgo(&sum->pgo, &profile->pgo));
+	sum->origin.has_heap_section |= profile->origin.has_heap_section;
+	return NULL;
+}
+
+static struct mp_error *admit(struct mp_heap_merger *merger, const struct mp_profile *profile)
+{
+	if (profile->kind != MP_HEAP_PROFILE)
+		return mp_fail(MP_FILE(profile->origin.path), "this is not a heap profile; merge each kind by itself");
+	if (profile->pgo.container_version) {
+		mp_string_id path;
+		MP_TRY(mp_strings_add(&merger->pgo_paths, mp_str(profile->origin.path), &path));
+		merger->pgo_count++;
+	} else {
+		merger->sum.origin.has_heap_section = true;
+	}
+	return NULL;
+}
+
+struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight)
+{
+	MP_TRY(admit(merger, profile));
+	return add_contents(merger, profile, weight, false);
+}
+
+struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, struct mp_profile *profile)
+{
+	struct mp_profile *sum = &merger->sum;
+	if (mp_stack_count(&sum->stacks) || !mp_heap_alloc_site_count(&profile->heap))
+		return mp_heap_merger_add(merger, profile, 1);
+	MP_TRY(admit(merger, profile));
+	MP_TRY(MP_RESIZE(&merger->is_shared, profile->heap.block_count));
+	MP_SWAP(sum->names, profile->names);
+	MP_SWAP(sum->stacks, profile->stacks);
+	MP_EACH_METRIC(metric, profile->heap.schema)
+		MP_SWAP(sum->heap.columns[metric], profile->heap.columns[metric]);
+	sum->heap.schema = profile->heap.schema;
+	sum->heap.block_count = profile->heap.block_count;
+	return add_contents(merger, profile, 1, true);
+}
+
+static int by_site_and_guid(const void *left, const void *right, void *context)
+{
+	const uint64_t *guids = context;
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+	return a >> 32 != b >> 32 ? MP_ORDER(a, b) : MP_ORDER(guids[(uint32_t)a], guids[(uint32_t)b]);
+}
+
+// Hands the callees to their sites, in rising order. Nothing can be added afterwards.
+static struct mp_error *settle_callees(struct mp_heap_merger *merger)
+{
+	struct mp_heap *heap = &merger->sum.heap;
+	const struct mp_site_table *table = &merger->call_sites;
+	MP_SORT_WITH(&merger->calls.list, by_site_and_guid, merger->callees.list.items);
+	MP_EACH(call, &merger->calls.list) {
+		uint32_t number = (uint32_t)(*call >> 32);
+		struct mp_heap_record *record = &heap->records.items[table->keys.list.items[number] >> 32];
+		struct mp_call_site *site = &record->call_sites.items[table->places.items[number]];
+		if (!site->callee_count++)
+			site->first_callee = heap->callees.count;
+		MP_TRY(MP_PUSH(&heap->callees, merger->callees.list.items[(uint32_t)*call]));
+	}
+	return NULL;
+}
+
+struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other)
+{
+	// Only the smaller is copied.
+	if (other->sum.stacks.members.count > merger->sum.stacks.members.count)
+		MP_SWAP(*merger, *other);
+	merger->seen_metrics |= other->seen_metrics;
+	merger->absent_metrics |= other->absent_metrics;
+	merger->pgo_count += other->pgo_count;
+	MP_EACH(path, &other->pgo_paths.list) {
+		mp_string_id id;
+		MP_TRY(mp_strings_add(&merger->pgo_paths, *path, &id));
+	}
+	MP_TRY(settle_callees(other));
+	MP_TRY(add_contents(merger, &other->sum, 1, false));
+	mp_heap_merger_deinit(other);
+	return NULL;
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return mp_str_compare(*(const struct mp_str *)a, *(const struct mp_str *)b);
+}
+
+static struct mp_error *refuse_counters(struct mp_heap_merger *merger)
+{
+	MP_AUTO(mp_buffer) paths = {0};
+	MP_SORT(&merger->pgo_paths.list, by_text);
+	for (size_t i = 0; i < MP_MIN(merger->pgo_paths.list.count, MOST_PATHS_SHOWN); i++) {
+		mp_put_shell_word(&paths, merger->pgo_paths.list.items[i]);
+		mp_put_char(&paths, ' ');
+	}
+	if (merger->pgo_paths.list.count > MOST_PATHS_SHOWN)
+		mp_put_text(&paths, "... ");
+	MP_TRY(mp_buffer_error(&paths));
+	return mp_fail(MP_NOWHERE,
+				   "%zu inputs have PGO counters, which mpconv carries along but does not add up; run `llvm-profdata "
+				   "merge %s-o counters.profdata`, and then `mpconv merge --counters counters.profdata` with the same "
+				   "inputs and options as now",
+				   merger->pgo_count, mp_buffer_text(&paths));
+}
+
+static struct mp_error *warn_of_metrics(struct mp_log *log, enum mp_rule_id rule, mp_schema metrics,
+										const char *outcome)
+{
+	MP_AUTO(mp_buffer) names = {0};
+	if (!metrics)
+		return NULL;
+	mp_put_schema(&names, metrics);
+	MP_TRY(mp_buffer_error(&names));
+	return mp_warn(log, rule, MP_NOWHERE, "some inputs lack these fields, %s: %s", outcome, mp_buffer_text(&names));
+}
+
+struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_profile *result, struct mp_log *log)
+{
+	if (merger->pgo_count > 1)
+		return refuse_counters(merger);
+	MP_TRY(warn_of_metrics(log, MP_RULE_UNCOMMON_FIELDS,
+						   merger->seen_metrics & merger->absent_metrics & ~MP_SCHEMA_CLANG,
+						   "so the result has none of them, and clang 17 and later do not miss them"));
+	MP_TRY(warn_of_metrics(log, MP_RULE_MISSING_FIELDS, merger->absent_metrics & MP_SCHEMA_CLANG,
+						   "which clang needs and which count as 0 there, so the hints may be wrong"));
+	MP_TRY(settle_callees(merger));
+	*result = merger->sum;
+	merger->sum = (struct mp_profile){0};
+	mp_heap_merger_deinit(merger);
+
+	MP_TRY(mp_heap_widen_schema(&result->heap, MP_SCHEMA_CLANG));
+	MP_TRY(mp_heap_sort(&result->heap, &result->stacks));
+	MP_TRY(mp_data_access_sort(&result->data_access));
+	return mp_heap_fit_counters(&result->heap, log);
+}
+
+static void site_table_deinit(struct mp_site_table *table)
+{
+	mp_keys_deinit(&table->keys);
+	MP_VEC_FREE(&table->places);
+}
+
+void mp_heap_merger_deinit(struct mp_heap_merger *merger)
+{
+	mp_profile_deinit(&merger->sum);
+	site_table_deinit(&merger->alloc_sites);
+	site_table_deinit(&merger->call_sites);
+	MP_VEC_FREE(&merger->is_shared);
+	mp_keys_deinit(&merger->callees);
+	mp_keys_deinit(&merger->calls);
+	mp_strings_deinit(&merger->pgo_paths);
+	*merger = (struct mp_heap_merger){0};
+}

@@ -1,0 +1,105 @@
+#include "model/heap/records.h"
+
+struct mp_error *mp_heap_record(struct mp_heap *heap, uint64_t function, struct mp_heap_record **record)
+{
+	uint32_t id;
+	MP_TRY(MP_RESERVE(&heap->records, heap->records.count + 1));
+	MP_TRY(mp_keys_add(&heap->functions, function, &id));
+	if (id == heap->records.count)
+		heap->records.items[heap->records.count++] = (struct mp_heap_record){.function = function};
+	*record = &heap->records.items[id];
+	return NULL;
+}
+
+struct mp_error *mp_heap_widen_schema(struct mp_heap *heap, mp_schema schema)
+{
+	MP_EACH_METRIC(metric, schema & ~heap->schema) {
+		heap->columns[metric].count = 0;
+		MP_TRY(MP_RESIZE(&heap->columns[metric], heap->block_count));
+	}
+	heap->schema |= schema;
+	return NULL;
+}
+
+struct mp_error *mp_heap_add_block(struct mp_heap *heap, const struct mp_block *block, mp_block_id *id)
+{
+	if (heap->block_count >= MP_NO_ID)
+		return mp_fail(MP_NOWHERE, "more than %u allocation sites; split the profile", MP_NO_ID);
+	MP_EACH_METRIC(metric, heap->schema) {
+		MP_TRY(MP_RESERVE(&heap->columns[metric], heap->block_count + 1));
+		heap->columns[metric].count = heap->block_count + 1;
+	}
+	*id = (mp_block_id)heap->block_count++;
+	mp_heap_set_block(heap, *id, block);
+	return NULL;
+}
+
+void mp_heap_get_block(const struct mp_heap *heap, mp_block_id id, struct mp_block *block)
+{
+	*block = (struct mp_block){0};
+	MP_EACH_METRIC(metric, heap->schema)
+		block->value[metric] = heap->columns[metric].items[id];
+}
+
+void mp_heap_set_block(struct mp_heap *heap, mp_block_id id, const struct mp_block *block)
+{
+	MP_EACH_METRIC(metric, heap->schema)
+		heap->columns[metric].items[id] = block->value[metric];
+}
+
+size_t mp_heap_alloc_site_count(const struct mp_heap *heap)
+{
+	size_t count = 0;
+	MP_EACH(record, &heap->records)
+		count += record->alloc_sites.count;
+	return count;
+}
+
+void mp_heap_deinit(struct mp_heap *heap)
+{
+	MP_EACH(record, &heap->records) {
+		MP_VEC_FREE(&record->alloc_sites);
+		MP_VEC_FREE(&record->call_sites);
+	}
+	MP_VEC_FREE(&heap->records);
+	mp_keys_deinit(&heap->functions);
+	MP_VEC_FREE(&heap->callees);
+	for (size_t metric = 0; metric < MP_METRIC_COUNT; metric++)
+		MP_VEC_FREE(&heap->columns[metric]);
+	*heap = (struct mp_heap){0};
+}
+
+static inline struct mp_error *note_first_use(mp_u32_vec *list, bool *is_listed, uint32_t id)
+{
+	if (is_listed[id])
+		return NULL;
+	is_listed[id] = true;
+	return MP_PUSH(list, id);
+}
+
+struct mp_error *mp_heap_stack_usage(const struct mp_heap *heap, const struct mp_stacks *stacks,
+									 struct mp_stack_usage *usage)
+{
+	MP_AUTO_FREE bool *stack_is_listed = NULL;
+	MP_AUTO_FREE bool *frame_is_listed = NULL;
+	MP_TRY(MP_ALLOCATE(&stack_is_listed, mp_stack_count(stacks)));
+	MP_TRY(MP_ALLOCATE(&frame_is_listed, stacks->frames.count));
+	MP_EACH(record, &heap->records) {
+		MP_EACH(site, &record->alloc_sites)
+			MP_TRY(note_first_use(&usage->stacks, stack_is_listed, site->stack));
+		MP_EACH(site, &record->call_sites)
+			MP_TRY(note_first_use(&usage->stacks, stack_is_listed, site->stack));
+	}
+	MP_EACH(id, &usage->stacks) {
+		struct mp_stack stack = mp_stack_of(stacks, *id);
+		for (size_t i = 0; i < stack.depth; i++)
+			MP_TRY(note_first_use(&usage->frames, frame_is_listed, stack.frames[i]));
+	}
+	return NULL;
+}
+
+void mp_stack_usage_deinit(struct mp_stack_usage *usage)
+{
+	MP_VEC_FREE(&usage->stacks);
+	MP_VEC_FREE(&usage->frames);
+}

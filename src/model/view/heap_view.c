@@ -1,0 +1,95 @@
+#include "model/view/heap_view.h"
+
+struct stack_state {
+	const struct mp_heap_record *owner; // the one record whose sites with this stack count
+	uint64_t values[MP_MAX_VALUES];
+	enum mp_heat heat;
+	bool has_sites;
+};
+
+size_t mp_count_in_inline_chain(const struct mp_stacks *stacks, mp_stack_id stack, uint64_t function)
+{
+	struct mp_stack members = mp_stack_of(stacks, stack);
+	size_t count = 0;
+	for (size_t level = 0; level < members.depth; level++) {
+		const struct mp_frame *frame = mp_frame_of(stacks, members.frames[level]);
+		count += frame->function == function;
+		if (!frame->is_inline)
+			break;
+	}
+	return count;
+}
+
+// The leaf's record if it has the stack, as it does in all that LLVM writes; else the one with the lowest GUID, so
+// that the order of the records plays no part.
+static void choose_owners(const struct mp_heap *heap, const struct mp_stacks *stacks, struct stack_state *states)
+{
+	MP_EACH(record, &heap->records) {
+		MP_EACH(site, &record->alloc_sites) {
+			struct mp_stack stack = mp_stack_of(stacks, site->stack);
+			uint64_t leaf = stack.depth ? mp_frame_of(stacks, stack.frames[0])->function : 0;
+			const struct mp_heap_record *owner = states[site->stack].owner;
+			if (!owner || record->function == leaf || (owner->function != leaf && record->function < owner->function))
+				states[site->stack].owner = record;
+		}
+	}
+}
+
+// clang classifies each site on its own, and takes sites with one stack that disagree as not cold.
+static void add_site(struct stack_state *state, const struct mp_heap *heap, mp_block_id block,
+					 const struct mp_thresholds *thresholds)
+{
+	static const unsigned metrics[MP_MAX_VALUES] = {[MP_VALUE_BYTES] = MP_TOTAL_SIZE,
+													[MP_VALUE_ALLOCATIONS] = MP_ALLOC_COUNT,
+													[MP_VALUE_LIFETIME] = MP_TOTAL_LIFETIME,
+													[MP_VALUE_DENSITY] = MP_TOTAL_LIFETIME_ACCESS_DENSITY};
+	for (size_t value = 0; value < MP_MAX_VALUES; value++)
+		state->values[value] = mp_saturating_add(state->values[value], mp_heap_metric(heap, block, metrics[value]));
+	enum mp_heat heat = mp_classify(mp_block_means(heap, block), thresholds);
+	state->heat = !state->has_sites || state->heat == heat ? heat : MP_NOT_COLD;
+	state->has_sites = true;
+}
+
+// Sums that do not divide were not stored in copies: a person wrote them.
+static void remove_copies(uint64_t values[MP_MAX_VALUES], size_t copies)
+{
+	if (copies < 2 || values[MP_VALUE_BYTES] % copies || values[MP_VALUE_ALLOCATIONS] % copies)
+		return;
+	for (size_t value = 0; value < MP_MAX_VALUES; value++)
+		values[value] /= copies;
+}
+
+struct mp_error *mp_view_add_heap(struct mp_view *view, const struct mp_heap *heap, const struct mp_stacks *stacks,
+								  const struct mp_thresholds *thresholds)
+{
+	MP_AUTO_FREE struct stack_state *states = NULL;
+	MP_TRY(MP_ALLOCATE(&states, mp_stack_count(stacks)));
+	choose_owners(heap, stacks, states);
+	MP_EACH(record, &heap->records)
+		MP_EACH(site, &record->alloc_sites)
+			if (states[site->stack].owner == record)
+				add_site(&states[site->stack], heap, site->block, thresholds);
+
+	MP_AUTO(mp_stack_copier) copier = {.from = stacks, .to = &view->stacks, .drops_inline_flags = true};
+	for (mp_stack_id stack = 0; stack < mp_stack_count(stacks); stack++) {
+		struct stack_state *state = &states[stack];
+		if (!state->owner)
+			continue;
+		remove_copies(state->values, mp_count_in_inline_chain(stacks, stack, state->owner->function));
+		MP_TRY(mp_view_add_copy(view, &copier, stack, state->values, state->heat));
+	}
+	return NULL;
+}
+
+struct mp_means mp_context_means(const struct mp_view *view, mp_context_id context)
+{
+	return mp_means_of(mp_context_value(view, context, MP_VALUE_ALLOCATIONS),
+					   mp_context_value(view, context, MP_VALUE_LIFETIME),
+					   mp_context_value(view, context, MP_VALUE_DENSITY));
+}
+
+void mp_view_reclassify(struct mp_view *view, const struct mp_thresholds *thresholds)
+{
+	for (mp_context_id context = 0; context < mp_context_count(view); context++)
+		view->heats.items[context] = (uint8_t)mp_classify(mp_context_means(view, context), thresholds);
+}

@@ -1,0 +1,31 @@
+// Functions as people read them. The text is still the user's, and must be escaped for display.
+#ifndef MP_MODEL_VIEW_LABELS_H
+#define MP_MODEL_VIEW_LABELS_H
+
+#include "base/buffer.h"
+#include "model/names.h"
+
+struct mp_label {
+	uint64_t guid;
+	struct mp_str symbol; // as the linker has it; empty if the name is unknown
+	struct mp_str full;   // demangled, with parameters; "0x…" if the name is unknown
+	struct mp_str brief;  // with no return type, parameters or long template arguments
+	struct mp_str module, file;
+	uint32_t line;   // of the function's start
+	bool is_library; // part of the language's standard library or runtime
+};
+
+struct mp_labels {
+	MP_VEC(struct mp_label) list;
+	struct mp_keys guids; // beside `list`
+	size_t unnamed;
+	struct mp_strings strings;
+	struct mp_buffer demangled, shortened;
+};
+
+/** Finds or makes the function's label, which points into `names`. `number` is its place in the list. */
+MP_MUST_USE struct mp_error *mp_labels_add(struct mp_labels *labels, const struct mp_names *names, uint64_t guid,
+										   uint32_t *number);
+void mp_labels_deinit(struct mp_labels *labels);
+
+#endif

@@ -1,0 +1,114 @@
+#include "formats/html/page.h"
+#include "output/diff.h"
+#include "output/diff_facts.h"
+
+enum { LISTED_CHANGES = 200, LISTED_FRAMES = 20 };
+
+/** The values of a node, in the order that tree.js names them. */
+enum { WIDTH, BEFORE, AFTER, CHANGED, FLIPPED };
+
+static struct mp_error *fill_flame(struct mp_flame *flame, const struct mp_diff *diff)
+{
+	const struct mp_matching *matching = &diff->matching;
+	for (uint32_t function = 0; function < matching->functions.count; function++)
+		MP_TRY(MP_PUSH(&flame->labels, mp_function_label(matching, function)));
+	for (size_t number = 0; number < matching->pairs.count; number++) {
+		const struct mp_pair *pair = &matching->pairs.items[number];
+		double before = pair->tally[MP_BEFORE].weight, after = pair->tally[MP_AFTER].weight;
+		double values[MP_FLAME_VALUES] = {
+			[WIDTH] = MP_MAX(before * matching->scale, after),
+			[BEFORE] = before,
+			[AFTER] = after,
+			[CHANGED] = diff->verdicts[number].has_changed ? after - before * matching->scale : 0,
+			[FLIPPED] = diff->verdicts[number].has_flipped ? after : 0,
+		};
+		struct mp_path path = mp_pair_path(matching, pair);
+		MP_TRY(MP_RESIZE(&flame->path, path.depth));
+		for (size_t level = 0; level < path.depth; level++)
+			flame->path.items[level] = mp_path_site(path, level)->function;
+		MP_TRY(mp_flame_add(flame, values));
+	}
+	return NULL;
+}
+
+static void put_cards(struct mp_page *page, const struct mp_diff *diff)
+{
+	const struct mp_view_kind *kind = mp_diff_kind(diff);
+	mp_json_begin_array(&page->json, "cards");
+	MP_EACH_SIDE(side) {
+		if (kind->is_sampled)
+			mp_printf(&page->text, "%s in ", kind->values[MP_WEIGHT].name);
+		mp_put_side_summary(&page->text, diff, side, MP_WEIGHT + 1);
+		mp_page_card(page, side == MP_BEFORE ? "Before" : "After",
+					 mp_amount(kind->values[MP_WEIGHT].unit, mp_rounded(diff->totals[side].weight)));
+	}
+	if (!kind->is_sampled) {
+		if (diff->options.normalizes)
+			mp_put_text(&page->text, "put down to the length of the runs");
+		else
+			mp_printf(&page->text, "the limit is +%s%%", mp_fixed(diff->options.max_total_growth_percent, 1).text);
+		mp_page_card(page, "Total", mp_total_ratio(diff));
+	}
+	mp_put_match_summary(&page->text, diff, MP_AFTER);
+	mp_page_card(page, "Similarity", mp_similarity(diff));
+	mp_json_end_array(&page->json);
+}
+
+static void put_stack(struct mp_page *page, const struct mp_diff *diff, const struct mp_change *change)
+{
+	struct mp_example example = mp_change_example(diff, change);
+	size_t left = LISTED_FRAMES;
+	mp_json_begin_array(&page->json, "stack");
+	for (size_t level = 0; level < example.stack.depth && left; level++) {
+		const struct mp_label *label = mp_frame_label(example.view, example.stack.frames[level]);
+		if (label->is_library && level != change->level)
+			continue;
+		mp_json_begin_object(&page->json, NULL);
+		mp_json_brief_name(&page->json, "name", label->brief);
+		mp_put_frame_position(&page->text, example.view, example.stack.frames[level]);
+		mp_page_text(page, "position");
+		mp_json_end_object(&page->json);
+		left--;
+	}
+	mp_json_end_array(&page->json);
+}
+
+static void put_change(struct mp_page *page, const struct mp_diff *diff, const struct mp_change *change)
+{
+	struct mp_json *json = &page->json;
+	mp_json_begin_object(json, NULL);
+	mp_json_text(json, "kind", mp_change_kind_name(change->kind));
+	mp_json_brief_name(&page->json, "name", mp_change_name(diff, change));
+	mp_put_change_position(&page->text, diff, change);
+	mp_page_text(page, "position");
+	mp_json_real(json, "before", change->tally[MP_BEFORE].weight);
+	mp_json_real(json, "after", change->tally[MP_AFTER].weight);
+	mp_json_real(json, "size", change->size);
+	mp_json_text(json, "difference", mp_change_amount(diff, change).text);
+	mp_json_text(json, "ratio", mp_change_ratio(diff, change).text);
+	mp_json_u64(json, "contexts", change->context_count);
+	put_stack(page, diff, change);
+	mp_json_end_object(json);
+}
+
+struct mp_error *mp_put_diff_html(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_diff_style *style)
+{
+	MP_AUTO(mp_page) page = {0};
+	MP_TRY(fill_flame(&page.flame, diff));
+	mp_printf(&page.text, "%s \u2192 %s", style->names[MP_BEFORE], style->names[MP_AFTER]);
+	mp_page_begin(&page, out, mp_diff_kind(diff), MP_WEIGHT);
+	put_cards(&page, diff);
+
+	mp_json_begin_object(&page.json, "diff");
+	mp_put_verdict(&page.text, diff);
+	if (diff->changes.count > LISTED_CHANGES)
+		mp_printf(&page.text, ". The largest %d are listed", LISTED_CHANGES);
+	mp_page_text(&page, "verdict");
+	mp_json_real(&page.json, "scale", diff->matching.scale);
+	mp_json_begin_array(&page.json, "changes");
+	for (size_t i = 0; i < MP_MIN(diff->changes.count, LISTED_CHANGES); i++)
+		put_change(&page, diff, &diff->changes.items[i]);
+	mp_json_end_array(&page.json);
+	mp_json_end_object(&page.json);
+	return mp_page_end(&page);
+}

@@ -1,0 +1,8 @@
+libmpcore_a_SOURCES += \
+	%D%/heap.c %D%/heap.h \
+	%D%/modules.c %D%/modules.h \
+	%D%/naming.c %D%/naming.h \
+	%D%/recording.c %D%/recording.h \
+	%D%/recording_names.c \
+	%D%/recording_stacks.c %D%/recording_stacks.h \
+	%D%/spot_frames.c %D%/spot_frames.h

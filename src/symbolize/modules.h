@@ -1,0 +1,34 @@
+// Which of the given binaries each mapping of a raw profile came from.
+#ifndef MP_SYMBOLIZE_MODULES_H
+#define MP_SYMBOLIZE_MODULES_H
+
+#include "binary/binaries.h"
+#include "model/heap/addresses.h"
+
+struct mp_module_match {
+	struct mp_binary *binary; // NULL if none was given for the mapping
+	uint64_t start;           // the address in the binary of the mapping's first byte
+};
+
+typedef MP_VEC(struct mp_module_match) mp_module_matches;
+
+/** Fills `matches`, beside the mappings. Fails, with no place, if none matches. `binaries` may be NULL. */
+MP_MUST_USE struct mp_error *mp_match_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
+											  mp_module_matches *matches);
+
+/** For the one raw file at `path`: fails as mp_match_modules does, and warns if only libraries match. */
+MP_MUST_USE struct mp_error *mp_check_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
+											  const char *path, struct mp_log *log);
+
+/** The bytes that stand to gain from a mapping's binary. */
+struct mp_wanted_module {
+	const struct mp_mapping *mapping;
+	uint64_t bytes;
+};
+
+typedef MP_VEC(struct mp_wanted_module) mp_wanted_modules;
+
+/** Lists the build ids of those with the most bytes, for a message. Sorts `wanted`. */
+void mp_put_wanted_modules(struct mp_buffer *out, mp_wanted_modules *wanted);
+
+#endif

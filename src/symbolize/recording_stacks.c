@@ -1,0 +1,68 @@
+#include "symbolize/recording_stacks.h"
+
+void mp_address_stacks_deinit(struct mp_address_stacks *stacks)
+{
+	MP_EACH(share, &stacks->shares) {
+		mp_stacks_deinit(&share->stacks);
+		MP_VEC_FREE(&share->counts);
+		MP_VEC_FREE(&share->scratch);
+	}
+	MP_VEC_FREE(&stacks->shares);
+}
+
+struct mp_error *mp_count_stack(mp_u64_vec *counts, mp_stack_id stack, uint64_t count)
+{
+	if (stack == counts->count)
+		MP_TRY(MP_PUSH(counts, 0));
+	counts->items[stack] = mp_saturating_add(counts->items[stack], count);
+	return NULL;
+}
+
+static struct mp_frame spot_at(struct mp_address_space space, uint64_t address)
+{
+	const struct mp_perf_mapping *mapping = mp_space_find(space, address);
+	if (!mapping)
+		return (struct mp_frame){.column = MP_SPOT_UNMAPPED};
+	if (mapping->binary == MP_NO_ID)
+		return (struct mp_frame){.line_offset = mapping->file, .column = MP_SPOT_IN_FILE};
+	return (struct mp_frame){address + mapping->bias, mapping->binary, MP_SPOT_IN_BINARY};
+}
+
+static inline struct mp_error *add_spot(struct mp_stack_share *share, struct mp_address_space space, uint64_t address)
+{
+	struct mp_recent_spot *recent = &share->recent[(address ^ address >> 12) % MP_COUNT(share->recent)];
+	mp_frame_id id = recent->id_plus_one - 1;
+	if (recent->address != address || recent->space.own != space.own || recent->space.shared != space.shared ||
+		id == MP_NO_ID) {
+		struct mp_frame spot = spot_at(space, address);
+		MP_TRY(mp_add_frame(&share->stacks, &spot, &id));
+		*recent = (struct mp_recent_spot){address, space, id + 1, spot.column == MP_SPOT_IN_BINARY};
+	}
+	// With nothing to tell them apart, the frames of a run in one unknown file are one.
+	mp_u32_vec *frames = &share->scratch;
+	bool repeats = !recent->is_in_binary && frames->count && frames->items[frames->count - 1] == id;
+	return repeats ? NULL : MP_PUSH(frames, id);
+}
+
+static struct mp_error *add_sample(void *context, const struct mp_perf_sample *sample, unsigned worker)
+{
+	struct mp_stack_share *share = (struct mp_stack_share *)context + worker;
+	share->scratch.count = 0;
+	// A precise sample's address is better than the chain's leaf, which is where the interrupt arrived.
+	MP_TRY(add_spot(share, sample->space, sample->address));
+	for (size_t level = 1; level < sample->depth; level++) {
+		// A return address may already belong to the next line, or to another inlined function.
+		bool is_return = level != sample->kernel_depth;
+		MP_TRY(add_spot(share, sample->space, sample->frames[level] - is_return));
+	}
+	mp_stack_id stack;
+	MP_TRY(mp_add_stack(&share->stacks, share->scratch.items, share->scratch.count, &stack));
+	return mp_count_stack(&share->counts, stack, sample->count);
+}
+
+struct mp_error *mp_gather_address_stacks(struct mp_address_stacks *stacks, struct mp_recording *recording,
+										  unsigned threads)
+{
+	MP_TRY(MP_RESIZE(&stacks->shares, threads));
+	return mp_recording_scan(recording, threads, add_sample, stacks->shares.items);
+}

@@ -1,0 +1,41 @@
+// The distinct stacks of a recording, first as addresses and then as source frames.
+#ifndef MP_SYMBOLIZE_RECORDING_STACKS_H
+#define MP_SYMBOLIZE_RECORDING_STACKS_H
+
+#include "symbolize/recording.h"
+
+/** A frame of an address stack stands for a spot: `column` is one of these, and `line_offset` the number of the binary
+ * or of the recording's file. In a binary, `function` is the address. */
+enum mp_spot_kind { MP_SPOT_IN_BINARY, MP_SPOT_IN_FILE, MP_SPOT_UNMAPPED };
+
+/** What one thread saw. The order of its stacks depends on timing. */
+struct mp_stack_share {
+	struct mp_stacks stacks;
+	mp_u64_vec counts; // by stack
+	mp_u32_vec scratch;
+	struct mp_recent_spot {
+		uint64_t address;
+		struct mp_address_space space;
+		mp_frame_id id_plus_one;
+		bool is_in_binary;
+	} recent[4096]; // by a hash of the address
+};
+
+struct mp_address_stacks {
+	MP_VEC(struct mp_stack_share) shares;
+};
+
+/** Scans the recording. */
+MP_MUST_USE struct mp_error *mp_gather_address_stacks(struct mp_address_stacks *stacks, struct mp_recording *recording,
+													  unsigned threads);
+void mp_address_stacks_deinit(struct mp_address_stacks *stacks);
+
+/** Adds to the count of a stack, which is known or else the next new one. */
+MP_MUST_USE struct mp_error *mp_count_stack(mp_u64_vec *counts, mp_stack_id stack, uint64_t count);
+
+/** Adds the stacks with their inlined frames to the view, and their leaves to the facts' symbols. */
+MP_MUST_USE struct mp_error *mp_name_address_stacks(struct mp_recording_facts *facts, struct mp_view *view,
+													const struct mp_address_stacks *stacks,
+													const struct mp_recording *recording, struct mp_binaries *binaries);
+
+#endif

@@ -1,0 +1,87 @@
+"""`make install`, and programs built against the installed library."""
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import FIXTURES, MPCONV, ROOT, is_sanitized, run
+from support.guides import fenced_blocks, run_script
+
+BUILD = Path(MPCONV).parent
+COMPILER = os.environ.get("MPCONV_CC", "cc")
+
+
+def make(target, root):
+    run("make", "-C", BUILD, target, f"DESTDIR={root}", "prefix=/usr", env={**os.environ, "MAKEFLAGS": ""})
+
+
+@pytest.fixture(scope="module", name="prefix")
+def installed_prefix(tmp_path_factory):
+    root = tmp_path_factory.mktemp("root")
+    make("install", root)
+    return root / "usr"
+
+
+def pkg_config(prefix, *options):
+    description = prefix / "lib/pkgconfig/mpconv.pc"
+    return run("pkg-config", f"--define-variable=prefix={prefix}", *options, description).out.split()
+
+
+def test_install_and_uninstall(tmp_path):
+    def files():
+        return {str(path.relative_to(tmp_path / "usr")) for path in tmp_path.rglob("*") if not path.is_dir()}
+
+    make("install", tmp_path)
+    assert files() >= {"bin/mpconv", "include/mpconv.h", "lib/libmpconv.a", "lib/libmpconv.so", "lib/libmpconv.so.1",
+                       "lib/pkgconfig/mpconv.pc", "share/man/man1/mpconv.1", "share/zsh/site-functions/_mpconv",
+                       "share/bash-completion/completions/mpconv"}
+    assert "<html" in run(tmp_path / "usr/bin/mpconv", "report", FIXTURES / "heap/typed.yaml", cwd="/").out
+    make("uninstall", tmp_path)
+    assert not files()
+
+
+@pytest.mark.parametrize("is_static", [False, True], ids=["shared", "static"])
+def test_the_documented_example_writes_a_file_that_llvm_reads(prefix, is_static):
+    shutil.copy(ROOT / "examples/build_profile.c", ".")
+    commands = fenced_blocks("docs/library.md", "sh")[0]
+    flags = pkg_config(prefix, "--cflags", "--libs", *["--static"] * is_static)
+    if is_static:
+        flags[flags.index("-lmpconv")] = "-l:libmpconv.a"
+    else:
+        flags.append(f"-Wl,-rpath,{prefix}/lib")
+    commands = commands.replace("$(pkg-config --cflags --libs mpconv)", shlex.join(flags))
+    printed = run_script(commands.replace("cc ", f"{COMPILER} -std=c99 -Wall -Wextra -pedantic -Werror ", 1)).out
+    assert "record of bar, call stack 0\n  foo +20:5 (inline)\n  bar +10:2\n  AllocCount = 1\n" in printed
+    assert "Total cold contexts: 1\n" in printed
+    assert printed.count("{ Function: 0x5cf8c24cdb18bdac, LineOffset: 20, Column: 5, IsInlineFrame: true }") == 2
+    assert printed.count("{ Function: 0xe413754a191db537, LineOffset: 10, Column: 2, IsInlineFrame: false }") == 2
+
+
+def test_the_header_stands_alone_in_cpp(prefix):
+    ir = run("clang++-22", "-Wall", "-pedantic", "-Werror", *pkg_config(prefix, "--cflags"), "-xc++", "-", "-S", "-o-",
+             stdin=b"#include <mpconv.h>\nconst char *version() { return mpconv_version(); }\n").out
+    assert re.search(r"\smpconv_version\b", ir)
+
+
+def symbols(*arguments):
+    return set(run("nm", "--format=just-symbols", *arguments).out.split())
+
+
+def test_the_libraries_export_the_header_and_nothing_else(prefix):
+    declared = set(re.findall(r"\b(mpconv_\w+)\(", (prefix / "include/mpconv.h").read_text()))
+    assert symbols("-D", "--defined-only", prefix / "lib/libmpconv.so") == \
+        {f"{name}@@MPCONV_1" for name in declared} | {"MPCONV_1"}
+    in_archive = symbols("-g", "--defined-only", prefix / "lib/libmpconv.a")
+    assert {name for name in in_archive if "asan" not in name and not name.endswith(":")} == declared
+
+
+def test_the_library_cannot_print_exit_or_keep_state(prefix):
+    archive = prefix / "lib/libmpconv.a"
+    assert "malloc" in symbols("-u", archive)
+    assert not symbols("-u", archive) & {"stdout", "stderr", "printf", "puts", "perror", "exit", "_exit", "abort",
+                                         "__assert_fail", "signal", "getenv"}
+    writable = re.findall(r"\sO \.(?:data|bss|tdata|tbss)(?!\.rel\.ro)\S*\s.*", run("objdump", "-t", archive).out)
+    assert is_sanitized() or not writable
