@@ -6,6 +6,7 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -48,6 +49,10 @@ AS_IF([test "$with_libiberty" != no], [
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest])
+
+dnl After -flto, gcc's -r gives bytecode unless told otherwise. clang's does not, and lacks the flag.
+AS_IF([$CC -flinker-output=nolto-rel -E -x c /dev/null >/dev/null 2>&1], [NATIVE_PARTIAL_LINK=-flinker-output=nolto-rel])
+AC_SUBST([NATIVE_PARTIAL_LINK])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \

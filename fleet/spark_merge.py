@@ -2,11 +2,12 @@
 
 usage: spark-submit spark_merge.py [--partitions N] [--mpconv PATH] LIST OUTPUT [OPTION]...
 
-LIST is as for --input-files, in UTF-8. The options, of --binary, --debug-dir, --keep-going and --quiet, go to the
+LIST is as for --input-files. The options, of --binary, --debug-dir, --keep-going and --quiet, go to the
 merges of its files. Every executor must see mpconv, the inputs and the binaries at the same paths.
 """
 import argparse
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -29,7 +30,7 @@ class Merger:
     options: list[str]
 
     def run(self, *arguments: str, stdin: bytes) -> bytes:
-        done = subprocess.run([self.mpconv, "merge", "--num-threads", "1", *arguments], input=stdin,
+        done = subprocess.run([self.mpconv, "merge", *arguments, "--num-threads", "1"], input=stdin,
                               capture_output=True, check=False)
         messages = done.stderr.decode(errors="replace")
         if done.returncode:
@@ -40,13 +41,17 @@ class Merger:
     def merge_files(self, lines: Iterable[str]) -> Iterator[bytes]:
         listed = "".join(f"{line}\n" for line in lines)
         if listed:
-            yield self.run("--input-files", "-", *self.options, stdin=listed.encode())
+            yield self.run("--input-files", "-", *self.options, stdin=os.fsencode(listed))
 
     def merge_pair(self, first: bytes, second: bytes) -> bytes:
         with tempfile.NamedTemporaryFile() as file:
             file.write(second)
             file.flush()
             return self.run("-", file.name, stdin=first)
+
+
+def is_same_file(first: str, second: str) -> bool:
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
 
 
 def main() -> None:
@@ -60,18 +65,23 @@ def main() -> None:
     for word in args.options:
         if word.startswith("-") and word.split("=")[0] not in READING_OPTIONS:
             parser.error(f"{word} cannot go to the merges of a tree; give it to a last 'mpconv merge' of OUTPUT")
-    lines = [line.strip() for line in args.list.read_text(encoding="utf-8-sig").splitlines()]
-    inputs = [line for line in lines if line and not line.startswith("#")]
-    if not inputs:
-        parser.error(f"{args.list} names no input")
-
     merger = Merger(args.mpconv, args.options)
+    # No partition can see that a file is also in another, or is OUTPUT, so the whole list is resolved first. What the
+    # driver cannot see is left for the executors to judge.
+    listed = merger.run("--dry-run", "--keep-going", "-f", str(args.list), "--output", args.output, stdin=b"")
+    lines = os.fsdecode(listed).split("\n")[:-1]
+    # A running total is left to the last merge, which never skips it and keeps other jobs from it.
+    totals = [line for line in lines if is_same_file(line.partition(",")[2], args.output)]
+    inputs = [line for line in lines if line not in totals]
+    if not inputs:
+        parser.error(f"{args.list} names no input besides OUTPUT")
     with SparkContext(conf=SparkConf().setAppName("mpconv merge")) as spark:
         partitions = args.partitions or spark.defaultParallelism
         partial_results = spark.parallelize(inputs, partitions).mapPartitions(merger.merge_files)
         depth = max(2, math.ceil(math.log(partitions, FAN_IN)))
         total = partial_results.treeReduce(merger.merge_pair, depth)
-    sys.stdout.buffer.write(merger.run("-", "--output", args.output, stdin=total))
+    earlier = [f"--weighted-input={line}" for line in totals]
+    sys.stdout.buffer.write(merger.run("-", *earlier, "--output", args.output, stdin=total))
 
 
 if __name__ == "__main__":

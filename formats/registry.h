@@ -1,10 +1,11 @@
-// The file formats: their names, and how each is told from the others.
+// The one table of facts about formats: their names and extensions, what they hold, and how they start.
 #ifndef MP_FORMATS_REGISTRY_H
 #define MP_FORMATS_REGISTRY_H
 
-#include "base/input.h"
+#include "base/str.h"
+#include "model/kind.h"
 
-/** Recognition tries them in this order. */
+/** Recognition tries them in this order, and where several would do for an output the first is written. */
 enum mp_format {
 	MP_FORMAT_UNKNOWN,
 	MP_FORMAT_INDEXED,
@@ -13,46 +14,55 @@ enum mp_format {
 	MP_FORMAT_SAMPLE_BINARY,
 	MP_FORMAT_PERF_DATA,
 	MP_FORMAT_UNSYMBOLIZED,
-	MP_FORMAT_PERF_SCRIPT,
 	MP_FORMAT_YAML,
+	MP_FORMAT_PERF_SCRIPT,
 	MP_FORMAT_SAMPLE_TEXT,
+	MP_FORMAT_TEXT,
+	MP_FORMAT_JSON,
+	MP_FORMAT_MARKDOWN,
+	MP_FORMAT_SARIF,
+	MP_FORMAT_JUNIT,
+	MP_FORMAT_GITHUB,
 	MP_FORMAT_FOLDED,
 	MP_FORMAT_PPROF,
 	MP_FORMAT_HTML,
 	MP_FORMAT_COUNT,
 };
 
-/** A format that holds a view takes any kind of input, and is not read back. */
-enum mp_format_content {
-	MP_HOLDS_ANY,
-	MP_HOLDS_HEAP,
-	MP_HOLDS_SAMPLES,
-	MP_HOLDS_RECORDING,
-	MP_HOLDS_COUNTERS,
-	MP_HOLDS_VIEW
-};
-
 struct mp_format_info {
 	const char *name;
-	const char *extension; // that chooses it for output, or NULL
-	bool is_binary;
-	bool is_written;
+	enum mp_content content;
+	const char *alias;      // another word for --to, which formats of different contents may share; or NULL
+	const char *extensions; // that choose it for an output, with spaces between; or NULL
 	/** Sees at least MP_RECOGNITION_BYTES, or the whole of a shorter input. NULL if the format is not read. */
 	bool (*recognise)(struct mp_str start);
-	enum mp_format_content content;
+	const char *magic; // its first 8 bytes, by which a damaged file is known; or NULL
+	bool is_binary, is_written;
 };
 
 enum { MP_RECOGNITION_BYTES = 64 << 10 };
 
 extern const struct mp_format_info mp_formats[MP_FORMAT_COUNT];
 
-/** By content. Consumes nothing. */
-MP_MUST_USE struct mp_error *mp_detect_format(struct mp_input *input, enum mp_format *format);
-/** Whether the start is empty or all zeros, as in a file whose writer died. */
-bool mp_is_unwritten(struct mp_str start);
-/** For an input of unknown format: says what it is if that is plain, such as an executable or an archive. */
-MP_MUST_USE struct mp_error *mp_refuse_foreign_input(const struct mp_input *input);
-/** `path` may be NULL. */
-enum mp_format mp_format_of_extension(const char *path);
+/** A union of single formats, and of all those that hold some content. */
+typedef uint64_t mp_format_set;
+#define MP_ONLY(format) ((mp_format_set)1 << (format))
+#define MP_ALL_WITH(content) ((mp_format_set)1 << (MP_FORMAT_COUNT + (content)))
+#define MP_PROFILE_FORMATS (MP_ALL_WITH(MP_HOLDS_HEAP) | MP_ALL_WITH(MP_HOLDS_SAMPLES))
+
+static inline bool mp_set_has(mp_format_set set, enum mp_format format)
+{
+	return set & (MP_ONLY(format) | MP_ALL_WITH(mp_formats[format].content));
+}
+
+#define MP_EACH_FORMAT(format, set) \
+	for (enum mp_format format = MP_FORMAT_INDEXED; format < MP_FORMAT_COUNT; format++) \
+		if (mp_set_has(set, format))
+
+/** Those that have this name or alias. */
+mp_format_set mp_formats_named(const char *word);
+/** Those that the end of a file's name asks for: none if it says nothing, and MP_FORMAT_UNKNOWN alone if it names a
+ * format that mpconv does not write. */
+mp_format_set mp_formats_of_extension(struct mp_str path);
 
 #endif

@@ -2,6 +2,8 @@
  *
  * - A function that can fail returns an error, which the caller destroys, or NULL. Results come last.
  * - The library never prints, never exits and keeps no global state. Running out of memory is an error like any other.
+ * - A call needs up to 2048 KiB of stack, for the deepest inlining and the longest names within the limits.
+ * - A C++ exception may leave a callback. The call then releases what it had made.
  * - Any number of threads may use a profile through `const` pointers while none changes it.
  * - Options may be NULL. Otherwise zero the struct and set `size` to its sizeof; a zero field means the default.
  * - A struct that is handed to a callback is valid during that call, and may gain fields at its end in later releases.
@@ -27,6 +29,19 @@ struct mpconv_error;
 
 /** "FILE:LINE: cause; remedy". It holds paths and names as they are, so escape it for display. */
 const char *mpconv_error_message(const struct mpconv_error *error);
+/** Later releases may add kinds. */
+enum mpconv_error_kind {
+	MPCONV_BAD_INPUT,      /* a file is damaged, or breaks the rules of its format */
+	MPCONV_BAD_REQUEST,    /* an option or an argument is wrong */
+	MPCONV_MISMATCH,       /* a file is no profile, or does not go with the other inputs or the binaries */
+	MPCONV_UNSUPPORTED,    /* a version, a packing or a feature that this release does not read */
+	MPCONV_OVER_LIMIT,     /* input is larger than a stated limit */
+	MPCONV_NOT_FOUND,      /* a path leads to nothing */
+	MPCONV_SYSTEM_FAILURE, /* reading or writing failed, as for want of permission or room */
+	MPCONV_OUT_OF_MEMORY
+};
+
+enum mpconv_error_kind mpconv_error_kind_of(const struct mpconv_error *error);
 bool mpconv_error_is_out_of_memory(const struct mpconv_error *error);
 /** NULL is allowed. */
 void mpconv_error_destroy(struct mpconv_error *error);
@@ -149,11 +164,18 @@ struct mpconv_read_options {
 	 * takes names from them. */
 	const char *const *binaries;
 	const char *const *debug_dirs; /* ending with NULL; by default /usr/lib/debug */
+	/** For mpconv_profile_read_all: files that name more inputs, one a line as PATH or WEIGHT,PATH; ending with NULL.
+	 */
+	const char *const *input_lists;
 };
 
-/** The format is told from the content, which may be gzip or zstd data. "-" is standard input. */
+/** The format is told from the content, which may be gzip or zstd data. "-" is standard input, and a directory stands
+ * for the sum of the profiles in it. */
 struct mpconv_error *mpconv_profile_read(const char *path, const struct mpconv_read_options *options,
 										 struct mpconv_profile **profile);
+/** Adds up files and directories as the commands do. `paths` ends with NULL, and may be NULL. */
+struct mpconv_error *mpconv_profile_read_all(const char *const *paths, const struct mpconv_read_options *options,
+											 struct mpconv_profile **profile);
 struct mpconv_error *mpconv_profile_read_memory(const void *bytes, size_t size,
 												const struct mpconv_read_options *options,
 												struct mpconv_profile **profile);
@@ -227,7 +249,8 @@ struct mpconv_verify_options {
 	uint32_t is_strict; /* if not 0, warnings fail too */
 };
 
-/** A fault of the file is a finding and clears `*is_ok`. An error means that the file could not be checked. */
+/** A fault of the file is a finding and clears `*is_ok`. An error means that the file could not be checked. Of
+ * a directory, each profile is checked. */
 struct mpconv_error *mpconv_verify_file(const char *path, const struct mpconv_verify_options *options, bool *is_ok);
 /** The checks that need no file: meaning and freshness. */
 struct mpconv_error *mpconv_profile_verify(const struct mpconv_profile *profile,

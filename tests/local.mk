@@ -26,5 +26,5 @@ endif
 check_PROGRAMS += tests/tools/symbolize
 
 TESTS += tests/run-e2e
-EXTRA_DIST += tests/unit/support.h tests/unit/library_support.h tests/unit/yaml_readers.h tests/e2e fixtures
-EXTRA_DIST += tools/lbrtrace tests/run-e2e
+EXTRA_DIST += tests/unit/support.h tests/unit/library_support.h tests/unit/loading.h tests/unit/yaml_readers.h
+EXTRA_DIST += tests/e2e fixtures tools/lbrtrace tests/run-e2e

@@ -101,10 +101,7 @@ struct mp_error *mp_read_annex(struct mp_names *names, struct mp_cursor *file, s
 		return NULL;
 	bool has_start = memcmp(rest.data, START_MARK, MP_MIN(rest.size, MARK_BYTES)) == 0, has_end = has_trailer(rest);
 	if (!has_start && !has_end)
-		return mp_warn(
-			log, MP_RULE_TRAILING_BYTES, place,
-			"%zu bytes after the last section are ignored; profiles are joined by 'mpconv merge', not by cat",
-			rest.size);
+		return mp_cursor_check_end(file, log);
 	if (!has_start || !has_end || rest.size < MARK_BYTES + TRAILER_BYTES)
 		return mp_report_damage(log, MP_RULE_ANNEX, place, "the annex has lost its %s", has_start ? "end" : "start");
 	mp_take_bytes(file, MARK_BYTES);

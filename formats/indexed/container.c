@@ -134,6 +134,10 @@ static struct mp_error *read_sections(struct mp_profile *profile, struct mp_curs
 
 struct mp_error *mp_indexed_read(struct mp_profile *profile, struct mp_input *input, struct mp_log *log)
 {
+	// A wrong header is refused before the rest is read.
+	struct mp_cursor start = mp_cursor_over(input->window.data, input->window.size, input->path);
+	if (input->window.size >= MP_INPUT_STEP)
+		MP_TRY(read_header(&start, &(struct header){0}));
 	MP_TRY(mp_input_fill_all(input));
 	struct mp_cursor whole = mp_cursor_over(input->window.data, input->window.size, input->path), file = whole;
 	size_t end;
@@ -177,7 +181,7 @@ static void put_trailing_part(struct mp_buffer *out, struct header *header, enum
 }
 
 static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_profile *profile,
-									 const struct mp_indexed_target *target)
+									 const struct mp_indexed_target *target, const struct mp_thresholds *thresholds)
 {
 	const struct mp_pgo *pgo = &profile->pgo;
 	struct header header = {target->container, pgo->flags};
@@ -194,7 +198,7 @@ static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_prof
 	}
 	if (has_part(&header, MEMPROF)) {
 		header.offset[MEMPROF] = out->size;
-		MP_TRY(mp_write_memprof_section(out, profile, target));
+		MP_TRY(mp_write_memprof_section(out, profile, target, thresholds));
 	}
 	put_trailing_part(out, &header, BINARY_IDS, &pgo->binary_ids);
 	put_trailing_part(out, &header, VTABLE_NAMES, &pgo->vtable_names);
@@ -214,7 +218,7 @@ struct mp_error *mp_indexed_write(struct mp_buffer *out, const struct mp_profile
 	MP_AUTO(mp_buffer) file = {0};
 	struct mp_indexed_target target;
 	MP_TRY(mp_choose_indexed_target(profile, options, log, &target));
-	MP_TRY(put_sections(&file, profile, &target));
+	MP_TRY(put_sections(&file, profile, &target, options->thresholds));
 	if (!options->is_plain)
 		MP_TRY(mp_write_annex(&file, profile));
 	mp_put_str(out, mp_buffer_str(&file));

@@ -1,3 +1,4 @@
+// Reads the MemProf section of an indexed file, in every version.
 #include "base/hash.h"
 #include "formats/indexed/damage.h"
 #include "formats/indexed/data_access.h"

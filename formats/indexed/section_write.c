@@ -1,3 +1,4 @@
+// Writes the MemProf section of an indexed file, with the bytes that LLVM would write.
 #include "base/hash.h"
 #include "formats/indexed/data_access.h"
 #include "formats/indexed/hash_table.h"
@@ -10,6 +11,7 @@
 struct writer {
 	const struct mp_profile *profile;
 	const struct mp_indexed_target *target;
+	const struct mp_thresholds *thresholds;
 	struct mp_stack_usage usage;
 	struct mp_keys frame_keys; // beside `usage.frames`
 	uint64_t *key_of_frame;
@@ -152,7 +154,7 @@ static struct mp_error *put_with_arrays(struct mp_buffer *out, struct writer *wr
 	const struct mp_profile *profile = writer->profile;
 	if (writer->target->version >= 4) {
 		struct mp_summary summary;
-		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, &summary));
+		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, writer->thresholds, &summary));
 		mp_put_u32(out, MP_SUMMARY_FIELDS);
 		for (size_t i = 0; i < MP_SUMMARY_FIELDS; i++)
 			mp_put_u64(out, summary.field[i]);
@@ -169,10 +171,11 @@ static struct mp_error *put_with_arrays(struct mp_buffer *out, struct writer *wr
 }
 
 struct mp_error *mp_write_memprof_section(struct mp_buffer *out, const struct mp_profile *profile,
-										  const struct mp_indexed_target *target)
+										  const struct mp_indexed_target *target,
+										  const struct mp_thresholds *thresholds)
 {
 	static const size_t offsets_in_version[MP_NEWEST_MEMPROF + 1] = {3, 3, 5, 3, 4};
-	MP_AUTO(writer) writer = {profile, target};
+	MP_AUTO(writer) writer = {profile, target, thresholds};
 	MP_TRY(check_widths(&profile->heap, target->schema));
 	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &writer.usage));
 	MP_TRY(key_frames(&writer));

@@ -1,3 +1,4 @@
+// Builds the radix tree in which V3 and later store call stacks.
 #include "formats/indexed/stack_array.h"
 #include "model/heap/ids.h"
 

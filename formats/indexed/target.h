@@ -14,7 +14,8 @@ struct mp_indexed_options {
 	int clang; // a release, or 0
 	int version_plus_one;
 	bool has_full_schema;
-	bool is_plain; // with no annex
+	bool is_plain;                          // with no annex
+	const struct mp_thresholds *thresholds; // of V4's summary; NULL for clang's defaults
 };
 
 /** Tells the log what the choice leaves out or fills in. */

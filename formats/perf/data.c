@@ -89,6 +89,7 @@ static struct mp_error *peek(struct mp_perf_data *data, struct mp_str *bytes)
 	*bytes = (struct mp_str){0};
 	if (input->window.size < MP_RECORD_HEADER_BYTES)
 		MP_TRY(mp_input_fill(input, MP_RECORD_HEADER_BYTES));
+	MP_TRY(mp_perf_refuse_second_header(input));
 	if (input->offset >= data->records_end || input->window.size < MP_RECORD_HEADER_BYTES)
 		return NULL;
 	size_t size = declared_size(input->window);

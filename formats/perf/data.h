@@ -109,4 +109,6 @@ enum mp_record_type {
 	MP_RECORD_COMPRESSED2 = 83,
 };
 
+MP_MUST_USE struct mp_error *mp_perf_refuse_second_header(const struct mp_input *input);
+
 #endif

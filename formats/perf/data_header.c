@@ -72,18 +72,29 @@ static struct mp_error *fetch(struct mp_input *input, struct section section, st
 	return NULL;
 }
 
+struct mp_error *mp_perf_refuse_second_header(const struct mp_input *input)
+{
+	if (!mp_str_starts(input->window, "PERFILE2"))
+		return NULL;
+	return mp_fail(MP_BYTE(input->path, input->offset),
+				   "a second recording starts here; recordings are not joined by cat, so give them as separate files");
+}
+
 struct mp_error *mp_perf_read_features(struct mp_perf_data *data, struct mp_input *input)
 {
 	struct section sections[FEATURE_EVENT_NAMES + 1] = {0};
-	uint64_t features = data->features & ((1U << MP_COUNT(sections)) - 1);
+	uint64_t features = data->features, end = 0;
 	data->features = 0;
 
 	struct mp_cursor cursor;
 	MP_TRY(fetch(input, (struct section){data->records_end, (uint64_t)__builtin_popcountll(features) * SECTION_BYTES},
 				 &cursor));
-	for (size_t feature = 0; feature < MP_COUNT(sections); feature++)
-		if (features >> feature & 1)
-			sections[feature] = take_section(&cursor);
+	for (size_t feature = 0; feature < 64; feature++) {
+		struct section section = features >> feature & 1 ? take_section(&cursor) : (struct section){0};
+		end = MP_MAX(end, mp_saturating_add(section.offset, section.size));
+		if (feature < MP_COUNT(sections))
+			sections[feature] = section;
+	}
 	bool is_whole = mp_cursor_ok(&cursor);
 
 	static const unsigned used[] = {FEATURE_BUILD_IDS, FEATURE_EVENT_NAMES};
@@ -95,6 +106,9 @@ struct mp_error *mp_perf_read_features(struct mp_perf_data *data, struct mp_inpu
 		MP_TRY(mp_perf_read_feature(data, used[i], &cursor));
 		is_whole &= mp_cursor_ok(&cursor);
 	}
+	MP_TRY(mp_input_skip(input, end - MP_MIN(end, input->offset)));
+	MP_TRY(mp_input_fill(input, PIPE_HEADER_BYTES));
+	MP_TRY(mp_perf_refuse_second_header(input));
 	if (is_whole)
 		return NULL;
 	return mp_warn(data->recording->log, MP_RULE_RECORDING_FEATURES, MP_BYTE(input->path, data->records_end),
@@ -106,7 +120,7 @@ struct mp_error *mp_perf_read_features(struct mp_perf_data *data, struct mp_inpu
 static struct mp_error *read_features_early(struct mp_perf_data *data)
 {
 	const struct mp_input *input = data->recording->input;
-	if (!data->features || !input->owns_fd || !input->file_size)
+	if (!data->features || !input->can_reopen)
 		return NULL;
 	MP_AUTO(mp_input) again = {0};
 	MP_TRY(mp_input_open(&again, input->path, NULL));

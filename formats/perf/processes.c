@@ -64,6 +64,13 @@ struct mp_error *mp_processes_add_file(struct mp_processes *processes, struct mp
 		.build_id = mp_strings_get(&processes->strings, id ? id : processes->listed_ids.items[path_id]),
 	};
 	added.binary = match_binary(processes, &added);
+	struct mp_wanted_binary found = {0};
+	if (added.binary == MP_NO_ID && added.build_id.size && processes->finder.find)
+		MP_TRY(processes->finder.find(processes->finder.context, &added, &found));
+	if (found.segment_count) {
+		added.binary = (uint32_t)(processes->wanted_count + processes->found.count);
+		MP_TRY(MP_PUSH(&processes->found, found));
+	}
 	return MP_PUSH(&processes->files, added);
 }
 
@@ -125,13 +132,20 @@ static const struct mp_code_segment *mapped_segment(const struct mp_wanted_binar
 	return lowest;
 }
 
+static const struct mp_wanted_binary *binary_of(const struct mp_processes *processes, const struct mp_mapped_file *file)
+{
+	if (file->binary < processes->wanted_count)
+		return &processes->wanted[file->binary];
+	return file->binary == MP_NO_ID ? NULL : &processes->found.items[file->binary - processes->wanted_count];
+}
+
 static struct mp_perf_mapping place_mapping(const struct mp_processes *processes, const struct mp_mapping_tree *tree,
 											struct mp_mmap_event event)
 {
 	const struct mp_mapped_file *file = &processes->files.items[event.file];
 	struct mp_perf_mapping mapping = {
 		event.start, mp_saturating_add(event.start, event.size), event.offset - event.start, 0, event.file, MP_NO_ID};
-	const struct mp_wanted_binary *binary = file->binary == MP_NO_ID ? NULL : &processes->wanted[file->binary];
+	const struct mp_wanted_binary *binary = binary_of(processes, file);
 	const struct mp_code_segment *segment = NULL;
 
 	if (mp_str_is(file->path, kernel_name)) {
@@ -202,6 +216,7 @@ struct mp_address_space mp_processes_space(struct mp_processes *processes, int32
 
 void mp_processes_deinit(struct mp_processes *processes)
 {
+	MP_VEC_FREE(&processes->found);
 	MP_VEC_FREE(&processes->events);
 	MP_VEC_FREE(&processes->files);
 	mp_strings_deinit(&processes->strings);

@@ -24,9 +24,16 @@ struct mp_wanted_binary {
 struct mp_mapped_file {
 	struct mp_str path;
 	struct mp_str build_id; // empty if the recording has none for it
-	uint32_t binary;        // MP_NO_ID if it is none of those wanted
+	uint32_t binary;        // MP_NO_ID if it is none of those wanted or found
 	bool is_assumed;        // no mmap event maps it
 	uint64_t samples;       // taken in it, once the recording is scanned
+};
+
+/** Is asked about each file that has a build id and is none of the wanted binaries. */
+struct mp_binary_finder {
+	/** Leaves `found` as it is, or describes the file's own build with at least one segment. May be NULL. */
+	struct mp_error *(*find)(void *context, const struct mp_mapped_file *file, struct mp_wanted_binary *found);
+	void *context;
 };
 
 struct mp_mmap_event {
@@ -44,7 +51,9 @@ struct mp_processes {
 	const struct mp_wanted_binary *wanted;
 	size_t wanted_count;
 	bool lists_events;
-	MP_VEC(struct mp_mmap_event) events; // of the wanted binaries, if they are listed
+	struct mp_binary_finder finder;
+	MP_VEC(struct mp_wanted_binary) found; // numbered on from the wanted ones
+	MP_VEC(struct mp_mmap_event) events;   // of the wanted binaries, if they are listed
 	MP_VEC(struct mp_mapped_file) files;
 
 	struct mp_strings strings;

@@ -32,8 +32,9 @@ struct worker {
 struct mp_error *mp_recording_open(struct mp_recording *recording, struct mp_input *input,
 								   const struct mp_recording_filter *filter, struct mp_log *log)
 {
-	*recording = (struct mp_recording){input, *filter, log,
-									   .processes = {filter->binaries, filter->binary_count, filter->notes_mappings}};
+	*recording = (struct mp_recording){
+		input, *filter, log,
+		.processes = {filter->binaries, filter->binary_count, filter->notes_mappings, filter->finder}};
 	MP_TRY(mp_input_fill(input, MP_INPUT_STEP));
 	if (mp_perf_data_recognise(input->window)) {
 		MP_TRY(MP_ALLOCATE(&recording->data, 1));
@@ -58,17 +59,17 @@ static void add_times(uint64_t *sum, uint64_t amount, uint64_t times)
 	*sum = mp_saturating_add(*sum, mp_saturating_multiply(amount, times));
 }
 
-void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals)
+void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals, uint64_t times)
 {
-	sum->samples = mp_saturating_add(sum->samples, totals->samples);
-	sum->branch_entries = mp_saturating_add(sum->branch_entries, totals->branch_entries);
-	sum->callchain_entries = mp_saturating_add(sum->callchain_entries, totals->callchain_entries);
-	sum->unmapped_samples = mp_saturating_add(sum->unmapped_samples, totals->unmapped_samples);
-	sum->lost_samples = mp_saturating_add(sum->lost_samples, totals->lost_samples);
-	sum->samples_of_other_events += totals->samples_of_other_events;
-	sum->samples_of_other_processes += totals->samples_of_other_processes;
-	sum->stacks_of_addresses += totals->stacks_of_addresses;
-	sum->stacks_of_offsets += totals->stacks_of_offsets;
+	add_times(&sum->samples, totals->samples, times);
+	add_times(&sum->branch_entries, totals->branch_entries, times);
+	add_times(&sum->callchain_entries, totals->callchain_entries, times);
+	add_times(&sum->unmapped_samples, totals->unmapped_samples, times);
+	add_times(&sum->lost_samples, totals->lost_samples, times);
+	add_times(&sum->samples_of_other_events, totals->samples_of_other_events, times);
+	add_times(&sum->samples_of_other_processes, totals->samples_of_other_processes, times);
+	add_times(&sum->stacks_of_addresses, totals->stacks_of_addresses, times);
+	add_times(&sum->stacks_of_offsets, totals->stacks_of_offsets, times);
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -176,7 +177,7 @@ static struct mp_error *add_up(const struct scan *scan)
 	struct mp_skipped_lines unreadable = {.first = UINT64_MAX};
 	for (unsigned i = 0; i < scan->worker_count; i++) {
 		const struct worker *worker = scan->workers[i];
-		mp_recording_totals_add(totals, &worker->totals);
+		mp_recording_totals_add(totals, &worker->totals, 1);
 		for (size_t file = 0; file < worker->file_samples.count; file++)
 			add_times(&recording->processes.files.items[file].samples, worker->file_samples.items[file], 1);
 		unreadable.count += worker->parser.unreadable.count;

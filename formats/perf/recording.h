@@ -38,6 +38,7 @@ struct mp_recording_filter {
 	bool has_pid;
 	int32_t pid;
 	bool notes_mappings; // of the binaries, in the log
+	struct mp_binary_finder finder;
 };
 
 /** Of the chosen events and processes, unless the name says otherwise. */
@@ -49,7 +50,7 @@ struct mp_recording_totals {
 	uint64_t stacks_of_addresses, stacks_of_offsets; // in text, by the look of their leaves
 };
 
-void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals);
+void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals, uint64_t times);
 
 struct mp_recording {
 	struct mp_input *input;

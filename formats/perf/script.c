@@ -30,12 +30,30 @@ static bool is_branch_line(struct mp_str line)
 	return false;
 }
 
+// What stands in the way in a line whose branches say more than their addresses, or NULL.
+static const char *find_branch_decoration(struct mp_str line)
+{
+	if (mp_str_find(line, ")/0x"))
+		return "file names; print the text without the field dso";
+	const char *address = mp_str_find(line, ":0x");
+	struct mp_str rest = address ? mp_str_after(line, (size_t)(address - line.data) + strlen(":0x")) : mp_str("");
+	bool has_build_id = is_hexadecimal(mp_str_split(&rest, '/')) && mp_str_find(first_word(rest), ":0x");
+	return has_build_id ? "build ids; print the text without them" : NULL;
+}
+
+// The keyword alone could be the name of a function in another format.
+static bool is_mmap_line(struct mp_str line)
+{
+	return mp_str_find(line, "PERF_RECORD_MMAP ") || mp_str_find(line, "PERF_RECORD_MMAP2 ") ? mp_str_find(line, ": [")
+																							 : false;
+}
+
 bool mp_perf_script_recognise(struct mp_str start)
 {
 	start.size = MP_MIN(start.size, MP_INPUT_STEP);
 	while (start.size) {
-		struct mp_str line = mp_str_split(&start, '\n');
-		if (!mp_str_starts(line, "#") && (mp_str_find(line, "PERF_RECORD_MMAP") || is_branch_line(line)))
+		struct mp_str line = mp_str_line(&start);
+		if (!mp_str_starts(line, "#") && (is_mmap_line(line) || is_branch_line(line) || find_branch_decoration(line)))
 			return true;
 	}
 	return false;
@@ -51,6 +69,16 @@ static struct mp_error *find_kind(struct mp_input *input, bool *has_stacks)
 		if (!rest.size)
 			break;
 		struct mp_str line = mp_str_split(&rest, '\n');
+		// The scanner knows only line feeds.
+		if (mp_str_find(mp_str_trim(line), "\r") && !memchr(line.data, 0, line.size))
+			return mp_fail(MP_FILE(input->path),
+						   "lines end in a carriage return alone; convert the file with tr '\\r' '\\n'");
+		const char *decoration = mp_str_starts(line, "#") || is_branch_line(line) ? NULL : find_branch_decoration(line);
+		if (decoration)
+			return mp_fail_as(MP_UNSUPPORTED, MP_FILE(input->path),
+							  "its branches carry %s, as 'perf script --show-mmap-events -F ip,brstack' does, or give "
+							  "the perf.data file itself",
+							  decoration);
 		if (is_branch_line(line)) {
 			*has_stacks = follows_frame && mp_str_starts(first_word(line), "0x");
 			return NULL;
@@ -69,13 +97,10 @@ static struct mp_error *find_kind(struct mp_input *input, bool *has_stacks)
 struct mp_error *mp_perf_script_open(struct mp_perf_script *script)
 {
 	struct mp_recording *recording = script->recording;
-	MP_TRY(mp_input_check_lines(recording->input));
 	if (recording->filter.event)
 		return mp_fail(MP_FILE(recording->input->path),
 					   "the text of perf script does not say which event a sample is of; give the perf.data file "
 					   "itself (--perfdata), or leave out --event");
-	if (mp_str_starts(recording->input->window, MP_BYTE_ORDER_MARK))
-		mp_input_consume(recording->input, strlen(MP_BYTE_ORDER_MARK));
 	struct mp_perf_event event = {.has_branches = true, .is_chosen = true};
 	MP_TRY(find_kind(recording->input, &event.has_stacks));
 	MP_TRY(MP_PUSH(&recording->events, event));

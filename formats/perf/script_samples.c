@@ -9,7 +9,8 @@ static uint64_t line_number(const struct mp_script_parser *parser, const char *a
 
 static const char *next_line(const char *at)
 {
-	return (const char *)rawmemchr(at, '\n') + 1;
+	// A batch always ends in a line feed, so the bound is never reached.
+	return (const char *)memchr(at, '\n', INT32_MAX) + 1;
 }
 
 static const char *skip_blanks(const char *at)

@@ -1,3 +1,4 @@
+// Reads the dumps of a raw heap profile into sites whose stacks are places in modules.
 #include "formats/raw/raw.h"
 #include "formats/raw/runs.h"
 #include "formats/raw/segments.h"

@@ -1,3 +1,4 @@
+// Reads both binary formats of sample profiles: the header, and the sections that decode.c takes apart.
 #include "formats/sample_binary/sample_binary.h"
 
 #include "formats/sample_binary/decode.h"
@@ -81,6 +82,7 @@ static struct mp_error *decode_compressed_section(struct mp_sample_decoder *deco
 	MP_TRY(mp_cursor_error(&cursor));
 
 	MP_AUTO(mp_buffer) plain = {0};
+	MP_TRY(mp_error_locate(mp_check_expansion(plain_size, packed.size), place));
 	MP_TRY(mp_error_locate(mp_inflate(&plain, MP_ZLIB, packed, plain_size), place));
 	struct mp_error *error = decode_whole_section(decoder, section, mp_cursor_over(plain.data, plain.size, place.path));
 	if (!error || mp_error_is_out_of_memory(error))
@@ -136,7 +138,7 @@ static struct mp_error *read_section(struct mp_sample_decoder *decoder, const st
 static struct mp_error *read_sections(struct mp_sample_decoder *decoder, struct mp_cursor *table, struct mp_log *log)
 {
 	struct mp_cursor file = *table;
-	size_t unclaimed = mp_cursor_left(table);
+	size_t unclaimed = mp_cursor_left(table), end = 0;
 	for (size_t left = mp_take_count(table, MP_SECTION_HEADER_BYTES, "sections"); left; left--) {
 		struct mp_place place = mp_cursor_place(table);
 		struct section section;
@@ -145,12 +147,15 @@ static struct mp_error *read_sections(struct mp_sample_decoder *decoder, struct 
 		mp_cursor_seek(&file, mp_take_u64(table), "a section");
 		section.bytes = mp_take_part(&file, mp_take_u64(table));
 		MP_TRY(mp_cursor_error(&file));
+		end = MP_MAX(end, mp_cursor_offset(&file));
 		// Otherwise a small file could have the same bytes read any number of times.
 		if (__builtin_sub_overflow(unclaimed, mp_cursor_left(&section.bytes), &unclaimed))
 			return mp_fail(place, "sections overlap; " MP_SAMPLE_REMEDY);
 		MP_TRY(read_section(decoder, &section, log));
 	}
 	MP_TRY(mp_cursor_error(table));
+	mp_cursor_seek(&file, MP_MAX(end, mp_cursor_offset(table)), "the end");
+	MP_TRY(mp_cursor_check_end(&file, log));
 	return check_offsets(decoder, MP_FILE(table->path), log);
 }
 

@@ -1,3 +1,4 @@
+// Writes both binary formats of sample profiles: the header, and the sections that encode.c makes.
 #include "formats/sample_binary/sample_binary.h"
 
 #include "formats/sample_binary/encode.h"

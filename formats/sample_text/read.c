@@ -1,8 +1,11 @@
+// Recognises and reads the text of a sample profile, line by line.
 #include "formats/sample_text/sample_text.h"
 
 #include "formats/sample_text/words.h"
 #include "model/limits.h"
 #include "model/sample/context_text.h"
+
+#define NOT_FOR_LLVM "which LLVM does not understand; rewrite the file with 'mpconv convert --to sample-text'"
 
 struct reader {
 	struct mp_profile *profile;
@@ -21,8 +24,7 @@ static void reader_deinit(struct reader *reader)
 
 static struct mp_error *warn_llvm_refuses(struct reader *reader, const char *what)
 {
-	return mp_warn(reader->log, MP_RULE_SAMPLE_TEXT_LAYOUT, reader->place,
-				   "%s, which LLVM does not understand; rewrite the file with 'mpconv convert --to sample-text'", what);
+	return mp_warn(reader->log, MP_RULE_SAMPLE_TEXT_LAYOUT, reader->place, "%s, " NOT_FOR_LLVM, what);
 }
 
 static struct mp_error *add_number(uint64_t count, const char *what, uint64_t *sum)
@@ -179,11 +181,6 @@ static struct mp_error *read_metadata(struct mp_samples *samples, struct mp_samp
 static struct mp_error *read_line(struct reader *reader, struct mp_str line)
 {
 	line = mp_trim_line_end(line);
-	// Also in the middle, where files were joined.
-	if (mp_str_starts(line, MP_BYTE_ORDER_MARK)) {
-		MP_TRY(warn_llvm_refuses(reader, "the line starts with a byte order mark"));
-		line = mp_str_after(line, strlen(MP_BYTE_ORDER_MARK));
-	}
 	size_t depth = 0;
 	while (depth < line.size && line.data[depth] == ' ')
 		depth++;
@@ -218,7 +215,6 @@ struct mp_error *mp_sample_text_read(struct mp_profile *profile, struct mp_input
 	MP_AUTO(reader) reader = {.profile = profile, .log = log, .place = MP_LINE(input->path, 0)};
 	reader.contexts = (struct mp_context_reader){&profile->stacks, &profile->names};
 	profile->kind = MP_SAMPLE_PROFILE;
-	MP_TRY(mp_input_check_lines(input));
 	while (input->window.size || !input->at_end) {
 		struct mp_str line = {0};
 		reader.place.at++;
@@ -228,18 +224,17 @@ struct mp_error *mp_sample_text_read(struct mp_profile *profile, struct mp_input
 		if (error)
 			return mp_error_locate(error, reader.place);
 	}
-	return NULL;
+	if (!input->oddity)
+		return NULL;
+	return mp_warn(log, MP_RULE_SAMPLE_TEXT_LAYOUT, MP_FILE(input->path), "it is saved %s, " NOT_FOR_LLVM,
+				   input->oddity);
 }
 
 // Takes the next line that is neither blank nor a comment.
 static struct mp_str next_content(struct mp_str *text)
 {
 	while (text->size) {
-		size_t size = 0;
-		while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
-			size++;
-		struct mp_str line = mp_trim_line_end((struct mp_str){text->data, size});
-		*text = mp_str_after(*text, MP_MIN(size + 1, text->size));
+		struct mp_str line = mp_trim_line_end(mp_str_line(text));
 		if (line.size && !mp_str_starts(mp_str_trim(line), "#"))
 			return line;
 	}
@@ -261,8 +256,6 @@ static bool is_record(struct mp_str line)
 
 bool mp_sample_text_recognise(struct mp_str start)
 {
-	if (mp_str_starts(start, MP_BYTE_ORDER_MARK))
-		start = mp_str_after(start, strlen(MP_BYTE_ORDER_MARK));
 	struct mp_str first = next_content(&start);
 	struct mp_str second = next_content(&start);
 	// A record gives away a file whose first heading is wrong, and a deep context may fill all that is seen.

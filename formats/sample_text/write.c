@@ -1,3 +1,4 @@
+// Prints a sample profile as text, in the order that LLVM does.
 #include "formats/sample_text/sample_text.h"
 
 #include "model/sample/context_text.h"

@@ -1,3 +1,4 @@
+// Recognises and reads the address counters that profgen writes before symbolizing.
 #include "formats/unsymbolized/unsymbolized.h"
 
 #include "model/limits.h"
@@ -7,7 +8,7 @@ struct reader {
 	struct mp_counters *counters;
 	struct mp_input *input;
 	uint64_t base;
-	uint64_t line_number;
+	uint64_t line_number, lists_read;
 	struct mp_str line; // trimmed; empty at the end of the file
 	bool has_plain_block, has_headings, knows_kind;
 	struct mp_context_reader contexts;
@@ -15,8 +16,6 @@ struct reader {
 
 static struct mp_str content_of(struct mp_str line)
 {
-	if (mp_str_starts(line, MP_BYTE_ORDER_MARK))
-		line = mp_str_after(line, strlen(MP_BYTE_ORDER_MARK));
 	line = mp_str_trim(line);
 	return mp_str_starts(line, "#") ? mp_str("") : line;
 }
@@ -48,8 +47,24 @@ static bool parse_count(struct mp_str line, bool is_branch, struct mp_count *cou
 		   mp_parse_u64(mp_str_trim(line), 10, &count->count) == MP_NUMBER_OK;
 }
 
+// AutoFDO's text has a list of ADDRESS:COUNT between the two that we expect, and comments after them.
+static bool is_of_autofdo(const struct reader *reader)
+{
+	struct mp_str line = reader->line;
+	uint64_t number;
+	struct mp_count branch;
+	return !reader->has_headings && (mp_str_starts(line, "//") ||
+									 (reader->lists_read == 1 && parse_address(mp_str_split(&line, ':'), &number) &&
+									  mp_parse_u64(line, 10, &number) == MP_NUMBER_OK) ||
+									 (reader->lists_read == 2 && parse_count(line, true, &branch)));
+}
+
 static struct mp_error *refuse_line(const struct reader *reader, const char *expected)
 {
+	if (is_of_autofdo(reader))
+		return mp_fail_as(MP_UNSUPPORTED, MP_NOWHERE,
+						  "this is AutoFDO's text, as simpleperf writes it; make a sample profile of it with "
+						  "'create_llvm_prof --profiler text'");
 	if (!reader->line.size)
 		return mp_fail(MP_NOWHERE, "the file ends where %s should be; it is cut short, so copy or make it again",
 					   expected);
@@ -71,6 +86,7 @@ static struct mp_error *read_list(struct reader *reader, mp_stack_id context, bo
 		count.to += reader->base;
 		MP_TRY(mp_count_table_add(is_branch ? &reader->counters->branches : &reader->counters->ranges, count));
 	}
+	reader->lists_read++;
 	return advance(reader);
 }
 
@@ -153,7 +169,7 @@ static struct mp_str next_content(struct mp_str *text)
 {
 	struct mp_str line = {0};
 	while (text->size && !line.size)
-		line = content_of(mp_str_split(text, '\n'));
+		line = content_of(mp_str_line(text));
 	return line;
 }
 

@@ -1,3 +1,4 @@
+// Prints address counters as llvm-profgen does.
 #include "formats/unsymbolized/unsymbolized.h"
 
 #include "model/sample/context_text.h"

@@ -1,3 +1,4 @@
+// The keys of the data-access records in YAML.
 #include "formats/yaml/shapes.h"
 
 // A sampled record, before its key is known.

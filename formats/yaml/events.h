@@ -4,6 +4,9 @@
 
 #include "base/input.h"
 
+/** The most text that is held for one value, which bounds the memory that a small compressed file can claim. */
+enum { MP_LONGEST_YAML_PIECE = 64 << 20 };
+
 enum mp_yaml_kind {
 	MP_YAML_SCALAR,
 	MP_YAML_MAPPING,

@@ -1,3 +1,4 @@
+// The keys of heap records, their sites and their frames in YAML.
 #include "formats/yaml/shapes.h"
 #include "model/limits.h"
 

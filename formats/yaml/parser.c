@@ -2,16 +2,58 @@
 
 #include <inttypes.h>
 
+#define PYTHON_TAG "tag:yaml.org,2002:python/"
+
+enum { LONGEST_INDENT = 1024 };
+
+// libyaml counts from 0, and includes the prefix.
+static uint64_t line_in_file(const struct mp_yaml_parser *parser, size_t line)
+{
+	if (line < parser->prefix_lines)
+		return parser->handover->line_of_prefix;
+	return parser->handover->lines_before + (line - parser->prefix_lines) + 1;
+}
+
+// Whether only blanks lie before a comment or the end of the line.
+static bool is_without_content(struct mp_str text)
+{
+	size_t at = 0;
+	while (at < MP_MIN(text.size, LONGEST_INDENT) && (text.data[at] == ' ' || text.data[at] == '\t'))
+		at++;
+	return at == text.size || text.data[at] == '#' || text.data[at] == '\n' || text.data[at] == '\r';
+}
+
+// YAML lets tabs indent a comment or fill a blank line, and libyaml does not, so it gets spaces for those.
+static void copy_for_libyaml(struct mp_yaml_parser *parser, unsigned char *bytes, struct mp_str source, size_t size)
+{
+	memcpy(bytes, source.data, size);
+	bool is_past_indent = parser->is_past_indent;
+	for (size_t at = 0; at < size; at++) {
+		if (bytes[at] == '\t' && !is_past_indent && is_without_content(mp_str_after(source, at)))
+			bytes[at] = ' ';
+		is_past_indent = bytes[at] == ' ' ? is_past_indent : bytes[at] != '\n' && bytes[at] != '\r';
+	}
+	parser->is_past_indent = is_past_indent;
+}
+
 static int supply_bytes(void *context, unsigned char *bytes, size_t room, size_t *size)
 {
 	struct mp_yaml_parser *parser = context;
 	bool is_in_prefix = parser->unread_prefix.size;
-	if (!is_in_prefix && (parser->input_error = mp_input_fill(parser->input, 1)))
+	if (parser->input->offset - parser->offset_at_event > MP_LONGEST_YAML_PIECE)
+		parser->input_error =
+			mp_fail_as(MP_OVER_LIMIT, MP_LINE(parser->input->path, line_in_file(parser, parser->libyaml.mark.line)),
+					   "a value or a comment is longer than the limit of %d MiB; check that quotes are closed, and "
+					   "that this is a profile",
+					   MP_LONGEST_YAML_PIECE >> 20);
+	else if (!is_in_prefix)
+		parser->input_error = mp_input_fill(parser->input, room + LONGEST_INDENT + 1);
+	if (parser->input_error)
 		return 0;
 	struct mp_str source = is_in_prefix ? parser->unread_prefix : parser->input->window;
 	*size = MP_MIN(room, source.size);
 	if (*size)
-		memcpy(bytes, source.data, *size);
+		copy_for_libyaml(parser, bytes, source, *size);
 	if (is_in_prefix)
 		parser->unread_prefix = mp_str_after(source, *size);
 	else
@@ -27,16 +69,9 @@ struct mp_error *mp_yaml_parser_init(struct mp_yaml_parser *parser, struct mp_in
 	parser->prefix_lines = mp_count_line_feeds(parser->unread_prefix);
 	if (!yaml_parser_initialize(&parser->libyaml))
 		return mp_out_of_memory();
+	yaml_parser_set_encoding(&parser->libyaml, YAML_UTF8_ENCODING);
 	yaml_parser_set_input(&parser->libyaml, supply_bytes, parser);
 	return NULL;
-}
-
-// libyaml counts from 0, and includes the prefix.
-static uint64_t line_in_file(const struct mp_yaml_parser *parser, size_t line)
-{
-	if (line < parser->prefix_lines)
-		return parser->handover->line_of_prefix;
-	return parser->handover->lines_before + (line - parser->prefix_lines) + 1;
 }
 
 // Decoded, and not yet scanned.
@@ -52,14 +87,12 @@ static struct mp_error *encoding_error(const struct mp_yaml_parser *parser)
 	size_t line = libyaml->mark.line + mp_count_line_feeds(text_ahead(libyaml));
 	struct mp_place place = MP_LINE(parser->input->path, line_in_file(parser, line));
 	if (strstr(libyaml->problem, "control characters"))
-		return mp_fail(place,
-					   "the control character 0x%02x is not text, and this is no binary profile that mpconv knows; if "
-					   "it is YAML, take the character out or save the file as UTF-8",
+		return mp_fail(place, "the control character 0x%02x is not text; take it out, or save the file as UTF-8",
 					   libyaml->problem_value);
-	return mp_fail(place,
-				   "this is not Unicode text (%s), nor a binary profile that mpconv knows; if it is YAML in another "
-				   "encoding, convert it, as with 'iconv -f CP1252 -t UTF-8'",
-				   libyaml->problem);
+	return mp_fail(
+		place,
+		"this is not Unicode text (%s); if it is in another encoding, convert it, as with 'iconv -f CP1252 -t UTF-8'",
+		libyaml->problem);
 }
 
 static const char *syntax_remedy(const yaml_parser_t *libyaml)
@@ -95,12 +128,18 @@ static struct mp_error *parse_error(struct mp_yaml_parser *parser)
 // Any other tag, such as !!binary, would give the text a meaning that is not the one read here.
 static struct mp_error *check_tag(const char *tag, struct mp_place place)
 {
-	static const char *const harmless[] = {"!",           YAML_STR_TAG, YAML_INT_TAG, YAML_BOOL_TAG,
-										   YAML_NULL_TAG, YAML_SEQ_TAG, YAML_MAP_TAG};
+	static const char *const harmless[] = {
+		"!",          YAML_STR_TAG, YAML_INT_TAG,       YAML_BOOL_TAG,     YAML_NULL_TAG,
+		YAML_SEQ_TAG, YAML_MAP_TAG, PYTHON_TAG "tuple", PYTHON_TAG "long", PYTHON_TAG "unicode"};
 	for (size_t i = 0; i < MP_COUNT(harmless); i++)
 		if (strcmp(tag, harmless[i]) == 0)
 			return NULL;
-	return mp_fail(place, "a profile has no use for the tag %.*s; write the plain value", MP_SHOW(mp_str(tag)));
+	bool is_pythons =
+		mp_str_starts(mp_str(tag), PYTHON_TAG) || mp_str_ends(mp_str(tag), ":omap") || mp_str_ends(mp_str(tag), ":set");
+	return mp_fail(place, "a profile has no use for the tag %.*s; %s", MP_SHOW(mp_str(tag)),
+				   is_pythons
+					   ? "in Python, turn the value into a plain dict, list, int or str, and write with yaml.safe_dump"
+					   : "write the plain value");
 }
 
 struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_event *event, const char **anchor)
@@ -108,6 +147,7 @@ struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_eve
 	yaml_event_t *raw = &parser->raw;
 	do {
 		yaml_event_delete(raw);
+		parser->offset_at_event = parser->input->offset;
 		if (!yaml_parser_parse(&parser->libyaml, raw))
 			return parse_error(parser);
 	} while (raw->type == YAML_STREAM_START_EVENT);

@@ -1,4 +1,4 @@
-// libyaml reading from an input, with our line numbers and messages. It alone turns bytes into text.
+// libyaml reading from an input, with our line numbers and messages.
 #ifndef MP_FORMATS_YAML_PARSER_H
 #define MP_FORMATS_YAML_PARSER_H
 
@@ -13,6 +13,8 @@ struct mp_yaml_parser {
 	const struct mp_yaml_handover *handover;
 	struct mp_str unread_prefix;
 	size_t prefix_lines;
+	bool is_past_indent; // in the line that libyaml was last given a part of
+	uint64_t offset_at_event;
 	struct mp_error *input_error;
 };
 

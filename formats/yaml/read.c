@@ -19,12 +19,14 @@ static struct mp_error *read_top_value(struct mp_yaml_reader *reader, unsigned k
 	return key == HEAP_PROFILE_RECORDS ? mp_yaml_read_records(reader) : mp_yaml_read_data_access(reader);
 }
 
-static struct mp_error *read_document(struct mp_yaml_reader *reader)
+static struct mp_error *read_document(struct mp_yaml_reader *reader, bool *has_profile)
 {
 	static const struct mp_yaml_shape shape = {"a heap profile in YAML", top_keys, 0, read_top_value};
 	MP_TRY(mp_yaml_advance(reader));
-	if (!mp_yaml_is_null(&reader->event))
+	if (!mp_yaml_is_null(&reader->event)) {
 		MP_TRY(mp_yaml_read_mapping(reader, &shape, NULL));
+		*has_profile = true;
+	}
 	MP_TRY(mp_yaml_advance(reader));
 	reader->builder->document_line = reader->event.line;
 	reader->builder->has_end_mark = !reader->event.is_implicit;
@@ -34,7 +36,7 @@ static struct mp_error *read_document(struct mp_yaml_reader *reader)
 }
 
 static struct mp_error *read_with_libyaml(struct mp_yaml_builder *builder, struct mp_input *input,
-										  const struct mp_yaml_handover *handover)
+										  const struct mp_yaml_handover *handover, bool *has_profile)
 {
 	MP_AUTO(mp_yaml_reader) reader = {builder};
 	MP_TRY(mp_yaml_events_create(input, handover, &reader.events));
@@ -42,7 +44,7 @@ static struct mp_error *read_with_libyaml(struct mp_yaml_builder *builder, struc
 		MP_TRY(mp_yaml_advance(&reader));
 		if (reader.event.kind == MP_YAML_STREAM_END)
 			return NULL;
-		MP_TRY(read_document(&reader));
+		MP_TRY(read_document(&reader, has_profile));
 	}
 }
 
@@ -55,12 +57,13 @@ struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input
 	bool is_printed = mp_str_starts(input->window, PRINTED_START);
 	if (!uses_libyaml_only)
 		MP_TRY(mp_yaml_read_printed(&builder, input, &handover));
+	bool has_profile = profile->heap.records.count;
 	if (input->window.size)
-		MP_TRY(read_with_libyaml(&builder, input, &handover));
+		MP_TRY(read_with_libyaml(&builder, input, &handover, &has_profile));
 
-	if (!builder.document_line)
-		return mp_fail(MP_FILE(input->path), "the file has only comments and blank lines; check the step that should "
-											 "have written it, or write {} for an empty profile");
+	if (!has_profile)
+		return mp_fail(MP_FILE(input->path), "the file has only comments, blank lines and document marks; check the "
+											 "step that should have written it, or write {} for an empty profile");
 	// A file cut at the end of a line is still valid YAML.
 	if (is_printed && !builder.has_end_mark)
 		return mp_warn(log, MP_RULE_NO_END_MARK, MP_FILE(input->path),
@@ -91,11 +94,31 @@ bool mp_yaml_recognise(struct mp_str start)
 	// A printed profile may be empty, and so have no key.
 	if (mp_str_starts(start, PRINTED_START) && !mp_str_find(start, "\nMemprofProfile:"))
 		return true;
-	if (mp_codec_of(start) != MP_UNCOMPRESSED) // opening it below would unpack it
-		return false;
-	MP_AUTO(mp_input) input = {0};
+	struct mp_input input = {"", start, .at_end = true};
 	bool is_profile = false;
-	struct mp_error *error = mp_input_open_memory(&input, "", start);
-	mp_error_destroy(error ? error : find_first_key(&input, &is_profile));
+	mp_error_destroy(find_first_key(&input, &is_profile));
 	return is_profile;
+}
+
+bool mp_yaml_has_profile_keys(struct mp_str start)
+{
+	static const char *const keys[] = {"HeapProfileRecords", "DataAccessProfiles", "AllocSites", "CallSites",
+									   "MemInfoBlock"};
+	for (size_t i = 0; i < MP_COUNT(keys); i++) {
+		for (struct mp_str rest = start; rest.size;) {
+			const char *key = mp_str_find(rest, keys[i]);
+			rest = mp_str_after(rest, key ? (size_t)(key - rest.data) + strlen(keys[i]) : rest.size);
+			if (mp_str_starts(rest, ":") || mp_str_starts(rest, "\":"))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool mp_yaml_may_start(struct mp_str start)
+{
+	struct mp_str line = {0};
+	while (start.size && (!line.size || line.data[0] == '#'))
+		line = mp_str_trim(mp_str_line(&start));
+	return !line.size || (line.data[0] && strchr("#%{-.", line.data[0])) || mp_str_find(line, "Profile");
 }

@@ -331,7 +331,7 @@ struct mp_error *mp_yaml_read_printed(struct mp_yaml_builder *builder, struct mp
 			mp_input_consume(input, (size_t)(text.at - window.data));
 			handover->lines_before = text.line - 1;
 			piece = next;
-		} else if (!input->at_end && text.end - text.at < LOOKAHEAD) {
+		} else if (!input->at_end && text.end - text.at < LOOKAHEAD && window.size < MP_LONGEST_YAML_PIECE / 2) {
 			MP_TRY(mp_input_fill(input, 2 * window.size + LOOKAHEAD)); // doubling keeps a long piece linear
 		} else {
 			break;

@@ -269,7 +269,8 @@ static struct mp_error *put_data_access(const struct writer *writer, struct mp_b
 	return NULL;
 }
 
-static struct mp_error *put_summary(struct mp_buffer *out, const struct mp_profile *profile)
+static struct mp_error *put_summary(struct mp_buffer *out, const struct mp_profile *profile,
+									const struct mp_thresholds *thresholds)
 {
 	static const char *const labels[MP_SUMMARY_FIELDS] = {
 		"Total contexts",
@@ -281,8 +282,8 @@ static struct mp_error *put_summary(struct mp_buffer *out, const struct mp_profi
 	};
 	const struct mp_data_access *data = &profile->data_access;
 	struct mp_summary summary = profile->origin.summary;
-	if (!profile->origin.has_summary)
-		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, true, &summary));
+	if (!profile->origin.has_summary || thresholds)
+		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, true, thresholds, &summary));
 	mp_put_text(out, "---\n# MemProfSummary:\n");
 	for (size_t i = 0; i < MP_SUMMARY_FIELDS; i++)
 		mp_printf(out, "#   %s: %" PRIu64 "\n", labels[i], summary.field[i]);
@@ -295,7 +296,7 @@ static struct mp_error *put_summary(struct mp_buffer *out, const struct mp_profi
 }
 
 struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile, bool uses_names,
-							   struct mp_log *log)
+							   const struct mp_thresholds *thresholds, struct mp_log *log)
 {
 	const struct mp_heap *heap = &profile->heap;
 	bool has_data_access = !mp_data_access_is_empty(&profile->data_access);
@@ -307,7 +308,7 @@ struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *p
 		MP_TRY(mp_note(log, MP_RULE_NO_NAMES, MP_FILE(profile->origin.path),
 					   "no names are known, so functions appear as GUIDs; give the program with --binary"));
 	MP_TRY(render_recurring_text(&writer));
-	MP_TRY(put_summary(out, profile));
+	MP_TRY(put_summary(out, profile, thresholds));
 
 	mp_put_text(out, heap->records.count ? "---\nHeapProfileRecords:\n" : has_data_access ? "---\n" : "---\n{}\n");
 	for (size_t i = 0; i < heap->records.count && !out->failure; i++) {

@@ -6,9 +6,14 @@
 #include "model/profile.h"
 
 bool mp_yaml_recognise(struct mp_str start);
+/** For text that is not recognised: whether it is a profile with a mistake near its start. */
+bool mp_yaml_has_profile_keys(struct mp_str start);
+/** The same for text that might be other YAML too, or a profile with nothing in it. */
+bool mp_yaml_may_start(struct mp_str start);
 MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
 										  struct mp_log *log);
+/** With NULL `thresholds`, the summary is the one that was read, or else follows clang's defaults. */
 MP_MUST_USE struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile, bool uses_names,
-										   struct mp_log *log);
+										   const struct mp_thresholds *thresholds, struct mp_log *log);
 
 #endif

@@ -5,6 +5,10 @@
 _Static_assert((unsigned)MPCONV_WARNING == MP_WARNING && (unsigned)MPCONV_ERROR == MP_ERROR,
 			   "severities are passed as they are");
 
+_Static_assert((unsigned)MPCONV_MISMATCH == MP_MISMATCH && (unsigned)MPCONV_OVER_LIMIT == MP_OVER_LIMIT &&
+				   (unsigned)MPCONV_OUT_OF_MEMORY == MP_OUT_OF_MEMORY,
+			   "kinds of error are passed as they are");
+
 const char *mpconv_version(void)
 {
 	return PACKAGE_VERSION;
@@ -13,6 +17,11 @@ const char *mpconv_version(void)
 const char *mpconv_error_message(const struct mpconv_error *error)
 {
 	return ((const struct mp_error *)error)->message;
+}
+
+enum mpconv_error_kind mpconv_error_kind_of(const struct mpconv_error *error)
+{
+	return (enum mpconv_error_kind)((const struct mp_error *)error)->kind;
 }
 
 bool mpconv_error_is_out_of_memory(const struct mpconv_error *error)
@@ -32,32 +41,37 @@ struct mp_error *mp_adopt_options(void *options, size_t size, const void *given)
 		return NULL;
 	size_t given_size = *(const size_t *)given;
 	if (given_size < sizeof(size_t) || given_size % sizeof(size_t))
-		return mp_fail(MP_NOWHERE, "the options have the size %zu; set their field 'size' to their sizeof", given_size);
+		return mp_refuse("the options have the size %zu; set their field 'size' to their sizeof", given_size);
 	for (size_t i = size; i < given_size; i++)
 		if (((const char *)given)[i])
-			return mp_fail(MP_NOWHERE, "an option is set that libmpconv %s does not have; upgrade it", PACKAGE_VERSION);
+			return mp_refuse("an option is set that libmpconv %s does not have; upgrade it", PACKAGE_VERSION);
 	memcpy(options, given, MP_MIN(size, given_size));
 	return NULL;
 }
 
+static void destroy_error(struct mp_error **error)
+{
+	mp_error_destroy(*error);
+}
+
 struct mp_error *mp_tell(struct mpconv_listener listener, const struct mp_log *log, struct mp_error *error)
 {
-	if (!listener.hear)
-		return error;
-	MP_EACH(finding, &log->findings) {
+	__attribute__((cleanup(destroy_error))) struct mp_error *in_case_of_a_throw = error;
+	for (size_t i = 0; listener.hear && i < log->findings.count; i++) {
+		const struct mp_finding *finding = &log->findings.items[i];
 		struct mpconv_finding told = {mp_finding_rule(finding), (enum mpconv_severity)finding->severity,
 									  finding->detail->message, finding->count};
 		listener.hear(listener.context, &told);
 	}
+	in_case_of_a_throw = NULL;
 	return error;
 }
 
-struct mpconv_error *mp_deliver(struct mp_error *error, struct mpconv_profile *made, struct mpconv_profile **result)
+struct mp_error *mp_deliver(struct mp_profile *made, struct mpconv_profile **result)
 {
-	*result = error ? NULL : made;
-	if (error)
-		mpconv_profile_destroy(made);
-	return mp_publish(error);
+	MP_TRY(MP_ALLOCATE(result, 1));
+	MP_SWAP((*result)->model, *made);
+	return NULL;
 }
 
 struct mp_error *mp_add_listed_binaries(struct mp_binaries *binaries, const char *const *paths,

@@ -20,8 +20,8 @@ static inline struct mpconv_error *mp_publish(struct mp_error *error)
 MP_MUST_USE struct mp_error *mp_adopt_options(void *options, size_t size, const void *given);
 /** Passes the log's findings on, and then `error`. */
 struct mp_error *mp_tell(struct mpconv_listener listener, const struct mp_log *log, struct mp_error *error);
-/** Hands over a new profile, or destroys it if there is an error. */
-struct mpconv_error *mp_deliver(struct mp_error *error, struct mpconv_profile *made, struct mpconv_profile **result);
+/** Moves a profile into a new handle. */
+MP_MUST_USE struct mp_error *mp_deliver(struct mp_profile *made, struct mpconv_profile **result);
 /** Either list may be NULL. */
 MP_MUST_USE struct mp_error *mp_add_listed_binaries(struct mp_binaries *binaries, const char *const *paths,
 													const char *const *debug_dirs);

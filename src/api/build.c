@@ -24,14 +24,14 @@ static struct mp_error *check_is_heap(const struct mp_profile *profile)
 {
 	return profile->kind == MP_HEAP_PROFILE
 			   ? NULL
-			   : mp_fail(MP_NOWHERE, "this is a sample profile, and only a heap profile can be added to");
+			   : mp_refuse("this is a sample profile, and only a heap profile can be added to");
 }
 
 static struct mp_error *add_function(struct mp_profile *profile, struct mp_str name, uint64_t *guid)
 {
 	MP_TRY(check_is_heap(profile));
 	if (!name.size)
-		return mp_fail(MP_NOWHERE, "a function's name is empty; give its mangled name, or use a GUID of your own");
+		return mp_refuse("a function's name is empty; give its mangled name, or use a GUID of your own");
 	*guid = mp_heap_guid(name);
 	return mp_names_add(&profile->names, *guid, &(struct mp_function){.name = mp_shorten_function_name(name)});
 }
@@ -54,10 +54,10 @@ static struct mp_error *add_stack(struct mp_profile *profile, const mp_frame_id 
 	MP_TRY(check_is_heap(profile));
 	MP_TRY(mp_check_stack_limits(depth, 0));
 	if (!depth)
-		return mp_fail(MP_NOWHERE, "a call stack has no frames; give at least its leaf");
+		return mp_refuse("a call stack has no frames; give at least its leaf");
 	for (size_t i = 0; i < depth; i++)
 		if (frames[i] >= profile->stacks.frames.count)
-			return mp_fail(MP_NOWHERE, "this profile has no frame %u; add the frame first", frames[i]);
+			return mp_refuse("this profile has no frame %u; add the frame first", frames[i]);
 	// The frames may be part of one of the profile's own stacks, which adding moves.
 	MP_AUTO_FREE mp_u32_vec copy = {0};
 	MP_TRY(MP_APPEND(&copy, frames, depth));
@@ -75,7 +75,7 @@ static struct mp_error *record_for_site(struct mp_profile *profile, uint64_t fun
 {
 	MP_TRY(check_is_heap(profile));
 	if (stack >= mp_stack_count(&profile->stacks))
-		return mp_fail(MP_NOWHERE, "this profile has no call stack %u; add the stack first", stack);
+		return mp_refuse("this profile has no call stack %u; add the stack first", stack);
 	profile->origin.has_summary = false; // that of the file no longer holds
 	return mp_heap_record(&profile->heap, function, record);
 }
@@ -87,11 +87,11 @@ static struct mp_error *fill_block(const struct mpconv_counter *counters, size_t
 		const char *name = mpconv_metric_name(counters[i].metric);
 		unsigned metric = counters[i].metric - 1;
 		if (!name)
-			return mp_fail(MP_NOWHERE, "there is no metric %u; use 1 to %d", counters[i].metric, MP_METRIC_COUNT);
+			return mp_refuse("there is no metric %u; use 1 to %d", counters[i].metric, MP_METRIC_COUNT);
 		if (*schema & MP_SCHEMA_OF(metric))
-			return mp_fail(MP_NOWHERE, "a site has %s twice; give it once", name);
+			return mp_refuse("a site has %s twice; give it once", name);
 		if (counters[i].value > mp_metric_limit(metric))
-			return mp_fail(MP_NOWHERE, "%s holds at most %" PRIu64 "; split the site", name, mp_metric_limit(metric));
+			return mp_refuse("%s holds at most %" PRIu64 "; split the site", name, mp_metric_limit(metric));
 		*schema |= MP_SCHEMA_OF(metric);
 		block->value[metric] = counters[i].value;
 	}
@@ -125,7 +125,7 @@ static struct mp_error *add_call_site(struct mp_profile *profile, uint64_t funct
 	struct mp_heap_record *record;
 	struct mp_call_site site = {stack, (uint32_t)count, profile->heap.callees.count};
 	if (count > UINT32_MAX)
-		return mp_fail(MP_NOWHERE, "a call site has more than %u callees; split it", UINT32_MAX);
+		return mp_refuse("a call site has more than %u callees; split it", UINT32_MAX);
 	MP_TRY(record_for_site(profile, function, stack, &record));
 	MP_TRY(MP_RESERVE(&record->call_sites, record->call_sites.count + 1));
 	MP_TRY(MP_APPEND(&profile->heap.callees, callees, count));

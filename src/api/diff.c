@@ -1,3 +1,4 @@
+// Comparing two profiles.
 #include "diff/diff.h"
 #include "api/boundary.h"
 #include "model/view/profile_view.h"

@@ -12,6 +12,8 @@ libmpapi_a_SOURCES = \
 	%D%/merge.c \
 	%D%/verify.c \
 	%D%/walk.c
+# So that clean-up runs when a caller's C++ exception leaves a callback.
+libmpapi_a_CFLAGS = $(AM_CFLAGS) -fexceptions
 
 soname = libmpconv.so.1
 version_script = $(srcdir)/src/api/libmpconv.map
@@ -22,10 +24,12 @@ $(soname): $(libmpapi_a_OBJECTS) libmpcore.a $(version_script)
 	$(AM_V_CCLD)$(LINK) -shared -Wl,-soname,$@,--version-script,$(version_script),--as-needed \
 		$(libmpapi_a_OBJECTS) $(core_libs)
 
-# One object with the hidden names made local, so that they cannot clash with a user's.
+# One object with the hidden names made local, so that they cannot clash with a user's. It has to be machine code even
+# after -flto, and to have no groups, which a later link could swap for a user's.
 libmpconv.a: $(libmpapi_a_OBJECTS) libmpcore.a
-	$(AM_V_AR)$(CC) -r -nostdlib -o libmpconv.o $^
-	$(AM_V_at)$(OBJCOPY) --localize-hidden libmpconv.o && rm -f $@ && $(AR) crs $@ libmpconv.o
+	$(AM_V_AR)$(CC) $(filter -flto% -fuse-ld% -m% -O%,$(CFLAGS) $(LDFLAGS)) $(NATIVE_PARTIAL_LINK) -r -nostdlib \
+		-o libmpconv.o $^
+	$(AM_V_at)$(OBJCOPY) --localize-hidden --remove-section=.group libmpconv.o && rm -f $@ && $(AR) crs $@ libmpconv.o
 
 all-local: $(soname) libmpconv.a
 

@@ -1,3 +1,4 @@
+// Visiting a profile's frames, sites and contexts.
 #include "api/boundary.h"
 #include "model/view/profile_view.h"
 

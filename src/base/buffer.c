@@ -3,6 +3,7 @@
 #include "base/vec.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -21,24 +22,30 @@ struct mp_error *mp_buffer_error(const struct mp_buffer *buffer)
 	return buffer->failure ? mp_fail_errno(buffer->path, "write", buffer->failure) : NULL;
 }
 
-static void write_fully(struct mp_buffer *buffer, const char *bytes, size_t size)
+static void write_fully(struct mp_buffer *buffer, struct mp_str bytes)
 {
-	buffer->drained += size;
-	while (size && !buffer->failure) {
-		ssize_t written = write(buffer->fd, bytes, size);
-		if (written >= 0) {
-			bytes += written;
-			size -= (size_t)written;
-		} else if (errno != EINTR) {
+	MP_AUTO(mp_buffer) encoded = {0};
+	buffer->drained += bytes.size;
+	if (buffer->encode && !buffer->failure && (bytes.size || !buffer->drained)) {
+		buffer->encode(&encoded, bytes);
+		buffer->failure = encoded.failure;
+		bytes = mp_buffer_str(&encoded);
+	}
+	while (bytes.size && !buffer->failure) {
+		ssize_t written = write(buffer->fd, bytes.data, bytes.size);
+		if (written >= 0)
+			bytes = mp_str_after(bytes, (size_t)written);
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){buffer->fd, POLLOUT}, 1, -1);
+		else if (errno != EINTR)
 			buffer->failure = errno;
-		}
 	}
 }
 
 void mp_buffer_drain(struct mp_buffer *buffer)
 {
 	if (buffer->path) {
-		write_fully(buffer, buffer->data, buffer->size);
+		write_fully(buffer, mp_buffer_str(buffer));
 		buffer->size = 0;
 	}
 }
@@ -46,7 +53,8 @@ void mp_buffer_drain(struct mp_buffer *buffer)
 // One byte always stays free, for the NUL of mp_buffer_text.
 char *mp_buffer_make_room(struct mp_buffer *buffer, size_t size)
 {
-	mp_buffer_drain(buffer);
+	if (buffer->size)
+		mp_buffer_drain(buffer);
 	if (buffer->failure)
 		return NULL;
 	size_t needed = mp_saturating_add(buffer->size + 1, size), least = buffer->path ? FILE_CAPACITY : FIRST_CAPACITY;
@@ -70,8 +78,9 @@ const char *mp_buffer_text(struct mp_buffer *buffer)
 void mp_put_many_bytes(struct mp_buffer *buffer, const void *bytes, size_t size)
 {
 	if (buffer->path && size >= FILE_CAPACITY) {
-		mp_buffer_drain(buffer);
-		write_fully(buffer, bytes, size);
+		if (buffer->size)
+			mp_buffer_drain(buffer);
+		write_fully(buffer, (struct mp_str){bytes, size});
 		return;
 	}
 	char *room = size ? mp_buffer_room(buffer, size) : NULL;

@@ -3,11 +3,14 @@
 #include "base/vec.h"
 
 #define ZLIB_CONST
+#include <errno.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 enum { STEP_BYTES = 64 << 10, ZLIB_MOST_BYTES = 1 << 30, ZLIB_MEMORY_LEVEL = 8, ZSTD_LONGEST_WINDOW_LOG = 31 };
+
+enum { USUAL_GZIP_LEVEL = 6 };
 
 struct mp_inflater {
 	ZSTD_DStream *zstd; // NULL for zlib and gzip
@@ -45,7 +48,7 @@ static int zlib_step(z_stream *stream, int (*step)(z_stream *, int), int flush, 
 	return status;
 }
 
-static struct mp_error *put_zstd(struct mp_buffer *out, int level, struct mp_str plain)
+static struct mp_error *deflate_zstd(struct mp_buffer *out, int level, struct mp_str plain)
 {
 	size_t bound = ZSTD_compressBound(plain.size);
 	char *room = mp_buffer_room(out, bound);
@@ -61,7 +64,7 @@ static struct mp_error *put_zstd(struct mp_buffer *out, int level, struct mp_str
 struct mp_error *mp_deflate(struct mp_buffer *out, enum mp_codec codec, int level, struct mp_str plain)
 {
 	if (codec == MP_ZSTD)
-		return put_zstd(out, level, plain);
+		return deflate_zstd(out, level, plain);
 	z_stream stream = {0};
 	if (deflateInit2(&stream, level, Z_DEFLATED, window_bits(codec), ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		return mp_out_of_memory();
@@ -75,6 +78,29 @@ struct mp_error *mp_deflate(struct mp_buffer *out, enum mp_codec codec, int leve
 	}
 	deflateEnd(&stream);
 	return mp_buffer_error(out);
+}
+
+void mp_put_gzip(struct mp_buffer *out, struct mp_str plain)
+{
+	if (mp_deflate(out, MP_GZIP, USUAL_GZIP_LEVEL, plain))
+		out->failure = ENOMEM;
+}
+
+void mp_put_zstd(struct mp_buffer *out, struct mp_str plain)
+{
+	if (mp_deflate(out, MP_ZSTD, ZSTD_CLEVEL_DEFAULT, plain))
+		out->failure = ENOMEM;
+}
+
+struct mp_error *mp_check_expansion(uint64_t plain_size, uint64_t packed_size)
+{
+	enum { FREE_MIB = 128, GREATEST_RATIO = 200 };
+	if (plain_size <= FREE_MIB << 20 || plain_size / GREATEST_RATIO <= packed_size)
+		return NULL;
+	return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE,
+					  "the compressed data expands past the limit of %d MiB and %d times its size; if the file is "
+					  "sound, give it uncompressed",
+					  FREE_MIB, GREATEST_RATIO);
 }
 
 struct mp_error *mp_inflater_create(enum mp_codec codec, struct mp_inflater **inflater)

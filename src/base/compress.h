@@ -15,6 +15,12 @@ MP_MUST_USE struct mp_error *mp_deflate(struct mp_buffer *out, enum mp_codec cod
 MP_MUST_USE struct mp_error *mp_inflate(struct mp_buffer *out, enum mp_codec codec, struct mp_str packed,
 										uint64_t plain_size);
 
+/** Refuses to hold a great many bytes that came of very few. No real profile or binary compresses so well. */
+MP_MUST_USE struct mp_error *mp_check_expansion(uint64_t plain_size, uint64_t packed_size);
+/** Encoders for a buffer. Each call makes a stream, and streams in a row are one file. */
+void mp_put_gzip(struct mp_buffer *out, struct mp_str plain);
+void mp_put_zstd(struct mp_buffer *out, struct mp_str plain);
+
 /** A decoder of any number of streams in a row. */
 struct mp_inflater;
 

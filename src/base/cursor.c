@@ -120,3 +120,17 @@ void mp_cursor_seek(struct mp_cursor *cursor, uint64_t offset, const char *what)
 	else if (mp_cursor_ok(cursor))
 		cursor->at = cursor->origin + offset;
 }
+
+struct mp_error *mp_cursor_check_end(const struct mp_cursor *file, struct mp_log *log)
+{
+	const uint8_t *at = file->at;
+	while (at < file->end && !*at)
+		at++;
+	if (at == file->end)
+		return NULL;
+	return mp_tolerate(log, MP_RULE_TRAILING_BYTES,
+					   mp_fail(mp_cursor_place(file),
+							   "%zu bytes follow the last section; profiles are joined by 'mpconv merge', not by cat, "
+							   "so give it the separate files",
+							   mp_cursor_left(file)));
+}

@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/str.h"
 
 struct mp_cursor {
@@ -96,5 +97,8 @@ size_t mp_check_count(struct mp_cursor *cursor, uint64_t count, size_t item_size
 size_t mp_take_count(struct mp_cursor *cursor, size_t item_size, const char *plural);
 /** Moves to an offset from the origin. `what` names the part that should be there. */
 void mp_cursor_seek(struct mp_cursor *cursor, uint64_t offset, const char *what);
+
+/** Refuses anything but padding in the rest of a file, since it may be a second profile. */
+MP_MUST_USE struct mp_error *mp_cursor_check_end(const struct mp_cursor *file, struct mp_log *log);
 
 #endif

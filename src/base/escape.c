@@ -50,6 +50,11 @@ void mp_put_printable(struct mp_buffer *out, struct mp_str text)
 	mp_put_escaped(out, text, "", NULL);
 }
 
+void mp_put_printable_lines(struct mp_buffer *out, struct mp_str text)
+{
+	mp_put_escaped(out, text, "\n\t", mp_put_char);
+}
+
 void mp_put_json_string(struct mp_buffer *out, struct mp_str text)
 {
 	mp_put_char(out, '"');

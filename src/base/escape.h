@@ -6,6 +6,8 @@
 
 /** For a terminal or a line of a text file: controls, direction marks and invalid bytes become \xNN. */
 void mp_put_printable(struct mp_buffer *out, struct mp_str text);
+/** The same for many lines, whose line feeds and tabs stay. */
+void mp_put_printable_lines(struct mp_buffer *out, struct mp_str text);
 /** With its quotes. Invalid bytes become U+FFFD. Safe inside an HTML script element too. */
 void mp_put_json_string(struct mp_buffer *out, struct mp_str text);
 /** For the text or a quoted attribute of XML and HTML. */

@@ -2,49 +2,79 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAGIC_BYTES = 4 };
+#define UTF8_MARK "\xef\xbb\xbf"
+
+// The longest magic, byte-order mark and character.
+enum { MARK_BYTES = 4 };
+
+// What was read of a file that changed meanwhile may be a part of it, or parts of two.
+static struct mp_error *check_unchanged(const struct mp_input *input)
+{
+	struct stat now;
+	if (!input->file_size || fstat(input->fd, &now) != 0 ||
+		(input->file_offset == input->file_size && now.st_mtim.tv_sec == input->modified.tv_sec &&
+		 now.st_mtim.tv_nsec == input->modified.tv_nsec))
+		return NULL;
+	return mp_fail_as(MP_SYSTEM_FAILURE, MP_FILE(input->path),
+					  "the file changed while it was read; try again when its writer has finished");
+}
 
 static struct mp_error *read_file(struct mp_input *input, char *bytes, size_t room, size_t *size)
 {
-	ssize_t got = 0;
-	while (input->fd >= 0 && (got = read(input->fd, bytes, room)) < 0)
-		if (errno != EINTR)
+	ssize_t got;
+	while ((got = read(input->fd, bytes, room)) < 0) {
+		if (errno == EAGAIN)
+			poll(&(struct pollfd){input->fd, POLLIN}, 1, -1);
+		else if (errno != EINTR)
 			return mp_fail_errno(input->path, "read", errno);
+	}
 	*size = (size_t)got;
 	input->file_offset += *size;
 	mp_progress(input->log, input->path, input->file_offset, input->file_size);
-	return NULL;
-}
-
-static struct mp_error *read_packed(struct mp_input *input)
-{
-	input->packed_storage.size = 0;
-	char *room = mp_buffer_room(&input->packed_storage, MP_INPUT_STEP);
-	if (!room)
-		return mp_out_of_memory();
-	input->packed.data = room;
-	return read_file(input, room, MP_INPUT_STEP, &input->packed.size);
+	return got ? NULL : check_unchanged(input);
 }
 
 static struct mp_error *read_inflated(struct mp_input *input, char *bytes, size_t room, size_t *size)
 {
-	for (;;) {
-		struct mp_error *error = mp_inflater_run(input->inflater, &input->packed, bytes, room, size);
-		struct mp_place place = MP_BYTE(input->path, input->file_offset - input->packed.size);
-		if (error || *size)
-			return mp_error_locate(error, place);
-		if (input->packed.size)
-			continue;
-		MP_TRY(read_packed(input));
-		if (!input->packed.size && mp_inflater_between_streams(input->inflater))
-			return NULL;
-		if (!input->packed.size)
-			return mp_fail(place, "the compressed data stops early; the file is cut short, so copy or make it again");
+	struct mp_input *packed = input->inner;
+	struct mp_error *error = mp_check_expansion(input->storage.size, packed->offset);
+	while (!error && !*size) {
+		MP_TRY(mp_input_fill(packed, 1));
+		struct mp_str rest = packed->window;
+		// Tapes and block devices pad a file with zeros.
+		while (mp_inflater_between_streams(input->inflater) && rest.size && !rest.data[0])
+			rest = mp_str_after(rest, 1);
+		error = mp_inflater_run(input->inflater, &rest, bytes, room, size);
+		if (!error && !*size && !packed->window.size) {
+			if (mp_inflater_between_streams(input->inflater))
+				return NULL;
+			error =
+				mp_fail(MP_NOWHERE, "the compressed data stops early; the file is cut short, so copy or make it again");
+		}
+		mp_input_consume(packed, packed->window.size - rest.size);
 	}
+	return mp_error_locate(error, MP_BYTE(input->path, packed->offset));
+}
+
+static struct mp_error *read_decoded(struct mp_input *input, char *bytes, size_t room, size_t *size)
+{
+	struct mp_input *encoded = input->inner;
+	MP_TRY(mp_input_fill(encoded, MARK_BYTES));
+	char *from = (char *)encoded->window.data, *to = bytes;
+	size_t left = encoded->window.size;
+	iconv(input->decoder, &from, &left, &to, &room);
+	mp_input_consume(encoded, encoded->window.size - left);
+	*size = (size_t)(to - bytes);
+	if (*size || !left)
+		return NULL;
+	return mp_fail(MP_BYTE(input->path, encoded->offset),
+				   "its byte-order mark says that it is text %s, and here it is not; the file is cut short or damaged, "
+				   "so copy or save it again",
+				   input->oddity);
 }
 
 struct mp_error *mp_input_fill(struct mp_input *input, size_t size)
@@ -61,7 +91,9 @@ struct mp_error *mp_input_fill(struct mp_input *input, size_t size)
 		input->window = mp_buffer_str(storage);
 		if (!room)
 			return mp_out_of_memory();
-		MP_TRY((input->inflater ? read_inflated : read_file)(input, room, MP_INPUT_STEP, &got));
+		MP_TRY((input->inflater ? read_inflated
+				: input->inner  ? read_decoded
+								: read_file)(input, room, MP_INPUT_STEP, &got));
 		input->window.size = storage->size += got;
 		input->at_end = !got;
 	} while (storage->size < size && !input->at_end);
@@ -70,14 +102,6 @@ struct mp_error *mp_input_fill(struct mp_input *input, size_t size)
 
 struct mp_error *mp_input_fill_all(struct mp_input *input)
 {
-	if (input->is_plain_file && !input->at_end && input->file_offset < input->file_size) {
-		void *bytes = mmap(NULL, input->file_size, PROT_READ, MAP_PRIVATE, input->fd, 0);
-		if (bytes != MAP_FAILED) {
-			input->mapping = (struct mp_str){bytes, input->file_size};
-			input->window = mp_str_after(input->mapping, input->offset);
-			input->at_end = true;
-		}
-	}
 	return mp_input_fill(input, SIZE_MAX);
 }
 
@@ -98,44 +122,82 @@ struct mp_error *mp_input_skip(struct mp_input *input, uint64_t size)
 	return NULL;
 }
 
-struct mp_error *mp_input_check_lines(const struct mp_input *input)
+static void drop_utf8_mark(struct mp_input *input)
 {
-	struct mp_str rest = input->window;
-	if (mp_str_starts(rest, "\xff\xfe") || mp_str_starts(rest, "\xfe\xff"))
-		return mp_fail(MP_FILE(input->path), "this is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");
-	bool is_text = rest.size && !memchr(rest.data, 0, rest.size);
-	if (is_text && mp_str_find(mp_str_trim(mp_str_split(&rest, '\n')), "\r"))
-		return mp_fail(MP_LINE(input->path, 1),
-					   "lines end in a carriage return alone; convert the file with tr '\\r' '\\n'");
-	return NULL;
+	if (!mp_str_starts(input->window, UTF8_MARK))
+		return;
+	mp_input_consume(input, strlen(UTF8_MARK));
+	input->oddity = input->oddity ? input->oddity : "with a byte-order mark";
 }
 
 struct mp_error *mp_input_take_line(struct mp_input *input, size_t longest, struct mp_str *line)
 {
-	const char *end;
-	while (!(end = input->window.size ? memchr(input->window.data, '\n', input->window.size) : NULL) &&
-		   !input->at_end) {
-		if (input->window.size > longest)
-			return mp_fail(MP_NOWHERE, "the line is longer than the limit of %zu MiB", longest >> 20);
-		MP_TRY(mp_input_fill(input, MP_MIN(2 * input->window.size, longest) + 1));
+	struct mp_str rest;
+	for (;;) {
+		drop_utf8_mark(input); // files that were joined have one each
+		rest = input->window;
+		*line = mp_str_line(&rest);
+		if (rest.size || input->at_end)
+			break;
+		if (line->size > longest)
+			return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE, "the line is longer than the limit of %zu MiB", longest >> 20);
+		MP_TRY(mp_input_fill(input, MP_MAX(MP_MIN(2 * input->window.size, longest), input->window.size) + 1));
 	}
-	*line = (struct mp_str){input->window.data, end ? (size_t)(end - input->window.data) : input->window.size};
-	mp_input_consume(input, line->size + (end != NULL));
+	size_t size = input->window.size - rest.size;
+	if (size && input->window.data[size - 1] == '\r' && rest.size && !input->oddity)
+		input->oddity = "with CR alone for line ends";
+	mp_input_consume(input, size);
 	return NULL;
 }
 
-// Turns the bytes at hand into the start of the packed data, if that is what they are.
+// Makes what was the input the inner one of a new layer.
+static struct mp_error *add_layer(struct mp_input *input)
+{
+	struct mp_input *inner;
+	MP_TRY(MP_ALLOCATE(&inner, 1));
+	*inner = *input;
+	*input = (struct mp_input){inner->path, mp_str(""), .can_reopen = inner->can_reopen, .file_size = inner->file_size,
+							   .inner = inner};
+	return NULL;
+}
+
+// The one place where bytes become text. Without a mark they stay as they are.
+static struct mp_error *decode(struct mp_input *input)
+{
+	static const struct {
+		struct mp_str mark;
+		const char *words;
+	} encodings[] = {{{"\xff\xfe\0\0", 4}, "in UTF-32LE"},
+					 {{"\0\0\xfe\xff", 4}, "in UTF-32BE"},
+					 {{"\xff\xfe", 2}, "in UTF-16LE"},
+					 {{"\xfe\xff", 2}, "in UTF-16BE"}};
+	for (size_t i = 0; i < MP_COUNT(encodings); i++) {
+		struct mp_str mark = encodings[i].mark;
+		if (input->window.size < mark.size || memcmp(input->window.data, mark.data, mark.size) != 0)
+			continue;
+		MP_TRY(add_layer(input));
+		input->oddity = encodings[i].words;
+		iconv_t decoder = iconv_open("UTF-8", input->oddity + strlen("in "));
+		if ((intptr_t)decoder == -1)
+			return mp_fail_errno(input->path, "convert it to UTF-8", errno);
+		input->decoder = decoder;
+		MP_TRY(mp_input_fill(input, MARK_BYTES));
+		break;
+	}
+	drop_utf8_mark(input);
+	return NULL;
+}
+
 static struct mp_error *unwrap(struct mp_input *input)
 {
+	MP_TRY(mp_input_fill(input, MARK_BYTES));
 	enum mp_codec codec = mp_codec_of(input->window);
-	if (codec == MP_UNCOMPRESSED)
-		return NULL;
-	input->packed = input->window;
-	input->packed_storage = input->storage;
-	input->storage = (struct mp_buffer){0};
-	input->window = mp_str("");
-	input->is_plain_file = input->at_end = false;
-	return mp_inflater_create(codec, &input->inflater);
+	if (codec != MP_UNCOMPRESSED) {
+		MP_TRY(add_layer(input));
+		MP_TRY(mp_inflater_create(codec, &input->inflater));
+		MP_TRY(mp_input_fill(input, MARK_BYTES));
+	}
+	return decode(input);
 }
 
 struct mp_error *mp_input_open(struct mp_input *input, const char *path, const struct mp_log *log)
@@ -144,20 +206,19 @@ struct mp_error *mp_input_open(struct mp_input *input, const char *path, const s
 	*input = (struct mp_input){.path = is_dash ? "<stdin>" : path, .log = log};
 	input->fd = is_dash ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	input->owns_fd = !is_dash && input->fd >= 0;
-
 	struct stat status;
 	if (input->fd < 0 || fstat(input->fd, &status) != 0)
 		return mp_fail_errno(input->path, "open", errno);
 	input->is_plain_file = S_ISREG(status.st_mode) && lseek(input->fd, 0, SEEK_CUR) == 0;
+	input->can_reopen = input->is_plain_file && !is_dash;
 	input->file_size = input->is_plain_file ? (uint64_t)status.st_size : 0;
-	MP_TRY(mp_input_fill(input, MAGIC_BYTES));
+	input->modified = status.st_mtim;
 	return unwrap(input);
 }
 
 struct mp_error *mp_input_open_memory(struct mp_input *input, const char *name, struct mp_str bytes)
 {
-	*input = (struct mp_input){
-		.path = name, .window = bytes, .at_end = true, .fd = -1, .file_size = bytes.size, .file_offset = bytes.size};
+	*input = (struct mp_input){name, bytes, .at_end = true};
 	return unwrap(input);
 }
 
@@ -166,9 +227,8 @@ struct mp_error *mp_input_open_text(struct mp_input *input, const char *path)
 	MP_TRY(mp_input_open(input, path, NULL));
 	MP_TRY(mp_input_fill_all(input));
 	if (input->window.size && memchr(input->window.data, 0, input->window.size))
-		return mp_fail(MP_FILE(input->path), "this is UTF-16 or binary data; save it as UTF-8 text");
-	if (mp_str_starts(input->window, MP_BYTE_ORDER_MARK))
-		mp_input_consume(input, strlen(MP_BYTE_ORDER_MARK));
+		return mp_fail(MP_FILE(input->path),
+					   "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text");
 	return NULL;
 }
 
@@ -176,10 +236,12 @@ void mp_input_deinit(struct mp_input *input)
 {
 	if (input->owns_fd)
 		close(input->fd);
-	if (input->mapping.data)
-		munmap((void *)input->mapping.data, input->mapping.size);
+	if (input->inner)
+		mp_input_deinit(input->inner);
+	free(input->inner);
+	if (input->decoder)
+		iconv_close(input->decoder);
 	mp_inflater_destroy(input->inflater);
 	mp_buffer_deinit(&input->storage);
-	mp_buffer_deinit(&input->packed_storage);
 	*input = (struct mp_input){0};
 }

@@ -92,3 +92,10 @@ const char *mp_severity_name(enum mp_severity severity)
 	static const char *const names[] = {[MP_NOTE] = "note", [MP_WARNING] = "warning", [MP_ERROR] = "error"};
 	return names[severity];
 }
+
+struct mp_error *mp_log_repeat(struct mp_log *log, const struct mp_log *other)
+{
+	MP_EACH(finding, &other->findings)
+		MP_TRY(mp_report(log, finding->severity, finding->rule, finding->detail->place, "%s", finding->detail->cause));
+	return NULL;
+}

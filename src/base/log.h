@@ -45,6 +45,8 @@ MP_MUST_USE struct mp_error *mp_tolerate(struct mp_log *log, enum mp_rule_id rul
 
 /** Moves the findings of `other`, such as a thread's own log, to the end of `log`. */
 MP_MUST_USE struct mp_error *mp_log_absorb(struct mp_log *log, struct mp_log *other);
+/** Copies them, as from a log that is kept beside a cached result. */
+MP_MUST_USE struct mp_error *mp_log_repeat(struct mp_log *log, const struct mp_log *other);
 /** Drops the findings, and keeps the settings. */
 void mp_log_deinit(struct mp_log *log);
 

@@ -1,117 +1,99 @@
 #include "base/output.h"
 
+#include "base/vec.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_ATTEMPTS = 1000, MAX_LINKS = 40 };
+enum { MAX_LINKS = 40 };
 
-static bool is_standard_output(const struct stat *file)
+// The descriptor that a name such as /dev/fd/3 stands for, or -1.
+static int descriptor_named(const char *path)
 {
-	struct stat standard;
-	return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev && standard.st_ino == file->st_ino;
+	struct mp_str base = mp_base_name(mp_str(path));
+	char directory[PATH_MAX];
+	struct stat named, ours;
+	uint64_t number;
+	snprintf(directory, sizeof(directory), "%.*s.", (int)(base.data - path), path);
+	if (mp_parse_u64(base, 10, &number) != MP_NUMBER_OK || number > INT_MAX || stat(directory, &named) != 0)
+		return -1;
+	return stat("/proc/self/fd", &ours) == 0 && mp_same_file(&named, &ours) ? (int)number : -1;
 }
 
-static int directory_length(const char *path)
+// Renaming over a symbolic link would replace the link. realpath cannot serve: the target need not exist yet, and the
+// link of a descriptor must not be followed.
+static struct mp_error *follow_links(const char *path, char **target)
 {
-	return (int)(strlen(path) - mp_base_name(mp_str(path)).size);
-}
-
-// Renaming over a symbolic link would replace the link. realpath cannot serve: the target need not exist yet.
-static struct mp_error *follow_links(struct mp_output *output, const char *path)
-{
-	output->final_path = strdup(path);
-	for (int links = 0; output->final_path; links++) {
-		char target[PATH_MAX], *next;
-		ssize_t length = readlink(output->final_path, target, sizeof(target));
-		if (length <= 0)
+	*target = strdup(path);
+	for (int links = 0; *target; links++) {
+		char link[PATH_MAX], *next;
+		ssize_t length = readlink(*target, link, sizeof(link));
+		if (length <= 0 || descriptor_named(*target) >= 0)
 			return NULL;
 		if (links == MAX_LINKS)
 			return mp_fail_errno(path, "write", ELOOP);
-		int kept = target[0] == '/' ? 0 : directory_length(output->final_path);
-		if (asprintf(&next, "%.*s%.*s", kept, output->final_path, (int)length, target) < 0)
+		int kept = link[0] == '/' ? 0 : (int)(mp_base_name(mp_str(*target)).data - *target);
+		if (asprintf(&next, "%.*s%.*s", kept, *target, (int)length, link) < 0)
 			next = NULL;
-		free(output->final_path);
-		output->final_path = next;
+		free(*target);
+		*target = next;
 	}
 	return mp_out_of_memory();
 }
 
-// mkstemp cannot serve: it ignores the umask, which a library cannot read without changing it.
-static struct mp_error *create_temporary(struct mp_output *output, const char *path)
+static struct mp_error *use_descriptor(struct mp_output *output, int fd)
 {
-	int failure = EEXIST;
-	for (int attempt = 0; attempt < NAME_ATTEMPTS && failure == EEXIST; attempt++) {
-		char *name;
-		if (asprintf(&name, "%.*s.mpconv-%ld-%d.tmp", directory_length(output->final_path), output->final_path,
-					 (long)getpid(), attempt) < 0)
-			return mp_out_of_memory();
-		output->buffer.fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-		if (output->buffer.fd >= 0) {
-			output->temporary_path = name;
-			output->owns_fd = true;
-			return NULL;
-		}
-		failure = errno;
-		free(name);
-	}
-	return mp_fail_errno(path, "create a file in its directory", failure);
+	int flags = fcntl(fd, F_GETFL);
+	output->buffer.fd = fd;
+	if (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY)
+		return NULL;
+	return mp_fail_as(MP_SYSTEM_FAILURE, MP_FILE(output->buffer.path),
+					  "cannot write: descriptor %d is not open for writing; open it with %d>FILE, or name a file", fd,
+					  fd);
 }
 
 struct mp_error *mp_output_open(struct mp_output *output, const char *path)
 {
-	struct stat old;
 	bool is_dash = strcmp(path, "-") == 0;
-	bool exists = !is_dash && stat(path, &old) == 0;
+	*output = (struct mp_output){.buffer.path = is_dash ? "standard output" : path};
+	if (is_dash)
+		return use_descriptor(output, STDOUT_FILENO);
 
-	*output = (struct mp_output){.buffer = {.path = is_dash ? "standard output" : path, .fd = STDOUT_FILENO}};
-	if (is_dash || (exists && is_standard_output(&old)))
-		return NULL;
-	if (exists && !S_ISREG(old.st_mode)) {
-		output->buffer.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	MP_AUTO_FREE char *target = NULL;
+	MP_TRY(follow_links(path, &target));
+	if (descriptor_named(target) >= 0)
+		return use_descriptor(output, descriptor_named(target));
+	struct stat old, standard;
+	bool exists = stat(path, &old) == 0;
+	if (exists && fstat(STDOUT_FILENO, &standard) == 0 && mp_same_file(&old, &standard))
+		return use_descriptor(output, STDOUT_FILENO);
+	// Another process's descriptor may be open on a file that has no name to replace.
+	if (exists && (!S_ISREG(old.st_mode) || !old.st_nlink)) {
+		output->buffer.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (S_ISREG(old.st_mode) ? O_APPEND : 0));
 		output->owns_fd = output->buffer.fd >= 0;
 		return output->owns_fd ? NULL : mp_fail_errno(path, "write", errno);
 	}
-	MP_TRY(follow_links(output, path));
-	MP_TRY(create_temporary(output, path));
-	if (exists)
-		(void)fchmod(output->buffer.fd, old.st_mode & 0777); // some file systems have no modes
-	return NULL;
-}
-
-bool mp_output_is_terminal(const struct mp_output *output)
-{
-	return isatty(output->buffer.fd);
+	struct mp_error *error = mp_replacement_begin(&output->replacement, path, target);
+	target = NULL;
+	output->buffer.fd = output->replacement.fd;
+	return error;
 }
 
 struct mp_error *mp_output_commit(struct mp_output *output)
 {
 	mp_buffer_drain(&output->buffer);
 	MP_TRY(mp_buffer_error(&output->buffer));
-	if (output->owns_fd) {
-		output->owns_fd = false;
-		if (close(output->buffer.fd) != 0)
-			return mp_fail_errno(output->buffer.path, "write", errno);
-	}
-	if (output->temporary_path && rename(output->temporary_path, output->final_path) != 0)
-		return mp_fail_errno(output->buffer.path, "put the new file in place", errno);
-	free(output->temporary_path);
-	output->temporary_path = NULL;
-	return NULL;
+	return output->replacement.path ? mp_replacement_commit(&output->replacement, output->update) : NULL;
 }
 
 void mp_output_deinit(struct mp_output *output)
 {
 	if (output->owns_fd)
 		close(output->buffer.fd);
-	if (output->temporary_path)
-		unlink(output->temporary_path);
-	free(output->temporary_path);
-	free(output->final_path);
+	mp_replacement_deinit(&output->replacement);
 	mp_buffer_deinit(&output->buffer);
 	*output = (struct mp_output){0};
 }

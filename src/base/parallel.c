@@ -5,7 +5,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-enum { MAX_THREADS = 256 };
+// Walks of inlinees recurse, and musl gives a thread only 128 KiB of stack unless asked.
+enum { MAX_THREADS = 256, STACK_BYTES = 8 << 20 };
 
 struct loop {
 	mp_task *task;
@@ -55,11 +56,15 @@ struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, 
 
 	// If the system has no more threads to give, those that started do all the work.
 	unsigned started = 1;
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	for (; started < threads; started++) {
 		workers[started] = (struct worker){.loop = &loop, .number = started};
-		if (pthread_create(&workers[started].thread, NULL, work, &workers[started]) != 0)
+		if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]) != 0)
 			break;
 	}
+	pthread_attr_destroy(&attributes);
 	workers[0].loop = &loop;
 	work(&workers[0]);
 

@@ -15,6 +15,6 @@ struct mp_error *mp_check_rule_name(struct mp_str name)
 		mp_nearest_offer(&nearest, rule->name);
 	}
 	if (nearest.best)
-		return mp_fail(MP_NOWHERE, "there is no rule '%.*s'; did you mean '%s'?", MP_SHOW(name), nearest.best);
-	return mp_fail(MP_NOWHERE, "there is no rule '%.*s'; 'mpconv verify --list-rules' names them all", MP_SHOW(name));
+		return mp_refuse("there is no rule '%.*s'; did you mean '%s'?", MP_SHOW(name), nearest.best);
+	return mp_refuse("there is no rule '%.*s'; 'mpconv verify --list-rules' names them all", MP_SHOW(name));
 }

@@ -50,6 +50,28 @@ struct mp_str mp_str_split(struct mp_str *rest, char separator)
 	return head;
 }
 
+size_t mp_line_length(struct mp_str text)
+{
+	// In steps, or each line of a text with no line feeds would be a search of all of it.
+	enum { STEP = 256 };
+	for (size_t at = 0; at < text.size; at += STEP) {
+		size_t size = MP_MIN(text.size - at, STEP);
+		const char *start = text.data + at, *feed = memchr(start, '\n', size);
+		const char *carriage_return = memchr(start, '\r', feed ? (size_t)(feed - start) : size);
+		if (feed || carriage_return)
+			return (size_t)((carriage_return ? carriage_return : feed) - text.data);
+	}
+	return text.size;
+}
+
+struct mp_str mp_str_line(struct mp_str *rest)
+{
+	struct mp_str line = {rest->data, mp_line_length(*rest)};
+	*rest = mp_str_after(*rest, line.size);
+	*rest = mp_str_after(*rest, mp_str_starts(*rest, "\r\n") ? 2 : rest->size > 0);
+	return line;
+}
+
 struct mp_str mp_str_cut(struct mp_str str, size_t size)
 {
 	if (str.size <= size)

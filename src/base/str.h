@@ -11,8 +11,6 @@ struct mp_str {
 	size_t size;
 };
 
-#define MP_BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /** The two arguments of "%.*s", cut to a length that suits a message. */
 #define MP_SHOW(str) (int)MP_MIN((str).size, 200), (str).size ? (str).data : ""
 
@@ -63,6 +61,10 @@ size_t mp_count_line_feeds(struct mp_str text);
 struct mp_str mp_str_trim(struct mp_str str);
 /** Returns what precedes the first `separator`, or all of it, and leaves in `rest` what follows. */
 struct mp_str mp_str_split(struct mp_str *rest, char separator);
+/** The same for a line, which may end in LF, CR LF or CR. */
+struct mp_str mp_str_line(struct mp_str *rest);
+/** The length of the first line, without its end. */
+size_t mp_line_length(struct mp_str text);
 /** At most the first `size` bytes, without half a UTF-8 character at the end. */
 struct mp_str mp_str_cut(struct mp_str str, size_t size);
 struct mp_str mp_base_name(struct mp_str path);

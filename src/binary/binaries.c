@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-enum { MOST_LISTED = 8 };
+enum { MOST_LISTED = 8, MOST_KEPT_OPEN = 16 };
 
 static struct mp_error *keep(struct mp_binaries *binaries, struct mp_str text, struct mp_str *kept)
 {
@@ -74,10 +74,7 @@ static struct mp_error *add_if_binary(void *context, const char *path)
 		scan->found_one = true;
 		return add_image(scan->binaries, &image, false);
 	}
-	if (mp_error_is_out_of_memory(error))
-		return error;
-	mp_error_destroy(error);
-	return NULL;
+	return mp_only_out_of_memory(error);
 }
 
 struct mp_error *mp_binaries_add(struct mp_binaries *binaries, const char *path)
@@ -93,6 +90,26 @@ struct mp_error *mp_binaries_add(struct mp_binaries *binaries, const char *path)
 	MP_AUTO(mp_image) image = {0};
 	MP_TRY(mp_image_open(&image, path));
 	return add_image(binaries, &image, true);
+}
+
+struct mp_error *mp_binaries_add_found(struct mp_binaries *binaries, const char *path, struct mp_binary **binary)
+{
+	// Merely opening a device can act on it.
+	struct stat status;
+	MP_AUTO(mp_image) image = {0};
+	*binary = NULL;
+	if (path[0] != '/' || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	struct mp_error *error = mp_image_open(&image, path);
+	if (error)
+		return mp_only_out_of_memory(error);
+	*binary = mp_binaries_find(binaries, image.build_id);
+	if (*binary || !image.build_id.size || !image.has_code)
+		return NULL;
+	MP_TRY(add_image(binaries, &image, false));
+	*binary = mp_binaries_find(binaries, image.build_id);
+	(*binary)->is_found = true;
+	return NULL;
 }
 
 struct mp_error *mp_binaries_add_debug_dir(struct mp_binaries *binaries, const char *path)
@@ -123,21 +140,30 @@ void mp_binary_close(struct mp_binary *binary)
 {
 	if (binary->dwarf_path == binary->separate_debug.path)
 		binary->dwarf_path = NULL;
+	mp_symbol_map_deinit(&binary->symbols);
 	mp_symbolizer_destroy(binary->symbolizer);
 	binary->symbolizer = NULL;
 	mp_image_deinit(&binary->image);
 	mp_image_deinit(&binary->separate_debug);
 }
 
-struct mp_error *mp_each_binary(struct mp_binaries *binaries, mp_binary_visitor *visit, void *context)
+void mp_binary_release(struct mp_binaries *binaries, struct mp_binary *binary)
 {
-	MP_EACH(binary, &binaries->list) {
-		bool stays_open = (*binary)->is_named || (*binary)->image.path;
-		MP_TRY(visit(context, *binary));
-		if (!stays_open)
-			mp_binary_close(*binary);
+	if (!binary->stays_open && binaries->kept_open < MOST_KEPT_OPEN) {
+		binary->stays_open = true;
+		binaries->kept_open++;
 	}
-	return NULL;
+	if (!binary->stays_open)
+		mp_binary_close(binary);
+}
+
+static void forget_addresses(struct mp_known_addresses *known)
+{
+	mp_keys_deinit(&known->addresses);
+	MP_VEC_FREE(&known->chains);
+	mp_stacks_deinit(&known->stacks);
+	mp_names_deinit(&known->names);
+	mp_log_deinit(&known->warnings);
 }
 
 void mp_binaries_deinit(struct mp_binaries *binaries)
@@ -145,6 +171,7 @@ void mp_binaries_deinit(struct mp_binaries *binaries)
 	MP_EACH(binary, &binaries->list) {
 		mp_binary_close(*binary);
 		MP_VEC_FREE(&(*binary)->segments);
+		forget_addresses(&(*binary)->known);
 		free(*binary);
 	}
 	MP_VEC_FREE(&binaries->list);
@@ -193,23 +220,24 @@ static struct mp_error *find_dwarf(const struct mp_binaries *binaries, struct mp
 	return NULL;
 }
 
-static struct mp_error *no_dwarf(const struct mp_binary *binary, struct mp_buffer *tried)
+static struct mp_error *no_dwarf(const struct mp_binaries *binaries, const struct mp_binary *binary,
+								 struct mp_buffer *tried)
 {
 	if (mp_image_section(&binary->image, ".zdebug_info"))
 		return mp_fail(MP_FILE(binary->path), "its debug information is in the obsolete .zdebug form; run "
 											  "objcopy --decompress-debug-sections on it");
 	return mp_fail(MP_FILE(binary->path),
 				   "it has no debug information (it is stripped, or was built without -g), and %s%s; give the debug "
-				   "file with --binary or --debug-dir, or build with -gmlt -fdebug-info-for-profiling",
+				   "file with %s or --debug-dir, or build with -gmlt -fdebug-info-for-profiling",
 				   tried->size ? "we looked for its debug file at " : "no build id or debug link to find it by",
-				   mp_buffer_text(tried));
+				   mp_buffer_text(tried), binaries->debug_option ? binaries->debug_option : "--binary");
 }
 
 struct mp_error *mp_binary_debug_image(struct mp_binaries *binaries, struct mp_binary *binary, struct mp_image **image)
 {
 	MP_AUTO(mp_buffer) tried = {0};
 	MP_TRY(find_dwarf(binaries, binary, &tried, image));
-	return *image ? NULL : no_dwarf(binary, &tried);
+	return *image ? NULL : no_dwarf(binaries, binary, &tried);
 }
 
 struct mp_error *mp_binary_symbolizer(struct mp_binaries *binaries, struct mp_binary *binary, struct mp_log *log,
@@ -226,7 +254,7 @@ struct mp_error *mp_binary_symbolizer(struct mp_binaries *binaries, struct mp_bi
 		*symbolizer = binary->symbolizer;
 		return NULL;
 	}
-	struct mp_error *lack = no_dwarf(binary, &tried);
+	struct mp_error *lack = no_dwarf(binaries, binary, &tried);
 	if (binary->is_named || mp_error_is_out_of_memory(lack))
 		return lack;
 	struct mp_error *error = mp_warn(log, MP_RULE_NO_DEBUG_INFO, MP_NOWHERE, "%s", lack->message);

@@ -1,3 +1,4 @@
+// Completion for bash and zsh, from the tables of commands and options.
 #include "cli/generate.h"
 
 typedef void option_writer(struct mp_buffer *out, const struct mp_option *option, struct mp_str name);
@@ -25,7 +26,7 @@ static void put_bash_word(struct mp_buffer *out, MP_UNUSED const struct mp_optio
 
 static void put_bash_choice(struct mp_buffer *out, const struct mp_option *option, struct mp_str name)
 {
-	if (option->type != MP_OPTION_CHOICE)
+	if (!mp_option_has_words(option))
 		return;
 	mp_put_text(out, "\t\t[[ $previous == ");
 	mp_put_option_name(out, name);
@@ -76,7 +77,7 @@ static void put_zsh_option(struct mp_buffer *out, const struct mp_option *option
 	mp_put_text(out, has_value && name.size > 1 ? "=[" : "[");
 	put_zsh_description(out, option->help);
 	mp_put_char(out, ']');
-	if (option->type == MP_OPTION_CHOICE) {
+	if (mp_option_has_words(option)) {
 		mp_put_text(out, ":choice:(");
 		mp_put_option_words(out, option, " ");
 		mp_put_char(out, ')');

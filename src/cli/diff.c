@@ -1,38 +1,28 @@
+// diff: what changed between two releases.
 #include "output/diff.h"
-#include "cli/binaries.h"
 #include "cli/commands.h"
-#include "cli/thresholds.h"
-#include "cli/writing.h"
-#include "diff/exact.h"
-#include "jobs/inputs.h"
-#include "jobs/load_view.h"
-#include "symbolize/naming.h"
-
-enum { AS_TEXT, AS_JSON, AS_MARKDOWN, AS_HTML };
+#include "cli/job.h"
 
 /** --fail-on is a set of bits: one for each kind of change, and this one. */
 enum { ON_TOTAL = MP_CHANGE_KINDS, CONDITIONS };
 
 struct settings {
-	mp_text_list side_binaries[MP_SIDES];
-	struct mp_binary_settings binaries;
-	struct mp_write_settings write;
-	struct mp_threshold_settings thresholds;
+	struct mp_job job;
+	struct mp_read_settings sides[MP_SIDES]; // their binaries and lists
 	struct mp_diff_options diff;
-	const char *event;
 	mp_text_list fail_on;
 	uint64_t top;
-	int format;
 	bool is_exact;
 };
 
 #define FIELD(name) offsetof(struct settings, name)
 
+static const struct mp_option_group output_options = MP_OUTPUT_OPTIONS(
+	MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON) | MP_ONLY(MP_FORMAT_MARKDOWN) | MP_ONLY(MP_FORMAT_HTML), "text");
+
 static const struct mp_option_group result_options = {
 	"Result",
 	(const struct mp_option[]){
-		{"format", MP_OPTION_CHOICE, FIELD(format), "text|json|markdown|html",
-		 "How to write it. By default it follows the output's extension, or else is text."},
 		{"fail-on", MP_OPTION_LIST, FIELD(fail_on), "KINDS",
 		 "Exit with 1 on these, separated by commas: grown, shrunk, new, removed, flipped, total; or any."},
 		{"top", MP_OPTION_COUNT, FIELD(top), "N",
@@ -65,15 +55,15 @@ static const struct mp_option_group significance_options = {
 };
 
 static const struct mp_option_group input_options = {
-	"Input",
+	"The two sides",
 	(const struct mp_option[]){
-		{"before-binary", MP_OPTION_LIST, FIELD(side_binaries[MP_BEFORE]), "PATH",
+		{"before-binary", MP_OPTION_LIST, FIELD(sides[MP_BEFORE].binaries), "PATH",
 		 "As --binary, for the first side only."},
-		{"after-binary", MP_OPTION_LIST, FIELD(side_binaries[MP_AFTER]), "PATH",
+		{"after-binary", MP_OPTION_LIST, FIELD(sides[MP_AFTER].binaries), "PATH",
 		 "As --binary, for the second side only."},
-		MP_BINARY_OPTION(FIELD(binaries.paths)),
-		MP_DEBUG_DIR_OPTION(FIELD(binaries.debug_dirs)),
-		{"event", MP_OPTION_TEXT, FIELD(event), "NAME", "Use only this event of recordings that have several."},
+		{"before-files", MP_OPTION_LIST, FIELD(sides[MP_BEFORE].input_lists), "FILE",
+		 "Read the names of the first side's runs from FILE, one a line, in place of BEFORE."},
+		{"after-files", MP_OPTION_LIST, FIELD(sides[MP_AFTER].input_lists), "FILE", "The same in place of AFTER."},
 		{0},
 	},
 };
@@ -92,9 +82,9 @@ static struct mp_error *add_condition(struct mp_str word, unsigned *conditions)
 	*conditions |= named;
 	if (named)
 		return NULL;
-	return mp_fail(MP_NOWHERE,
-				   "--fail-on does not know '%.*s'; use any, or some of grown, shrunk, new, removed, flipped and total",
-				   MP_SHOW(word));
+	return mp_refuse(
+		"--fail-on does not know '%.*s'; use any, or some of grown, shrunk, new, removed, flipped and total",
+		MP_SHOW(word));
 }
 
 static struct mp_error *parse_conditions(const struct settings *settings, unsigned *conditions)
@@ -109,163 +99,143 @@ static struct mp_error *parse_conditions(const struct settings *settings, unsign
 	return NULL;
 }
 
-static int format_of(const struct mp_session *session, const struct settings *settings)
-{
-	static const char *const extensions[] = {".txt", ".json", ".md", ".html", NULL};
-	return mp_report_format(session, &settings->write, settings->format, extensions);
-}
-
 struct side {
+	const char *name;
 	struct mp_inputs inputs;
 	struct mp_binaries binaries;
-	struct mp_load_options options;
+	struct mp_sum_options options;
+	struct mp_sum sum;
 };
 
 static void side_deinit(struct side *side)
 {
-	mp_inputs_deinit(&side->inputs);
+	mp_sum_deinit(&side->sum);
 	mp_binaries_deinit(&side->binaries);
+	mp_inputs_deinit(&side->inputs);
 }
 
-static struct mp_error *open_side(struct side *side, struct mp_session *session, const struct settings *settings,
-								  enum mp_side which)
+// Takes the side's operand off `operands`, unless it has a list.
+static struct mp_error *gather_side(struct side *side, struct mp_session *session, struct settings *settings,
+									enum mp_side which, mp_text_list *operands)
 {
-	MP_AUTO_FREE mp_text_list paths = {0};
-	MP_TRY(MP_APPEND(&paths, settings->side_binaries[which].items, settings->side_binaries[which].count));
-	MP_TRY(MP_APPEND(&paths, settings->binaries.paths.items, settings->binaries.paths.count));
-	MP_TRY(mp_gather_binaries(&(struct mp_binary_settings){paths, settings->binaries.debug_dirs}, &side->binaries));
-	side->options =
-		(struct mp_load_options){.threads = session->threads, .binaries = &side->binaries, .event = settings->event};
-	return mp_inputs_add(&side->inputs, mp_str(session->arguments.operands.items[which]), 1, &session->log);
+	struct mp_read_settings *own = &settings->sides[which], read = settings->job.read;
+	const mp_text_list paths = {operands->items, !own->input_lists.count};
+	side->name = paths.count ? *operands->items++ : own->input_lists.items[0];
+	MP_TRY(mp_gather_inputs(session, &paths, own, &side->inputs));
+	MP_TRY(MP_APPEND(&own->binaries, read.binaries.items, read.binaries.count));
+	read.binaries = own->binaries;
+	side->options = (struct mp_sum_options){.goal = settings->is_exact ? MP_AS_PROFILE : MP_AS_RUNS,
+											settings->job.thresholds.given};
+	return mp_prepare_loading(session, &read, &side->binaries, &side->options.load);
 }
 
-static struct mp_error *load_runs(struct mp_runs *runs, struct mp_session *session, const struct settings *settings,
-								  enum mp_side which, const struct mp_thresholds *thresholds)
+static struct mp_error *load_side(struct side *side, enum mp_side which, struct mp_log *log)
 {
-	MP_AUTO(side) side = {0};
-	MP_TRY(open_side(&side, session, settings, which));
-	MP_EACH(file, &side.inputs.files) {
-		MP_AUTO(mp_view) view = {0};
-		MP_TRY(mp_load_view(&view, file->path, &side.options, thresholds, &session->log));
-		MP_TRY(mp_error_locate(mp_runs_add(runs, &view), MP_FILE(file->path)));
-	}
-	if (!runs->view.functions.unnamed)
+	MP_TRY(mp_merge_inputs(&side->sum, &side->inputs, &side->options, log));
+	const struct mp_labels *functions = &side->sum.runs.view.functions;
+	if (!functions->unnamed)
 		return NULL;
-	return mp_note(&session->log, MP_RULE_NO_NAMES, MP_FILE(session->arguments.operands.items[which]),
+	return mp_note(log, MP_RULE_NO_NAMES, MP_FILE(side->name),
 				   "%zu of %zu functions have no name, so they appear as GUIDs and may be blamed although they are the "
 				   "standard library's; give the program with --%s-binary",
-				   runs->view.functions.unnamed, runs->view.functions.list.count,
-				   which == MP_BEFORE ? "before" : "after");
+				   functions->unnamed, functions->list.count, which == MP_BEFORE ? "before" : "after");
 }
 
-static struct mp_error *compare(struct mp_session *session, const struct settings *settings)
+static struct mp_error *compare(struct mp_session *session, const struct settings *settings, unsigned conditions,
+								const struct side *before, const struct side *after, enum mp_format format,
+								struct mp_buffer *out)
 {
-	static struct mp_error *(*const printers[])(struct mp_buffer *, const struct mp_diff *,
-												const struct mp_diff_style *) = {[AS_TEXT] = mp_put_diff_text,
-																				 [AS_JSON] = mp_put_diff_json,
-																				 [AS_MARKDOWN] = mp_put_diff_markdown,
-																				 [AS_HTML] = mp_put_diff_html};
-	unsigned conditions;
-	struct mp_diff_options options = settings->diff;
-	MP_TRY(parse_conditions(settings, &conditions));
-	MP_TRY(mp_thresholds_of(&session->arguments, &settings->thresholds, &options.thresholds));
-
-	MP_AUTO(mp_runs) before = {0};
-	MP_AUTO(mp_runs) after = {0};
 	MP_AUTO(mp_diff) diff = {0};
-	MP_TRY(load_runs(&before, session, settings, MP_BEFORE, &options.thresholds));
-	MP_TRY(load_runs(&after, session, settings, MP_AFTER, &options.thresholds));
-	MP_TRY(mp_diff_runs(&diff, &before, &after, &options));
+	MP_TRY(mp_diff_runs(&diff, &before->sum.runs, &after->sum.runs, &settings->diff));
 	if (conditions == 1U << ON_TOTAL && diff.options.normalizes)
-		return mp_fail(MP_NOWHERE, "--fail-on total could never fail, since totals are not compared with --normalize "
-								   "or for CPU profiles; use --fail-on grown,new");
+		return mp_refuse("--fail-on total could never fail, since totals are not compared with --normalize "
+						 "or for CPU profiles; use --fail-on grown,new");
 	unsigned found = (unsigned)diff.total_grew << ON_TOTAL;
 	MP_EACH(change, &diff.changes)
 		found |= 1U << change->kind;
 	if (found & conditions)
 		session->status = MP_EXIT_FOUND;
 
-	MP_AUTO(mp_output) output = {0};
-	MP_TRY(mp_open_result(&output, settings->write.output, false));
-	const char *const *operands = session->arguments.operands.items;
-	struct mp_diff_style style = {.names = {operands[MP_BEFORE], operands[MP_AFTER]},
-								  .top = settings->top ? settings->top : SIZE_MAX,
-								  .has_color = mp_uses_color(session, output.buffer.fd)};
-	MP_TRY(printers[format_of(session, settings)](&output.buffer, &diff, &style));
-	return mp_output_commit(&output);
+	struct mp_diff_style style = {
+		{before->name, after->name}, settings->top ? settings->top : SIZE_MAX, mp_uses_color(session, out->fd)};
+	return mp_put_diff(out, &diff, format, &style);
 }
 
-static struct mp_error *load_whole(struct mp_profile *profile, struct mp_session *session,
-								   const struct settings *settings, enum mp_side which)
+static struct mp_error *compare_exactly(struct mp_session *session, const struct side *before, const struct side *after,
+										enum mp_format format, struct mp_buffer *out)
 {
-	MP_AUTO(side) side = {0};
-	MP_TRY(open_side(&side, session, settings, which));
-	if (side.inputs.files.count != 1)
-		return mp_fail(MP_FILE(session->arguments.operands.items[which]),
-					   "--exact compares two files, and here are %zu; name one, or combine them with 'mpconv merge'",
-					   side.inputs.files.count);
-	MP_TRY(mp_load_profile(profile, side.inputs.files.items[0].path, &side.options, &session->log));
-	return mp_name_functions(profile, &side.binaries, &session->log);
-}
-
-static struct mp_error *compare_exactly(struct mp_session *session, const struct settings *settings)
-{
-	int format = format_of(session, settings);
-	if (format != AS_TEXT && format != AS_JSON)
-		return mp_fail(MP_NOWHERE, "--exact writes text or JSON; choose one with --format");
-	MP_EACH_OPTION(option, &significance_options)
-		if (mp_option_given(&session->arguments, option->names))
-			return mp_fail(MP_NOWHERE, "--exact tolerates nothing; leave out either it or --%s", option->names);
-
-	MP_AUTO(mp_profile) before = {0};
-	MP_AUTO(mp_profile) after = {0};
 	MP_AUTO(mp_exact_diff) diff = {0};
-	MP_TRY(load_whole(&before, session, settings, MP_BEFORE));
-	MP_TRY(load_whole(&after, session, settings, MP_AFTER));
-	MP_TRY(mp_diff_exactly(&diff, &before, &after));
+	MP_TRY(mp_diff_exactly(&diff, &before->sum.total.profile, &after->sum.total.profile));
 	if (diff.differences.count)
 		session->status = MP_EXIT_FOUND;
+	return format == MP_FORMAT_JSON ? mp_put_exact_json(out, &diff)
+									: mp_put_exact_text(out, &diff, mp_uses_color(session, out->fd));
+}
 
-	MP_AUTO(mp_output) output = {0};
-	MP_TRY(mp_open_result(&output, settings->write.output, false));
-	if (format == AS_JSON)
-		MP_TRY(mp_put_exact_json(&output.buffer, &diff));
-	else
-		MP_TRY(mp_put_exact_text(&output.buffer, &diff, mp_uses_color(session, output.buffer.fd)));
-	return mp_output_commit(&output);
+static struct mp_error *settle(struct settings *settings, const struct mp_arguments *arguments)
+{
+	size_t sides = arguments->operands.count;
+	MP_EACH_SIDE(side)
+		sides += settings->sides[side].input_lists.count > 0;
+	if (sides != MP_SIDES)
+		return mp_refuse("diff takes two inputs, BEFORE and AFTER, not %zu; for several runs of a side, name their "
+						 "directory, or list them for --before-files or --after-files",
+						 sides);
+	MP_TRY(mp_settle_thresholds(&settings->job.thresholds, arguments));
+	settings->diff.thresholds = settings->job.thresholds.settled;
+	if (!settings->is_exact)
+		return NULL;
+	settings->job.write.only = MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON);
+	MP_EACH_OPTION(option, &significance_options)
+		if (mp_option_given(arguments, option->names))
+			return mp_refuse("--exact tolerates nothing; leave out either it or --%s", option->names);
+	return NULL;
 }
 
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
-	const struct settings *settings = untyped;
-	const mp_text_list *operands = &session->arguments.operands;
-	if (operands->count != MP_SIDES)
-		return mp_fail(
-			MP_NOWHERE,
-			"diff takes two inputs, BEFORE and AFTER, not %zu; for several runs of a side, name their directory",
-			operands->count);
-	if (strcmp(operands->items[MP_BEFORE], "-") == 0 && strcmp(operands->items[MP_AFTER], "-") == 0)
-		return mp_fail(MP_NOWHERE, "standard input can be only one of the sides; name a file for the other");
-	MP_TRY(mp_check_result(&settings->write));
-	return settings->is_exact ? compare_exactly(session, settings) : compare(session, settings);
+	struct settings *settings = untyped;
+	unsigned conditions;
+	MP_TRY(settle(settings, &session->arguments));
+	MP_TRY(parse_conditions(settings, &conditions));
+	MP_TRY(mp_plan_output(session, &settings->job.write));
+
+	MP_AUTO(side) before = {0};
+	MP_AUTO(side) after = {0};
+	mp_text_list operands = session->arguments.operands;
+	MP_TRY(gather_side(&before, session, settings, MP_BEFORE, &operands));
+	after.inputs.uses_standard_input = before.inputs.uses_standard_input;
+	MP_TRY(gather_side(&after, session, settings, MP_AFTER, &operands));
+	MP_TRY(load_side(&before, MP_BEFORE, &session->log));
+	MP_TRY(load_side(&after, MP_AFTER, &session->log));
+
+	MP_AUTO(mp_output) output = {0};
+	enum mp_format format;
+	MP_TRY(mp_begin_output(session, before.sum.formats | after.sum.formats, MP_HOLDS_REPORT, &format, &output));
+	MP_TRY(settings->is_exact ? compare_exactly(session, &before, &after, format, &output.buffer)
+							  : compare(session, settings, conditions, &before, &after, format, &output.buffer));
+	return mp_output_commit(&output);
 }
 
 const struct mp_command mp_diff_command = {
 	.name = "diff",
 	.summary = "Say what changed between two releases, and which function to look at",
 	.usage = "BEFORE AFTER [--fail-on KINDS] [OPTION]...",
-	.description = "Compares heap profiles, sample profiles or perf recordings. Each side is a file or a directory of "
-				   "runs, whose spread then shows the noise. Moved lines, renamed functions and added or removed "
-				   "frames are no change, and contexts that changed for one cause are one entry.\n"
-				   "CPU profiles are compared by their shares of the total, with sampling error as the noise.",
+	.description =
+		"Compares heap profiles, sample profiles or perf recordings. Each side is a file, or a directory or a list of "
+		"runs, whose spread then shows the noise. Moved lines, renamed functions and added or removed "
+		"frames are no change, and contexts that changed for one cause are one entry.\n"
+		"CPU profiles are compared by their shares of the total, with sampling error as the noise.",
 	.examples = "mpconv diff v1.profdata v2.profdata --fail-on grown,new,total\n"
 				"mpconv diff v1/runs v2/runs --before-binary v1/app --after-binary v2/app -o diff.html\n"
 				"mpconv diff --exact app.yaml app.profdata",
 	.options = (const struct mp_option_use[]){{&result_options, 0},
 											  {&significance_options, 0},
-											  {&mp_output_options, FIELD(write)},
+											  {&output_options, MP_JOB_WRITE},
 											  {&input_options, 0},
-											  {&mp_threshold_options, FIELD(thresholds)},
+											  {&mp_read_options, MP_JOB_READ},
+											  {&mp_threshold_options, FIELD(job.thresholds)},
+											  MP_JOB_RECORDING_OPTIONS,
 											  {0}},
 	.settings_size = sizeof(struct settings),
 	.default_settings = &(const struct settings){.diff = {MP_DIFF_DEFAULTS}, .top = 20},

@@ -45,15 +45,16 @@ const struct mp_option_group mp_finishing_options = {
 		 "Take mutually recursive functions along their most frequent calls (default: on)."},
 		{0},
 	},
+	&(const struct mp_option_scope){.outputs = MP_ALL_WITH(MP_HOLDS_SAMPLES)},
 };
 
 struct mp_error *mp_settle_finish_options(struct mp_finish_options *options, const struct mp_arguments *arguments)
 {
 	if (options->hot_cutoff > MP_COLD_CUTOFF || options->cold_cutoff > MP_COLD_CUTOFF)
-		return mp_fail(MP_NOWHERE, "--profile-summary-cutoff-%s counts millionths; give at most %d",
-					   options->hot_cutoff > MP_COLD_CUTOFF ? "hot" : "cold", MP_COLD_CUTOFF);
+		return mp_refuse("--profile-summary-cutoff-%s counts millionths; give at most %d",
+						 options->hot_cutoff > MP_COLD_CUTOFF ? "hot" : "cold", MP_COLD_CUTOFF);
 	if (!options->cold_context_depth)
-		return mp_fail(MP_NOWHERE, "--csprof-max-cold-context-depth counts the leaf too; give 1 or more");
+		return mp_refuse("--csprof-max-cold-context-depth counts the leaf too; give 1 or more");
 	if (!mp_option_given(arguments, "csprof-merge-cold-context"))
 		options->merges_cold = !options->preinlines;
 	return NULL;

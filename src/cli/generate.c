@@ -12,11 +12,11 @@ static struct mp_error *run(struct mp_session *session, MP_UNUSED void *settings
 		if (strcmp(operands->items[0], products[i].name) != 0)
 			continue;
 		MP_AUTO(mp_output) output = {0};
-		MP_TRY(mp_open_result(&output, NULL, false));
+		MP_TRY(mp_output_open(&output, "-"));
 		products[i].put(&output.buffer);
 		return mp_output_commit(&output);
 	}
-	return mp_fail(MP_NOWHERE, "say what to generate: man, bash or zsh");
+	return mp_refuse("say what to generate: man, bash or zsh");
 }
 
 const struct mp_command mp_generate_command = {

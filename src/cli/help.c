@@ -4,7 +4,10 @@ enum { WIDTH = 100, HELP_COLUMN = 32 };
 
 const char mp_common_rules[] =
 	"Inputs are recognised by content and may be gzip or zstd data. A directory stands for the profiles in it, '-' for "
-	"standard input or output, and @FILE for the arguments in FILE. An output file appears whole or not at all.\n"
+	"standard input or output, and @FILE for the arguments in FILE. A file that is reached twice counts once, unless "
+	"you name it twice.\n"
+	"An output's format follows --to, or else its extension; a further .gz or .zst compresses it. An output file "
+	"appears whole or not at all, and replaces an input only with a profile of the same kind.\n"
 	"Exit status: 0 done, 1 a check found something, 2 the job could not be done.\n"
 	"'mpconv COMMAND --help' describes a command, and 'mpconv --version' gives the version.";
 
@@ -49,7 +52,7 @@ void mp_put_option_synopsis(struct mp_buffer *out, const struct mp_option *optio
 void mp_put_option_help(struct mp_buffer *out, const struct mp_option *option)
 {
 	mp_put_text(out, option->help);
-	if (option->word) {
+	if (option->word || option->formats) {
 		mp_put_text(out, " One of: ");
 		mp_put_option_words(out, option, ", ");
 		mp_put_char(out, '.');

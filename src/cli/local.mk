@@ -1,12 +1,12 @@
 mpconv_SOURCES += \
-	%D%/binaries.c %D%/binaries.h \
 	%D%/commands.c %D%/commands.h \
 	%D%/completion.c \
-	%D%/convert.c %D%/convert.h \
+	%D%/convert.c \
 	%D%/diff.c \
 	%D%/finishing.c %D%/finishing.h \
 	%D%/generate.c %D%/generate.h \
 	%D%/help.c %D%/help.h \
+	%D%/job.c %D%/job.h \
 	%D%/main.c \
 	%D%/manual.c \
 	%D%/merge.c \
@@ -16,16 +16,11 @@ mpconv_SOURCES += \
 	%D%/progress.c %D%/progress.h \
 	%D%/reading.c %D%/reading.h \
 	%D%/response_files.c %D%/response_files.h \
+	%D%/scopes.c %D%/scopes.h \
 	%D%/session.c %D%/session.h \
-	%D%/show.c %D%/show.h \
-	%D%/show_facts.c \
-	%D%/show_json.c \
-	%D%/show_text.c \
+	%D%/show.c \
 	%D%/thresholds.c %D%/thresholds.h \
-	%D%/verify.c %D%/verify.h \
-	%D%/verify_ci.c \
-	%D%/verify_json.c \
-	%D%/verify_text.c \
+	%D%/verify.c \
 	%D%/writing.c %D%/writing.h
 
 # Made by the program itself, from its tables of options.

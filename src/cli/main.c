@@ -1,3 +1,4 @@
+// Finds the command, parses its options and runs it.
 #include "cli/help.h"
 #include "cli/response_files.h"
 
@@ -20,15 +21,15 @@ static struct mp_error *find_command(const char *name, const struct mp_command *
 		mp_nearest_offer(&nearest, (*command)->name);
 	}
 	if (nearest.best)
-		return mp_fail(MP_NOWHERE, "unknown command '%s'; did you mean %s?", name, nearest.best);
-	return mp_fail(MP_NOWHERE, "unknown command '%s'; 'mpconv --help' lists the commands", name);
+		return mp_refuse("unknown command '%s'; did you mean %s?", name, nearest.best);
+	return mp_refuse("unknown command '%s'; 'mpconv --help' lists the commands", name);
 }
 
 // With no command, the overview.
 static struct mp_error *print_help(const struct mp_command *command)
 {
 	MP_AUTO(mp_output) output = {0};
-	MP_TRY(mp_open_result(&output, NULL, false));
+	MP_TRY(mp_output_open(&output, "-"));
 	if (command)
 		mp_put_command_help(&output.buffer, command);
 	else
@@ -39,7 +40,7 @@ static struct mp_error *print_help(const struct mp_command *command)
 static struct mp_error *print_version(void)
 {
 	MP_AUTO(mp_output) output = {0};
-	MP_TRY(mp_open_result(&output, NULL, false));
+	MP_TRY(mp_output_open(&output, "-"));
 	mp_put_text(&output.buffer, PACKAGE_STRING "\n");
 	return mp_output_commit(&output);
 }
@@ -66,10 +67,13 @@ static struct mp_error *run_command(struct mp_session *session, struct command_l
 
 static struct mp_error *run(struct mp_session *session, struct command_line *line, int argc, char **argv)
 {
+	session->is_llvm_profgen = argc && mp_str_find(mp_base_name(mp_str(argv[0])), "llvm-profgen");
+	if (session->is_llvm_profgen)
+		MP_TRY(MP_PUSH(&line->words, mp_profgen_command.name));
 	for (int i = 1; i < argc; i++)
-		MP_TRY(mp_expand_word(&line->words, &line->storage, argv[i]));
+		MP_TRY(mp_expand_word(&line->words, &session->response_files, &line->storage, argv[i]));
 	if (!line->words.count)
-		return mp_fail(MP_NOWHERE, "no command is given; 'mpconv --help' lists them");
+		return mp_refuse("no command is given; 'mpconv --help' lists them");
 
 	const char *first = line->words.items[0], *bare = first + strspn(first, "-");
 	const struct mp_command *command = NULL;

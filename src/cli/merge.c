@@ -1,36 +1,37 @@
-#include "jobs/merge.h"
+// merge: adds up the profiles of many runs.
+#include "base/escape.h"
 #include "cli/commands.h"
-#include "cli/reading.h"
-#include "cli/thresholds.h"
-#include "cli/writing.h"
-#include "formats/unsymbolized/unsymbolized.h"
+#include "cli/job.h"
+
+#include <inttypes.h>
+#include <unistd.h>
 
 enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, ONLY_WARN };
 
 struct settings {
-	struct mp_read_settings read;
-	struct mp_write_settings write;
-	struct mp_threshold_settings threshold_options;
-	struct mp_thresholds thresholds;
-	bool keeps_going;
+	struct mp_job job;
+	bool keeps_going, is_dry_run;
 	int failure_mode;
-	const char *counters;
 	bool expects_samples, writes_text, writes_extbinary;
 };
 
 #define FIELD(name) offsetof(struct settings, name)
 
+static const struct mp_option_group output_options = MP_OUTPUT_OPTIONS(
+	MP_PROFILE_FORMATS | MP_ALL_WITH(MP_HOLDS_COUNTERS) | MP_ALL_WITH(MP_HOLDS_VIEW), MP_USUAL_PROFILE_FORMAT);
+
 static const struct mp_option_group merge_options = {
 	"Merging",
 	(const struct mp_option[]){
-		{"weighted-input", MP_OPTION_LIST, FIELD(read.weighted_inputs), "WEIGHT,FILE",
-		 "An input that counts WEIGHT times. A line of --input-files may have this form too."},
 		{"keep-going", MP_OPTION_FLAG, FIELD(keeps_going), NULL,
 		 "Skip the inputs that cannot be read, naming each. Fail only if none is left."},
 		{"failure-mode", MP_OPTION_CHOICE, FIELD(failure_mode), "any|all|warn",
 		 "As in llvm-profdata: 'all' and 'warn' mean --keep-going."},
-		{"counters", MP_OPTION_TEXT, FIELD(counters), "FILE",
-		 "Take the PGO counters from this indexed file, in place of any that the inputs have."},
+		{"dry-run", MP_OPTION_FLAG, FIELD(is_dry_run), NULL,
+		 "Only check the inputs and the output, and print each file that would be read as a line of --input-files."},
+		{"counters", MP_OPTION_TEXT, FIELD(job.sum.pgo_counters), "FILE",
+		 "Take the PGO counters from this indexed file, in place of any that the inputs have.",
+		 .scope = &(const struct mp_option_scope){MP_ALL_WITH(MP_HOLDS_HEAP), MP_ONLY(MP_FORMAT_INDEXED), true}},
 		{0},
 	},
 };
@@ -39,63 +40,42 @@ static const struct mp_option_group sample_options = {
 	"llvm-profdata's spellings for sample profiles",
 	(const struct mp_option[]){
 		{"sample", MP_OPTION_FLAG, FIELD(expects_samples), NULL,
-		 "Refuse heap profiles. The kind is otherwise told from the inputs."},
-		{"text", MP_OPTION_FLAG, FIELD(writes_text), NULL, "The same as --to sample-text."},
-		{"extbinary", MP_OPTION_FLAG, FIELD(writes_extbinary), NULL, "The same as --to sample-extbinary."},
+		 "Refuse heap profiles. The kind is otherwise told from the inputs.",
+		 .scope = &(const struct mp_option_scope){MP_ALL_WITH(MP_HOLDS_SAMPLES) | MP_ALL_WITH(MP_HOLDS_COUNTERS),
+												  .is_binding = true}},
+		{"text", MP_OPTION_FLAG, FIELD(writes_text), NULL, "The same as --to text."},
+		{"extbinary", MP_OPTION_FLAG, FIELD(writes_extbinary), NULL, "The same as --to extbinary."},
 		{0},
 	},
 };
 
-static struct mp_error *settle_format(struct settings *settings)
+static struct mp_error *list_inputs(struct mp_session *session, struct mp_job *job)
 {
-	if (settings->writes_text + settings->writes_extbinary + (settings->write.format != MP_FORMAT_UNKNOWN) > 1)
-		return mp_fail(MP_NOWHERE, "--text, --extbinary and --to each choose the format; give one of them");
-	if (settings->writes_text)
-		settings->write.format = MP_FORMAT_SAMPLE_TEXT;
-	if (settings->writes_extbinary)
-		settings->write.format = MP_FORMAT_SAMPLE_EXTBINARY;
-	return NULL;
-}
-
-static struct mp_error *write_address_counters(const struct settings *settings, const struct mp_counters *counters)
-{
-	const struct mp_extbinary_options *extbinary = &settings->write.save.extbinary;
-	enum mp_format asked = mp_asked_format(&settings->write);
-	bool asks_for_text = settings->writes_text || (!settings->write.format && asked == MP_FORMAT_SAMPLE_TEXT);
-	if ((asked && !asks_for_text) || extbinary->uses_md5 || extbinary->compresses)
-		return mp_fail(MP_NOWHERE, "unsymbolized profiles add up to another one, which is always text; leave out the "
-								   "format or the output's extension, and give the result to 'mpconv profgen'");
 	MP_AUTO(mp_output) output = {0};
-	MP_TRY(mp_open_result(&output, settings->write.output, false));
-	MP_TRY(mp_unsymbolized_write(counters, 0, &output.buffer));
+	MP_TRY(mp_job_begin(session, job));
+	MP_TRY(mp_output_open(&output, "-"));
+	output.buffer.encode = isatty(output.buffer.fd) ? mp_put_printable_lines : NULL;
+	MP_EACH(file, &session->inputs.files) {
+		struct mp_str path = mp_str(file->path);
+		if (mp_line_length(path) < path.size || mp_str_trim(path).size < path.size)
+			return mp_fail(MP_FILE(file->path),
+						   "a list cannot hold a name with a line end in it, or a blank at its end; rename the file");
+		mp_printf(&output.buffer, "%" PRIu64 ",%s\n", file->weight, file->path);
+	}
 	return mp_output_commit(&output);
 }
 
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct settings *settings = untyped;
-	MP_AUTO(mp_inputs) inputs = {0};
-	MP_TRY(mp_gather_inputs(session, &settings->read, &inputs));
-	MP_TRY(settle_format(settings));
-	MP_TRY(mp_thresholds_of(&session->arguments, &settings->threshold_options, &settings->thresholds));
-	settings->write.save.thresholds = &settings->thresholds;
-	MP_TRY(mp_refuse_output_among_inputs(settings->write.output, &inputs));
-	MP_TRY(mp_check_result(&settings->write));
-
-	MP_AUTO(mp_counters) address_counters = {0};
-	struct mp_merge_options options = {
-		.load = mp_load_options_of(session, &settings->read),
-		.keeps_going = settings->keeps_going || settings->failure_mode != FAIL_ON_ANY,
-		.counters = settings->counters,
-		.address_counters = &address_counters,
-	};
-	static struct mp_profile profile; // left to the end of the process, which is quicker than freeing each part
-	MP_TRY(mp_merge_files(&profile, &inputs, &options, &session->log));
-	if (mp_stack_count(&address_counters.contexts))
-		return write_address_counters(settings, &address_counters);
-	if (settings->expects_samples && profile.kind == MP_HEAP_PROFILE)
-		return mp_fail(MP_NOWHERE, "the inputs are heap profiles; leave out --sample");
-	return mp_write_result(session, &settings->write, &profile);
+	struct mp_job *job = &settings->job;
+	if (settings->writes_text + settings->writes_extbinary + (job->write.asked != 0) > 1)
+		return mp_refuse("--text, --extbinary and --to each choose the format; give one of them");
+	if (settings->writes_text || settings->writes_extbinary)
+		job->write.asked = mp_formats_named(settings->writes_text ? "text" : "extbinary");
+	session->inputs.keeps_going = settings->keeps_going || settings->failure_mode != FAIL_ON_ANY;
+	job->sum.merges_one = true;
+	return settings->is_dry_run ? list_inputs(session, job) : mp_job_convert(session, job);
 }
 
 const struct mp_command mp_merge_command = {
@@ -115,16 +95,12 @@ const struct mp_command mp_merge_command = {
 				"mpconv merge runs/ --binary bin/ --keep-going -o fleet.profdata\n"
 				"mpconv merge --weighted-input=3,peak.profdata night.profdata -o app.profdata\n"
 				"mpconv merge --sample monday.prof tuesday.prof --use-md5 -o app.prof",
-	.options = (const struct mp_option_use[]){{&mp_output_options, FIELD(write)},
+	.options = (const struct mp_option_use[]){{&output_options, MP_JOB_WRITE},
 											  {&merge_options, 0},
-											  {&mp_format_options, FIELD(write)},
-											  {&mp_indexed_options, FIELD(write)},
-											  {&mp_yaml_options, FIELD(write)},
-											  {&mp_extbinary_options, FIELD(write)},
-											  {&mp_export_options, FIELD(write)},
-											  {&mp_threshold_options, FIELD(threshold_options)},
+											  MP_JOB_FORMAT_OPTIONS,
 											  {&sample_options, 0},
-											  {&mp_read_options, FIELD(read)},
+											  MP_JOB_INPUT_OPTIONS,
+											  MP_JOB_RECORDING_OPTIONS,
 											  {0}},
 	.settings_size = sizeof(struct settings),
 	.run = run,

@@ -20,6 +20,12 @@ static bool has_name(const struct mp_option *option, struct mp_str name)
 
 bool mp_option_word(const struct mp_option *option, size_t number, struct mp_str *word)
 {
+	if (option->type == MP_OPTION_FORMAT) {
+		bool is_offered = number < MP_FORMAT_COUNT && mp_formats[number].is_written &&
+						  mp_set_has(option->formats, (enum mp_format)number);
+		*word = mp_str(is_offered ? mp_formats[number].name : "");
+		return number < MP_FORMAT_COUNT;
+	}
 	if (option->word) {
 		*word = mp_str(option->word(number));
 		return word->data != NULL;
@@ -52,7 +58,7 @@ void mp_put_option_name(struct mp_buffer *out, struct mp_str name)
 
 static struct mp_error *wrong_value(const struct mp_option *option, const char *value, const char *wanted)
 {
-	return mp_fail(MP_NOWHERE, "--%.*s takes %s, not '%s'", MP_SHOW(main_name(option)), wanted, value);
+	return mp_refuse("--%.*s takes %s, not '%s'", MP_SHOW(main_name(option)), wanted, value);
 }
 
 static bool means_on(const char *value)
@@ -99,6 +105,14 @@ static struct mp_error *set_real(const struct mp_option *option, const char *val
 	return NULL;
 }
 
+static struct mp_error *wrong_word(const struct mp_option *option, const char *value)
+{
+	MP_AUTO(mp_buffer) wanted = {0};
+	mp_put_text(&wanted, "one of ");
+	mp_put_option_words(&wanted, option, ", ");
+	return wrong_value(option, value, mp_buffer_text(&wanted));
+}
+
 static struct mp_error *set_choice(const struct mp_option *option, const char *value, int *field)
 {
 	struct mp_str word;
@@ -108,10 +122,16 @@ static struct mp_error *set_choice(const struct mp_option *option, const char *v
 			return NULL;
 		}
 	}
-	MP_AUTO(mp_buffer) wanted = {0};
-	mp_put_text(&wanted, "one of ");
-	mp_put_option_words(&wanted, option, ", ");
-	return wrong_value(option, value, mp_buffer_text(&wanted));
+	return wrong_word(option, value);
+}
+
+static struct mp_error *set_format(const struct mp_option *option, const char *value, mp_format_set *field)
+{
+	*field = mp_formats_named(value);
+	MP_EACH_FORMAT(format, *field)
+		if (mp_formats[format].is_written && mp_set_has(option->formats, format))
+			return NULL;
+	return wrong_word(option, value);
 }
 
 static struct mp_error *set_field(const struct mp_option *option, const char *value, void *field)
@@ -121,7 +141,7 @@ static struct mp_error *set_field(const struct mp_option *option, const char *va
 		return set_flag(option, value, field);
 	case MP_OPTION_TEXT:
 		if (*(const char **)field && strcmp(*(const char **)field, value) != 0)
-			return mp_fail(MP_NOWHERE, "--%.*s is given twice; keep one", MP_SHOW(main_name(option)));
+			return mp_refuse("--%.*s is given twice; keep one", MP_SHOW(main_name(option)));
 		*(const char **)field = value;
 		return NULL;
 	case MP_OPTION_LIST:
@@ -134,6 +154,8 @@ static struct mp_error *set_field(const struct mp_option *option, const char *va
 		return set_real(option, value, field);
 	case MP_OPTION_CHOICE:
 		return set_choice(option, value, field);
+	case MP_OPTION_FORMAT:
+		return set_format(option, value, field);
 	}
 	return NULL;
 }
@@ -167,8 +189,8 @@ static struct mp_error *unknown_option(const struct mp_arguments *arguments, con
 		}
 	}
 	if (nearest.best)
-		return mp_fail(MP_NOWHERE, "unknown option '%s'; did you mean --%s?", word, nearest.best);
-	return mp_fail(MP_NOWHERE, "unknown option '%s'; --help lists the options", word);
+		return mp_refuse("unknown option '%s'; did you mean --%s?", word, nearest.best);
+	return mp_refuse("unknown option '%s'; --help lists the options", word);
 }
 
 static bool takes_path(const struct mp_option *option)
@@ -223,11 +245,11 @@ static struct mp_error *take_option(struct mp_arguments *arguments, const char *
 	if (!value && option->type != MP_OPTION_FLAG) {
 		++*at;
 		if (*at == count || (takes_path(option) && is_known_option(arguments, words[*at])))
-			return mp_fail(MP_NOWHERE, "%s needs a value: %s", word, option->value);
+			return mp_refuse("%s needs a value: %s", word, option->value);
 		value = words[*at];
 	}
 	if (value && !value[0] && takes_path(option))
-		return mp_fail(MP_NOWHERE, "the path after %s is empty; is a shell variable unset?", word);
+		return mp_refuse("the path after %s is empty; is a shell variable unset?", word);
 	MP_TRY(MP_PUSH(&arguments->given, option));
 	return set_field(option, value, field);
 }
@@ -238,7 +260,7 @@ struct mp_error *mp_parse_arguments(struct mp_arguments *arguments, const char *
 	for (size_t at = 0; at < count; at++) {
 		const char *word = words[at];
 		if (!word[0])
-			return mp_fail(MP_NOWHERE, "an argument is empty; is a shell variable unset?");
+			return mp_refuse("an argument is empty; is a shell variable unset?");
 		if (only_operands || word[0] != '-' || !word[1])
 			MP_TRY(MP_PUSH(&arguments->operands, word));
 		else if (strcmp(word, "--") == 0)

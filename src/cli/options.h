@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/vec.h"
+#include "formats/registry.h"
 
 typedef MP_VEC(const char *) mp_text_list;
 
@@ -16,6 +17,14 @@ enum mp_option_type {
 	MP_OPTION_INTEGER, // int64_t
 	MP_OPTION_REAL,    // double, finite and not negative
 	MP_OPTION_CHOICE,  // int: the number of the word chosen, from 0
+	MP_OPTION_FORMAT,  // mp_format_set: those that the word names
+};
+
+/** Where an option applies. A set of 0 stands for every format. */
+struct mp_option_scope {
+	mp_format_set inputs, outputs;
+	/** Elsewhere the result would be other than was asked for, so the option is refused. Otherwise it is warned of. */
+	bool is_binding;
 };
 
 struct mp_option {
@@ -28,11 +37,14 @@ struct mp_option {
 	const char *(*word)(size_t number);
 	/** A choice that also serves as a flag, as LLVM's --color does: on means "always", and off "never". */
 	bool is_also_flag;
+	mp_format_set formats;               // that a format option offers
+	const struct mp_option_scope *scope; // NULL for that of its group
 };
 
 struct mp_option_group {
 	const char *title;
-	const struct mp_option *options; // ends with {0}
+	const struct mp_option *options;     // ends with {0}
+	const struct mp_option_scope *scope; // NULL for everywhere
 };
 
 /** A group, and where its struct lies within a command's settings. A list of these ends with {0}. */
@@ -61,6 +73,11 @@ MP_MUST_USE struct mp_error *mp_parse_arguments(struct mp_arguments *arguments, 
 bool mp_option_given(const struct mp_arguments *arguments, const char *name);
 /** Also frees the targets' lists. */
 void mp_arguments_deinit(struct mp_arguments *arguments);
+
+static inline bool mp_option_has_words(const struct mp_option *option)
+{
+	return option->type == MP_OPTION_CHOICE || option->type == MP_OPTION_FORMAT;
+}
 
 /** Sets `word` to a choice's word of that number, which may be empty. False past the last. */
 bool mp_option_word(const struct mp_option *option, size_t number, struct mp_str *word);

@@ -1,39 +1,31 @@
 // profgen: from perf recordings to the sample profile that clang reads.
 #include "cli/commands.h"
 #include "cli/profgen_options.h"
-#include "cli/reading.h"
 #include "formats/unsymbolized/unsymbolized.h"
-#include "jobs/load.h"
+#include "jobs/collect.h"
+#include "jobs/merge.h"
 #include "model/sample/summary.h"
+#include "profgen/generate.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
-static struct mp_error *gather_inputs(struct mp_inputs *inputs, const struct mp_profgen_settings *settings,
-									  struct mp_session *session)
-{
-	MP_EACH(path, &settings->recordings)
-		MP_TRY(mp_inputs_add(inputs, mp_str(*path), 1, &session->log));
-	MP_TRY(mp_gather_inputs(session, &(struct mp_read_settings){.input_lists = settings->input_lists}, inputs));
-	MP_EACH(file, &inputs->files)
-		if (file->weight != 1)
-			return mp_fail(MP_FILE(file->path), "profgen takes no weights; write counters with --skip-symbolization, "
-												"and weigh those in 'mpconv merge'");
-	return mp_refuse_output_among_inputs(settings->write.output, inputs);
-}
+struct job {
+	struct mp_session *session;
+	struct mp_profgen_settings *settings;
+	struct mp_load_options load;
+	mp_format_set formats; // of the inputs
+};
 
-static struct mp_error *collect(struct mp_counters *counters, struct mp_program *program,
-								const struct mp_profgen_settings *settings, struct mp_session *session)
+static struct mp_error *collect(struct job *job, struct mp_counters *counters, struct mp_program *program)
 {
-	struct mp_log *log = &session->log;
-	MP_AUTO(mp_inputs) inputs = {0};
-	MP_AUTO_FREE mp_text_list paths = {0};
-	MP_TRY(gather_inputs(&inputs, settings, session));
-	MP_EACH(file, &inputs.files)
-		MP_TRY(MP_PUSH(&paths, file->path));
-	struct mp_collect_options options = settings->collect;
-	options.paths = paths.items;
-	options.path_count = paths.count;
-	MP_TRY(mp_collect(counters, program, &options, log));
+	const struct mp_profgen_settings *settings = job->settings;
+	struct mp_log *log = &job->session->log;
+	if (settings->uses_offsets)
+		job->load.counter_base =
+			settings->counts_from_first_segment ? program->first_loadable_address : mp_preferred_base(program);
+	MP_TRY(mp_collect_inputs(counters, program, &job->session->inputs, &job->load, &settings->collect, &job->formats,
+							 log));
 	if (counters->kind != MP_ADDRESS_SAMPLES)
 		return NULL;
 	return mp_note(log, MP_RULE_ADDRESS_SAMPLES, MP_NOWHERE,
@@ -41,49 +33,55 @@ static struct mp_error *collect(struct mp_counters *counters, struct mp_program 
 				   "with no call counts; where the processor allows, record with 'perf record -b'");
 }
 
-static struct mp_error *write_counters(struct mp_program *program, const struct mp_profgen_settings *settings,
-									   struct mp_session *session)
+static struct mp_error *write_counters(struct job *job, struct mp_program *program)
 {
 	MP_AUTO(mp_counters) counters = {0};
 	MP_AUTO(mp_output) output = {0};
-	MP_TRY(collect(&counters, program, settings, session));
-	MP_TRY(mp_open_result(&output, settings->write.output, false));
-	MP_TRY(mp_unsymbolized_write(&counters, settings->collect.unsymbolized_base, &output.buffer));
+	enum mp_format format;
+	MP_TRY(collect(job, &counters, program));
+	MP_TRY(mp_begin_output(job->session, job->formats, MP_HOLDS_COUNTERS, &format, &output));
+	MP_TRY(mp_unsymbolized_write(&counters, job->load.counter_base, &output.buffer));
 	return mp_output_commit(&output);
 }
 
-static struct mp_error *load_sample_profile(struct mp_profile *profile, const char *path, struct mp_session *session)
+static struct mp_error *expect_samples(enum mp_format format, const char *path)
 {
-	MP_AUTO(mp_input) input = {0};
-	enum mp_format format;
-	MP_TRY(mp_input_open(&input, path, &session->log));
-	MP_TRY(mp_detect_format(&input, &format));
-	if (format == MP_FORMAT_UNKNOWN)
-		MP_TRY(mp_refuse_foreign_input(&input));
-	if (mp_formats[format].content != MP_HOLDS_SAMPLES)
-		return mp_fail(MP_FILE(input.path),
-					   "its format is %s, and --llvm-sample-profile takes a sample profile; give one, or name a "
-					   "recording or counters without that flag",
-					   mp_formats[format].name);
-	return mp_load_input(profile, &input, &(struct mp_load_options){session->threads}, &session->log);
+	if (!format || mp_formats[format].content == MP_HOLDS_SAMPLES)
+		return NULL;
+	return mp_fail_as(MP_MISMATCH, MP_FILE(path),
+					  "its format is %s, and --llvm-sample-profile takes a sample profile; give one, or name a "
+					  "recording or counters without that flag",
+					  mp_formats[format].name);
 }
 
-static struct mp_error *make_profile(struct mp_profile *profile, struct mp_program *program,
-									 struct mp_profgen_settings *settings, struct mp_session *session)
+static struct mp_error *load_sample_profile(struct job *job, struct mp_profile *profile)
 {
-	struct mp_log *log = &session->log;
-	if (!settings->sample_profile) {
-		MP_AUTO(mp_counters) counters = {0};
-		MP_TRY(collect(&counters, program, settings, session));
-		return mp_generate_profile(profile, program, &counters, &settings->generator, &settings->finish, log);
-	}
-	MP_TRY(load_sample_profile(profile, settings->sample_profile, session));
-	return mp_finish_loaded(profile, program, &settings->finish, log);
+	const struct mp_inputs *inputs = &job->session->inputs;
+	MP_AUTO(mp_sum) sum = {0};
+	MP_TRY(expect_samples(mp_inputs_peek(inputs), job->settings->sample_profile));
+	MP_TRY(mp_merge_inputs(&sum, inputs, &(struct mp_sum_options){job->load}, &job->session->log));
+	MP_EACH_FORMAT(format, sum.formats)
+		MP_TRY(expect_samples(format, job->settings->sample_profile));
+	job->formats = sum.formats;
+	MP_SWAP(*profile, sum.total.profile);
+	return NULL;
+}
+
+static struct mp_error *make_profile(struct job *job, struct mp_profile *profile, struct mp_program *program)
+{
+	struct mp_profgen_settings *settings = job->settings;
+	struct mp_log *log = &job->session->log;
+	if (settings->sample_profile)
+		return mp_finish_loaded(profile, program, &settings->finish, log);
+	MP_AUTO(mp_counters) counters = {0};
+	MP_TRY(collect(job, &counters, program));
+	return mp_generate_profile(profile, program, &counters, &settings->generator, &settings->finish, log);
 }
 
 static struct mp_error *report_density(const struct mp_profile *profile, const struct mp_profgen_settings *settings,
-									   struct mp_log *log)
+									   struct mp_session *session)
 {
+	struct mp_log *log = &session->log;
 	double density;
 	MP_TRY(mp_sample_density(&profile->samples, settings->density_cutoff, &density));
 	if (density == 0)
@@ -97,9 +95,11 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 	if (!settings->shows_density)
 		return NULL;
 
-	// Scripts read this line of llvm-profgen's.
+	// Scripts read this line of llvm-profgen's on standard output, unless the profile is there.
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_output_open(&output, "-"));
+	if (session->destination.is_standard)
+		output.buffer.fd = STDERR_FILENO;
 	mp_printf(&output.buffer, "Functions with density >= %.1f account for %.2f%% total sample counts.\n", density,
 			  100.0 * (double)settings->density_cutoff / (double)MP_CUTOFF_SCALE);
 	return mp_output_commit(&output);
@@ -116,44 +116,36 @@ static void tune_glibc_malloc(void)
 #endif
 }
 
-// Recipes pass these whatever the format, and llvm-profgen lets them.
-static struct mp_error *ignore_extbinary_flags(struct mp_profgen_settings *settings, struct mp_log *log)
-{
-	struct mp_extbinary_options *extbinary = &settings->write.save.extbinary;
-	bool has_any = extbinary->uses_md5 || extbinary->compresses || settings->lists_symbols;
-	if (!has_any || settings->write.format == MP_FORMAT_SAMPLE_EXTBINARY)
-		return NULL;
-	*extbinary = (struct mp_extbinary_options){0};
-	settings->lists_symbols = false;
-	return mp_warn(log, MP_RULE_EXTBINARY_ONLY, MP_NOWHERE,
-				   "--use-md5, --compress-all-sections and --populate-profile-symbol-list "
-				   "are ignored in this format; use --format=extbinary for them");
-}
-
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct mp_profgen_settings *settings = untyped;
+	struct job job = {session, settings};
 	MP_TRY(mp_settle_profgen_settings(settings, session));
-	MP_TRY(ignore_extbinary_flags(settings, &session->log));
-	MP_TRY(mp_check_result(&settings->write));
-
+	MP_TRY(mp_plan_output(session, &settings->write));
+	MP_TRY(mp_gather_inputs(session, &settings->inputs, &settings->read, &session->inputs));
+	MP_TRY(mp_prepare_loading(session, &settings->read, &session->binaries, &job.load));
 	tune_glibc_malloc();
+
 	static struct mp_profile profile; // left to the end of the process, which is quicker than freeing each node
+	if (settings->sample_profile)
+		MP_TRY(load_sample_profile(&job, &profile));
 	{
 		// Released before writing, to lower the peak of memory.
 		MP_AUTO(mp_program) program = {0};
 		MP_TRY(mp_program_open(&program, &settings->program, &profile.names, &session->log));
-		if (settings->uses_offsets)
-			settings->collect.unsymbolized_base =
-				settings->counts_from_first_segment ? program.first_loadable_address : mp_preferred_base(&program);
 		if (settings->skips_symbolization)
-			return write_counters(&program, settings, session);
-		MP_TRY(make_profile(&profile, &program, settings, session));
+			return write_counters(&job, &program);
+		MP_TRY(make_profile(&job, &profile, &program));
 		if (settings->lists_symbols)
 			MP_TRY(mp_add_symbol_list(&profile, &program));
 	}
-	MP_TRY(report_density(&profile, settings, &session->log));
-	return mp_write_result(session, &settings->write, &profile);
+
+	MP_AUTO(mp_output) output = {0};
+	enum mp_format format;
+	MP_TRY(mp_begin_output(session, job.formats, MP_HOLDS_SAMPLES, &format, &output));
+	MP_TRY(report_density(&profile, settings, session));
+	MP_TRY(mp_save_profile(&output.buffer, &profile, format, &settings->write.save, &session->log));
+	return mp_output_commit(&output);
 }
 
 const struct mp_command mp_profgen_command = {

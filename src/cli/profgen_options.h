@@ -2,23 +2,21 @@
 #ifndef MP_CLI_PROFGEN_OPTIONS_H
 #define MP_CLI_PROFGEN_OPTIONS_H
 
+#include "cli/reading.h"
 #include "cli/writing.h"
 #include "profgen/collect.h"
 #include "profgen/generate.h"
-
-enum mp_profgen_format { MP_PROFGEN_EXTBINARY, MP_PROFGEN_TEXT, MP_PROFGEN_BINARY };
 
 struct mp_profgen_settings {
 	struct mp_program_options program;
 	struct mp_collect_options collect;
 	struct mp_generator_options generator;
 	struct mp_finish_options finish;
+	struct mp_read_settings read;
 	struct mp_write_settings write;
 
-	mp_text_list recordings, counter_files, input_lists, debug_dirs;
+	mp_text_list inputs;
 	const char *sample_profile;
-	int64_t pid;
-	int format; // an mp_profgen_format
 	bool lists_symbols;
 	bool skips_symbolization, uses_offsets, counts_from_first_segment;
 	bool shows_density;

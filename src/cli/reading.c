@@ -1,16 +1,26 @@
 #include "cli/reading.h"
 
-#include <sys/stat.h>
+#include "cli/scopes.h"
 
 #define FIELD(name) offsetof(struct mp_read_settings, name)
 
-const struct mp_option_group mp_read_options = {
-	"Input",
+const struct mp_option_group mp_list_options = {
+	"More inputs",
 	(const struct mp_option[]){
-		MP_BINARY_OPTION(FIELD(binaries.paths)),
-		MP_DEBUG_DIR_OPTION(FIELD(binaries.debug_dirs)),
 		{"input-files f", MP_OPTION_LIST, FIELD(input_lists), "FILE",
 		 "Read the names of inputs from FILE, one a line."},
+		{"weighted-input", MP_OPTION_LIST, FIELD(weighted_inputs), "WEIGHT,FILE",
+		 "An input that counts WEIGHT times. A line of --input-files may have this form too."},
+		{0},
+	},
+};
+
+const struct mp_option_group mp_read_options = {
+	"Reading",
+	(const struct mp_option[]){
+		{"binary profiled-binary", MP_OPTION_LIST, FIELD(binaries), "PATH",
+		 "An executable, a shared library, a debug file or a directory of them. May be repeated."},
+		MP_DEBUG_DIR_OPTION(FIELD(debug_dirs)),
 		{"no-fast-yaml", MP_OPTION_FLAG, FIELD(uses_libyaml_only), NULL,
 		 "Read YAML with libyaml alone. The result is the same, only slower."},
 		{0},
@@ -18,64 +28,57 @@ const struct mp_option_group mp_read_options = {
 };
 
 const struct mp_option_group mp_recording_options = {
-	"Perf recordings",
+	"The samples of perf recordings",
 	(const struct mp_option[]){
 		{"event", MP_OPTION_TEXT, FIELD(event), "NAME", "Use only this event of a perf.data that has several."},
 		{"pid", MP_OPTION_INTEGER, FIELD(pid), "PID", "Use only this process."},
 		{0},
 	},
+	&(const struct mp_option_scope){.inputs = MP_ALL_WITH(MP_HOLDS_RECORDING), .is_binding = true},
 };
 
-static struct mp_error *check_standard_input(const struct mp_read_settings *settings, const struct mp_inputs *inputs)
-{
-	size_t uses = 0;
-	MP_EACH(list, &settings->input_lists)
-		uses += strcmp(*list, "-") == 0;
-	MP_EACH(file, &inputs->files)
-		uses += strcmp(file->path, "-") == 0;
-	return uses > 1 ? mp_fail(MP_NOWHERE, "standard input can be read only once; give - once, and files for the rest")
-					: NULL;
-}
+const struct mp_option_group mp_finding_options = {
+	"The binaries of perf recordings",
+	(const struct mp_option[]){
+		{"no-find-binaries", MP_OPTION_FLAG, FIELD(finds_no_binaries), NULL,
+		 "Use only --binary. Otherwise each file that a recording names is opened too, if it is still of that build."},
+		{0},
+	},
+	&(const struct mp_option_scope){.inputs = MP_ALL_WITH(MP_HOLDS_RECORDING)},
+};
 
-struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
-								  struct mp_inputs *inputs)
+struct mp_error *mp_gather_inputs(struct mp_session *session, const mp_text_list *paths,
+								  const struct mp_read_settings *settings, struct mp_inputs *inputs)
 {
-	if (settings->pid != (int32_t)settings->pid)
-		return mp_fail(MP_NOWHERE, "--pid is too large for a process id; 'perf script -F pid' prints those recorded");
-	MP_TRY(mp_gather_binaries(&settings->binaries, &session->binaries));
-	MP_EACH(path, &session->arguments.operands)
-		MP_TRY(mp_inputs_add(inputs, mp_str(*path), 1, &session->log));
+	MP_EACH(path, paths)
+		MP_TRY(mp_inputs_add(inputs, *path, &session->log));
 	MP_EACH(text, &settings->weighted_inputs)
-		MP_TRY(mp_inputs_add_weighted(inputs, mp_str(*text), &session->log));
+		MP_TRY(mp_inputs_add_weighted(inputs, *text, &session->log));
 	MP_EACH(list, &settings->input_lists)
 		MP_TRY(mp_inputs_add_listed(inputs, *list, &session->log));
-	MP_TRY(check_standard_input(settings, inputs));
-	return inputs->files.count ? NULL : mp_fail(MP_NOWHERE, "no input is given; name a file, or - for standard input");
+	if (!inputs->files.count)
+		return mp_refuse("no input is given; name a file, or - for standard input");
+	MP_TRY(mp_destination_guard(&session->destination, inputs));
+	return mp_refuse_misfits(session, MP_ONLY(mp_inputs_peek(inputs)), session->destination.formats);
 }
 
-// Repeating "merge runs -o runs/total" would count every run twice, and passing the total over could lose old runs.
-struct mp_error *mp_refuse_output_among_inputs(const char *output, const struct mp_inputs *inputs)
+struct mp_error *mp_prepare_loading(const struct mp_session *session, const struct mp_read_settings *settings,
+									struct mp_binaries *binaries, struct mp_load_options *options)
 {
-	struct stat old, input;
-	if (!output || strcmp(output, "-") == 0 || stat(output, &old) != 0)
-		return NULL;
-	MP_EACH(file, &inputs->files)
-		if (file->is_from_directory && stat(file->path, &input) == 0 && input.st_dev == old.st_dev &&
-			input.st_ino == old.st_ino)
-			return mp_fail(MP_FILE(output),
-						   "this output lies in a directory of inputs, so what it holds would be added again; remove "
-						   "it, or move it out and, for a running total, name it as an input");
-	return NULL;
-}
-
-struct mp_load_options mp_load_options_of(struct mp_session *session, const struct mp_read_settings *settings)
-{
-	return (struct mp_load_options){
+	if (settings->pid != (int32_t)settings->pid)
+		return mp_refuse("--pid is too large for a process id; 'perf script -F pid' prints those recorded");
+	*options = (struct mp_load_options){
 		.threads = session->threads,
 		.uses_libyaml_only = settings->uses_libyaml_only,
-		.binaries = &session->binaries,
+		.binaries = binaries,
 		.event = settings->event,
 		.has_pid = mp_option_given(&session->arguments, "pid"),
 		.pid = (int32_t)settings->pid,
+		.finds_binaries = !settings->finds_no_binaries,
 	};
+	MP_EACH(directory, &settings->debug_dirs)
+		MP_TRY(mp_binaries_add_debug_dir(binaries, *directory));
+	MP_EACH(path, &settings->binaries)
+		MP_TRY(mp_binaries_add(binaries, *path));
+	return NULL;
 }

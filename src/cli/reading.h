@@ -1,31 +1,38 @@
-// The options and steps that commands share for reading profiles.
+// The options and steps that commands share for their inputs.
 #ifndef MP_CLI_READING_H
 #define MP_CLI_READING_H
 
-#include "cli/binaries.h"
 #include "cli/session.h"
-#include "jobs/inputs.h"
-#include "jobs/load.h"
+#include "formats/load_options.h"
 
 struct mp_read_settings {
-	struct mp_binary_settings binaries;
-	mp_text_list weighted_inputs; // only `merge` has the option
-	mp_text_list input_lists;
+	mp_text_list binaries, debug_dirs;
+	mp_text_list weighted_inputs, input_lists;
 	bool uses_libyaml_only;
 	const char *event;
 	int64_t pid;
+	bool finds_no_binaries;
 };
 
-extern const struct mp_option_group mp_read_options;
-/** For the commands that take perf recordings. Its fields are in the same settings. */
-extern const struct mp_option_group mp_recording_options;
+/** A row for a table of options. `offset` is that of the list that receives the values. */
+#define MP_DEBUG_DIR_OPTION(offset) \
+	{"debug-dir", MP_OPTION_LIST, (offset), "DIR", \
+	 "Look for the debug files of stripped binaries in DIR, and not in /usr/lib/debug. May be repeated."}
 
-/** Appends what the operands, --weighted-input and --input-files stand for, in that order. Fails if `inputs` is then
- * empty. Also adds what --binary names to the session's binaries. */
-MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const struct mp_read_settings *settings,
-											  struct mp_inputs *inputs);
-/** Fails if `output`, which may be NULL, was found in a directory of inputs. */
-MP_MUST_USE struct mp_error *mp_refuse_output_among_inputs(const char *output, const struct mp_inputs *inputs);
-struct mp_load_options mp_load_options_of(struct mp_session *session, const struct mp_read_settings *settings);
+// The fields of all these are in the same settings.
+/** --input-files and --weighted-input. */
+extern const struct mp_option_group mp_list_options;
+extern const struct mp_option_group mp_read_options;
+/** --event and --pid; and --no-find-binaries. */
+extern const struct mp_option_group mp_recording_options, mp_finding_options;
+
+/** Adds what `paths`, --weighted-input and --input-files stand for, in that order, and fails if `inputs` is then empty.
+ * Has the destination, which is planned, guard them, and refuses what can already be seen not to fit. */
+MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const mp_text_list *paths,
+											  const struct mp_read_settings *settings, struct mp_inputs *inputs);
+/** Adds what --binary names to `binaries`, which `options` then refer to. */
+MP_MUST_USE struct mp_error *mp_prepare_loading(const struct mp_session *session,
+												const struct mp_read_settings *settings, struct mp_binaries *binaries,
+												struct mp_load_options *options);
 
 #endif

@@ -26,7 +26,8 @@ static bool take_word(struct mp_str *text, struct mp_buffer *word)
 	return !quote;
 }
 
-static struct mp_error *expand(mp_text_list *words, struct mp_strings *storage, const char *word, int nesting)
+static struct mp_error *expand(mp_text_list *words, mp_text_list *files, struct mp_strings *storage, const char *word,
+							   int nesting)
 {
 	// As in LLVM's tools, a word that names no file stays as it is.
 	if (word[0] != '@' || access(word + 1, F_OK) != 0)
@@ -36,19 +37,24 @@ static struct mp_error *expand(mp_text_list *words, struct mp_strings *storage, 
 
 	MP_AUTO(mp_input) input = {0};
 	MP_AUTO(mp_buffer) next = {0};
+	MP_TRY(MP_PUSH(files, word + 1));
 	MP_TRY(mp_input_open_text(&input, word + 1));
 	for (struct mp_str text = input.window; (text = mp_str_trim(text)).size;) {
+		if (text.data[0] == '#') {
+			mp_str_line(&text);
+			continue;
+		}
 		mp_string_id id;
 		if (!take_word(&text, &next))
 			return mp_fail(MP_FILE(input.path), "a quote is not closed; close it, or put a backslash before it");
 		MP_TRY(mp_buffer_error(&next));
 		MP_TRY(mp_strings_add(storage, mp_buffer_str(&next), &id));
-		MP_TRY(expand(words, storage, mp_strings_get(storage, id).data, nesting + 1));
+		MP_TRY(expand(words, files, storage, mp_strings_get(storage, id).data, nesting + 1));
 	}
 	return NULL;
 }
 
-struct mp_error *mp_expand_word(mp_text_list *words, struct mp_strings *storage, const char *word)
+struct mp_error *mp_expand_word(mp_text_list *words, mp_text_list *files, struct mp_strings *storage, const char *word)
 {
-	return expand(words, storage, word, 0);
+	return expand(words, files, storage, word, 0);
 }

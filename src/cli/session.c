@@ -45,16 +45,15 @@ static void remove_on_interrupt(const char *path)
 			signal(interrupts[i], SIG_IGN);
 }
 
-struct mp_error *mp_open_result(struct mp_output *output, const char *path, bool is_binary)
+struct mp_error *mp_open_result(struct mp_session *session, enum mp_format format, struct mp_output *output)
 {
-	MP_TRY(mp_output_open(output, path ? path : "-"));
-	if (output->temporary_path)
-		remove_on_interrupt(output->temporary_path);
-	if (!mp_output_is_terminal(output))
-		return NULL;
-	mp_progress_stop();
-	return is_binary ? mp_fail(MP_NOWHERE, "the output is binary and would garble the terminal; name a file with -o")
-					 : NULL;
+	MP_TRY(mp_destination_open(&session->destination, format, output));
+	// Only on a file system that has no files without a name. The next writer would remove it too.
+	if (output->replacement.temporary)
+		remove_on_interrupt(output->replacement.temporary);
+	if (isatty(output->buffer.fd))
+		mp_progress_stop();
+	return NULL;
 }
 
 bool mp_uses_color(const struct mp_session *session, int fd)
@@ -64,8 +63,18 @@ bool mp_uses_color(const struct mp_session *session, int fd)
 	return isatty(fd) && !mp_str(getenv("NO_COLOR")).size && !mp_str_is(mp_str(getenv("TERM")), "dumb");
 }
 
+// Binaries are mapped, so one that is cut short meanwhile faults.
+static void report_lost_binary(MP_UNUSED int signal_number)
+{
+	static const char message[] = "mpconv: error: a binary or a debug file changed while it was read, or its disk "
+								  "failed; try again when the build has finished\n";
+	MP_UNUSED ssize_t written = write(STDERR_FILENO, message, sizeof(message) - 1);
+	_exit(MP_EXIT_FAILED);
+}
+
 void mp_session_start(struct mp_session *session)
 {
+	signal(SIGBUS, report_lost_binary);
 	signal(SIGXFSZ, SIG_IGN); // so that a file-size limit is a failed write like any other
 	if (!session->is_quiet && isatty(STDERR_FILENO) && !mp_str_is(mp_str(getenv("TERM")), "dumb"))
 		session->log.progress = mp_progress_show;
@@ -88,7 +97,13 @@ static void print_message(const struct mp_session *session, enum mp_severity sev
 		mp_put_char(&line, '\n');
 		mp_put_printable(&line, mp_str_split(&rest, '\n'));
 	}
-	fprintf(stderr, "%s\n", line.failure ? "mpconv: error: out of memory" : mp_buffer_text(&line));
+	mp_put_char(&line, '\n');
+	if (line.failure)
+		fputs("mpconv: error: out of memory\n", stderr);
+	// Unlike stdio, a buffer waits for a pipe that does not block.
+	line.path = "standard error";
+	line.fd = STDERR_FILENO;
+	mp_buffer_drain(&line);
 }
 
 int mp_session_finish(struct mp_session *session, struct mp_error *error)
@@ -103,7 +118,10 @@ int mp_session_finish(struct mp_session *session, struct mp_error *error)
 	}
 	mp_error_destroy(error);
 	mp_log_deinit(&session->log);
+	mp_destination_deinit(&session->destination);
 	mp_binaries_deinit(&session->binaries);
+	mp_inputs_deinit(&session->inputs);
+	MP_VEC_FREE(&session->response_files);
 	mp_arguments_deinit(&session->arguments);
 	return (int)session->status;
 }

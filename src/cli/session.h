@@ -1,17 +1,20 @@
-// What every command has: its arguments, the log, the terminal and the exit status.
+// What every command has: its arguments, inputs and output, the log, the terminal and the exit status.
 #ifndef MP_CLI_SESSION_H
 #define MP_CLI_SESSION_H
 
-#include "base/log.h"
-#include "base/output.h"
 #include "binary/binaries.h"
 #include "cli/options.h"
+#include "jobs/destination.h"
 
 enum mp_exit_status { MP_EXIT_DONE, MP_EXIT_FOUND, MP_EXIT_FAILED };
 
 struct mp_session {
 	struct mp_arguments arguments;
+	mp_text_list response_files;
+	bool is_llvm_profgen; // by the name that the program was run under
+	struct mp_inputs inputs;
 	struct mp_binaries binaries;
+	struct mp_destination destination;
 	struct mp_log log;          // printed when the command returns
 	enum mp_exit_status status; // a check that finds something sets MP_EXIT_FOUND
 
@@ -28,9 +31,9 @@ void mp_session_start(struct mp_session *session);
 /** Prints the log and then `error`, which may be NULL and is destroyed. Returns the exit status. */
 int mp_session_finish(struct mp_session *session, struct mp_error *error);
 
-/** Opens the result: standard output if `path` is NULL. Refuses binary data for a terminal, and sees to it that an
- * interrupt leaves no temporary file. Commit it with mp_output_commit. */
-MP_MUST_USE struct mp_error *mp_open_result(struct mp_output *output, const char *path, bool is_binary);
+/** Opens the destination for the result. Commit it with mp_output_commit. */
+MP_MUST_USE struct mp_error *mp_open_result(struct mp_session *session, enum mp_format format,
+											struct mp_output *output);
 bool mp_uses_color(const struct mp_session *session, int fd);
 
 #endif

@@ -21,14 +21,17 @@ const struct mp_option_group mp_threshold_options = {
 		 "Tell hot contexts from those that are merely not cold."},
 		{0},
 	},
+	&(const struct mp_option_scope){MP_ALL_WITH(MP_HOLDS_HEAP), MP_ALL_WITH(MP_HOLDS_HEAP) |
+																	MP_ALL_WITH(MP_HOLDS_REPORT) |
+																	MP_ONLY(MP_FORMAT_PPROF) | MP_ONLY(MP_FORMAT_HTML)},
 };
 
-struct mp_error *mp_thresholds_of(const struct mp_arguments *arguments, const struct mp_threshold_settings *settings,
-								  struct mp_thresholds *thresholds)
+struct mp_error *mp_settle_thresholds(struct mp_threshold_settings *settings, const struct mp_arguments *arguments)
 {
 	if (settings->cold_lifetime_seconds > UINT32_MAX || settings->hot_density > UINT32_MAX)
-		return mp_fail(MP_NOWHERE, "--%s is too large; clang takes at most %u",
-					   settings->hot_density > UINT32_MAX ? HOT_DENSITY : COLD_LIFETIME, UINT32_MAX);
+		return mp_refuse("--%s is too large; clang takes at most %u",
+						 settings->hot_density > UINT32_MAX ? HOT_DENSITY : COLD_LIFETIME, UINT32_MAX);
+	struct mp_thresholds *thresholds = &settings->settled;
 	*thresholds = mp_clang_thresholds;
 	thresholds->uses_hot_hints = settings->uses_hot_hints;
 	if (mp_option_given(arguments, COLD_DENSITY))
@@ -37,5 +40,8 @@ struct mp_error *mp_thresholds_of(const struct mp_arguments *arguments, const st
 		thresholds->cold_lifetime_seconds = (uint32_t)settings->cold_lifetime_seconds;
 	if (mp_option_given(arguments, HOT_DENSITY))
 		thresholds->hot_density = (uint32_t)settings->hot_density;
+	MP_EACH_OPTION(option, &mp_threshold_options)
+		if (mp_option_given(arguments, option->names))
+			settings->given = thresholds;
 	return NULL;
 }

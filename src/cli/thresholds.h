@@ -10,12 +10,14 @@ struct mp_threshold_settings {
 	double cold_density;
 	uint64_t cold_lifetime_seconds, hot_density;
 	bool uses_hot_hints;
+
+	struct mp_thresholds settled;
+	const struct mp_thresholds *given; // the same, or NULL if no option was given
 };
 
 extern const struct mp_option_group mp_threshold_options;
 
-MP_MUST_USE struct mp_error *mp_thresholds_of(const struct mp_arguments *arguments,
-											  const struct mp_threshold_settings *settings,
-											  struct mp_thresholds *thresholds);
+MP_MUST_USE struct mp_error *mp_settle_thresholds(struct mp_threshold_settings *settings,
+												  const struct mp_arguments *arguments);
 
 #endif

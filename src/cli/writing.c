@@ -1,6 +1,6 @@
 #include "cli/writing.h"
 
-#include <unistd.h>
+#include "cli/scopes.h"
 
 #define FIELD(name) offsetof(struct mp_write_settings, name)
 
@@ -17,33 +17,6 @@ static const char *version_word(size_t number)
 	return number < MP_COUNT(words) ? words[number] : NULL;
 }
 
-static const char *format_word(size_t number)
-{
-	if (number >= MP_FORMAT_COUNT)
-		return NULL;
-	return mp_formats[number].is_written ? mp_formats[number].name : "";
-}
-
-const struct mp_option_group mp_output_options = {
-	"Output",
-	(const struct mp_option[]){
-		{"output o", MP_OPTION_TEXT, FIELD(output), "FILE",
-		 "Where to write (default: standard output). A file appears whole or not at all."},
-		{0},
-	},
-};
-
-const struct mp_option_group mp_format_options = {
-	"Output format",
-	(const struct mp_option[]){
-		{"to", MP_OPTION_CHOICE, FIELD(format), "FORMAT",
-		 "By default it follows the output's extension; failing that, a heap profile is written as indexed, and a "
-		 "sample profile as sample-extbinary, or as sample-text without -o.",
-		 format_word},
-		{0},
-	},
-};
-
 const struct mp_option_group mp_indexed_options = {
 	"Indexed output",
 	(const struct mp_option[]){
@@ -58,6 +31,7 @@ const struct mp_option_group mp_indexed_options = {
 		 "Leave out the annex, which holds names, build ids and a checksum and which LLVM ignores."},
 		{0},
 	},
+	&(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_INDEXED)},
 };
 
 const struct mp_option_group mp_yaml_options = {
@@ -66,6 +40,7 @@ const struct mp_option_group mp_yaml_options = {
 		{"names", MP_OPTION_FLAG, FIELD(save.uses_names), NULL, "Write a function's name for its GUID where known."},
 		{0},
 	},
+	&(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_YAML)},
 };
 
 const struct mp_option_group mp_extbinary_options = {
@@ -77,6 +52,7 @@ const struct mp_option_group mp_extbinary_options = {
 		 "Compress the sections with zlib."},
 		{0},
 	},
+	&(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY), .is_binding = true},
 };
 
 const struct mp_option_group mp_export_options = {
@@ -86,93 +62,25 @@ const struct mp_option_group mp_export_options = {
 		 "The amount to write, or for pprof to show first: bytes (the default) or allocations of a heap profile."},
 		{0},
 	},
+	&(const struct mp_option_scope){.outputs = MP_ALL_WITH(MP_HOLDS_VIEW)},
 };
 
-enum mp_format mp_asked_format(const struct mp_write_settings *settings)
+struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings)
 {
-	return settings->format ? (enum mp_format)settings->format : mp_format_of_extension(settings->output);
-}
-
-int mp_report_format(const struct mp_session *session, const struct mp_write_settings *settings, int given,
-					 const char *const *extensions)
-{
-	if (!settings->output || mp_option_given(&session->arguments, "format"))
-		return given;
-	for (int format = 0; extensions[format]; format++)
-		if (mp_str_ends(mp_str(settings->output), extensions[format]))
-			return format;
-	return given;
-}
-
-static enum mp_format chosen_format(const struct mp_write_settings *settings, const struct mp_profile *profile)
-{
-	enum mp_format format = mp_asked_format(settings);
-	// Profiles of both kinds are commonly named .profdata, and anything may be named .txt.
-	bool is_a_guess = !settings->format && format != MP_FORMAT_YAML;
-	if (format && (mp_format_holds(format, profile) || !is_a_guess))
-		return format;
-	return profile->kind == MP_SAMPLE_PROFILE && !settings->output ? MP_FORMAT_SAMPLE_TEXT : mp_default_format(profile);
-}
-
-struct mp_error *mp_check_result(const struct mp_write_settings *settings)
-{
-	MP_AUTO(mp_output) output = {0};
-	bool is_standard = !settings->output || strcmp(settings->output, "-") == 0;
-	if (is_standard && isatty(STDOUT_FILENO) && mp_formats[mp_asked_format(settings)].is_binary)
-		return mp_open_result(&output, NULL, true);
-	// What exists is not tried: it may be a pipe, whose reader would take the closing for the end.
-	if (is_standard || access(settings->output, F_OK) == 0)
-		return NULL;
-	return mp_open_result(&output, settings->output, false);
-}
-
-static struct mp_error *warn_of_unused(struct mp_session *session, const struct mp_option_group *group,
-									   enum mp_format format)
-{
-	MP_EACH_OPTION(option, group)
-		MP_EACH(given, &session->arguments.given)
-			if (*given == option)
-				MP_TRY(mp_warn(&session->log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
-							   "--%s has no effect on %s output; leave it out, or choose another format with --to",
-							   option->names, mp_formats[format].name));
+	mp_format_set offered = settings->only;
+	MP_EACH(target, &session->arguments.targets)
+		MP_EACH_OPTION(option, target->group)
+			offered = offered ? offered : option->formats;
+	MP_TRY(mp_destination_plan(&session->destination, settings->output, offered, settings->asked));
+	MP_EACH(file, &session->response_files)
+		MP_TRY(mp_destination_spare(&session->destination, *file, "a file of arguments"));
 	return NULL;
 }
 
-// Opens the output, and warns where the command line suggests that something else was expected of it.
-static struct mp_error *open_as(struct mp_output *output, enum mp_format format, struct mp_session *session,
-								const struct mp_write_settings *settings)
+struct mp_error *mp_begin_output(struct mp_session *session, mp_format_set inputs, enum mp_content content,
+								 enum mp_format *format, struct mp_output *output)
 {
-	if (format != MP_FORMAT_INDEXED)
-		MP_TRY(warn_of_unused(session, &mp_indexed_options, format));
-	if (format != MP_FORMAT_YAML)
-		MP_TRY(warn_of_unused(session, &mp_yaml_options, format));
-	if (mp_formats[format].content != MP_HOLDS_VIEW)
-		MP_TRY(warn_of_unused(session, &mp_export_options, format));
-	struct mp_str path = mp_str(settings->output);
-	if (mp_str_ends(path, ".zst") || (mp_str_ends(path, ".gz") && format != MP_FORMAT_PPROF))
-		MP_TRY(mp_warn(&session->log, MP_RULE_NOT_COMPRESSED, MP_FILE(settings->output),
-					   "despite its name, this is plain %s output; to compress it, leave out -o and pipe it to gzip "
-					   "or zstd",
-					   mp_formats[format].name));
-	return mp_open_result(output, settings->output, mp_formats[format].is_binary);
-}
-
-struct mp_error *mp_write_result(struct mp_session *session, const struct mp_write_settings *settings,
-								 const struct mp_profile *profile)
-{
-	MP_AUTO(mp_output) output = {0};
-	enum mp_format format = chosen_format(settings, profile);
-	MP_TRY(open_as(&output, format, session, settings));
-	MP_TRY(mp_save_profile(&output.buffer, profile, format, &settings->save, &session->log));
-	return mp_output_commit(&output);
-}
-
-struct mp_error *mp_write_view(struct mp_session *session, const struct mp_write_settings *settings,
-							   const struct mp_view *view)
-{
-	MP_AUTO(mp_output) output = {0};
-	enum mp_format format = mp_asked_format(settings);
-	MP_TRY(open_as(&output, format, session, settings));
-	MP_TRY(mp_save_view(&output.buffer, view, format, &settings->save, &session->log));
-	return mp_output_commit(&output);
+	MP_TRY(mp_destination_format(&session->destination, content, format));
+	MP_TRY(mp_check_scopes(session, inputs, *format));
+	return mp_open_result(session, *format, output);
 }

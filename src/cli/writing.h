@@ -1,4 +1,4 @@
-// The options and steps that commands share for writing a profile.
+// The options and steps that commands share for their output.
 #ifndef MP_CLI_WRITING_H
 #define MP_CLI_WRITING_H
 
@@ -8,31 +8,37 @@
 /** All zeros is the default. */
 struct mp_write_settings {
 	const char *output;
-	int format; // an mp_format
+	mp_format_set asked; // by --to
+	mp_format_set only;  // if not 0, a mode of the command writes just these
 	struct mp_save_options save;
 };
 
-/** -o. */
-extern const struct mp_option_group mp_output_options;
-/** --to. */
-extern const struct mp_option_group mp_format_options;
+/** The group of -o and --to, for a command that writes these formats. `usual` says what it writes unless asked. */
+#define MP_OUTPUT_OPTIONS(offered, usual) \
+	{ \
+		"Output", (const struct mp_option[]) \
+		{ \
+			{"output o", MP_OPTION_TEXT, offsetof(struct mp_write_settings, output), "FILE", \
+			 "Where to write (default: standard output). A file appears whole or not at all."}, \
+				{"to format", \
+				 MP_OPTION_FORMAT, \
+				 offsetof(struct mp_write_settings, asked), \
+				 "FORMAT", \
+				 "By default it follows the output's extension, or else is " usual ".", \
+				 .formats = (offered)}, \
+				{0} \
+		} \
+	}
+
 extern const struct mp_option_group mp_indexed_options, mp_yaml_options, mp_extbinary_options, mp_export_options;
 
 /** --for, as a word of a choice: the number is the release. */
 const char *mp_clang_word(size_t number);
 
-/** What --to or the extension asks for; MP_FORMAT_UNKNOWN if neither does. */
-enum mp_format mp_asked_format(const struct mp_write_settings *settings);
-/** The number `given` to a report's --format or, without that option, that of the output's extension. `extensions` is
- * in the order of the option's words, and ends with NULL. */
-int mp_report_format(const struct mp_session *session, const struct mp_write_settings *settings, int given,
-					 const char *const *extensions);
-/** Refuses, before the long work of reading, an output that could not be written. */
-MP_MUST_USE struct mp_error *mp_check_result(const struct mp_write_settings *settings);
-MP_MUST_USE struct mp_error *mp_write_result(struct mp_session *session, const struct mp_write_settings *settings,
-											 const struct mp_profile *profile);
-/** For when the format asked for holds a view. */
-MP_MUST_USE struct mp_error *mp_write_view(struct mp_session *session, const struct mp_write_settings *settings,
-										   const struct mp_view *view);
+/** Plans the session's destination. Call it before anything is read. */
+MP_MUST_USE struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings);
+/** Settles the format for what the inputs hold, checks the options against both, and opens the output. */
+MP_MUST_USE struct mp_error *mp_begin_output(struct mp_session *session, mp_format_set inputs, enum mp_content content,
+											 enum mp_format *format, struct mp_output *output);
 
 #endif

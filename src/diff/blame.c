@@ -19,12 +19,12 @@ struct suspect {
 struct part {
 	uint32_t group, last_pair;
 	size_t level;
-	struct mp_sum sum;
+	struct mp_pair_sum sum;
 };
 
 struct finding {
 	struct mp_change change;
-	struct mp_sum sum;
+	struct mp_pair_sum sum;
 	size_t merged_into; // its own number if it stands
 };
 
@@ -58,7 +58,7 @@ static struct mp_path path_of(const struct blame *blame, uint32_t pair)
 	return mp_pair_path(&blame->diff->matching, &blame->diff->matching.pairs.items[pair]);
 }
 
-static bool is_one_sided(const struct mp_sum *sum)
+static bool is_one_sided(const struct mp_pair_sum *sum)
 {
 	return sum->tally[MP_BEFORE].weight == 0 || sum->tally[MP_AFTER].weight == 0;
 }
@@ -84,11 +84,11 @@ static struct mp_error *suspect_group(struct blame *blame, uint32_t group)
 {
 	const struct mp_pair_groups *groups = blame->groups;
 	struct mp_pair_list members = mp_pairs_in_group(groups, group);
-	struct mp_sum sum = {0}, unmatched = {0};
+	struct mp_pair_sum sum = {0}, unmatched = {0};
 	MP_EACH(pair, &members) {
-		mp_sum_add_pair(&sum, blame->judge, *pair);
+		mp_pair_sum_add_pair(&sum, blame->judge, *pair);
 		if (is_lone(blame, *pair))
-			mp_sum_add_pair(&unmatched, blame->judge, *pair);
+			mp_pair_sum_add_pair(&unmatched, blame->judge, *pair);
 	}
 	struct suspect suspect = {.group = group, .rank = CHANGED, .size = fabs(mp_excess(blame->judge, &sum))};
 	if (suspect.size == 0 || suspect.size < blame->judge->least_size)
@@ -115,7 +115,7 @@ static struct mp_error *list_suspects(struct blame *blame)
 	for (uint32_t group = 0; group < blame->groups->count; group++)
 		MP_TRY(suspect_group(blame, group));
 	for (uint32_t pair = 0; pair < blame->diff->matching.pairs.count; pair++) {
-		struct mp_sum sum = mp_sum_of_pair(judge, pair);
+		struct mp_pair_sum sum = mp_pair_sum_of_pair(judge, pair);
 		struct suspect suspect = {
 			.group = MP_NO_ID, .pair = pair, .rank = CHANGED, .size = fabs(mp_excess(judge, &sum))};
 		if (path_of(blame, pair).depth && mp_is_significant(judge, &sum))
@@ -138,12 +138,12 @@ static struct mp_error *gather_members(struct blame *blame, const struct suspect
 	return NULL;
 }
 
-static uint32_t most_changed_member(const struct blame *blame, const struct mp_sum *sum)
+static uint32_t most_changed_member(const struct blame *blame, const struct mp_pair_sum *sum)
 {
 	double direction = copysign(1, mp_excess(blame->judge, sum)), most = -INFINITY;
 	uint32_t found = MP_NO_ID;
 	MP_EACH(pair, &blame->members) {
-		struct mp_sum own = mp_sum_of_pair(blame->judge, *pair);
+		struct mp_pair_sum own = mp_pair_sum_of_pair(blame->judge, *pair);
 		double excess = direction * mp_excess(blame->judge, &own);
 		if (excess > most) {
 			most = excess;
@@ -153,7 +153,7 @@ static uint32_t most_changed_member(const struct blame *blame, const struct mp_s
 	return found;
 }
 
-static double ratio_of(const struct mp_judge *judge, const struct mp_sum *sum)
+static double ratio_of(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	return sum->tally[MP_AFTER].weight / mp_expected_weight(judge, sum);
 }
@@ -161,20 +161,20 @@ static double ratio_of(const struct mp_judge *judge, const struct mp_sum *sum)
 enum stance { AGREES, DISAGREES, CANNOT_TELL };
 
 // Whether a part bears out that the whole was multiplied by `ratio`.
-static enum stance stance_of(const struct mp_judge *judge, const struct mp_sum *part, double ratio)
+static enum stance stance_of(const struct mp_judge *judge, const struct mp_pair_sum *part, double ratio)
 {
 	double expected = mp_expected_weight(judge, part), moved = part->tally[MP_AFTER].weight - expected;
 	double needed = expected * MP_MIN(fabs(ratio - 1) / 2, judge->least_ratio);
 	if ((ratio > 1 ? moved : -moved) > needed)
 		return AGREES;
-	struct mp_sum imagined = mp_sum_changed_by(judge, part, ratio);
+	struct mp_pair_sum imagined = mp_pair_sum_changed_by(judge, part, ratio);
 	return mp_has_moved(judge, &imagined) || mp_has_moved(judge, part) ? DISAGREES : CANNOT_TELL;
 }
 
 // A function's own allocations may change by any ratio, but those of its callees have one cause only at one ratio.
 static enum stance stance_of_member(const struct blame *blame, uint32_t pair, uint32_t function, double ratio)
 {
-	struct mp_sum own = mp_sum_of_pair(blame->judge, pair);
+	struct mp_pair_sum own = mp_pair_sum_of_pair(blame->judge, pair);
 	enum stance stance = stance_of(blame->judge, &own, ratio);
 	struct mp_path path = path_of(blame, pair);
 	if (stance != AGREES || mp_path_site(path, mp_path_head(blame->groups, path))->function == function)
@@ -190,7 +190,7 @@ static bool members_agree(struct blame *blame, uint32_t function, double ratio)
 	double votes[CANNOT_TELL + 1] = {0};
 	size_t kept = 0;
 	MP_EACH(pair, &blame->members) {
-		struct mp_sum own = mp_sum_of_pair(blame->judge, *pair);
+		struct mp_pair_sum own = mp_pair_sum_of_pair(blame->judge, *pair);
 		enum stance stance = stance_of_member(blame, *pair, function, ratio);
 		double expected = mp_expected_weight(blame->judge, &own);
 		votes[stance] += sqrt(expected > 0 ? expected : own.tally[MP_AFTER].weight / ratio);
@@ -207,7 +207,7 @@ static void add_to_part(struct blame *blame, uint32_t group, uint32_t pair)
 		return;
 	struct part *part = &blame->parts.items[blame->part_plus_one[group] - 1];
 	if (part->last_pair != pair)
-		mp_sum_add_pair(&part->sum, blame->judge, pair);
+		mp_pair_sum_add_pair(&part->sum, blame->judge, pair);
 	part->last_pair = pair;
 }
 
@@ -239,12 +239,12 @@ static struct mp_error *list_parts(struct blame *blame, struct mp_path path)
 
 // A callee takes the blame if the rest of its caller did not move; a caller only if the helper's other callers are
 // known to have stayed as they were.
-static bool explains(const struct blame *blame, const struct part *part, const struct mp_sum *whole, size_t level)
+static bool explains(const struct blame *blame, const struct part *part, const struct mp_pair_sum *whole, size_t level)
 {
 	const struct mp_judge *judge = blame->judge;
 	if (mp_excess(judge, &part->sum) / mp_excess(judge, whole) < 2.0 / 3 || !mp_is_significant(judge, &part->sum))
 		return false;
-	struct mp_sum rest = mp_sum_less(whole, &part->sum);
+	struct mp_pair_sum rest = mp_pair_sum_less(whole, &part->sum);
 	enum stance stance = stance_of(judge, &rest, ratio_of(judge, whole));
 	if (stance == AGREES && mp_has_moved(judge, &rest))
 		return false;
@@ -255,7 +255,7 @@ static bool explains(const struct blame *blame, const struct part *part, const s
 }
 
 // Finds the group with the fewest pairs that explains as much as the suspect's; of equals, the innermost.
-static struct mp_error *narrow(struct blame *blame, const struct mp_sum *whole, uint32_t *group)
+static struct mp_error *narrow(struct blame *blame, const struct mp_pair_sum *whole, uint32_t *group)
 {
 	struct mp_path path = path_of(blame, most_changed_member(blame, whole));
 	size_t own_level = mp_level_in_group(blame->groups, path, *group), best_level = own_level;
@@ -280,13 +280,13 @@ static uint32_t function_of(const struct blame *blame, uint32_t group)
 
 struct charge {
 	const struct mp_judge *judge;
-	const struct mp_sum *sum;
+	const struct mp_pair_sum *sum;
 };
 
 static bool has_stayed(const void *untyped, uint32_t pair)
 {
 	const struct charge *charge = untyped;
-	struct mp_sum own = mp_sum_of_pair(charge->judge, pair);
+	struct mp_pair_sum own = mp_pair_sum_of_pair(charge->judge, pair);
 	if (is_one_sided(&own))
 		return false;
 	return is_one_sided(charge->sum) ||
@@ -305,7 +305,8 @@ static bool all_members_pass(const struct blame *blame, const struct mp_site *si
 }
 
 // Where the function at `level` is only a helper, that of the caller which all the members have in common.
-static size_t level_to_blame(const struct blame *blame, struct mp_path path, size_t level, const struct mp_sum *change)
+static size_t level_to_blame(const struct blame *blame, struct mp_path path, size_t level,
+							 const struct mp_pair_sum *change)
 {
 	size_t caller =
 		mp_level_past_helpers(blame->groups, path, level, has_stayed, &(struct charge){blame->judge, change});
@@ -339,7 +340,7 @@ static struct mp_error *hear(struct blame *blame, struct suspect suspect)
 	const uint32_t first = suspect.group;
 	for (;;) {
 		MP_TRY(gather_members(blame, &suspect));
-		struct mp_sum sum = mp_measure_pairs(blame->judge, &blame->members);
+		struct mp_pair_sum sum = mp_measure_pairs(blame->judge, &blame->members);
 		if (suspect.group == MP_NO_ID || is_one_sided(&sum))
 			return convict(blame, suspect.group);
 		if (!mp_is_significant(blame->judge, &sum) ||
@@ -378,13 +379,13 @@ static struct mp_error *merge_findings(struct blame *blame)
 			MP_TRY(MP_PUSH(&firsts, (uint32_t)finding->merged_into));
 		} else {
 			finding->merged_into = firsts.items[number];
-			mp_sum_add(&blame->findings.items[finding->merged_into].sum, &finding->sum);
+			mp_pair_sum_add(&blame->findings.items[finding->merged_into].sum, &finding->sum);
 		}
 	}
 	return NULL;
 }
 
-static struct mp_error *add_change(struct blame *blame, struct mp_change change, const struct mp_sum *sum)
+static struct mp_error *add_change(struct blame *blame, struct mp_change change, const struct mp_pair_sum *sum)
 {
 	double excess = mp_excess(blame->judge, sum);
 	if (is_one_sided(sum))
@@ -415,7 +416,7 @@ static struct mp_error *publish(struct blame *blame)
 		if (!diff->verdicts[pair].has_changed)
 			MP_TRY(MP_PUSH(&blame->members, pair));
 	}
-	struct mp_sum rest = mp_measure_pairs(blame->judge, &blame->members);
+	struct mp_pair_sum rest = mp_measure_pairs(blame->judge, &blame->members);
 	if (mp_exceeds_total_limit(blame->judge, &rest))
 		return add_change(blame, (struct mp_change){.function = MP_NO_ID, .example = MP_NO_ID}, &rest);
 	return NULL;

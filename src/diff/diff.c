@@ -47,7 +47,7 @@ static struct mp_error *judge_total(struct mp_diff *diff, const struct mp_judge 
 	MP_AUTO_FREE mp_u32_vec all = {0};
 	for (uint32_t pair = 0; pair < diff->matching.pairs.count; pair++)
 		MP_TRY(MP_PUSH(&all, pair));
-	struct mp_sum total = mp_measure_pairs(judge, &all);
+	struct mp_pair_sum total = mp_measure_pairs(judge, &all);
 	diff->total_grew = mp_exceeds_total_limit(judge, &total);
 	return NULL;
 }
@@ -63,7 +63,7 @@ static int by_importance(const void *untyped_a, const void *untyped_b)
 struct mp_error *mp_diff_runs(struct mp_diff *diff, const struct mp_runs *before, const struct mp_runs *after,
 							  const struct mp_diff_options *options)
 {
-	MP_TRY(mp_check_comparable(&before->view, &after->view));
+	MP_TRY(mp_check_comparable(mp_kind_of_view(&before->view), mp_kind_of_view(&after->view)));
 	diff->options = *options;
 	diff->options.normalizes |= before->view.kind->is_sampled;
 	MP_TRY(mp_match(&diff->matching, before, after, diff->options.normalizes));

@@ -22,8 +22,24 @@ MP_MUST_USE struct mp_error *mp_diff_exactly(struct mp_exact_diff *diff, const s
 											 const struct mp_profile *after);
 void mp_exact_diff_deinit(struct mp_exact_diff *diff);
 
-/** These label the functions as they go. */
-MP_MUST_USE struct mp_error *mp_put_exact_text(struct mp_buffer *out, struct mp_exact_diff *diff, bool has_color);
-MP_MUST_USE struct mp_error *mp_put_exact_json(struct mp_buffer *out, struct mp_exact_diff *diff);
+static inline enum mp_side mp_difference_side(const struct mp_difference *difference)
+{
+	return difference->fact[MP_BEFORE] ? MP_BEFORE : MP_AFTER;
+}
+
+static inline struct mp_stack mp_difference_stack(const struct mp_exact_diff *diff,
+												  const struct mp_difference *difference)
+{
+	enum mp_side side = mp_difference_side(difference);
+	mp_stack_id stack = difference->fact[side]->stack;
+	return stack == MP_NO_ID ? (struct mp_stack){0} : mp_stack_of(diff->facts[side].stacks, stack);
+}
+
+static inline const struct mp_frame *mp_difference_frame(const struct mp_exact_diff *diff,
+														 const struct mp_difference *difference, size_t level)
+{
+	return mp_frame_of(diff->facts[mp_difference_side(difference)].stacks,
+					   mp_difference_stack(diff, difference).frames[level]);
+}
 
 #endif

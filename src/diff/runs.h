@@ -15,10 +15,8 @@ struct mp_runs {
 	mp_u64_vec cold_weights; // by context: the sum over the runs in which it was cold
 };
 
-/** Takes over a finished view and leaves it empty. An error about its kind has no place. */
+/** May take from `view`, which is of the kind of the earlier runs. Finish `runs->view` after the last. */
 MP_MUST_USE struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view);
-/** Fails, with no place, unless both hold the same sort of measurement at the same sort of position. */
-MP_MUST_USE struct mp_error *mp_check_comparable(const struct mp_view *first, const struct mp_view *second);
 void mp_runs_deinit(struct mp_runs *runs);
 
 #endif

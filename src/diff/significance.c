@@ -141,7 +141,7 @@ void mp_judge_deinit(struct mp_judge *judge)
 	free(judge->own_growths);
 }
 
-void mp_sum_add(struct mp_sum *sum, const struct mp_sum *more)
+void mp_pair_sum_add(struct mp_pair_sum *sum, const struct mp_pair_sum *more)
 {
 	MP_EACH_SIDE(side)
 		mp_tally_add(&sum->tally[side], more->tally[side]);
@@ -149,23 +149,23 @@ void mp_sum_add(struct mp_sum *sum, const struct mp_sum *more)
 	sum->pair_count += more->pair_count;
 }
 
-struct mp_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t pair)
+struct mp_pair_sum mp_pair_sum_of_pair(const struct mp_judge *judge, uint32_t pair)
 {
 	const struct mp_diff_tally *tally = judge->diff->matching.pairs.items[pair].tally;
-	return (struct mp_sum){{tally[MP_BEFORE], tally[MP_AFTER]}, judge->variances ? judge->variances[pair] : 0, 1};
+	return (struct mp_pair_sum){{tally[MP_BEFORE], tally[MP_AFTER]}, judge->variances ? judge->variances[pair] : 0, 1};
 }
 
-void mp_sum_add_pair(struct mp_sum *sum, const struct mp_judge *judge, uint32_t pair)
+void mp_pair_sum_add_pair(struct mp_pair_sum *sum, const struct mp_judge *judge, uint32_t pair)
 {
-	struct mp_sum more = mp_sum_of_pair(judge, pair);
-	mp_sum_add(sum, &more);
+	struct mp_pair_sum more = mp_pair_sum_of_pair(judge, pair);
+	mp_pair_sum_add(sum, &more);
 }
 
-struct mp_sum mp_sum_less(const struct mp_sum *whole, const struct mp_sum *part)
+struct mp_pair_sum mp_pair_sum_less(const struct mp_pair_sum *whole, const struct mp_pair_sum *part)
 {
 	if (whole->pair_count == part->pair_count)
-		return (struct mp_sum){0};
-	struct mp_sum rest = *whole;
+		return (struct mp_pair_sum){0};
+	struct mp_pair_sum rest = *whole;
 	MP_EACH_SIDE(side)
 		mp_tally_add(&rest.tally[side], mp_tally_times(part->tally[side], -1));
 	rest.variance = MP_MAX(0, whole->variance - part->variance);
@@ -173,11 +173,11 @@ struct mp_sum mp_sum_less(const struct mp_sum *whole, const struct mp_sum *part)
 	return rest;
 }
 
-struct mp_sum mp_measure_pairs(const struct mp_judge *judge, const mp_u32_vec *pairs)
+struct mp_pair_sum mp_measure_pairs(const struct mp_judge *judge, const mp_u32_vec *pairs)
 {
-	struct mp_sum sum = {0};
+	struct mp_pair_sum sum = {0};
 	MP_EACH(pair, pairs)
-		mp_sum_add_pair(&sum, judge, *pair);
+		mp_pair_sum_add_pair(&sum, judge, *pair);
 	if (!judge->run_weights)
 		return sum;
 	memset(judge->scratch, 0, judge->run_count * sizeof(*judge->scratch));
@@ -188,12 +188,12 @@ struct mp_sum mp_measure_pairs(const struct mp_judge *judge, const mp_u32_vec *p
 	return sum;
 }
 
-double mp_expected_weight(const struct mp_judge *judge, const struct mp_sum *sum)
+double mp_expected_weight(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	return sum->tally[MP_BEFORE].weight * judge->diff->matching.scale;
 }
 
-double mp_excess(const struct mp_judge *judge, const struct mp_sum *sum)
+double mp_excess(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	double expected = mp_expected_weight(judge, sum), also = sum->tally[MP_BEFORE].weight * judge->other_scale;
 	double found = sum->tally[MP_AFTER].weight;
@@ -202,7 +202,7 @@ double mp_excess(const struct mp_judge *judge, const struct mp_sum *sum)
 
 // What a differing number of allocations can do to their bytes. Few allocations may as well be a fixed number as a
 // random one, so this never excuses a doubling, nor a change that is large for the whole.
-static double chance_of_counts(const struct mp_judge *judge, const struct mp_sum *sum)
+static double chance_of_counts(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	double expected = mp_expected_weight(judge, sum), found = sum->tally[MP_AFTER].weight;
 	double before = sum->tally[MP_BEFORE].events, after = sum->tally[MP_AFTER].events;
@@ -213,7 +213,7 @@ static double chance_of_counts(const struct mp_judge *judge, const struct mp_sum
 }
 
 // Of the difference between one run of each side, before any spread is measured.
-static double assumed_noise(const struct mp_judge *judge, const struct mp_sum *sum)
+static double assumed_noise(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	const struct mp_diff_options *options = &judge->diff->options;
 	if (mp_diff_kind(judge->diff)->is_sampled)
@@ -232,21 +232,21 @@ static double noise_of(const struct mp_judge *judge, double assumed, double vari
 				(1.0 / (double)judge->run_counts[MP_BEFORE] + 1.0 / (double)judge->run_counts[MP_AFTER]) / 2);
 }
 
-bool mp_has_moved(const struct mp_judge *judge, const struct mp_sum *sum)
+bool mp_has_moved(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	double expected = mp_expected_weight(judge, sum), found = sum->tally[MP_AFTER].weight;
 	return fabs(found - expected) >= judge->least_ratio * MP_MIN(expected, found) &&
 		   fabs(mp_excess(judge, sum)) > noise_of(judge, assumed_noise(judge, sum), sum->variance);
 }
 
-bool mp_is_significant(const struct mp_judge *judge, const struct mp_sum *sum)
+bool mp_is_significant(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	double noise = noise_of(judge, assumed_noise(judge, sum), sum->variance);
 	return fabs(mp_excess(judge, sum)) >= hypot(judge->least_size, noise) && mp_has_moved(judge, sum);
 }
 
-struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_vec *pairs, const struct mp_sum *sum,
-									bool *shows)
+struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_vec *pairs,
+									const struct mp_pair_sum *sum, bool *shows)
 {
 	const struct mp_matching *matching = &judge->diff->matching;
 	*shows = true;
@@ -266,20 +266,20 @@ struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_v
 		double overall = judge->own_growths[leaves.list.items[leaf]];
 		confirmed += fmax(fmin(0, overall), fmin(growths.items[leaf], fmax(0, overall)));
 	}
-	struct mp_sum in_leaves = *sum;
+	struct mp_pair_sum in_leaves = *sum;
 	in_leaves.tally[MP_AFTER].weight += confirmed - claimed;
 	*shows = confirmed / claimed >= 0.5 && mp_is_significant(judge, &in_leaves);
 	return NULL;
 }
 
-struct mp_sum mp_sum_changed_by(const struct mp_judge *judge, const struct mp_sum *sum, double ratio)
+struct mp_pair_sum mp_pair_sum_changed_by(const struct mp_judge *judge, const struct mp_pair_sum *sum, double ratio)
 {
-	struct mp_sum changed = *sum;
+	struct mp_pair_sum changed = *sum;
 	changed.tally[MP_AFTER].weight = mp_expected_weight(judge, sum) * ratio;
 	return changed;
 }
 
-bool mp_exceeds_total_limit(const struct mp_judge *judge, const struct mp_sum *sum)
+bool mp_exceeds_total_limit(const struct mp_judge *judge, const struct mp_pair_sum *sum)
 {
 	const struct mp_diff *diff = judge->diff;
 	double growth = sum->tally[MP_AFTER].weight - sum->tally[MP_BEFORE].weight;

@@ -5,7 +5,7 @@
 #include "diff/diff.h"
 
 /** The sum of some pairs. */
-struct mp_sum {
+struct mp_pair_sum {
 	struct mp_diff_tally tally[MP_SIDES];
 	double variance; // of one run's weight around its side's mean, taking the pairs as independent
 	size_t pair_count;
@@ -31,29 +31,29 @@ struct mp_judge {
 MP_MUST_USE struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *diff);
 void mp_judge_deinit(struct mp_judge *judge);
 
-void mp_sum_add_pair(struct mp_sum *sum, const struct mp_judge *judge, uint32_t pair);
-struct mp_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t pair);
-void mp_sum_add(struct mp_sum *sum, const struct mp_sum *more);
-struct mp_sum mp_sum_less(const struct mp_sum *whole, const struct mp_sum *part);
+void mp_pair_sum_add_pair(struct mp_pair_sum *sum, const struct mp_judge *judge, uint32_t pair);
+struct mp_pair_sum mp_pair_sum_of_pair(const struct mp_judge *judge, uint32_t pair);
+void mp_pair_sum_add(struct mp_pair_sum *sum, const struct mp_pair_sum *more);
+struct mp_pair_sum mp_pair_sum_less(const struct mp_pair_sum *whole, const struct mp_pair_sum *part);
 /** The same with the variance measured on the sum itself, since contexts often vary together. */
-struct mp_sum mp_measure_pairs(const struct mp_judge *judge, const mp_u32_vec *pairs);
+struct mp_pair_sum mp_measure_pairs(const struct mp_judge *judge, const mp_u32_vec *pairs);
 
 /** The weight to expect afterwards if nothing changed. */
-double mp_expected_weight(const struct mp_judge *judge, const struct mp_sum *sum);
+double mp_expected_weight(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 /** How far the weight lies above what unchanged code could have; negative if below. */
-double mp_excess(const struct mp_judge *judge, const struct mp_sum *sum);
+double mp_excess(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 /** Whether the weight moved by enough for its own size, and by more than noise. */
-bool mp_has_moved(const struct mp_judge *judge, const struct mp_sum *sum);
+bool mp_has_moved(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 /** Whether it has moved, and by enough for the size of the whole. */
-bool mp_is_significant(const struct mp_judge *judge, const struct mp_sum *sum);
+bool mp_is_significant(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 /** A sample profile keeps a context's callers only as far as they were or will be inlined, so weight moves between
  * contexts when such a decision changes. Sets `shows` unless the pairs' leaves, over all their callers, lack the
  * change. */
 MP_MUST_USE struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_vec *pairs,
-												const struct mp_sum *sum, bool *shows);
+												const struct mp_pair_sum *sum, bool *shows);
 /** The same sum, had it been multiplied by `ratio` beyond what is expected. */
-struct mp_sum mp_sum_changed_by(const struct mp_judge *judge, const struct mp_sum *sum, double ratio);
+struct mp_pair_sum mp_pair_sum_changed_by(const struct mp_judge *judge, const struct mp_pair_sum *sum, double ratio);
 /** Whether a sum grew by more than the limit on the total, and by more than any measured noise. */
-bool mp_exceeds_total_limit(const struct mp_judge *judge, const struct mp_sum *sum);
+bool mp_exceeds_total_limit(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 
 #endif

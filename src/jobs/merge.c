@@ -1,22 +1,12 @@
 #include "jobs/merge.h"
 
 #include "base/parallel.h"
-#include "jobs/combiner.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-// The last takes what the others leave.
-static const struct mp_combiner *const combiners[] = {
-	&mp_counter_combiner,
-	&mp_sample_combiner,
-	&mp_heap_combiner,
-};
-
 struct worker {
-	const struct mp_combiner *combiner; // NULL until an input has been read
-	const char *first_path;
-	void *sum;
+	struct mp_sum sum; // of the inputs that need no order
 	struct mp_log log;
 };
 
@@ -29,44 +19,22 @@ struct turns {
 };
 
 struct driver {
-	const struct mp_merge_options *options;
+	struct mp_sum *in_order;
 	const struct mp_inputs *inputs;
+	const struct mp_sum_options *options;
 	struct mp_log *log;
 	MP_VEC(struct worker) workers;
-	struct worker in_order; // has the sum of a combiner that cannot join
 	struct turns turns;
 	atomic_size_t done, skipped;
 };
 
-// One input, read and not yet added.
-struct part {
-	const struct mp_combiner *combiner;
-	void *contents;
-};
-
-static void part_deinit(struct part *part)
-{
-	if (part->contents)
-		part->combiner->release_part(part->contents);
-	free(part->contents);
-}
-
-static void release_sum(struct worker *worker)
-{
-	if (worker->sum)
-		worker->combiner->release_sum(worker->sum);
-	free(worker->sum);
-	worker->sum = NULL;
-}
-
 static void driver_deinit(struct driver *driver)
 {
 	MP_EACH(worker, &driver->workers) {
-		release_sum(worker);
+		mp_sum_deinit(&worker->sum);
 		mp_log_deinit(&worker->log);
 	}
 	MP_VEC_FREE(&driver->workers);
-	release_sum(&driver->in_order);
 	MP_VEC_FREE(&driver->turns.is_over);
 }
 
@@ -88,81 +56,67 @@ static void end_turn(struct turns *turns, size_t item)
 	pthread_mutex_unlock(&turns->lock);
 }
 
-static const struct mp_combiner *combiner_of(enum mp_format format)
+// Counters are refused only once they are read, since their reader tells them from text that merely starts like them.
+static struct mp_error *read_source(struct mp_source *source, struct mp_payload *part,
+									const struct mp_sum_options *options, struct mp_log *log)
 {
-	const struct mp_combiner *const *combiner = combiners;
-	while ((*combiner)->takes && !(*combiner)->takes(format))
-		combiner++;
-	return *combiner;
+	if (source->format != MP_FORMAT_UNSYMBOLIZED)
+		MP_TRY(mp_sum_check_format(source->format, source->input.path, options));
+	MP_TRY(mp_source_read(source, part, &options->load, log));
+	return mp_sum_check_format(part->format, part->path, options);
 }
 
-static struct mp_error *read_part(struct part *part, const char *path, const struct mp_merge_options *options,
-								  struct mp_log *log)
+static struct mp_error *read_input(struct driver *driver, size_t item, struct mp_payload *part, struct mp_log *log)
 {
-	MP_AUTO(mp_input) input = {0};
-	enum mp_format format;
-	MP_TRY(mp_input_open(&input, path, NULL));
-	MP_TRY(mp_detect_format(&input, &format));
-	part->combiner = combiner_of(format);
-	part->contents = calloc(1, part->combiner->part_size);
-	if (!part->contents)
-		return mp_out_of_memory();
-	return mp_error_locate(part->combiner->read(part->contents, &input, format, options, log), MP_FILE(input.path));
-}
-
-// Makes sure that the worker has a sum of that kind.
-static struct mp_error *prepare_sum(struct worker *worker, const struct mp_combiner *combiner, const char *path)
-{
-	if (worker->combiner && worker->combiner != combiner)
-		return mp_fail(MP_FILE(path), "this is %s, and %s is %s; merge each kind by itself", combiner->kind,
-					   worker->first_path, worker->combiner->kind);
-	if (worker->combiner)
-		return NULL;
-	worker->combiner = combiner;
-	worker->first_path = path;
-	worker->sum = calloc(1, combiner->sum_size);
-	return worker->sum ? NULL : mp_out_of_memory();
+	MP_AUTO(mp_source) source = {0};
+	MP_TRY(mp_source_open(&source, driver->inputs->files.items[item].path, log));
+	// A recording has threads of its own, and binaries serve one reader at a time.
+	if (mp_formats[source.format].content == MP_HOLDS_RECORDING)
+		await_turn(&driver->turns, item);
+	return read_source(&source, part, driver->options, log);
 }
 
 // Takes over `error`.
-static struct mp_error *skip(struct driver *driver, struct worker *worker, const char *path, struct mp_error *error)
+static struct mp_error *skip(struct driver *driver, const struct mp_input_file *file, struct mp_error *error,
+							 struct mp_log *log)
 {
-	if (!driver->options->keeps_going || mp_error_is_out_of_memory(error))
+	if (!driver->inputs->keeps_going || file->is_output || mp_error_is_out_of_memory(error))
 		return error;
 	// The fault may lie in another file, such as a binary.
-	bool is_own = mp_str_is(mp_str(error->place.path), path);
-	struct mp_error *failure = mp_warn(&worker->log, MP_RULE_SKIPPED_INPUT, is_own ? error->place : MP_FILE(path),
+	bool is_own = mp_str_is(mp_str(error->place.path), file->path);
+	struct mp_error *failure = mp_warn(log, MP_RULE_SKIPPED_INPUT, is_own ? error->place : MP_FILE(file->path),
 									   "skipped: %s", is_own ? error->cause : error->message);
 	mp_error_destroy(error);
 	driver->skipped++;
 	return failure;
 }
 
-static struct mp_error *read_and_add(struct driver *driver, struct worker *worker, size_t item, struct part *part)
+static struct mp_error *read_and_add(struct driver *driver, size_t item, struct mp_payload *part, struct mp_sum *sum,
+									 struct mp_log *log)
 {
 	const struct mp_input_file *file = &driver->inputs->files.items[item];
-	struct mp_error *error = read_part(part, file->path, driver->options, &worker->log);
+	struct mp_error *error = read_input(driver, item, part, log);
 	if (error)
-		return skip(driver, worker, file->path, error);
-	struct worker *holder = worker;
-	if (!part->combiner->join) {
+		return skip(driver, file, error, log);
+	if (mp_sum_needs_order(part->format, driver->options)) {
 		await_turn(&driver->turns, item);
-		holder = &driver->in_order;
+		sum = driver->in_order;
 	}
-	MP_TRY(prepare_sum(holder, part->combiner, file->path));
-	return mp_error_locate(part->combiner->add(holder->sum, part->contents, file->weight, &worker->log),
-						   MP_FILE(file->path));
+	return mp_error_locate(mp_sum_add(sum, part, file->weight, driver->options, log), MP_FILE(file->path));
 }
 
 static struct mp_error *merge_input(void *context, size_t item, unsigned number)
 {
 	struct driver *driver = context;
+	struct worker *worker = &driver->workers.items[number];
+	MP_AUTO(mp_payload) part = {0};
+	// A lone input shows its own progress, and its findings keep their order.
+	if (driver->inputs->files.count == 1)
+		return read_and_add(driver, item, &part, driver->in_order, driver->log);
 	size_t done = driver->done++;
 	if (number == 0)
-		mp_progress(driver->log, "merging", done, driver->inputs->files.count);
-
-	MP_AUTO(part) part = {0};
-	struct mp_error *error = read_and_add(driver, &driver->workers.items[number], item, &part);
+		mp_progress(driver->log, "reading", done, driver->inputs->files.count);
+	struct mp_error *error = read_and_add(driver, item, &part, &worker->sum, &worker->log);
 	end_turn(&driver->turns, item);
 	return error;
 }
@@ -210,11 +164,8 @@ static struct mp_error *join_pair(void *context, size_t pair, MP_UNUSED unsigned
 {
 	const struct joining *joining = context;
 	struct worker *into = &joining->workers[2 * pair * joining->stride], *from = into + joining->stride;
-	if (!from->combiner)
-		return NULL;
-	MP_TRY(prepare_sum(into, from->combiner, from->first_path));
-	MP_TRY(into->combiner->join(into->sum, from->sum, &into->log));
-	release_sum(from);
+	MP_TRY(mp_sum_join(&into->sum, &from->sum));
+	mp_sum_deinit(&from->sum);
 	return NULL;
 }
 
@@ -226,30 +177,36 @@ static struct mp_error *add_up(struct driver *driver)
 		size_t pairs = (count + joining.stride - 1) / (2 * joining.stride);
 		MP_TRY(mp_parallel_for(pairs, (unsigned)pairs, join_pair, &joining));
 	}
-	return NULL;
+	return mp_sum_join(driver->in_order, &driver->workers.items[0].sum);
 }
 
-struct mp_error *mp_merge_files(struct mp_profile *result, const struct mp_inputs *inputs,
-								const struct mp_merge_options *options, struct mp_log *log)
+struct mp_error *mp_merge_inputs(struct mp_sum *sum, const struct mp_inputs *inputs,
+								 const struct mp_sum_options *options, struct mp_log *log)
 {
-	MP_AUTO(driver) driver = {options, inputs, log, .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
-	MP_TRY(MP_RESIZE(&driver.turns.is_over, inputs->files.count));
-	MP_TRY(MP_RESIZE(&driver.workers, mp_thread_count(options->load.threads, inputs->files.count)));
+	size_t count = inputs->files.count;
+	MP_AUTO(driver) driver = {sum, inputs, options, log,
+							  .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
+	sum->is_of_one = count == 1 && inputs->files.items[0].weight == 1 && !options->merges_one;
+	MP_TRY(MP_RESIZE(&driver.turns.is_over, count));
+	MP_TRY(MP_RESIZE(&driver.workers, mp_thread_count(options->load.threads, count)));
 	MP_TRY(add_up(&driver));
 	MP_TRY(gather_logs(&driver));
-
-	struct worker *total = &driver.workers.items[0];
-	if (!total->combiner)
-		total = &driver.in_order;
-	else if (driver.in_order.combiner)
-		MP_TRY(prepare_sum(total, driver.in_order.combiner, driver.in_order.first_path));
-	if (!total->combiner)
+	if (!sum->count)
 		return mp_fail(MP_NOWHERE, "no input could be read, so there is nothing to write");
-	if (options->counters && total->combiner != &mp_heap_combiner)
-		return mp_fail(MP_FILE(total->first_path),
-					   "this is %s, which has no place for PGO counters; leave out --counters", total->combiner->kind);
 	if (driver.skipped)
 		MP_TRY(mp_warn(log, MP_RULE_SKIPPED_INPUTS, MP_NOWHERE, "%zu of %zu inputs are not in the result",
-					   (size_t)driver.skipped, inputs->files.count));
-	return total->combiner->finish(total->sum, result, options, log);
+					   (size_t)driver.skipped, count));
+	return mp_sum_finish(sum, options, log);
+}
+
+struct mp_error *mp_merge_memory(struct mp_sum *sum, const char *name, struct mp_str bytes,
+								 const struct mp_sum_options *options, struct mp_log *log)
+{
+	MP_AUTO(mp_source) source = {0};
+	MP_AUTO(mp_payload) part = {0};
+	sum->is_of_one = true;
+	MP_TRY(mp_source_open_memory(&source, name, bytes));
+	MP_TRY(read_source(&source, &part, options, log));
+	MP_TRY(mp_sum_add(sum, &part, 1, options, log));
+	return mp_sum_finish(sum, options, log);
 }

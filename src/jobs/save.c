@@ -5,32 +5,30 @@
 #include "formats/pprof/pprof.h"
 #include "formats/sample_text/sample_text.h"
 #include "formats/yaml/yaml.h"
-#include "jobs/load_view.h"
 #include "model/view/profile_view.h"
 
-bool mp_format_holds(enum mp_format format, const struct mp_profile *profile)
+struct mp_error *mp_refuse_format(enum mp_content content, enum mp_format format)
 {
-	return mp_formats[format].content != (profile->kind == MP_HEAP_PROFILE ? MP_HOLDS_SAMPLES : MP_HOLDS_HEAP);
+	static const char *const remedies[] = {
+		[MP_HOLDS_HEAP] = "write it as indexed or yaml",
+		[MP_HOLDS_SAMPLES] = "write it as sample-extbinary or sample-text",
+		[MP_HOLDS_RECORDING] =
+			"make a sample profile of it with 'mpconv profgen --binary PROGRAM', or write it as folded, pprof or html",
+		[MP_HOLDS_COUNTERS] = "make a sample profile of it with 'mpconv profgen --binary PROGRAM', or add such "
+							  "profiles up as text with 'mpconv merge'",
+	};
+	return mp_refuse("this is %s, which the format %s cannot hold; %s", mp_content_noun(content),
+					 mp_formats[format].name, remedies[content]);
 }
 
-enum mp_format mp_default_format(const struct mp_profile *profile)
+struct mp_error *mp_note_missing_names(const struct mp_view *view, struct mp_log *log)
 {
-	return profile->kind == MP_HEAP_PROFILE ? MP_FORMAT_INDEXED : MP_FORMAT_SAMPLE_EXTBINARY;
-}
-
-static struct mp_error *check_format(const struct mp_profile *profile, enum mp_format format,
-									 const struct mp_save_options *options)
-{
-	bool is_heap = profile->kind == MP_HEAP_PROFILE;
-	if (!mp_format_holds(format, profile))
-		return mp_fail(MP_FILE(profile->origin.path),
-					   "this is a %s profile, which the format %s cannot hold; write it as %s",
-					   is_heap ? "heap" : "sample", mp_formats[format].name,
-					   is_heap ? "indexed or yaml" : "sample-extbinary or sample-text");
-	if (format != MP_FORMAT_SAMPLE_EXTBINARY && (options->extbinary.uses_md5 || options->extbinary.compresses))
-		return mp_fail(MP_NOWHERE, "MD5 names and compressed sections are for extbinary only; leave out --use-md5 and "
-								   "--compress-all-sections, or write that format");
-	return NULL;
+	if (!view->functions.unnamed)
+		return NULL;
+	return mp_note(log, MP_RULE_NO_NAMES, MP_NOWHERE,
+				   "%zu of %zu functions have no name and appear as GUIDs; give the program and its libraries, with "
+				   "their debug information, with --binary",
+				   view->functions.unnamed, view->functions.list.count);
 }
 
 struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view, enum mp_format format,
@@ -38,8 +36,8 @@ struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view,
 {
 	uint32_t value = options->value ? mp_find_value(view->kind, mp_str(options->value)) : MP_WEIGHT;
 	if (value >= view->kind->amount_count)
-		return mp_fail(MP_NOWHERE, "a %s has no %s to write; leave out --value for its %s", view->kind->noun,
-					   options->value, view->kind->values[MP_WEIGHT].name);
+		return mp_refuse("a %s has no %s to write; leave out --value for its %s", view->kind->noun, options->value,
+						 view->kind->values[MP_WEIGHT].name);
 	MP_TRY(mp_note_missing_names(view, log));
 	if (format == MP_FORMAT_HTML)
 		return mp_html_write(out, view, value, options->title);
@@ -49,12 +47,16 @@ struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view,
 struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile, enum mp_format format,
 								 const struct mp_save_options *options, struct mp_log *log)
 {
-	MP_TRY(check_format(profile, format, options));
 	if (mp_formats[format].content == MP_HOLDS_VIEW) {
 		MP_AUTO(mp_view) view = {0};
 		MP_TRY(mp_view_of_profile(&view, profile, options->thresholds));
 		return mp_save_view(out, &view, format, options, log);
 	}
+	enum mp_content content = mp_kind_of_profile(profile).content;
+	if (mp_formats[format].content != content)
+		return mp_error_locate(mp_refuse_format(content, format), MP_FILE(profile->origin.path));
+	struct mp_indexed_options indexed = options->indexed;
+	indexed.thresholds = options->thresholds;
 	switch (format) {
 	case MP_FORMAT_SAMPLE_EXTBINARY:
 		return mp_extbinary_write(out, profile, &options->extbinary, log);
@@ -63,10 +65,10 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 	case MP_FORMAT_SAMPLE_TEXT:
 		return mp_sample_text_write(out, profile, log);
 	case MP_FORMAT_INDEXED:
-		return mp_indexed_write(out, profile, &options->indexed, log);
+		return mp_indexed_write(out, profile, &indexed, log);
 	case MP_FORMAT_YAML:
-		return mp_yaml_write(out, profile, options->uses_names, log);
+		return mp_yaml_write(out, profile, options->uses_names, options->thresholds, log);
 	default:
-		return mp_fail(MP_NOWHERE, "mpconv does not write the format %s", mp_formats[format].name);
+		return mp_refuse("mpconv does not write the format %s", mp_formats[format].name);
 	}
 }

@@ -11,20 +11,23 @@
 struct mp_save_options {
 	struct mp_indexed_options indexed;
 	struct mp_extbinary_options extbinary;
-	bool uses_names; // in YAML
+	bool uses_names;                        // in YAML
+	const struct mp_thresholds *thresholds; // of classes and summaries; NULL for clang's defaults
 	// For the formats that hold a view.
-	const char *value;                      // the name of the amount to write; NULL for the weight
-	const char *title;                      // of a report; may be NULL
-	const struct mp_thresholds *thresholds; // NULL for clang's defaults
+	const char *value; // the name of the amount to write; NULL for the weight
+	const char *title; // of a report; may be NULL
 };
 
-bool mp_format_holds(enum mp_format format, const struct mp_profile *profile);
-enum mp_format mp_default_format(const struct mp_profile *profile);
+/** The error for a format that cannot hold the content. It has no place. */
+MP_MAKES_ERROR struct mp_error *mp_refuse_format(enum mp_content content, enum mp_format format);
 MP_MUST_USE struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile,
 											 enum mp_format format, const struct mp_save_options *options,
 											 struct mp_log *log);
 /** For a format that holds a view. */
 MP_MUST_USE struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view, enum mp_format format,
 										  const struct mp_save_options *options, struct mp_log *log);
+
+/** Says how to get names, if functions of a finished view lack them. */
+MP_MUST_USE struct mp_error *mp_note_missing_names(const struct mp_view *view, struct mp_log *log);
 
 #endif

@@ -1,191 +1,109 @@
 #include "jobs/verify.h"
 
-#include "base/escape.h"
-#include "formats/indexed/target.h"
-#include "formats/unsymbolized/unsymbolized.h"
-#include "model/view/profile_view.h"
-#include "symbolize/naming.h"
-#include "symbolize/recording.h"
-#include "verify/freshness_checks.h"
 #include "verify/heap_checks.h"
-#include "verify/sample_checks.h"
+#include "verify/recording_checks.h"
 
-static bool has_binaries(const struct mp_verify_options *options)
+static struct mp_error *check_counters(const char *path, const struct mp_verify_options *options, struct mp_log *log)
 {
-	return options->load.binaries && options->load.binaries->list.count;
-}
-
-struct mp_error *mp_check_verify_options(const struct mp_verify_options *options)
-{
-	for (size_t i = 0; i < options->ignored_count; i++)
-		for (struct mp_str rest = mp_str(options->ignored[i]); rest.size;)
-			MP_TRY(mp_check_rule_name(mp_str_trim(mp_str_split(&rest, ','))));
-	MP_TRY(mp_check_clang_release((unsigned)options->clang));
-	if (!(options->min_match >= 0 && options->min_match <= 100))
-		return mp_fail(MP_NOWHERE, "--min-match is a percentage; give a number from 0 to 100");
-	if (options->min_match > 0 && !has_binaries(options))
-		return mp_fail(MP_NOWHERE, "--min-match needs a build to match; name it with --binary");
-	return NULL;
-}
-
-static bool is_ignored(const struct mp_verify_options *options, const char *rule)
-{
-	for (size_t i = 0; i < options->ignored_count; i++)
-		for (struct mp_str rest = mp_str(options->ignored[i]); rest.size;)
-			if (mp_str_is(mp_str_trim(mp_str_split(&rest, ',')), rule))
-				return true;
-	return false;
-}
-
-static void conclude(struct mp_verdict *verdict, const struct mp_verify_options *options)
-{
-	size_t kept = 0;
-	verdict->is_ok = true;
-	MP_EACH(finding, &verdict->log.findings) {
-		if (is_ignored(options, mp_finding_rule(finding))) {
-			mp_error_destroy(finding->detail);
-			continue;
-		}
-		verdict->is_ok &= !mp_finding_fails(finding, options->is_strict);
-		verdict->log.findings.items[kept++] = *finding;
-	}
-	verdict->log.findings.count = kept;
-}
-
-static struct mp_error *check_compiler(const struct mp_profile *profile, int release, struct mp_log *log)
-{
-	const struct mp_clang_release *clang = mp_clang_release((unsigned)release);
-	const struct mp_origin *origin = &profile->origin;
-	struct mp_indexed_target file = {origin->container_version, origin->version, profile->heap.schema};
-	if (origin->container_version && !origin->has_heap_section) {
-		file.version = clang->newest_memprof;
-		file.schema = clang->only_schema;
-	}
-	MP_AUTO(mp_buffer) text = {0};
-	if (!origin->container_version)
-		mp_printf(&text, "it reads only indexed profiles, not %s", origin->format);
-	else if (mp_clang_reads(clang, &file, &text))
-		return NULL;
-
-	mp_put_text(&text, "; run: mpconv convert ");
-	mp_put_shell_word(&text, mp_str(origin->path));
-	if (strcmp(origin->format, mp_formats[MP_FORMAT_RAW].name) == 0)
-		mp_put_text(&text, " --binary PROGRAM");
-	mp_printf(&text, " --for %s -o for-%s.profdata", clang->name, clang->name);
-	MP_TRY(mp_buffer_error(&text));
-	return mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, MP_FILE(origin->path), "%s cannot read this file: %s",
-					 clang->name, mp_buffer_text(&text));
-}
-
-static struct mp_error *check_heap_file(const struct mp_profile *profile, int clang, struct mp_log *log)
-{
-	if (!profile->origin.has_checksum)
-		MP_TRY(mp_note(log, MP_RULE_NO_CHECKSUM, MP_FILE(profile->origin.path),
-					   "the file has no checksum, so a changed counter could not be seen; the indexed files that "
-					   "'mpconv convert' writes have one"));
-	if (profile->origin.has_summary)
-		MP_TRY(mp_check_stored_summary(profile, log));
-	return clang ? check_compiler(profile, clang, log) : NULL;
-}
-
-static struct mp_error *check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
-									   const struct mp_verify_options *options)
-{
-	const struct mp_thresholds *thresholds = options->thresholds ? options->thresholds : &mp_clang_thresholds;
-	struct mp_log *log = &verdict->log;
-	bool is_heap = profile->kind == MP_HEAP_PROFILE;
-	if (is_heap) {
-		MP_TRY(mp_check_heap_sites(profile, log));
-		MP_TRY(mp_check_heap_as_a_whole(profile, thresholds, log));
-	} else {
-		MP_TRY(mp_check_samples(profile, options->clang, log));
-	}
-	if (!has_binaries(options))
-		return NULL;
-	MP_TRY(mp_view_of_profile(&verdict->view, profile, thresholds));
-	MP_TRY(mp_measure_freshness(&verdict->freshness, &verdict->view, is_heap ? NULL : &profile->samples,
-								options->load.binaries, log));
-	verdict->has_freshness = !verdict->freshness.obstacle && verdict->freshness.judged.contexts;
-	return mp_check_freshness(&verdict->freshness, &verdict->view, options->min_match, MP_FILE(profile->origin.path),
-							  log);
-}
-
-static struct mp_error *check_profile_input(struct mp_verdict *verdict, struct mp_input *input,
-											const struct mp_verify_options *options)
-{
-	struct mp_log *log = &verdict->log;
-	MP_AUTO(mp_profile) profile = {0};
-	struct mp_error *fault = mp_load_input(&profile, input, &options->load, log);
-	if (fault) {
-		MP_TRY(mp_tolerate(log, MP_RULE_UNREADABLE, fault));
-		return mp_check_heap_sites(&profile, log);
-	}
-	verdict->format = profile.origin.format; // YAML in an unusual layout is known only now
-	if (profile.kind == MP_HEAP_PROFILE)
-		MP_TRY(check_heap_file(&profile, options->clang, log));
-	if (strcmp(profile.origin.format, mp_formats[MP_FORMAT_RAW].name) == 0 && !has_binaries(options))
-		return NULL;
-	MP_TRY(mp_name_functions(&profile, options->load.binaries, log));
-	return check_contents(verdict, &profile, options);
-}
-
-static struct mp_error *check_counters(struct mp_input *input, const struct mp_verify_options *options,
-									   struct mp_log *log)
-{
-	MP_AUTO(mp_counters) counters = {0};
-	MP_TRY(mp_tolerate(log, MP_RULE_UNREADABLE, mp_unsymbolized_read(&counters, input, 0)));
 	if (options->min_match > 0)
-		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_CANNOT_MEASURE, MP_FILE(input->path),
+		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_CANNOT_MEASURE, MP_FILE(path),
 						 "freshness cannot be measured: it holds only addresses; verify the profile that 'mpconv "
 						 "profgen' makes of it"));
-	return mp_note(log, MP_RULE_NOT_SYMBOLIZED, MP_FILE(input->path),
+	return mp_note(log, MP_RULE_NOT_SYMBOLIZED, MP_FILE(path),
 				   "only its layout is checked; verify the profile that 'mpconv profgen' makes of it too");
 }
 
-static struct mp_error *check_input(struct mp_verdict *verdict, struct mp_input *input,
-									const struct mp_verify_options *options)
+static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payload *payload,
+									  struct mp_inventories *inventories, const struct mp_verify_options *options)
 {
 	struct mp_log *log = &verdict->log;
-	enum mp_format format = MP_FORMAT_UNKNOWN;
-	struct mp_error *fault = mp_detect_format(input, &format);
-	verdict->format = mp_formats[format].name;
-	if (fault)
-		return mp_tolerate(log, MP_RULE_UNREADABLE, fault);
-	enum mp_format_content content = mp_formats[format].content;
-	if (content != MP_HOLDS_RECORDING && content != MP_HOLDS_COUNTERS)
-		return check_profile_input(verdict, input, options);
-
-	if (options->clang)
-		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, MP_FILE(input->path),
-						 "clang reads profiles, not addresses; make one of this file with 'mpconv profgen'"));
-	// A recording fits a binary wholly or not at all, which its build id decides.
-	return content == MP_HOLDS_RECORDING ? mp_recording_check(input, &options->load, log)
-										 : check_counters(input, options, log);
+	struct mp_profile *profile = &payload->profile;
+	if (payload->format == MP_FORMAT_UNSYMBOLIZED)
+		return check_counters(payload->path, options, log);
+	bool has_only_addresses = payload->addresses.version;
+	if (has_only_addresses) {
+		MP_TRY(mp_check_addresses(&payload->addresses, payload->path, log));
+		MP_TRY(mp_note(log, MP_RULE_NOT_SYMBOLIZED, MP_FILE(payload->path),
+					   "only its layout and counters are checked; give --binary to check its frames too"));
+	}
+	if (profile->kind == MP_HEAP_PROFILE)
+		MP_TRY(mp_check_heap_file(profile, options, log));
+	if (has_only_addresses)
+		return NULL;
+	if (mp_has_binaries(&options->load)) {
+		MP_TRY(mp_take_inventories(inventories, options->load.binaries, profile, log));
+		MP_TRY(mp_name_from_inventories(profile, inventories));
+	}
+	return mp_check_contents(verdict, profile, inventories, options);
 }
 
-struct mp_error *mp_verify_input(struct mp_verdict *verdict, struct mp_input *input,
-								 const struct mp_verify_options *options)
+static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_source *source,
+									 struct mp_inventories *inventories, const struct mp_verify_options *options)
 {
-	MP_TRY(mp_check_verify_options(options));
+	struct mp_log *log = &verdict->log;
+	enum mp_content content = mp_formats[source->format].content;
+	verdict->format = source->format;
+	if (options->clang && (content == MP_HOLDS_RECORDING || content == MP_HOLDS_COUNTERS))
+		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, MP_FILE(source->input.path),
+						 "clang reads profiles, not addresses; make one of this file with 'mpconv profgen'"));
+	// A recording fits a binary wholly or not at all, which its build id decides.
+	if (content == MP_HOLDS_RECORDING)
+		return mp_check_recording(&source->input, &options->load, log);
+
+	MP_AUTO(mp_payload) payload = {0};
+	struct mp_error *fault = mp_source_read(source, &payload, &options->load, log);
+	if (!fault && mp_has_binaries(&options->load))
+		fault = mp_payload_symbolize(&payload, &options->load, log);
+	if (fault) {
+		MP_TRY(mp_tolerate(log, MP_RULE_UNREADABLE, fault));
+		return mp_check_heap_sites(&payload.profile, log);
+	}
+	verdict->format = payload.format; // YAML in an unusual layout is known only now
+	return check_payload(verdict, &payload, inventories, options);
+}
+
+struct mp_error *mp_verify_source(struct mp_verdict *verdict, struct mp_source *source,
+								  struct mp_inventories *inventories, const struct mp_verify_options *options)
+{
 	verdict->log.audit = true;
-	MP_TRY(check_input(verdict, input, options));
-	conclude(verdict, options);
+	MP_TRY(check_source(verdict, source, inventories, options));
+	mp_conclude(verdict, options);
+	return NULL;
+}
+
+// Takes over `fault`. What is wrong with the bytes is a finding even so.
+static struct mp_error *judge_unopened(struct mp_verdict *verdict, struct mp_error *fault,
+									   const struct mp_verify_options *options)
+{
+	verdict->log.audit = fault->kind != MP_NOT_FOUND && fault->kind != MP_SYSTEM_FAILURE;
+	MP_TRY(mp_tolerate(&verdict->log, MP_RULE_UNREADABLE, fault));
+	mp_conclude(verdict, options);
+	return NULL;
+}
+
+struct mp_error *mp_verify_inputs(const struct mp_inputs *inputs, const struct mp_verify_options *options,
+								  mp_verdict_visitor *visit, void *context, const struct mp_log *log)
+{
+	MP_AUTO(mp_inventories) inventories = {.serves_many = inputs->files.count > 1};
+	MP_EACH(file, &inputs->files) {
+		MP_AUTO(mp_verdict) verdict = {0};
+		MP_AUTO(mp_source) source = {0};
+		struct mp_error *fault = mp_source_open(&source, file->path, log);
+		MP_TRY(fault ? judge_unopened(&verdict, fault, options)
+					 : mp_verify_source(&verdict, &source, &inventories, options));
+		MP_TRY(visit(context, source.input.path, &verdict));
+	}
 	return NULL;
 }
 
 struct mp_error *mp_verify_profile(struct mp_verdict *verdict, const struct mp_profile *profile,
 								   const struct mp_verify_options *options)
 {
-	MP_TRY(mp_check_verify_options(options));
+	MP_AUTO(mp_inventories) inventories = {0};
 	verdict->log.audit = true;
-	MP_TRY(check_contents(verdict, profile, options));
-	conclude(verdict, options);
+	if (mp_has_binaries(&options->load))
+		MP_TRY(mp_take_inventories(&inventories, options->load.binaries, profile, &verdict->log));
+	MP_TRY(mp_check_contents(verdict, profile, &inventories, options));
+	mp_conclude(verdict, options);
 	return NULL;
-}
-
-void mp_verdict_deinit(struct mp_verdict *verdict)
-{
-	mp_log_deinit(&verdict->log);
-	mp_freshness_deinit(&verdict->freshness);
-	mp_view_deinit(&verdict->view);
 }

@@ -1,11 +1,6 @@
 #include "match/frame_states.h"
 
-#include "binary/code/calls.h"
-#include "binary/pseudo_probes.h"
 #include "model/sample/nodes.h"
-
-// The compiler keeps 16 bits of a line offset, and of a column.
-enum { OFFSET_MASK = 0xffff, COLUMN_MASK = 0xffff };
 
 static const struct {
 	const char *name, *text;
@@ -40,20 +35,18 @@ struct facts {
 
 struct judge {
 	const struct mp_view *view;
-	struct mp_binaries *binaries;
 	struct mp_log *log;
 	mp_sample_nodes nodes; // of a probe profile
 	struct facts *facts;   // beside the view's functions
 	const struct mp_binary *binary;
-	struct mp_call_finder calls; // in that binary
 	struct mp_strings given_modules;
 	const char *obstacle; // of the last binary that could tell nothing
 	bool can_tell;
 
-	// Of place_key, each also with a column of 0 for "any": the places in the profile, and those on its lines where the
-	// binaries have code that could be a frame.
+	// Of mp_place_key, each also with a column of 0 for "any": the places in the profile, and those on its lines where
+	// the binaries have code that could be a frame.
 	struct mp_keys profiled_places, places;
-	// Of place_key with an offset of 0: the columns of code that no frame of the profile accounts for.
+	// Of mp_place_key with an offset of 0: the columns of code that no frame of the profile accounts for.
 	struct mp_keys spare_columns;
 	bool saw_column;
 };
@@ -62,16 +55,10 @@ static void judge_deinit(struct judge *judge)
 {
 	free(judge->facts);
 	MP_VEC_FREE(&judge->nodes);
-	mp_call_finder_deinit(&judge->calls);
 	mp_strings_deinit(&judge->given_modules);
 	mp_keys_deinit(&judge->places);
 	mp_keys_deinit(&judge->spare_columns);
 	mp_keys_deinit(&judge->profiled_places);
-}
-
-static uint64_t place_key(uint32_t function, uint32_t offset, uint32_t column)
-{
-	return (uint64_t)function << 32 | (offset & OFFSET_MASK) << 16 | (column & COLUMN_MASK);
 }
 
 static bool has_key(const struct mp_keys *keys, uint64_t key)
@@ -81,8 +68,8 @@ static bool has_key(const struct mp_keys *keys, uint64_t key)
 
 static struct mp_error *add_place(struct mp_keys *places, uint32_t function, uint32_t offset, uint32_t column)
 {
-	MP_TRY(mp_keys_add(places, place_key(function, offset, column), NULL));
-	return mp_keys_add(places, place_key(function, offset, 0), NULL);
+	MP_TRY(mp_keys_add(places, mp_place_key(function, offset, column), NULL));
+	return mp_keys_add(places, mp_place_key(function, offset, 0), NULL);
 }
 
 static uint32_t function_number(const struct judge *judge, uint64_t guid)
@@ -101,82 +88,65 @@ static bool never_matches(const struct judge *judge, const struct mp_frame *fram
 {
 	if (judge->view->has_probes)
 		return false;
-	return frame->line_offset > (judge->view->kind->is_sampled ? OFFSET_MASK / 2 : OFFSET_MASK);
+	return frame->line_offset > (judge->view->kind->is_sampled ? INT16_MAX : UINT16_MAX);
 }
 
-static struct mp_error *note_place(void *context, const struct mp_source_frame *frame, struct mp_span code)
+static struct mp_error *note_places(struct judge *judge, uint32_t function, const struct mp_inventory *inventory,
+									uint32_t place_plus_one)
 {
-	struct judge *judge = context;
-	judge->saw_column |= frame->column > 0;
-	uint32_t function = function_number(judge, frame->function.guid);
-	if (function == MP_NO_ID)
-		return NULL;
-	judge->facts[function].found_in = judge->binary;
-	// Line 0 is a real place only in a function that the compiler made up, which starts there too.
-	if (!frame->line && frame->function.line)
-		return NULL;
-	uint32_t offset = frame->line - frame->function.line;
-	if (!has_key(&judge->profiled_places, place_key(function, offset, frame->column)))
-		MP_TRY(mp_keys_add(&judge->spare_columns, place_key(function, 0, frame->column), NULL));
-	if (!has_key(&judge->profiled_places, place_key(function, offset, 0)))
-		return NULL;
-	// A heap frame is a call. Indenting `p = new T` by two puts the assignment where the call was.
-	bool needs_call = !judge->view->kind->is_sampled && code.start < code.end;
-	if (needs_call && !mp_may_call(&judge->calls, code.start, code.end))
-		return NULL;
-	return add_place(&judge->places, function, offset, frame->column);
-}
-
-static struct mp_error *read_lines(struct judge *judge, const struct mp_image *image, struct mp_symbolizer *symbolizer)
-{
-	mp_call_finder_deinit(&judge->calls);
-	MP_TRY(mp_call_finder_open(&judge->calls, image));
-	struct mp_survey survey = {.visit_frame = note_place, .context = judge};
-	MP_TRY(mp_survey_source(symbolizer, &survey));
-	if (survey.terse_bytes > survey.code_bytes / 2)
-		judge->obstacle = "the binary's debug information has no linkage names or start lines; build with -g, or add "
-						  "-fdebug-info-for-profiling to -gmlt";
-	else if (!judge->view->kind->is_sampled && survey.gcc_bytes && survey.gcc_bytes == survey.code_bytes)
-		judge->obstacle = "the binary was compiled by GCC, whose columns and start lines are not clang's; give a build "
-						  "by clang";
-	else
-		judge->can_tell = true;
+	while (place_plus_one) {
+		const struct mp_code_place *place = &inventory->places.items[place_plus_one - 1];
+		place_plus_one = place->previous_plus_one;
+		if (!has_key(&judge->profiled_places, mp_place_key(function, place->line_offset, place->column)))
+			MP_TRY(mp_keys_add(&judge->spare_columns, mp_place_key(function, 0, place->column), NULL));
+		// A heap frame is a call. Indenting `p = new T` by two puts the assignment where the call was.
+		if ((place->may_call || judge->view->kind->is_sampled) &&
+			has_key(&judge->profiled_places, mp_place_key(function, place->line_offset, 0)))
+			MP_TRY(add_place(&judge->places, function, place->line_offset, place->column));
+	}
 	return NULL;
 }
 
-static struct mp_error *read_probes(struct judge *judge, const struct mp_image *image)
+static struct mp_error *note_functions(struct judge *judge, const struct mp_inventory *inventory)
 {
-	struct mp_cursor section = mp_image_section_cursor(image, ".pseudo_probe_desc");
-	if (!mp_cursor_left(&section)) {
-		judge->obstacle = "the profile counts pseudo-probes and the binary has none; build with "
-						  "-fpseudo-probe-for-profiling";
-		return NULL;
+	MP_EACH(guid, mp_shorter_list(&judge->view->functions.guids, &inventory->guids)) {
+		uint32_t function = function_number(judge, *guid), number = mp_keys_find(&inventory->guids, *guid);
+		if (function == MP_NO_ID || number == MP_NO_ID)
+			continue;
+		const struct mp_inventory_function *known = &inventory->functions.items[number];
+		judge->facts[function].has_symbol |= known->has_symbol;
+		if (judge->view->has_probes ? known->has_probes : known->has_frames)
+			judge->facts[function].found_in = inventory->binary;
+		if (!judge->view->has_probes)
+			MP_TRY(note_places(judge, function, inventory, known->last_place_plus_one));
 	}
-	judge->can_tell = true;
-	MP_AUTO(mp_pseudo_probes) probes = {0};
-	MP_TRY(mp_read_probe_descriptors(&probes, section));
-	for (size_t i = 0; i < judge->view->functions.list.count; i++)
-		if (mp_probe_descriptor_of(&probes, judge->view->functions.list.items[i].guid))
-			judge->facts[i].found_in = judge->binary;
+	return NULL;
+}
 
+static void compare_checksums(struct judge *judge, const struct mp_inventory *inventory)
+{
 	MP_EACH(node, &judge->nodes) {
-		const struct mp_probe_descriptor *descriptor = mp_probe_descriptor_of(&probes, (*node)->function);
-		uint32_t function = function_number(judge, (*node)->function);
-		if (descriptor && function != MP_NO_ID && (*node)->checksum && (*node)->checksum != descriptor->checksum)
-			judge->facts[function].is_changed = true;
+		uint32_t function = function_number(judge, (*node)->function),
+				 number = mp_keys_find(&inventory->guids, (*node)->function);
+		if (function == MP_NO_ID || number == MP_NO_ID || !(*node)->checksum)
+			continue;
+		const struct mp_inventory_function *known = &inventory->functions.items[number];
+		judge->facts[function].is_changed |= known->has_probes && known->checksum != (*node)->checksum;
 	}
-	return NULL;
 }
 
-static struct mp_error *read_symbols(struct judge *judge, const struct mp_image *image)
+// Why the binary can tell nothing of this profile, or NULL.
+static const char *find_obstacle(const struct mp_view *view, const struct mp_inventory *inventory)
 {
-	MP_AUTO_FREE mp_symbol_vec symbols = {0};
-	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
-	MP_EACH(symbol, &symbols) {
-		uint32_t function = symbol->is_function ? function_number(judge, mp_heap_guid(mp_str(symbol->name))) : MP_NO_ID;
-		if (function != MP_NO_ID)
-			judge->facts[function].has_symbol = true;
-	}
+	if (view->has_probes)
+		return inventory->has_probes ? NULL
+									 : "the profile counts pseudo-probes and the binary has none; build with "
+									   "-fpseudo-probe-for-profiling";
+	if (inventory->is_terse)
+		return "the binary's debug information has no linkage names or start lines; build with -g, or add "
+			   "-fdebug-info-for-profiling to -gmlt";
+	if (inventory->is_by_gcc && !view->kind->is_sampled)
+		return "the binary was compiled by GCC, whose columns and start lines are not clang's; give a build by clang";
 	return NULL;
 }
 
@@ -216,25 +186,18 @@ static struct mp_error *note_given_module(struct judge *judge)
 	return mp_strings_add(&judge->given_modules, given, &id);
 }
 
-static struct mp_error *read_binary(void *context, struct mp_binary *binary)
+static struct mp_error *consult(struct judge *judge, const struct mp_inventory *inventory)
 {
-	struct judge *judge = context;
-	const struct mp_image *image;
-	judge->binary = binary;
-	MP_TRY(mp_binary_image(binary, &image));
-	if (judge->view->has_probes) {
-		MP_TRY(read_probes(judge, image));
-	} else {
-		struct mp_symbolizer *symbolizer;
-		struct mp_image *debug_image;
-		MP_TRY(mp_binary_symbolizer(judge->binaries, binary, judge->log, &symbolizer));
-		if (!symbolizer)
-			return NULL;
-		MP_TRY(read_lines(judge, image, symbolizer));
-		MP_TRY(mp_binary_debug_image(judge->binaries, binary, &debug_image));
-		image = debug_image;
-	}
-	MP_TRY(read_symbols(judge, image));
+	judge->binary = inventory->binary;
+	if (!inventory->has_dwarf && !judge->view->has_probes)
+		return NULL;
+	const char *obstacle = find_obstacle(judge->view, inventory);
+	judge->obstacle = obstacle ? obstacle : judge->obstacle;
+	judge->can_tell |= !obstacle;
+	judge->saw_column |= inventory->has_columns;
+	if (inventory->has_probes)
+		compare_checksums(judge, inventory);
+	MP_TRY(note_functions(judge, inventory));
 	return note_given_module(judge);
 }
 
@@ -252,18 +215,18 @@ static bool is_live(const struct judge *judge, uint32_t function, const struct m
 	if (judge->view->has_probes)
 		return judge->facts[function].found_in && !judge->facts[function].is_changed;
 	uint32_t column = judge->saw_column ? column_of(judge, frame) : 0;
-	return !never_matches(judge, frame) && has_key(&judge->places, place_key(function, frame->line_offset, column));
+	return !never_matches(judge, frame) && has_key(&judge->places, mp_place_key(function, frame->line_offset, column));
 }
 
 // A call that keeps its column has most likely moved to a line whose code the profile does not account for.
 static enum mp_frame_state guess_move(const struct judge *judge, uint32_t function, const struct mp_frame *frame)
 {
-	if (!has_key(&judge->places, place_key(function, frame->line_offset, 0)))
+	if (!has_key(&judge->places, mp_place_key(function, frame->line_offset, 0)))
 		return MP_FRAME_LINES_MOVED;
 	if (frame->line_offset < judge->facts[function].intact_end)
 		return MP_FRAME_COLUMN_MOVED;
-	return has_key(&judge->spare_columns, place_key(function, 0, frame->column)) ? MP_FRAME_LINES_MOVED
-																				 : MP_FRAME_COLUMN_MOVED;
+	return has_key(&judge->spare_columns, mp_place_key(function, 0, frame->column)) ? MP_FRAME_LINES_MOVED
+																					: MP_FRAME_COLUMN_MOVED;
 }
 
 static enum mp_frame_state state_of(const struct judge *judge, uint32_t function, const struct mp_frame *frame)
@@ -305,9 +268,10 @@ static struct mp_error *list_states(struct judge *judge, struct mp_frame_states 
 }
 
 struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp_view *view,
-								 const struct mp_samples *samples, struct mp_binaries *binaries, struct mp_log *log)
+								 const struct mp_samples *samples, const struct mp_inventories *inventories,
+								 struct mp_log *log)
 {
-	MP_AUTO(judge) judge = {view, binaries, log,
+	MP_AUTO(judge) judge = {view, log,
 							.obstacle = "no binary has debug information; build with -g, or with -gmlt "
 										"-fdebug-info-for-profiling"};
 	MP_TRY(MP_ALLOCATE(&judge.facts, view->functions.list.count));
@@ -318,7 +282,8 @@ struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp
 		uint32_t function = view->frame_functions.items[id];
 		MP_TRY(add_place(&judge.profiled_places, function, frame->line_offset, column_of(&judge, frame)));
 	}
-	MP_TRY(mp_each_binary(binaries, read_binary, &judge));
+	MP_EACH(inventory, &inventories->list)
+		MP_TRY(consult(&judge, inventory));
 	states->obstacle = judge.can_tell ? NULL : judge.obstacle;
 	return judge.can_tell ? list_states(&judge, states) : NULL;
 }

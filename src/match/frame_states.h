@@ -2,7 +2,7 @@
 #ifndef MP_MATCH_FRAME_STATES_H
 #define MP_MATCH_FRAME_STATES_H
 
-#include "binary/binaries.h"
+#include "match/inventory.h"
 #include "model/sample/samples.h"
 #include "model/view/view.h"
 
@@ -36,7 +36,7 @@ struct mp_frame_states {
 };
 
 MP_MUST_USE struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp_view *view,
-											 const struct mp_samples *samples, struct mp_binaries *binaries,
+											 const struct mp_samples *samples, const struct mp_inventories *inventories,
 											 struct mp_log *log);
 void mp_frame_states_deinit(struct mp_frame_states *states);
 

@@ -9,6 +9,7 @@ libmpcore_a_SOURCES += \
 	%D%/heap/metrics.c %D%/heap/metrics.h \
 	%D%/heap/records.c %D%/heap/records.h \
 	%D%/heap/releases.c %D%/heap/releases.h \
+	%D%/kind.c %D%/kind.h \
 	%D%/limits.h \
 	%D%/names.c %D%/names.h \
 	%D%/profile.c %D%/profile.h \

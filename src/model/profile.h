@@ -4,6 +4,7 @@
 
 #include "model/heap/data_access.h"
 #include "model/heap/heat.h"
+#include "model/kind.h"
 #include "model/names.h"
 #include "model/sample/samples.h"
 
@@ -41,6 +42,10 @@ struct mp_profile {
 	struct mp_origin origin;
 };
 
+struct mp_kind mp_kind_of_profile(const struct mp_profile *profile);
+/** Adds the GUID of each function that the profile mentions; with `only_unplaced`, of those with no known module. */
+MP_MUST_USE struct mp_error *mp_list_functions(const struct mp_profile *profile, bool only_unplaced,
+											   struct mp_keys *guids);
 /** The place that a `read_at` field stands for. */
 struct mp_place mp_profile_place(const struct mp_profile *profile, uint64_t read_at);
 void mp_pgo_deinit(struct mp_pgo *pgo);

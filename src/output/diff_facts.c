@@ -25,14 +25,14 @@ double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, double 
 	return weight > 0 ? 100 * weight / diff->totals[side].weight : 0;
 }
 
-struct mp_figure mp_diff_weight(const struct mp_diff *diff, enum mp_side side, double weight)
+static struct mp_figure weight_of(const struct mp_diff *diff, enum mp_side side, double weight)
 {
 	if (mp_diff_kind(diff)->is_sampled)
 		return mp_share(mp_rounded(weight), mp_rounded(diff->totals[side].weight));
 	return amount_of(diff, weight);
 }
 
-struct mp_figure mp_change_amount(const struct mp_diff *diff, const struct mp_change *change)
+static struct mp_figure difference_of(const struct mp_diff *diff, const struct mp_change *change)
 {
 	double before = change->tally[MP_BEFORE].weight, after = change->tally[MP_AFTER].weight;
 	if (change->kind == MP_FLIPPED)
@@ -54,7 +54,7 @@ static struct mp_figure ratio_of(double before, double after)
 	return surrounded(after < before ? "-" : "+", mp_fixed(100 * fabs(after / before - 1), 1), "%");
 }
 
-struct mp_figure mp_change_ratio(const struct mp_diff *diff, const struct mp_change *change)
+static struct mp_figure ratio_of_change(const struct mp_diff *diff, const struct mp_change *change)
 {
 	if (change->kind != MP_GROWN && change->kind != MP_SHRUNK)
 		return (struct mp_figure){""};
@@ -72,21 +72,7 @@ struct mp_figure mp_similarity(const struct mp_diff *diff)
 	return mp_share(MP_MIN(mp_rounded(diff->similarity * parts), parts), parts);
 }
 
-struct mp_str mp_change_name(const struct mp_diff *diff, const struct mp_change *change)
-{
-	if (change->function == MP_NO_ID)
-		return mp_str("(many small changes)");
-	return mp_function_label(&diff->matching, change->function)->brief;
-}
-
-const struct mp_label *mp_change_former_label(const struct mp_diff *diff, const struct mp_change *change)
-{
-	if (change->function == MP_NO_ID || !mp_function_is_renamed(&diff->matching, change->function))
-		return NULL;
-	return diff->matching.functions.items[change->function].label[MP_BEFORE];
-}
-
-struct mp_example mp_change_example(const struct mp_diff *diff, const struct mp_change *change)
+static struct mp_example example_of(const struct mp_diff *diff, const struct mp_change *change)
 {
 	if (change->example == MP_NO_ID)
 		return (struct mp_example){0};
@@ -96,11 +82,44 @@ struct mp_example mp_change_example(const struct mp_diff *diff, const struct mp_
 	return (struct mp_example){view, context, mp_context_stack(view, context)};
 }
 
-void mp_put_change_position(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_change *change)
+struct mp_change_facts mp_describe_change(const struct mp_diff *diff, const struct mp_change *change)
 {
-	struct mp_example example = mp_change_example(diff, change);
-	if (example.stack.depth)
-		mp_put_frame_position(out, example.view, example.stack.frames[change->level]);
+	const struct mp_matching *matching = &diff->matching;
+	struct mp_change_facts facts = {mp_change_kind_name(change->kind), mp_str("(many small changes)"),
+									.example = example_of(diff, change), .amount = difference_of(diff, change),
+									.ratio = ratio_of_change(diff, change)};
+	MP_EACH_SIDE(side)
+		facts.weights[side] = weight_of(diff, side, change->tally[side].weight);
+	if (change->function == MP_NO_ID)
+		return facts;
+	facts.name = mp_function_label(matching, change->function)->brief;
+	if (mp_function_is_renamed(matching, change->function))
+		facts.former = matching->functions.items[change->function].label[MP_BEFORE];
+	return facts;
+}
+
+void mp_put_change_position(struct mp_buffer *out, const struct mp_change *change, const struct mp_change_facts *facts)
+{
+	if (facts->example.stack.depth)
+		mp_put_frame_position(out, facts->example.view, facts->example.stack.frames[change->level]);
+	if (facts->former)
+		mp_printf(out, "  (was %.*s)", MP_SHOW(facts->former->brief));
+}
+
+void mp_put_scale(struct mp_buffer *out, const struct mp_diff *diff)
+{
+	mp_printf(out, "judged against %s times the amounts before", mp_fixed(diff->matching.scale, 2).text);
+}
+
+void mp_put_overall(struct mp_buffer *out, const struct mp_diff *diff)
+{
+	mp_printf(out, "%s similar", mp_similarity(diff).text);
+	if (!mp_diff_kind(diff)->is_sampled && *mp_total_ratio(diff).text)
+		mp_printf(out, ", total %s", mp_total_ratio(diff).text);
+	if (!mp_diff_kind(diff)->is_sampled && diff->options.normalizes) {
+		mp_put_text(out, ", ");
+		mp_put_scale(out, diff);
+	}
 }
 
 void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side, size_t first_amount)

@@ -1,3 +1,4 @@
+// A diff as a page with a flame graph.
 #include "formats/html/page.h"
 #include "output/diff.h"
 #include "output/diff_facts.h"
@@ -44,7 +45,7 @@ static void put_cards(struct mp_page *page, const struct mp_diff *diff)
 	}
 	if (!kind->is_sampled) {
 		if (diff->options.normalizes)
-			mp_put_text(&page->text, "put down to the length of the runs");
+			mp_put_scale(&page->text, diff);
 		else
 			mp_printf(&page->text, "the limit is +%s%%", mp_fixed(diff->options.max_total_growth_percent, 1).text);
 		mp_page_card(page, "Total", mp_total_ratio(diff));
@@ -54,9 +55,8 @@ static void put_cards(struct mp_page *page, const struct mp_diff *diff)
 	mp_json_end_array(&page->json);
 }
 
-static void put_stack(struct mp_page *page, const struct mp_diff *diff, const struct mp_change *change)
+static void put_stack(struct mp_page *page, struct mp_example example, const struct mp_change *change)
 {
-	struct mp_example example = mp_change_example(diff, change);
 	size_t left = LISTED_FRAMES;
 	mp_json_begin_array(&page->json, "stack");
 	for (size_t level = 0; level < example.stack.depth && left; level++) {
@@ -75,19 +75,20 @@ static void put_stack(struct mp_page *page, const struct mp_diff *diff, const st
 
 static void put_change(struct mp_page *page, const struct mp_diff *diff, const struct mp_change *change)
 {
+	struct mp_change_facts facts = mp_describe_change(diff, change);
 	struct mp_json *json = &page->json;
 	mp_json_begin_object(json, NULL);
-	mp_json_text(json, "kind", mp_change_kind_name(change->kind));
-	mp_json_brief_name(&page->json, "name", mp_change_name(diff, change));
-	mp_put_change_position(&page->text, diff, change);
+	mp_json_text(json, "kind", facts.kind);
+	mp_json_brief_name(&page->json, "name", facts.name);
+	mp_put_change_position(&page->text, change, &facts);
 	mp_page_text(page, "position");
 	mp_json_real(json, "before", change->tally[MP_BEFORE].weight);
 	mp_json_real(json, "after", change->tally[MP_AFTER].weight);
 	mp_json_real(json, "size", change->size);
-	mp_json_text(json, "difference", mp_change_amount(diff, change).text);
-	mp_json_text(json, "ratio", mp_change_ratio(diff, change).text);
+	mp_json_text(json, "difference", facts.amount.text);
+	mp_json_text(json, "ratio", facts.ratio.text);
 	mp_json_u64(json, "contexts", change->context_count);
-	put_stack(page, diff, change);
+	put_stack(page, facts.example, change);
 	mp_json_end_object(json);
 }
 

@@ -1,3 +1,4 @@
+// A diff for scripts. docs/json.md lists the fields.
 #include "output/diff.h"
 #include "output/diff_facts.h"
 
@@ -37,26 +38,27 @@ static void put_side(struct mp_json *json, const struct mp_diff *diff, enum mp_s
 	mp_json_end_object(json);
 }
 
-static void put_function(struct mp_json *json, const struct mp_diff *diff, const struct mp_change *change)
+static void put_function(struct mp_json *json, const struct mp_diff *diff, const struct mp_change *change,
+						 const struct mp_change_facts *facts)
 {
 	if (change->function == MP_NO_ID) {
-		mp_json_str(json, "function", mp_change_name(diff, change));
+		mp_json_str(json, "function", facts->name);
 		return;
 	}
 	const struct mp_label *label = mp_function_label(&diff->matching, change->function);
-	const struct mp_label *former = mp_change_former_label(diff, change);
 	mp_json_str(json, "function", label->full);
 	mp_json_id(json, "guid", label->guid);
-	if (former)
-		mp_json_str(json, "renamed_from", former->full);
+	if (facts->former)
+		mp_json_str(json, "renamed_from", facts->former->full);
 }
 
 static void put_change(struct mp_json *json, const struct mp_diff *diff, const struct mp_change *change)
 {
+	struct mp_change_facts facts = mp_describe_change(diff, change);
 	const struct mp_view_kind *kind = mp_diff_kind(diff);
 	mp_json_begin_object(json, NULL);
-	mp_json_text(json, "kind", mp_change_kind_name(change->kind));
-	put_function(json, diff, change);
+	mp_json_text(json, "kind", facts.kind);
+	put_function(json, diff, change, &facts);
 	mp_json_u64(json, "contexts", change->context_count);
 	MP_EACH_SIDE(side) {
 		struct mp_diff_tally tally = change->tally[side];
@@ -68,7 +70,7 @@ static void put_change(struct mp_json *json, const struct mp_diff *diff, const s
 			mp_json_text(json, key_of("class", side).text, mp_change_class_name(diff, change, side));
 	}
 
-	struct mp_example example = mp_change_example(diff, change);
+	struct mp_example example = facts.example;
 	mp_json_begin_array(json, "stack");
 	for (size_t level = 0; level < example.stack.depth; level++)
 		mp_json_frame(json, NULL, example.view, example.context, level);

@@ -24,19 +24,20 @@ static void put_code(struct mp_buffer *out, struct mp_str text)
 
 static struct mp_error *put_row(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_change *change)
 {
-	mp_printf(out, "| %s | ", mp_change_kind_name(change->kind));
-	put_code(out, mp_change_name(diff, change));
+	struct mp_change_facts facts = mp_describe_change(diff, change);
+	mp_printf(out, "| %s | ", facts.kind);
+	put_code(out, facts.name);
 	MP_AUTO(mp_buffer) position = {0};
-	mp_put_change_position(&position, diff, change);
+	mp_put_change_position(&position, change, &facts);
 	if (position.size) {
 		mp_put_text(out, " at ");
 		put_code(out, mp_buffer_str(&position));
 	}
 	MP_EACH_SIDE(side)
-		mp_printf(out, " | %s", mp_diff_weight(diff, side, change->tally[side].weight).text);
-	mp_printf(out, " | %s", mp_change_amount(diff, change).text);
-	if (*mp_change_ratio(diff, change).text)
-		mp_printf(out, " (%s)", mp_change_ratio(diff, change).text);
+		mp_printf(out, " | %s", facts.weights[side].text);
+	mp_printf(out, " | %s", facts.amount.text);
+	if (*facts.ratio.text)
+		mp_printf(out, " (%s)", facts.ratio.text);
 	mp_put_text(out, " |\n");
 	return mp_buffer_error(&position);
 }
@@ -62,7 +63,9 @@ struct mp_error *mp_put_diff_markdown(struct mp_buffer *out, const struct mp_dif
 		mp_put_side_summary(out, diff, side, MP_WEIGHT);
 		mp_put_char(out, '\n');
 	}
-	mp_printf(out, "- %s similar; ", mp_similarity(diff).text);
+	mp_put_text(out, "- ");
+	mp_put_overall(out, diff);
+	mp_put_text(out, "; ");
 	mp_put_match_summary(out, diff, MP_AFTER);
 	mp_put_char(out, '\n');
 	return mp_buffer_error(out);

@@ -1,3 +1,4 @@
+// A diff for a terminal.
 #include "base/table.h"
 #include "output/diff.h"
 #include "output/diff_facts.h"
@@ -16,18 +17,12 @@ static struct mp_error *put_sides(struct mp_buffer *out, const struct mp_diff *d
 		mp_put_match_summary(mp_table_cell(&table, MP_DIM), diff, side);
 	}
 	mp_table_text(&table, MP_BOLD, "Overall");
-	struct mp_buffer *cell = mp_table_cell(&table, MP_PLAIN);
-	mp_printf(cell, "%s similar", mp_similarity(diff).text);
-	if (!mp_diff_kind(diff)->is_sampled && *mp_total_ratio(diff).text)
-		mp_printf(cell, ", total %s", mp_total_ratio(diff).text);
-	if (!mp_diff_kind(diff)->is_sampled && diff->options.normalizes)
-		mp_printf(cell, ", judged against %s times the amounts before", mp_fixed(diff->matching.scale, 2).text);
+	mp_put_overall(mp_table_cell(&table, MP_PLAIN), diff);
 	return mp_put_table(out, &table);
 }
 
-static void add_callers(struct mp_table *table, const struct mp_diff *diff, const struct mp_change *change)
+static void add_callers(struct mp_table *table, struct mp_example example, const struct mp_change *change)
 {
-	struct mp_example example = mp_change_example(diff, change);
 	size_t left = LISTED_CALLERS;
 	for (size_t level = change->level + 1; level < example.stack.depth && left; level++) {
 		const struct mp_label *label = mp_frame_label(example.view, example.stack.frames[level]);
@@ -44,26 +39,24 @@ static void add_callers(struct mp_table *table, const struct mp_diff *diff, cons
 
 static void add_change(struct mp_table *table, const struct mp_diff *diff, const struct mp_change *change)
 {
+	struct mp_change_facts facts = mp_describe_change(diff, change);
 	static const enum mp_style styles[MP_CHANGE_KINDS] = {[MP_GROWN] = MP_RED,
 														  [MP_SHRUNK] = MP_GREEN,
 														  [MP_NEW] = MP_RED,
 														  [MP_REMOVED] = MP_GREEN,
 														  [MP_FLIPPED] = MP_MAGENTA};
-	mp_table_text(table, styles[change->kind], mp_change_kind_name(change->kind));
+	mp_table_text(table, styles[change->kind], facts.kind);
 	MP_EACH_SIDE(side)
-		mp_table_text(table, MP_PLAIN, mp_diff_weight(diff, side, change->tally[side].weight).text);
-	mp_table_text(table, styles[change->kind], mp_change_amount(diff, change).text);
-	mp_table_text(table, MP_PLAIN, mp_change_ratio(diff, change).text);
+		mp_table_text(table, MP_PLAIN, facts.weights[side].text);
+	mp_table_text(table, styles[change->kind], facts.amount.text);
+	mp_table_text(table, MP_PLAIN, facts.ratio.text);
 	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, change->context_count).text);
-	mp_put_str(mp_table_cell(table, MP_BOLD), mp_change_name(diff, change));
+	mp_put_str(mp_table_cell(table, MP_BOLD), facts.name);
 	if (change->function == MP_NO_ID)
 		return;
 	mp_put_text(mp_table_span(table, MP_DIM), "  ");
-	mp_put_change_position(&table->text, diff, change);
-	const struct mp_label *former = mp_change_former_label(diff, change);
-	if (former)
-		mp_printf(&table->text, "  (was %.*s)", MP_SHOW(former->brief));
-	add_callers(table, diff, change);
+	mp_put_change_position(&table->text, change, &facts);
+	add_callers(table, facts.example, change);
 }
 
 struct mp_error *mp_put_diff_text(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_diff_style *style)

@@ -1,22 +1,23 @@
 #include "profgen/collect.h"
 
 #include "base/parallel.h"
-#include "formats/registry.h"
-#include "formats/unsymbolized/unsymbolized.h"
 #include "profgen/outcomes.h"
 
-struct collector {
+struct mp_collector {
 	struct mp_unwinding unwinding;
 	struct mp_log *log;
 	MP_VEC(struct mp_code_segment) segments;
 	struct mp_wanted_binary binary;
 	MP_VEC(struct mp_unwinder *) unwinders; // each allocated by itself, so that no two share a cache line
-	const char *first_path;                 // of the input that set the counters' kind
+	struct mp_common_kind kind;
+	uint64_t weight; // of the recording at hand
 	struct mp_error *first_unusable;
 };
 
-static void collector_deinit(struct collector *collector)
+void mp_collector_destroy(struct mp_collector *collector)
 {
+	if (!collector)
+		return;
 	MP_EACH(unwinder, &collector->unwinders) {
 		mp_unwinder_deinit(*unwinder);
 		free(*unwinder);
@@ -26,35 +27,24 @@ static void collector_deinit(struct collector *collector)
 	mp_error_destroy(collector->first_unusable);
 	pthread_mutex_destroy(&collector->unwinding.shared.lock);
 	pthread_mutex_destroy(&collector->unwinding.counters_lock);
+	free(collector);
 }
 
-static enum mp_counters_kind context_kind(const struct collector *collector)
+static enum mp_counters_kind context_kind(const struct mp_collector *collector)
 {
 	return collector->unwinding.shared.program->has_probes ? MP_PROBE_CONTEXTS : MP_LINE_CONTEXTS;
 }
 
-static struct mp_error *agree_on_kind(struct collector *collector, enum mp_counters_kind kind, const char *path)
+static struct mp_error *agree_on_kind(struct mp_collector *collector, enum mp_counters_kind kind, const char *path)
 {
-	static const char *const contents[] = {
-		[MP_PLAIN_COUNTERS] = "branches without call stacks",
-		[MP_LINE_CONTEXTS] = "branches with call stacks",
-		[MP_PROBE_CONTEXTS] = "branches with call stacks",
-		[MP_ADDRESS_SAMPLES] = "samples without branches",
-	};
-	struct mp_counters *counters = collector->unwinding.shared.counters;
-	if (!collector->first_path) {
-		collector->first_path = path;
-		counters->kind = kind;
-	}
-	if (kind == counters->kind)
-		return NULL;
-	bool have_branches = kind != MP_ADDRESS_SAMPLES && counters->kind != MP_ADDRESS_SAMPLES;
-	return mp_fail(MP_FILE(path), "it has %s, but %s has %s; give inputs of one kind%s", contents[kind],
-				   collector->first_path, contents[counters->kind],
-				   have_branches ? ", or recordings with --ignore-stack-samples" : "");
+	struct mp_kind described = {MP_HOLDS_COUNTERS,
+								{[MP_BRANCHES] = mp_presence(kind != MP_ADDRESS_SAMPLES),
+								 [MP_CONTEXTS] = mp_presence(mp_kind_has_contexts(kind))}};
+	collector->unwinding.shared.counters->kind = kind;
+	return mp_agree_on_kind(&collector->kind, described, path);
 }
 
-static bool is_in_code(const struct collector *collector, uint64_t address)
+static bool is_in_code(const struct mp_collector *collector, uint64_t address)
 {
 	MP_EACH(segment, &collector->segments)
 		if (address - segment->address < segment->size)
@@ -63,7 +53,7 @@ static bool is_in_code(const struct collector *collector, uint64_t address)
 }
 
 // Counters do not name their binary or their base, so this is the only sign of a wrong one.
-static struct mp_error *check_ranges(const struct collector *collector, const struct mp_counters *counters,
+static struct mp_error *check_ranges(const struct mp_collector *collector, const struct mp_counters *counters,
 									 const char *path)
 {
 	size_t misfits = 0;
@@ -77,34 +67,23 @@ static struct mp_error *check_ranges(const struct collector *collector, const st
 				   misfits, counters->ranges.list.count);
 }
 
-// Counters remember neither processes nor events, and their contexts cannot be taken away without the samples.
-static struct mp_error *warn_of_unused_filters(const struct collector *collector, enum mp_counters_kind kind,
-											   const char *path)
+struct mp_error *mp_collect_counters(struct mp_collector *collector, const struct mp_counters *counters,
+									 const char *path, uint64_t weight)
 {
-	const struct mp_collect_options *options = collector->unwinding.options;
-	if (!options->has_pid && !options->event && !(options->ignores_stacks && mp_kind_has_contexts(kind)))
-		return NULL;
-	return mp_warn(collector->log, MP_RULE_UNUSED_FILTER, MP_FILE(path),
-				   "--pid, --event and --ignore-stack-samples have no effect on unsymbolized counters; give them in "
-				   "the run with --skip-symbolization");
-}
-
-static struct mp_error *add_unsymbolized(struct collector *collector, struct mp_input *input)
-{
-	struct mp_shared_program *shared = &collector->unwinding.shared;
-	MP_AUTO(mp_counters) read = {0};
-	MP_TRY(mp_unsymbolized_read(&read, input, collector->unwinding.options->unsymbolized_base));
-	if (mp_kind_has_contexts(read.kind) && !read.contexts.frames.count)
-		read.kind = context_kind(collector);
-	if (mp_kind_has_contexts(read.kind) && read.kind != context_kind(collector))
-		return mp_fail(MP_FILE(input->path),
-					   "its contexts were made %s pseudo-probes, unlike this profile; give the binary and the "
-					   "--use-dwarf-correlation setting that it was made with",
-					   read.kind == MP_PROBE_CONTEXTS ? "with" : "without");
-	MP_TRY(agree_on_kind(collector, read.kind, input->path));
-	MP_TRY(warn_of_unused_filters(collector, read.kind, input->path));
-	MP_TRY(check_ranges(collector, &read, input->path));
-	return mp_counters_add_all(shared->counters, &read, 1);
+	bool has_contexts = mp_kind_has_contexts(counters->kind);
+	if (has_contexts && counters->contexts.frames.count && counters->kind != context_kind(collector))
+		return mp_fail_as(MP_MISMATCH, MP_FILE(path),
+						  "its contexts were made %s pseudo-probes, unlike this profile; give the binary and the "
+						  "--use-dwarf-correlation setting that it was made with",
+						  counters->kind == MP_PROBE_CONTEXTS ? "with" : "without");
+	// Contexts cannot be taken away without the samples.
+	if (has_contexts && collector->unwinding.options->ignores_stacks)
+		return mp_fail_as(MP_BAD_REQUEST, MP_FILE(path),
+						  "--ignore-stack-samples cannot apply to counters that have contexts; give it in the run with "
+						  "--skip-symbolization");
+	MP_TRY(agree_on_kind(collector, has_contexts ? context_kind(collector) : counters->kind, path));
+	MP_TRY(check_ranges(collector, counters, path));
+	return mp_counters_add_all(collector->unwinding.shared.counters, counters, weight);
 }
 
 // The richest events are used: branch stacks before plain samples, and among those, call stacks before none.
@@ -115,7 +94,7 @@ static unsigned richness(const struct mp_perf_event *event)
 	return event->omits_branches ? 1 : 2 + event->has_stacks;
 }
 
-static struct mp_error *choose_events(struct collector *collector, struct mp_recording *recording)
+static struct mp_error *choose_events(struct mp_collector *collector, struct mp_recording *recording)
 {
 	bool ignores_stacks = collector->unwinding.options->ignores_stacks;
 	const struct mp_perf_event *best = NULL;
@@ -135,7 +114,7 @@ static struct mp_error *choose_events(struct collector *collector, struct mp_rec
 	return agree_on_kind(collector, best->has_branches ? kind : MP_ADDRESS_SAMPLES, recording->input->path);
 }
 
-static struct mp_error *add_unwinders(struct collector *collector, unsigned threads)
+static struct mp_error *add_unwinders(struct mp_collector *collector, unsigned threads)
 {
 	MP_TRY(MP_RESERVE(&collector->unwinders, threads));
 	while (collector->unwinders.count < threads) {
@@ -149,18 +128,20 @@ static struct mp_error *add_unwinders(struct collector *collector, unsigned thre
 
 static struct mp_error *unwind_sample(void *context, const struct mp_perf_sample *sample, unsigned worker)
 {
-	struct collector *collector = context;
-	return mp_unwind(collector->unwinders.items[worker], sample);
+	struct mp_collector *collector = context;
+	struct mp_perf_sample weighted = *sample;
+	weighted.count = mp_saturating_multiply(sample->count, collector->weight);
+	return mp_unwind(collector->unwinders.items[worker], &weighted);
 }
 
 static struct mp_error *flush_unwinder(void *context, size_t item, MP_UNUSED unsigned worker)
 {
-	struct collector *collector = context;
+	struct mp_collector *collector = context;
 	return mp_unwinder_flush(collector->unwinders.items[item]);
 }
 
 // One useless recording among several only earns a warning.
-static struct mp_error *set_aside(struct collector *collector, struct mp_error *reason)
+static struct mp_error *set_aside(struct mp_collector *collector, struct mp_error *reason)
 {
 	if (mp_error_is_out_of_memory(reason))
 		return reason;
@@ -173,15 +154,17 @@ static struct mp_error *set_aside(struct collector *collector, struct mp_error *
 	return error;
 }
 
-static struct mp_error *add_recording(struct collector *collector, struct mp_input *input)
+struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_input *input,
+									  const struct mp_load_options *options, uint64_t weight)
 {
-	const struct mp_collect_options *options = collector->unwinding.options;
-	struct mp_recording_filter filter = {&collector->binary,     1, options->event, options->has_pid, options->pid,
-										 options->shows_mappings};
+	collector->weight = weight;
+	struct mp_recording_filter filter = {&collector->binary, 1,
+										 options->event,     options->has_pid,
+										 options->pid,       collector->unwinding.options->shows_mappings};
 	MP_AUTO(mp_recording) recording = {0};
 	MP_TRY(mp_recording_open(&recording, input, &filter, collector->log));
 	MP_TRY(choose_events(collector, &recording));
-	unsigned threads = mp_recording_threads(&recording, options->threads);
+	unsigned threads = mp_recording_threads(&recording, collector->unwinding.options->threads);
 	MP_TRY(add_unwinders(collector, threads));
 	MP_TRY(mp_recording_scan(&recording, threads, unwind_sample, collector));
 	MP_TRY(mp_parallel_for(threads, threads, flush_unwinder, collector));
@@ -196,27 +179,13 @@ static struct mp_error *add_recording(struct collector *collector, struct mp_inp
 	return outcomes[MP_SAMPLE_USED] ? NULL : set_aside(collector, mp_explain_no_samples(&recording, outcomes));
 }
 
-static struct mp_error *add_input(struct collector *collector, const char *path)
+struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_program *program,
+									 const struct mp_collect_options *options, struct mp_log *log,
+									 struct mp_collector **made)
 {
-	MP_AUTO(mp_input) input = {0};
-	enum mp_format format;
-	MP_TRY(mp_input_open(&input, path, collector->log));
-	MP_TRY(mp_detect_format(&input, &format));
-	if (format == MP_FORMAT_UNSYMBOLIZED)
-		return add_unsymbolized(collector, &input);
-	if (format == MP_FORMAT_UNKNOWN)
-		MP_TRY(mp_refuse_foreign_input(&input));
-	else if (format != MP_FORMAT_PERF_DATA && format != MP_FORMAT_PERF_SCRIPT)
-		return mp_fail(MP_FILE(input.path), "this is a profile (%s), not a recording; give what 'perf record' wrote%s",
-					   mp_formats[format].name,
-					   mp_formats[format].content == MP_HOLDS_SAMPLES ? ", or use --llvm-sample-profile" : "");
-	return mp_error_locate(add_recording(collector, &input), MP_FILE(input.path));
-}
-
-static struct mp_error *add_inputs(struct mp_counters *counters, struct mp_program *program,
-								   const struct mp_collect_options *options, struct mp_log *log)
-{
-	MP_AUTO(collector) collector = {
+	MP_TRY(MP_ALLOCATE(made, 1));
+	struct mp_collector *collector = *made;
+	*collector = (struct mp_collector){
 		.unwinding = {{program, counters, PTHREAD_MUTEX_INITIALIZER},
 					  options,
 					  .counters_lock = PTHREAD_MUTEX_INITIALIZER},
@@ -224,25 +193,20 @@ static struct mp_error *add_inputs(struct mp_counters *counters, struct mp_progr
 	};
 	MP_EACH(segment, &program->segments)
 		MP_TRY(
-			MP_PUSH(&collector.segments, (struct mp_code_segment){segment->address, segment->offset, segment->size}));
-	collector.binary =
-		(struct mp_wanted_binary){mp_base_name(mp_str(program->path)), program->build_id, collector.segments.items,
-								  collector.segments.count, options->is_kernel};
-	for (size_t i = 0; i < options->path_count; i++)
-		MP_TRY(add_input(&collector, options->paths[i]));
-
-	struct mp_error *unusable = collector.first_unusable;
-	if (!unusable)
-		return NULL;
-	if (mp_stack_count(&counters->contexts))
-		return mp_warn(log, MP_RULE_NO_USABLE_SAMPLES, unusable->place, "%s", unusable->cause);
-	collector.first_unusable = NULL;
-	return unusable;
+			MP_PUSH(&collector->segments, (struct mp_code_segment){segment->address, segment->offset, segment->size}));
+	collector->binary =
+		(struct mp_wanted_binary){mp_base_name(mp_str(program->path)), program->build_id, collector->segments.items,
+								  collector->segments.count, options->is_kernel};
+	return NULL;
 }
 
-struct mp_error *mp_collect(struct mp_counters *counters, struct mp_program *program,
-							const struct mp_collect_options *options, struct mp_log *log)
+struct mp_error *mp_collector_finish(struct mp_collector *collector)
 {
-	MP_TRY(add_inputs(counters, program, options, log));
-	return mp_counters_finish(counters);
+	struct mp_error *unusable = collector->first_unusable;
+	if (!unusable)
+		return NULL;
+	if (mp_stack_count(&collector->unwinding.shared.counters->contexts))
+		return mp_warn(collector->log, MP_RULE_NO_USABLE_SAMPLES, unusable->place, "%s", unusable->cause);
+	collector->first_unusable = NULL;
+	return unusable;
 }

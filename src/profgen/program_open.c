@@ -137,6 +137,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 												 "program or library in it");
 	program->path = options->binary;
 	program->names = names;
+	program->binaries.debug_option = "--debug-binary";
 	struct images images;
 	MP_TRY(mp_binaries_add(&program->binaries, options->binary));
 	MP_TRY(mp_binary_image(program->binaries.list.items[0], &images.code));

@@ -2,12 +2,12 @@
 #ifndef MP_SYMBOLIZE_RECORDING_H
 #define MP_SYMBOLIZE_RECORDING_H
 
+#include "formats/load_options.h"
 #include "formats/perf/recording.h"
-#include "jobs/load.h"
 #include "model/view/tallies.h"
 #include "model/view/view.h"
 
-/** What recordings hold besides their stacks. The lists are ranked. */
+/** What recordings hold besides their stacks. */
 struct mp_recording_facts {
 	const char *format; // its name in the registry; NULL while there is no recording
 	struct mp_recording_totals totals;
@@ -16,14 +16,30 @@ struct mp_recording_facts {
 	struct mp_tallies symbols; // by ELF symbol and module, for the samples whose own address is in a given binary
 };
 
-/** Adds a recording to the facts, and to a view that is empty or holds recordings. Does not finish the view. Code in no
- * given binary appears as a function named after its file, such as "[libc.so.6]". */
+/** Fills empty facts and an empty view, and does not finish the view. Code in no
+ * known binary appears as a function named after its file, such as "[libc.so.6]". */
 MP_MUST_USE struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_view *view,
 											   struct mp_input *input, const struct mp_load_options *options,
 											   struct mp_log *log);
-/** Records in an auditing log all that speaks against making a profile of it. Damage is a finding, not a failure. */
-MP_MUST_USE struct mp_error *mp_recording_check(struct mp_input *input, const struct mp_load_options *options,
-												struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_recording_facts_add(struct mp_recording_facts *sum,
+													const struct mp_recording_facts *facts, uint64_t weight);
+/** Nothing can be added afterwards. */
+void mp_recording_facts_rank(struct mp_recording_facts *facts);
 void mp_recording_facts_deinit(struct mp_recording_facts *facts);
+
+/** A recording that is matched to binaries. It must not move once it is open. */
+struct mp_recording_reader {
+	struct mp_recording recording;
+	struct mp_binaries *binaries;
+	MP_VEC(struct mp_binary *) numbered;    // as the recording numbers them: those given, and then those found
+	MP_VEC(struct mp_wanted_binary) wanted; // beside those given
+	MP_VEC(struct mp_code_segment *) segments;
+};
+
+MP_MUST_USE struct mp_error *mp_recording_reader_open(struct mp_recording_reader *reader, struct mp_input *input,
+													  const struct mp_load_options *options, struct mp_log *log);
+/** After the scan: reports each binary that the user named and in which no sample lies. */
+MP_MUST_USE struct mp_error *mp_report_unsampled(const struct mp_recording_reader *reader);
+void mp_recording_reader_deinit(struct mp_recording_reader *reader);
 
 #endif

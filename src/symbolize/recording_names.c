@@ -1,63 +1,36 @@
-// Names the spots of a recording: by DWARF with its inlined frames, else by ELF symbol, else by file.
+// Names the spots of a recording: by DWARF with its inlined frames, else by ELF symbol, else by file. The binaries are
+// taken one after another, since there may be more than a process can have open.
+#include "symbolize/naming.h"
 #include "symbolize/recording_stacks.h"
 
-#include "binary/elf/symbol_map.h"
-
-struct module {
-	bool is_sampled;
-	struct mp_symbolizer *symbolizer; // NULL without DWARF
-	struct mp_symbol_map symbols;
-	mp_u64_vec samples; // beside the symbols
+// A spot of one thread's share.
+struct entry {
+	struct mp_recorded_spot spot;
+	uint64_t own_samples;
+	mp_stack_id chain; // its frames, as a stack in the namer's `frames`
 };
 
 struct namer {
 	struct mp_view *view;
 	struct mp_binaries *binaries;
 	const struct mp_recording *recording;
-	MP_VEC(struct module) modules; // beside the binaries
+
+	MP_VEC(struct entry) entries; // of each share in turn
+	mp_u32_vec order;             // their numbers, by binary
 	struct mp_stacks frames;
-	mp_u64_vec counts;         // by stack of `frames`; 0 for one that is only a chain
-	mp_u32_vec chain_plus_one; // by spot of the share at hand: its frames, as a stack in `frames`
-	mp_u32_vec chain, stack;
+	mp_u64_vec counts; // by stack of `frames`; 0 for one that is only a chain
+	mp_u32_vec chain;
 	struct mp_buffer name;
 };
 
 static void namer_deinit(struct namer *namer)
 {
-	MP_EACH(module, &namer->modules) {
-		mp_symbol_map_deinit(&module->symbols);
-		MP_VEC_FREE(&module->samples);
-	}
-	MP_VEC_FREE(&namer->modules);
+	MP_VEC_FREE(&namer->entries);
+	MP_VEC_FREE(&namer->order);
 	mp_stacks_deinit(&namer->frames);
 	MP_VEC_FREE(&namer->counts);
-	MP_VEC_FREE(&namer->chain_plus_one);
 	MP_VEC_FREE(&namer->chain);
-	MP_VEC_FREE(&namer->stack);
 	mp_buffer_deinit(&namer->name);
-}
-
-// Symbols alone still make a flame graph, so the lack of DWARF is no failure here.
-static struct mp_error *open_module(struct namer *namer, struct module *module, struct mp_binary *binary)
-{
-	struct mp_log *log = namer->recording->log;
-	const struct mp_image *image;
-	struct mp_image *debug_image = NULL;
-	MP_TRY(mp_binary_image(binary, &image));
-	struct mp_error *lack = mp_binary_debug_image(namer->binaries, binary, &debug_image);
-	if (lack && mp_error_is_out_of_memory(lack))
-		return lack;
-	if (lack) {
-		struct mp_error *error =
-			mp_warn(log, MP_RULE_NO_DEBUG_INFO, lack->place, "inlined frames and lines are unknown: %s", lack->cause);
-		mp_error_destroy(lack);
-		MP_TRY(error);
-	} else {
-		MP_TRY(mp_binary_symbolizer(namer->binaries, binary, log, &module->symbolizer));
-	}
-	MP_TRY(mp_symbol_map_init(&module->symbols, image, module->symbolizer ? debug_image : NULL));
-	MP_TRY(MP_RESIZE(&module->samples, module->symbols.list.count));
-	return mp_names_add_module(&namer->view->names, (struct mp_module){binary->name, binary->build_id});
 }
 
 static struct mp_error *add_frame(struct namer *namer, struct mp_frame frame, struct mp_function function)
@@ -86,81 +59,136 @@ static struct mp_error *add_file_frame(struct namer *namer, struct mp_str path)
 	return add_plain_frame(namer, mp_buffer_str(&namer->name), name);
 }
 
-static struct mp_error *add_code_frames(struct namer *namer, uint32_t number, uint64_t address)
+// Turns the frames that were added into a stack.
+static struct mp_error *end_chain(struct namer *namer, uint64_t samples, mp_stack_id *stack)
 {
-	struct mp_binary *binary = namer->binaries->list.items[number];
-	struct module *module = &namer->modules.items[number];
+	MP_TRY(mp_add_stack(&namer->frames, namer->chain.items, namer->chain.count, stack));
+	namer->chain.count = 0;
+	return mp_count_stack(&namer->counts, *stack, samples);
+}
+
+static struct mp_str symbol_at(const struct mp_binary *binary, uint64_t address)
+{
+	uint32_t symbol = mp_symbol_at(&binary->symbols, address);
+	return mp_str(symbol == MP_NO_ID ? "" : binary->symbols.list.items[symbol].name);
+}
+
+// `symbolizer` may be NULL.
+static struct mp_error *name_code(struct namer *namer, const struct mp_binary *binary, struct mp_symbolizer *symbolizer,
+								  struct entry *entry)
+{
 	struct mp_location location = {0};
-	if (module->symbolizer)
-		MP_TRY(mp_symbolize(module->symbolizer, address, &location));
+	if (symbolizer)
+		MP_TRY(mp_symbolize(symbolizer, entry->spot.address, &location));
 	for (size_t level = 0; level < location.depth; level++) {
 		const struct mp_source_function *function = &location.frames[level].function;
 		uint32_t line = location.frames[level].line;
 		struct mp_frame frame = {function->guid, line ? line - function->line : 0, 0, level + 1 < location.depth};
-		struct mp_function named = {mp_shorten_function_name(function->name), binary->name, function->file,
-									function->line};
-		MP_TRY(add_frame(namer, frame, named));
+		MP_TRY(add_frame(namer, frame, mp_function_in(binary, function)));
 	}
-	if (location.depth)
-		return NULL;
-	uint32_t symbol = mp_symbol_at(&module->symbols, address);
-	if (symbol == MP_NO_ID)
-		return add_file_frame(namer, binary->name);
-	return add_plain_frame(namer, mp_str(module->symbols.list.items[symbol].name), binary->name);
+	if (!location.depth) {
+		struct mp_str symbol = symbol_at(binary, entry->spot.address);
+		MP_TRY(symbol.size ? add_plain_frame(namer, symbol, binary->name) : add_file_frame(namer, binary->name));
+	}
+	return end_chain(namer, 0, &entry->chain);
 }
 
-static struct mp_error *name_spot(struct namer *namer, const struct mp_frame *spot, uint32_t *chain_plus_one)
+static struct mp_error *name_all_code(struct namer *namer, struct mp_binary *binary, struct mp_symbolizer *symbolizer,
+									  const mp_u32_vec *entries)
 {
-	namer->chain.count = 0;
-	if (spot->column == MP_SPOT_IN_BINARY)
-		MP_TRY(add_code_frames(namer, spot->line_offset, spot->function));
-	else if (spot->column == MP_SPOT_IN_FILE)
-		MP_TRY(add_file_frame(namer, namer->recording->processes.files.items[spot->line_offset].path));
+	MP_EACH(entry, entries)
+		MP_TRY(name_code(namer, binary, symbolizer, &namer->entries.items[*entry]));
+	return NULL;
+}
+
+// Symbols alone still make a flame graph, so the lack of DWARF is no failure here. Nor is DWARF that cannot be read, in
+// a binary that the user did not ask for.
+static struct mp_error *name_by_dwarf_or_symbols(struct namer *namer, struct mp_binary *binary,
+												 const mp_u32_vec *entries)
+{
+	struct mp_log *log = namer->recording->log;
+	const struct mp_image *image;
+	struct mp_image *debug_image = NULL;
+	struct mp_symbolizer *symbolizer;
+	MP_TRY(mp_binary_image(binary, &image));
+	struct mp_error *lack = mp_binary_debug_image(namer->binaries, binary, &debug_image);
+	bool has_dwarf = !lack;
+	struct mp_error *error =
+		binary->symbols.list.count ? NULL : mp_symbol_map_init(&binary->symbols, image, has_dwarf ? debug_image : NULL);
+	if (!error && has_dwarf) {
+		lack = mp_binary_symbolizer(namer->binaries, binary, log, &symbolizer);
+		lack = lack ? lack : name_all_code(namer, binary, symbolizer, entries);
+	}
+	if (!error && (!lack || mp_error_is_out_of_memory(lack) || (has_dwarf && !binary->is_found)))
+		return lack;
+	// Most of a system's libraries are stripped.
+	if (!error && (has_dwarf || !binary->is_found))
+		error =
+			mp_warn(log, MP_RULE_NO_DEBUG_INFO, lack->place, "inlined frames and lines are unknown: %s", lack->cause);
+	mp_error_destroy(lack);
+	return error ? error : name_all_code(namer, binary, NULL, entries);
+}
+
+static struct mp_error *name_in_binary(struct namer *namer, struct mp_binary *binary, const mp_u32_vec *entries,
+									   struct mp_tallies *symbols)
+{
+	MP_TRY(name_by_dwarf_or_symbols(namer, binary, entries));
+	MP_EACH(number, entries) {
+		const struct entry *entry = &namer->entries.items[*number];
+		struct mp_str symbol = entry->own_samples ? symbol_at(binary, entry->spot.address) : mp_str("");
+		if (symbol.size)
+			MP_TRY(mp_add_tally(symbols, (struct mp_tally){symbol, binary->name, entry->own_samples}));
+	}
+	mp_binary_release(namer->binaries, binary);
+	return mp_names_add_module(&namer->view->names, (struct mp_module){binary->name, binary->build_id});
+}
+
+static struct mp_error *name_elsewhere(struct namer *namer, struct entry *entry)
+{
+	if (entry->spot.kind == MP_SPOT_IN_FILE)
+		MP_TRY(add_file_frame(namer, namer->recording->processes.files.items[entry->spot.owner].path));
 	else
 		MP_TRY(add_plain_frame(namer, mp_str("[unknown]"), mp_str("")));
-	mp_stack_id chain;
-	MP_TRY(mp_add_stack(&namer->frames, namer->chain.items, namer->chain.count, &chain));
-	*chain_plus_one = chain + 1;
-	return mp_count_stack(&namer->counts, chain, 0);
+	return end_chain(namer, 0, &entry->chain);
 }
 
-static void count_leaf(struct namer *namer, const struct mp_frame *spot, uint64_t samples)
+// Names at once the spots that lie in no binary.
+static struct mp_error *add_entries(struct namer *namer, const struct mp_stack_share *share)
 {
-	if (spot->column != MP_SPOT_IN_BINARY)
-		return;
-	struct module *module = &namer->modules.items[spot->line_offset];
-	uint32_t symbol = mp_symbol_at(&module->symbols, spot->function);
-	if (symbol != MP_NO_ID)
-		module->samples.items[symbol] = mp_saturating_add(module->samples.items[symbol], samples);
-}
-
-static struct mp_error *name_stack(struct namer *namer, const struct mp_stack_share *share, mp_stack_id id)
-{
-	struct mp_stack spots = mp_stack_of(&share->stacks, id);
-	namer->stack.count = 0;
-	for (size_t level = 0; level < spots.depth; level++) {
-		uint32_t *chain_plus_one = &namer->chain_plus_one.items[spots.frames[level]];
-		if (!*chain_plus_one)
-			MP_TRY(name_spot(namer, mp_frame_of(&share->stacks, spots.frames[level]), chain_plus_one));
-		struct mp_stack chain = mp_stack_of(&namer->frames, *chain_plus_one - 1);
-		MP_TRY(MP_APPEND(&namer->stack, chain.frames, chain.depth));
+	size_t first = namer->entries.count;
+	MP_EACH(spot, &share->spots) {
+		struct entry entry = {*spot};
+		MP_TRY(spot->kind == MP_SPOT_IN_BINARY ? MP_PUSH(&namer->order, (uint32_t)namer->entries.count)
+											   : name_elsewhere(namer, &entry));
+		MP_TRY(MP_PUSH(&namer->entries, entry));
 	}
-	mp_stack_id named;
-	count_leaf(namer, mp_frame_of(&share->stacks, spots.frames[0]), share->counts.items[id]);
-	MP_TRY(mp_add_stack(&namer->frames, namer->stack.items, namer->stack.count, &named));
-	return mp_count_stack(&namer->counts, named, share->counts.items[id]);
+	for (mp_stack_id stack = 0; stack < share->counts.count; stack++) {
+		struct entry *leaf = &namer->entries.items[first + mp_stack_of(&share->stacks, stack).frames[0]];
+		leaf->own_samples = mp_saturating_add(leaf->own_samples, share->counts.items[stack]);
+	}
+	return NULL;
 }
 
-static struct mp_error *open_modules(struct namer *namer, const struct mp_address_stacks *stacks)
+static int by_binary_and_address(const void *left, const void *right, void *context)
 {
-	MP_TRY(MP_RESIZE(&namer->modules, namer->recording->filter.binary_count));
-	MP_EACH(share, &stacks->shares)
-		MP_EACH(spot, &share->stacks.frames)
-			if (spot->column == MP_SPOT_IN_BINARY)
-				namer->modules.items[spot->line_offset].is_sampled = true;
-	for (size_t i = 0; i < namer->modules.count; i++)
-		if (namer->modules.items[i].is_sampled)
-			MP_TRY(open_module(namer, &namer->modules.items[i], namer->binaries->list.items[i]));
+	const struct entry *entries = context;
+	const struct mp_recorded_spot *a = &entries[*(const uint32_t *)left].spot,
+								  *b = &entries[*(const uint32_t *)right].spot;
+	return a->owner != b->owner ? MP_ORDER(a->owner, b->owner) : MP_ORDER(a->address, b->address);
+}
+
+static struct mp_error *name_stacks(struct namer *namer, const struct mp_stack_share *share, size_t first_entry)
+{
+	for (mp_stack_id id = 0; id < share->counts.count; id++) {
+		struct mp_stack spots = mp_stack_of(&share->stacks, id);
+		for (size_t level = 0; level < spots.depth; level++) {
+			struct mp_stack chain =
+				mp_stack_of(&namer->frames, namer->entries.items[first_entry + spots.frames[level]].chain);
+			MP_TRY(MP_APPEND(&namer->chain, chain.frames, chain.depth));
+		}
+		mp_stack_id named;
+		MP_TRY(end_chain(namer, share->counts.items[id], &named));
+	}
 	return NULL;
 }
 
@@ -183,30 +211,25 @@ static struct mp_error *fill_view(struct namer *namer)
 	return NULL;
 }
 
-static struct mp_error *list_symbols(struct mp_recording_facts *facts, const struct module *module, struct mp_str name)
-{
-	for (size_t i = 0; i < module->samples.count; i++) {
-		struct mp_tally tally = {mp_str(module->symbols.list.items[i].name), name, module->samples.items[i]};
-		if (tally.samples)
-			MP_TRY(mp_add_tally(&facts->symbols, tally));
-	}
-	return NULL;
-}
-
 struct mp_error *mp_name_address_stacks(struct mp_recording_facts *facts, struct mp_view *view,
-										const struct mp_address_stacks *stacks, const struct mp_recording *recording,
-										struct mp_binaries *binaries)
+										const struct mp_address_stacks *stacks,
+										const struct mp_recording_reader *reader)
 {
-	MP_AUTO(namer) namer = {view, binaries, recording};
-	MP_TRY(open_modules(&namer, stacks));
-	MP_EACH(share, &stacks->shares) {
-		namer.chain_plus_one.count = 0;
-		MP_TRY(MP_RESIZE(&namer.chain_plus_one, share->stacks.frames.count));
-		for (mp_stack_id stack = 0; stack < share->counts.count; stack++)
-			MP_TRY(name_stack(&namer, share, stack));
+	MP_AUTO(namer) namer = {view, reader->binaries, &reader->recording};
+	MP_EACH(share, &stacks->shares)
+		MP_TRY(add_entries(&namer, share));
+	MP_SORT_WITH(&namer.order, by_binary_and_address, namer.entries.items);
+	for (size_t start = 0, end = 0; start < namer.order.count; start = end) {
+		uint32_t owner = namer.entries.items[namer.order.items[start]].spot.owner;
+		while (end < namer.order.count && namer.entries.items[namer.order.items[end]].spot.owner == owner)
+			end++;
+		MP_TRY(name_in_binary(&namer, reader->numbered.items[owner],
+							  &(mp_u32_vec){namer.order.items + start, end - start}, &facts->symbols));
 	}
-	MP_TRY(fill_view(&namer));
-	for (size_t i = 0; i < namer.modules.count; i++)
-		MP_TRY(list_symbols(facts, &namer.modules.items[i], binaries->list.items[i]->name));
-	return NULL;
+	size_t first_entry = 0;
+	MP_EACH(share, &stacks->shares) {
+		MP_TRY(name_stacks(&namer, share, first_entry));
+		first_entry += share->spots.count;
+	}
+	return fill_view(&namer);
 }

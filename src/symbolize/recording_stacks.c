@@ -3,6 +3,8 @@
 void mp_address_stacks_deinit(struct mp_address_stacks *stacks)
 {
 	MP_EACH(share, &stacks->shares) {
+		MP_VEC_FREE(&share->spots);
+		mp_index_deinit(&share->spot_index);
 		mp_stacks_deinit(&share->stacks);
 		MP_VEC_FREE(&share->counts);
 		MP_VEC_FREE(&share->scratch);
@@ -18,25 +20,38 @@ struct mp_error *mp_count_stack(mp_u64_vec *counts, mp_stack_id stack, uint64_t 
 	return NULL;
 }
 
-static struct mp_frame spot_at(struct mp_address_space space, uint64_t address)
+static struct mp_recorded_spot spot_at(struct mp_address_space space, uint64_t address)
 {
 	const struct mp_perf_mapping *mapping = mp_space_find(space, address);
 	if (!mapping)
-		return (struct mp_frame){.column = MP_SPOT_UNMAPPED};
+		return (struct mp_recorded_spot){MP_SPOT_UNMAPPED};
 	if (mapping->binary == MP_NO_ID)
-		return (struct mp_frame){.line_offset = mapping->file, .column = MP_SPOT_IN_FILE};
-	return (struct mp_frame){address + mapping->bias, mapping->binary, MP_SPOT_IN_BINARY};
+		return (struct mp_recorded_spot){MP_SPOT_IN_FILE, mapping->file};
+	return (struct mp_recorded_spot){MP_SPOT_IN_BINARY, mapping->binary, address + mapping->bias};
+}
+
+static struct mp_error *intern_spot(struct mp_stack_share *share, struct mp_recorded_spot spot, uint32_t *id)
+{
+	uint64_t hash = mp_hash_pair(spot.owner, spot.address);
+	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&share->spot_index, &probe);) {
+		const struct mp_recorded_spot *known = &share->spots.items[ *id = probe.id];
+		if (known->address == spot.address && known->owner == spot.owner && known->kind == spot.kind)
+			return NULL;
+	}
+	*id = (uint32_t)share->spots.count;
+	MP_TRY(MP_PUSH(&share->spots, spot));
+	return mp_index_add(&share->spot_index, hash, *id);
 }
 
 static inline struct mp_error *add_spot(struct mp_stack_share *share, struct mp_address_space space, uint64_t address)
 {
 	struct mp_recent_spot *recent = &share->recent[(address ^ address >> 12) % MP_COUNT(share->recent)];
-	mp_frame_id id = recent->id_plus_one - 1;
+	uint32_t id = recent->id_plus_one - 1;
 	if (recent->address != address || recent->space.own != space.own || recent->space.shared != space.shared ||
 		id == MP_NO_ID) {
-		struct mp_frame spot = spot_at(space, address);
-		MP_TRY(mp_add_frame(&share->stacks, &spot, &id));
-		*recent = (struct mp_recent_spot){address, space, id + 1, spot.column == MP_SPOT_IN_BINARY};
+		struct mp_recorded_spot spot = spot_at(space, address);
+		MP_TRY(intern_spot(share, spot, &id));
+		*recent = (struct mp_recent_spot){address, space, id + 1, spot.kind == MP_SPOT_IN_BINARY};
 	}
 	// With nothing to tell them apart, the frames of a run in one unknown file are one.
 	mp_u32_vec *frames = &share->scratch;

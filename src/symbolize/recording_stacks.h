@@ -4,19 +4,24 @@
 
 #include "symbolize/recording.h"
 
-/** A frame of an address stack stands for a spot: `column` is one of these, and `line_offset` the number of the binary
- * or of the recording's file. In a binary, `function` is the address. */
-enum mp_spot_kind { MP_SPOT_IN_BINARY, MP_SPOT_IN_FILE, MP_SPOT_UNMAPPED };
+/** A place in a recorded process that does not depend on where things were loaded. */
+struct mp_recorded_spot {
+	enum { MP_SPOT_IN_BINARY, MP_SPOT_IN_FILE, MP_SPOT_UNMAPPED } kind;
+	uint32_t owner;   // the number of the binary, or of the recording's file
+	uint64_t address; // the binary's own; 0 elsewhere
+};
 
 /** What one thread saw. The order of its stacks depends on timing. */
 struct mp_stack_share {
-	struct mp_stacks stacks;
-	mp_u64_vec counts; // by stack
+	MP_VEC(struct mp_recorded_spot) spots;
+	struct mp_index spot_index;
+	struct mp_stacks stacks; // their members are numbers of spots, not of frames
+	mp_u64_vec counts;       // by stack
 	mp_u32_vec scratch;
 	struct mp_recent_spot {
 		uint64_t address;
 		struct mp_address_space space;
-		mp_frame_id id_plus_one;
+		uint32_t id_plus_one;
 		bool is_in_binary;
 	} recent[4096]; // by a hash of the address
 };
@@ -36,6 +41,6 @@ MP_MUST_USE struct mp_error *mp_count_stack(mp_u64_vec *counts, mp_stack_id stac
 /** Adds the stacks with their inlined frames to the view, and their leaves to the facts' symbols. */
 MP_MUST_USE struct mp_error *mp_name_address_stacks(struct mp_recording_facts *facts, struct mp_view *view,
 													const struct mp_address_stacks *stacks,
-													const struct mp_recording *recording, struct mp_binaries *binaries);
+													const struct mp_recording_reader *reader);
 
 #endif

@@ -1,12 +1,13 @@
 #include "symbolize/spot_frames.h"
 
 #include "binary/dwarf/batch.h"
+#include "symbolize/naming.h"
 
 // The spots that lie in one binary.
 struct module_spots {
 	struct mp_binary *binary;
-	mp_u64_vec addresses;
-	mp_u32_vec numbers; // beside `addresses`
+	mp_u32_vec numbers; // of the spots
+	mp_u32_vec known;   // beside them: their numbers among the binary's known addresses
 };
 
 struct lookup {
@@ -15,14 +16,15 @@ struct lookup {
 	uint64_t threads;
 	struct mp_keys binaries;             // pointers
 	MP_VEC(struct module_spots) modules; // beside `binaries.list`
-	const struct module_spots *current;
+	struct mp_binary *current;
+	size_t first_new; // among its known addresses
 	mp_u32_vec frames;
 };
 
 static void lookup_deinit(struct lookup *lookup)
 {
 	MP_EACH(module, &lookup->modules) {
-		MP_VEC_FREE(&module->addresses);
+		MP_VEC_FREE(&module->known);
 		MP_VEC_FREE(&module->numbers);
 	}
 	MP_VEC_FREE(&lookup->modules);
@@ -43,8 +45,7 @@ static bool is_dropped(const struct mp_location *location)
 static struct mp_error *add_chain(void *context, uint32_t number, const struct mp_location *location)
 {
 	struct lookup *lookup = context;
-	struct mp_profile *profile = lookup->profile;
-	struct mp_str module = lookup->current->binary->name;
+	struct mp_known_addresses *known = &lookup->current->known;
 	if (is_dropped(location))
 		return NULL;
 	MP_TRY(MP_RESIZE(&lookup->frames, location->depth));
@@ -54,41 +55,69 @@ static struct mp_error *add_chain(void *context, uint32_t number, const struct m
 		// The offset wraps for line 0, which the optimiser leaves where it joins two calls. So it does in LLVM.
 		struct mp_frame frame = {function->guid, source->line - function->line, source->column,
 								 i + 1 < location->depth};
-		MP_TRY(mp_add_frame(&profile->stacks, &frame, &lookup->frames.items[i]));
-		struct mp_function named = {mp_shorten_function_name(function->name), module, function->file, function->line};
+		MP_TRY(mp_add_frame(&known->stacks, &frame, &lookup->frames.items[i]));
+		struct mp_function named = mp_function_in(lookup->current, function);
 		if (named.name.size)
-			MP_TRY(mp_names_add(&profile->names, function->guid, &named));
+			MP_TRY(mp_names_add(&known->names, function->guid, &named));
 	}
-	mp_stack_id *chain = &lookup->found->chains.items[lookup->current->numbers.items[number]];
-	return mp_add_stack(&profile->stacks, lookup->frames.items, location->depth, chain);
+	mp_stack_id *chain = &known->chains.items[lookup->first_new + number];
+	return mp_add_stack(&known->stacks, lookup->frames.items, location->depth, chain);
+}
+
+// Runs of one build have much the same addresses, so most need not open the binary at all.
+static struct mp_error *look_up_new(struct lookup *lookup, struct mp_binary *binary, struct mp_binaries *binaries)
+{
+	struct mp_known_addresses *known = &binary->known;
+	size_t first = known->chains.count;
+	const mp_u64_vec addresses = {known->addresses.list.items + first, known->addresses.list.count - first};
+	if (!addresses.count)
+		return NULL;
+	while (known->chains.count < known->addresses.list.count)
+		MP_TRY(MP_PUSH(&known->chains, MP_NO_ID));
+	lookup->current = binary;
+	lookup->first_new = first;
+
+	struct mp_symbolizer *symbolizer;
+	struct mp_error *error = mp_binary_symbolizer(binaries, binary, &known->warnings, &symbolizer);
+	if (!error && symbolizer)
+		error = mp_symbolize_all(symbolizer, &addresses, lookup->threads, add_chain, lookup);
+	if (!error && symbolizer)
+		error = mp_symbolizer_warn(symbolizer, &known->warnings);
+	if (error)
+		known->chains.count = first;
+	mp_binary_close(binary); // its debug information may take more memory than the whole profile
+	return error;
 }
 
 static struct mp_error *look_up_module(struct lookup *lookup, const struct module_spots *module,
 									   struct mp_binaries *binaries, struct mp_log *log)
 {
 	struct mp_binary *binary = module->binary;
-	struct mp_symbolizer *symbolizer;
-	MP_TRY(mp_binary_symbolizer(binaries, binary, log, &symbolizer));
-	if (symbolizer) {
-		lookup->current = module;
-		MP_TRY(mp_symbolize_all(symbolizer, &module->addresses, lookup->threads, add_chain, lookup));
-		MP_TRY(mp_symbolizer_warn(symbolizer, log));
+	struct mp_profile *profile = lookup->profile;
+	MP_AUTO(mp_stack_copier) copier = {&binary->known.stacks, &profile->stacks};
+	MP_TRY(look_up_new(lookup, binary, binaries));
+	for (size_t i = 0; i < module->numbers.count; i++) {
+		mp_stack_id chain = binary->known.chains.items[module->known.items[i]];
+		if (chain != MP_NO_ID)
+			MP_TRY(mp_copy_stack(&copier, chain, &lookup->found->chains.items[module->numbers.items[i]]));
 	}
-	mp_binary_close(binary); // its debug information may take more memory than the whole profile
-	return mp_names_add_module(&lookup->profile->names, (struct mp_module){binary->name, binary->build_id});
+	MP_TRY(mp_log_repeat(log, &binary->known.warnings));
+	MP_TRY(mp_names_add_all(&profile->names, &binary->known.names));
+	return mp_names_add_module(&profile->names, (struct mp_module){binary->name, binary->build_id});
 }
 
 static struct mp_error *add_spot(struct lookup *lookup, uint32_t number, uint64_t spot)
 {
 	const struct mp_module_match *match = &lookup->found->matches.items[mp_spot_mapping(spot)];
-	uint32_t id;
+	uint32_t id, known;
 	lookup->found->chains.items[number] = MP_NO_ID;
 	if (!match->binary)
 		return NULL;
 	MP_TRY(mp_keys_add(&lookup->binaries, (uintptr_t)match->binary, &id));
 	if (id == lookup->modules.count)
 		MP_TRY(MP_PUSH(&lookup->modules, (struct module_spots){match->binary}));
-	MP_TRY(MP_PUSH(&lookup->modules.items[id].addresses, match->start + mp_spot_offset(spot)));
+	MP_TRY(mp_keys_add(&match->binary->known.addresses, match->start + mp_spot_offset(spot), &known));
+	MP_TRY(MP_PUSH(&lookup->modules.items[id].known, known));
 	return MP_PUSH(&lookup->modules.items[id].numbers, number);
 }
 

@@ -85,11 +85,11 @@ static struct mp_error *charge_functions(struct mp_freshness *freshness, const s
 }
 
 struct mp_error *mp_measure_freshness(struct mp_freshness *freshness, const struct mp_view *view,
-									  const struct mp_samples *samples, struct mp_binaries *binaries,
+									  const struct mp_samples *samples, const struct mp_inventories *inventories,
 									  struct mp_log *log)
 {
 	MP_AUTO(mp_frame_states) states = {0};
-	MP_TRY(mp_judge_frames(&states, view, samples, binaries, log));
+	MP_TRY(mp_judge_frames(&states, view, samples, inventories, log));
 	freshness->obstacle = states.obstacle;
 	if (freshness->obstacle)
 		return NULL;

@@ -36,8 +36,8 @@ struct mp_freshness {
 
 /** `view` is finished. `samples` has the checksums of a probe profile, and may otherwise be NULL. */
 MP_MUST_USE struct mp_error *mp_measure_freshness(struct mp_freshness *freshness, const struct mp_view *view,
-												  const struct mp_samples *samples, struct mp_binaries *binaries,
-												  struct mp_log *log);
+												  const struct mp_samples *samples,
+												  const struct mp_inventories *inventories, struct mp_log *log);
 /** The fresh share of the judged weight, or of the judged contexts if they weigh nothing; 0 if there are none. */
 double mp_match_percent(const struct mp_freshness *freshness);
 void mp_freshness_deinit(struct mp_freshness *freshness);

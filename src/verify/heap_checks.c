@@ -42,8 +42,8 @@ static struct mp_error *check_spread(const struct mp_block *block, const struct 
 	return NULL;
 }
 
-struct mp_error *mp_check_block(const struct mp_block *block, mp_schema schema, struct mp_place place,
-								struct mp_log *log)
+static struct mp_error *check_block(const struct mp_block *block, mp_schema schema, struct mp_place place,
+									struct mp_log *log)
 {
 	if ((schema & MP_SCHEMA_OF(MP_ALLOC_COUNT)) && !block->value[MP_ALLOC_COUNT])
 		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_ZERO_COUNT, place,
@@ -147,7 +147,7 @@ struct mp_error *mp_check_heap_sites(const struct mp_profile *profile, struct mp
 			struct mp_block block;
 			mp_heap_get_block(&profile->heap, site->block, &block);
 			MP_TRY(check_position(&checker, record->function, site->stack, IN_INLINE_CHAIN, site->read_at));
-			MP_TRY(mp_check_block(&block, profile->heap.schema, mp_profile_place(profile, site->read_at), log));
+			MP_TRY(check_block(&block, profile->heap.schema, mp_profile_place(profile, site->read_at), log));
 		}
 		MP_EACH(site, &record->call_sites)
 			MP_TRY(check_position(&checker, record->function, site->stack, AMONG_CALLERS, site->read_at));
@@ -161,6 +161,20 @@ static bool is_ever_measured(const struct mp_heap *heap, unsigned metric)
 		if (mp_heap_metric(heap, block, metric))
 			return true;
 	return false;
+}
+
+static struct mp_error *warn_of_no_density(struct mp_place place, struct mp_log *log)
+{
+	return mp_warn(log, MP_RULE_NO_ACCESS_DENSITY, place,
+				   "the profile has no TotalLifetimeAccessDensity, which LLVM 14 and 15 did not measure, so all that "
+				   "lives long counts as cold however busy it is; profile with clang 16 or later");
+}
+
+struct mp_error *mp_check_addresses(const struct mp_addresses *addresses, const char *path, struct mp_log *log)
+{
+	MP_EACH(site, &addresses->sites)
+		MP_TRY(check_block(&site->block, site->schema, MP_BYTE(path, site->read_at), log));
+	return addresses->version == 1 ? warn_of_no_density(MP_FILE(path), log) : NULL;
 }
 
 static struct mp_error *check_fields(const struct mp_heap *heap, struct mp_place place, struct mp_log *log)
@@ -180,14 +194,7 @@ static struct mp_error *check_fields(const struct mp_heap *heap, struct mp_place
 								!is_ever_measured(heap, MP_TOTAL_ACCESS_DENSITY) &&
 								!is_ever_measured(heap, MP_TOTAL_LIFETIME_ACCESS_DENSITY);
 	bool is_measured = (heap->schema & density) && !is_filled_with_zeros;
-	return is_measured ? NULL : mp_warn_of_no_density(place, log);
-}
-
-struct mp_error *mp_warn_of_no_density(struct mp_place place, struct mp_log *log)
-{
-	return mp_warn(log, MP_RULE_NO_ACCESS_DENSITY, place,
-				   "the profile has no TotalLifetimeAccessDensity, which LLVM 14 and 15 did not measure, so all that "
-				   "lives long counts as cold however busy it is; profile with clang 16 or later");
+	return is_measured ? NULL : warn_of_no_density(place, log);
 }
 
 static struct mp_error *check_for_cold(const struct mp_heap *heap, const struct mp_thresholds *thresholds,
@@ -212,14 +219,17 @@ static struct mp_error *check_for_cold(const struct mp_heap *heap, const struct 
 				   mp_amount(MP_UNIT_MILLISECONDS, longest).text, thresholds->cold_lifetime_seconds);
 }
 
-struct mp_error *mp_check_stored_summary(const struct mp_profile *profile, struct mp_log *log)
+struct mp_error *mp_check_stored_summary(const struct mp_profile *profile, const struct mp_thresholds *thresholds,
+										 struct mp_log *log)
 {
 	static const char *const names[MP_SUMMARY_FIELDS] = {"number of contexts",      "number of cold contexts",
 														 "number of hot contexts",  "largest cold context",
 														 "largest notcold context", "largest hot context"};
 	const uint64_t *stored = profile->origin.summary.field;
 	struct mp_summary found;
-	MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, &found));
+	MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, thresholds, &found));
+	if (thresholds && memcmp(stored, found.field, sizeof(found.field)) != 0)
+		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, NULL, &found));
 	size_t field = 0;
 	while (field < MP_SUMMARY_FIELDS && stored[field] == found.field[field])
 		field++;

@@ -2,8 +2,8 @@
 #ifndef MP_TESTS_FUZZ_H
 #define MP_TESTS_FUZZ_H
 
-#include "jobs/load.h"
 #include "jobs/save.h"
+#include "tests/unit/loading.h"
 
 /** A glob under fixtures/, in which braces may list choices. */
 extern const char fuzz_seeds[];
@@ -27,10 +27,7 @@ static inline bool fuzz_succeeds(struct mp_error *error)
 static inline bool fuzz_load(struct mp_profile *profile, struct mp_str bytes, const struct mp_load_options *options,
 							 bool audits)
 {
-	MP_AUTO(mp_log) log = {.audit = audits};
-	MP_AUTO(mp_input) input = {0};
-	return fuzz_succeeds(mp_input_open_memory(&input, "input", bytes)) &&
-		   fuzz_succeeds(mp_load_input(profile, &input, options, &log));
+	return fuzz_succeeds(load_with(profile, bytes, options, audits));
 }
 
 static inline bool fuzz_save(struct mp_buffer *out, const struct mp_profile *profile, enum mp_format format)

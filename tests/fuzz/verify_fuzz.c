@@ -7,20 +7,20 @@ const char fuzz_seeds[] = "heap/*.*a*";
 
 static struct mp_error *verify(struct mp_str bytes)
 {
-	MP_AUTO(mp_input) input = {0};
+	MP_AUTO(mp_source) source = {0};
 	MP_AUTO(mp_verdict) verdict = {0};
-	MP_TRY(mp_input_open_memory(&input, "input", bytes));
-	return mp_verify_input(&verdict, &input, &(struct mp_verify_options){.clang = MP_OLDEST_CLANG});
+	if (!fuzz_succeeds(mp_source_open_memory(&source, "input", bytes)))
+		return NULL;
+	return mp_verify_source(&verdict, &source, &(struct mp_inventories){0},
+							&(struct mp_verify_options){.clang = MP_OLDEST_CLANG});
 }
 
 static struct mp_error *export(struct mp_str bytes)
 {
-	MP_AUTO(mp_input) input = {0};
 	MP_AUTO(mp_profile) profile = {0};
 	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_buffer) out = {0};
-	MP_TRY(mp_input_open_memory(&input, "input", bytes));
-	MP_TRY(mp_load_input(&profile, &input, &(struct mp_load_options){0}, &log));
+	MP_TRY(load(&profile, bytes));
 	MP_TRY(mp_save_profile(&out, &profile, MP_FORMAT_FOLDED, &(struct mp_save_options){0}, &log));
 	return mp_save_profile(&out, &profile, MP_FORMAT_PPROF, &(struct mp_save_options){0}, &log);
 }

@@ -1,6 +1,6 @@
 // Properties of the YAML and indexed formats, on random profiles.
-#include "jobs/load.h"
 #include "jobs/save.h"
+#include "tests/unit/loading.h"
 #include "tests/unit/support.h"
 #include "tests/unit/yaml_readers.h"
 
@@ -106,14 +106,6 @@ static void save(struct mp_buffer *out, const struct mp_profile *profile, enum m
 {
 	MP_AUTO(mp_log) log = {0};
 	assert_ok(mp_save_profile(out, profile, format, &options, &log));
-}
-
-static struct mp_error *load(struct mp_profile *profile, struct mp_str bytes)
-{
-	MP_AUTO(mp_log) log = {0};
-	MP_AUTO(mp_input) input = {0};
-	MP_TRY(mp_input_open_memory(&input, "input", bytes));
-	return mp_load_input(profile, &input, &(struct mp_load_options){0}, &log);
 }
 
 static void assert_same_stack(const struct mp_profile *a, mp_stack_id in_a, const struct mp_profile *b,

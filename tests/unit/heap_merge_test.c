@@ -1,7 +1,7 @@
 // The algebra of merging, on random profiles that have much in common.
-#include "jobs/load.h"
 #include "jobs/save.h"
 #include "model/heap/merge.h"
+#include "tests/unit/loading.h"
 #include "tests/unit/support.h"
 
 enum { TRIALS = 150, PARTS = 6, FUNCTIONS = 4 };
@@ -116,13 +116,10 @@ static void assert_same_file(struct mp_heap_merger *a, struct mp_heap_merger *b)
 
 static void add_by_way_of_file(struct mp_heap_merger *merger, struct mp_heap_merger *branch)
 {
-	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_buffer) file = {0};
-	MP_AUTO(mp_input) input = {0};
 	MP_AUTO(mp_profile) read = {0};
 	finish_as_file(branch, &file);
-	assert_ok(mp_input_open_memory(&input, "branch", mp_buffer_str(&file)));
-	assert_ok(mp_load_input(&read, &input, &(struct mp_load_options){0}, &log));
+	assert_ok(load(&read, mp_buffer_str(&file)));
 	assert_ok(mp_heap_merger_take(merger, &read));
 }
 

@@ -2,8 +2,8 @@
 // malloc, so the allocations of libc, libyaml, libelf and the compressors fail too. LeakSanitizer looks for leaks.
 // Only those made within libdw and capstone are spared, since those do not survive all of them.
 #include "base/hash.h"
+#include "jobs/collect.h"
 #include "jobs/save.h"
-#include "profgen/collect.h"
 #include "profgen/generate.h"
 #include "tests/unit/library_support.h"
 
@@ -161,9 +161,7 @@ static struct mpconv_error *compare(struct job *job)
 static struct mp_error *run_profgen(struct job *job, bool ignores_stacks)
 {
 	struct mp_program_options binary = {job->binaries[0], .loads_symbol_functions = true};
-	struct mp_collect_options input = {job->paths,
-									   1,
-									   .ignores_stacks = ignores_stacks,
+	struct mp_collect_options input = {.ignores_stacks = ignores_stacks,
 									   .max_recursion_width = -1,
 									   .max_context_depth = -1,
 									   .max_unsymbolized_depth = -1,
@@ -180,7 +178,10 @@ static struct mp_error *run_profgen(struct job *job, bool ignores_stacks)
 	MP_AUTO(mp_counters) counters = {0};
 	MP_AUTO(mp_buffer) text = {0};
 	MP_TRY(mp_program_open(&program, &binary, &profile.names, &log));
-	MP_TRY(mp_collect(&counters, &program, &input, &log));
+	MP_AUTO(mp_inputs) inputs = {0};
+	mp_format_set formats = 0;
+	MP_TRY(mp_inputs_add(&inputs, job->paths[0], &log));
+	MP_TRY(mp_collect_inputs(&counters, &program, &inputs, &(struct mp_load_options){0}, &input, &formats, &log));
 	MP_TRY(mp_generate_profile(&profile, &program, &counters, &generator, &finish, &log));
 	MP_TRY(mp_save_profile(&text, &profile, MP_FORMAT_SAMPLE_TEXT, &(struct mp_save_options){0}, &log));
 	MP_TRY(mp_buffer_error(&text));

@@ -1,22 +1,14 @@
 // The sample model, and damage to its files.
-#include "jobs/load.h"
 #include "jobs/save.h"
 #include "model/sample/sum.h"
 #include "model/sample/summary.h"
+#include "tests/unit/loading.h"
 #include "tests/unit/support.h"
 
 static const char contexts_text[] = "[main:3 @ work]:60:2\n 1: 2\n 2.1: 58 leaf:30\n !CFGChecksum: 9\n !Attributes: 1\n"
 									"[work]:5:1\n 1: 5\n !CFGChecksum: 9\n";
 static const char nested_text[] = "main:300:1\n 1: 10\n 2.1: 200 work:150 aux:50\n 2.1: vtables _ZTV1A:3 \n"
 								  " 3: inl:90\n  1: 90\n  !Attributes: 2\nwork:150:150\n 0: 150\n";
-
-static struct mp_error *load(struct mp_profile *profile, struct mp_str bytes)
-{
-	MP_AUTO(mp_input) input = {0};
-	MP_AUTO(mp_log) log = {0};
-	MP_TRY(mp_input_open_memory(&input, "input", bytes));
-	return mp_load_input(profile, &input, &(struct mp_load_options){0}, &log);
-}
 
 static void save(struct mp_buffer *out, const struct mp_profile *profile, enum mp_format format, bool compresses)
 {
@@ -85,7 +77,7 @@ TEST(a_summary_adds_up_the_contexts_of_a_function)
 	assert_int_equal(mp_sample_threshold(&summary, MP_COLD_CUTOFF), 7);
 }
 
-TEST(profiles_add_up_in_memory_and_a_refusal_changes_nothing)
+TEST(profiles_add_up_in_memory_and_only_with_their_kind)
 {
 	MP_AUTO(mp_profile) sum = {0};
 	MP_AUTO(mp_profile) run = {0};
@@ -95,8 +87,9 @@ TEST(profiles_add_up_in_memory_and_a_refusal_changes_nothing)
 	assert_ok(load(&contexts, mp_str(contexts_text)));
 	assert_ok(mp_add_sample_profile(&sum, &run, 1, &log));
 	assert_ok(mp_add_sample_profile(&sum, &run, 9, &log));
-	assert_fails(mp_add_sample_profile(&sum, &contexts, 1, &log), "a probe profile with contexts");
-	assert_fails(mp_add_sample_profile(&sum, &(struct mp_profile){0}, 1, &log), "heap and sample");
+	assert_fails(mp_check_comparable(mp_kind_of_profile(&sum), mp_kind_of_profile(&contexts)), "has calling contexts");
+	assert_fails(mp_check_comparable(mp_kind_of_profile(&sum), mp_kind_of_profile(&(struct mp_profile){0})),
+				 "is a heap profile");
 	assert_text(&sum, "f:30:10\n 1: 20 g:20\n 2: h:10\n  1: 10\n");
 }
 
@@ -136,7 +129,7 @@ int main(void)
 		cmocka_unit_test(a_table_agrees_with_an_array_however_it_is_filled),
 		cmocka_unit_test(thresholds_take_the_greatest_counts_up_to_the_cutoff),
 		cmocka_unit_test(a_summary_adds_up_the_contexts_of_a_function),
-		cmocka_unit_test(profiles_add_up_in_memory_and_a_refusal_changes_nothing),
+		cmocka_unit_test(profiles_add_up_in_memory_and_only_with_their_kind),
 		cmocka_unit_test(every_cut_of_an_extbinary_file_is_an_error_with_a_place),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "base/index.h"
 
-#include <capstone.h>
+#include <capstone/capstone.h>
 
 enum { REMEMBERED_FORMS = 1 << 14 };
 

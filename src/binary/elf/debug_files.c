@@ -52,10 +52,7 @@ static struct mp_error *try_path(const struct finder *finder, struct mp_buffer *
 		mp_put_text(search->tried, objection);
 		mp_image_deinit(search->found);
 	}
-	if (error && mp_error_is_out_of_memory(error))
-		return error;
-	mp_error_destroy(error);
-	return NULL;
+	return mp_only_out_of_memory(error);
 }
 
 static struct mp_error *try_build_id(const struct finder *finder, const char *debug_dir)

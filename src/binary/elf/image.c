@@ -215,8 +215,10 @@ static struct mp_error *inflate_section(struct mp_image *image, struct mp_sectio
 
 	MP_TRY(MP_PUSH(&image->inflated, (struct mp_buffer){0}));
 	struct mp_buffer *plain = &image->inflated.items[image->inflated.count - 1];
-	struct mp_error *error = mp_inflate(plain, header.ch_type == ELFCOMPRESS_ZLIB ? MP_ZLIB : MP_ZSTD,
-										mp_str_after(section->bytes, sizeof(Elf64_Chdr)), header.ch_size);
+	struct mp_error *error = mp_check_expansion(header.ch_size, section->bytes.size);
+	if (!error)
+		error = mp_inflate(plain, header.ch_type == ELFCOMPRESS_ZLIB ? MP_ZLIB : MP_ZSTD,
+						   mp_str_after(section->bytes, sizeof(Elf64_Chdr)), header.ch_size);
 	MP_TRY(mp_error_locate(error, MP_BYTE(image->path, (uint64_t)(section->bytes.data - image->file.data))));
 	section->bytes = mp_buffer_str(plain);
 	section->size = plain->size;

@@ -25,18 +25,22 @@ const char *mp_heat_name(enum mp_heat heat)
 	return names[heat];
 }
 
-static void count_context(struct mp_summary *summary, const struct mp_heap *heap, mp_block_id block)
+static void count_context(struct mp_summary *summary, const struct mp_heap *heap, mp_block_id block,
+						  const struct mp_thresholds *thresholds)
 {
-	bool is_cold = mp_classify(mp_block_means(heap, block), &mp_clang_thresholds) == MP_COLD;
-	uint64_t *largest = &summary->field[is_cold ? MP_SUMMARY_LARGEST_COLD : MP_SUMMARY_LARGEST_NOT_COLD];
-	uint64_t bytes = mp_heap_metric(heap, block, MP_TOTAL_SIZE);
+	static const enum mp_summary_field largest_of[] = {[MP_NOT_COLD] = MP_SUMMARY_LARGEST_NOT_COLD,
+													   [MP_COLD] = MP_SUMMARY_LARGEST_COLD,
+													   [MP_HOT] = MP_SUMMARY_LARGEST_HOT};
+	enum mp_heat heat = mp_classify(mp_block_means(heap, block), thresholds);
+	uint64_t *largest = &summary->field[largest_of[heat]], bytes = mp_heap_metric(heap, block, MP_TOTAL_SIZE);
 	summary->field[MP_SUMMARY_CONTEXTS]++;
-	summary->field[MP_SUMMARY_COLD_CONTEXTS] += is_cold;
+	summary->field[MP_SUMMARY_COLD_CONTEXTS] += heat == MP_COLD;
+	summary->field[MP_SUMMARY_HOT_CONTEXTS] += heat == MP_HOT;
 	*largest = MP_MAX(*largest, bytes);
 }
 
 struct mp_error *mp_summarize(const struct mp_heap *heap, const struct mp_stacks *stacks, bool ignores_inline_flags,
-							  struct mp_summary *summary)
+							  const struct mp_thresholds *thresholds, struct mp_summary *summary)
 {
 	MP_AUTO(mp_stacks) contexts = {0};
 	MP_AUTO(mp_stack_copier) copier = {.from = stacks, .to = &contexts, .drops_inline_flags = true};
@@ -50,7 +54,7 @@ struct mp_error *mp_summarize(const struct mp_heap *heap, const struct mp_stacks
 			if (ignores_inline_flags)
 				MP_TRY(mp_copy_stack(&copier, site->stack, &id));
 			if (!is_counted[id])
-				count_context(summary, heap, site->block);
+				count_context(summary, heap, site->block, thresholds ? thresholds : &mp_clang_thresholds);
 			is_counted[id] = true;
 		}
 	}

@@ -47,8 +47,9 @@ struct mp_summary {
 };
 
 /** As LLVM does, this counts only the first site of each stack. It tells stacks apart by their inline flags when it
- * writes a file, and not when it prints one. */
+ * writes a file, and not when it prints one. NULL `thresholds` are clang's defaults. */
 MP_MUST_USE struct mp_error *mp_summarize(const struct mp_heap *heap, const struct mp_stacks *stacks,
-										  bool ignores_inline_flags, struct mp_summary *summary);
+										  bool ignores_inline_flags, const struct mp_thresholds *thresholds,
+										  struct mp_summary *summary);
 
 #endif

@@ -17,8 +17,7 @@ struct mp_error *mp_check_clang_release(unsigned release)
 {
 	if (!release || (release >= MP_OLDEST_CLANG && release <= MP_NEWEST_CLANG))
 		return NULL;
-	return mp_fail(MP_NOWHERE, "clang %u is unknown; give a release from %d to %d", release, MP_OLDEST_CLANG,
-				   MP_NEWEST_CLANG);
+	return mp_refuse("clang %u is unknown; give a release from %d to %d", release, MP_OLDEST_CLANG, MP_NEWEST_CLANG);
 }
 
 const struct mp_clang_release *mp_clang_release(unsigned release)

@@ -1,5 +1,18 @@
 #include "model/sample/counters.h"
 
+struct mp_kind mp_kind_of_counters(const struct mp_counters *counters)
+{
+	struct mp_kind kind = {MP_HOLDS_COUNTERS};
+	if (!counters->ranges.list.count && !counters->branches.list.count)
+		return kind;
+	kind.has[MP_BRANCHES] = mp_presence(counters->kind != MP_ADDRESS_SAMPLES);
+	kind.has[MP_CONTEXTS] = mp_presence(mp_kind_has_contexts(counters->kind));
+	// The empty context belongs to both kinds that have contexts.
+	if (counters->contexts.frames.count)
+		kind.has[MP_PROBES] = mp_presence(counters->kind == MP_PROBE_CONTEXTS);
+	return kind;
+}
+
 struct mp_error *mp_counters_add_context(struct mp_counters *counters, const mp_frame_id *frames, size_t depth,
 										 bool was_inlined, mp_stack_id *context)
 {

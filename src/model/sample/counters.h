@@ -3,6 +3,7 @@
 #ifndef MP_MODEL_SAMPLE_COUNTERS_H
 #define MP_MODEL_SAMPLE_COUNTERS_H
 
+#include "model/kind.h"
 #include "model/names.h"
 #include "model/stacks.h"
 
@@ -62,6 +63,7 @@ struct mp_counters {
 	struct mp_count_table ranges, branches;
 };
 
+struct mp_kind mp_kind_of_counters(const struct mp_counters *counters);
 /** `frames`, leaf first, are ids in `counters->contexts`. */
 MP_MUST_USE struct mp_error *mp_counters_add_context(struct mp_counters *counters, const mp_frame_id *frames,
 													 size_t depth, bool was_inlined, mp_stack_id *context);

@@ -5,25 +5,6 @@
 
 enum { NAMED_CONFLICTS = 10 };
 
-static const char *kind_name(const struct mp_samples *samples)
-{
-	if (samples->has_contexts)
-		return samples->has_probes ? "a probe profile with contexts" : "a line profile with contexts";
-	return samples->has_probes ? "a probe profile without contexts" : "a line profile without contexts";
-}
-
-static struct mp_error *check_kinds(const struct mp_profile *sum, const struct mp_profile *profile)
-{
-	const struct mp_samples *ours = &sum->samples, *theirs = &profile->samples;
-	if (profile->kind != MP_SAMPLE_PROFILE || (sum->kind != MP_SAMPLE_PROFILE && sum->heap.records.count))
-		return mp_fail(MP_FILE(profile->origin.path), "heap and sample profiles do not mix; merge each kind by itself");
-	if (!ours->roots.count || !theirs->roots.count ||
-		(ours->has_probes == theirs->has_probes && ours->has_contexts == theirs->has_contexts))
-		return NULL;
-	return mp_fail(MP_FILE(profile->origin.path), "this is %s, and %s is %s; merge each kind by itself",
-				   kind_name(theirs), sum->origin.path ? sum->origin.path : "the first", kind_name(ours));
-}
-
 static struct mp_error *add_properties(struct mp_profile *sum, const struct mp_samples *other)
 {
 	struct mp_samples *samples = &sum->samples;
@@ -63,7 +44,6 @@ static struct mp_error *report_conflicts(const struct mp_profile *profile, const
 struct mp_error *mp_add_sample_profile(struct mp_profile *sum, const struct mp_profile *profile, uint64_t weight,
 									   struct mp_log *log)
 {
-	MP_TRY(check_kinds(sum, profile));
 	MP_TRY(add_properties(sum, &profile->samples));
 	MP_TRY(mp_names_add_all(&sum->names, &profile->names));
 

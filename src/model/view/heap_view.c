@@ -87,9 +87,3 @@ struct mp_means mp_context_means(const struct mp_view *view, mp_context_id conte
 					   mp_context_value(view, context, MP_VALUE_LIFETIME),
 					   mp_context_value(view, context, MP_VALUE_DENSITY));
 }
-
-void mp_view_reclassify(struct mp_view *view, const struct mp_thresholds *thresholds)
-{
-	for (mp_context_id context = 0; context < mp_context_count(view); context++)
-		view->heats.items[context] = (uint8_t)mp_classify(mp_context_means(view, context), thresholds);
-}

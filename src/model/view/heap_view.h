@@ -12,7 +12,5 @@ MP_MUST_USE struct mp_error *mp_view_add_heap(struct mp_view *view, const struct
 											  const struct mp_stacks *stacks, const struct mp_thresholds *thresholds);
 /** The means of a context's sums. */
 struct mp_means mp_context_means(const struct mp_view *view, mp_context_id context);
-/** Classifies each context by its sums, as clang would once the profiles in the view had been merged. */
-void mp_view_reclassify(struct mp_view *view, const struct mp_thresholds *thresholds);
 
 #endif

@@ -3,23 +3,12 @@
 #include "model/view/heap_view.h"
 #include "model/view/sample_view.h"
 
-struct mp_error *mp_view_expect(struct mp_view *view, const struct mp_view_kind *kind, bool has_probes)
-{
-	if (view->kind && view->kind != kind)
-		return mp_fail(MP_NOWHERE, "this is a %s, which cannot be added to the %s before it; give one kind at a time",
-					   kind->noun, view->kind->noun);
-	if (view->kind && view->has_probes != has_probes)
-		return mp_fail(MP_NOWHERE, "counts by probe and counts by line cannot be added up; give one kind at a time");
-	view->kind = kind;
-	view->has_probes = has_probes;
-	return NULL;
-}
-
 struct mp_error *mp_view_add_profile(struct mp_view *view, const struct mp_profile *profile,
 									 const struct mp_thresholds *thresholds)
 {
 	bool is_heap = profile->kind == MP_HEAP_PROFILE;
-	MP_TRY(mp_view_expect(view, is_heap ? &mp_heap_kind : &mp_sample_kind, profile->samples.has_probes));
+	view->kind = is_heap ? &mp_heap_kind : &mp_sample_kind;
+	view->has_probes = profile->samples.has_probes;
 	MP_TRY(mp_names_add_all(&view->names, &profile->names));
 	if (!is_heap)
 		return mp_view_add_samples(view, &profile->samples, &profile->stacks);

@@ -1,6 +1,7 @@
 #include "model/view/view.h"
 
 const struct mp_view_kind mp_heap_kind = {
+	.content = MP_HOLDS_HEAP,
 	.name = "heap",
 	.noun = "heap profile",
 	.value_count = 4,
@@ -13,6 +14,7 @@ const struct mp_view_kind mp_heap_kind = {
 };
 
 const struct mp_view_kind mp_sample_kind = {
+	.content = MP_HOLDS_SAMPLES,
 	.name = "sample",
 	.noun = "sample profile",
 	.value_count = 1,
@@ -22,6 +24,7 @@ const struct mp_view_kind mp_sample_kind = {
 };
 
 const struct mp_view_kind mp_recording_kind = {
+	.content = MP_HOLDS_RECORDING,
 	.name = "perf",
 	.noun = "perf recording",
 	.value_count = 1,
@@ -84,6 +87,33 @@ struct mp_error *mp_view_add_copy(struct mp_view *view, struct mp_stack_copier *
 	}
 	add_values(view, context, values);
 	return NULL;
+}
+
+struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *view, uint64_t weight,
+								  mp_u32_vec *contexts)
+{
+	MP_AUTO(mp_stack_copier) copier = {.from = &view->stacks, .to = &sum->stacks, .drops_inline_flags = true};
+	sum->kind = view->kind;
+	sum->has_probes |= view->has_probes;
+	MP_TRY(MP_RESIZE(contexts, mp_context_count(view)));
+	for (mp_context_id context = 0; context < mp_context_count(view); context++) {
+		uint64_t values[MP_MAX_VALUES] = {0};
+		for (size_t value = 0; value < view->kind->value_count; value++)
+			values[value] = mp_saturating_multiply(mp_context_value(view, context, value), weight);
+		size_t known_flags = sum->inline_flags.count;
+		MP_TRY(mp_view_add_copy(sum, &copier, context, values, mp_context_heat(view, context)));
+		// A view keeps its inline flags beside its stacks, where the copier does not see them.
+		for (size_t level = 0; known_flags + level < sum->inline_flags.count; level++)
+			sum->inline_flags.items[known_flags + level] = mp_context_is_inline(view, context, level);
+		MP_TRY(mp_copy_stack(&copier, context, &contexts->items[context]));
+	}
+	return mp_names_add_all(&sum->names, &view->names);
+}
+
+struct mp_kind mp_kind_of_view(const struct mp_view *view)
+{
+	return (struct mp_kind){view->kind->content,
+							{[MP_PROBES] = mp_context_count(view) ? mp_presence(view->has_probes) : MP_EITHER}};
 }
 
 struct mp_error *mp_view_finish(struct mp_view *view)

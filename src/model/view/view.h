@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "model/heap/heat.h"
+#include "model/kind.h"
 #include "model/view/labels.h"
 
 enum { MP_MAX_VALUES = 4 };
@@ -21,6 +22,7 @@ struct mp_value_type {
 };
 
 struct mp_view_kind {
+	enum mp_content content;
 	const char *name;    // "heap", "sample" or "perf"
 	const char *noun;    // for messages
 	size_t value_count;  // all of them add up when contexts are joined
@@ -62,6 +64,10 @@ MP_MUST_USE struct mp_error *mp_view_add(struct mp_view *view, const struct mp_f
  * classes given for one context disagree it is not cold, as in clang. */
 MP_MUST_USE struct mp_error *mp_view_add_copy(struct mp_view *view, struct mp_stack_copier *copier, mp_stack_id stack,
 											  const uint64_t *values, enum mp_heat heat);
+/** Adds a view of the same kind, `weight` times over. `contexts` gets the number in `sum` of each of its contexts. */
+MP_MUST_USE struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *view, uint64_t weight,
+											  mp_u32_vec *contexts);
+struct mp_kind mp_kind_of_view(const struct mp_view *view);
 /** Labels the functions from `names`. Call it again after more names or stacks have been added. */
 MP_MUST_USE struct mp_error *mp_view_finish(struct mp_view *view);
 void mp_view_deinit(struct mp_view *view);

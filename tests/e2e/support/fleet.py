@@ -11,6 +11,7 @@ RUNS = ["pantry-22", "pantry-22-again", "pantry-22-dumps", "pantry-19"]
 # The first two calls do their work and then die, as when a machine is lost before it reports.
 UNRELIABLE = """#!/bin/sh
 {mpconv} "$@" || exit
+[ "$2" != --dry-run ] || exit 0
 for attempt in 1 2; do
     mkdir {folder}/lost-$attempt 2>/dev/null && exit 137
 done

@@ -1,7 +1,7 @@
 // The verdicts of `verify` for CI services: SARIF 2.1.0, JUnit XML and the annotations of GitHub Actions.
 #include "base/escape.h"
-#include "cli/verify.h"
 #include "config.h"
+#include "output/verify.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 // The verdicts of `verify` for scripts. docs/json.md lists the fields.
-#include "cli/verify.h"
 #include "model/heap/ids.h"
+#include "output/verify.h"
 
 static void json_finding(struct mp_json *json, const struct mp_finding *finding)
 {
@@ -91,7 +91,7 @@ static struct mp_error *add_as_json(struct mp_reporter *reporter, const char *pa
 	struct mp_json *json = &reporter->json;
 	mp_json_begin_object(json, NULL);
 	mp_json_text(json, "path", path);
-	mp_json_text(json, "format", verdict->format);
+	mp_json_text(json, "format", mp_formats[verdict->format].name);
 	mp_json_bool(json, "ok", verdict->is_ok);
 	mp_json_begin_array(json, "findings");
 	MP_EACH(finding, &verdict->log.findings)

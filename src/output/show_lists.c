@@ -1,7 +1,6 @@
 // The ranked lists of `show`, and the explanation of one context.
-#include "cli/show.h"
+#include "output/show.h"
 
-#include "model/heap/ids.h"
 #include "model/view/heap_view.h"
 
 #include <inttypes.h>
@@ -34,14 +33,14 @@ static void add_frame(struct mp_table *table, const struct mp_view *view, mp_con
 // A row for each caller of the frame at `level`, in the last column.
 static void add_callers(struct mp_table *table, const struct mp_show *show, mp_context_id context, size_t level)
 {
-	struct mp_stack stack = mp_context_stack(&show->view, context);
+	struct mp_stack stack = mp_context_stack(show->view, context);
 	size_t left = show->frames ? show->frames - 1 : SIZE_MAX;
 	for (level++; level < stack.depth && left; level++) {
-		if (show->frames && mp_frame_label(&show->view, stack.frames[level])->is_library)
+		if (show->frames && mp_frame_label(show->view, stack.frames[level])->is_library)
 			continue;
 		mp_table_skip(table, strlen(table->alignments) - 1);
 		mp_table_text(table, MP_DIM, "  from ");
-		add_frame(table, &show->view, context, level, MP_PLAIN);
+		add_frame(table, show->view, context, level, MP_PLAIN);
 		left--;
 	}
 }
@@ -68,11 +67,9 @@ static struct mp_figure mean_density(const struct mp_view *view, mp_context_id c
 	return density < 1000 ? mp_fixed(density, density < 1 ? 3 : 1) : mp_amount(MP_UNIT_COUNT, (uint64_t)density);
 }
 
-static struct mp_error *add_allocation_cells(struct mp_table *table, const struct mp_view *view, mp_context_id context)
+static void add_allocation_cells(struct mp_table *table, const struct mp_view *view, mp_context_id context, uint64_t id)
 {
 	enum mp_heat heat = mp_context_heat(view, context);
-	uint64_t id;
-	MP_TRY(mp_llvm_context_id(&view->stacks, context, &id));
 	while (id >> 4 * LISTED_ID_DIGITS)
 		id >>= 4;
 	mp_table_text(table, MP_PLAIN,
@@ -81,7 +78,6 @@ static struct mp_error *add_allocation_cells(struct mp_table *table, const struc
 	mp_table_text(table, MP_PLAIN, mean_density(view, context).text);
 	mp_table_text(table, style_of(heat), mp_heat_name(heat));
 	mp_printf(mp_table_cell(table, MP_DIM), "0x%" PRIx64, id);
-	return NULL;
 }
 
 static struct mp_error *put_list(struct mp_buffer *out, const struct mp_table *table, const struct mp_show *show,
@@ -96,7 +92,7 @@ static struct mp_error *put_list(struct mp_buffer *out, const struct mp_table *t
 
 static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show *show)
 {
-	const struct mp_view *view = &show->view;
+	const struct mp_view *view = show->view;
 	bool has_classes = view->kind->has_classes;
 	MP_AUTO(mp_table) table = {has_classes ? "rrrrrlll" : "rrl", show->has_color};
 	add_headings(&table, has_classes ? "Bytes|Share|Allocations|Lifetime|Density|Class|Context|Allocated by"
@@ -107,7 +103,7 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 		size_t head = show->frames && has_classes ? mp_context_head(view, context) : 0;
 		add_weight(&table, view, mp_context_value(view, context, MP_WEIGHT));
 		if (has_classes)
-			MP_TRY(add_allocation_cells(&table, view, context));
+			add_allocation_cells(&table, view, context, show->ids.items[i]);
 		mp_table_cell(&table, MP_PLAIN);
 		if (mp_context_stack(view, context).depth)
 			add_frame(&table, view, context, head, MP_BOLD);
@@ -119,7 +115,7 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 static struct mp_error *put_groups(struct mp_buffer *out, const struct mp_show *show, const mp_groups *groups,
 								   enum mp_grouping grouping)
 {
-	const struct mp_view *view = &show->view;
+	const struct mp_view *view = show->view;
 	MP_AUTO(mp_table) table = {"rrrrl", show->has_color};
 	add_headings(&table, "Own|Share|Inclusive|Share");
 	add_headings(&table, grouping == MP_BY_FUNCTION ? "Function" : "Calling context");
@@ -145,35 +141,35 @@ struct mp_error *mp_put_rankings(struct mp_buffer *out, const struct mp_show *sh
 {
 	if (!show->contexts.count)
 		return NULL;
-	if (!show->view.kind->is_sampled)
+	if (!show->view->kind->is_sampled)
 		return put_contexts(out, show);
 	MP_TRY(put_groups(out, show, &show->functions, MP_BY_FUNCTION));
 	// With no callers, the calling contexts are the functions again, and lines say more. With a filter there is room
 	// for both.
-	if (has_callers(&show->view))
+	if (has_callers(show->view))
 		MP_TRY(put_groups(out, show, &show->call_paths, MP_BY_CALL_PATH));
-	return !has_callers(&show->view) || show->is_filtered ? put_contexts(out, show) : NULL;
+	return !has_callers(show->view) || show->is_filtered ? put_contexts(out, show) : NULL;
 }
 
 static void add_reasons(struct mp_table *table, const struct mp_show *show, mp_context_id context)
 {
 	const struct mp_thresholds *thresholds = &show->thresholds;
-	struct mp_means means = mp_context_means(&show->view, context);
+	struct mp_means means = mp_context_means(show->view, context);
 	// Each test is made with a value for the other that passes, so the comparisons are the classifier's own.
 	bool lives_long = mp_classify((struct mp_means){-1, means.lifetime_ms}, thresholds) == MP_COLD;
 	bool is_seldom_used = means.density < thresholds->cold_density;
 
 	mp_table_text(table, MP_BOLD, "Lifetime");
 	mp_printf(mp_table_cell(table, MP_PLAIN), "%s on average: %s to be cold, which takes at least %u s",
-			  mean_lifetime(&show->view, context).text, lives_long ? "long enough" : "too short",
+			  mean_lifetime(show->view, context).text, lives_long ? "long enough" : "too short",
 			  thresholds->cold_lifetime_seconds);
 	mp_table_text(table, MP_BOLD, "Density");
 	mp_printf(mp_table_cell(table, MP_PLAIN), "%s accesses per byte per second: %s to be cold, which takes under %s",
-			  mean_density(&show->view, context).text, is_seldom_used ? "few enough" : "too many",
+			  mean_density(show->view, context).text, is_seldom_used ? "few enough" : "too many",
 			  mp_fixed(thresholds->cold_density, 3).text);
 	if (thresholds->uses_hot_hints)
 		mp_printf(&table->text, "; hot takes over %u", thresholds->hot_density);
-	if (mp_classify(means, thresholds) != mp_context_heat(&show->view, context)) {
+	if (mp_classify(means, thresholds) != mp_context_heat(show->view, context)) {
 		mp_table_text(table, MP_BOLD, "However");
 		mp_table_text(table, MP_PLAIN,
 					  "clang classifies each site with this stack on its own, and where they disagree the result is "
@@ -181,13 +177,13 @@ static void add_reasons(struct mp_table *table, const struct mp_show *show, mp_c
 	}
 }
 
-struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show *show, mp_context_id context)
+struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show *show)
 {
-	const struct mp_view *view = &show->view;
+	const struct mp_view *view = show->view;
+	mp_context_id context = show->contexts.items[0];
 	enum mp_heat heat = mp_context_heat(view, context);
-	uint64_t id, bytes = mp_context_value(view, context, MP_VALUE_BYTES);
+	uint64_t id = show->ids.items[0], bytes = mp_context_value(view, context, MP_VALUE_BYTES);
 	uint64_t allocations = mp_context_value(view, context, MP_VALUE_ALLOCATIONS);
-	MP_TRY(mp_llvm_context_id(&view->stacks, context, &id));
 
 	MP_AUTO(mp_table) table = {"ll", show->has_color};
 	mp_table_text(&table, MP_BOLD, "Context");

@@ -1,7 +1,7 @@
 // The verdicts of `verify` for people.
 #include "base/escape.h"
 #include "base/table.h"
-#include "cli/verify.h"
+#include "output/verify.h"
 
 #include <inttypes.h>
 

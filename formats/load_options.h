@@ -1,0 +1,26 @@
+// How inputs are read, whatever the job.
+#ifndef MP_FORMATS_LOAD_OPTIONS_H
+#define MP_FORMATS_LOAD_OPTIONS_H
+
+#include "binary/binaries.h"
+
+/** All zeros is the default. */
+struct mp_load_options {
+	uint64_t threads; // as asked for; see mp_thread_count
+	bool uses_libyaml_only;
+	struct mp_binaries *binaries; // for addresses and names; may be NULL or empty
+	uint64_t counter_base;        // what the addresses of an unsymbolized profile count from
+
+	// For recordings.
+	const char *event; // NULL for all
+	bool has_pid;
+	int32_t pid;
+	bool finds_binaries; // those that the recording names, which are then added to `binaries`
+};
+
+static inline bool mp_has_binaries(const struct mp_load_options *options)
+{
+	return options->binaries && options->binaries->list.count;
+}
+
+#endif

@@ -1,0 +1,72 @@
+#include "cli/job.h"
+
+#include "formats/unsymbolized/unsymbolized.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
+{
+	MP_TRY(mp_settle_thresholds(&job->thresholds, &session->arguments));
+	MP_TRY(mp_plan_output(session, &job->write));
+	MP_TRY(mp_gather_inputs(session, &session->arguments.operands, &job->read, &session->inputs));
+	MP_TRY(mp_prepare_loading(session, &job->read, &session->binaries, &job->sum.load));
+	job->sum.goal = mp_destination_wants_view(&session->destination) ? MP_AS_VIEW : MP_AS_PROFILE;
+	job->sum.takes_unsymbolized = mp_set_has(session->destination.formats, MP_FORMAT_UNSYMBOLIZED);
+	job->sum.thresholds = job->write.save.thresholds = job->thresholds.given;
+	return NULL;
+}
+
+// The first input mostly shows whether the output can hold them, which saves reading the rest.
+static struct mp_error *check_first_input(const struct mp_session *session)
+{
+	enum mp_content content = mp_formats[mp_inputs_peek(&session->inputs)].content;
+	enum mp_format format;
+	if (session->inputs.keeps_going || (content != MP_HOLDS_HEAP && content != MP_HOLDS_SAMPLES))
+		return NULL;
+	return mp_error_locate(mp_destination_format(&session->destination, content, &format),
+						   MP_FILE(session->inputs.files.items[0].path));
+}
+
+// Only its counters are taken, so it may be replaced only if it is an input too. `path` may be NULL.
+static struct mp_error *guard_pgo_counters(const struct mp_session *session, const char *path)
+{
+	if (path && strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+		return mp_fail_errno(path, "open", errno);
+	return !path || session->destination.update.path
+			   ? NULL
+			   : mp_destination_spare(&session->destination, path, "the file of --counters");
+}
+
+static struct mp_error *put_sum(struct mp_buffer *out, const struct mp_sum *sum, enum mp_format format,
+								struct mp_job *job, struct mp_log *log)
+{
+	const struct mp_payload *total = &sum->total;
+	if (format == MP_FORMAT_UNSYMBOLIZED)
+		return mp_unsymbolized_write(&total->counters, 0, out);
+	if (job->sum.goal == MP_AS_VIEW)
+		return mp_save_view(out, &total->view, format, &job->write.save, log);
+	bool expects_names = job->write.save.uses_names || job->read.binaries.count;
+	if (expects_names && total->profile.heap.records.count && !total->profile.names.functions.count)
+		MP_TRY(mp_warn(log, MP_RULE_NO_NAMES, MP_FILE(total->profile.origin.path),
+					   "no function's name is known, so all stay GUIDs; give --binary the program that was profiled"));
+	return mp_save_profile(out, &total->profile, format, &job->write.save, log);
+}
+
+struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
+{
+	MP_TRY(mp_job_begin(session, job));
+	MP_TRY(check_first_input(session));
+	MP_TRY(guard_pgo_counters(session, job->sum.pgo_counters));
+	const char *first = session->inputs.files.items[0].path;
+	if (session->inputs.files.count == 1 && strcmp(first, "-") != 0)
+		job->write.save.title = mp_base_name(mp_str(first)).data;
+
+	static struct mp_sum sum; // left to the end of the process, which is quicker than freeing each part
+	MP_AUTO(mp_output) output = {0};
+	enum mp_format format;
+	MP_TRY(mp_merge_inputs(&sum, &session->inputs, &job->sum, &session->log));
+	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
+	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));
+	return mp_output_commit(&output);
+}

@@ -1,0 +1,125 @@
+#include "jobs/source.h"
+
+#include "formats/indexed/indexed.h"
+#include "formats/raw/raw.h"
+#include "formats/recognition.h"
+#include "formats/sample_binary/sample_binary.h"
+#include "formats/sample_text/sample_text.h"
+#include "formats/unsymbolized/unsymbolized.h"
+#include "formats/yaml/yaml.h"
+#include "symbolize/heap.h"
+#include "symbolize/modules.h"
+
+struct mp_error *mp_source_open(struct mp_source *source, const char *path, const struct mp_log *log)
+{
+	MP_TRY(mp_input_open(&source->input, path, log));
+	return mp_recognise(&source->input, &source->format);
+}
+
+struct mp_error *mp_source_open_memory(struct mp_source *source, const char *name, struct mp_str bytes)
+{
+	MP_TRY(mp_input_open_memory(&source->input, name, bytes));
+	return mp_recognise(&source->input, &source->format);
+}
+
+struct mp_error *mp_format_of_file(const char *path, enum mp_format *format)
+{
+	MP_AUTO(mp_source) source = {0};
+	struct mp_error *error = mp_source_open(&source, path, NULL);
+	*format = source.format;
+	return error;
+}
+
+static struct mp_error *read_raw(struct mp_payload *payload, struct mp_input *input,
+								 const struct mp_load_options *options, struct mp_log *log)
+{
+	MP_TRY(mp_raw_read(&payload->addresses, input, log));
+	payload->profile.origin.version = payload->addresses.version;
+	// An audit does without binaries. The wrong one has to show now, while the input can still be named and skipped.
+	return log->audit && !mp_has_binaries(options)
+			   ? NULL
+			   : mp_check_modules(&payload->addresses, options->binaries, input->path, log);
+}
+
+static struct mp_error *read_format(struct mp_payload *payload, struct mp_input *input,
+									const struct mp_load_options *options, struct mp_log *log)
+{
+	switch (payload->format) {
+	case MP_FORMAT_INDEXED:
+		return mp_indexed_read(&payload->profile, input, log);
+	case MP_FORMAT_RAW:
+		return read_raw(payload, input, options, log);
+	case MP_FORMAT_YAML:
+		return mp_yaml_read(&payload->profile, input, options->uses_libyaml_only, log);
+	case MP_FORMAT_SAMPLE_EXTBINARY:
+	case MP_FORMAT_SAMPLE_BINARY:
+		return mp_sample_binary_read(&payload->profile, input, log);
+	case MP_FORMAT_SAMPLE_TEXT:
+		return mp_sample_text_read(&payload->profile, input, log);
+	case MP_FORMAT_UNSYMBOLIZED:
+		return mp_unsymbolized_read(&payload->counters, input, options->counter_base);
+	case MP_FORMAT_PERF_DATA:
+	case MP_FORMAT_PERF_SCRIPT:
+		return mp_recording_read(&payload->recording, &payload->view, input, options, log);
+	default:
+		return mp_fail_as(
+			MP_MISMATCH, MP_NOWHERE,
+			"this is in no format that mpconv reads; give a heap profile, a sample profile or a perf recording%s",
+			memchr(input->window.data, 0, input->window.size)
+				? ", and if it is text, save it as UTF-8 or as UTF-16 with a byte-order mark"
+				: "");
+	}
+}
+
+struct mp_error *mp_source_read(struct mp_source *source, struct mp_payload *payload,
+								const struct mp_load_options *options, struct mp_log *log)
+{
+	struct mp_input *input = &source->input;
+	struct mp_origin *origin = &payload->profile.origin;
+	payload->format = !source->format && mp_yaml_may_start(input->window) ? MP_FORMAT_YAML : source->format;
+	payload->path = input->path;
+	origin->format = mp_formats[payload->format].name;
+	origin->unit = mp_formats[payload->format].is_binary ? MP_AT_BYTE : MP_AT_LINE;
+	origin->path = strdup(input->path);
+	return origin->path ? mp_error_locate(read_format(payload, input, options, log), MP_FILE(input->path))
+						: mp_out_of_memory();
+}
+
+void mp_source_deinit(struct mp_source *source)
+{
+	mp_input_deinit(&source->input);
+}
+
+struct mp_error *mp_payload_symbolize(struct mp_payload *payload, const struct mp_load_options *options,
+									  struct mp_log *log)
+{
+	if (!payload->addresses.version)
+		return NULL;
+	MP_AUTO(mp_addresses) addresses = {0};
+	MP_SWAP(addresses, payload->addresses);
+	MP_TRY(mp_error_locate(mp_symbolize_heap(&payload->profile, &addresses, options->binaries, options->threads, log),
+						   MP_FILE(payload->path)));
+	if (addresses.sites.count && !payload->profile.heap.records.count)
+		return mp_fail_as(MP_MISMATCH, MP_FILE(payload->path),
+						  "no allocation has a frame in the binaries given; compile the code that "
+						  "allocates with -gmlt -fdebug-info-for-profiling, and name it with --binary");
+	return NULL;
+}
+
+struct mp_kind mp_kind_of_payload(const struct mp_payload *payload)
+{
+	if (payload->view.kind)
+		return mp_kind_of_view(&payload->view);
+	return payload->format == MP_FORMAT_UNSYMBOLIZED ? mp_kind_of_counters(&payload->counters)
+													 : mp_kind_of_profile(&payload->profile);
+}
+
+void mp_payload_deinit(struct mp_payload *payload)
+{
+	mp_profile_deinit(&payload->profile);
+	mp_addresses_deinit(&payload->addresses);
+	mp_counters_deinit(&payload->counters);
+	mp_view_deinit(&payload->view);
+	mp_recording_facts_deinit(&payload->recording);
+	*payload = (struct mp_payload){0};
+}

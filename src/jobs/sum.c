@@ -1,0 +1,186 @@
+#include "jobs/sum.h"
+
+#include "model/sample/sum.h"
+#include "model/view/profile_view.h"
+#include "symbolize/heap.h"
+#include "symbolize/naming.h"
+
+// The first sample profile that has a function decides its attributes and its checksum.
+bool mp_sum_needs_order(enum mp_format format, const struct mp_sum_options *options)
+{
+	enum mp_content content = mp_formats[format].content;
+	return options->goal == MP_AS_RUNS || content == MP_HOLDS_SAMPLES || content == MP_HOLDS_RECORDING;
+}
+
+struct mp_error *mp_sum_check_format(enum mp_format format, const char *path, const struct mp_sum_options *options)
+{
+	enum mp_content content = mp_formats[format].content;
+	if (content == MP_HOLDS_RECORDING ? options->goal != MP_AS_PROFILE
+									  : content != MP_HOLDS_COUNTERS || options->takes_unsymbolized)
+		return NULL;
+	return mp_fail_as(MP_MISMATCH, MP_FILE(path),
+					  "this is %s; make a sample profile of it with 'mpconv profgen --binary PROGRAM'",
+					  mp_content_noun(content));
+}
+
+static struct mp_error *add_heap(struct mp_sum *sum, struct mp_payload *part, uint64_t weight,
+								 const struct mp_sum_options *options, struct mp_log *log)
+{
+	if (part->addresses.version)
+		return mp_addresses_add(&sum->total.addresses, &part->addresses, weight);
+	if (options->pgo_counters || options->goal != MP_AS_PROFILE)
+		mp_pgo_deinit(&part->profile.pgo);
+	if (part->profile.pgo.container_version && weight != 1)
+		MP_TRY(mp_warn(log, MP_RULE_UNWEIGHTED_COUNTERS, MP_FILE(part->path),
+					   "the weight does not apply to its PGO counters; weight those with llvm-profdata"));
+	return weight == 1 ? mp_heap_merger_take(&sum->merger, &part->profile)
+					   : mp_heap_merger_add(&sum->merger, &part->profile, weight);
+}
+
+static struct mp_error *add_samples(struct mp_profile *sum, struct mp_profile *part, uint64_t weight,
+									struct mp_log *log)
+{
+	if (sum->kind == MP_SAMPLE_PROFILE || weight != 1)
+		return mp_add_sample_profile(sum, part, weight, log);
+	MP_SWAP(*sum, *part);
+	MP_SWAP(sum->origin, part->origin); // a sum has none
+	return NULL;
+}
+
+// Addresses are added as they stand, so that a fleet can add up its counters first and symbolize once.
+static struct mp_error *add_counters(struct mp_counters *sum, const struct mp_counters *part, uint64_t weight)
+{
+	if (!part->ranges.list.count && !part->branches.list.count)
+		return NULL;
+	if (!sum->contexts.frames.count)
+		sum->kind = part->kind;
+	return mp_counters_add_all(sum, part, weight);
+}
+
+static struct mp_error *add_view(struct mp_payload *sum, const struct mp_payload *part, uint64_t weight)
+{
+	MP_AUTO_FREE mp_u32_vec contexts = {0};
+	MP_TRY(mp_view_add_view(&sum->view, &part->view, weight, &contexts));
+	return mp_recording_facts_add(&sum->recording, &part->recording, weight);
+}
+
+// A lone input and a run need their frames at once. Views of samples add up where their profiles would not: with and
+// without contexts, and under different checksums.
+static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, const struct mp_sum_options *options,
+								struct mp_log *log)
+{
+	bool stays_apart = sum->is_of_one || options->goal == MP_AS_RUNS;
+	if (stays_apart)
+		MP_TRY(mp_payload_symbolize(part, &options->load, log));
+	if (mp_has_binaries(&options->load))
+		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
+	if (options->goal == MP_AS_PROFILE || part->view.kind || !(stays_apart || part->profile.kind == MP_SAMPLE_PROFILE))
+		return NULL;
+	return mp_view_add_profile(&part->view, &part->profile, options->thresholds);
+}
+
+struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_t weight,
+							const struct mp_sum_options *options, struct mp_log *log)
+{
+	MP_TRY(prepare(sum, part, options, log));
+	MP_TRY(mp_agree_on_kind(&sum->common, mp_kind_of_payload(part), part->path));
+	sum->formats |= MP_ONLY(part->format);
+	sum->count++;
+	if (options->goal == MP_AS_RUNS)
+		return weight == 1 ? mp_runs_add(&sum->runs, &part->view)
+						   : mp_refuse("a run that is compared cannot have a weight, since the spread of the runs "
+									   "shows the noise; leave the weight out");
+	if (sum->is_of_one) {
+		MP_SWAP(sum->total, *part);
+		return NULL;
+	}
+	if (part->view.kind)
+		return add_view(&sum->total, part, weight);
+	if (part->format == MP_FORMAT_UNSYMBOLIZED)
+		return add_counters(&sum->total.counters, &part->counters, weight);
+	if (part->profile.kind == MP_SAMPLE_PROFILE)
+		return add_samples(&sum->total.profile, &part->profile, weight, log);
+	return add_heap(sum, part, weight, options, log);
+}
+
+struct mp_error *mp_sum_join(struct mp_sum *sum, struct mp_sum *other)
+{
+	if (!sum->count)
+		MP_SWAP(*sum, *other);
+	if (!other->count)
+		return NULL;
+	MP_TRY(mp_agree_on_kind(&sum->common, other->common.kind, other->common.path));
+	sum->formats |= other->formats;
+	sum->count += other->count;
+	MP_EACH(guid, &other->unnamed.list)
+		MP_TRY(mp_keys_add(&sum->unnamed, *guid, NULL));
+	if (sum->common.kind.content == MP_HOLDS_COUNTERS)
+		return add_counters(&sum->total.counters, &other->total.counters, 1);
+	MP_TRY(mp_addresses_add(&sum->total.addresses, &other->total.addresses, 1));
+	return mp_heap_merger_join(&sum->merger, &other->merger);
+}
+
+static struct mp_error *take_pgo_counters(struct mp_profile *result, const char *path, struct mp_log *log)
+{
+	MP_AUTO(mp_source) source = {0};
+	MP_AUTO(mp_payload) payload = {0};
+	MP_TRY(mp_source_open(&source, path, log));
+	if (source.format == MP_FORMAT_INDEXED)
+		MP_TRY(mp_source_read(&source, &payload, &(struct mp_load_options){0}, log));
+	if (!payload.profile.pgo.container_version)
+		return mp_fail_as(MP_MISMATCH, MP_FILE(path),
+						  "it has no PGO counters; --counters takes what 'llvm-profdata merge' makes of "
+						  "an instrumented run");
+	if (payload.profile.heap.records.count)
+		MP_TRY(mp_note(log, MP_RULE_COUNTERS_ONLY, MP_FILE(path),
+					   "--counters takes its PGO counters alone; its heap records count only if it is an input too"));
+	MP_SWAP(result->pgo, payload.profile.pgo);
+	return NULL;
+}
+
+static struct mp_error *finish_heap(struct mp_sum *sum, const struct mp_sum_options *options, struct mp_log *log)
+{
+	struct mp_payload *total = &sum->total;
+	if (total->addresses.mappings.count) {
+		MP_AUTO(mp_profile) symbolized = {0};
+		MP_TRY(mp_symbolize_heap(&symbolized, &total->addresses, options->load.binaries, options->load.threads, log));
+		if (symbolized.heap.block_count)
+			sum->merger.seen_metrics |= total->addresses.schema;
+		mp_addresses_deinit(&total->addresses);
+		MP_TRY(mp_heap_merger_take(&sum->merger, &symbolized));
+	}
+	MP_TRY(mp_heap_merger_finish(&sum->merger, &total->profile, log));
+	if (options->goal == MP_AS_VIEW)
+		return mp_view_add_profile(&total->view, &total->profile, options->thresholds);
+	return options->pgo_counters ? take_pgo_counters(&total->profile, options->pgo_counters, log) : NULL;
+}
+
+struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *options, struct mp_log *log)
+{
+	struct mp_payload *total = &sum->total;
+	enum mp_content content = sum->common.kind.content;
+	if (content == MP_HOLDS_COUNTERS) {
+		mp_stack_id empty;
+		if (!mp_stack_count(&total->counters.contexts))
+			MP_TRY(mp_counters_add_context(&total->counters, NULL, 0, false, &empty));
+		return mp_counters_finish(&total->counters);
+	}
+	if (content == MP_HOLDS_HEAP && !sum->is_of_one && options->goal != MP_AS_RUNS)
+		MP_TRY(finish_heap(sum, options, log));
+	if (options->goal == MP_AS_PROFILE)
+		return mp_name_functions(&total->profile.names, &sum->unnamed, options->load.binaries, log);
+
+	struct mp_view *view = options->goal == MP_AS_RUNS ? &sum->runs.view : &total->view;
+	mp_recording_facts_rank(&total->recording);
+	MP_TRY(mp_name_functions(&view->names, &sum->unnamed, options->load.binaries, log));
+	return mp_view_finish(view);
+}
+
+void mp_sum_deinit(struct mp_sum *sum)
+{
+	mp_payload_deinit(&sum->total);
+	mp_runs_deinit(&sum->runs);
+	mp_heap_merger_deinit(&sum->merger);
+	mp_keys_deinit(&sum->unnamed);
+	*sum = (struct mp_sum){0};
+}

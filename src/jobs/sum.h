@@ -1,0 +1,57 @@
+// What inputs of one kind add up to. jobs/merge.h feeds it from files.
+//
+// Raw profiles are added by address and symbolized once at the end, and names are looked up once at the end too.
+#ifndef MP_JOBS_SUM_H
+#define MP_JOBS_SUM_H
+
+#include "diff/runs.h"
+#include "jobs/source.h"
+#include "model/heap/merge.h"
+
+enum mp_goal {
+	MP_AS_PROFILE, // `total.profile`, or `total.counters` of unsymbolized profiles
+	MP_AS_VIEW,    // `total.view`, with `total.recording` of recordings and `total.profile` of a lone profile
+	MP_AS_RUNS,    // `runs`, which keep each input's share
+};
+
+/** All zeros is the default. */
+struct mp_sum_options {
+	struct mp_load_options load;
+	enum mp_goal goal;
+	const struct mp_thresholds *thresholds; // of a view's classes; NULL for clang's defaults
+	bool merges_one;                        // a lone input too has its equal sites added up and sorted
+	bool takes_unsymbolized;
+	/** An indexed file whose PGO counters stand in for those of the inputs, or NULL. */
+	const char *pgo_counters;
+};
+
+/** All zeros is an empty sum. */
+struct mp_sum {
+	struct mp_payload total;
+	struct mp_runs runs;
+	struct mp_common_kind common;
+	mp_format_set formats; // of the inputs
+	size_t count;
+	bool is_of_one; // set this first if there is one input, of weight 1: it is then kept as it is
+
+	struct mp_heap_merger merger;
+	struct mp_keys unnamed; // the functions to look for in the binaries
+};
+
+/** Whether inputs of this format must go into one sum in their order. Otherwise sums of any grouping can be joined. */
+bool mp_sum_needs_order(enum mp_format format, const struct mp_sum_options *options);
+/** Refuses a format that the goal has no use for. */
+MP_MUST_USE struct mp_error *mp_sum_check_format(enum mp_format format, const char *path,
+												 const struct mp_sum_options *options);
+/** May take from `part`, which can only be released afterwards. */
+MP_MUST_USE struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_t weight,
+										const struct mp_sum_options *options, struct mp_log *log);
+/** The same for a sum of inputs that need no order. */
+MP_MUST_USE struct mp_error *mp_sum_join(struct mp_sum *sum, struct mp_sum *other);
+/** Leaves what the goal names, for a sum of at least one input. */
+MP_MUST_USE struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *options,
+										   struct mp_log *log);
+/** Leaves the sum empty. */
+void mp_sum_deinit(struct mp_sum *sum);
+
+#endif

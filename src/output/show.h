@@ -1,0 +1,49 @@
+// What `show` says. The facts are gathered once, and the text and the JSON only lay them out.
+#ifndef MP_OUTPUT_SHOW_H
+#define MP_OUTPUT_SHOW_H
+
+#include "base/table.h"
+#include "model/profile.h"
+#include "model/view/ranking.h"
+#include "symbolize/recording.h"
+
+struct mp_subtotal {
+	size_t contexts;
+	uint64_t weight;
+};
+
+/** Set the first group of fields, and gather the rest. */
+struct mp_show {
+	const struct mp_view *view;                 // finished
+	const struct mp_profile *profile;           // NULL unless the input is one profile
+	const struct mp_recording_facts *recording; // NULL unless the inputs are recordings
+	size_t file_count;
+	const char *path; // of the first
+	struct mp_thresholds thresholds;
+	struct mp_context_filter filter;
+	const char *order; // the name of a value, "inclusive", or "" for the weight
+	size_t top;        // rows of each list
+	size_t frames;     // of each stack in a table; 0 for whole stacks
+	bool has_color;
+
+	uint64_t readers; // a bit for each clang release that reads the heap profile as it stands
+	double density;   // of the sample profile
+	struct mp_subtotal classes[MP_HOT + 1], selected;
+	bool is_filtered;
+	mp_u32_vec contexts;             // all that pass the filter, the first `top` ranked
+	mp_u64_vec ids;                  // clang's, of those first contexts of a heap profile
+	mp_groups functions, call_paths; // of all that pass, for a sampled kind
+};
+
+MP_MUST_USE struct mp_error *mp_show_gather(struct mp_show *show);
+void mp_show_deinit(struct mp_show *show);
+
+MP_MUST_USE struct mp_error *mp_put_show_text(struct mp_buffer *out, const struct mp_show *show);
+void mp_put_show_json(struct mp_buffer *out, const struct mp_show *show);
+
+// The parts of the text that follow its head.
+MP_MUST_USE struct mp_error *mp_put_rankings(struct mp_buffer *out, const struct mp_show *show);
+/** The first context in full, with the reason for its class. */
+MP_MUST_USE struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show *show);
+
+#endif

@@ -1,0 +1,48 @@
+// Checks a profile in layers: its bytes, their meaning, whether a compiler reads it, and whether it still fits a
+// binary. The readers check the bytes, and jobs/verify.h runs them. base/rules.def lists the rules.
+#ifndef MP_VERIFY_VERIFY_H
+#define MP_VERIFY_VERIFY_H
+
+#include "formats/load_options.h"
+#include "formats/registry.h"
+#include "verify/freshness.h"
+
+/** All zeros is the default. */
+struct mp_verify_options {
+	struct mp_load_options load; // with binaries, freshness is measured
+	int clang;                   // the release that must read the file, or 0
+	double min_match;            // in percent; 0 for no gate
+	bool is_strict;              // warnings fail too
+	const char *const *ignored;  // each the name of a rule, or several with commas between
+	size_t ignored_count;
+	const struct mp_thresholds *thresholds; // NULL for clang's defaults
+};
+
+struct mp_verdict {
+	bool is_ok;
+	enum mp_format format;
+	struct mp_log log; // only the findings that are not ignored; nothing more may be reported to it
+	bool has_freshness;
+	struct mp_freshness freshness;
+	struct mp_view view; // that `freshness` refers to
+};
+
+/** Refuses options that make no sense. */
+MP_MUST_USE struct mp_error *mp_check_verify_options(const struct mp_verify_options *options);
+/** What a heap profile's file says besides its contents: its checksum, summary and versions. */
+MP_MUST_USE struct mp_error *mp_check_heap_file(const struct mp_profile *profile,
+												const struct mp_verify_options *options, struct mp_log *log);
+/** Meaning and, if there are inventories, freshness. */
+MP_MUST_USE struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
+											   const struct mp_inventories *inventories,
+											   const struct mp_verify_options *options);
+/** Drops the findings that are ignored, and decides. */
+void mp_conclude(struct mp_verdict *verdict, const struct mp_verify_options *options);
+void mp_verdict_deinit(struct mp_verdict *verdict);
+
+static inline bool mp_finding_fails(const struct mp_finding *finding, bool is_strict)
+{
+	return finding->severity >= (is_strict ? MP_WARNING : MP_ERROR);
+}
+
+#endif
