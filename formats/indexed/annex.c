@@ -195,7 +195,8 @@ static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile
 	if (!plain.size)
 		return NULL;
 	if (plain.size > MAX_PART_BYTES)
-		return mp_fail(MP_NOWHERE, "the names take more than the limit of %d bytes; use --plain", MAX_PART_BYTES);
+		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE, "the names take more than the limit of %d bytes; use --plain",
+						  MAX_PART_BYTES);
 	mp_put_u32(file, type);
 	size_t size_offset = file->size;
 	mp_put_u64(file, 0);

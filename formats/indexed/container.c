@@ -41,14 +41,14 @@ static struct mp_error *read_header(struct mp_cursor *file, struct header *heade
 	MP_TRY(mp_cursor_error(file));
 	struct mp_place place = MP_BYTE(file->path, VERSION_OFFSET);
 	if (header->version > MP_NEWEST_CONTAINER)
-		return mp_fail(place,
-					   "this is container version %u, and the newest that this mpconv knows is %d; upgrade mpconv",
-					   header->version, MP_NEWEST_CONTAINER);
+		return mp_fail_as(MP_UNSUPPORTED, place,
+						  "this is container version %u, and the newest that this mpconv knows is %d; upgrade mpconv",
+						  header->version, MP_NEWEST_CONTAINER);
 	if (header->version < OLDEST_CONTAINER)
-		return mp_fail(place,
-					   "container version %u has no room for a heap profile, which came with %d; pass the file "
-					   "through 'llvm-profdata merge' of LLVM 15 or later",
-					   header->version, OLDEST_CONTAINER);
+		return mp_fail_as(MP_UNSUPPORTED, place,
+						  "container version %u has no room for a heap profile, which came with %d; pass the file "
+						  "through 'llvm-profdata merge' of LLVM 15 or later",
+						  header->version, OLDEST_CONTAINER);
 	for (enum part part = COUNTER_INDEX; part < PART_COUNT; part++)
 		if (header->version >= first_container_with[part])
 			header->offset[part] = mp_take_u64(file);

@@ -176,9 +176,10 @@ static struct mp_error *read_schema(struct reader *reader, struct mp_cursor *fil
 		struct mp_place place = mp_cursor_place(file);
 		uint64_t field = mp_take_u64(file);
 		if (field > MP_METRIC_COUNT)
-			return mp_fail(
-				place, "the schema has field %" PRIu64 ", and the last that this mpconv knows is %d; upgrade mpconv",
-				field, MP_METRIC_COUNT);
+			return mp_fail_as(MP_UNSUPPORTED, place,
+							  "the schema has field %" PRIu64
+							  ", and the last that this mpconv knows is %d; upgrade mpconv",
+							  field, MP_METRIC_COUNT);
 		if (!field || (schema & MP_SCHEMA_OF(field - 1)))
 			return mp_damaged(place, "the schema cannot have field %" PRIu64 " here", field);
 		schema |= MP_SCHEMA_OF(field - 1);
@@ -269,10 +270,10 @@ struct mp_error *mp_read_memprof_section(struct mp_profile *profile, struct mp_c
 	uint64_t version = mp_take_u64(&after_version);
 	MP_TRY(mp_cursor_error(&after_version));
 	if (version > MP_NEWEST_MEMPROF && version < LEAST_OFFSET)
-		return mp_fail(mp_cursor_place(file),
-					   "this is MemProf version %" PRIu64
-					   ", and the newest that this mpconv knows is %d; upgrade mpconv",
-					   version, MP_NEWEST_MEMPROF);
+		return mp_fail_as(MP_UNSUPPORTED, mp_cursor_place(file),
+						  "this is MemProf version %" PRIu64
+						  ", and the newest that this mpconv knows is %d; upgrade mpconv",
+						  version, MP_NEWEST_MEMPROF);
 	if (version && version < LEAST_OFFSET) {
 		*file = after_version;
 		profile->origin.version = reader.version = (uint32_t)version;

@@ -16,10 +16,11 @@ static struct mp_error *choose_container(const struct mp_profile *profile, const
 	// 13 differs from 12 only in how front-end counters hash a function.
 	if (pgo->container_version == 13 && clang->container == 12 && (pgo->flags & MP_FLAG_IR_COUNTERS))
 		return NULL;
-	return mp_fail(MP_FILE(profile->origin.path),
-				   "its PGO counters are in container %u and cannot be rewritten for %s, which reads up to %u; collect "
-				   "them with that release, or keep the heap profile alone by converting to YAML first",
-				   pgo->container_version, clang->name, clang->container);
+	return mp_fail_as(
+		MP_MISMATCH, MP_FILE(profile->origin.path),
+		"its PGO counters are in container %u and cannot be rewritten for %s, which reads up to %u; collect "
+		"them with that release, or keep the heap profile alone by converting to YAML first",
+		pgo->container_version, clang->name, clang->container);
 }
 
 static mp_schema choose_schema(const struct mp_heap *heap, const struct mp_clang_release *clang, bool is_full)

@@ -163,8 +163,9 @@ static struct mp_error *read_file_header(struct mp_perf_data *data, struct mp_cu
 					   "); copy or record the file again",
 					   entry_size, records.offset);
 	if (data->features >> FEATURE_DIRECTORY & 1)
-		return mp_fail(MP_FILE(input->path), "this is one part of a recording made with 'perf record --threads'; "
-											 "record without that option");
+		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(input->path),
+						  "this is one part of a recording made with 'perf record --threads'; "
+						  "record without that option");
 	data->is_unfinished = !records.size;
 	if (data->is_unfinished)
 		data->features = 0;
@@ -183,8 +184,9 @@ struct mp_error *mp_perf_read_header(struct mp_perf_data *data)
 	MP_TRY(mp_input_fill(input, FILE_HEADER_BYTES));
 	struct mp_cursor header = mp_cursor_over(input->window.data, input->window.size, input->path);
 	if (!mp_str_is(mp_take_str(&header, sizeof(uint64_t)), "PERFILE2"))
-		return mp_fail(MP_FILE(input->path), "this recording is from a big-endian machine, which is not supported; "
-											 "give the text of 'perf script --show-mmap-events -F ip,brstack'");
+		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(input->path),
+						  "this recording is from a big-endian machine, which is not supported; "
+						  "give the text of 'perf script --show-mmap-events -F ip,brstack'");
 	data->records_end = UINT64_MAX;
 	if (mp_take_u64(&header) != PIPE_HEADER_BYTES)
 		return read_file_header(data, &header);

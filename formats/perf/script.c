@@ -159,8 +159,8 @@ static struct mp_error *take_text(struct mp_perf_script *script, struct mp_batch
 	size_t size = 0, used = 0;
 	for (size_t wanted = MP_BATCH_BYTES; !used; wanted *= 2) {
 		if (wanted > LONGEST_STRETCH)
-			return mp_fail(MP_LINE(input->path, script->lines_read + 1),
-						   "no sample ends within %d MiB; this is not the text of perf script", LONGEST_STRETCH_MIB);
+			return mp_fail_as(MP_OVER_LIMIT, MP_LINE(input->path, script->lines_read + 1),
+							  "no sample ends within %d MiB; this is not the text of perf script", LONGEST_STRETCH_MIB);
 		MP_TRY(mp_input_fill(input, wanted));
 		if (input->at_end && input->window.size <= wanted) {
 			MP_TRY(measure_end(script, input->window, &size));

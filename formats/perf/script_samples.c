@@ -46,9 +46,9 @@ static struct mp_error *check_limits(const struct mp_script_parser *parser, cons
 {
 	if (parser->sample.depth <= MP_MOST_FRAMES && parser->sample.branch_count <= MP_MOST_BRANCHES)
 		return NULL;
-	return mp_fail(MP_LINE(parser->path, line_number(parser, at)),
-				   "a sample has more than the limit of %d frames or %d branches; check how the text was made",
-				   MP_MOST_FRAMES, MP_MOST_BRANCHES);
+	return mp_fail_as(MP_OVER_LIMIT, MP_LINE(parser->path, line_number(parser, at)),
+					  "a sample has more than the limit of %d frames or %d branches; check how the text was made",
+					  MP_MOST_FRAMES, MP_MOST_BRANCHES);
 }
 
 static struct mp_error *finish_sample(struct mp_script_parser *parser)

@@ -79,7 +79,8 @@ static struct mp_error *warn_of_file(const struct mp_recording *recording, const
 		put_other_build(&text, file, &binaries[i]);
 		MP_TRY(mp_buffer_error(&text));
 		if (file->binary == i)
-			return mp_tolerate(recording->log, MP_RULE_OTHER_BUILD, mp_fail(place, "%s", mp_buffer_text(&text)));
+			return mp_tolerate(recording->log, MP_RULE_OTHER_BUILD,
+							   mp_fail_as(MP_MISMATCH, place, "%s", mp_buffer_text(&text)));
 		return mp_report(recording->log, recording->log->audit ? MP_ERROR : MP_WARNING, MP_RULE_OTHER_BUILD, place,
 						 "%s samples are from another build: %s", count_of(&samples, file->samples),
 						 mp_buffer_text(&text));

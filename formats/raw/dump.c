@@ -43,9 +43,9 @@ struct mp_error *mp_raw_open_dump(struct mp_raw_dump *dump, struct mp_input *inp
 	mp_take_bytes(&header, VERSION_OFFSET);
 	uint64_t version = mp_take_u64(&header);
 	if (!version || version > NEWEST_VERSION)
-		return mp_fail(MP_BYTE(input->path, dump->start + VERSION_OFFSET),
-					   "this is raw version %" PRIu64 ", and this mpconv knows 1 to %d; upgrade mpconv", version,
-					   NEWEST_VERSION);
+		return mp_fail_as(MP_UNSUPPORTED, MP_BYTE(input->path, dump->start + VERSION_OFFSET),
+						  "this is raw version %" PRIu64 ", and this mpconv knows 1 to %d; upgrade mpconv", version,
+						  NEWEST_VERSION);
 	dump->version = (uint32_t)version;
 	dump->bounds[MP_RAW_SECTIONS] = mp_saturating_add(dump->start, mp_take_u64(&header));
 	for (size_t i = 0; i < MP_RAW_SECTIONS; i++)

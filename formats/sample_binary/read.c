@@ -87,8 +87,8 @@ static struct mp_error *decode_compressed_section(struct mp_sample_decoder *deco
 	struct mp_error *error = decode_whole_section(decoder, section, mp_cursor_over(plain.data, plain.size, place.path));
 	if (!error || mp_error_is_out_of_memory(error))
 		return error;
-	struct mp_error *located =
-		mp_fail(place, "at byte %" PRIu64 " of this compressed section, %s", error->place.at, error->cause);
+	struct mp_error *located = mp_fail_as(error->kind, place, "at byte %" PRIu64 " of this compressed section, %s",
+										  error->place.at, error->cause);
 	mp_error_destroy(error);
 	return located;
 }
@@ -170,10 +170,10 @@ struct mp_error *mp_sample_binary_read(struct mp_profile *profile, struct mp_inp
 	uint64_t version = mp_take_uleb128(&cursor);
 	MP_TRY(mp_cursor_error(&cursor));
 	if (version != MP_SAMPLE_VERSION)
-		return mp_fail(place,
-					   "this sample profile has version %" PRIu64 ", and mpconv reads version %d; write it as text "
-					   "with the llvm-profdata of its release",
-					   version, MP_SAMPLE_VERSION);
+		return mp_fail_as(MP_UNSUPPORTED, place,
+						  "this sample profile has version %" PRIu64 ", and mpconv reads version %d; write it as text "
+						  "with the llvm-profdata of its release",
+						  version, MP_SAMPLE_VERSION);
 	if (magic == MP_EXTBINARY_MAGIC)
 		return read_sections(&decoder, &cursor, log);
 	MP_TRY(mp_decode_summary(&cursor));

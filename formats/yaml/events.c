@@ -77,10 +77,11 @@ static struct mp_place place_of(const struct mp_yaml_events *events, uint64_t li
 
 static struct mp_error *refuse_nesting(const struct mp_yaml_events *events, uint64_t line)
 {
-	return mp_fail(place_of(events, line),
-				   "lists, mappings and aliases are nested deeper than the limit of %d; a profile needs 7 levels, so "
-				   "write the values out",
-				   MAX_NESTING);
+	return mp_fail_as(
+		MP_OVER_LIMIT, place_of(events, line),
+		"lists, mappings and aliases are nested deeper than the limit of %d; a profile needs 7 levels, so "
+		"write the values out",
+		MAX_NESTING);
 }
 
 static struct mp_error *resolve_alias(struct mp_yaml_events *events, struct mp_str name, uint64_t line,
@@ -97,8 +98,9 @@ static struct mp_error *resolve_alias(struct mp_yaml_events *events, struct mp_s
 	*span = anchor->span;
 	events->alias_weight += anchor->weight;
 	if (events->alias_weight > FREE_ALIAS_WEIGHT + ALIAS_WEIGHT_PER_WRITTEN * events->written_weight)
-		return mp_fail(place, "aliases expand the file past the limit of %d times its size; write the values out",
-					   ALIAS_WEIGHT_PER_WRITTEN);
+		return mp_fail_as(MP_OVER_LIMIT, place,
+						  "aliases expand the file past the limit of %d times its size; write the values out",
+						  ALIAS_WEIGHT_PER_WRITTEN);
 	return NULL;
 }
 

@@ -120,5 +120,5 @@ bool mp_yaml_may_start(struct mp_str start)
 	struct mp_str line = {0};
 	while (start.size && (!line.size || line.data[0] == '#'))
 		line = mp_str_trim(mp_str_line(&start));
-	return !line.size || (line.data[0] && strchr("#%{-.", line.data[0])) || mp_str_find(line, "Profile");
+	return !line.size || (line.data[0] && strchr("#%{<-.", line.data[0])) || mp_str_find(line, "Profile");
 }

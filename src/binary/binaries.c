@@ -84,7 +84,8 @@ struct mp_error *mp_binaries_add(struct mp_binaries *binaries, const char *path)
 		struct directory_scan scan = {binaries};
 		MP_TRY(mp_each_file_below(path, MP_READABLE_FILES, add_if_binary, &scan));
 		if (!scan.found_one)
-			return mp_fail(MP_FILE(path), "this directory holds no executable, library or debug file; check the path");
+			return mp_fail_as(MP_NOT_FOUND, MP_FILE(path),
+							  "this directory holds no executable, library or debug file; check the path");
 		return NULL;
 	}
 	MP_AUTO(mp_image) image = {0};
@@ -215,8 +216,8 @@ static struct mp_error *find_dwarf(const struct mp_binaries *binaries, struct mp
 	if (!mp_image_has_dwarf(*image))
 		*image = NULL;
 	else if (binary->build_id.size && (*image)->build_id.size && !mp_str_equal(binary->build_id, (*image)->build_id))
-		return mp_fail(MP_FILE(binary->dwarf_path),
-					   "its build id is not that of %s; give the debug file of the same build", binary->path);
+		return mp_fail_as(MP_MISMATCH, MP_FILE(binary->dwarf_path),
+						  "its build id is not that of %s; give the debug file of the same build", binary->path);
 	return NULL;
 }
 
@@ -224,13 +225,14 @@ static struct mp_error *no_dwarf(const struct mp_binaries *binaries, const struc
 								 struct mp_buffer *tried)
 {
 	if (mp_image_section(&binary->image, ".zdebug_info"))
-		return mp_fail(MP_FILE(binary->path), "its debug information is in the obsolete .zdebug form; run "
-											  "objcopy --decompress-debug-sections on it");
-	return mp_fail(MP_FILE(binary->path),
-				   "it has no debug information (it is stripped, or was built without -g), and %s%s; give the debug "
-				   "file with %s or --debug-dir, or build with -gmlt -fdebug-info-for-profiling",
-				   tried->size ? "we looked for its debug file at " : "no build id or debug link to find it by",
-				   mp_buffer_text(tried), binaries->debug_option ? binaries->debug_option : "--binary");
+		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(binary->path),
+						  "its debug information is in the obsolete .zdebug form; run "
+						  "objcopy --decompress-debug-sections on it");
+	return mp_fail_as(MP_MISMATCH, MP_FILE(binary->path),
+					  "it has no debug information (it is stripped, or was built without -g), and %s%s; give the debug "
+					  "file with %s or --debug-dir, or build with -gmlt -fdebug-info-for-profiling",
+					  tried->size ? "we looked for its debug file at " : "no build id or debug link to find it by",
+					  mp_buffer_text(tried), binaries->debug_option ? binaries->debug_option : "--binary");
 }
 
 struct mp_error *mp_binary_debug_image(struct mp_binaries *binaries, struct mp_binary *binary, struct mp_image **image)

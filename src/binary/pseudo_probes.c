@@ -97,10 +97,10 @@ static struct mp_error *open_record(struct reader *reader)
 	}
 	struct mp_place place = mp_cursor_place(section);
 	if (reader->path.count > MP_MAX_INLINE_DEPTH)
-		return mp_fail(place,
-					   "probes are inlined more than %d deep, which is past the limit; use the line tables with "
-					   "--use-dwarf-correlation",
-					   MP_MAX_INLINE_DEPTH);
+		return mp_fail_as(MP_OVER_LIMIT, place,
+						  "probes are inlined more than %d deep, which is past the limit; use the line tables with "
+						  "--use-dwarf-correlation",
+						  MP_MAX_INLINE_DEPTH);
 	record.guid = mp_take_u64(section);
 	size_t probe_count = mp_check_count(section, mp_take_uleb128(section), MIN_PROBE_SIZE, "probes");
 	struct open_record open = {.id = MP_NO_ID};

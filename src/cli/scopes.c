@@ -48,9 +48,9 @@ static struct mp_error *check_all(const struct mp_session *session, mp_format_se
 			const struct mp_option_scope *own = option->scope ? option->scope : target->group->scope;
 			if (!own || !is_given(&session->arguments, option, target->fields))
 				continue;
-			// Recipes pass llvm-profgen the flags of extbinary whatever the format, and it lets them.
+			// llvm-profgen lets any flag pass, and its recipes rely on that.
 			struct mp_option_scope scope = *own;
-			scope.is_binding &= scope.inputs || !session->is_llvm_profgen;
+			scope.is_binding &= !session->is_llvm_profgen;
 			MP_TRY(check_option(option, scope, inputs, outputs, log));
 		}
 	}

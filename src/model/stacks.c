@@ -39,13 +39,14 @@ struct mp_error *mp_add_frame(struct mp_stacks *stacks, const struct mp_frame *f
 struct mp_error *mp_check_stack_limits(uint64_t depth, uint64_t total_frames)
 {
 	if (depth > MP_MAX_STACK_DEPTH)
-		return mp_fail(MP_NOWHERE, "a call stack has more than the limit of %d frames; cut it to its innermost ones",
-					   MP_MAX_STACK_DEPTH);
+		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE,
+						  "a call stack has more than the limit of %d frames; cut it to its innermost ones",
+						  MP_MAX_STACK_DEPTH);
 	if (total_frames > MP_MAX_TOTAL_FRAMES)
-		return mp_fail(MP_NOWHERE,
-					   "the distinct call stacks have more than the limit of %d frames in all; profile with "
-					   "shallower stacks, or split the profile",
-					   MP_MAX_TOTAL_FRAMES);
+		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE,
+						  "the distinct call stacks have more than the limit of %d frames in all; profile with "
+						  "shallower stacks, or split the profile",
+						  MP_MAX_TOTAL_FRAMES);
 	return NULL;
 }
 

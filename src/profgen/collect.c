@@ -10,7 +10,6 @@ struct mp_collector {
 	struct mp_wanted_binary binary;
 	MP_VEC(struct mp_unwinder *) unwinders; // each allocated by itself, so that no two share a cache line
 	struct mp_common_kind kind;
-	uint64_t weight; // of the recording at hand
 	struct mp_error *first_unusable;
 };
 
@@ -129,9 +128,7 @@ static struct mp_error *add_unwinders(struct mp_collector *collector, unsigned t
 static struct mp_error *unwind_sample(void *context, const struct mp_perf_sample *sample, unsigned worker)
 {
 	struct mp_collector *collector = context;
-	struct mp_perf_sample weighted = *sample;
-	weighted.count = mp_saturating_multiply(sample->count, collector->weight);
-	return mp_unwind(collector->unwinders.items[worker], &weighted);
+	return mp_unwind(collector->unwinders.items[worker], sample);
 }
 
 static struct mp_error *flush_unwinder(void *context, size_t item, MP_UNUSED unsigned worker)
@@ -157,10 +154,10 @@ static struct mp_error *set_aside(struct mp_collector *collector, struct mp_erro
 struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_input *input,
 									  const struct mp_load_options *options, uint64_t weight)
 {
-	collector->weight = weight;
 	struct mp_recording_filter filter = {&collector->binary, 1,
 										 options->event,     options->has_pid,
-										 options->pid,       collector->unwinding.options->shows_mappings};
+										 options->pid,       collector->unwinding.options->shows_mappings,
+										 .weight = weight};
 	MP_AUTO(mp_recording) recording = {0};
 	MP_TRY(mp_recording_open(&recording, input, &filter, collector->log));
 	MP_TRY(choose_events(collector, &recording));

@@ -95,7 +95,8 @@ struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, con
 		mp_put_text(&places, "The samples were taken in:\n");
 	MP_TRY(mp_put_sample_places(&places, recording));
 	MP_TRY(mp_buffer_error(&places));
-	struct mp_error *error = mp_fail(MP_FILE(recording->input->path), "no sample is usable for %.*s: %s",
-									 MP_SHOW(recording->filter.binaries->name), mp_buffer_text(&cause));
+	struct mp_error *error =
+		mp_fail_as(MP_MISMATCH, MP_FILE(recording->input->path), "no sample is usable for %.*s: %s",
+				   MP_SHOW(recording->filter.binaries->name), mp_buffer_text(&cause));
 	return mp_error_append(error, mp_buffer_text(&places));
 }

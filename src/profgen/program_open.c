@@ -75,8 +75,8 @@ static struct mp_error *open_debug_information(struct mp_program *program, const
 	}
 	images->debug = debug;
 	if (debug->build_id.size && program->build_id.size && !mp_str_equal(debug->build_id, program->build_id))
-		return mp_fail(MP_FILE(debug->path), "its build id is not that of %s; give the debug file of the same build",
-					   program->path);
+		return mp_fail_as(MP_MISMATCH, MP_FILE(debug->path),
+						  "its build id is not that of %s; give the debug file of the same build", program->path);
 	if (options->dwp)
 		MP_TRY(check_dwp(options->dwp, debug->path));
 	return mp_binary_symbolizer(&program->binaries, binary, log, &program->symbolizer);

@@ -33,10 +33,11 @@ static struct mp_error *match_by_shape(const struct mp_mapping *mapping, const s
 			if (!has_shape(*binary, segment, mapping) || match->binary == *binary)
 				continue;
 			if (match->binary)
-				return mp_fail(MP_NOWHERE,
-							   "it has a module with no build id, which could be %s or %s; give --binary only the one "
-							   "that ran",
-							   match->binary->path, (*binary)->path);
+				return mp_fail_as(
+					MP_MISMATCH, MP_NOWHERE,
+					"it has a module with no build id, which could be %s or %s; give --binary only the one "
+					"that ran",
+					match->binary->path, (*binary)->path);
 			match->binary = *binary;
 			match->start = mapping->is_file_range ? round_down(segment->address) : segment->address;
 		}
@@ -109,14 +110,16 @@ static struct mp_error *refuse_binaries(const struct mp_addresses *addresses, co
 	put_build_ids(&wanted, addresses);
 	MP_TRY(mp_buffer_error(&wanted));
 	if (!binaries || !binaries->list.count)
-		return mp_fail(MP_NOWHERE, "a raw profile holds only addresses; name the program with --binary (%s)",
-					   mp_buffer_text(&wanted));
+		return mp_fail_as(MP_BAD_REQUEST, MP_NOWHERE,
+						  "a raw profile holds only addresses; name the program with --binary (%s)",
+						  mp_buffer_text(&wanted));
 
 	MP_AUTO(mp_buffer) given = {0};
 	mp_put_binaries(&given, binaries);
 	MP_TRY(mp_buffer_error(&given));
-	return mp_fail(MP_NOWHERE, "this profile is not of %s; give --binary the very build that was run (%s)",
-				   mp_buffer_text(&given), mp_buffer_text(&wanted));
+	return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
+					  "this profile is not of %s; give --binary the very build that was run (%s)",
+					  mp_buffer_text(&given), mp_buffer_text(&wanted));
 }
 
 struct mp_error *mp_match_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,

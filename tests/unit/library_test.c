@@ -1,6 +1,8 @@
 // libmpconv, through its public functions.
 #include "tests/unit/library_support.h"
 
+#include <pthread.h>
+
 #define assert_done(call) assert_ok((struct mp_error *)(call))
 #define assert_refused(call, part) assert_fails((struct mp_error *)(call), part)
 
@@ -149,10 +151,102 @@ TEST(merge_applies_weights_and_keeps_kinds_apart)
 	const struct mpconv_profile *inputs[] = {heap, heap, samples, samples};
 	assert_done(mpconv_merge(inputs, 2, &options, &heap_sum));
 	assert_done(mpconv_merge(inputs + 2, 2, &options, &sample_sum));
-	assert_refused(mpconv_merge(inputs + 1, 2, NULL, &mixed), "each kind");
+	assert_refused(mpconv_merge(inputs + 1, 2, NULL, &mixed), "of one kind");
 	assert_int_equal(totals_of(heap_sum).weight, 300);
 	assert_int_equal(totals_of(sample_sum).weight, 2100);
 	assert_null(mixed);
+}
+
+static enum mpconv_error_kind kind_of(struct mpconv_error *error)
+{
+	assert_non_null(error);
+	enum mpconv_error_kind kind = mpconv_error_kind_of(error);
+	mpconv_error_destroy(error);
+	return kind;
+}
+
+static enum mpconv_error_kind kind_of_reading(const char *bytes, size_t size)
+{
+	HANDLE profile = NULL;
+	return kind_of(mpconv_profile_read_memory(bytes, size, NULL, &profile));
+}
+
+TEST(errors_have_a_kind_to_branch_on)
+{
+	static const char newer[64] = "\xfflprofi\x81\x63";
+	char nested[200] = "<<: ";
+	memset(nested + 4, '[', sizeof(nested) - 4);
+	assert_int_equal(kind_of_reading("f:1:1\n x\n", 9), MPCONV_BAD_INPUT);
+	assert_int_equal(kind_of_reading("\177ELF", 4), MPCONV_MISMATCH);
+	assert_int_equal(kind_of_reading(newer, sizeof(newer)), MPCONV_UNSUPPORTED);
+	assert_int_equal(kind_of_reading(nested, sizeof(nested)), MPCONV_OVER_LIMIT);
+
+	HANDLE profile = NULL;
+	assert_int_equal(kind_of(mpconv_profile_read("/no/such/file", NULL, &profile)), MPCONV_NOT_FOUND);
+	assert_int_equal(kind_of(mpconv_profile_read_all(NULL, NULL, &profile)), MPCONV_BAD_REQUEST);
+	assert_done(build_example(&profile, 1));
+	assert_int_equal(kind_of(mpconv_profile_write(profile, "/dev/full", NULL)), MPCONV_SYSTEM_FAILURE);
+}
+
+TEST(files_directories_and_lists_add_up)
+{
+	MP_AUTO(mp_buffer) directory = {0};
+	MP_AUTO(mp_buffer) run = {0};
+	MP_AUTO(mp_buffer) list = {0};
+	HANDLE one = NULL;
+	HANDLE all = NULL;
+	HANDLE weighted = NULL;
+	assert_done(mpconv_profile_read(fixture(&run, "releases/v1/run1.profdata"), NULL, &one));
+	assert_done(mpconv_profile_read(fixture(&directory, "releases/v1"), NULL, &all));
+	assert_true(totals_of(all).weight > totals_of(one).weight);
+
+	FILE *file = tmpfile();
+	assert_non_null(file);
+	fprintf(file, "3,%s\n", mp_buffer_text(&run));
+	fflush(file);
+	mp_printf(&list, "/dev/fd/%d", fileno(file));
+	struct mpconv_read_options options = {sizeof(options),
+										  .input_lists = (const char *[]){mp_buffer_text(&list), NULL}};
+	assert_done(mpconv_profile_read_all(NULL, &options, &weighted));
+	fclose(file);
+	assert_int_equal(totals_of(weighted).weight, 3 * totals_of(one).weight);
+
+	bool is_ok = false;
+	assert_done(mpconv_verify_file(mp_buffer_text(&directory), NULL, &is_ok));
+	assert_true(is_ok);
+}
+
+static void *write_as_folded(void *text)
+{
+	HANDLE profile = NULL;
+	MP_AUTO_FREE void *bytes = NULL;
+	size_t size;
+	struct mpconv_error *error = mpconv_profile_read_memory(text, strlen(text), NULL, &profile);
+	return error ? error
+				 : mpconv_profile_write_memory(profile,
+											   &(struct mpconv_write_options){sizeof(struct mpconv_write_options),
+																			  .format = MPCONV_FORMAT_FOLDED},
+											   &bytes, &size);
+}
+
+TEST(the_stack_that_the_header_states_is_enough)
+{
+	MP_AUTO(mp_buffer) text = {0};
+	mp_put_text(&text, "_Z1f");
+	mp_put_repeated(&text, 'P', 4000);
+	mp_put_text(&text, "i:1:0\n");
+	for (size_t depth = 1; depth <= 4000; depth++)
+		mp_printf(&text, "%*s1: %s\n", (int)depth, "", depth < 4000 ? "f:1" : "1");
+
+	pthread_attr_t attributes;
+	pthread_t thread;
+	void *error;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 2048 << 10);
+	assert_int_equal(pthread_create(&thread, &attributes, write_as_folded, (void *)mp_buffer_text(&text)), 0);
+	pthread_join(thread, &error);
+	pthread_attr_destroy(&attributes);
+	assert_done(error);
 }
 
 TEST(verify_gives_findings_and_a_verdict)
@@ -206,6 +300,9 @@ int main(void)
 		cmocka_unit_test(options_of_older_and_newer_programs),
 		cmocka_unit_test(the_listener_hears_what_is_left_out),
 		cmocka_unit_test(merge_applies_weights_and_keeps_kinds_apart),
+		cmocka_unit_test(errors_have_a_kind_to_branch_on),
+		cmocka_unit_test(files_directories_and_lists_add_up),
+		cmocka_unit_test(the_stack_that_the_header_states_is_enough),
 		cmocka_unit_test(verify_gives_findings_and_a_verdict),
 		cmocka_unit_test(diff_finds_a_growth_above_its_thresholds),
 	};

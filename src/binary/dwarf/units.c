@@ -92,17 +92,17 @@ static struct mp_error *missing_split_unit(const struct mp_units *units, struct 
 	mp_printf(&package, "%s.dwp", units->sections.path);
 	MP_TRY(mp_buffer_error(&package));
 	if (!_ELFUTILS_PREREQ(0, 191) && access(mp_buffer_text(&package), F_OK) == 0)
-		return mp_fail(MP_FILE(mp_buffer_text(&package)),
-					   "reading a .dwp package needs libdw 0.191, and mpconv was built with 0.%d; build it with a "
-					   "newer elfutils, or keep the .dwo files",
-					   _ELFUTILS_VERSION);
+		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(mp_buffer_text(&package)),
+						  "reading a .dwp package needs libdw 0.191, and mpconv was built with 0.%d; build it with a "
+						  "newer elfutils, or keep the .dwo files",
+						  _ELFUTILS_VERSION);
 
 	Dwarf_Attribute attribute;
 	const char *directory = dwarf_formstring(dwarf_attr(&unit->root, DW_AT_comp_dir, &attribute));
-	return mp_fail(MP_NOWHERE,
-				   "part of its debug information is in %s, which is missing, unreadable or from another build; we "
-				   "looked in the binary's directory and in %s, so put it there, or give the package %s",
-				   dwo_name_of(&unit->root), directory ? directory : ".", mp_buffer_text(&package));
+	return mp_fail_as(MP_NOT_FOUND, MP_NOWHERE,
+					  "part of its debug information is in %s, which is missing, unreadable or from another build; we "
+					  "looked in the binary's directory and in %s, so put it there, or give the package %s",
+					  dwo_name_of(&unit->root), directory ? directory : ".", mp_buffer_text(&package));
 }
 
 struct mp_error *mp_unit_find_entries(struct mp_units *units, struct mp_unit *unit)

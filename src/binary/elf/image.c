@@ -39,8 +39,9 @@ static struct mp_error *map_file(struct mp_image *image)
 	if (!image->elf)
 		return damaged(image, "the ELF header");
 	if (elf_kind(image->elf) != ELF_K_ELF)
-		return mp_fail(MP_FILE(image->path), "this is not an ELF file (COFF and Mach-O are not read); give the "
-											 "executable or shared library itself, not compressed");
+		return mp_fail_as(MP_MISMATCH, MP_FILE(image->path),
+						  "this is not an ELF file (COFF and Mach-O are not read); give the "
+						  "executable or shared library itself, not compressed");
 	image->file.data = elf_rawfile(image->elf, &image->file.size);
 	return image->file.data ? NULL : damaged(image, "the file");
 }
@@ -51,10 +52,11 @@ static struct mp_error *read_header(struct mp_image *image)
 	if (!gelf_getehdr(image->elf, &header))
 		return damaged(image, "the ELF header");
 	if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
-		return mp_fail(MP_FILE(image->path), "only 64-bit little-endian binaries are supported, and this is not one");
+		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(image->path),
+						  "only 64-bit little-endian binaries are supported, and this is not one");
 	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-		return mp_fail(MP_FILE(image->path),
-					   "this ELF file is not a linked program; give the executable or shared library that ran");
+		return mp_fail_as(MP_MISMATCH, MP_FILE(image->path),
+						  "this ELF file is not a linked program; give the executable or shared library that ran");
 	if (!lies_in_file(image, header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr)))
 		return damaged(image, "the section headers");
 	image->is_position_independent = header.e_type == ET_DYN;

@@ -18,8 +18,8 @@ struct mp_error *mp_add_mapping(struct mp_addresses *addresses, const struct mp_
 			return NULL;
 	}
 	if (addresses->mappings.count == MP_MAX_MAPPINGS)
-		return mp_fail(MP_NOWHERE, "more than the limit of %d distinct code segments; merge in smaller groups",
-					   MP_MAX_MAPPINGS);
+		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE,
+						  "more than the limit of %d distinct code segments; merge in smaller groups", MP_MAX_MAPPINGS);
 	*id = (uint32_t)addresses->mappings.count;
 	MP_TRY(MP_RESERVE(&addresses->mappings, *id + 1));
 	MP_TRY(mp_index_add(&addresses->mapping_index, hash, *id));

@@ -104,10 +104,10 @@ struct mp_error *mp_heap_fit_counters(struct mp_heap *heap, struct mp_log *log)
 		MP_EACH(site, &record->alloc_sites)
 			added_sites = mp_saturating_add(added_sites, shares_needed(heap, site->block, full) - 1);
 	if (added_sites > MP_MAX_SPLIT_SITES)
-		return mp_fail(MP_NOWHERE,
-					   "keeping every count within 32 bits would take %" PRIu64
-					   " more sites, and the limit is %d; use smaller weights",
-					   added_sites, MP_MAX_SPLIT_SITES);
+		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE,
+						  "keeping every count within 32 bits would take %" PRIu64
+						  " more sites, and the limit is %d; use smaller weights",
+						  added_sites, MP_MAX_SPLIT_SITES);
 	MP_EACH(record, &heap->records)
 		MP_TRY(split_sites(heap, record, full));
 	return NULL;

@@ -83,8 +83,8 @@ struct mp_error *mp_sample_inlinee(struct mp_samples *samples, struct mp_sample_
 		return NULL;
 	}
 	if (caller->depth >= MP_MAX_INLINE_DEPTH)
-		return mp_fail(MP_NOWHERE, "functions are inlined more than %d deep, which is past the limit",
-					   MP_MAX_INLINE_DEPTH);
+		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE, "functions are inlined more than %d deep, which is past the limit",
+						  MP_MAX_INLINE_DEPTH);
 	MP_TRY(mp_sample_loose_node(samples, function, inlinee));
 	MP_TRY(mp_sample_touch(&caller->inlinees, at, function, &entry));
 	(*inlinee)->depth = caller->depth + 1;

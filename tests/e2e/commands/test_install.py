@@ -72,8 +72,9 @@ def symbols(*arguments):
 
 def test_the_libraries_export_the_header_and_nothing_else(prefix):
     declared = set(re.findall(r"\b(mpconv_\w+)\(", (prefix / "include/mpconv.h").read_text()))
+    added = {"mpconv_error_kind_of", "mpconv_profile_read_all"}
     assert symbols("-D", "--defined-only", prefix / "lib/libmpconv.so") == \
-        {f"{name}@@MPCONV_1" for name in declared} | {"MPCONV_1"}
+        {f"{name}@@MPCONV_{2 if name in added else 1}" for name in declared} | {"MPCONV_1", "MPCONV_2"}
     in_archive = symbols("-g", "--defined-only", prefix / "lib/libmpconv.a")
     assert {name for name in in_archive if "asan" not in name and not name.endswith(":")} == declared
 
@@ -84,4 +85,41 @@ def test_the_library_cannot_print_exit_or_keep_state(prefix):
     assert not symbols("-u", archive) & {"stdout", "stderr", "printf", "puts", "perror", "exit", "_exit", "abort",
                                          "__assert_fail", "signal", "getenv"}
     writable = re.findall(r"\sO \.(?:data|bss|tdata|tbss)(?!\.rel\.ro)\S*\s.*", run("objdump", "-t", archive).out)
-    assert is_sanitized() or not writable
+    # The unwinder's own pointer is set once, when the library is loaded.
+    assert is_sanitized() or not [symbol for symbol in writable if "DW.ref.__gcc_personality" not in symbol]
+
+THROWER = r"""
+#include <mpconv.h>
+#include <malloc.h>
+#include <stdio.h>
+int main(int, char **words)
+{
+    mpconv_profile *profile, *other;
+    mpconv_read_options reading = {sizeof(reading), {[](void *, const mpconv_finding *) { throw 1; }}};
+    int throws = 0;
+    long before = 0;
+    if (mpconv_profile_read(words[1], nullptr, &profile))
+        return 2;
+    for (int i = 0; i < 200; i++) {
+        before = i == 100 ? mallinfo2().uordblks : before;
+        try {
+            mpconv_profile_each_context(profile, [](void *, const mpconv_context *) -> bool { throw 1; }, nullptr);
+        } catch (int) { throws++; }
+        try { mpconv_profile_read(words[2], &reading, &other); } catch (int) { throws++; }
+    }
+    printf("%d %ld", throws, long(mallinfo2().uordblks) - before);
+    mpconv_profile_destroy(profile);
+}
+"""
+
+
+@pytest.mark.parametrize("library", ["-lmpconv", "-l:libmpconv.a"])
+def test_an_exception_that_leaves_a_callback_leaks_nothing(prefix, library):
+    Path("warned.txt").write_text("\ufefff:1:1\n 1: 1\n")
+    flags = [library if flag == "-lmpconv" else flag for flag in pkg_config(prefix, "--cflags", "--libs", "--static")]
+    Path("throw.cpp").write_text(THROWER)
+    run("clang++-22", *re.findall(r"-fsanitize=\S+|-fprofile\S+", COMPILER), "throw.cpp", *flags,
+        f"-Wl,-rpath,{prefix}/lib", "-o", "throw")
+    throws, leaked = map(int, run("./throw", FIXTURES / "heap/catalog.yaml", "warned.txt").out.split())
+    assert throws == 400
+    assert leaked < 4000

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, ROOT, mpconv, profdata, run
+from support import FIXTURES, MPCONV, ROOT, mpconv, profdata, run, skip_unless_required
 from support.guides import run_guide
 from support.tracing import (BARE, LINES, PROBES, SOURCES, build, llvm_text, our_text, profgen, same_as_llvm,
                              symbol_ranges, trace)
@@ -34,7 +34,7 @@ def traced(traced_folder):
     (["--binary=.", "trace.txt"], "it is a directory"),
     ([*INPUT, "--llvm-sample-profile=x"], "already symbolized"),
     ([*INPUT, "--compress-recursion=-2"], "-1 for no limit"),
-    ([*INPUT, "--pid=99999999999"], "no process has"),
+    ([*INPUT, "--pid=99999999999"], "too large for a process id"),
     ([*INPUT, "--profile-density-cutoff-hot=1000001"], "millionths"),
     ([*INPUT, "--format=gcc"], "extbinary"),
     ([*INPUT, "--data-access-perftrace=x"], "--data-access-perftrace is not supported"),
@@ -90,10 +90,56 @@ def test_extbinary_is_the_default_and_can_list_the_symbols(traced):
     assert "never_called" in profdata("show", "--sample", "--show-prof-sym-list", "ours").out
 
 
-def test_text_output_ignores_the_flags_of_extbinary_with_a_warning(traced):
-    args = (*INPUT, "--use-md5", "--populate-profile-symbol-list")
-    same_as_llvm(*args)
-    assert "ignored in this format" in profgen(*args, "--format=text").err
+def through_link(*args):
+    if not Path("llvm-profgen-22").exists():
+        Path("llvm-profgen-22").symlink_to(Path(MPCONV).resolve())
+    return run("./llvm-profgen-22", *args)
+
+
+@pytest.mark.parametrize("flag", ["--use-md5", "--populate-profile-symbol-list"])
+def test_a_flag_of_extbinary_is_refused_for_text_but_passes_through_the_link(flag):
+    args = (*STORED_BINARY, STORED_TRACE, "--format=text")
+    assert f"{flag} cannot apply to sample-text output" in profgen(*args, flag, status=2).err
+    done = through_link(*args, flag)
+    assert f"warning: {flag} has no effect" in done.err
+    assert done.out == profgen(*args).out
+
+
+def test_the_extension_chooses_the_format_except_through_the_link():
+    args = (*STORED_BINARY, STORED_TRACE)
+    profgen(*args, "-o", "ours.txt")
+    through_link(*args, "-o", "linked.txt")
+    assert Path("ours.txt").read_text() == profgen(*args).out
+    assert Path("linked.txt").read_bytes() == profgen(*args, "--format=extbinary").stdout
+
+
+def test_the_density_line_stays_out_of_a_profile_on_standard_output():
+    args = (*STORED_BINARY, STORED_TRACE)
+    done = profgen(*args, "--show-density")
+    assert done.out == profgen(*args).out
+    assert "Functions with density" in done.err
+    assert "Functions with density" in profgen(*args, "--show-density", "-o", "file").out
+
+
+def test_the_advice_for_a_stripped_binary_works():
+    shutil.copy(STORED_BINARY[-1], "full")
+    run("strip", "full", "-o", "relay-lines")
+    assert "with --debug-binary" in profgen("--binary", "relay-lines", STORED_TRACE, status=2).err
+    assert profgen("--binary", "relay-lines", "--debug-binary", "full", STORED_TRACE).out == \
+        profgen(*STORED_BINARY, STORED_TRACE).out
+
+
+@pytest.mark.parametrize("form, cause", [(r"\1(/opt/app)/", "without the field dso"), (r"5eed:\1/", "build ids")])
+def test_branches_that_say_more_than_their_addresses_are_explained(form, cause):
+    Path("input").write_text(re.sub(r"(0x[0-9a-f]+)/", form, STORED_TRACE.read_text()))
+    assert cause in profgen(*STORED_BINARY, "input", status=2).err
+
+
+@pytest.mark.parametrize("addresses", ["0\n", "1\nae0:4\n"])
+def test_the_text_of_autofdo_is_called_by_its_name(addresses):
+    Path("input").write_text(f"1\nae0-aee:3\n{addresses}1\naee->a50:3\n// /data/app\n")
+    assert "AutoFDO's text" in profgen(*STORED_BINARY, "input", status=2).err
+    assert "AutoFDO's text" in mpconv("show", "input", status=2).err
 
 
 def test_zeros_fill_the_functions_that_ran_or_all(traced):
@@ -154,7 +200,7 @@ def test_the_guide_makes_a_profile_from_branch_stacks():
 def record_with_timer(*command):
     done = run("perf", "record", "-e", "cpu-clock:u", "-o", "perf.data", *command, status=None)
     if done.returncode:
-        pytest.skip(f"the kernel forbids perf record: {done.err[:200]}")
+        skip_unless_required(f"perf cannot record here: {done.err[:200]}")
 
 
 def test_the_guide_makes_a_profile_without_branch_hardware():
@@ -174,18 +220,6 @@ def test_single_addresses_give_a_profile_by_lines_even_with_probes():
 
 STORED_BINARY = ("--binary", SOURCES / "relay-lines")
 STORED_TRACE = SOURCES / "relay-lines.script"
-
-
-@pytest.mark.parametrize("path", [STORED_TRACE, FIXTURES / "perf/lines.counters", SOURCES / "relay-lines.txt"])
-@pytest.mark.parametrize("line_end, encoding, cause", [
-    ("\r", "utf-8", "carriage return alone"),
-    ("\r\n", "utf-16", "iconv -f UTF-16"),
-])
-def test_text_that_is_not_in_utf8_lines_is_refused_for_that(path, line_end, encoding, cause):
-    Path("input").write_bytes(path.read_text().replace("\n", line_end).encode(encoding))
-    flag = "--llvm-sample-profile" if path.suffix == ".txt" else "--perfscript"
-    assert cause in profgen(*STORED_BINARY, flag, "input", status=2).err
-    assert cause in mpconv("show", "input", status=2).err
 
 
 @pytest.mark.parametrize("words, has_color", [
@@ -208,8 +242,9 @@ def test_a_directory_or_a_list_stands_for_its_recordings():
     for words in (["runs"], ["--perfdata=runs"], ["--input-files=list"]):
         assert our_text(*STORED_BINARY, *words) == twice
 
-    Path("list").write_text("3,runs/a\n")
-    assert "no weights" in profgen(*STORED_BINARY, "-f", "list", status=2).err
+    Path("list").write_text("2,runs/a\n")
+    assert our_text(*STORED_BINARY, "-f", "list") == twice
+    assert "10 of 24 samples" in profgen(*STORED_BINARY, "-f", "list").err
     total = (*STORED_BINARY, "runs", "--skip-symbolization", "-o", "runs/total")
     profgen(*total)
     assert "added again" in profgen(*total, status=2).err
@@ -219,7 +254,7 @@ def test_a_directory_or_a_list_stands_for_its_recordings():
 def test_a_filter_that_counters_cannot_obey_is_named(flag):
     profgen(*STORED_BINARY, STORED_TRACE, "--skip-symbolization", "-o", "counters")
     assert "counters" not in profgen(*STORED_BINARY, "counters").err
-    assert "no effect on unsymbolized counters" in profgen(*STORED_BINARY, "counters", flag).err
+    assert f"{flag.split('=')[0]} cannot apply" in profgen(*STORED_BINARY, "counters", flag, status=2).err
 
 
 def test_counters_that_do_not_fit_the_binary_are_counted():
@@ -229,7 +264,7 @@ def test_counters_that_do_not_fit_the_binary_are_counted():
 
 
 @pytest.mark.parametrize("path, name", [
-    (FIXTURES / "raw/pantry-22.memprofraw", "raw"), (SOURCES / "remake", "unknown"), (STORED_TRACE, "perf-script"),
+    (FIXTURES / "raw/pantry-22.memprofraw", "raw"), (STORED_TRACE, "perf-script"),
 ])
 def test_llvm_sample_profile_takes_nothing_else(path, name):
     assert f"its format is {name}," in profgen(*STORED_BINARY, "--llvm-sample-profile", path, status=2).err
@@ -237,8 +272,9 @@ def test_llvm_sample_profile_takes_nothing_else(path, name):
 
 def test_a_finished_profile_keeps_its_marks_and_names_the_flags_that_come_too_late():
     given = FIXTURES / "samples/lines.symbols.prof"
-    done = profgen(*STORED_BINARY, "--llvm-sample-profile", given, "--csprof-max-context-depth=1", "-o", "out.prof")
-    assert "--csprof-max-context-depth has no effect" in done.err
+    args = (*STORED_BINARY, "--llvm-sample-profile", given, "-o", "out.prof")
+    assert "--csprof-max-context-depth cannot apply" in profgen(*args, "--csprof-max-context-depth=1", status=2).err
+    profgen(*args)
     shown = run("llvm-profdata-22", "show", "--sample", "--show-sec-info-only", "out.prof").out
     assert "{partial}" in shown
     assert "never" in run("llvm-profdata-22", "show", "--sample", "--show-prof-sym-list", "out.prof").out

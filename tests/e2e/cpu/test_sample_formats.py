@@ -98,7 +98,8 @@ def test_text_as_people_save_it(text):
 
 
 @pytest.mark.parametrize("text, clean, cause", [
-    ("\ufeff" + LINES, LINES, "byte order mark"),
+    ("\ufeff" + LINES, LINES, "byte-order mark"),
+    (LINES.replace("\n", "\r"), LINES, "CR alone"),
     ("f:1:0\n !Attributes: 1\n 1: 1\n", "f:1:0\n 1: 1\n !Attributes: 1\n", "counts follow"),
 ])
 def test_what_only_llvm_would_refuse_is_read_with_a_warning(text, clean, cause):
@@ -135,7 +136,6 @@ def test_names_may_hold_colons_and_spaces():
     ("[f @ g]:1:0\n", ":1: error: the caller 'f' has no location"),
     ("[f:1 @ g:1:0\n", ":1: error: the context '[f:1 @ g' is not whole"),
     ("[f:65536 @ g]:1:0\n", ":1: error: the offset 65536"),
-    ("# note\rf:1:0\r 1: 1\r", ":1: error: lines end in a carriage return alone"),
     ("f\0:1:0\n", ":1: error: a name holds a NUL"),
 ])
 def test_bad_text_is_explained(text, message):
@@ -167,7 +167,7 @@ def test_what_an_output_cannot_hold_is_named():
     ("samples/lines.txt", ["--to", "indexed"], "this is a sample profile"),
     ("heap/catalog.yaml", ["--to", "sample-text"], "this is a heap profile"),
     ("samples/contexts.txt", ["--to", "sample-binary"], "cannot hold probes"),
-    ("samples/lines.txt", ["--to", "sample-text", "--use-md5"], "for extbinary only"),
+    ("samples/lines.txt", ["--to", "sample-text", "--use-md5"], "--use-md5 cannot apply"),
 ])
 def test_an_unfit_format_is_refused(tmp_path, source, flags, message):
     (tmp_path / "out").write_text("old")

@@ -72,8 +72,8 @@ def test_symbol_lists_are_united_and_a_whole_profile_clears_the_partial_flag():
 
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("other, kinds", [
-    ("samples/preinlined.txt", ["a probe profile", "a line profile"]),
-    ("samples/contexts.prof", ["with contexts", "without contexts"]),
+    ("samples/preinlined.txt", ["has pseudo-probes", "has none"]),
+    ("samples/contexts.prof", ["has calling contexts", "has none"]),
     ("heap/catalog.yaml", ["a heap profile", "a sample profile"]),
 ])
 def test_kinds_that_do_not_mix_are_named(other, kinds, threads):
@@ -92,9 +92,9 @@ def test_a_bad_input_stops_the_merge_or_is_skipped(tmp_path):
 
 
 @pytest.mark.parametrize("words, message", [
-    ([FIXTURES / "heap/catalog.yaml", "--sample"], "leave out --sample"),
+    ([FIXTURES / "heap/catalog.yaml", "--sample"], "--sample cannot apply"),
     ([SAMPLES / "lines.txt", "--text", "--extbinary"], "give one of them"),
-    ([SAMPLES / "lines.txt", "--counters", FIXTURES / "heap/catalog.combined.profdata"], "leave out --counters"),
+    ([SAMPLES / "lines.txt", "--counters", FIXTURES / "heap/catalog.combined.profdata"], "--counters cannot apply"),
 ])
 def test_options_that_do_not_fit_are_refused(words, message):
     assert message in mpconv("merge", *words, status=2).err
@@ -116,7 +116,7 @@ def test_unsymbolized_profiles_add_up(tmp_path):
 
 def test_unsymbolized_profiles_are_not_written_under_another_formats_extension(tmp_path):
     counters, = write_all(tmp_path, [PLAIN_COUNTERS])
-    assert "always text" in mpconv("merge", counters, "-o", "sum.folded", status=2).err
+    assert "mpconv profgen" in mpconv("merge", counters, "-o", "sum.folded", status=2).err
     mpconv("merge", counters, "-o", tmp_path / "sum.txt")
     assert (tmp_path / "sum.txt").read_text() == PLAIN_COUNTERS
 
@@ -129,8 +129,8 @@ def test_unsymbolized_contexts_add_up_with_the_empty_one(tmp_path, context, thre
 
 
 @pytest.mark.parametrize("other, message", [
-    (PLAIN_COUNTERS, "branches without contexts"),
-    (in_context("0xd77"), "contexts of probes"),
+    (PLAIN_COUNTERS, "has no calling contexts"),
+    (in_context("0xd77"), "has pseudo-probes"),
     ("f:1:1\n", "a sample profile"),
 ])
 def test_unsymbolized_profiles_of_other_kinds_are_refused(tmp_path, other, message):

@@ -136,7 +136,7 @@ def test_keeping_going_names_each_skipped_input_and_takes_nothing_from_it(flag):
     Path("half.yaml").write_text(Path(write_yaml("whole.yaml")).read_text()[:-5])
     bad = ["cut", "empty", "half.yaml", "missing", RAW / "pantry-16.memprofraw"]
     binary = ["--binary", BIN / "pantry-22"]
-    assert "cut: byte" in mpconv("merge", THREE, *bad, *binary, "-o", "out", status=2).err
+    assert "cut: byte" in mpconv("merge", THREE, *bad[:3], *binary, "-o", "out", status=2).err
     assert not Path("out").exists()
 
     done = mpconv("merge", THREE, *bad, *binary, flag, "-o", "out")
@@ -183,8 +183,8 @@ def test_the_output_may_be_an_input():
 
 def test_memory_does_not_grow_with_the_number_of_inputs():
     def peak_of(copies):
-        Path("list").write_text(f"{THREE}\n" * copies)
-        return peak_kib("merge", "-f", "list", *WITH_BINARIES, "-j2", "-o", "out")
+        Path("words").write_text(f"'{THREE}'\n" * copies)
+        return peak_kib("merge", "@words", *WITH_BINARIES, "-j2", "-o", "out")
 
     few, many = peak_of(10), peak_of(3000)
     assert contexts("out")[0] == ("scoop fetch main", 3000 * 4096, 3000)

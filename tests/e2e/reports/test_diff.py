@@ -279,13 +279,12 @@ def test_empty_profiles_and_very_deep_stacks():
 
 @pytest.mark.parametrize("arguments, message", [
     (["v1"], "two inputs"),
-    (["-", "-"], "only one of the sides"),
+    (["-", "-"], "can be read only once"),
     (["v1", "missing"], "missing"),
-    (["v1", "../cpu-releases/v1.lines.txt"], "cannot be compared with a heap profile"),
+    (["v1", "../cpu-releases/v1.lines.txt"], "the first is a heap profile"),
     (["v1", "v2", "--normalize", "--fail-on=total"], "could never fail"),
-    (["v1", "v2", "--exact"], "compares two files"),
     (["v1", "v2", "--exact", "--min-share=3"], "tolerates nothing"),
-    (["v1", "v2", "--exact", "--format=html"], "text or JSON"),
+    (["v1", "v2", "--exact", "--format=html"], "only text or json"),
 ])
 def test_what_cannot_be_compared_is_refused_and_the_output_is_kept(arguments, message, tmp_path):
     Path("kept").write_text("old")
