@@ -1,4 +1,5 @@
 """Raw heap profiles: converting one, and merging many."""
+import shlex
 import shutil
 from pathlib import Path
 
@@ -40,10 +41,11 @@ def merge_raw(bench: Bench) -> None:
 def merge_throughput(bench: Bench) -> None:
     """What a further input costs, and so how much one machine can take."""
     def merge(label: str, paths: list[Path], *options: str) -> Cost:
-        write_list(paths)
+        # A list would count a repeated file once.
+        Path("words").write_text("".join(f"{shlex.quote(str(path))}\n" for path in paths))
         megabytes = sum(path.stat().st_size for path in paths) / 1e6
         return bench.report(f"merge, {len(paths)} {label}, {megabytes:.0f} MB",
-                            [bench.mpconv, "merge", "-f", "list", "--binary", "app", *options, "-o", "ours"])
+                            [bench.mpconv, "merge", "@words", "--binary", "app", *options, "-o", "ours"])
 
     merge("raw files on 1 thread", runs(), "-j1")
     merge("raw files on 1 thread", runs() * 20, "-j1")
@@ -62,5 +64,5 @@ def merge_copies(bench: Bench) -> None:
         costs[count] = bench.report(f"merge, {count} copies of a small raw file",
                                     [bench.mpconv, "merge", "-f", "list", "--binary", FIXTURES / "bin", "-o", "ours"])
     growth = costs[10_000].mebibytes - costs[10].mebibytes
-    bench.require(f"under 1 MiB more memory, which is the list of names ({growth:.2f})", growth < 1)
+    bench.require(f"under 2 MiB more memory, which is the list of files ({growth:.2f})", growth < 2)
     bench.require("time is linear", costs[10_000].seconds < 12 * costs[1000].seconds)

@@ -20,6 +20,8 @@ unit_tests = \
 
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
+else
+TESTS += tests/no-cmocka
 endif
 
 # What the end-to-end tests run besides mpconv.
@@ -27,4 +29,4 @@ check_PROGRAMS += tests/tools/symbolize
 
 TESTS += tests/run-e2e
 EXTRA_DIST += tests/unit/support.h tests/unit/library_support.h tests/unit/loading.h tests/unit/yaml_readers.h
-EXTRA_DIST += tests/e2e fixtures tools/lbrtrace tests/run-e2e
+EXTRA_DIST += tests/e2e fixtures tools/lbrtrace tests/run-e2e tests/no-cmocka

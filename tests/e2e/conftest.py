@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -10,6 +11,23 @@ def pytest_sessionstart():
     from support import MPCONV  # only after the line above, or its asserts would say nothing
     if not shutil.which(MPCONV):
         pytest.exit(f"{MPCONV} is not a program; build it, or set MPCONV", pytest.ExitCode.USAGE_ERROR)
+
+
+def refuse_skip(report):
+    """A packager may lack a tool; CI may not."""
+    if report.skipped and os.environ.get("MPCONV_NEVER_SKIP"):
+        report.outcome = "failed"
+        report.longrepr = f"with MPCONV_NEVER_SKIP nothing may skip: {report.longrepr[-1]}"
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    refuse_skip((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    refuse_skip((yield).get_result())
 
 
 @pytest.fixture(autouse=True)

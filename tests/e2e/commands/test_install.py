@@ -88,6 +88,7 @@ def test_the_library_cannot_print_exit_or_keep_state(prefix):
     # The unwinder's own pointer is set once, when the library is loaded.
     assert is_sanitized() or not [symbol for symbol in writable if "DW.ref.__gcc_personality" not in symbol]
 
+
 THROWER = r"""
 #include <mpconv.h>
 #include <malloc.h>

@@ -184,3 +184,15 @@ def test_the_size_of_the_annex():
     profile = bytearray((FIXTURES / "heap/released-annex-1.profdata").read_bytes())
     struct.pack_into("<Q", profile, profile.index(b"MPCANNEX") + 24, (1 << 30) + 1)
     assert "more than the limit of 1073741824 bytes" in capped_mpconv("verify", write_input(profile), status=1).out
+
+
+@for_row("One value or comment in YAML")
+@pytest.mark.parametrize("start", [b"HeapProfileRecords:\n  - GUID: ", b"HeapProfileRecords:\n# "])
+def test_the_length_of_a_value_in_yaml(start):
+    assert "longer than the limit of 64 MiB" in refusal(without_end(start, b"a"), mib=512, seconds=10)
+
+
+@for_row("What is held at once of compressed data")
+@pytest.mark.parametrize("name", ["heap/catalog.v3.profdata", "samples/contexts.prof"])
+def test_the_expansion_of_compressed_data(name):
+    assert "expands past the limit" in refusal(without_end((FIXTURES / name).read_bytes(), b"\0"), mib=512)

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, mpconv, run, skip_unless_required
+from support import FIXTURES, mpconv, run, skip
 from support.spin import show, spin
 
 RECORD = ("record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock:u", "-c", "200000")
@@ -28,7 +28,7 @@ def objection():
 @pytest.fixture(autouse=True)
 def with_permission():
     if objection():
-        skip_unless_required(f"perf cannot record here: {objection()}")
+        skip(f"perf cannot record here: {objection()}")
 
 
 def record(*options):

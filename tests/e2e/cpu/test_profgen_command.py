@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, MPCONV, ROOT, mpconv, profdata, run, skip_unless_required
+from support import FIXTURES, MPCONV, ROOT, mpconv, profdata, run, skip
 from support.guides import run_guide
 from support.tracing import (BARE, LINES, PROBES, SOURCES, build, llvm_text, our_text, profgen, same_as_llvm,
                              symbol_ranges, trace)
@@ -200,7 +200,7 @@ def test_the_guide_makes_a_profile_from_branch_stacks():
 def record_with_timer(*command):
     done = run("perf", "record", "-e", "cpu-clock:u", "-o", "perf.data", *command, status=None)
     if done.returncode:
-        skip_unless_required(f"perf cannot record here: {done.err[:200]}")
+        skip(f"perf cannot record here: {done.err[:200]}")
 
 
 def test_the_guide_makes_a_profile_without_branch_hardware():

@@ -93,14 +93,12 @@ def test_counts_do_not_depend_on_threads_or_on_how_often_the_tables_fill(traced)
 
 
 def test_memory_does_not_grow_with_the_length_of_a_recording(traced):
-    if is_sanitized():
-        pytest.skip("the sanitizer's memory hides the program's")
     text = (traced / "stacks.txt").read_bytes()
     samples = re.sub(rb"PERF.*\n", b"", text)
     short, long = (peak_kib("profgen", "--binary", traced / "app", "-", "-j1", "-o", "out",
                             stdin=text + samples * copies)
                    for copies in (20, 120))
-    assert long < short + 2048
+    assert is_sanitized() or long < short + 2048
 
 
 @pytest.mark.parametrize("base", [[], ["--use-offset=0"], ["--use-first-loadable-segment-as-base"]])

@@ -1,4 +1,5 @@
 """The tree merge under GNU parallel, which docs/fleets.md describes."""
+import shlex
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from support import ROOT, run
 from support.fleet import make_fleet, make_unreliable_mpconv, single_merge, tasks_lost
 from support.guides import run_guide, run_script
+from support.sums import folded, heap, indexed
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +31,7 @@ def test_a_tree_with_retried_tasks_gives_the_bytes_of_one_merge():
     run_script(f"PATH='{folder}':$PATH FAN_IN=3 fleet/tree-merge list 'the total' --binary bin")
     assert Path("the total").read_bytes() == expected
     assert tasks_lost() == 2
-    assert not list(Path().glob("the total.*"))
+    assert not list(Path().glob(".tree-merge*"))
 
 
 def test_a_damaged_input_stops_the_tree_unless_it_keeps_going():
@@ -49,3 +51,32 @@ def test_an_option_that_would_act_on_each_group_is_refused(option):
     done = run_script(f"FAN_IN=6 fleet/tree-merge list total --binary=bin {option}", status=2)
     assert "give it to a last 'mpconv merge'" in done.err
     assert not list(Path().glob("total*"))
+
+
+@pytest.mark.parametrize("binaries", ["bin{1}", 'bin "{}" \\ :::'])
+def test_options_reach_the_merges_as_they_are(binaries):
+    expected = make_fleet()
+    Path("bin").rename(binaries)
+    run_script(f"FAN_IN=6 fleet/tree-merge list 'total{{}}' --binary {shlex.quote(binaries)}")
+    assert Path("total{}").read_bytes() == expected
+
+
+def test_no_file_counts_twice_in_a_tree():
+    for name in "abcd":
+        heap(f"{name}/run")
+    Path("list").write_text("a\nb\nc\nd\na/run\n")
+    command = "PARALLEL=-j1 FAN_IN=2 fleet/tree-merge list d/total"
+    run_script(command)
+    assert "would be added again" in run_script(command, status=2).err
+    assert folded("d/total") == "f 400\n"
+
+
+def test_a_tree_adds_to_a_running_total_and_never_skips_it():
+    Path("list").write_text("\n".join([indexed("total", 1000), *(heap(name) for name in "abcd")]))
+    command = "FAN_IN=2 fleet/tree-merge list total --keep-going"
+    run_script(command)
+    assert folded("total") == "f 1400\n"
+    damaged = Path("total").read_bytes()[:-30]
+    Path("total").write_bytes(damaged)
+    run_script(command, status=2)
+    assert Path("total").read_bytes() == damaged

@@ -15,10 +15,8 @@ MPCONV = os.environ.get("MPCONV", str(ROOT / "build" / "mpconv"))
 SANITIZER_SLOWDOWN = 5
 
 
-def skip_unless_required(reason):
-    """A packager may lack a tool; CI may not."""
-    if os.environ.get("MPCONV_NEVER_SKIP"):
-        pytest.fail(reason)
+def skip(reason):
+    """conftest.py makes this a failure under MPCONV_NEVER_SKIP."""
     pytest.skip(reason, allow_module_level=True)
 
 
@@ -26,13 +24,13 @@ def required_module(name):
     try:
         return importlib.import_module(name)
     except ImportError:
-        return skip_unless_required(f"the Python module {name} is not installed")
+        return skip(f"the Python module {name} is not installed")
 
 
 def require(*programs):
     for program in programs:
         if not shutil.which(str(program)):
-            skip_unless_required(f"{program} is not installed")
+            skip(f"{program} is not installed")
 
 
 def run(program, *args, status=0, stdin=b"", timeout=120, **options):

@@ -3,7 +3,7 @@ import json
 import os
 import shutil
 
-from support import skip_unless_required
+from support import skip
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server",
@@ -15,10 +15,10 @@ def start_browser():
         from selenium import webdriver
         from selenium.webdriver.chrome.service import Service
     except ImportError:
-        skip_unless_required("selenium is not installed")
+        skip("selenium is not installed")
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not chromium or not driver:
-        skip_unless_required("chromium and chromedriver are not installed")
+        skip("chromium and chromedriver are not installed")
 
     options = webdriver.ChromeOptions()
     options.binary_location = chromium

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from support import FIXTURES, ROOT, mpconv, run, skip_unless_required
+from support import FIXTURES, ROOT, mpconv, run, skip
 
 SOURCES = FIXTURES / "profgen"
 LINES = ("-g", "-fdebug-info-for-profiling", "-fno-omit-frame-pointer")
@@ -17,7 +17,7 @@ BARE = ("--csspgo-preinliner=0", "--gen-cs-nested-profile=0", "--csprof-merge-co
 @functools.cache
 def tracer_folder():
     if not shutil.which("qemu-x86_64"):
-        skip_unless_required("qemu-user is not installed")
+        skip("qemu-user is not installed")
     folder = tempfile.TemporaryDirectory()
     run("make", "-C", ROOT / "tools" / "lbrtrace", f"O={folder.name}")
     return folder
