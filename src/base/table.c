@@ -8,8 +8,8 @@ enum { COLUMN_GAP = 2 };
 
 void mp_put_styled(struct mp_buffer *out, bool has_color, enum mp_style style, struct mp_str text)
 {
-	static const int codes[] = {[MP_BOLD] = 1,    [MP_DIM] = 2,   [MP_RED] = 31,     [MP_GREEN] = 32,
-								[MP_YELLOW] = 33, [MP_BLUE] = 34, [MP_MAGENTA] = 35, [MP_CYAN] = 36};
+	static const int codes[] = {[MP_BOLD] = 1,    [MP_DIM] = 2,      [MP_RED] = 31, [MP_GREEN] = 32,
+								[MP_YELLOW] = 33, [MP_MAGENTA] = 35, [MP_CYAN] = 36};
 	bool is_styled = has_color && style != MP_PLAIN && text.size;
 	if (is_styled)
 		mp_printf(out, "\033[%dm", codes[style]);
@@ -40,6 +40,12 @@ struct mp_buffer *mp_table_span(struct mp_table *table, enum mp_style style)
 void mp_table_text(struct mp_table *table, enum mp_style style, const char *text)
 {
 	mp_put_text(mp_table_cell(table, style), text);
+}
+
+void mp_table_headings(struct mp_table *table, const char *headings)
+{
+	for (struct mp_str rest = mp_str(headings); rest.size;)
+		mp_put_str(mp_table_cell(table, MP_BOLD), mp_str_split(&rest, '|'));
 }
 
 void mp_table_skip(struct mp_table *table, size_t count)

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/vec.h"
 
-enum mp_style { MP_PLAIN, MP_BOLD, MP_DIM, MP_RED, MP_GREEN, MP_YELLOW, MP_BLUE, MP_MAGENTA, MP_CYAN };
+enum mp_style { MP_PLAIN, MP_BOLD, MP_DIM, MP_RED, MP_GREEN, MP_YELLOW, MP_MAGENTA, MP_CYAN };
 
 void mp_put_styled(struct mp_buffer *out, bool has_color, enum mp_style style, struct mp_str text);
 
@@ -32,6 +32,8 @@ struct mp_buffer *mp_table_cell(struct mp_table *table, enum mp_style style);
 struct mp_buffer *mp_table_span(struct mp_table *table, enum mp_style style);
 /** A whole cell. */
 void mp_table_text(struct mp_table *table, enum mp_style style, const char *text);
+/** Cells in bold, with "|" between their texts. */
+void mp_table_headings(struct mp_table *table, const char *headings);
 /** Empty cells. */
 void mp_table_skip(struct mp_table *table, size_t count);
 /** Columns are two spaces apart, and no line ends in padding. */

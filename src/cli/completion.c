@@ -1,5 +1,5 @@
 // Completion for bash and zsh, from the tables of commands and options.
-#include "cli/generate.h"
+#include "cli/help.h"
 
 typedef void option_writer(struct mp_buffer *out, const struct mp_option *option, struct mp_str name);
 

@@ -14,9 +14,9 @@ static const struct mp_option_group yaml_output = MP_OUTPUT_OPTIONS(MP_ONLY(MP_F
 static const struct mp_option_group html_output = MP_OUTPUT_OPTIONS(MP_ONLY(MP_FORMAT_HTML), "html");
 
 static const struct mp_option_use to_indexed_options[] = {
-	{&indexed_output, MP_JOB_WRITE}, {&mp_indexed_options, MP_JOB_WRITE}, MP_JOB_INPUT_OPTIONS, {0}};
+	MP_USE(indexed_output, write), MP_USE(mp_indexed_options, write), MP_JOB_INPUT_OPTIONS, {0}};
 static const struct mp_option_use to_yaml_options[] = {
-	{&yaml_output, MP_JOB_WRITE}, {&mp_yaml_options, MP_JOB_WRITE}, MP_JOB_INPUT_OPTIONS, {0}};
+	MP_USE(yaml_output, write), MP_USE(mp_yaml_options, write), MP_JOB_INPUT_OPTIONS, {0}};
 
 const struct mp_command mp_convert_command = {
 	.name = "convert",
@@ -30,7 +30,7 @@ const struct mp_command mp_convert_command = {
 				"mpconv convert app.profdata --binary app -o app.pb.gz",
 	.options =
 		(const struct mp_option_use[]){
-			{&any_output, MP_JOB_WRITE}, MP_JOB_FORMAT_OPTIONS, MP_JOB_INPUT_OPTIONS, MP_JOB_RECORDING_OPTIONS, {0}},
+			MP_USE(any_output, write), MP_JOB_FORMAT_OPTIONS, MP_JOB_INPUT_OPTIONS, MP_JOB_RECORDING_OPTIONS, {0}},
 	.settings_size = sizeof(struct mp_job),
 	.run = run,
 };
@@ -94,8 +94,8 @@ const struct mp_command mp_report_command = {
 				   "--format html.",
 	.examples = "mpconv report app.profdata -o heap.html\n"
 				"mpconv report perf.data --binary app -o cpu.html",
-	.options = (const struct mp_option_use[]){{&html_output, MP_JOB_WRITE},
-											  {&mp_export_options, MP_JOB_WRITE},
+	.options = (const struct mp_option_use[]){MP_USE(html_output, write),
+											  MP_USE(mp_export_options, write),
 											  MP_JOB_INPUT_OPTIONS,
 											  MP_JOB_RECORDING_OPTIONS,
 											  {0}},

@@ -1,4 +1,5 @@
-#include "cli/finishing.h"
+// profgen's options for the steps after a generator: thresholds, the pre-inliner, cold contexts and nesting.
+#include "cli/profgen_options.h"
 
 #define FIELD(name) offsetof(struct mp_finish_options, name)
 

@@ -1,4 +1,5 @@
-#include "cli/generate.h"
+// The manual page and shell completion, from the tables of commands and options.
+#include "cli/help.h"
 
 static const struct {
 	const char *name;

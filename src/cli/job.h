@@ -15,25 +15,14 @@ struct mp_job {
 	struct mp_sum_options sum;
 };
 
-#define MP_JOB_READ offsetof(struct mp_job, read)
-#define MP_JOB_WRITE offsetof(struct mp_job, write)
 /** Rows for a command's list of options. */
+#define MP_USE(group, member) {&(group), offsetof(struct mp_job, member)}
 #define MP_JOB_INPUT_OPTIONS \
-	{&mp_list_options, MP_JOB_READ}, {&mp_read_options, MP_JOB_READ}, \
-	{ \
-		&mp_threshold_options, offsetof(struct mp_job, thresholds) \
-	}
-
+	MP_USE(mp_list_options, read), MP_USE(mp_read_options, read), MP_USE(mp_threshold_options, thresholds)
 #define MP_JOB_FORMAT_OPTIONS \
-	{&mp_indexed_options, MP_JOB_WRITE}, {&mp_yaml_options, MP_JOB_WRITE}, {&mp_extbinary_options, MP_JOB_WRITE}, \
-	{ \
-		&mp_export_options, MP_JOB_WRITE \
-	}
-#define MP_JOB_RECORDING_OPTIONS \
-	{&mp_recording_options, MP_JOB_READ}, \
-	{ \
-		&mp_finding_options, MP_JOB_READ \
-	}
+	MP_USE(mp_indexed_options, write), MP_USE(mp_yaml_options, write), MP_USE(mp_extbinary_options, write), \
+		MP_USE(mp_export_options, write)
+#define MP_JOB_RECORDING_OPTIONS MP_USE(mp_recording_options, read), MP_USE(mp_finding_options, read)
 #define MP_USUAL_PROFILE_FORMAT \
 	"indexed for a heap profile, and for a sample profile sample-extbinary, or sample-text without -o"
 

@@ -3,8 +3,8 @@ mpconv_SOURCES += \
 	%D%/completion.c \
 	%D%/convert.c \
 	%D%/diff.c \
-	%D%/finishing.c %D%/finishing.h \
-	%D%/generate.c %D%/generate.h \
+	%D%/finishing.c \
+	%D%/generate.c \
 	%D%/help.c %D%/help.h \
 	%D%/job.c %D%/job.h \
 	%D%/main.c \

@@ -1,5 +1,4 @@
 // The manual page, from the tables of commands and options.
-#include "cli/generate.h"
 #include "cli/help.h"
 
 #include <config.h>

@@ -95,7 +95,7 @@ const struct mp_command mp_merge_command = {
 				"mpconv merge runs/ --binary bin/ --keep-going -o fleet.profdata\n"
 				"mpconv merge --weighted-input=3,peak.profdata night.profdata -o app.profdata\n"
 				"mpconv merge --sample monday.prof tuesday.prof --use-md5 -o app.prof",
-	.options = (const struct mp_option_use[]){{&output_options, MP_JOB_WRITE},
+	.options = (const struct mp_option_use[]){MP_USE(output_options, write),
 											  {&merge_options, 0},
 											  MP_JOB_FORMAT_OPTIONS,
 											  {&sample_options, 0},

@@ -18,7 +18,8 @@ static bool has_name(const struct mp_option *option, struct mp_str name)
 	return false;
 }
 
-bool mp_option_word(const struct mp_option *option, size_t number, struct mp_str *word)
+// Sets `word` to a choice's word of that number, which may be empty. False past the last.
+static bool option_word(const struct mp_option *option, size_t number, struct mp_str *word)
 {
 	if (option->type == MP_OPTION_FORMAT) {
 		bool is_offered = number < MP_FORMAT_COUNT && mp_formats[number].is_written &&
@@ -43,7 +44,7 @@ void mp_put_option_words(struct mp_buffer *out, const struct mp_option *option, 
 {
 	struct mp_str word;
 	const char *before = "";
-	for (size_t number = 0; mp_option_word(option, number, &word); number++) {
+	for (size_t number = 0; option_word(option, number, &word); number++) {
 		if (word.size) {
 			mp_printf(out, "%s%.*s", before, MP_SHOW(word));
 			before = separator;
@@ -116,7 +117,7 @@ static struct mp_error *wrong_word(const struct mp_option *option, const char *v
 static struct mp_error *set_choice(const struct mp_option *option, const char *value, int *field)
 {
 	struct mp_str word;
-	for (int number = 0; mp_option_word(option, (size_t)number, &word); number++) {
+	for (int number = 0; option_word(option, (size_t)number, &word); number++) {
 		if (word.size && mp_str_is(word, value)) {
 			*field = number;
 			return NULL;
@@ -209,7 +210,7 @@ static bool is_known_option(const struct mp_arguments *arguments, const char *wo
 static bool is_choice(const struct mp_option *option, const char *value)
 {
 	struct mp_str word;
-	for (size_t number = 0; mp_option_word(option, number, &word); number++)
+	for (size_t number = 0; option_word(option, number, &word); number++)
 		if (mp_str_is(word, value))
 			return true;
 	return false;

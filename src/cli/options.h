@@ -79,8 +79,6 @@ static inline bool mp_option_has_words(const struct mp_option *option)
 	return option->type == MP_OPTION_CHOICE || option->type == MP_OPTION_FORMAT;
 }
 
-/** Sets `word` to a choice's word of that number, which may be empty. False past the last. */
-bool mp_option_word(const struct mp_option *option, size_t number, struct mp_str *word);
 void mp_put_option_words(struct mp_buffer *out, const struct mp_option *option, const char *separator);
 /** With one dash for a letter, else two. */
 void mp_put_option_name(struct mp_buffer *out, struct mp_str name);

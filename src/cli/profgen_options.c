@@ -1,7 +1,6 @@
 #include "cli/profgen_options.h"
 
 #include "base/parallel.h"
-#include "cli/finishing.h"
 #include "model/sample/summary.h"
 
 #include <inttypes.h>

@@ -2,9 +2,11 @@
 #ifndef MP_CLI_PROFGEN_OPTIONS_H
 #define MP_CLI_PROFGEN_OPTIONS_H
 
+#include "cli/options.h"
 #include "cli/reading.h"
 #include "cli/writing.h"
 #include "profgen/collect.h"
+#include "profgen/finish.h"
 #include "profgen/generate.h"
 
 struct mp_profgen_settings {
@@ -34,5 +36,12 @@ extern const struct mp_option_use mp_profgen_options[];
 /** Refuses what is out of range, contradictory or not supported, and fills in the fields that follow from others. */
 MP_MUST_USE struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings,
 														struct mp_session *session);
+
+/** Fills a struct mp_finish_options. */
+extern const struct mp_option_group mp_finishing_options;
+
+/** Checks the values, and sets the defaults that depend on other options. */
+MP_MUST_USE struct mp_error *mp_settle_finish_options(struct mp_finish_options *options,
+													  const struct mp_arguments *arguments);
 
 #endif

@@ -109,7 +109,7 @@ const struct mp_command mp_show_command = {
 				"mpconv show perf.data --binary app --by inclusive",
 	.options =
 		(const struct mp_option_use[]){
-			{&show_options, 0}, {&output_options, MP_JOB_WRITE}, MP_JOB_INPUT_OPTIONS, MP_JOB_RECORDING_OPTIONS, {0}},
+			{&show_options, 0}, MP_USE(output_options, write), MP_JOB_INPUT_OPTIONS, MP_JOB_RECORDING_OPTIONS, {0}},
 	.settings_size = sizeof(struct settings),
 	.default_settings = &(const struct settings){.top = 10, .frames = 3},
 	.run = run,

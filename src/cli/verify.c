@@ -117,9 +117,9 @@ const struct mp_command mp_verify_command = {
 				"mpconv verify app.profdata --binary app --min-match 90\n"
 				"mpconv verify profiles/ --strict --format sarif -o profiles.sarif",
 	.options = (const struct mp_option_use[]){{&verify_options, 0},
-											  {&output_options, MP_JOB_WRITE},
+											  MP_USE(output_options, write),
 											  MP_JOB_INPUT_OPTIONS,
-											  {&mp_recording_options, MP_JOB_READ},
+											  MP_USE(mp_recording_options, read),
 											  {0}},
 	.settings_size = sizeof(struct settings),
 	.run = run,

@@ -1,7 +1,6 @@
 #include "jobs/verify.h"
 
-#include "verify/heap_checks.h"
-#include "verify/recording_checks.h"
+#include "verify/checks.h"
 
 static struct mp_error *check_counters(const char *path, const struct mp_verify_options *options, struct mp_log *log)
 {

@@ -5,8 +5,8 @@
 #include "symbolize/naming.h"
 
 struct taker {
+	struct mp_namer namer;
 	struct mp_inventory *inventory;
-	const struct mp_keys *wanted; // NULL for every function
 	bool wants_calls;
 	struct mp_keys place_keys; // beside the inventory's places
 	struct mp_call_finder calls;
@@ -16,11 +16,6 @@ static void taker_deinit(struct taker *taker)
 {
 	mp_keys_deinit(&taker->place_keys);
 	mp_call_finder_deinit(&taker->calls);
-}
-
-static bool is_wanted(const struct taker *taker, uint64_t guid)
-{
-	return !taker->wanted || mp_keys_find(taker->wanted, guid) != MP_NO_ID;
 }
 
 static struct mp_error *add_function(struct mp_inventory *inventory, uint64_t guid,
@@ -34,21 +29,12 @@ static struct mp_error *add_function(struct mp_inventory *inventory, uint64_t gu
 	return NULL;
 }
 
-static struct mp_error *take_name(void *context, const struct mp_source_function *found)
-{
-	struct taker *taker = context;
-	if (!found->name.size || !is_wanted(taker, found->guid))
-		return NULL;
-	struct mp_function function = mp_function_in(taker->inventory->binary, found);
-	return mp_names_add(&taker->inventory->names, found->guid, &function);
-}
-
 static struct mp_error *take_place(void *context, const struct mp_source_frame *frame, struct mp_span code)
 {
 	struct taker *taker = context;
 	struct mp_inventory *inventory = taker->inventory;
 	inventory->has_columns |= frame->column > 0;
-	if (!is_wanted(taker, frame->function.guid))
+	if (!mp_is_wanted(&taker->namer, frame->function.guid))
 		return NULL;
 	struct mp_inventory_function *function;
 	MP_TRY(add_function(inventory, frame->function.guid, &function));
@@ -93,7 +79,7 @@ static struct mp_error *take_symbols(struct taker *taker, const struct mp_image 
 	MP_EACH(symbol, &symbols) {
 		uint64_t guid = symbol->is_function ? mp_heap_guid(mp_str(symbol->name)) : 0;
 		struct mp_inventory_function *function;
-		if (!guid || !is_wanted(taker, guid))
+		if (!guid || !mp_is_wanted(&taker->namer, guid))
 			continue;
 		MP_TRY(add_function(taker->inventory, guid, &function));
 		function->has_symbol = true;
@@ -106,7 +92,9 @@ static struct mp_error *take_inventory(struct mp_inventory *inventory, struct mp
 									   struct mp_binary *binary, const struct mp_profile *profile,
 									   const struct mp_keys *functions)
 {
-	MP_AUTO(taker) taker = {inventory, profile ? functions : NULL, !profile || profile->kind == MP_HEAP_PROFILE};
+	MP_AUTO(taker) taker = {{&inventory->names, profile ? functions : NULL, binary},
+							inventory,
+							!profile || profile->kind == MP_HEAP_PROFILE};
 	const struct mp_image *image;
 	struct mp_image *debug_image;
 	struct mp_symbolizer *symbolizer;
@@ -118,7 +106,7 @@ static struct mp_error *take_inventory(struct mp_inventory *inventory, struct mp
 	if (!symbolizer)
 		return take_symbols(&taker, image);
 
-	struct mp_survey survey = {take_name, profile && profile->samples.has_probes ? NULL : take_place, &taker};
+	struct mp_survey survey = {mp_name_if_wanted, profile && profile->samples.has_probes ? NULL : take_place, &taker};
 	MP_TRY(mp_call_finder_open(&taker.calls, image));
 	MP_TRY(mp_survey_source(symbolizer, &survey));
 	inventory->has_dwarf = true;

@@ -23,10 +23,10 @@ libmpcore_a_SOURCES += \
 	%D%/sample/summary.c %D%/sample/summary.h \
 	%D%/sample/table.c %D%/sample/table.h \
 	%D%/stacks.c %D%/stacks.h \
-	%D%/view/heap_view.c %D%/view/heap_view.h \
+	%D%/view/heap_view.c \
 	%D%/view/labels.c %D%/view/labels.h \
 	%D%/view/profile_view.c %D%/view/profile_view.h \
 	%D%/view/ranking.c %D%/view/ranking.h \
-	%D%/view/sample_view.c %D%/view/sample_view.h \
+	%D%/view/sample_view.c \
 	%D%/view/tallies.c %D%/view/tallies.h \
 	%D%/view/view.c %D%/view/view.h

@@ -28,8 +28,13 @@ static struct mp_error *put_row(struct mp_buffer *out, const struct mp_diff *dif
 	mp_printf(out, "| %s | ", facts.kind);
 	put_code(out, facts.name);
 	MP_AUTO(mp_buffer) position = {0};
-	mp_put_change_position(&position, change, &facts);
-	if (position.size) {
+	if (facts.former) {
+		mp_put_text(out, " (was ");
+		put_code(out, facts.former->brief);
+		mp_put_char(out, ')');
+	}
+	if (facts.example.stack.depth) {
+		mp_put_frame_position(&position, facts.example.view, facts.example.stack.frames[change->level]);
 		mp_put_text(out, " at ");
 		put_code(out, mp_buffer_str(&position));
 	}

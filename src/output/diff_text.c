@@ -21,22 +21,6 @@ static struct mp_error *put_sides(struct mp_buffer *out, const struct mp_diff *d
 	return mp_put_table(out, &table);
 }
 
-static void add_callers(struct mp_table *table, struct mp_example example, const struct mp_change *change)
-{
-	size_t left = LISTED_CALLERS;
-	for (size_t level = change->level + 1; level < example.stack.depth && left; level++) {
-		const struct mp_label *label = mp_frame_label(example.view, example.stack.frames[level]);
-		if (label->is_library)
-			continue;
-		mp_table_skip(table, strlen(table->alignments) - 1);
-		mp_table_text(table, MP_DIM, "  from ");
-		mp_put_str(mp_table_span(table, MP_PLAIN), label->brief);
-		mp_put_text(mp_table_span(table, MP_DIM), "  ");
-		mp_put_frame_position(&table->text, example.view, example.stack.frames[level]);
-		left--;
-	}
-}
-
 static void add_change(struct mp_table *table, const struct mp_diff *diff, const struct mp_change *change)
 {
 	struct mp_change_facts facts = mp_describe_change(diff, change);
@@ -56,18 +40,16 @@ static void add_change(struct mp_table *table, const struct mp_diff *diff, const
 		return;
 	mp_put_text(mp_table_span(table, MP_DIM), "  ");
 	mp_put_change_position(&table->text, change, &facts);
-	add_callers(table, facts.example, change);
+	mp_table_callers(table, facts.example.view, facts.example.context, change->level, LISTED_CALLERS);
 }
 
 struct mp_error *mp_put_diff_text(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_diff_style *style)
 {
-	static const char *const headings[] = {"Change", "Before", "After", "Difference", "Ratio", "Contexts", "Look at"};
 	MP_TRY(put_sides(out, diff, style));
 	mp_put_char(out, '\n');
 	if (diff->changes.count) {
 		MP_AUTO(mp_table) table = {"lrrrrrl", style->has_color};
-		for (size_t column = 0; column < MP_COUNT(headings); column++)
-			mp_table_text(&table, MP_BOLD, headings[column]);
+		mp_table_headings(&table, "Change|Before|After|Difference|Ratio|Contexts|Look at");
 		for (size_t i = 0; i < MP_MIN(diff->changes.count, style->top); i++)
 			add_change(&table, diff, &diff->changes.items[i]);
 		MP_TRY(mp_put_table(out, &table));

@@ -2,7 +2,7 @@
 #include "output/show.h"
 
 #include "model/heap/releases.h"
-#include "model/view/heap_view.h"
+#include "model/view/profile_view.h"
 
 static void json_heap_format(struct mp_json *json, const struct mp_show *show)
 {

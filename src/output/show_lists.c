@@ -1,7 +1,7 @@
 // The ranked lists of `show`, and the explanation of one context.
 #include "output/show.h"
 
-#include "model/view/heap_view.h"
+#include "model/view/profile_view.h"
 
 #include <inttypes.h>
 
@@ -11,38 +11,6 @@ static enum mp_style style_of(enum mp_heat heat)
 {
 	static const enum mp_style styles[] = {[MP_NOT_COLD] = MP_PLAIN, [MP_COLD] = MP_CYAN, [MP_HOT] = MP_RED};
 	return styles[heat];
-}
-
-// The headings are separated by "|".
-static void add_headings(struct mp_table *table, const char *headings)
-{
-	for (struct mp_str rest = mp_str(headings); rest.size;)
-		mp_put_str(mp_table_cell(table, MP_BOLD), mp_str_split(&rest, '|'));
-}
-
-// Goes on with the open cell.
-static void add_frame(struct mp_table *table, const struct mp_view *view, mp_context_id context, size_t level,
-					  enum mp_style style)
-{
-	mp_frame_id frame = mp_context_stack(view, context).frames[level];
-	mp_put_str(mp_table_span(table, style), mp_frame_label(view, frame)->brief);
-	mp_put_text(mp_table_span(table, MP_DIM), "  ");
-	mp_put_frame_position(&table->text, view, frame);
-}
-
-// A row for each caller of the frame at `level`, in the last column.
-static void add_callers(struct mp_table *table, const struct mp_show *show, mp_context_id context, size_t level)
-{
-	struct mp_stack stack = mp_context_stack(show->view, context);
-	size_t left = show->frames ? show->frames - 1 : SIZE_MAX;
-	for (level++; level < stack.depth && left; level++) {
-		if (show->frames && mp_frame_label(show->view, stack.frames[level])->is_library)
-			continue;
-		mp_table_skip(table, strlen(table->alignments) - 1);
-		mp_table_text(table, MP_DIM, "  from ");
-		add_frame(table, show->view, context, level, MP_PLAIN);
-		left--;
-	}
 }
 
 static void add_weight(struct mp_table *table, const struct mp_view *view, uint64_t weight)
@@ -95,8 +63,8 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 	const struct mp_view *view = show->view;
 	bool has_classes = view->kind->has_classes;
 	MP_AUTO(mp_table) table = {has_classes ? "rrrrrlll" : "rrl", show->has_color};
-	add_headings(&table, has_classes ? "Bytes|Share|Allocations|Lifetime|Density|Class|Context|Allocated by"
-									 : "Samples|Share|Line");
+	mp_table_headings(&table, has_classes ? "Bytes|Share|Allocations|Lifetime|Density|Class|Context|Allocated by"
+										  : "Samples|Share|Line");
 	for (size_t i = 0; i < MP_MIN(show->contexts.count, show->top); i++) {
 		mp_context_id context = show->contexts.items[i];
 		// Memory is asked for by the library's caller, while time is spent in the library itself.
@@ -106,8 +74,8 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 			add_allocation_cells(&table, view, context, show->ids.items[i]);
 		mp_table_cell(&table, MP_PLAIN);
 		if (mp_context_stack(view, context).depth)
-			add_frame(&table, view, context, head, MP_BOLD);
-		add_callers(&table, show, context, head);
+			mp_table_frame(&table, view, mp_context_stack(view, context).frames[head], MP_BOLD);
+		mp_table_callers(&table, view, context, head, show->frames - 1);
 	}
 	return put_list(out, &table, show, show->contexts.count);
 }
@@ -117,8 +85,8 @@ static struct mp_error *put_groups(struct mp_buffer *out, const struct mp_show *
 {
 	const struct mp_view *view = show->view;
 	MP_AUTO(mp_table) table = {"rrrrl", show->has_color};
-	add_headings(&table, "Own|Share|Inclusive|Share");
-	add_headings(&table, grouping == MP_BY_FUNCTION ? "Function" : "Calling context");
+	mp_table_headings(&table, "Own|Share|Inclusive|Share");
+	mp_table_headings(&table, grouping == MP_BY_FUNCTION ? "Function" : "Calling context");
 	for (size_t i = 0; i < MP_MIN(groups->count, show->top); i++) {
 		const struct mp_group *group = &groups->items[i];
 		const struct mp_label *label =
@@ -127,7 +95,7 @@ static struct mp_error *put_groups(struct mp_buffer *out, const struct mp_show *
 		add_weight(&table, view, group->inclusive);
 		mp_put_str(mp_table_cell(&table, MP_BOLD), label->brief);
 		if (grouping == MP_BY_CALL_PATH)
-			add_callers(&table, show, group->context, group->level);
+			mp_table_callers(&table, view, group->context, group->level, show->frames - 1);
 	}
 	return put_list(out, &table, show, groups->count);
 }
@@ -200,8 +168,8 @@ struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show 
 	for (size_t level = 0; level < stack.depth; level++) {
 		mp_table_text(&table, MP_BOLD, level ? "" : "Stack");
 		mp_table_cell(&table, MP_PLAIN);
-		add_frame(&table, view, context, level,
-				  mp_frame_label(view, stack.frames[level])->is_library ? MP_DIM : MP_BOLD);
+		mp_table_frame(&table, view, stack.frames[level],
+					   mp_frame_label(view, stack.frames[level])->is_library ? MP_DIM : MP_BOLD);
 		mp_put_text(&table.text, mp_context_is_inline(view, context, level) ? "  (inlined)" : "");
 	}
 	return mp_put_table(out, &table);

@@ -58,12 +58,10 @@ static struct mp_error *put_matches(struct mp_reporter *reporter, const struct m
 
 static struct mp_error *put_stale_functions(struct mp_reporter *reporter, const struct mp_verdict *verdict)
 {
-	static const char *const headings[] = {"", "Lost", "Share", "Contexts", "Likely cause", "Function"};
 	const struct mp_freshness *freshness = &verdict->freshness;
 	const struct mp_view *view = &verdict->view;
 	MP_AUTO(mp_table) table = {"lrrrll", reporter->has_color};
-	for (size_t i = 0; i < MP_COUNT(headings); i++)
-		mp_table_text(&table, MP_BOLD, headings[i]);
+	mp_table_headings(&table, "|Lost|Share|Contexts|Likely cause|Function");
 	for (size_t i = 0; i < MP_MIN(freshness->functions.count, LISTED_FUNCTIONS); i++) {
 		const struct mp_stale_function *stale = &freshness->functions.items[i];
 		mp_table_skip(&table, 1);

@@ -1,20 +1,14 @@
 #include "symbolize/naming.h"
 
-struct namer {
-	struct mp_names *names;
-	const struct mp_keys *wanted;
-	const struct mp_binary *binary;
-};
-
 struct mp_function mp_function_in(const struct mp_binary *binary, const struct mp_source_function *function)
 {
 	return (struct mp_function){mp_shorten_function_name(function->name), binary->name, function->file, function->line};
 }
 
-static struct mp_error *name_if_wanted(void *context, const struct mp_source_function *found)
+struct mp_error *mp_name_if_wanted(void *context, const struct mp_source_function *found)
 {
-	struct namer *namer = context;
-	if (!found->name.size || mp_keys_find(namer->wanted, found->guid) == MP_NO_ID)
+	struct mp_namer *namer = context;
+	if (!found->name.size || !mp_is_wanted(namer, found->guid))
 		return NULL;
 	struct mp_function function = mp_function_in(namer->binary, found);
 	return mp_names_add(namer->names, found->guid, &function);
@@ -27,10 +21,10 @@ struct mp_error *mp_name_functions(struct mp_names *names, const struct mp_keys 
 		return NULL;
 	MP_EACH(binary, &binaries->list) {
 		struct mp_symbolizer *symbolizer;
-		struct namer namer = {names, wanted, *binary};
+		struct mp_namer namer = {names, wanted, *binary};
 		MP_TRY(mp_binary_symbolizer(binaries, *binary, log, &symbolizer));
 		if (symbolizer)
-			MP_TRY(mp_survey_source(symbolizer, &(struct mp_survey){name_if_wanted, .context = &namer}));
+			MP_TRY(mp_survey_source(symbolizer, &(struct mp_survey){mp_name_if_wanted, .context = &namer}));
 		mp_binary_close(*binary);
 	}
 	return NULL;

@@ -1,4 +1,5 @@
-#include "verify/freshness_checks.h"
+// Turns a measure of freshness into findings.
+#include "verify/checks.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,5 @@
-#include "verify/heap_checks.h"
+// The invariants of a heap profile, as findings. Nothing that LLVM writes from a sound run is an error.
+#include "verify/checks.h"
 
 #include "base/units.h"
 #include "model/view/labels.h"

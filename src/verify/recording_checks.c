@@ -1,4 +1,5 @@
-#include "verify/recording_checks.h"
+// All that speaks against making a profile of a recording, as findings.
+#include "verify/checks.h"
 
 #include "formats/perf/summary.h"
 #include "symbolize/recording.h"

@@ -1,4 +1,5 @@
-#include "verify/sample_checks.h"
+// The invariants of a sample profile, and whether it has samples enough, as findings.
+#include "verify/checks.h"
 
 #include "base/units.h"
 #include "model/sample/summary.h"

@@ -3,9 +3,7 @@
 #include "base/escape.h"
 #include "model/heap/releases.h"
 #include "model/view/profile_view.h"
-#include "verify/freshness_checks.h"
-#include "verify/heap_checks.h"
-#include "verify/sample_checks.h"
+#include "verify/checks.h"
 
 struct mp_error *mp_check_verify_options(const struct mp_verify_options *options)
 {

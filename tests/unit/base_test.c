@@ -140,14 +140,14 @@ TEST(a_log_counts_repeats_and_only_an_audit_reads_on)
 {
 	MP_AUTO(mp_log) log = {0};
 	for (int i = 0; i < 3; i++)
-		assert_ok(mp_warn(&log, MP_RULE_ODD, MP_LINE("a", i + 1), "number %d", i));
+		assert_ok(mp_warn(&log, MP_RULE_OCTAL_NUMBER, MP_LINE("a", i + 1), "number %d", i));
 	assert_int_equal(log.findings.count, 1);
 	assert_int_equal(log.findings.items[0].count, 3);
 	assert_string_equal(log.findings.items[0].detail->message, "a:1: number 0");
 
-	assert_fails(mp_tolerate(&log, MP_RULE_BAD, mp_fail(MP_FILE("a"), "broken")), "a: broken");
+	assert_fails(mp_tolerate(&log, MP_RULE_MALFORMED, mp_fail(MP_FILE("a"), "broken")), "a: broken");
 	log.audit = true;
-	assert_ok(mp_tolerate(&log, MP_RULE_BAD, mp_fail(MP_FILE("a"), "broken")));
+	assert_ok(mp_tolerate(&log, MP_RULE_MALFORMED, mp_fail(MP_FILE("a"), "broken")));
 	assert_int_equal(log.findings.items[1].severity, MP_ERROR);
 }
 

@@ -1,4 +1,5 @@
-#include "model/view/heap_view.h"
+// The allocation contexts of a heap profile, each counted once.
+#include "model/view/profile_view.h"
 
 struct stack_state {
 	const struct mp_heap_record *owner; // the one record whose sites with this stack count
@@ -7,7 +8,8 @@ struct stack_state {
 	bool has_sites;
 };
 
-size_t mp_count_in_inline_chain(const struct mp_stacks *stacks, mp_stack_id stack, uint64_t function)
+// LLVM stores a site in a function's record once for each time that the function is in its innermost inline chain.
+static size_t count_in_inline_chain(const struct mp_stacks *stacks, mp_stack_id stack, uint64_t function)
 {
 	struct mp_stack members = mp_stack_of(stacks, stack);
 	size_t count = 0;
@@ -75,7 +77,7 @@ struct mp_error *mp_view_add_heap(struct mp_view *view, const struct mp_heap *he
 		struct stack_state *state = &states[stack];
 		if (!state->owner)
 			continue;
-		remove_copies(state->values, mp_count_in_inline_chain(stacks, stack, state->owner->function));
+		remove_copies(state->values, count_in_inline_chain(stacks, stack, state->owner->function));
 		MP_TRY(mp_view_add_copy(view, &copier, stack, state->values, state->heat));
 	}
 	return NULL;

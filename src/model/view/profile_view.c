@@ -1,8 +1,5 @@
 #include "model/view/profile_view.h"
 
-#include "model/view/heap_view.h"
-#include "model/view/sample_view.h"
-
 struct mp_error *mp_view_add_profile(struct mp_view *view, const struct mp_profile *profile,
 									 const struct mp_thresholds *thresholds)
 {

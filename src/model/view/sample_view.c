@@ -1,4 +1,5 @@
-#include "model/view/sample_view.h"
+// The counts of a sample profile as stacks: each record, under its inline chain and its calling context.
+#include "model/view/profile_view.h"
 
 #include "model/limits.h"
 

@@ -217,3 +217,24 @@ void mp_json_totals(struct mp_json *json, const struct mp_view *view)
 	for (size_t value = 0; value < view->kind->amount_count; value++)
 		mp_json_u64(json, view->kind->values[value].name, view->totals[value]);
 }
+
+void mp_table_frame(struct mp_table *table, const struct mp_view *view, mp_frame_id frame, enum mp_style style)
+{
+	mp_put_str(mp_table_span(table, style), mp_frame_label(view, frame)->brief);
+	mp_put_text(mp_table_span(table, MP_DIM), "  ");
+	mp_put_frame_position(&table->text, view, frame);
+}
+
+void mp_table_callers(struct mp_table *table, const struct mp_view *view, mp_context_id context, size_t level,
+					  size_t most)
+{
+	struct mp_stack stack = mp_context_stack(view, context);
+	for (size_t listed = 0; ++level < stack.depth && listed < most;) {
+		if (most != SIZE_MAX && mp_frame_label(view, stack.frames[level])->is_library)
+			continue;
+		mp_table_skip(table, strlen(table->alignments) - 1);
+		mp_table_text(table, MP_DIM, "  from ");
+		mp_table_frame(table, view, stack.frames[level], MP_PLAIN);
+		listed++;
+	}
+}

@@ -4,6 +4,7 @@
 #define MP_MODEL_VIEW_VIEW_H
 
 #include "base/json.h"
+#include "base/table.h"
 #include "base/units.h"
 #include "model/heap/heat.h"
 #include "model/kind.h"
@@ -112,6 +113,11 @@ uint32_t mp_frame_line(const struct mp_view *view, mp_frame_id frame);
 /** "parse.cc:120:7", or "+3:7" from the function's start where the line is unknown. Not escaped. */
 void mp_put_frame_position(struct mp_buffer *out, const struct mp_view *view, mp_frame_id frame);
 
+/** Its function and position, in the open cell. */
+void mp_table_frame(struct mp_table *table, const struct mp_view *view, mp_frame_id frame, enum mp_style style);
+/** A row for each caller of the frame at `level`, in the last column. Only SIZE_MAX lists the standard library's. */
+void mp_table_callers(struct mp_table *table, const struct mp_view *view, mp_context_id context, size_t level,
+					  size_t most);
 /** The FRAME object of docs/json.md. */
 void mp_json_frame(struct mp_json *json, const char *key, const struct mp_view *view, mp_context_id context,
 				   size_t level);
