@@ -295,3 +295,15 @@ def test_many_recordings_with_files_of_their_own_take_linear_time():
             f" {page}010 0x{page}020/0x{page}010/P/-/-/0\n" for page in range(1, 31)))
     report = json.loads(mpconv("show", "runs", "--to=json", "-j1", preexec_fn=limit_time).out)
     assert (report["samples"], len(report["modules"])) == (60_000, 60_000)
+
+
+def test_show_says_what_a_recording_holds():
+    lines = [" ".join(line.split()) for line in mpconv("show", recording("perf.data", 3)).out.splitlines()]
+    assert "Format perf recording, perf-data: 0 branch entries, 0 call-chain entries" in lines
+    assert "Modules /opt/app 100%" in lines
+
+
+def test_verify_says_that_counters_are_checked_in_part():
+    report = verify(write_file("counters", "1\nae0-aee:7\n1\naee->a50:7\n"))["files"][0]
+    assert (report["ok"], report["format"]) == (True, "unsymbolized")
+    assert [finding["rule"] for finding in report["findings"]] == ["not-symbolized"]

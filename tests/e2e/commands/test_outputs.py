@@ -89,6 +89,12 @@ def test_an_option_that_changes_no_result_is_warned_of(command):
     assert done.err.count(f"warning: {LOW.split('=')[0]} has no effect on a sample profile") == 1
 
 
+@pytest.mark.parametrize("words", [["--text"], ["-o", "x.txt"]])
+def test_a_refusal_names_the_format_as_it_was_asked_for(words):
+    message = mpconv("merge", write_file("s", SAMPLES), "--use-md5", *words, status=2).err
+    assert "--use-md5 cannot apply to text output" in message
+
+
 def test_a_gate_that_cannot_measure_does_not_pass():
     assert "--min-match cannot apply" in mpconv("verify", TRACE, *RELAY, "--min-match=90", status=2).err
 

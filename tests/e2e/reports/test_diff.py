@@ -259,6 +259,11 @@ def test_the_table_is_aligned_and_coloured_on_request():
     assert "and 3 more" in mpconv("diff", *sides, "--top=2").out
 
 
+def test_markdown_sets_a_former_name_apart():
+    text = mpconv("diff", RELEASES / "v1", RELEASES / "v2", SHORT_RUN, "--to=markdown").out
+    assert "`codec::decode_pixels` (was `decode_pixels`) at `gallery-2.cpp:46:42`" in text
+
+
 def test_markdown_is_short_and_names_stay_text():
     hostile = "a|b`<img>\x1b[2J"
     after = [context(f"main:{line} feature{line}{'x' * 5000}:1", 2 * MIB) for line in range(4, 60)]
