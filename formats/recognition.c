@@ -141,7 +141,17 @@ struct mp_error *mp_recognise(struct mp_input *input, enum mp_format *format)
 	MP_TRY(refuse_foreign(input));
 	MP_TRY(refuse_damaged(input));
 	// Its reader can say on which line the text goes wrong.
-	if (mp_yaml_has_profile_keys(input->window))
+	if (mp_yaml_has_profile_keys(input->window) || (!input->at_end && !mp_yaml_first_line(input->window).size))
 		*format = MP_FORMAT_YAML;
 	return NULL;
+}
+
+bool mp_is_named_like_a_profile(const struct mp_input *input)
+{
+	struct mp_str name = mp_without_codec(mp_base_name(mp_str(input->path))), start = input->window;
+	// Other YAML is common beside runs, but it is text and says something.
+	if (mp_str_ends(name, ".yaml") || mp_str_ends(name, ".yml"))
+		return memchr(start.data, 0, start.size) || !mp_yaml_first_line(start).size;
+	return mp_str_ends(name, ".profdata") || mp_str_ends(name, ".memprofraw") || mp_str_ends(name, ".prof") ||
+		   mp_str_ends(name, ".afdo") || mp_str_ends(name, "perf.data") || mp_str_starts(name, "memprof.profraw");
 }

@@ -9,4 +9,7 @@
  * error means that a profile is there and cannot be read. If nothing is plain, the format is MP_FORMAT_UNKNOWN. */
 MP_MUST_USE struct mp_error *mp_recognise(struct mp_input *input, enum mp_format *format);
 
+/** For an input that was not recognised: whether its name says that it was meant to be a profile. */
+bool mp_is_named_like_a_profile(const struct mp_input *input);
+
 #endif

@@ -59,6 +59,13 @@ static inline bool mp_set_has(mp_format_set set, enum mp_format format)
 	for (enum mp_format format = MP_FORMAT_INDEXED; format < MP_FORMAT_COUNT; format++) \
 		if (mp_set_has(set, format))
 
+/** A file's name without a closing .gz or .zst. */
+static inline struct mp_str mp_without_codec(struct mp_str name)
+{
+	name.size -= mp_str_ends(name, ".gz") ? strlen(".gz") : mp_str_ends(name, ".zst") ? strlen(".zst") : 0;
+	return name;
+}
+
 /** Those that have this name or alias. */
 mp_format_set mp_formats_named(const char *word);
 /** Those that the end of a file's name asks for: none if it says nothing, and MP_FORMAT_UNKNOWN alone if it names a

@@ -100,6 +100,16 @@ bool mp_yaml_recognise(struct mp_str start)
 	return is_profile;
 }
 
+struct mp_str mp_yaml_first_line(struct mp_str start)
+{
+	while (start.size) {
+		struct mp_str line = mp_str_trim(mp_str_line(&start));
+		if (line.size && line.data[0] != '#' && !mp_str_is(line, "---") && !mp_str_is(line, "..."))
+			return line;
+	}
+	return start;
+}
+
 bool mp_yaml_has_profile_keys(struct mp_str start)
 {
 	static const char *const keys[] = {"HeapProfileRecords", "DataAccessProfiles", "AllocSites", "CallSites",
@@ -112,13 +122,13 @@ bool mp_yaml_has_profile_keys(struct mp_str start)
 				return true;
 		}
 	}
-	return false;
+	return mp_str_starts(mp_yaml_first_line(start), "HeapProf");
 }
 
 bool mp_yaml_may_start(struct mp_str start)
 {
-	struct mp_str line = {0};
-	while (start.size && (!line.size || line.data[0] == '#'))
-		line = mp_str_trim(mp_str_line(&start));
-	return !line.size || (line.data[0] && strchr("#%{<-.", line.data[0])) || mp_str_find(line, "Profile");
+	struct mp_str line = mp_yaml_first_line(start);
+	bool is_empty_dump = mp_str_is(line, "null") || mp_str_is(line, "[]") || mp_str_is(line, "''");
+	return !line.size || is_empty_dump || (line.data[0] && strchr("%{<-", line.data[0])) || mp_str_starts(line, "[{") ||
+		   mp_str_starts(start, "---") || mp_str_find(line, "Profile");
 }

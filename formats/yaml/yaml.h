@@ -6,6 +6,8 @@
 #include "model/profile.h"
 
 bool mp_yaml_recognise(struct mp_str start);
+/** The first line that is no comment, blank or document mark; or an empty one. */
+struct mp_str mp_yaml_first_line(struct mp_str start);
 /** For text that is not recognised: whether it is a profile with a mistake near its start. */
 bool mp_yaml_has_profile_keys(struct mp_str start);
 /** The same for text that might be other YAML too, or a profile with nothing in it. */

@@ -82,7 +82,7 @@ struct mp_error *mp_input_fill(struct mp_input *input, size_t size)
 	struct mp_buffer *storage = &input->storage;
 	if (input->window.size >= size || input->at_end)
 		return NULL;
-	if (input->window.size && input->window.data != storage->data)
+	if (input->window.size && storage->data && input->window.data != storage->data)
 		memmove(storage->data, input->window.data, input->window.size);
 	storage->size = input->window.size;
 	do {

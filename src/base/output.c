@@ -71,7 +71,7 @@ struct mp_error *mp_output_open(struct mp_output *output, const char *path)
 	if (exists && fstat(STDOUT_FILENO, &standard) == 0 && mp_same_file(&old, &standard))
 		return use_descriptor(output, STDOUT_FILENO);
 	// Another process's descriptor may be open on a file that has no name to replace.
-	if (exists && (!S_ISREG(old.st_mode) || !old.st_nlink)) {
+	if (exists && (!S_ISREG(old.st_mode) || access(target, F_OK) != 0)) {
 		output->buffer.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (S_ISREG(old.st_mode) ? O_APPEND : 0));
 		output->owns_fd = output->buffer.fd >= 0;
 		return output->owns_fd ? NULL : mp_fail_errno(path, "write", errno);

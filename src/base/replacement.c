@@ -31,23 +31,40 @@ static bool is_name_of(const char *name, int fd)
 	return stat(name, &named) == 0 && fstat(fd, &open) == 0 && mp_same_file(&named, &open);
 }
 
-// Where there are no locks, the check at the commit still turns a lost update into an error.
-void mp_update_begin(struct mp_update *update, const char *path)
+// Returns the descriptor plus one, or 0.
+static int hold(const char *name, int flags)
 {
-	*update = (struct mp_update){path};
 	int fd;
-	// The job that was waited for has put another file in this one's place.
-	while ((fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK)) >= 0 && lock(fd, F_OFD_SETLKW) && !is_name_of(path, fd))
+	// The job that was waited for has removed this file, or put another in its place.
+	while ((fd = open(name, O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0666)) >= 0 && lock(fd, F_OFD_SETLKW) &&
+		   !is_name_of(name, fd))
 		close(fd);
-	update->fd_plus_one = fd + 1;
+	return fd + 1;
+}
+
+// Where there are no locks, the check at the commit still turns a lost update into an error.
+struct mp_error *mp_update_begin(struct mp_update *update, const char *path, bool may_be_new)
+{
+	const char *base = mp_base_name(mp_str(path)).data;
+	char *stand_in = NULL;
+	if (may_be_new && asprintf(&stand_in, "%.*s.%s.mpconv-lock", (int)(base - path), path, base) < 0)
+		return mp_out_of_memory();
+	*update = (struct mp_update){path, .stand_in = stand_in};
+	update->fds_plus_one[0] = stand_in ? hold(stand_in, O_CREAT | O_NOFOLLOW) : 0;
+	update->fds_plus_one[1] = hold(path, 0);
 	if (stat(path, &update->status) != 0)
 		update->status = (struct stat){0};
+	return NULL;
 }
 
 void mp_update_deinit(struct mp_update *update)
 {
-	if (update->fd_plus_one)
-		close(update->fd_plus_one - 1);
+	if (update->fds_plus_one[0])
+		unlink(update->stand_in);
+	for (size_t i = 0; i < MP_COUNT(update->fds_plus_one); i++)
+		if (update->fds_plus_one[i])
+			close(update->fds_plus_one[i] - 1);
+	free(update->stand_in);
 	*update = (struct mp_update){0};
 }
 
@@ -157,9 +174,9 @@ struct mp_error *mp_replacement_begin(struct mp_replacement *replacement, const 
 	if (exists && (failure == EACCES || failure == EROFS) && is_mounted(replacement, &old)) {
 		replacement->is_in_memory = true;
 		replacement->fd = memfd_create("mpconv", MFD_CLOEXEC);
-		failure = replacement->fd < 0 ? errno : 0;
+		failure = errno;
 	}
-	if (failure)
+	if (replacement->fd < 0)
 		return mp_fail_errno(path, "create a file in its directory", failure);
 	if (exists)
 		copy_permissions(replacement, &old);

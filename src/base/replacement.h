@@ -14,11 +14,12 @@
 struct mp_update {
 	const char *path;
 	struct stat status; // when the hold was taken; zeros if there was no file
-	int fd_plus_one;
+	char *stand_in;     // a hidden file that bears the lock while there is no other; or NULL
+	int fds_plus_one[2];
 };
 
 /** Waits until no other job is updating the file. `path` must outlive the update. */
-void mp_update_begin(struct mp_update *update, const char *path);
+MP_MUST_USE struct mp_error *mp_update_begin(struct mp_update *update, const char *path, bool may_be_new);
 void mp_update_deinit(struct mp_update *update);
 
 struct mp_replacement {

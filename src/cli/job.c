@@ -53,6 +53,22 @@ static struct mp_error *put_sum(struct mp_buffer *out, const struct mp_sum *sum,
 	return mp_save_profile(out, &total->profile, format, &job->write.save, log);
 }
 
+// A writer warns of all that it leaves out, but for the names, which YAML never has in full.
+static struct mp_error *refuse_loss_in_place(const struct mp_session *session, const struct mp_profile *profile,
+											 enum mp_format format, size_t findings_before)
+{
+	enum mp_format old = session->destination.old_format;
+	bool loses = old == MP_FORMAT_INDEXED && profile->names.functions.count;
+	for (size_t i = findings_before; i < session->log.findings.count; i++)
+		loses |= session->log.findings.items[i].severity > MP_NOTE;
+	if (!old || old == format || !loses)
+		return NULL;
+	return mp_fail_as(
+		MP_BAD_REQUEST, MP_FILE(session->destination.path),
+		"this is also an input, and as %s it would lose a part of what it holds; give the output another name",
+		mp_formats[format].name);
+}
+
 struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 {
 	MP_TRY(mp_job_begin(session, job));
@@ -67,6 +83,8 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	enum mp_format format;
 	MP_TRY(mp_merge_inputs(&sum, &session->inputs, &job->sum, &session->log));
 	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
+	size_t findings = session->log.findings.count;
 	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));
+	MP_TRY(refuse_loss_in_place(session, &sum.total.profile, format, findings));
 	return mp_output_commit(&output);
 }

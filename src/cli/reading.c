@@ -56,10 +56,16 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const mp_text_list
 		MP_TRY(mp_inputs_add_weighted(inputs, *text, &session->log));
 	MP_EACH(list, &settings->input_lists)
 		MP_TRY(mp_inputs_add_listed(inputs, *list, &session->log));
+	if (!inputs->files.count && inputs->lists.count)
+		return mp_fail(MP_FILE(inputs->lists.items[0]), "this list names no input; check the step that wrote it");
 	if (!inputs->files.count)
 		return mp_refuse("no input is given; name a file, or - for standard input");
 	MP_TRY(mp_destination_guard(&session->destination, inputs));
-	return mp_refuse_misfits(session, MP_ONLY(mp_inputs_peek(inputs)), session->destination.formats);
+	// Of several formats that would do, the inputs choose.
+	enum mp_format first = mp_inputs_peek(inputs), output = MP_FORMAT_UNKNOWN;
+	mp_format_set offered = session->destination.formats;
+	mp_error_destroy(mp_destination_format(&session->destination, mp_formats[first].content, &output));
+	return mp_refuse_misfits(session, MP_ONLY(first), __builtin_popcountll(offered) > 1 ? MP_ONLY(output) : offered);
 }
 
 struct mp_error *mp_prepare_loading(const struct mp_session *session, const struct mp_read_settings *settings,

@@ -22,10 +22,7 @@ static struct mp_error *check_option(const struct mp_option *option, struct mp_o
 	if (!misfit)
 		return NULL;
 	struct mp_str names = mp_str(option->names), name = mp_str_split(&names, ' ');
-	// Before the inputs are read, "text" may still stand for several formats.
-	const char *output =
-		outputs != MP_ONLY(misfit) && mp_formats[misfit].alias ? mp_formats[misfit].alias : mp_formats[misfit].name;
-	const char *subject = input ? mp_content_noun(mp_formats[input].content) : output;
+	const char *subject = input ? mp_content_noun(mp_formats[input].content) : mp_formats[misfit].name;
 	const char *rest = input ? "; leave it out" : " output; leave it out, or choose another format";
 	if (scope.is_binding)
 		return mp_refuse("--%.*s cannot apply to %s%s", MP_SHOW(name), subject, rest);

@@ -26,8 +26,8 @@ static const char *class_word(size_t number)
 	return number - 1 <= MP_HOT ? mp_heat_name((enum mp_heat)(number - 1)) : NULL;
 }
 
-static const struct mp_option_group output_options =
-	MP_OUTPUT_OPTIONS(MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON), "text");
+static const struct mp_option_group output_options = MP_OUTPUT_OPTIONS(
+	MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON) | MP_ONLY(MP_FORMAT_YAML), "text, or yaml with --memory");
 static const struct mp_option_scope of_classes = {MP_ALL_WITH(MP_HOLDS_HEAP), MP_ALL_WITH(MP_HOLDS_REPORT), true};
 
 static const struct mp_option_group show_options = {
@@ -60,10 +60,10 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct settings *settings = untyped;
 	struct mp_job *job = &settings->job;
-	if (settings->prints_yaml) {
-		job->write.only = MP_ONLY(MP_FORMAT_YAML);
+	job->write.only =
+		settings->prints_yaml ? MP_ONLY(MP_FORMAT_YAML) : MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON);
+	if (settings->prints_yaml)
 		return mp_job_convert(session, job);
-	}
 
 	MP_AUTO(mp_sum) sum = {0};
 	MP_AUTO(mp_output) output = {0};

@@ -27,11 +27,9 @@ static const char *list_formats(struct mp_buffer *out, mp_format_set formats)
 static struct mp_error *choose_formats(struct mp_destination *destination, const char *path, mp_format_set offered,
 									   mp_format_set asked)
 {
-	struct mp_str name = mp_str(path);
-	if (mp_str_ends(name, ".gz") || mp_str_ends(name, ".zst")) {
-		destination->compress = mp_str_ends(name, ".gz") ? mp_put_gzip : mp_put_zstd;
-		name.size = (size_t)(strrchr(path, '.') - path);
-	}
+	struct mp_str name = mp_without_codec(mp_str(path));
+	if (name.size < mp_str(path).size)
+		destination->compress = mp_str_ends(mp_str(path), ".gz") ? mp_put_gzip : mp_put_zstd;
 	mp_format_set wish = asked ? asked : mp_formats_of_extension(name);
 	if (!wish) {
 		// Nobody gets an export without asking for one.
@@ -94,10 +92,7 @@ struct mp_error *mp_destination_plan(struct mp_destination *destination, const c
 	destination->is_direct = !trial.replacement.path;
 	if (destination->is_direct)
 		return refuse_terminal(destination, destination->formats, trial.buffer.fd);
-	MP_TRY(refuse_binary(destination->path));
-	// Only under the hold can it be told whether an input is this file, since another job may replace it at any time.
-	mp_update_begin(&destination->update, destination->path);
-	return NULL;
+	return refuse_binary(destination->path);
 }
 
 static bool find_file(const char *path, int standard_fd, struct stat *status)
@@ -111,46 +106,52 @@ static struct mp_error *refuse_loss(const struct mp_destination *destination, co
 					  "this is also %s, which would be lost; give the output another name", role);
 }
 
-struct mp_error *mp_destination_spare(const struct mp_destination *destination, const char *path, const char *role)
+static bool is_output(const struct mp_destination *destination, const char *path)
 {
 	struct stat output, other;
-	bool is_same = find_file(destination->path, STDOUT_FILENO, &output) && find_file(path, STDIN_FILENO, &other) &&
-				   mp_same_file(&output, &other);
-	return is_same ? refuse_loss(destination, role) : NULL;
+	return find_file(destination->path, STDOUT_FILENO, &output) && find_file(path, STDIN_FILENO, &other) &&
+		   mp_same_file(&output, &other);
 }
 
-static struct mp_error *allow_update(const struct mp_destination *destination, const struct mp_input_file *file)
+struct mp_error *mp_destination_spare(const struct mp_destination *destination, const char *path, const char *role)
 {
+	return is_output(destination, path) ? refuse_loss(destination, role) : NULL;
+}
+
+static struct mp_error *allow_update(struct mp_destination *destination, const struct mp_input_file *file)
+{
+	if (destination->is_direct)
+		return refuse_loss(destination, "an input");
 	// Repeating "merge runs -o runs/total" would count every run twice, and passing the total over could lose old runs.
 	if (file->is_in_directory)
 		return mp_fail_as(MP_BAD_REQUEST, MP_FILE(destination->path),
 						  "this output lies in a directory of inputs, so what it holds would be added again; remove "
 						  "it, or move it out and, for a running total, name it as an input");
-	if (destination->is_direct)
-		return refuse_loss(destination, "an input");
-	enum mp_format old;
-	MP_TRY(mp_format_of_file(destination->path, &old));
+	MP_TRY(mp_format_of_file(destination->path, &destination->old_format));
 	// A raw profile or a recording holds more than any result that is made of it.
-	bool is_kept =
-		mp_formats[old].is_written && common_formats(destination->formats, MP_ALL_WITH(mp_formats[old].content));
-	return is_kept ? NULL : refuse_loss(destination, "an input");
+	const struct mp_format_info *old = &mp_formats[destination->old_format];
+	return old->is_written && common_formats(destination->formats, MP_ALL_WITH(old->content))
+			   ? NULL
+			   : refuse_loss(destination, "an input");
 }
 
 struct mp_error *mp_destination_guard(struct mp_destination *destination, struct mp_inputs *inputs)
 {
-	struct stat output;
-	bool exists = find_file(destination->path, STDOUT_FILENO, &output), is_update = false;
 	MP_EACH(list, &inputs->lists)
 		MP_TRY(mp_destination_spare(destination, *list, "a list of inputs"));
+	// A running total is missing at first, and several jobs may set out to make it.
+	bool is_update = false;
+	MP_EACH(file, &inputs->files)
+		is_update |= inputs->keeps_going && !file->is_regular &&
+					 mp_str_equal(mp_base_name(mp_str(file->path)), mp_base_name(mp_str(destination->path)));
+	// Only under the hold can it be told whether an input is this file, since another job may replace it at any time.
+	if (!destination->is_direct)
+		MP_TRY(mp_update_begin(&destination->update, destination->path, is_update));
 	MP_EACH(file, &inputs->files) {
-		file->is_output = exists && (mp_input_is_file(file, &output) ||
-									 (!destination->is_direct && strcmp(file->path, destination->path) == 0));
+		file->is_output = is_output(destination, file->path);
 		if (file->is_output)
 			MP_TRY(allow_update(destination, file));
-		// A running total is missing at first, and two jobs may both set out to make it.
-		is_update |= file->is_output ||
-					 (!exists && !file->is_regular && inputs->keeps_going &&
-					  mp_str_equal(mp_base_name(mp_str(file->path)), mp_base_name(mp_str(destination->path))));
+		is_update |= file->is_output;
 	}
 	if (!is_update)
 		mp_update_deinit(&destination->update);

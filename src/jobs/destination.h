@@ -13,6 +13,7 @@ struct mp_destination {
 	bool is_standard;                                             // it is standard output, by whatever name
 	bool is_direct;                                               // it is written to, and not replaced
 	struct mp_update update;
+	enum mp_format old_format; // if it is an input too
 };
 
 /** Refuses an output that could not be written. Of the `offered` formats it takes those `asked` for or, with none,

@@ -46,7 +46,7 @@ static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_input_file 
 	uint64_t hash = mp_hash_pair(file.device, file.inode);
 	for (struct mp_probe probe = mp_probe(hash); file.is_regular && mp_index_next(&inputs->by_inode, &probe);) {
 		struct mp_input_file *first = &inputs->files.items[probe.id];
-		if (mp_input_is_file(first, status))
+		if (first->device == file.device && first->inode == file.inode)
 			return is_named_twice(first, &file) ? MP_PUSH(&inputs->files, file) : count_once(first, &file, log);
 	}
 	MP_TRY(MP_PUSH(&inputs->files, file));
@@ -64,22 +64,24 @@ struct directory_scan {
 	struct mp_buffer *other_paths;
 };
 
-static bool is_named_like_a_profile(struct mp_str path)
+// The shell makes the file of "verify . >report" before we look.
+static bool awaits_our_output(const char *path)
 {
-	return mp_str_ends(path, ".profdata") || mp_str_ends(path, ".memprofraw") || mp_str_ends(path, ".prof") ||
-		   mp_str_ends(path, ".afdo") || mp_str_ends(path, "perf.data");
+	struct stat file, ours;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fstat(fd, &ours) == 0 && S_ISREG(ours.st_mode) && !ours.st_size && stat(path, &file) == 0 &&
+			mp_same_file(&file, &ours))
+			return true;
+	return false;
 }
 
 // A damaged or packed profile is an input, and fails when it is read, so that no run is overlooked.
 static struct mp_error *add_if_profile(void *context, const char *path)
 {
 	struct directory_scan *scan = context;
-	enum mp_format format;
-	struct mp_error *error = mp_format_of_file(path, &format);
-	bool is_profile = error ? error->kind != MP_MISMATCH : format || is_named_like_a_profile(mp_str(path));
-	MP_TRY(mp_only_out_of_memory(error));
-	// A README may well quote a profile.
-	if (is_profile && !mp_str_ends(mp_str(path), ".md")) {
+	bool is_profile;
+	MP_TRY(mp_may_be_profile(path, &is_profile));
+	if (is_profile && !awaits_our_output(path)) {
 		scan->profiles++;
 		return add_path(scan->inputs, mp_str(path),
 						(struct mp_input_file){.weight = scan->weight, .is_in_directory = true}, scan->log);

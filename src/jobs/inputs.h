@@ -40,9 +40,4 @@ MP_MUST_USE struct mp_error *mp_inputs_add_listed(struct mp_inputs *inputs, cons
 enum mp_format mp_inputs_peek(const struct mp_inputs *inputs);
 void mp_inputs_deinit(struct mp_inputs *inputs);
 
-static inline bool mp_input_is_file(const struct mp_input_file *input, const struct stat *file)
-{
-	return input->is_regular && input->device == file->st_dev && input->inode == file->st_ino;
-}
-
 #endif

@@ -14,8 +14,7 @@ struct mp_error *mp_refuse_format(enum mp_content content, enum mp_format format
 		[MP_HOLDS_SAMPLES] = "write it as sample-extbinary or sample-text",
 		[MP_HOLDS_RECORDING] =
 			"make a sample profile of it with 'mpconv profgen --binary PROGRAM', or write it as folded, pprof or html",
-		[MP_HOLDS_COUNTERS] = "make a sample profile of it with 'mpconv profgen --binary PROGRAM', or add such "
-							  "profiles up as text with 'mpconv merge'",
+		[MP_HOLDS_COUNTERS] = "make a sample profile of it with 'mpconv profgen --binary PROGRAM', or merge it as text",
 	};
 	return mp_refuse("this is %s, which the format %s cannot hold; %s", mp_content_noun(content),
 					 mp_formats[format].name, remedies[content]);

@@ -30,6 +30,15 @@ struct mp_error *mp_format_of_file(const char *path, enum mp_format *format)
 	return error;
 }
 
+struct mp_error *mp_may_be_profile(const char *path, bool *is_profile)
+{
+	MP_AUTO(mp_source) source = {0};
+	struct mp_error *error = mp_source_open(&source, path, NULL);
+	*is_profile = error ? error->kind != MP_MISMATCH : source.format || mp_is_named_like_a_profile(&source.input);
+	*is_profile &= !mp_str_ends(mp_str(path), ".md"); // a README may well quote a profile
+	return mp_only_out_of_memory(error);
+}
+
 static struct mp_error *read_raw(struct mp_payload *payload, struct mp_input *input,
 								 const struct mp_load_options *options, struct mp_log *log)
 {

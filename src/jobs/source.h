@@ -30,6 +30,8 @@ MP_MUST_USE struct mp_error *mp_source_open(struct mp_source *source, const char
 MP_MUST_USE struct mp_error *mp_source_open_memory(struct mp_source *source, const char *name, struct mp_str bytes);
 /** Only the format, of a file that can be opened again. */
 MP_MUST_USE struct mp_error *mp_format_of_file(const char *path, enum mp_format *format);
+/** Whether a file in a directory is a profile, or what is left of one. */
+MP_MUST_USE struct mp_error *mp_may_be_profile(const char *path, bool *is_profile);
 /** `payload` must be empty. After a failure it holds what was read so far, and must still be released. */
 MP_MUST_USE struct mp_error *mp_source_read(struct mp_source *source, struct mp_payload *payload,
 											const struct mp_load_options *options, struct mp_log *log);

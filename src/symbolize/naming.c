@@ -20,9 +20,16 @@ struct mp_error *mp_name_functions(struct mp_names *names, const struct mp_keys 
 	if (!wanted->list.count)
 		return NULL;
 	MP_EACH(binary, &binaries->list) {
-		struct mp_symbolizer *symbolizer;
+		struct mp_symbolizer *symbolizer = NULL;
 		struct mp_namer namer = {names, wanted, *binary};
-		MP_TRY(mp_binary_symbolizer(binaries, *binary, log, &symbolizer));
+		struct mp_error *lack = mp_binary_symbolizer(binaries, *binary, log, &symbolizer);
+		// Among several, one that is stripped may have been given for another input, or for none.
+		if (lack && lack->kind == MP_MISMATCH && binaries->list.count > 1) {
+			struct mp_error *error = mp_warn(log, MP_RULE_NO_DEBUG_INFO, lack->place, "%s", lack->cause);
+			mp_error_destroy(lack);
+			lack = error;
+		}
+		MP_TRY(lack);
 		if (symbolizer)
 			MP_TRY(mp_survey_source(symbolizer, &(struct mp_survey){mp_name_if_wanted, .context = &namer}));
 		mp_binary_close(*binary);

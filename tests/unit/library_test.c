@@ -201,7 +201,8 @@ TEST(files_directories_and_lists_add_up)
 	assert_true(totals_of(all).weight > totals_of(one).weight);
 
 	FILE *file = tmpfile();
-	assert_non_null(file);
+	if (!file)
+		abort();
 	fprintf(file, "3,%s\n", mp_buffer_text(&run));
 	fflush(file);
 	mp_printf(&list, "/dev/fd/%d", fileno(file));

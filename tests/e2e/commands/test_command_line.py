@@ -148,7 +148,7 @@ def test_what_a_directory_holds_besides_profiles_is_named():
     Path("runs").mkdir()
     Path("runs/good").write_bytes(YAML.read_bytes())
     for name in "abcdefghij":
-        Path("runs", name).write_text("HeapProfileRecord: []\n")
+        Path("runs", name).write_text("host: build-7\n")
     assert "runs/a, runs/b, runs/c, runs/d, runs/e, runs/f, runs/g, runs/h and 2 more\n" in mpconv("merge", "runs").err
 
 

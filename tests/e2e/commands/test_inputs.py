@@ -104,10 +104,31 @@ def test_a_damaged_or_packed_profile_in_a_directory_is_an_input_that_fails(cause
     assert folded("runs", "--keep-going", command="merge") == "f 100\n"
 
 
-def test_only_its_name_tells_of_a_profile_that_is_wholly_overwritten():
+@pytest.mark.parametrize("name, contents", [
+    ("b.profdata", b"Service Unavailable\n"), ("memprof.profraw.12", b"Service Unavailable\n"),
+    ("b.profdata.gz", gzip.compress(b"Service Unavailable\n")), ("b.yaml", b"---\n"),
+    ("b.yml", "HeapProfileRecords: []\n".encode("utf-16-le")), ("b", b"HeapProfileRecord: []\n")])
+def test_a_name_or_a_key_tells_of_a_lost_run(name, contents):
     indexed("runs/a")
-    write_file("runs/b.profdata", "Service Unavailable\n")
-    assert "runs/b.profdata: error: this is in no format" in mpconv("merge", "runs", status=2).err
+    write_file(f"runs/{name}", contents)
+    assert f"runs/{name}:" in mpconv("merge", "-q", "runs", status=2).err
+
+
+def test_a_run_behind_long_comments_counts():
+    write_file("runs/b", "# comment\n" * 30_000 + Path(heap("runs/a")).read_text())
+    assert folded("runs") == "f 200\n"
+
+
+@pytest.mark.parametrize("dump, advice", [("null\n...\n", "write {}"), ("[]\n", "must be a mapping")])
+def test_an_empty_dump_of_python_gets_advice(dump, advice):
+    assert advice in mpconv("yaml2idx", write_file("dump", dump), status=2).err
+
+
+def test_a_stripped_binary_among_others_only_gives_no_names():
+    mpconv("convert", heap("a", function="main"), "--plain", "-o", "nameless")
+    run("strip", spin().path, "-o", "stripped")
+    done = mpconv("merge", "nameless", "--binary", "stripped", "--binary", BIN / "pantry-22", "--to=folded")
+    assert done.out == "main 100\n" and "stripped: warning: it has no debug information" in done.err
 
 
 def test_what_is_plainly_no_profile_is_passed_over():
@@ -147,6 +168,10 @@ def test_what_costs_nothing_to_check_is_checked_before_the_reading(words, named)
     heap("a")
     write_file("list", "slow\nmistyped\n")
     assert named in mpconv("merge", *words, status=2, timeout=20).err
+
+
+def test_an_empty_list_is_named():
+    assert "list: error: this list names no input" in mpconv("merge", "-f", write_file("list", "# runs\n"), status=2).err
 
 
 def test_a_dry_run_lists_what_would_be_read():

@@ -89,10 +89,12 @@ def test_an_option_that_changes_no_result_is_warned_of(command):
     assert done.err.count(f"warning: {LOW.split('=')[0]} has no effect on a sample profile") == 1
 
 
-@pytest.mark.parametrize("words", [["--text"], ["-o", "x.txt"]])
-def test_a_refusal_names_the_format_as_it_was_asked_for(words):
-    message = mpconv("merge", write_file("s", SAMPLES), "--use-md5", *words, status=2).err
-    assert "--use-md5 cannot apply to text output" in message
+@pytest.mark.parametrize("words", [[], ["--text"], ["-o", "x.txt"]])
+@pytest.mark.parametrize("source", ["s", "-"])
+def test_a_refusal_names_the_format_that_would_be_written(source, words):
+    write_file("s", SAMPLES)
+    message = mpconv("merge", source, "--use-md5", *words, stdin=SAMPLES.encode(), status=2).err
+    assert "--use-md5 cannot apply to sample-text output" in message
 
 
 def test_a_gate_that_cannot_measure_does_not_pass():
@@ -142,6 +144,39 @@ def test_a_report_is_not_appended_to_its_own_input():
     before = Path(indexed("p")).read_bytes()
     assert "would be lost" in run("sh", "-c", '"$0" show p >>p', MPCONV, status=2).err
     assert Path("p").read_bytes() == before
+
+
+@pytest.mark.parametrize("source, words", [
+    ("heap/catalog.combined.profdata", ["show", "--memory"]), ("heap/released-annex-1.profdata", ["idx2yaml"]),
+    ("samples/lines.symbols.prof", ["convert", "--to=text"])])
+def test_a_change_of_format_in_place_loses_nothing(source, words):
+    shutil.copyfile(FIXTURES / source, "p")
+    assert "would lose a part" in mpconv(*words, "p", "-o", "p", status=2).err
+    assert Path("p").read_bytes() == (FIXTURES / source).read_bytes()
+    mpconv(*words, "p", "-o", "another")
+
+
+def test_a_report_may_be_redirected_into_the_directory_of_its_inputs():
+    indexed("runs/a")
+    run("sh", "-c", '"$0" verify runs >runs/report 2>runs/log', MPCONV)
+    assert "runs/a: ok" in Path("runs/report").read_text()
+
+
+def test_jobs_that_start_a_total_together_take_turns():
+    add = [MPCONV, "merge", "total", heap("run", 1), "--keep-going", "-o", "total"]
+    for _ in range(20):
+        jobs = [subprocess.Popen(add, stderr=subprocess.DEVNULL) for _ in range(4)]
+        assert [job.wait() for job in jobs] == [0] * 4
+        assert folded("total") == "f 4\n"
+        os.remove("total")
+        assert os.listdir() == ["run"]
+
+
+def test_a_dry_run_may_feed_the_job_that_it_rehearses():
+    indexed("total", 1)
+    heap("runs/a")
+    run("sh", "-c", '(sleep 0.2; "$0" merge --dry-run runs -o total) | "$0" merge -f - -o total', MPCONV, timeout=20)
+    assert folded("total") == "f 100\n"
 
 
 def test_keeping_going_never_skips_the_total():
