@@ -2,7 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([mpconv], [0.1.0])
 AC_CONFIG_SRCDIR([src/model/profile.h])
 AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([no-define 1.16 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
