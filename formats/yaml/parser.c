@@ -23,17 +23,26 @@ static bool is_without_content(struct mp_str text)
 	return at == text.size || text.data[at] == '#' || text.data[at] == '\n' || text.data[at] == '\r';
 }
 
+// Whether more than spaces precede `at` in its line.
+static bool is_past_indent(const struct mp_yaml_parser *parser, const unsigned char *bytes, const unsigned char *at)
+{
+	while (at > bytes && at[-1] == ' ')
+		at--;
+	return at == bytes ? parser->is_past_indent : at[-1] != '\n' && at[-1] != '\r';
+}
+
 // YAML lets tabs indent a comment or fill a blank line, and libyaml does not, so it gets spaces for those.
 static void copy_for_libyaml(struct mp_yaml_parser *parser, unsigned char *bytes, struct mp_str source, size_t size)
 {
-	memcpy(bytes, source.data, size);
-	bool is_past_indent = parser->is_past_indent;
-	for (size_t at = 0; at < size; at++) {
-		if (bytes[at] == '\t' && !is_past_indent && is_without_content(mp_str_after(source, at)))
-			bytes[at] = ' ';
-		is_past_indent = bytes[at] == ' ' ? is_past_indent : bytes[at] != '\n' && bytes[at] != '\r';
+	unsigned char *end = mempcpy(bytes, source.data, size);
+	for (unsigned char *tab = bytes; (tab = memchr(tab, '\t', (size_t)(end - tab))); tab++) {
+		if (is_past_indent(parser, bytes, tab) || !is_without_content(mp_str_after(source, (size_t)(tab - bytes))))
+			continue;
+		for (; tab < end && (*tab == '\t' || *tab == ' '); tab++)
+			*tab = ' ';
+		tab--;
 	}
-	parser->is_past_indent = is_past_indent;
+	parser->is_past_indent = is_past_indent(parser, bytes, end);
 }
 
 static int supply_bytes(void *context, unsigned char *bytes, size_t room, size_t *size)

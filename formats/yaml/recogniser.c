@@ -32,7 +32,7 @@ static inline bool sees(const struct text *text, const char *word)
 
 static inline bool take(struct text *text, const char *word)
 {
-	if (!sees(text, word))
+	if (MP_UNLIKELY(!sees(text, word))) // or gcc takes the end of a frame for rare, and calls memcmp there
 		return false;
 	text->at += strlen(word);
 	return true;
@@ -175,8 +175,11 @@ static bool take_block(struct mp_yaml_site *site, struct text *text)
 {
 	for (unsigned metric = 0; take(text, "          "); metric++) {
 		const char *colon = memchr(text->at, ':', (size_t)MP_MIN(text->end - text->at, LOOKAHEAD));
-		struct mp_str key = {text->at, colon ? (size_t)(colon - text->at) : 0};
-		while (metric < MP_METRIC_COUNT && !mp_str_is(key, mp_metrics[metric].name))
+		if (!colon)
+			return false;
+		struct mp_str key = {text->at, (size_t)(colon - text->at)};
+		while (metric < MP_METRIC_COUNT &&
+			   (*text->at != *mp_metrics[metric].name || !mp_str_is(key, mp_metrics[metric].name)))
 			metric++;
 		if (metric == MP_METRIC_COUNT)
 			return false;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -102,6 +103,16 @@ struct mp_error *mp_input_fill(struct mp_input *input, size_t size)
 
 struct mp_error *mp_input_fill_all(struct mp_input *input)
 {
+	// With huge pages the copy costs little more than a mapping would.
+	enum { HUGE_PAGE = 2 << 20 };
+	size_t size = input->is_plain_file ? input->file_size - MP_MIN(input->offset, input->file_size) : 0;
+	void *storage;
+	if (size >= HUGE_PAGE && posix_memalign(&storage, HUGE_PAGE, size + 2 * MP_INPUT_STEP) == 0) {
+		madvise(storage, size, MADV_HUGEPAGE);
+		input->window.data = memcpy(storage, input->window.data, input->window.size);
+		free(input->storage.data);
+		input->storage = (struct mp_buffer){storage, .capacity = size + 2 * MP_INPUT_STEP};
+	}
 	return mp_input_fill(input, SIZE_MAX);
 }
 

@@ -158,21 +158,24 @@ void mp_binary_release(struct mp_binaries *binaries, struct mp_binary *binary)
 		mp_binary_close(binary);
 }
 
-static void forget_addresses(struct mp_known_addresses *known)
+void mp_binaries_forget_addresses(struct mp_binaries *binaries)
 {
-	mp_keys_deinit(&known->addresses);
-	MP_VEC_FREE(&known->chains);
-	mp_stacks_deinit(&known->stacks);
-	mp_names_deinit(&known->names);
-	mp_log_deinit(&known->warnings);
+	MP_EACH(binary, &binaries->list) {
+		struct mp_known_addresses *known = &(*binary)->known;
+		mp_keys_deinit(&known->addresses);
+		MP_VEC_FREE(&known->chains);
+		mp_stacks_deinit(&known->stacks);
+		mp_names_deinit(&known->names);
+		mp_log_deinit(&known->warnings);
+	}
 }
 
 void mp_binaries_deinit(struct mp_binaries *binaries)
 {
+	mp_binaries_forget_addresses(binaries);
 	MP_EACH(binary, &binaries->list) {
 		mp_binary_close(*binary);
 		MP_VEC_FREE(&(*binary)->segments);
-		forget_addresses(&(*binary)->known);
 		free(*binary);
 	}
 	MP_VEC_FREE(&binaries->list);

@@ -55,6 +55,8 @@ MP_MUST_USE struct mp_error *mp_binaries_add_found(struct mp_binaries *binaries,
 struct mp_binary *mp_binaries_find(const struct mp_binaries *binaries, struct mp_str build_id);
 /** "app (build id 1f…), libx.so (no build id)", for a message about the wrong binary. Long lists are cut. */
 void mp_put_binaries(struct mp_buffer *out, const struct mp_binaries *binaries);
+/** Frees what they know of addresses, when no further raw profile will come. */
+void mp_binaries_forget_addresses(struct mp_binaries *binaries);
 void mp_binaries_deinit(struct mp_binaries *binaries);
 
 /** Frees the binary's symbolizer and unmaps its files, with all that they handed out. The next use opens them again. */

@@ -147,6 +147,7 @@ static struct mp_error *finish_heap(struct mp_sum *sum, const struct mp_sum_opti
 		if (symbolized.heap.block_count)
 			sum->merger.seen_metrics |= total->addresses.schema;
 		mp_addresses_deinit(&total->addresses);
+		mp_binaries_forget_addresses(options->load.binaries);
 		MP_TRY(mp_heap_merger_take(&sum->merger, &symbolized));
 	}
 	MP_TRY(mp_heap_merger_finish(&sum->merger, &total->profile, log));
@@ -165,6 +166,8 @@ struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *
 			MP_TRY(mp_counters_add_context(&total->counters, NULL, 0, false, &empty));
 		return mp_counters_finish(&total->counters);
 	}
+	if (mp_has_binaries(&options->load))
+		mp_binaries_forget_addresses(options->load.binaries);
 	if (content == MP_HOLDS_HEAP && !sum->is_of_one && options->goal != MP_AS_RUNS)
 		MP_TRY(finish_heap(sum, options, log));
 	if (options->goal == MP_AS_PROFILE)
