@@ -54,7 +54,8 @@ def own_functions(counts):
 @pytest.mark.parametrize("options", WAYS.values(), ids=WAYS)
 def test_the_counts_by_function_are_those_of_perf_report(options):
     record(*options)
-    ours = own_functions(show("perf.data").counts)
+    # The loader has a _start of its own.
+    ours = own_functions(show("perf.data", "--no-find-binaries").counts)
     assert ours == own_functions(perf_report())
     assert ours.keys() >= {"heavy", "light", "in_thread", "in_child"}
 
