@@ -83,9 +83,9 @@ struct mp_error *mp_input_fill(struct mp_input *input, size_t size)
 	struct mp_buffer *storage = &input->storage;
 	if (input->window.size >= size || input->at_end)
 		return NULL;
-	if (input->window.size && storage->data && input->window.data != storage->data)
-		memmove(storage->data, input->window.data, input->window.size);
-	storage->size = input->window.size;
+	storage->size = storage->data ? input->window.size : 0;
+	if (storage->size && input->window.data != storage->data)
+		memmove(storage->data, input->window.data, storage->size);
 	do {
 		size_t got = 0;
 		char *room = mp_buffer_room(storage, MP_INPUT_STEP);
@@ -107,11 +107,11 @@ struct mp_error *mp_input_fill_all(struct mp_input *input)
 	enum { HUGE_PAGE = 2 << 20 };
 	size_t size = input->is_plain_file ? input->file_size - MP_MIN(input->offset, input->file_size) : 0;
 	void *storage;
-	if (size >= HUGE_PAGE && posix_memalign(&storage, HUGE_PAGE, size + 2 * MP_INPUT_STEP) == 0) {
+	if (size >= HUGE_PAGE && posix_memalign(&storage, HUGE_PAGE, size + HUGE_PAGE) == 0) {
 		madvise(storage, size, MADV_HUGEPAGE);
 		input->window.data = memcpy(storage, input->window.data, input->window.size);
 		free(input->storage.data);
-		input->storage = (struct mp_buffer){storage, .capacity = size + 2 * MP_INPUT_STEP};
+		input->storage = (struct mp_buffer){storage, .capacity = size + HUGE_PAGE};
 	}
 	return mp_input_fill(input, SIZE_MAX);
 }
