@@ -171,7 +171,8 @@ def test_what_costs_nothing_to_check_is_checked_before_the_reading(words, named)
 
 
 def test_an_empty_list_is_named():
-    assert "list: error: this list names no input" in mpconv("merge", "-f", write_file("list", "# runs\n"), status=2).err
+    write_file("list", "# runs\n")
+    assert "list: error: this list names no input" in mpconv("merge", "-f", "list", status=2).err
 
 
 def test_a_dry_run_lists_what_would_be_read():
