@@ -47,7 +47,7 @@ extern const struct mp_format_info mp_formats[MP_FORMAT_COUNT];
 /** A union of single formats, and of all those that hold some content. */
 typedef uint64_t mp_format_set;
 #define MP_ONLY(format) ((mp_format_set)1 << (format))
-#define MP_ALL_WITH(content) ((mp_format_set)1 << (MP_FORMAT_COUNT + (content)))
+#define MP_ALL_WITH(content) ((mp_format_set)1 << ((unsigned)MP_FORMAT_COUNT + (unsigned)(content)))
 #define MP_PROFILE_FORMATS (MP_ALL_WITH(MP_HOLDS_HEAP) | MP_ALL_WITH(MP_HOLDS_SAMPLES))
 
 static inline bool mp_set_has(mp_format_set set, enum mp_format format)
