@@ -2,18 +2,6 @@
 #include "jobs/verify.h"
 #include "api/boundary.h"
 
-struct outcome {
-	struct mpconv_listener listener;
-	bool is_ok;
-};
-
-static struct mp_error *take_verdict(void *context, MP_UNUSED const char *path, const struct mp_verdict *verdict)
-{
-	struct outcome *outcome = context;
-	outcome->is_ok &= verdict->is_ok;
-	return mp_tell(outcome->listener, &verdict->log, NULL);
-}
-
 // With no profile, what the path stands for is checked.
 static struct mp_error *verify(const struct mp_profile *profile, const char *path,
 							   const struct mpconv_verify_options *given, bool *is_ok)
@@ -22,7 +10,6 @@ static struct mp_error *verify(const struct mp_profile *profile, const char *pat
 	MP_AUTO(mp_binaries) binaries = {0};
 	MP_AUTO(mp_inputs) inputs = {0};
 	MP_AUTO(mp_log) log = {0};
-	MP_AUTO(mp_verdict) verdict = {0};
 	*is_ok = false;
 	MP_TRY(mp_adopt_options(&options, sizeof(options), given));
 	MP_TRY(mp_add_listed_binaries(&binaries, options.binaries, options.debug_dirs));
@@ -38,15 +25,18 @@ static struct mp_error *verify(const struct mp_profile *profile, const char *pat
 		own.ignored_count++;
 	MP_TRY(mp_check_verify_options(&own));
 
-	struct outcome outcome = {options.listener, true};
-	if (profile) {
-		MP_TRY(mp_verify_profile(&verdict, profile, &own));
-		MP_TRY(take_verdict(&outcome, NULL, &verdict));
-	} else {
+	if (!profile)
 		MP_TRY(mp_tell(options.listener, &log, mp_inputs_add(&inputs, path, &log)));
-		MP_TRY(mp_verify_inputs(&inputs, &own, take_verdict, &outcome, NULL));
+	MP_AUTO(mp_inventories) inventories = {.serves_many = inputs.files.count > 1};
+	bool are_ok = true;
+	for (size_t i = 0; i < (profile ? 1 : inputs.files.count); i++) {
+		MP_AUTO(mp_verdict) verdict = {0};
+		MP_TRY(profile ? mp_verify_profile(&verdict, profile, &own)
+					   : mp_verify_file(&verdict, inputs.files.items[i].path, &inventories, &own, NULL));
+		MP_TRY(mp_tell(options.listener, &verdict.log, NULL));
+		are_ok &= verdict.is_ok;
 	}
-	*is_ok = outcome.is_ok;
+	*is_ok = are_ok;
 	return NULL;
 }
 

@@ -52,23 +52,6 @@ static struct mp_error *list_rules(struct mp_session *session, struct mp_write_s
 	return mp_output_commit(&output);
 }
 
-struct report {
-	const struct mp_session *session;
-	const struct mp_report_form *form;
-	struct mp_reporter reporter;
-	mp_format_set formats; // of the inputs so far
-};
-
-static struct mp_error *add_verdict(void *context, const char *path, const struct mp_verdict *verdict)
-{
-	struct report *report = context;
-	report->formats |= MP_ONLY(verdict->format);
-	MP_TRY(mp_error_locate(mp_refuse_misfits(report->session, report->formats, 0), MP_FILE(path)));
-	report->reporter.files++;
-	report->reporter.failed_files += !verdict->is_ok;
-	return report->form->add(&report->reporter, path, verdict);
-}
-
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct settings *settings = untyped;
@@ -86,20 +69,29 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format;
 	MP_TRY(mp_begin_output(session, 0, MP_HOLDS_REPORT, &format, &output));
-	struct report report = {session,
-							mp_report_form_of(format),
-							{.out = &output.buffer,
-							 .json = {&output.buffer},
-							 .has_color = mp_uses_color(session, output.buffer.fd),
-							 .is_strict = options->is_strict,
-							 .hides_notes = session->is_quiet}};
-	if (report.form->begin)
-		report.form->begin(&report.reporter);
-	MP_TRY(mp_verify_inputs(&session->inputs, options, add_verdict, &report, &session->log));
-	if (report.form->end)
-		report.form->end(&report.reporter);
-	MP_TRY(mp_check_scopes(session, report.formats, format));
-	if (report.reporter.failed_files)
+	const struct mp_report_form *form = mp_report_form_of(format);
+	struct mp_reporter reporter = {&output.buffer,
+								   {&output.buffer},
+								   mp_uses_color(session, output.buffer.fd),
+								   options->is_strict,
+								   .hides_notes = session->is_quiet};
+	MP_AUTO(mp_inventories) inventories = {.serves_many = session->inputs.files.count > 1};
+	mp_format_set formats = 0;
+	if (form->begin)
+		form->begin(&reporter);
+	MP_EACH(file, &session->inputs.files) {
+		MP_AUTO(mp_verdict) verdict = {0};
+		MP_TRY(mp_verify_file(&verdict, file->path, &inventories, options, &session->log));
+		formats |= MP_ONLY(verdict.format);
+		MP_TRY(mp_error_locate(mp_refuse_misfits(session, formats, 0), MP_FILE(verdict.path)));
+		reporter.files++;
+		reporter.failed_files += !verdict.is_ok;
+		MP_TRY(form->add(&reporter, verdict.path, &verdict));
+	}
+	if (form->end)
+		form->end(&reporter);
+	MP_TRY(mp_check_scopes(session, formats, format));
+	if (reporter.failed_files)
 		session->status = MP_EXIT_FOUND;
 	return mp_output_commit(&output);
 }

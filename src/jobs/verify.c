@@ -80,19 +80,13 @@ static struct mp_error *judge_unopened(struct mp_verdict *verdict, struct mp_err
 	return NULL;
 }
 
-struct mp_error *mp_verify_inputs(const struct mp_inputs *inputs, const struct mp_verify_options *options,
-								  mp_verdict_visitor *visit, void *context, const struct mp_log *log)
+struct mp_error *mp_verify_file(struct mp_verdict *verdict, const char *path, struct mp_inventories *inventories,
+								const struct mp_verify_options *options, const struct mp_log *log)
 {
-	MP_AUTO(mp_inventories) inventories = {.serves_many = inputs->files.count > 1};
-	MP_EACH(file, &inputs->files) {
-		MP_AUTO(mp_verdict) verdict = {0};
-		MP_AUTO(mp_source) source = {0};
-		struct mp_error *fault = mp_source_open(&source, file->path, log);
-		MP_TRY(fault ? judge_unopened(&verdict, fault, options)
-					 : mp_verify_source(&verdict, &source, &inventories, options));
-		MP_TRY(visit(context, source.input.path, &verdict));
-	}
-	return NULL;
+	MP_AUTO(mp_source) source = {0};
+	struct mp_error *fault = mp_source_open(&source, path, log);
+	verdict->path = source.input.path;
+	return fault ? judge_unopened(verdict, fault, options) : mp_verify_source(verdict, &source, inventories, options);
 }
 
 struct mp_error *mp_verify_profile(struct mp_verdict *verdict, const struct mp_profile *profile,

@@ -7,11 +7,10 @@
 #include "jobs/source.h"
 #include "verify/verify.h"
 
-typedef struct mp_error *mp_verdict_visitor(void *context, const char *path, const struct mp_verdict *verdict);
-
-/** Visits the verdict on each input in turn. `log` is only told of progress. */
-MP_MUST_USE struct mp_error *mp_verify_inputs(const struct mp_inputs *inputs, const struct mp_verify_options *options,
-											  mp_verdict_visitor *visit, void *context, const struct mp_log *log);
+/** `verdict` must be empty. The inventories serve all the files of a job. `log` is only told of progress. */
+MP_MUST_USE struct mp_error *mp_verify_file(struct mp_verdict *verdict, const char *path,
+											struct mp_inventories *inventories, const struct mp_verify_options *options,
+											const struct mp_log *log);
 /** One input of which nothing has been read. `verdict` must be empty. */
 MP_MUST_USE struct mp_error *mp_verify_source(struct mp_verdict *verdict, struct mp_source *source,
 											  struct mp_inventories *inventories,

@@ -19,6 +19,7 @@ struct mp_verify_options {
 };
 
 struct mp_verdict {
+	const char *path; // as messages name it
 	bool is_ok;
 	enum mp_format format;
 	struct mp_log log; // only the findings that are not ignored; nothing more may be reported to it

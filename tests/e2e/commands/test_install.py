@@ -100,6 +100,8 @@ int main(int, char **words)
 {
     mpconv_profile *profile, *other;
     mpconv_read_options reading = {sizeof(reading), {[](void *, const mpconv_finding *) { throw 1; }}};
+    mpconv_verify_options checking = {sizeof(checking), reading.listener};
+    bool is_ok;
     int throws = 0;
     long before = 0;
     if (mpconv_profile_read(words[1], nullptr, &profile))
@@ -110,6 +112,7 @@ int main(int, char **words)
             mpconv_profile_each_context(profile, [](void *, const mpconv_context *) -> bool { throw 1; }, nullptr);
         } catch (int) { throws++; }
         try { mpconv_profile_read(words[2], &reading, &other); } catch (int) { throws++; }
+        try { mpconv_verify_file(words[1], &checking, &is_ok); } catch (int) { throws++; }
     }
     printf("%d %ld", throws, long(mallinfo2().uordblks) - before);
     mpconv_profile_destroy(profile);
@@ -125,5 +128,5 @@ def test_an_exception_that_leaves_a_callback_leaks_nothing(prefix, library):
     run("clang++-22", *re.findall(r"-fsanitize=\S+|-fprofile\S+", COMPILER), "throw.cpp", *flags,
         f"-Wl,-rpath,{prefix}/lib", "-o", "throw")
     throws, leaked = map(int, run("./throw", FIXTURES / "heap/catalog.yaml", "warned.txt").out.split())
-    assert throws == 400
+    assert throws == 600
     assert leaked < 4000
