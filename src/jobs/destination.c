@@ -106,16 +106,18 @@ static struct mp_error *refuse_loss(const struct mp_destination *destination, co
 					  "this is also %s, which would be lost; give the output another name", role);
 }
 
-static bool is_output(const struct mp_destination *destination, const char *path)
+static bool is_file(const char *input, const struct stat *file)
 {
-	struct stat output, other;
-	return find_file(destination->path, STDOUT_FILENO, &output) && find_file(path, STDIN_FILENO, &other) &&
-		   mp_same_file(&output, &other);
+	struct stat other;
+	return find_file(input, STDIN_FILENO, &other) && mp_same_file(file, &other);
 }
 
 struct mp_error *mp_destination_spare(const struct mp_destination *destination, const char *path, const char *role)
 {
-	return is_output(destination, path) ? refuse_loss(destination, role) : NULL;
+	struct stat output;
+	return find_file(destination->path, STDOUT_FILENO, &output) && is_file(path, &output)
+			   ? refuse_loss(destination, role)
+			   : NULL;
 }
 
 static struct mp_error *allow_update(struct mp_destination *destination, const struct mp_input_file *file)
@@ -147,8 +149,10 @@ struct mp_error *mp_destination_guard(struct mp_destination *destination, struct
 	// Only under the hold can it be told whether an input is this file, since another job may replace it at any time.
 	if (!destination->is_direct)
 		MP_TRY(mp_update_begin(&destination->update, destination->path, is_update));
+	struct stat output;
+	bool exists = find_file(destination->path, STDOUT_FILENO, &output);
 	MP_EACH(file, &inputs->files) {
-		file->is_output = is_output(destination, file->path);
+		file->is_output = exists && is_file(file->path, &output);
 		if (file->is_output)
 			MP_TRY(allow_update(destination, file));
 		is_update |= file->is_output;

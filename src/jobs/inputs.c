@@ -118,7 +118,7 @@ static struct mp_error *add_path(struct mp_inputs *inputs, struct mp_str path, s
 		MP_TRY(use_standard_input(inputs));
 	if (is_dash ? fstat(STDIN_FILENO, &status) != 0 : stat(file.path, &status) != 0)
 		return inputs->keeps_going ? MP_PUSH(&inputs->files, file) : mp_fail_errno(file.path, "open", errno);
-	if (!is_dash && !inputs->keeps_going && eaccess(file.path, R_OK) != 0)
+	if (!is_dash && !inputs->keeps_going && access(file.path, R_OK) != 0)
 		return mp_fail_errno(file.path, "open", errno);
 	return S_ISDIR(status.st_mode) && !is_dash ? add_directory(inputs, file.path, file.weight, log)
 											   : add_file(inputs, file, &status, log);
