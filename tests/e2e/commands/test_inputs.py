@@ -106,7 +106,7 @@ def test_a_damaged_or_packed_profile_in_a_directory_is_an_input_that_fails(cause
 
 @pytest.mark.parametrize("name, contents", [
     ("b.profdata", b"Service Unavailable\n"), ("memprof.profraw.12", b"Service Unavailable\n"),
-    ("b.profdata.gz", gzip.compress(b"Service Unavailable\n")), ("b.yaml", b"---\n"),
+    ("b.profdata.gz", gzip.compress(b"Service Unavailable\n", mtime=0)), ("b.yaml", b"---\n"),
     ("b.yml", "HeapProfileRecords: []\n".encode("utf-16-le")), ("b", b"HeapProfileRecord: []\n")])
 def test_a_name_or_a_key_tells_of_a_lost_run(name, contents):
     indexed("runs/a")
