@@ -2,6 +2,7 @@
 #include "base/directory.h"
 
 #include "base/buffer.h"
+#include "base/identity.h"
 #include "base/vec.h"
 
 #include <dirent.h>
@@ -56,7 +57,7 @@ static struct mp_error *visit_path(const struct walk *walk, const char *path, co
 	if (!S_ISDIR(self.status.st_mode))
 		return S_ISREG(self.status.st_mode) ? walk->visit(walk->context, path) : NULL;
 	for (const struct ancestor *above = parent; above; above = above->parent)
-		if (above->status.st_dev == self.status.st_dev && above->status.st_ino == self.status.st_ino)
+		if (mp_same_file(&above->status, &self.status))
 			return NULL;
 
 	MP_AUTO(listing) listing = {0};

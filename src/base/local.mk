@@ -10,6 +10,7 @@ libmpcore_a_SOURCES += \
 	%D%/error.c %D%/error.h \
 	%D%/escape.c %D%/escape.h \
 	%D%/hash.c %D%/hash.h \
+	%D%/identity.h \
 	%D%/index.c %D%/index.h \
 	%D%/input.c %D%/input.h \
 	%D%/json.c %D%/json.h \

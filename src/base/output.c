@@ -1,5 +1,6 @@
 #include "base/output.h"
 
+#include "base/identity.h"
 #include "base/vec.h"
 
 #include <errno.h>
@@ -66,9 +67,9 @@ struct mp_error *mp_output_open(struct mp_output *output, const char *path)
 	MP_TRY(follow_links(path, &target));
 	if (descriptor_named(target) >= 0)
 		return use_descriptor(output, descriptor_named(target));
-	struct stat old, standard;
+	struct stat old;
 	bool exists = stat(path, &old) == 0;
-	if (exists && fstat(STDOUT_FILENO, &standard) == 0 && mp_same_file(&old, &standard))
+	if (mp_is_name_of(path, STDOUT_FILENO))
 		return use_descriptor(output, STDOUT_FILENO);
 	// Another process's descriptor may be open on a file that has no name to replace.
 	if (exists && (!S_ISREG(old.st_mode) || access(target, F_OK) != 0)) {

@@ -1,5 +1,6 @@
 #include "base/replacement.h"
 
+#include "base/identity.h"
 #include "base/str.h"
 #include "base/vec.h"
 
@@ -25,19 +26,13 @@ static bool lock(int fd, int command)
 	return result == 0;
 }
 
-static bool is_name_of(const char *name, int fd)
-{
-	struct stat named, open;
-	return stat(name, &named) == 0 && fstat(fd, &open) == 0 && mp_same_file(&named, &open);
-}
-
 // Returns the descriptor plus one, or 0.
 static int hold(const char *name, int flags)
 {
 	int fd;
 	// The job that was waited for has removed this file, or put another in its place.
 	while ((fd = open(name, O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0666)) >= 0 && lock(fd, F_OFD_SETLKW) &&
-		   !is_name_of(name, fd))
+		   !mp_is_name_of(name, fd))
 		close(fd);
 	return fd + 1;
 }
@@ -86,7 +81,7 @@ static void remove_if_abandoned(const char *name)
 	int fd = open(name, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 	if (fd < 0)
 		return;
-	if (lock(fd, F_OFD_SETLK) && is_name_of(name, fd))
+	if (lock(fd, F_OFD_SETLK) && mp_is_name_of(name, fd))
 		unlink(name);
 	close(fd);
 }
@@ -105,7 +100,7 @@ static int take_name(struct mp_replacement *replacement, const char *name, mode_
 		return errno;
 	// Before it was locked, another writer may have taken it for abandoned.
 	lock(fd, F_OFD_SETLKW);
-	if (!is_name_of(name, fd)) {
+	if (!mp_is_name_of(name, fd)) {
 		close(fd);
 		return EEXIST;
 	}
@@ -214,7 +209,7 @@ struct mp_error *mp_replacement_commit(struct mp_replacement *replacement, const
 		return copy_in_place(replacement);
 	int failure = replacement->temporary ? 0 : take_hidden_name(replacement, 0);
 	// Where locks do not reach other hosts, a writer there may have taken the name.
-	if (!failure && !is_name_of(replacement->temporary, replacement->fd))
+	if (!failure && !mp_is_name_of(replacement->temporary, replacement->fd))
 		failure = ESTALE;
 	if (!failure && rename(replacement->temporary, replacement->target) != 0)
 		failure = errno;
@@ -233,7 +228,7 @@ struct mp_error *mp_replacement_commit(struct mp_replacement *replacement, const
 
 void mp_replacement_deinit(struct mp_replacement *replacement)
 {
-	if (replacement->temporary && is_name_of(replacement->temporary, replacement->fd))
+	if (replacement->temporary && mp_is_name_of(replacement->temporary, replacement->fd))
 		unlink(replacement->temporary);
 	if (replacement->path && replacement->fd >= 0)
 		close(replacement->fd);

@@ -38,9 +38,4 @@ MP_MUST_USE struct mp_error *mp_replacement_commit(struct mp_replacement *replac
 /** Without a commit, this leaves an older file as it was. */
 void mp_replacement_deinit(struct mp_replacement *replacement);
 
-static inline bool mp_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 #endif

@@ -20,7 +20,7 @@ struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
 // The first input mostly shows whether the output can hold them, which saves reading the rest.
 static struct mp_error *check_first_input(const struct mp_session *session)
 {
-	enum mp_content content = mp_formats[mp_inputs_peek(&session->inputs)].content;
+	enum mp_content content = mp_formats[session->inputs.first_format].content;
 	enum mp_format format;
 	if (session->inputs.keeps_going || (content != MP_HOLDS_HEAP && content != MP_HOLDS_SAMPLES))
 		return NULL;

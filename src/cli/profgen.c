@@ -58,7 +58,7 @@ static struct mp_error *load_sample_profile(struct job *job, struct mp_profile *
 {
 	const struct mp_inputs *inputs = &job->session->inputs;
 	MP_AUTO(mp_sum) sum = {0};
-	MP_TRY(expect_samples(mp_inputs_peek(inputs), job->settings->sample_profile));
+	MP_TRY(expect_samples(inputs->first_format, job->settings->sample_profile));
 	MP_TRY(mp_merge_inputs(&sum, inputs, &(struct mp_sum_options){job->load}, &job->session->log));
 	MP_EACH_FORMAT(format, sum.formats)
 		MP_TRY(expect_samples(format, job->settings->sample_profile));

@@ -1,6 +1,7 @@
 #include "jobs/destination.h"
 
 #include "base/escape.h"
+#include "base/identity.h"
 #include "jobs/save.h"
 #include "jobs/source.h"
 
@@ -81,9 +82,9 @@ struct mp_error *mp_destination_plan(struct mp_destination *destination, const c
 	*destination = (struct mp_destination){path ? path : "-", .is_direct = true};
 	MP_TRY(choose_formats(destination, path, offered, asked));
 	// A pipe is not tried, since its reader would take the closing for the end.
-	struct stat status, standard;
+	struct stat status;
 	if (strcmp(destination->path, "-") != 0 && stat(destination->path, &status) == 0 && S_ISFIFO(status.st_mode)) {
-		destination->is_standard = fstat(STDOUT_FILENO, &standard) == 0 && mp_same_file(&status, &standard);
+		destination->is_standard = mp_is_name_of(destination->path, STDOUT_FILENO);
 		return NULL;
 	}
 	MP_AUTO(mp_output) trial = {0};

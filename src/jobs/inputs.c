@@ -1,7 +1,7 @@
 #include "jobs/inputs.h"
 
 #include "base/directory.h"
-#include "base/replacement.h"
+#include "base/identity.h"
 #include "jobs/source.h"
 
 #include <errno.h>
@@ -67,10 +67,9 @@ struct directory_scan {
 // The shell makes the file of "verify . >report" before we look.
 static bool awaits_our_output(const char *path)
 {
-	struct stat file, ours;
+	struct stat ours;
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fstat(fd, &ours) == 0 && S_ISREG(ours.st_mode) && !ours.st_size && stat(path, &file) == 0 &&
-			mp_same_file(&file, &ours))
+		if (fstat(fd, &ours) == 0 && S_ISREG(ours.st_mode) && !ours.st_size && mp_is_name_of(path, fd))
 			return true;
 	return false;
 }
@@ -176,13 +175,11 @@ struct mp_error *mp_inputs_add_listed(struct mp_inputs *inputs, const char *list
 	return NULL;
 }
 
-enum mp_format mp_inputs_peek(const struct mp_inputs *inputs)
+void mp_inputs_peek(struct mp_inputs *inputs)
 {
 	const struct mp_input_file *first = inputs->files.items;
-	enum mp_format format = MP_FORMAT_UNKNOWN;
 	if (first && first->is_regular && strcmp(first->path, "-") != 0)
-		mp_error_destroy(mp_format_of_file(first->path, &format));
-	return format;
+		mp_error_destroy(mp_format_of_file(first->path, &inputs->first_format));
 }
 
 void mp_inputs_deinit(struct mp_inputs *inputs)

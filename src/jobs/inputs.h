@@ -26,6 +26,7 @@ struct mp_inputs {
 	MP_VEC(struct mp_input_file) files;
 	MP_VEC(const char *) lists;
 	bool uses_standard_input;
+	enum mp_format first_format;
 	struct mp_index by_inode;
 	struct mp_strings paths;
 };
@@ -36,8 +37,8 @@ MP_MUST_USE struct mp_error *mp_inputs_add(struct mp_inputs *inputs, const char 
 MP_MUST_USE struct mp_error *mp_inputs_add_weighted(struct mp_inputs *inputs, const char *text, struct mp_log *log);
 /** Each line of the list is a path, "WEIGHT,PATH", a comment after #, or blank. `list` must outlive the inputs. */
 MP_MUST_USE struct mp_error *mp_inputs_add_listed(struct mp_inputs *inputs, const char *list, struct mp_log *log);
-/** The format of the first input, if that can be told without using it up; otherwise MP_FORMAT_UNKNOWN. */
-enum mp_format mp_inputs_peek(const struct mp_inputs *inputs);
+/** Sets `first_format`, if that can be told without using the first input up. */
+void mp_inputs_peek(struct mp_inputs *inputs);
 void mp_inputs_deinit(struct mp_inputs *inputs);
 
 #endif

@@ -1,4 +1,5 @@
 // Opening the profiled binary: its segments, debug information, symbols, functions and probe sections.
+#include "base/identity.h"
 #include "profgen/program.h"
 
 #include <errno.h>
@@ -49,7 +50,7 @@ static struct mp_error *check_dwp(const char *dwp, const char *dwarf_path)
 	struct stat given, found;
 	if (stat(dwp, &given) != 0)
 		return mp_fail_errno(dwp, "open", errno);
-	if (stat(beside_path, &found) == 0 && found.st_dev == given.st_dev && found.st_ino == given.st_ino)
+	if (stat(beside_path, &found) == 0 && mp_same_file(&found, &given))
 		return NULL;
 	return mp_fail(MP_FILE(dwp), "a DWARF package is read only from beside its binary; move or link it to %s",
 				   beside_path);
