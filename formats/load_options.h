@@ -8,6 +8,7 @@
 struct mp_load_options {
 	uint64_t threads; // as asked for; see mp_thread_count
 	bool uses_libyaml_only;
+	bool is_like_llvm;            // LLVM 22's answer is wanted, where ours is better
 	struct mp_binaries *binaries; // for addresses and names; may be NULL or empty
 	uint64_t counter_base;        // what the addresses of an unsymbolized profile count from
 

@@ -9,7 +9,7 @@ enum { READ_TIMES = 1 << 0 | 1 << 1, READ_ID = 1 << 2, READ_GROUP = 1 << 3, READ
 #define USER_MARKER ((uint64_t)-512)
 
 struct sample_fields {
-	uint64_t address, time;
+	uint64_t address, time, period;
 	uint32_t pid;
 	const uint8_t *chain, *branches;
 	size_t chain_length, branch_count;
@@ -77,8 +77,8 @@ static struct sample_fields take_fields(struct mp_cursor *body, const struct mp_
 		sample.pid = (uint32_t)mp_take_u64(body);
 	if (fields & MP_FIELD_TIME)
 		sample.time = mp_take_u64(body);
-	mp_take_bytes(body,
-				  size_of(fields, MP_FIELD_ADDR | MP_FIELD_ID | MP_FIELD_STREAM_ID | MP_FIELD_CPU | MP_FIELD_PERIOD));
+	mp_take_bytes(body, size_of(fields, MP_FIELD_ADDR | MP_FIELD_ID | MP_FIELD_STREAM_ID | MP_FIELD_CPU));
+	sample.period = fields & MP_FIELD_PERIOD ? mp_take_u64(body) : 1;
 	if (fields & MP_FIELD_READ)
 		skip_counter_values(body, layout->read_format);
 	if (fields & MP_FIELD_CALLCHAIN) {
@@ -115,6 +115,7 @@ static struct mp_error *store_sample(struct mp_perf_data *data, const struct sam
 	for (size_t i = fields->branch_count; i > 0; i--, entry += BRANCH_BYTES)
 		*branches++ = (struct mp_branch){mp_load_u64(entry), mp_load_u64(entry + WORD)};
 
+	sample->period = MP_MAX(fields->period, 1);
 	sample->address = fields->address;
 	sample->frames = words;
 	sample->depth = depth;

@@ -12,7 +12,8 @@ struct mp_branch {
 
 /** Addresses are those of the running process. */
 struct mp_perf_sample {
-	uint64_t count; // how often it occurred
+	uint64_t count;  // how often it occurred
+	uint64_t period; // the events that each occurrence stands for; 1 where the recording does not say
 	uint64_t address;
 	struct mp_address_space space;
 	const uint64_t *frames; // leaf first

@@ -176,8 +176,8 @@ static struct mp_error *read_or_recognise(struct mp_script_parser *parser, const
 static struct mp_error *parse_span(struct mp_script_parser *parser, const struct mp_text_span *span)
 {
 	const char *at = parser->batch->text.items + span->start, *end = parser->batch->text.items + span->end;
-	parser->sample =
-		(struct mp_perf_sample){.space = span->space, .frames = parser->frames, .branches = parser->branches};
+	parser->sample = (struct mp_perf_sample){
+		.period = 1, .space = span->space, .frames = parser->frames, .branches = parser->branches};
 	start_sample(parser);
 	while (at < end && mp_repeats_pay_off(&parser->repeats))
 		MP_TRY(read_or_recognise(parser, &at, end));

@@ -97,7 +97,7 @@ struct mp_error *mp_timeline_add_sample(struct mp_timeline *timeline, uint64_t t
 		batch = timeline->newest;
 	}
 	struct mp_moment moment = {time, .kind = MP_MOMENT_SAMPLE, .pid = pid, .sample = {batch, batch->samples.count}};
-	MP_TRY(MP_PUSH(&batch->samples, (struct mp_perf_sample){.count = 1}));
+	MP_TRY(MP_PUSH(&batch->samples, (struct mp_perf_sample){.count = 1, .period = 1}));
 	*sample = &batch->samples.items[moment.sample.index];
 	*words = batch->words.items + batch->words.count;
 	batch->words.count += word_count;

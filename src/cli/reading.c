@@ -77,6 +77,7 @@ struct mp_error *mp_prepare_loading(const struct mp_session *session, const stru
 	*options = (struct mp_load_options){
 		.threads = session->threads,
 		.uses_libyaml_only = settings->uses_libyaml_only,
+		.is_like_llvm = settings->is_like_llvm,
 		.binaries = binaries,
 		.event = settings->event,
 		.has_pid = mp_option_given(&session->arguments, "pid"),

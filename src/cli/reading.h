@@ -8,7 +8,7 @@
 struct mp_read_settings {
 	mp_text_list binaries, debug_dirs;
 	mp_text_list weighted_inputs, input_lists;
-	bool uses_libyaml_only;
+	bool uses_libyaml_only, is_like_llvm;
 	const char *event;
 	int64_t pid;
 	bool finds_no_binaries;
