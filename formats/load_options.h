@@ -8,7 +8,8 @@
 struct mp_load_options {
 	uint64_t threads; // as asked for; see mp_thread_count
 	bool uses_libyaml_only;
-	bool is_like_llvm;            // LLVM 22's answer is wanted, where ours is better
+	bool is_like_llvm;    // LLVM 22's answer is wanted, where ours is better
+	bool keeps_as_stored; // for a lone profile that is printed or compared: with histograms, and with no estimates
 	struct mp_binaries *binaries; // for addresses and names; may be NULL or empty
 	uint64_t counter_base;        // what the addresses of an unsymbolized profile count from
 

@@ -41,6 +41,31 @@ static void put_class_card(struct mp_page *page, const struct mp_view *view, enu
 	mp_page_card(page, mp_heat_name(heat), mp_amount(type->unit, weight));
 }
 
+static void put_account_cards(struct mp_page *page, const struct mp_view *view)
+{
+	enum mp_measure unit = view->kind->values[MP_WEIGHT].unit;
+	uint64_t lost = mp_left_out(&view->account), charged = mp_account_total(&view->account, MP_CHARGED_TO_CALLER);
+	if (view->account.runs > 1) {
+		mp_put_text(&page->text, "added up");
+		mp_page_card(page, "runs", mp_amount(MP_UNIT_COUNT, view->account.runs));
+	}
+	if (lost) {
+		mp_printf(&page->text, "%s of all that came in",
+				  mp_share(lost, mp_saturating_add(lost, mp_view_amount(view))).text);
+		MP_EACH(entry, &view->account.entries.list) {
+			if (mp_is_left_out(entry)) {
+				mp_put_text(&page->text, "; ");
+				mp_put_entry(&page->text, entry, unit);
+			}
+		}
+		mp_page_card(page, "left out", mp_amount(unit, lost));
+	}
+	if (charged) {
+		mp_put_text(&page->text, "allocated in code without frames");
+		mp_page_card(page, "charged to callers", mp_amount(unit, charged));
+	}
+}
+
 static void put_cards(struct mp_page *page, const struct mp_view *view)
 {
 	const struct mp_view_kind *kind = view->kind;
@@ -54,6 +79,7 @@ static void put_cards(struct mp_page *page, const struct mp_view *view)
 		put_class_card(page, view, MP_COLD);
 		put_class_card(page, view, MP_HOT);
 	}
+	put_account_cards(page, view);
 	mp_json_end_array(&page->json);
 }
 

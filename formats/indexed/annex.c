@@ -3,12 +3,13 @@
 #include "base/compress.h"
 #include "base/hash.h"
 #include "formats/indexed/damage.h"
+#include "model/heap/copies.h"
 
 #define START_MARK "MPCANNEX"
 #define END_MARK "MPCANEND"
 
 enum { VERSION = 1, MARK_BYTES = 8, TRAILER_BYTES = 16, ZSTD_LEVEL = 3, MAX_PART_BYTES = 1 << 30 };
-enum { PART_FUNCTIONS = 1, PART_MODULES = 2 };
+enum part { PART_FUNCTIONS = 1, PART_MODULES, PART_RUNS, PART_ACCOUNT, PARTS_END };
 
 static bool has_trailer(struct mp_str bytes)
 {
@@ -38,8 +39,18 @@ static struct mp_str take_text(struct mp_cursor *cursor)
 	return mp_take_str(cursor, mp_take_uleb128(cursor));
 }
 
-static struct mp_error *read_entry(struct mp_names *names, uint32_t type, struct mp_cursor *entries)
+static struct mp_error *read_entry(struct mp_profile *profile, uint32_t type, struct mp_cursor *entries)
 {
+	struct mp_names *names = &profile->names;
+	if (type == PART_RUNS)
+		return mp_add_exactly(&profile->account.runs, mp_take_uleb128(entries), 1);
+	if (type == PART_ACCOUNT) {
+		struct mp_tally entry = {0};
+		entry.name = take_text(entries);
+		entry.detail = take_text(entries);
+		entry.weight = mp_take_uleb128(entries);
+		return mp_add_tally(&profile->account.entries, entry);
+	}
 	if (type == PART_MODULES) {
 		struct mp_module module;
 		module.name = take_text(entries);
@@ -55,7 +66,7 @@ static struct mp_error *read_entry(struct mp_names *names, uint32_t type, struct
 	return mp_names_add(names, guid, &function);
 }
 
-static struct mp_error *read_part(struct mp_names *names, uint32_t type, struct mp_cursor *part)
+static struct mp_error *read_part(struct mp_profile *profile, uint32_t type, struct mp_cursor *part)
 {
 	MP_AUTO(mp_buffer) plain = {0};
 	struct mp_place place = mp_cursor_place(part);
@@ -67,14 +78,16 @@ static struct mp_error *read_part(struct mp_names *names, uint32_t type, struct 
 
 	struct mp_cursor entries = mp_cursor_over(plain.data, plain.size, NULL);
 	while (mp_cursor_left(&entries))
-		MP_TRY(read_entry(names, type, &entries));
+		MP_TRY(read_entry(profile, type, &entries));
 	return mp_cursor_ok(&entries) ? NULL : mp_damaged(place, "a part of the annex ends inside an entry");
 }
 
-static struct mp_error *read_parts(struct mp_names *names, struct mp_cursor *parts, struct mp_log *log)
+static struct mp_error *read_parts(struct mp_profile *profile, struct mp_cursor *parts, struct mp_log *log)
 {
 	struct mp_place place = mp_cursor_place(parts);
 	uint32_t version = mp_take_u32(parts);
+	bool has_runs = false;
+	profile->has_unknown_annex = version > VERSION;
 	if (version > VERSION)
 		return mp_warn(log, MP_RULE_NEWER_ANNEX, place,
 					   "the annex has version %u, and the newest that this mpconv knows is %d, so its names are not "
@@ -84,16 +97,22 @@ static struct mp_error *read_parts(struct mp_names *names, struct mp_cursor *par
 		place = mp_cursor_place(parts);
 		uint32_t type = mp_take_u32(parts);
 		struct mp_cursor part = mp_take_part(parts, mp_take_u64(parts));
-		if (type == PART_FUNCTIONS || type == PART_MODULES)
-			MP_TRY(read_part(names, type, &part));
-		else if (mp_cursor_ok(parts))
+		has_runs |= type == PART_RUNS;
+		if (type >= PART_FUNCTIONS && type < PARTS_END) {
+			MP_TRY(read_part(profile, type, &part));
+		} else if (mp_cursor_ok(parts)) {
+			profile->has_unknown_annex = true;
 			MP_TRY(mp_note(log, MP_RULE_NEWER_ANNEX, place,
 						   "passed over part %u of the annex, which a newer mpconv wrote", type));
+		}
 	}
-	return mp_cursor_error(parts);
+	MP_TRY(mp_cursor_error(parts));
+	MP_TRY(mp_rank_tallies(&profile->account.entries));
+	// The releases that wrote no number of runs are the ones that added a site's copies up.
+	return has_runs ? NULL : mp_part_summed_copies(&profile->heap, &profile->stacks);
 }
 
-struct mp_error *mp_read_annex(struct mp_names *names, struct mp_cursor *file, struct mp_log *log)
+struct mp_error *mp_read_annex(struct mp_profile *profile, struct mp_cursor *file, struct mp_log *log)
 {
 	struct mp_str rest = rest_of(file);
 	struct mp_place place = mp_cursor_place(file);
@@ -106,7 +125,7 @@ struct mp_error *mp_read_annex(struct mp_names *names, struct mp_cursor *file, s
 		return mp_report_damage(log, MP_RULE_ANNEX, place, "the annex has lost its %s", has_start ? "end" : "start");
 	mp_take_bytes(file, MARK_BYTES);
 	struct mp_cursor parts = mp_take_part(file, rest.size - MARK_BYTES - TRAILER_BYTES);
-	return mp_tolerate(log, MP_RULE_ANNEX, read_parts(names, &parts, log));
+	return mp_tolerate(log, MP_RULE_ANNEX, read_parts(profile, &parts, log));
 }
 
 static void put_text(struct mp_buffer *out, struct mp_str text)
@@ -188,10 +207,34 @@ static struct mp_error *put_modules(struct mp_buffer *out, const struct mp_profi
 	return mp_buffer_error(out);
 }
 
-static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile *profile, uint32_t type)
+static struct mp_error *put_runs(struct mp_buffer *out, const struct mp_profile *profile)
 {
+	mp_put_uleb128(out, mp_profile_runs(profile));
+	return mp_buffer_error(out);
+}
+
+static struct mp_error *put_account(struct mp_buffer *out, const struct mp_profile *profile)
+{
+	MP_AUTO(mp_tallies) ranked = {0};
+	MP_TRY(mp_add_tallies(&ranked, &profile->account.entries, 1));
+	MP_TRY(mp_rank_tallies(&ranked));
+	MP_EACH(entry, &ranked.list) {
+		put_text(out, entry->name);
+		put_text(out, entry->detail);
+		mp_put_uleb128(out, entry->weight);
+	}
+	return mp_buffer_error(out);
+}
+
+static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile *profile, enum part type)
+{
+	static struct mp_error *(*const writers[PARTS_END])(struct mp_buffer *,
+														const struct mp_profile *) = {[PART_FUNCTIONS] = put_functions,
+																					  [PART_MODULES] = put_modules,
+																					  [PART_RUNS] = put_runs,
+																					  [PART_ACCOUNT] = put_account};
 	MP_AUTO(mp_buffer) plain = {0};
-	MP_TRY(type == PART_MODULES ? put_modules(&plain, profile) : put_functions(&plain, profile));
+	MP_TRY(writers[type](&plain, profile));
 	if (!plain.size)
 		return NULL;
 	if (plain.size > MAX_PART_BYTES)
@@ -208,10 +251,15 @@ static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile
 
 struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile)
 {
+	// Nothing says whether such a part would still be true of the new file, or how it adds up.
+	if (profile->has_unknown_annex)
+		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(profile->origin.path),
+						  "a newer mpconv put more into the annex than this one could write back; upgrade mpconv, or "
+						  "leave the whole annex out with --plain");
 	mp_put_text(file, START_MARK);
 	mp_put_u32(file, VERSION);
-	MP_TRY(put_part(file, profile, PART_FUNCTIONS));
-	MP_TRY(put_part(file, profile, PART_MODULES));
+	for (enum part type = PART_FUNCTIONS; type < PARTS_END; type++)
+		MP_TRY(put_part(file, profile, type));
 	mp_put_u64(file, mp_hash_bytes(file->data, file->size));
 	mp_put_text(file, END_MARK);
 	return mp_buffer_error(file);

@@ -1,4 +1,4 @@
-// Our addition after LLVM's last section: names, modules and a checksum. README.md has the layout.
+// Our addition after LLVM's last section: names, modules, the account and a checksum. README.md has the layout.
 #ifndef MP_FORMATS_INDEXED_ANNEX_H
 #define MP_FORMATS_INDEXED_ANNEX_H
 
@@ -10,7 +10,7 @@
 MP_MUST_USE struct mp_error *mp_check_annex_checksum(const struct mp_cursor *file, struct mp_log *log,
 													 bool *has_checksum);
 /** `file` stands at the end of LLVM's last section. */
-MP_MUST_USE struct mp_error *mp_read_annex(struct mp_names *names, struct mp_cursor *file, struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_read_annex(struct mp_profile *profile, struct mp_cursor *file, struct mp_log *log);
 /** `file` holds all that comes before. */
 MP_MUST_USE struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile);
 

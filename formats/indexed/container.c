@@ -1,5 +1,6 @@
 // The container: its header, the PGO data that is carried along, and the places of the MemProf section and the annex.
 #include "formats/indexed/annex.h"
+#include "formats/indexed/counters.h"
 #include "formats/indexed/damage.h"
 #include "formats/indexed/hash_table.h"
 #include "formats/indexed/indexed.h"
@@ -8,7 +9,7 @@
 #define MAGIC "\xfflprofi\x81"
 
 enum { OLDEST_CONTAINER = 8, VERSION_OFFSET = 8, COUNTER_INDEX_OFFSET = 32 };
-enum { FLAG_CONTEXT_SENSITIVE = 1 << 25, FLAG_MEMPROF = 1 << 30 };
+enum { FIRST_FLAG = 1 << 23, FLAG_CONTEXT_SENSITIVE = 1 << 25, FLAG_MEMPROF = 1 << 30 };
 #define FLAG_TEMPORAL_TRACES (1U << 31)
 
 // The offsets that end the header, in their order there.
@@ -49,6 +50,11 @@ static struct mp_error *read_header(struct mp_cursor *file, struct header *heade
 						  "container version %u has no room for a heap profile, which came with %d; pass the file "
 						  "through 'llvm-profdata merge' of LLVM 15 or later",
 						  header->version, OLDEST_CONTAINER);
+	if (header->flags % FIRST_FLAG)
+		return mp_fail_as(
+			MP_UNSUPPORTED, place,
+			"the header has the flags 0x%x, which this mpconv does not know; upgrade mpconv, or copy the file again",
+			header->flags % FIRST_FLAG);
 	for (enum part part = COUNTER_INDEX; part < PART_COUNT; part++)
 		if (header->version >= first_container_with[part])
 			header->offset[part] = mp_take_u64(file);
@@ -57,19 +63,19 @@ static struct mp_error *read_header(struct mp_cursor *file, struct header *heade
 	return mp_cursor_error(file);
 }
 
-static void skip_counter_summary(struct mp_cursor *file)
+static void skip_counter_summaries(struct mp_cursor *file, uint32_t flags)
 {
-	size_t fields = mp_take_count(file, 8, "summary fields");
-	size_t cutoffs = mp_take_count(file, 24, "summary cutoffs");
-	mp_take_bytes(file, 8 * fields + 24 * cutoffs);
+	for (int left = flags & FLAG_CONTEXT_SENSITIVE ? 2 : 1; left; left--) {
+		size_t fields = mp_take_count(file, 8, "summary fields");
+		size_t cutoffs = mp_take_count(file, 24, "summary cutoffs");
+		mp_take_bytes(file, 8 * fields + 24 * cutoffs);
+	}
 }
 
 static struct mp_error *read_counters(struct mp_cursor *file, const struct header *header, struct mp_pgo *pgo,
 									  bool *has_counters, struct mp_log *log)
 {
-	skip_counter_summary(file);
-	if (header->flags & FLAG_CONTEXT_SENSITIVE)
-		skip_counter_summary(file);
+	skip_counter_summaries(file, header->flags);
 	MP_TRY(mp_cursor_error(file));
 	struct mp_table_reader table = {"the counter table", MP_KEYS_NAMES, mp_cursor_offset(file),
 									header->offset[COUNTER_INDEX]};
@@ -144,7 +150,7 @@ struct mp_error *mp_indexed_read(struct mp_profile *profile, struct mp_input *in
 	MP_TRY(mp_check_annex_checksum(&whole, log, &profile->origin.has_checksum));
 	MP_TRY(read_sections(profile, &file, log, &end));
 	mp_cursor_seek(&whole, end, "the annex");
-	return mp_read_annex(&profile->names, &whole, log);
+	return mp_read_annex(profile, &whole, log);
 }
 
 // What LLVM writes before the MemProf section of a file with no counters.
@@ -168,6 +174,22 @@ static struct mp_error *put_no_counters(struct mp_buffer *out, struct header *he
 	return mp_write_table(out, &(struct mp_table_writer){MP_KEYS_NAMES}, &header->offset[COUNTER_INDEX]);
 }
 
+static struct mp_error *put_counters(struct mp_buffer *out, struct header *header, const struct mp_profile *profile,
+									 struct mp_log *log)
+{
+	const struct mp_pgo *pgo = &profile->pgo;
+	header->offset[COUNTER_INDEX] = mp_load_u64(pgo->counters.data + COUNTER_INDEX_OFFSET);
+	if (pgo->container_version < MP_PACKED_COUNTERS || header->version >= MP_PACKED_COUNTERS) {
+		mp_put_str(out, mp_buffer_str(&pgo->counters));
+		return NULL;
+	}
+	struct mp_str contents = mp_pgo_counter_contents(pgo);
+	struct mp_cursor items = mp_cursor_over(contents.data, contents.size, NULL);
+	skip_counter_summaries(&items, pgo->flags);
+	return mp_unpack_counters(out, profile, pgo->counters.size - mp_cursor_left(&items), &header->offset[COUNTER_INDEX],
+							  log);
+}
+
 static void put_trailing_part(struct mp_buffer *out, struct header *header, enum part part,
 							  const struct mp_buffer *carried)
 {
@@ -181,7 +203,8 @@ static void put_trailing_part(struct mp_buffer *out, struct header *header, enum
 }
 
 static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_profile *profile,
-									 const struct mp_indexed_target *target, const struct mp_thresholds *thresholds)
+									 const struct mp_indexed_target *target, const struct mp_thresholds *thresholds,
+									 struct mp_log *log)
 {
 	const struct mp_pgo *pgo = &profile->pgo;
 	struct header header = {target->container, pgo->flags};
@@ -190,12 +213,7 @@ static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_prof
 		!mp_data_access_is_empty(&profile->data_access))
 		header.flags |= FLAG_MEMPROF;
 
-	if (pgo->container_version) {
-		mp_put_str(out, mp_buffer_str(&pgo->counters));
-		header.offset[COUNTER_INDEX] = mp_load_u64(pgo->counters.data + COUNTER_INDEX_OFFSET);
-	} else {
-		MP_TRY(put_no_counters(out, &header));
-	}
+	MP_TRY(pgo->container_version ? put_counters(out, &header, profile, log) : put_no_counters(out, &header));
 	if (has_part(&header, MEMPROF)) {
 		header.offset[MEMPROF] = out->size;
 		MP_TRY(mp_write_memprof_section(out, profile, target, thresholds));
@@ -218,7 +236,7 @@ struct mp_error *mp_indexed_write(struct mp_buffer *out, const struct mp_profile
 	MP_AUTO(mp_buffer) file = {0};
 	struct mp_indexed_target target;
 	MP_TRY(mp_choose_indexed_target(profile, options, log, &target));
-	MP_TRY(put_sections(&file, profile, &target, options->thresholds));
+	MP_TRY(put_sections(&file, profile, &target, options->thresholds, log));
 	if (!options->is_plain)
 		MP_TRY(mp_write_annex(&file, profile));
 	mp_put_str(out, mp_buffer_str(&file));

@@ -1,6 +1,7 @@
 libmpcore_a_SOURCES += \
 	%D%/annex.c %D%/annex.h \
 	%D%/container.c \
+	%D%/counters.c %D%/counters.h \
 	%D%/damage.h \
 	%D%/data_access.c %D%/data_access.h \
 	%D%/hash_table.c %D%/hash_table.h \

@@ -6,15 +6,16 @@ static struct mp_error *choose_container(const struct mp_profile *profile, const
 										 uint32_t *container)
 {
 	const struct mp_pgo *pgo = &profile->pgo;
-	*container = clang ? clang->container : USUAL_CONTAINER;
+	*container = clang ? MP_MIN(clang->container, MP_PACKED_COUNTERS - 1) : USUAL_CONTAINER;
 	if (!pgo->container_version)
 		return NULL;
 	if (!clang || pgo->container_version <= clang->container) {
 		*container = pgo->container_version;
 		return NULL;
 	}
-	// 13 differs from 12 only in how front-end counters hash a function.
-	if (pgo->container_version == 13 && clang->container == 12 && (pgo->flags & MP_FLAG_IR_COUNTERS))
+	// The records of 14 can be rewritten as those of 13, which differs from 12 only in how front-end counters hash a
+	// function.
+	if (clang->container == 13 || (clang->container == 12 && (pgo->flags & MP_FLAG_IR_COUNTERS)))
 		return NULL;
 	return mp_fail_as(
 		MP_MISMATCH, MP_FILE(profile->origin.path),

@@ -8,6 +8,8 @@
 
 /** Among the flags in the upper half of the header's version word. */
 enum { MP_FLAG_IR_COUNTERS = 1 << 24 };
+/** The container that changed the records of PGO counters, and nothing else. */
+enum { MP_PACKED_COUNTERS = 14 };
 
 /** All zeros loses nothing and suits the most compilers. */
 struct mp_indexed_options {

@@ -2,6 +2,8 @@
 #include "formats/raw/raw.h"
 #include "formats/raw/runs.h"
 #include "formats/raw/segments.h"
+#include "model/heap/advice.h"
+#include "model/heap/heat.h"
 
 enum { ID_BYTES = 8, STACK_HEAD_BYTES = 16, ADDRESS_BYTES = 8 };
 
@@ -15,6 +17,7 @@ static const struct layout {
 
 struct reader {
 	struct mp_addresses *addresses;
+	const struct mp_load_options *options;
 	struct mp_log *log;
 	struct mp_raw_dump dump;
 	struct mp_raw_run run;
@@ -50,6 +53,20 @@ static void decode_block(const char *bytes, mp_schema schema, struct mp_block *b
 	block->value[MP_ACCESS_HISTOGRAM] = 0; // a pointer of the dead process
 }
 
+// Version 5 keeps 12 bits of a count, and above them how far to shift those.
+static struct mp_error *read_histogram(struct reader *reader, uint64_t buckets, size_t bucket_bytes)
+{
+	reader->has_histograms = true;
+	if (!reader->options->keeps_as_stored)
+		return mp_raw_skip(&reader->dump, buckets * bucket_bytes);
+	for (const char *bytes; buckets; buckets--) {
+		MP_TRY(mp_raw_take(&reader->dump, bucket_bytes, &bytes));
+		uint64_t count = mp_load(bytes, bucket_bytes);
+		MP_TRY(MP_PUSH(&reader->addresses->buckets, bucket_bytes == 2 ? (count & 0xfff) << (count >> 12) : count));
+	}
+	return NULL;
+}
+
 static struct mp_error *read_block(struct reader *reader, const struct layout *layout, size_t entry_bytes)
 {
 	struct mp_addresses *addresses = reader->addresses;
@@ -61,7 +78,9 @@ static struct mp_error *read_block(struct reader *reader, const struct layout *l
 	site->stack = MP_NO_ID;
 	site->schema = layout->schema;
 	site->read_at = place.at;
+	site->first_bucket = addresses->buckets.count;
 	decode_block(bytes + ID_BYTES, layout->schema, &site->block);
+	addresses->bytes_read += site->block.value[MP_TOTAL_SIZE];
 
 	uint64_t stack_id = mp_load_u64(bytes);
 	size_t blocks_before = reader->stack_ids.list.count;
@@ -73,8 +92,7 @@ static struct mp_error *read_block(struct reader *reader, const struct layout *l
 						   mp_raw_damaged(place, "two blocks of one dump have the stack id %" PRIu64, stack_id)));
 
 	uint64_t buckets = site->block.value[MP_ACCESS_HISTOGRAM_SIZE];
-	reader->has_histograms |= buckets > 0;
-	return buckets ? mp_raw_skip(&reader->dump, buckets * layout->bucket_bytes) : NULL;
+	return buckets ? read_histogram(reader, buckets, layout->bucket_bytes) : NULL;
 }
 
 static struct mp_error *read_blocks(struct reader *reader)
@@ -95,24 +113,43 @@ static struct mp_error *read_blocks(struct reader *reader)
 	return NULL;
 }
 
-// An address in no segment, as in generated code or an unloaded library, can have no frame. But LLVM looks
-// such a word up in the program as it stands, and where it would find code, so do we: the files are to be equal.
+// An address in no segment, as in generated code or an unloaded library, can have no frame. It is kept only where it
+// allocated, for the account. LLVM looks such a word up in the program as it stands, and may invent a frame.
+static struct mp_error *place_stray_word(struct reader *reader, uint64_t address, size_t level, uint64_t *spot,
+										 bool *is_kept)
+{
+	const struct mp_raw_segment *program = &reader->segments.unloaded_program;
+	bool looks_like_code = mp_raw_segment_holds(program, address);
+	reader->stray_words += looks_like_code;
+	*is_kept = looks_like_code && reader->options->is_like_llvm;
+	*spot = mp_spot(program->mapping, address - program->start);
+	if (*is_kept || level != 1 || !reader->segments.list.count)
+		return NULL;
+	uint32_t nowhere;
+	MP_TRY(mp_add_mapping(reader->addresses, &(struct mp_mapping){0}, &nowhere));
+	*is_kept = true;
+	*spot = mp_spot(nowhere, 0);
+	return NULL;
+}
+
 static struct mp_error *add_stack(struct reader *reader, const char *bytes, size_t depth, mp_stack_id *id)
 {
 	struct mp_addresses *addresses = reader->addresses;
-	const struct mp_raw_segment *segment = NULL, *stray = &reader->segments.unloaded_program;
+	const struct mp_raw_segment *segment = NULL;
 	size_t kept = 0;
 	MP_TRY(MP_RESERVE(&reader->spots, depth));
 	for (size_t i = 0; i < depth; i++) {
-		uint64_t address = mp_load_u64(bytes + i * ADDRESS_BYTES);
+		uint64_t address = mp_load_u64(bytes + i * ADDRESS_BYTES), spot;
 		if (!segment || !mp_raw_segment_holds(segment, address))
 			segment = mp_raw_find_segment(&reader->segments, address);
-		bool is_stray = !segment && mp_raw_segment_holds(stray, address);
-		if (!segment && !is_stray)
-			continue;
-		reader->stray_words += is_stray;
-		const struct mp_raw_segment *holder = segment ? segment : stray;
-		uint64_t spot = mp_spot(holder->mapping, address - holder->start);
+		if (segment) {
+			spot = mp_spot(segment->mapping, address - segment->start);
+		} else {
+			bool is_kept;
+			MP_TRY(place_stray_word(reader, address, i, &spot, &is_kept));
+			if (!is_kept)
+				continue;
+		}
 		uint32_t number = mp_keys_find(&addresses->spots, spot);
 		if (MP_UNLIKELY(number == MP_NO_ID))
 			MP_TRY(mp_keys_add(&addresses->spots, spot, &number));
@@ -187,6 +224,13 @@ static struct mp_error *read_segments(struct reader *reader)
 		!mp_raw_same_segments(&reader->segments, &reader->earlier_segments))
 		mp_raw_run_deinit(&reader->run);
 	reader->run.version = reader->dump.version;
+
+	struct mp_account *account = &reader->addresses->account;
+	uint64_t layout = mp_raw_layout(&reader->segments);
+	reader->addresses->layout = mp_raw_is_randomised(&reader->segments) ? layout : 0;
+	if (account->runs && layout == mp_raw_layout(&reader->earlier_segments))
+		return mp_account_enter(account, MP_REPEATED_DUMP, mp_str(""), 1);
+	account->runs++;
 	return NULL;
 }
 
@@ -207,34 +251,48 @@ static struct mp_error *read_dump(struct reader *reader, struct mp_input *input)
 static struct mp_error *report_losses(const struct reader *reader, struct mp_place file)
 {
 	const struct mp_addresses *addresses = reader->addresses;
-	// An audit makes this check of every heap profile.
-	if (addresses->version == 1 && !reader->log->audit)
-		MP_TRY(mp_warn(reader->log, MP_RULE_NO_ACCESS_DENSITY, file,
-					   "raw version 1 lacks the access density that the cold rule needs, so every long-lived context "
-					   "will pass for cold however busy it is; profile with clang 16 or later"));
+	MP_TRY(mp_advise_on_dumps(&addresses->account, file, reader->log));
 	if (layouts[addresses->version].schema != addresses->schema)
 		MP_TRY(mp_warn(reader->log, MP_RULE_MIXED_RAW_VERSIONS, file,
 					   "its dumps are of several raw versions, so some fields that only the newer ones have are left "
 					   "out; keep the runs of each compiler in files of their own"));
 	if (reader->stray_words)
 		MP_TRY(mp_note(reader->log, MP_RULE_STRAY_ADDRESSES, file,
-					   "%" PRIu64 " stack words that lie in no module are taken for addresses in the program, as "
-					   "llvm-profdata takes them; they come from unwinding through code without frame pointers",
-					   reader->stray_words));
-	if (reader->has_histograms)
+					   "%" PRIu64
+					   " stack words lie in no module, but are offsets of the program's code, %s; they come from "
+					   "unwinding through code without frame pointers",
+					   reader->stray_words,
+					   reader->options->is_like_llvm ? "and get frames as in llvm-profdata"
+													 : "to which llvm-profdata would give frames"));
+	if (reader->has_histograms && !reader->options->keeps_as_stored)
 		MP_TRY(mp_note(reader->log, MP_RULE_HISTOGRAMS_LEFT_OUT, file,
-					   "the buckets of its access histograms are left out, since no other format has room for them"));
+					   "the buckets of its access histograms are left out, since no other format has room for them; "
+					   "'mpconv show --memory' prints those of one file"));
 	return NULL;
 }
 
-struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input, struct mp_log *log)
+static struct mp_error *supply_density(struct mp_addresses *addresses, struct mp_place file, struct mp_log *log)
 {
-	MP_AUTO(reader) reader = {.addresses = addresses, .log = log};
+	mp_schema density = MP_SCHEMA_OF(MP_TOTAL_LIFETIME_ACCESS_DENSITY);
+	addresses->schema |= density;
+	MP_EACH(site, &addresses->sites) {
+		if (mp_can_estimate_density(site->schema))
+			site->block.value[MP_TOTAL_LIFETIME_ACCESS_DENSITY] = mp_estimate_density(&site->block);
+		site->schema |= density;
+	}
+	return mp_note_estimated_density(file, log);
+}
+
+struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input,
+							 const struct mp_load_options *options, struct mp_log *log)
+{
+	MP_AUTO(reader) reader = {.addresses = addresses, .options = options, .log = log};
 	uint32_t oldest_version = UINT32_MAX;
 	do {
 		MP_TRY(read_dump(&reader, input));
 		oldest_version = MP_MIN(oldest_version, reader.dump.version);
 	} while (input->window.size);
 	addresses->version = oldest_version;
-	return report_losses(&reader, MP_FILE(input->path));
+	MP_TRY(report_losses(&reader, MP_FILE(input->path)));
+	return oldest_version == 1 ? supply_density(addresses, MP_FILE(input->path), log) : NULL;
 }

@@ -26,8 +26,21 @@ static struct mp_block fold_blocks(const struct mp_block *older, const struct mp
 	return folded;
 }
 
+// The shorter is added to the longer.
+static void fold_histograms(struct mp_address_site *older, const struct mp_address_site *newer, uint64_t *buckets)
+{
+	uint64_t old_size = older->block.value[MP_ACCESS_HISTOGRAM_SIZE],
+			 new_size = newer->block.value[MP_ACCESS_HISTOGRAM_SIZE];
+	size_t added = newer->first_bucket;
+	if (new_size > old_size)
+		MP_SWAP(added, older->first_bucket);
+	for (size_t i = 0; i < MP_MIN(old_size, new_size); i++)
+		buckets[older->first_bucket + i] = mp_saturating_add(buckets[older->first_bucket + i], buckets[added + i]);
+}
+
 // Where LLVM would let a counter wrap, the two stay apart.
-static bool try_fold(struct mp_address_site *older, const struct mp_address_site *newer, uint32_t version)
+static bool try_fold(struct mp_address_site *older, const struct mp_address_site *newer, uint32_t version,
+					 mp_u64_vec *buckets)
 {
 	if (older->stack != newer->stack)
 		return false;
@@ -35,6 +48,8 @@ static bool try_fold(struct mp_address_site *older, const struct mp_address_site
 	MP_EACH_METRIC(metric, MP_SCHEMA_FULL)
 		if (folded.value[metric] > mp_metric_limit(metric))
 			return false;
+	if (buckets->count)
+		fold_histograms(older, newer, buckets->items);
 	older->block = folded;
 	return true;
 }
@@ -52,7 +67,7 @@ struct mp_error *mp_raw_run_add_dump(struct mp_raw_run *run, struct mp_addresses
 		MP_TRY(mp_keys_add(&run->stack_ids, stack_ids->items[i], &id));
 		if (id == run->sites.count)
 			MP_TRY(MP_PUSH(&run->sites, 0));
-		else if (try_fold(&sites[run->sites.items[id]], site, run->version))
+		else if (try_fold(&sites[run->sites.items[id]], site, run->version, &addresses->buckets))
 			continue;
 		run->sites.items[id] = (uint32_t)kept;
 		if (site != &sites[kept])

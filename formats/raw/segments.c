@@ -65,6 +65,7 @@ struct mp_error *mp_raw_read_segments(struct mp_raw_segments *segments, struct m
 		struct mp_mapping mapping = {0};
 		struct mp_raw_segment segment;
 		MP_TRY(read_entry(dump, &segment.start, &mapping));
+		mapping.is_library = listed.list.count && mapping.build_id_size;
 		MP_TRY(mp_error_locate(mp_add_mapping(addresses, &mapping, &segment.mapping), mp_raw_place(dump)));
 		segment.size = mapping.size;
 		if (!listed.list.count && !mapping.is_file_range)
@@ -77,6 +78,22 @@ struct mp_error *mp_raw_read_segments(struct mp_raw_segments *segments, struct m
 	}
 	MP_SORT(&segments->list, by_address);
 	return check_apart(segments, dump);
+}
+
+// Libraries that are loaded later go between the lowest and the highest segment.
+uint64_t mp_raw_layout(const struct mp_raw_segments *segments)
+{
+	size_t count = MP_COUNT_LEADING(segment, &segments->list, segment->start <= INT64_MAX);
+	return count ? mp_hash_pair(segments->list.items[0].start, segments->list.items[count - 1].start) : 0;
+}
+
+// Without randomisation, as under a debugger, the loader and the vDSO lie just below the stack's own room.
+bool mp_raw_is_randomised(const struct mp_raw_segments *segments)
+{
+	enum { ROOM_AT_THE_TOP = 160 << 20 };
+	size_t count = MP_COUNT_LEADING(segment, &segments->list, segment->start <= INT64_MAX);
+	uint64_t highest = count ? segments->list.items[count - 1].start : 0;
+	return highest >> 32 && (UINT64_MAX >> __builtin_clzll(highest)) - highest > ROOM_AT_THE_TOP;
 }
 
 bool mp_raw_same_segments(const struct mp_raw_segments *a, const struct mp_raw_segments *b)

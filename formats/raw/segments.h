@@ -19,6 +19,10 @@ struct mp_raw_segments {
 /** Replaces `segments` by those of the dump, and adds their mappings to `addresses`. */
 MP_MUST_USE struct mp_error *mp_raw_read_segments(struct mp_raw_segments *segments, struct mp_addresses *addresses,
 												  struct mp_raw_dump *dump);
+/** A hash that is the same for all dumps of a process, and of those that it forked. */
+uint64_t mp_raw_layout(const struct mp_raw_segments *segments);
+/** Whether unrelated processes would have other layouts. */
+bool mp_raw_is_randomised(const struct mp_raw_segments *segments);
 bool mp_raw_same_segments(const struct mp_raw_segments *a, const struct mp_raw_segments *b);
 /** NULL if no segment holds the address. */
 const struct mp_raw_segment *mp_raw_find_segment(const struct mp_raw_segments *segments, uint64_t address);

@@ -148,6 +148,15 @@ static inline void put_stack(const struct writer *writer, struct mp_buffer *out,
 	}
 }
 
+// A comment, since no reader has a key for them.
+static void put_buckets(struct mp_buffer *out, const struct mp_heap *heap, mp_block_id block)
+{
+	for (uint64_t i = 0; i < mp_heap_metric(heap, block, MP_ACCESS_HISTOGRAM_SIZE); i++) {
+		mp_put_text(out, i ? " " : " # ");
+		mp_put_decimal(out, heap->buckets.items[heap->first_buckets.items[block] + i]);
+	}
+}
+
 static void put_alloc_site(const struct writer *writer, struct mp_buffer *out, const struct mp_alloc_site *site)
 {
 	const struct mp_heap *heap = &writer->profile->heap;
@@ -156,6 +165,8 @@ static void put_alloc_site(const struct writer *writer, struct mp_buffer *out, c
 	MP_EACH_METRIC(metric, heap->schema) {
 		mp_put_str(out, mp_buffer_str(&writer->metric_keys[metric]));
 		mp_put_decimal(out, mp_heap_metric(heap, site->block, metric));
+		if (metric == MP_ACCESS_HISTOGRAM && heap->buckets.count)
+			put_buckets(out, heap, site->block);
 		mp_put_char(out, '\n');
 	}
 }
@@ -304,6 +315,12 @@ struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *p
 	if (profile->pgo.container_version)
 		MP_TRY(mp_warn(log, MP_RULE_COUNTERS_LEFT_OUT, MP_FILE(profile->origin.path),
 					   "YAML cannot hold the PGO counters, so they are left out; indexed output keeps them"));
+	if (profile->has_unknown_annex)
+		MP_TRY(mp_warn(log, MP_RULE_NEWER_ANNEX, MP_NOWHERE, "YAML cannot hold what a newer mpconv put in the annex"));
+	if (profile->account.runs > 1 || profile->account.entries.list.count)
+		MP_TRY(mp_note(
+			log, MP_RULE_ACCOUNT_LEFT_OUT, MP_FILE(profile->origin.path),
+			"YAML cannot hold the number of runs or the account of what was left out; indexed output keeps them"));
 	if (uses_names && heap->records.count && !profile->names.functions.count)
 		MP_TRY(mp_note(log, MP_RULE_NO_NAMES, MP_FILE(profile->origin.path),
 					   "no names are known, so functions appear as GUIDs; give the program with --binary"));

@@ -54,6 +54,8 @@ static struct mp_error *compare(const struct mp_profile *before, const struct mp
 	MP_AUTO(mp_diff) diff = {0};
 	MP_TRY(add_run(&earlier, before));
 	MP_TRY(add_run(&later, after));
+	MP_AUTO(mp_log) log = {0};
+	MP_TRY(mp_agree_on_runs(&earlier, &later, &log));
 	MP_TRY(mp_diff_runs(&diff, &earlier, &later, &own));
 	MP_EACH(change, &diff.changes) {
 		struct mpconv_change told = public_change(&diff, change);

@@ -13,10 +13,16 @@ static const struct mp_option_group indexed_output = MP_OUTPUT_OPTIONS(MP_ONLY(M
 static const struct mp_option_group yaml_output = MP_OUTPUT_OPTIONS(MP_ONLY(MP_FORMAT_YAML), "yaml");
 static const struct mp_option_group html_output = MP_OUTPUT_OPTIONS(MP_ONLY(MP_FORMAT_HTML), "html");
 
-static const struct mp_option_use to_indexed_options[] = {
-	MP_USE(indexed_output, write), MP_USE(mp_indexed_options, write), MP_JOB_INPUT_OPTIONS, {0}};
-static const struct mp_option_use to_yaml_options[] = {
-	MP_USE(yaml_output, write), MP_USE(mp_yaml_options, write), MP_JOB_INPUT_OPTIONS, {0}};
+static const struct mp_option_use to_indexed_options[] = {MP_USE(indexed_output, write),
+														  MP_USE(mp_indexed_options, write),
+														  MP_JOB_INPUT_OPTIONS,
+														  MP_USE(mp_raw_options, read),
+														  {0}};
+static const struct mp_option_use to_yaml_options[] = {MP_USE(yaml_output, write),
+													   MP_USE(mp_yaml_options, write),
+													   MP_JOB_INPUT_OPTIONS,
+													   MP_USE(mp_raw_options, read),
+													   {0}};
 
 const struct mp_command mp_convert_command = {
 	.name = "convert",
@@ -65,8 +71,8 @@ const struct mp_command mp_raw2idx_command = {
 	.summary = "Turn a raw heap profile into the indexed file that clang reads",
 	.usage = "INPUT... --binary PATH -o OUTPUT [OPTION]...",
 	.description = "Symbolizes what a program built with -fmemory-profile wrote, with the runtime of any LLVM release "
-				   "since 14. Name its shared libraries too, and stacks run through them. The share of the bytes that "
-				   "had no frame is always reported. Several runs are added up.",
+				   "since 14. Name its shared libraries too, and stacks run through them. Bytes that have "
+				   "no frame are reported, and the file keeps an account of them. Several runs are added up.",
 	.examples = "mpconv raw2idx memprof.profraw.1234 --binary app -o app.profdata\n"
 				"mpconv raw2idx memprof.profraw.1234 --binary app --binary lib/ --for clang-22 -o app.profdata",
 	.options = to_indexed_options,

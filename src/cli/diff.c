@@ -126,7 +126,9 @@ static struct mp_error *gather_side(struct side *side, struct mp_session *sessio
 	read.binaries = own->binaries;
 	side->options = (struct mp_sum_options){.goal = settings->is_exact ? MP_AS_PROFILE : MP_AS_RUNS,
 											settings->job.thresholds.given};
-	return mp_prepare_loading(session, &read, &side->binaries, &side->options.load);
+	MP_TRY(mp_prepare_loading(session, &read, &side->binaries, &side->options.load));
+	side->options.load.keeps_as_stored = settings->is_exact && side->inputs.files.count == 1;
+	return NULL;
 }
 
 static struct mp_error *load_side(struct side *side, enum mp_side which, struct mp_log *log)
@@ -142,10 +144,10 @@ static struct mp_error *load_side(struct side *side, enum mp_side which, struct 
 }
 
 static struct mp_error *compare(struct mp_session *session, const struct settings *settings, unsigned conditions,
-								const struct side *before, const struct side *after, enum mp_format format,
-								struct mp_buffer *out)
+								struct side *before, struct side *after, enum mp_format format, struct mp_buffer *out)
 {
 	MP_AUTO(mp_diff) diff = {0};
+	MP_TRY(mp_agree_on_runs(&before->sum.runs, &after->sum.runs, &session->log));
 	MP_TRY(mp_diff_runs(&diff, &before->sum.runs, &after->sum.runs, &settings->diff));
 	if (conditions == 1U << ON_TOTAL && diff.options.normalizes)
 		return mp_refuse("--fail-on total could never fail, since totals are not compared with --normalize "

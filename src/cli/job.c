@@ -13,6 +13,9 @@ struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
 	MP_TRY(mp_prepare_loading(session, &job->read, &session->binaries, &job->sum.load));
 	job->sum.goal = mp_destination_wants_view(&session->destination) ? MP_AS_VIEW : MP_AS_PROFILE;
 	job->sum.takes_unsymbolized = mp_set_has(session->destination.formats, MP_FORMAT_UNSYMBOLIZED);
+	job->sum.load.keeps_as_stored = session->inputs.files.count == 1 && session->inputs.files.items[0].weight == 1 &&
+									!job->sum.merges_one && mp_set_has(session->destination.formats, MP_FORMAT_YAML) &&
+									!mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
 	job->sum.thresholds = job->write.save.thresholds = job->thresholds.given;
 	return NULL;
 }
@@ -46,19 +49,26 @@ static struct mp_error *put_sum(struct mp_buffer *out, const struct mp_sum *sum,
 		return mp_unsymbolized_write(&total->counters, 0, out);
 	if (job->sum.goal == MP_AS_VIEW)
 		return mp_save_view(out, &total->view, format, &job->write.save, log);
-	bool expects_names = job->write.save.uses_names || job->read.binaries.count;
-	if (expects_names && total->profile.heap.records.count && !total->profile.names.functions.count)
-		MP_TRY(mp_warn(log, MP_RULE_NO_NAMES, MP_FILE(total->profile.origin.path),
-					   "no function's name is known, so all stay GUIDs; give --binary the program that was profiled"));
 	return mp_save_profile(out, &total->profile, format, &job->write.save, log);
 }
 
-// A writer warns of all that it leaves out, but for the names, which YAML never has in full.
+static struct mp_error *warn_of_no_names(const struct mp_job *job, const struct mp_profile *profile, struct mp_log *log)
+{
+	bool expects_names = job->write.save.uses_names || job->read.binaries.count;
+	if (job->sum.goal != MP_AS_PROFILE || !expects_names || !profile->heap.records.count ||
+		profile->names.functions.count)
+		return NULL;
+	return mp_warn(log, MP_RULE_NO_NAMES, MP_FILE(profile->origin.path),
+				   "no function's name is known, so all stay GUIDs; give --binary the program that was profiled");
+}
+
+// A writer warns of all that it leaves out, but for the annex, which YAML never has.
 static struct mp_error *refuse_loss_in_place(const struct mp_session *session, const struct mp_profile *profile,
 											 enum mp_format format, size_t findings_before)
 {
 	enum mp_format old = session->destination.old_format;
-	bool loses = old == MP_FORMAT_INDEXED && profile->names.functions.count;
+	bool loses = old == MP_FORMAT_INDEXED &&
+				 (profile->names.functions.count || profile->account.runs > 1 || profile->account.entries.list.count);
 	for (size_t i = findings_before; i < session->log.findings.count; i++)
 		loses |= session->log.findings.items[i].severity > MP_NOTE;
 	if (!old || old == format || !loses)
@@ -83,6 +93,7 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	enum mp_format format;
 	MP_TRY(mp_merge_inputs(&sum, &session->inputs, &job->sum, &session->log));
 	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
+	MP_TRY(warn_of_no_names(job, &sum.total.profile, &session->log));
 	size_t findings = session->log.findings.count;
 	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));
 	MP_TRY(refuse_loss_in_place(session, &sum.total.profile, format, findings));

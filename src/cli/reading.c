@@ -27,6 +27,15 @@ const struct mp_option_group mp_read_options = {
 	},
 };
 
+const struct mp_option_group mp_raw_options = {
+	"Raw profiles",
+	(const struct mp_option[]){
+		{"like-llvm", MP_OPTION_FLAG, FIELD(is_like_llvm), NULL,
+		 "Give frames to stray words of a stack, as llvm-profdata does, to compare the two."},
+		{0},
+	},
+};
+
 const struct mp_option_group mp_recording_options = {
 	"The samples of perf recordings",
 	(const struct mp_option[]){

@@ -23,6 +23,8 @@ struct mp_read_settings {
 /** --input-files and --weighted-input. */
 extern const struct mp_option_group mp_list_options;
 extern const struct mp_option_group mp_read_options;
+/** --like-llvm. */
+extern const struct mp_option_group mp_raw_options;
 /** --event and --pid; and --no-find-binaries. */
 extern const struct mp_option_group mp_recording_options, mp_finding_options;
 

@@ -28,7 +28,7 @@ const struct mp_option_group mp_indexed_options = {
 		 "Write this version of the MemProf section.", version_word},
 		{"memprof-full-schema", MP_OPTION_FLAG, FIELD(save.indexed.has_full_schema), NULL, "Write all 27 fields."},
 		{"plain", MP_OPTION_FLAG, FIELD(save.indexed.is_plain), NULL,
-		 "Leave out the annex, which holds names, build ids and a checksum and which LLVM ignores."},
+		 "Leave out the annex, which holds names, build ids, the account and a checksum, and which LLVM ignores."},
 		{0},
 	},
 	&(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_INDEXED)},

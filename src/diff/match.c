@@ -10,7 +10,7 @@ struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id 
 {
 	// The last amount counts events: allocations, or the samples themselves.
 	size_t events = runs->view.kind->amount_count - 1;
-	double count = (double)runs->list.count;
+	double count = (double)runs->count;
 	return (struct mp_diff_tally){.weight = (double)mp_context_value(&runs->view, context, MP_WEIGHT) / count,
 								  .events = (double)mp_context_value(&runs->view, context, events) / count,
 								  .cold = (double)runs->cold_weights.items[context] / count};

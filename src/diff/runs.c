@@ -4,7 +4,9 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 {
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
 	bool is_first = !runs->list.count;
-	MP_TRY(MP_PUSH(&runs->list, (struct mp_run){.total = view->totals[MP_WEIGHT]}));
+	MP_TRY(MP_PUSH(&runs->list, (struct mp_run){.total = view->totals[MP_WEIGHT], mp_view_runs(view)}));
+	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
+	runs->has_uncounted |= !view->account.runs;
 	if (is_first) {
 		MP_SWAP(runs->view, *view);
 		view = &runs->view;
@@ -22,6 +24,26 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 			runs->cold_weights.items[context] = mp_saturating_add(runs->cold_weights.items[context], weight);
 	}
 	return NULL;
+}
+
+static void count_inputs(struct mp_runs *runs)
+{
+	runs->count = runs->list.count;
+	MP_EACH(run, &runs->list)
+		run->count = 1;
+}
+
+struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log)
+{
+	bool has_merged = before->count > before->list.count || after->count > after->list.count;
+	if (!has_merged || !(before->has_uncounted || after->has_uncounted))
+		return NULL;
+	count_inputs(before);
+	count_inputs(after);
+	return mp_warn(
+		log, MP_RULE_UNCOUNTED_RUNS, MP_NOWHERE,
+		"an input was merged from several runs, and another does not say of how many, so whole files are "
+		"compared; merge that one anew from its raw profiles, or convert it to an indexed file if it is one run");
 }
 
 void mp_runs_deinit(struct mp_runs *runs)

@@ -47,7 +47,8 @@ static struct mp_error *measure_spread(struct mp_judge *judge)
 	MP_EACH_SIDE(side) {
 		const struct mp_matched_side *own = &diff->matching.sides[side];
 		MP_EACH(run, &own->runs->list) {
-			double factor = diff->options.normalizes && run->total ? diff->totals[side].weight / (double)run->total : 1;
+			double factor = diff->options.normalizes && run->total ? diff->totals[side].weight / (double)run->total
+																   : 1 / (double)run->count;
 			for (size_t context = 0; context < run->weights.count; context++)
 				judge->run_weights[own->pair_of[context] * judge->run_count + column] +=
 					(double)run->weights.items[context] * factor;

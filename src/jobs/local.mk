@@ -1,6 +1,7 @@
 libmpcore_a_SOURCES += \
 	%D%/collect.c %D%/collect.h \
 	%D%/destination.c %D%/destination.h \
+	%D%/families.c %D%/families.h \
 	%D%/inputs.c %D%/inputs.h \
 	%D%/merge.c %D%/merge.h \
 	%D%/save.c %D%/save.h \

@@ -42,7 +42,7 @@ struct mp_error *mp_may_be_profile(const char *path, bool *is_profile)
 static struct mp_error *read_raw(struct mp_payload *payload, struct mp_input *input,
 								 const struct mp_load_options *options, struct mp_log *log)
 {
-	MP_TRY(mp_raw_read(&payload->addresses, input, log));
+	MP_TRY(mp_raw_read(&payload->addresses, input, options, log));
 	payload->profile.origin.version = payload->addresses.version;
 	// An audit does without binaries. The wrong one has to show now, while the input can still be named and skipped.
 	return log->audit && !mp_has_binaries(options)
@@ -106,13 +106,8 @@ struct mp_error *mp_payload_symbolize(struct mp_payload *payload, const struct m
 		return NULL;
 	MP_AUTO(mp_addresses) addresses = {0};
 	MP_SWAP(addresses, payload->addresses);
-	MP_TRY(mp_error_locate(mp_symbolize_heap(&payload->profile, &addresses, options->binaries, options->threads, log),
-						   MP_FILE(payload->path)));
-	if (addresses.sites.count && !payload->profile.heap.records.count)
-		return mp_fail_as(MP_MISMATCH, MP_FILE(payload->path),
-						  "no allocation has a frame in the binaries given; compile the code that "
-						  "allocates with -gmlt -fdebug-info-for-profiling, and name it with --binary");
-	return NULL;
+	return mp_error_locate(mp_symbolize_heap(&payload->profile, &addresses, options->binaries, options->threads, log),
+						   MP_FILE(payload->path));
 }
 
 struct mp_kind mp_kind_of_payload(const struct mp_payload *payload)

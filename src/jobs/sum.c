@@ -1,5 +1,6 @@
 #include "jobs/sum.h"
 
+#include "model/heap/advice.h"
 #include "model/sample/sum.h"
 #include "model/view/profile_view.h"
 #include "symbolize/heap.h"
@@ -70,8 +71,12 @@ static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, con
 								struct mp_log *log)
 {
 	bool stays_apart = sum->is_of_one || options->goal == MP_AS_RUNS;
+	MP_TRY(mp_families_add(&sum->families, &part->addresses, part->path));
 	if (stays_apart)
 		MP_TRY(mp_payload_symbolize(part, &options->load, log));
+	// A report classes a file as clang would as it stands.
+	if (!options->load.keeps_as_stored && (options->goal == MP_AS_PROFILE || !stays_apart))
+		MP_TRY(mp_supply_density(&part->profile.heap, MP_FILE(part->path), log));
 	if (mp_has_binaries(&options->load))
 		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
 	if (options->goal == MP_AS_PROFILE || part->view.kind || !(stays_apart || part->profile.kind == MP_SAMPLE_PROFILE))
@@ -112,6 +117,7 @@ struct mp_error *mp_sum_join(struct mp_sum *sum, struct mp_sum *other)
 	MP_TRY(mp_agree_on_kind(&sum->common, other->common.kind, other->common.path));
 	sum->formats |= other->formats;
 	sum->count += other->count;
+	MP_TRY(MP_APPEND(&sum->families, other->families.items, other->families.count));
 	MP_EACH(guid, &other->unnamed.list)
 		MP_TRY(mp_keys_add(&sum->unnamed, *guid, NULL));
 	if (sum->common.kind.content == MP_HOLDS_COUNTERS)
@@ -156,6 +162,24 @@ static struct mp_error *finish_heap(struct mp_sum *sum, const struct mp_sum_opti
 	return options->pgo_counters ? take_pgo_counters(&total->profile, options->pgo_counters, log) : NULL;
 }
 
+static struct mp_error *advise(struct mp_sum *sum, const struct mp_sum_options *options, struct mp_log *log)
+{
+	struct mp_view *view = options->goal == MP_AS_RUNS ? &sum->runs.view : &sum->total.view;
+	struct mp_account *account = view->kind ? &view->account : &sum->total.profile.account;
+	struct mp_place place = MP_FILE(sum->count == 1 || options->goal == MP_AS_RUNS ? sum->common.path : NULL);
+	uint64_t kept = view->totals[MP_WEIGHT];
+	MP_TRY(mp_warn_of_families(&sum->families, log));
+	if (!account->entries.list.count)
+		return NULL;
+	if (!view->kind)
+		MP_TRY(mp_count_heap_bytes(&sum->total.profile, &kept));
+	MP_TRY(mp_rank_tallies(&account->entries));
+	// The reader of raw files has named each that has several dumps.
+	if (!(sum->formats & MP_ONLY(MP_FORMAT_RAW)))
+		MP_TRY(mp_advise_on_dumps(account, place, log));
+	return mp_advise_on_bytes(account, kept, place, log);
+}
+
 struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *options, struct mp_log *log)
 {
 	struct mp_payload *total = &sum->total;
@@ -170,11 +194,13 @@ struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *
 		mp_binaries_forget_addresses(options->load.binaries);
 	if (content == MP_HOLDS_HEAP && !sum->is_of_one && options->goal != MP_AS_RUNS)
 		MP_TRY(finish_heap(sum, options, log));
+	if (content == MP_HOLDS_HEAP)
+		MP_TRY(advise(sum, options, log));
 	if (options->goal == MP_AS_PROFILE)
 		return mp_name_functions(&total->profile.names, &sum->unnamed, options->load.binaries, log);
 
 	struct mp_view *view = options->goal == MP_AS_RUNS ? &sum->runs.view : &total->view;
-	mp_recording_facts_rank(&total->recording);
+	MP_TRY(mp_recording_facts_rank(&total->recording));
 	MP_TRY(mp_name_functions(&view->names, &sum->unnamed, options->load.binaries, log));
 	return mp_view_finish(view);
 }
@@ -184,6 +210,7 @@ void mp_sum_deinit(struct mp_sum *sum)
 	mp_payload_deinit(&sum->total);
 	mp_runs_deinit(&sum->runs);
 	mp_heap_merger_deinit(&sum->merger);
+	MP_VEC_FREE(&sum->families);
 	mp_keys_deinit(&sum->unnamed);
 	*sum = (struct mp_sum){0};
 }

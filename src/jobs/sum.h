@@ -5,6 +5,7 @@
 #define MP_JOBS_SUM_H
 
 #include "diff/runs.h"
+#include "jobs/families.h"
 #include "jobs/source.h"
 #include "model/heap/merge.h"
 
@@ -35,6 +36,7 @@ struct mp_sum {
 	bool is_of_one; // set this first if there is one input, of weight 1: it is then kept as it is
 
 	struct mp_heap_merger merger;
+	mp_families families;
 	struct mp_keys unnamed; // the functions to look for in the binaries
 };
 

@@ -1,6 +1,9 @@
 libmpcore_a_SOURCES += \
+	%D%/account.c %D%/account.h \
 	%D%/heap/addresses.c %D%/heap/addresses.h \
+	%D%/heap/advice.c %D%/heap/advice.h \
 	%D%/heap/canonical.c %D%/heap/canonical.h \
+	%D%/heap/copies.c %D%/heap/copies.h \
 	%D%/heap/data_access.c %D%/heap/data_access.h \
 	%D%/heap/data_access_merge.c %D%/heap/data_access_merge.h \
 	%D%/heap/heat.c %D%/heap/heat.h \
@@ -23,10 +26,10 @@ libmpcore_a_SOURCES += \
 	%D%/sample/summary.c %D%/sample/summary.h \
 	%D%/sample/table.c %D%/sample/table.h \
 	%D%/stacks.c %D%/stacks.h \
+	%D%/tallies.c %D%/tallies.h \
 	%D%/view/heap_view.c \
 	%D%/view/labels.c %D%/view/labels.h \
 	%D%/view/profile_view.c %D%/view/profile_view.h \
 	%D%/view/ranking.c %D%/view/ranking.h \
 	%D%/view/sample_view.c \
-	%D%/view/tallies.c %D%/view/tallies.h \
 	%D%/view/view.c %D%/view/view.h

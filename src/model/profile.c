@@ -60,6 +60,7 @@ void mp_profile_deinit(struct mp_profile *profile)
 	mp_samples_deinit(&profile->samples);
 	mp_data_access_deinit(&profile->data_access);
 	mp_pgo_deinit(&profile->pgo);
+	mp_account_deinit(&profile->account);
 	free(profile->origin.path);
 	profile->origin = (struct mp_origin){0};
 }

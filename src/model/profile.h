@@ -2,6 +2,7 @@
 #ifndef MP_MODEL_PROFILE_H
 #define MP_MODEL_PROFILE_H
 
+#include "model/account.h"
 #include "model/heap/data_access.h"
 #include "model/heap/heat.h"
 #include "model/kind.h"
@@ -39,8 +40,16 @@ struct mp_profile {
 	struct mp_samples samples;
 	struct mp_data_access data_access;
 	struct mp_pgo pgo;
+	struct mp_account account;
+	bool has_unknown_annex; // or an unknown part of one, which was not read and so cannot be written
 	struct mp_origin origin;
 };
+
+/** A heap profile that does not say counts as one run, unless it is empty. */
+static inline uint64_t mp_profile_runs(const struct mp_profile *profile)
+{
+	return profile->account.runs ? profile->account.runs : profile->heap.records.count > 0;
+}
 
 struct mp_kind mp_kind_of_profile(const struct mp_profile *profile);
 /** Adds the GUID of each function that the profile mentions; with `only_unplaced`, of those with no known module. */

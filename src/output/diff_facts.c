@@ -129,14 +129,18 @@ void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum
 	size_t contexts = mp_context_count(&runs->view);
 	for (size_t value = first_amount; value < kind->amount_count; value++) {
 		const struct mp_value_type *type = &kind->values[value];
-		mp_put_text(out, mp_amount(type->unit, runs->view.totals[value] / runs->list.count).text);
+		mp_put_text(out, mp_amount(type->unit, runs->view.totals[value] / runs->count).text);
 		if (type->unit == MP_UNIT_COUNT)
 			mp_printf(out, " %s", type->name);
 		mp_put_text(out, ", ");
 	}
 	mp_printf(out, "%s context%s", mp_amount(MP_UNIT_COUNT, contexts).text, mp_plural(contexts));
-	if (runs->list.count > 1)
-		mp_printf(out, " (mean of %zu runs)", runs->list.count);
+	if (runs->count > 1)
+		mp_printf(out, " (mean of %s runs)", mp_amount(MP_UNIT_COUNT, runs->count).text);
+	uint64_t lost = mp_left_out(&runs->view.account);
+	if (lost)
+		mp_printf(out, "; %s (%s) left out", mp_amount(kind->values[MP_WEIGHT].unit, lost / runs->count).text,
+				  mp_share(lost, mp_saturating_add(lost, mp_view_amount(&runs->view))).text);
 }
 
 void mp_put_match_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side)

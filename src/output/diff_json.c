@@ -23,10 +23,11 @@ static void put_side(struct mp_json *json, const struct mp_diff *diff, enum mp_s
 	const struct mp_view_kind *kind = runs->view.kind;
 	mp_json_begin_object(json, side_names[side]);
 	mp_json_text(json, "path", name);
-	mp_json_u64(json, "runs", runs->list.count);
+	mp_json_u64(json, "runs", runs->count);
 	mp_json_u64(json, "contexts", mp_context_count(&runs->view));
 	for (size_t value = 0; value < kind->amount_count; value++)
-		mp_json_u64(json, kind->values[value].name, runs->view.totals[value] / runs->list.count);
+		mp_json_u64(json, kind->values[value].name, runs->view.totals[value] / runs->count);
+	mp_json_account(json, &runs->view.account, kind->values[MP_WEIGHT].unit, runs->count);
 	mp_json_begin_object(json, "matched");
 	for (enum mp_match_level level = MP_MATCH_EXACT; level < MP_MATCH_LEVELS; level++) {
 		mp_json_begin_object(json, mp_match_level_name(level));

@@ -104,6 +104,9 @@ static void json_totals(struct mp_json *json, const struct mp_show *show)
 			json_subtotal(json, mp_heat_name(heat), view, show->classes[heat]);
 		mp_json_end_object(json);
 	}
+	if (view->kind->has_classes)
+		mp_json_u64(json, "runs", mp_view_runs(view));
+	mp_json_account(json, &view->account, view->kind->values[MP_WEIGHT].unit, 1);
 	if (show->is_filtered)
 		json_subtotal(json, "selected", view, show->selected);
 }

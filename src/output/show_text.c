@@ -125,6 +125,28 @@ static void add_totals(struct mp_table *table, const struct mp_show *show)
 		add_subtotal(table, "Selected", view, show->selected);
 }
 
+static void add_entries(struct mp_table *table, const char *label, const struct mp_view *view, bool are_left_out)
+{
+	size_t count = 0;
+	MP_EACH(entry, &view->account.entries.list)
+		if (mp_is_left_out(entry) == are_left_out && count++ < LISTED)
+			mp_put_entry(start_fact(table, count == 1 ? label : ""), entry, view->kind->values[MP_WEIGHT].unit);
+	if (count > LISTED)
+		mp_printf(start_fact(table, ""), "and %zu more", count - LISTED);
+}
+
+static void add_account(struct mp_table *table, const struct mp_view *view)
+{
+	if (view->account.runs > 1)
+		mp_printf(start_fact(table, "Runs"), "%s, added up", mp_amount(MP_UNIT_COUNT, view->account.runs).text);
+	add_entries(table, "Including", view, false);
+	if (!mp_left_out(&view->account))
+		return;
+	mp_put_left_out(start_fact(table, "Left out"), &view->account, view->kind->values[MP_WEIGHT].unit,
+					mp_view_amount(view));
+	add_entries(table, "", view, true);
+}
+
 struct mp_error *mp_put_show_text(struct mp_buffer *out, const struct mp_show *show)
 {
 	if (show->filter.id && show->contexts.count == 1)
@@ -143,6 +165,7 @@ struct mp_error *mp_put_show_text(struct mp_buffer *out, const struct mp_show *s
 		add_modules(&table, &show->view->names);
 	}
 	add_totals(&table, show);
+	add_account(&table, show->view);
 	MP_TRY(mp_put_table(out, &table));
 	return mp_put_rankings(out, show);
 }

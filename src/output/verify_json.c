@@ -97,6 +97,10 @@ static struct mp_error *add_as_json(struct mp_reporter *reporter, const char *pa
 	MP_EACH(finding, &verdict->log.findings)
 		json_finding(json, finding);
 	mp_json_end_array(json);
+	if (verdict->has_account) {
+		mp_json_u64(json, "runs", MP_MAX(verdict->account.runs, 1));
+		mp_json_account(json, &verdict->account, MP_UNIT_BYTES, 1);
+	}
 	if (verdict->has_freshness)
 		MP_TRY(json_freshness(json, &verdict->view, &verdict->freshness));
 	mp_json_end_object(json);

@@ -1,10 +1,6 @@
 #include "symbolize/heap.h"
 
-#include "base/units.h"
-#include "symbolize/spot_frames.h"
-
-// Below this share of the bytes, those with no frame get a note and not a warning.
-#define NOTABLE_PERCENT 1.0
+#include "symbolize/losses.h"
 
 // How much of a spot's inline chain has been noted as a call site.
 enum noted { NOTED_NONE, NOTED_CALLERS, NOTED_ALL };
@@ -44,7 +40,7 @@ static bool has_frames(const struct builder *builder, const struct mp_address_si
 {
 	struct mp_stack spots = spots_of(builder, site);
 	for (size_t i = 0; i < spots.depth; i++)
-		if (builder->found.chains.items[spots.frames[i]] != MP_NO_ID)
+		if (chain_of(builder, spots.frames[i]).depth)
 			return true;
 	return false;
 }
@@ -106,6 +102,8 @@ static struct mp_error *add_alloc_site(struct builder *builder, const struct mp_
 		return NULL;
 	MP_TRY(mp_add_stack(&profile->stacks, builder->frames.items, builder->frames.count, &added.stack));
 	MP_TRY(mp_heap_add_block(&profile->heap, &site->block, &added.block));
+	if (builder->addresses->buckets.count)
+		MP_TRY(MP_PUSH(&profile->heap.first_buckets, site->first_bucket));
 	for (size_t i = 0; i < innermost; i++) {
 		struct mp_heap_record *record;
 		MP_TRY(
@@ -126,60 +124,16 @@ static struct mp_error *add_call_sites(struct builder *builder)
 	return NULL;
 }
 
-// A stack's first address is in the profiler's runtime, which is of no use. The next module is the one that allocated.
-static void blame_module(const struct builder *builder, const struct mp_address_site *site, uint64_t *bytes_by_mapping)
+// An audit reads past blocks that it cannot place, and has said so. A sum at the limit has stopped there.
+static struct mp_error *check_balance(const struct mp_profile *profile, const struct mp_addresses *addresses,
+									  const struct mp_log *log)
 {
-	struct mp_stack spots = spots_of(builder, site);
-	for (size_t i = 1; i < spots.depth; i++) {
-		uint32_t mapping = mp_spot_mapping(builder->addresses->spots.list.items[spots.frames[i]]);
-		if (!builder->found.matches.items[mapping].binary) {
-			bytes_by_mapping[mapping] = mp_saturating_add(bytes_by_mapping[mapping], site->block.value[MP_TOTAL_SIZE]);
-			return;
-		}
-	}
-}
-
-static struct mp_error *put_remedy(struct mp_buffer *out, const struct mp_addresses *addresses,
-								   const uint64_t *bytes_by_mapping)
-{
-	MP_AUTO_FREE mp_wanted_modules wanted = {0};
-	for (size_t i = 0; i < addresses->mappings.count; i++)
-		if (bytes_by_mapping[i])
-			MP_TRY(MP_PUSH(&wanted, (struct mp_wanted_module){&addresses->mappings.items[i], bytes_by_mapping[i]}));
-	if (wanted.count) {
-		mp_put_text(out, "to keep them, give --binary the modules ");
-		mp_put_wanted_modules(out, &wanted);
-	} else {
-		mp_put_text(out, "their code has no debug information, so compile it with -gmlt -fdebug-info-for-profiling");
-	}
-	return mp_buffer_error(out);
-}
-
-static struct mp_error *report_dropped(const struct builder *builder, struct mp_log *log)
-{
-	const struct mp_addresses *addresses = builder->addresses;
-	struct mp_place place = MP_FILE(builder->profile->origin.path);
-	MP_AUTO_FREE uint64_t *bytes_by_mapping = NULL;
-	MP_TRY(MP_ALLOCATE(&bytes_by_mapping, addresses->mappings.count));
-	uint64_t all = 0, dropped = 0;
-	MP_EACH(site, &addresses->sites) {
-		all = mp_saturating_add(all, site->block.value[MP_TOTAL_SIZE]);
-		if (has_frames(builder, site))
-			continue;
-		dropped = mp_saturating_add(dropped, site->block.value[MP_TOTAL_SIZE]);
-		blame_module(builder, site, bytes_by_mapping);
-	}
-	if (!dropped)
-		return mp_note(log, MP_RULE_BYTES_WITHOUT_FRAMES, place, "0%% of the allocated bytes (%s) had no frame",
-					   mp_amount(MP_UNIT_BYTES, all).text);
-
-	MP_AUTO(mp_buffer) remedy = {0};
-	MP_TRY(put_remedy(&remedy, addresses, bytes_by_mapping));
-	enum mp_severity severity = mp_percent(dropped, all) < NOTABLE_PERCENT ? MP_NOTE : MP_WARNING;
-	return mp_report(log, severity, MP_RULE_BYTES_WITHOUT_FRAMES, place,
-					 "%s of the allocated bytes (%s of %s) had no frame and are left out; %s",
-					 mp_share(dropped, all).text, mp_amount(MP_UNIT_BYTES, dropped).text,
-					 mp_amount(MP_UNIT_BYTES, all).text, mp_buffer_text(&remedy));
+	uint64_t bytes = mp_left_out(&profile->account);
+	MP_EACH(size, &profile->heap.columns[MP_TOTAL_SIZE])
+		MP_TRY(mp_add_exactly(&bytes, *size, 1));
+	if (bytes == UINT64_MAX)
+		return mp_add_exactly(&bytes, 1, 1);
+	return log->audit ? NULL : mp_check_balance(addresses->bytes_read, bytes, "symbolizing");
 }
 
 struct mp_error *mp_symbolize_heap(struct mp_profile *profile, const struct mp_addresses *addresses,
@@ -192,5 +146,7 @@ struct mp_error *mp_symbolize_heap(struct mp_profile *profile, const struct mp_a
 	MP_EACH(site, &addresses->sites)
 		MP_TRY(add_alloc_site(&builder, site));
 	MP_TRY(add_call_sites(&builder));
-	return report_dropped(&builder, log);
+	MP_TRY(MP_APPEND(&profile->heap.buckets, addresses->buckets.items, addresses->buckets.count));
+	MP_TRY(mp_account_for_sites(profile, addresses, &builder.found));
+	return check_balance(profile, addresses, log);
 }

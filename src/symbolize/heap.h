@@ -6,8 +6,8 @@
 #include "model/heap/addresses.h"
 #include "model/profile.h"
 
-/** `profile` has no records yet. A site with no frame is dropped, and `log` is told the share of such bytes, at the
- * profile's origin. An error about the choice of binaries has no place. `threads` is as for mp_thread_count. */
+/** `profile` has no records yet. A site with no frame goes into its account, and that none has any is an error. An
+ * error about the choice of binaries has no place. `threads` is as for mp_thread_count. */
 MP_MUST_USE struct mp_error *mp_symbolize_heap(struct mp_profile *profile, const struct mp_addresses *addresses,
 											   struct mp_binaries *binaries, uint64_t threads, struct mp_log *log);
 

@@ -1,5 +1,6 @@
 libmpcore_a_SOURCES += \
 	%D%/heap.c %D%/heap.h \
+	%D%/losses.c %D%/losses.h \
 	%D%/modules.c %D%/modules.h \
 	%D%/naming.c %D%/naming.h \
 	%D%/recording.c %D%/recording.h \

@@ -1,10 +1,8 @@
 #include "symbolize/modules.h"
 
-#include "base/units.h"
-
 #include <inttypes.h>
 
-enum { PAGE_BYTES = 4096, MOST_LISTED = 8, MOST_LIBRARIES = 16 };
+enum { PAGE_BYTES = 4096, MOST_LIBRARIES = 16 };
 
 static uint64_t round_down(uint64_t value)
 {
@@ -15,7 +13,7 @@ static uint64_t round_down(uint64_t value)
 static bool has_shape(const struct mp_binary *binary, const struct mp_segment *segment,
 					  const struct mp_mapping *mapping)
 {
-	if (!segment->is_code)
+	if (!segment->is_code || !mapping->size)
 		return false;
 	if (!mapping->is_file_range)
 		return !binary->build_id.size && segment->address == mapping->start && segment->memory_size == mapping->size;
@@ -45,15 +43,6 @@ static struct mp_error *match_by_shape(const struct mp_mapping *mapping, const s
 	return NULL;
 }
 
-static int by_falling_bytes(const void *left, const void *right)
-{
-	const struct mp_wanted_module *a = left, *b = right;
-	if (a->bytes != b->bytes)
-		return MP_ORDER(b->bytes, a->bytes);
-	int order = mp_str_compare(mp_mapping_build_id(a->mapping), mp_mapping_build_id(b->mapping));
-	return order ? order : MP_ORDER(a->mapping->size, b->mapping->size);
-}
-
 static void put_build_id(struct mp_buffer *out, const struct mp_mapping *mapping)
 {
 	mp_put_hex_bytes(out, (const uint8_t *)mapping->build_id, mapping->build_id_size);
@@ -67,18 +56,6 @@ static void put_mapping(struct mp_buffer *out, const struct mp_mapping *mapping)
 	} else {
 		mp_printf(out, "no build id and %" PRIu64 " bytes of code", mapping->size);
 	}
-}
-
-void mp_put_wanted_modules(struct mp_buffer *out, mp_wanted_modules *wanted)
-{
-	MP_SORT(wanted, by_falling_bytes);
-	for (size_t i = 0; i < MP_MIN(wanted->count, MOST_LISTED); i++) {
-		mp_put_text(out, i ? ", with " : "with ");
-		put_mapping(out, wanted->items[i].mapping);
-		mp_printf(out, " (%s)", mp_amount(MP_UNIT_BYTES, wanted->items[i].bytes).text);
-	}
-	if (wanted->count > MOST_LISTED)
-		mp_printf(out, " and %zu more", wanted->count - MOST_LISTED);
 }
 
 // The loader lists the program first.

@@ -20,15 +20,4 @@ MP_MUST_USE struct mp_error *mp_match_modules(const struct mp_addresses *address
 MP_MUST_USE struct mp_error *mp_check_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,
 											  const char *path, struct mp_log *log);
 
-/** The bytes that stand to gain from a mapping's binary. */
-struct mp_wanted_module {
-	const struct mp_mapping *mapping;
-	uint64_t bytes;
-};
-
-typedef MP_VEC(struct mp_wanted_module) mp_wanted_modules;
-
-/** Lists the build ids of those with the most bytes, for a message. Sorts `wanted`. */
-void mp_put_wanted_modules(struct mp_buffer *out, mp_wanted_modules *wanted);
-
 #endif

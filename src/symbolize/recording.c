@@ -120,11 +120,11 @@ struct mp_error *mp_recording_facts_add(struct mp_recording_facts *sum, const st
 	return mp_add_tallies(&sum->symbols, &facts->symbols, weight);
 }
 
-void mp_recording_facts_rank(struct mp_recording_facts *facts)
+struct mp_error *mp_recording_facts_rank(struct mp_recording_facts *facts)
 {
-	mp_rank_tallies(&facts->events);
-	mp_rank_tallies(&facts->files);
-	mp_rank_tallies(&facts->symbols);
+	MP_TRY(mp_rank_tallies(&facts->events));
+	MP_TRY(mp_rank_tallies(&facts->files));
+	return mp_rank_tallies(&facts->symbols);
 }
 
 void mp_recording_facts_deinit(struct mp_recording_facts *facts)

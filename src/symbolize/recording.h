@@ -4,7 +4,7 @@
 
 #include "formats/load_options.h"
 #include "formats/perf/recording.h"
-#include "model/view/tallies.h"
+#include "model/tallies.h"
 #include "model/view/view.h"
 
 /** What recordings hold besides their stacks. */
@@ -23,8 +23,7 @@ MP_MUST_USE struct mp_error *mp_recording_read(struct mp_recording_facts *facts,
 											   struct mp_log *log);
 MP_MUST_USE struct mp_error *mp_recording_facts_add(struct mp_recording_facts *sum,
 													const struct mp_recording_facts *facts, uint64_t weight);
-/** Nothing can be added afterwards. */
-void mp_recording_facts_rank(struct mp_recording_facts *facts);
+MP_MUST_USE struct mp_error *mp_recording_facts_rank(struct mp_recording_facts *facts);
 void mp_recording_facts_deinit(struct mp_recording_facts *facts);
 
 /** A recording that is matched to binaries. It must not move once it is open. */

@@ -1,11 +1,13 @@
 #include "symbolize/spot_frames.h"
 
+#include "binary/code/calls.h"
 #include "binary/dwarf/batch.h"
 #include "symbolize/naming.h"
 
 // The spots that lie in one binary.
 struct module_spots {
 	struct mp_binary *binary;
+	bool is_library;
 	mp_u32_vec numbers; // of the spots
 	mp_u32_vec known;   // beside them: their numbers among the binary's known addresses
 };
@@ -17,7 +19,8 @@ struct lookup {
 	struct mp_keys binaries;             // pointers
 	MP_VEC(struct module_spots) modules; // beside `binaries.list`
 	struct mp_binary *current;
-	size_t first_new; // among its known addresses
+	struct mp_call_finder calls; // in it, if it is a library
+	size_t first_new;            // among its known addresses
 	mp_u32_vec frames;
 };
 
@@ -46,8 +49,11 @@ static struct mp_error *add_chain(void *context, uint32_t number, const struct m
 {
 	struct lookup *lookup = context;
 	struct mp_known_addresses *known = &lookup->current->known;
+	mp_stack_id *chain = &known->chains.items[lookup->first_new + number];
 	if (is_dropped(location))
 		return NULL;
+	if (!mp_may_end_call(&lookup->calls, known->addresses.list.items[lookup->first_new + number]))
+		return mp_add_stack(&known->stacks, NULL, 0, chain);
 	MP_TRY(MP_RESIZE(&lookup->frames, location->depth));
 	for (size_t i = 0; i < location->depth; i++) {
 		const struct mp_source_frame *source = &location->frames[i];
@@ -60,13 +66,21 @@ static struct mp_error *add_chain(void *context, uint32_t number, const struct m
 		if (named.name.size)
 			MP_TRY(mp_names_add(&known->names, function->guid, &named));
 	}
-	mp_stack_id *chain = &known->chains.items[lookup->first_new + number];
 	return mp_add_stack(&known->stacks, lookup->frames.items, location->depth, chain);
 }
 
-// Runs of one build have much the same addresses, so most need not open the binary at all.
-static struct mp_error *look_up_new(struct lookup *lookup, struct mp_binary *binary, struct mp_binaries *binaries)
+static struct mp_error *open_calls(struct mp_call_finder *calls, struct mp_binary *binary)
 {
+	const struct mp_image *image;
+	MP_TRY(mp_binary_image(binary, &image));
+	return mp_call_finder_open(calls, image);
+}
+
+// Runs of one build have much the same addresses, so most need not open the binary at all.
+static struct mp_error *look_up_new(struct lookup *lookup, const struct module_spots *module,
+									struct mp_binaries *binaries)
+{
+	struct mp_binary *binary = module->binary;
 	struct mp_known_addresses *known = &binary->known;
 	size_t first = known->chains.count;
 	const mp_u64_vec addresses = {known->addresses.list.items + first, known->addresses.list.count - first};
@@ -79,12 +93,15 @@ static struct mp_error *look_up_new(struct lookup *lookup, struct mp_binary *bin
 
 	struct mp_symbolizer *symbolizer;
 	struct mp_error *error = mp_binary_symbolizer(binaries, binary, &known->warnings, &symbolizer);
+	if (!error && symbolizer && module->is_library)
+		error = open_calls(&lookup->calls, binary);
 	if (!error && symbolizer)
 		error = mp_symbolize_all(symbolizer, &addresses, lookup->threads, add_chain, lookup);
 	if (!error && symbolizer)
 		error = mp_symbolizer_warn(symbolizer, &known->warnings);
 	if (error)
 		known->chains.count = first;
+	mp_call_finder_deinit(&lookup->calls);
 	mp_binary_close(binary); // its debug information may take more memory than the whole profile
 	return error;
 }
@@ -95,7 +112,7 @@ static struct mp_error *look_up_module(struct lookup *lookup, const struct modul
 	struct mp_binary *binary = module->binary;
 	struct mp_profile *profile = lookup->profile;
 	MP_AUTO(mp_stack_copier) copier = {&binary->known.stacks, &profile->stacks};
-	MP_TRY(look_up_new(lookup, binary, binaries));
+	MP_TRY(look_up_new(lookup, module, binaries));
 	for (size_t i = 0; i < module->numbers.count; i++) {
 		mp_stack_id chain = binary->known.chains.items[module->known.items[i]];
 		if (chain != MP_NO_ID)
@@ -106,7 +123,8 @@ static struct mp_error *look_up_module(struct lookup *lookup, const struct modul
 	return mp_names_add_module(&profile->names, (struct mp_module){binary->name, binary->build_id});
 }
 
-static struct mp_error *add_spot(struct lookup *lookup, uint32_t number, uint64_t spot)
+static struct mp_error *add_spot(struct lookup *lookup, uint32_t number, uint64_t spot,
+								 const struct mp_mapping *mapping)
 {
 	const struct mp_module_match *match = &lookup->found->matches.items[mp_spot_mapping(spot)];
 	uint32_t id, known;
@@ -115,7 +133,7 @@ static struct mp_error *add_spot(struct lookup *lookup, uint32_t number, uint64_
 		return NULL;
 	MP_TRY(mp_keys_add(&lookup->binaries, (uintptr_t)match->binary, &id));
 	if (id == lookup->modules.count)
-		MP_TRY(MP_PUSH(&lookup->modules, (struct module_spots){match->binary}));
+		MP_TRY(MP_PUSH(&lookup->modules, (struct module_spots){match->binary, mapping->is_library}));
 	MP_TRY(mp_keys_add(&match->binary->known.addresses, match->start + mp_spot_offset(spot), &known));
 	MP_TRY(MP_PUSH(&lookup->modules.items[id].known, known));
 	return MP_PUSH(&lookup->modules.items[id].numbers, number);
@@ -140,8 +158,10 @@ struct mp_error *mp_look_up_spots(struct mp_spot_frames *found, struct mp_profil
 	MP_TRY(mp_match_modules(addresses, binaries, &found->matches));
 	MP_TRY(warn_of_guesses(addresses, &found->matches, log));
 	MP_TRY(MP_RESIZE(&found->chains, addresses->spots.list.count));
-	for (uint32_t number = 0; number < found->chains.count; number++)
-		MP_TRY(add_spot(&lookup, number, addresses->spots.list.items[number]));
+	for (uint32_t number = 0; number < found->chains.count; number++) {
+		uint64_t spot = addresses->spots.list.items[number];
+		MP_TRY(add_spot(&lookup, number, spot, &addresses->mappings.items[mp_spot_mapping(spot)]));
+	}
 	MP_EACH(module, &lookup.modules)
 		MP_TRY(look_up_module(&lookup, module, binaries, log));
 	return NULL;

@@ -7,7 +7,8 @@
 
 struct mp_spot_frames {
 	mp_module_matches matches;
-	/** By spot: its inline chain as a stack of the profile, or MP_NO_ID if it has no frames. */
+	/** By spot: its inline chain as a stack of the profile, or MP_NO_ID if it has no frames. The stack is empty if
+	 * the library has no call there, so that the address was one in another library, which is gone. */
 	mp_u32_vec chains;
 };
 

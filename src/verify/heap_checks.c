@@ -175,7 +175,7 @@ struct mp_error *mp_check_addresses(const struct mp_addresses *addresses, const 
 {
 	MP_EACH(site, &addresses->sites)
 		MP_TRY(check_block(&site->block, site->schema, MP_BYTE(path, site->read_at), log));
-	return addresses->version == 1 ? warn_of_no_density(MP_FILE(path), log) : NULL;
+	return NULL;
 }
 
 static struct mp_error *check_fields(const struct mp_heap *heap, struct mp_place place, struct mp_log *log)

@@ -1,6 +1,7 @@
 #include "verify/verify.h"
 
 #include "base/escape.h"
+#include "model/heap/advice.h"
 #include "model/heap/releases.h"
 #include "model/view/profile_view.h"
 #include "verify/checks.h"
@@ -79,6 +80,22 @@ struct mp_error *mp_check_heap_file(const struct mp_profile *profile, const stru
 	return options->clang ? check_compiler(profile, options->clang, log) : NULL;
 }
 
+static struct mp_error *check_account(struct mp_verdict *verdict, const struct mp_profile *profile)
+{
+	struct mp_place place = MP_FILE(profile->origin.path);
+	uint64_t kept;
+	verdict->has_account = true;
+	MP_TRY(mp_account_add(&verdict->account, &profile->account, 1));
+	if (!profile->account.entries.list.count)
+		return NULL;
+	MP_TRY(mp_rank_tallies(&verdict->account.entries));
+	MP_TRY(mp_count_heap_bytes(profile, &kept));
+	// The reader of a raw file has spoken of its dumps.
+	if (profile->origin.container_version)
+		MP_TRY(mp_advise_on_dumps(&verdict->account, place, &verdict->log));
+	return mp_advise_on_bytes(&verdict->account, kept, place, &verdict->log);
+}
+
 struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
 								   const struct mp_inventories *inventories, const struct mp_verify_options *options)
 {
@@ -86,6 +103,7 @@ struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_p
 	struct mp_log *log = &verdict->log;
 	bool is_heap = profile->kind == MP_HEAP_PROFILE;
 	if (is_heap) {
+		MP_TRY(check_account(verdict, profile));
 		MP_TRY(mp_check_heap_sites(profile, log));
 		MP_TRY(mp_check_heap_as_a_whole(profile, thresholds, log));
 	} else {
@@ -105,6 +123,7 @@ struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_p
 void mp_verdict_deinit(struct mp_verdict *verdict)
 {
 	mp_log_deinit(&verdict->log);
+	mp_account_deinit(&verdict->account);
 	mp_freshness_deinit(&verdict->freshness);
 	mp_view_deinit(&verdict->view);
 }

@@ -23,7 +23,8 @@ struct mp_verdict {
 	bool is_ok;
 	enum mp_format format;
 	struct mp_log log; // only the findings that are not ignored; nothing more may be reported to it
-	bool has_freshness;
+	bool has_account, has_freshness;
+	struct mp_account account; // of a heap profile
 	struct mp_freshness freshness;
 	struct mp_view view; // that `freshness` refers to
 };

@@ -10,7 +10,7 @@ static bool read_addresses(struct mp_addresses *addresses, struct mp_str bytes)
 	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_input) input = {0};
 	return fuzz_succeeds(mp_input_open_memory(&input, "input", bytes)) &&
-		   fuzz_succeeds(mp_raw_read(addresses, &input, &log));
+		   fuzz_succeeds(mp_raw_read(addresses, &input, &(struct mp_load_options){0}, &log));
 }
 
 // One for a version with build ids, and one for a version without.
@@ -24,7 +24,7 @@ static void add_binaries(struct mp_binaries *binaries)
 	}
 }
 
-// Whatever its counters, a merged profile fits a file.
+// Whatever its counters, a merged profile is refused or fits a file.
 static void merge_and_save(const struct mp_addresses *addresses, struct mp_binaries *binaries)
 {
 	MP_AUTO(mp_log) log = {0};
@@ -37,8 +37,8 @@ static void merge_and_save(const struct mp_addresses *addresses, struct mp_binar
 	if (!fuzz_succeeds(mp_symbolize_heap(&symbolized, &sum, binaries, 1, &log)))
 		return;
 	fuzz_require(fuzz_succeeds(mp_heap_merger_take(&merger, &symbolized)));
-	fuzz_require(fuzz_succeeds(mp_heap_merger_finish(&merger, &merged, &log)));
-	fuzz_require(fuzz_save(&file, &merged, MP_FORMAT_INDEXED));
+	if (fuzz_succeeds(mp_heap_merger_finish(&merger, &merged, &log)))
+		fuzz_require(fuzz_save(&file, &merged, MP_FORMAT_INDEXED));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -40,6 +40,25 @@ bool mp_may_call(struct mp_call_finder *finder, uint64_t start, uint64_t end)
 	return false;
 }
 
+bool mp_may_end_call(struct mp_call_finder *finder, uint64_t address)
+{
+	// Without prefixes, and the most usual first.
+	static const uint8_t x86_sizes[] = {5, 2, 3, 6, 7, 4};
+	if (!finder->decoder)
+		return true;
+	bool is_x86 = finder->image->machine == MP_X86_64;
+	for (size_t i = 0; i < (is_x86 ? MP_COUNT(x86_sizes) : 1); i++) {
+		size_t size = is_x86 ? x86_sizes[i] : 4;
+		struct mp_str code = code_from(finder->image, is_x86 ? address + 1 - size : address - address % 4);
+		if (code.size < size)
+			continue;
+		struct mp_instruction instruction = mp_decode(finder->decoder, (const uint8_t *)code.data, code.size);
+		if (instruction.size == size && instruction.flow == MP_FLOW_CALL)
+			return true;
+	}
+	return false;
+}
+
 void mp_call_finder_deinit(struct mp_call_finder *finder)
 {
 	mp_decoder_destroy(finder->decoder);

@@ -4,8 +4,8 @@
 
 static bool is_same_mapping(const struct mp_mapping *a, const struct mp_mapping *b)
 {
-	return a->is_file_range == b->is_file_range && a->start == b->start && a->size == b->size &&
-		   mp_str_equal(mp_mapping_build_id(a), mp_mapping_build_id(b));
+	return a->is_file_range == b->is_file_range && a->is_library == b->is_library && a->start == b->start &&
+		   a->size == b->size && mp_str_equal(mp_mapping_build_id(a), mp_mapping_build_id(b));
 }
 
 struct mp_error *mp_add_mapping(struct mp_addresses *addresses, const struct mp_mapping *mapping, uint32_t *id)
@@ -61,6 +61,8 @@ struct mp_error *mp_addresses_add(struct mp_addresses *sum, const struct mp_addr
 	MP_AUTO_FREE mp_u32_vec members = {0};
 	MP_TRY(copy_spots(sum, part, &spots));
 	sum->schema |= part->schema;
+	sum->bytes_read += part->bytes_read * weight;
+	MP_TRY(mp_account_add(&sum->account, &part->account, weight));
 	MP_EACH(site, &part->sites) {
 		struct mp_stack stack = mp_stack_of(&part->stacks, site->stack);
 		MP_TRY(MP_RESERVE(&members, stack.depth));
@@ -80,5 +82,7 @@ void mp_addresses_deinit(struct mp_addresses *addresses)
 	mp_keys_deinit(&addresses->spots);
 	mp_stacks_deinit(&addresses->stacks);
 	MP_VEC_FREE(&addresses->sites);
+	mp_account_deinit(&addresses->account);
+	MP_VEC_FREE(&addresses->buckets);
 	*addresses = (struct mp_addresses){0};
 }

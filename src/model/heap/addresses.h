@@ -3,18 +3,20 @@
 #ifndef MP_MODEL_HEAP_ADDRESSES_H
 #define MP_MODEL_HEAP_ADDRESSES_H
 
+#include "model/account.h"
 #include "model/heap/metrics.h"
 #include "model/stacks.h"
 
 enum { MP_MAX_BUILD_ID_BYTES = 32, MP_OFFSET_BITS = 40, MP_MAX_MAPPINGS = 1000000 };
 _Static_assert(MP_MAX_MAPPINGS <= 1 << (64 - MP_OFFSET_BITS), "a spot holds a mapping's number above the offset");
 
-/** An executable segment of a module. */
+/** An executable segment of a module. One of no size stands for all that lies in none. */
 struct mp_mapping {
 	/** As in raw versions 1 and 2: `start` is an offset in the file, and both ends are rounded out to pages. */
 	bool is_file_range;
-	uint64_t start; // otherwise the segment's address in the binary
-	uint64_t size;  // below 2^MP_OFFSET_BITS
+	bool is_library; // so it may have taken the place of one that was unloaded
+	uint64_t start;  // otherwise the segment's address in the binary
+	uint64_t size;   // below 2^MP_OFFSET_BITS
 	uint8_t build_id_size;
 	char build_id[MP_MAX_BUILD_ID_BYTES];
 };
@@ -22,7 +24,8 @@ struct mp_mapping {
 struct mp_address_site {
 	mp_stack_id stack;
 	mp_schema schema;
-	uint64_t read_at; // a byte; 0 in a sum
+	uint64_t read_at;    // a byte; 0 in a sum
+	size_t first_bucket; // of its histogram, if those are kept
 	struct mp_block block;
 };
 
@@ -33,7 +36,13 @@ struct mp_addresses {
 	struct mp_stacks stacks; // their members are numbers of spots, not of frames
 	MP_VEC(struct mp_address_site) sites;
 	mp_schema schema; // the metrics that any input had
-	uint32_t version; // of the raw format, if this is one file
+	struct mp_account account;
+	uint64_t bytes_read; // of all blocks as they came, modulo 2^64
+
+	// If this is one file.
+	uint32_t version; // of the raw format
+	mp_u64_vec buckets;
+	uint64_t layout; // a hash of where its last process was loaded; 0 if that place was not drawn at random
 };
 
 /** An offset within a mapping, as one number. */

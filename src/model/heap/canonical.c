@@ -34,14 +34,13 @@ struct mp_error *mp_heap_sort(struct mp_heap *heap, const struct mp_stacks *stac
 	return NULL;
 }
 
-// The sums that reach the most that a file can hold, in any block.
-static mp_schema full_sums(const struct mp_heap *heap)
+// Of the sums whose field in a file has this limit, those that reach it in any block.
+static mp_schema full_sums(const struct mp_heap *heap, uint64_t limit)
 {
 	mp_schema full = 0;
 	MP_EACH_METRIC(metric, heap->schema) {
-		if (mp_metrics[metric].combine != MP_COMBINE_SUM)
+		if (mp_metrics[metric].combine != MP_COMBINE_SUM || mp_metric_limit(metric) != limit)
 			continue;
-		uint64_t limit = mp_metric_limit(metric);
 		MP_EACH(value, &heap->columns[metric])
 			if (*value >= limit)
 				full |= MP_SCHEMA_OF(metric);
@@ -88,17 +87,20 @@ static struct mp_error *split_sites(struct mp_heap *heap, struct mp_heap_record 
 	return NULL;
 }
 
-struct mp_error *mp_heap_fit_counters(struct mp_heap *heap, struct mp_log *log)
+struct mp_error *mp_heap_check_sums(const struct mp_heap *heap)
 {
-	mp_schema full = full_sums(heap);
+	MP_EACH_METRIC(metric, full_sums(heap, UINT64_MAX))
+		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE,
+						  "a sum of %s reaches the limit of 64 bits; use smaller weights, or fewer inputs",
+						  mp_metrics[metric].name);
+	return NULL;
+}
+
+struct mp_error *mp_heap_fit_counters(struct mp_heap *heap)
+{
+	mp_schema full = full_sums(heap, UINT32_MAX);
 	if (!full)
 		return NULL;
-	MP_EACH_METRIC(metric, full)
-		if (mp_metric_limit(metric) == UINT64_MAX)
-			MP_TRY(mp_warn(log, MP_RULE_SATURATED, MP_NOWHERE,
-						   "a sum of %s stopped at the most that 64 bits hold; use smaller weights",
-						   mp_metrics[metric].name));
-
 	uint64_t added_sites = 0;
 	MP_EACH(record, &heap->records)
 		MP_EACH(site, &record->alloc_sites)

@@ -2,13 +2,14 @@
 #ifndef MP_MODEL_HEAP_CANONICAL_H
 #define MP_MODEL_HEAP_CANONICAL_H
 
-#include "base/log.h"
 #include "model/heap/records.h"
 
-/** Sorts records by GUID, and sites by their frames from the leaf. A record has at most one site for a stack. */
+/** Sorts records by GUID, and sites by their frames from the leaf. A record's sites with one stack are equal. */
 MP_MUST_USE struct mp_error *mp_heap_sort(struct mp_heap *heap, const struct mp_stacks *stacks);
+/** Refuses a sum that has stopped at 64 bits. The error has no place. */
+MP_MUST_USE struct mp_error *mp_heap_check_sums(const struct mp_heap *heap);
 /** Splits each site that has a sum too large for a file into even shares, which add up to it exactly and so keep its
- * means. Warns of sums that have stopped at 64 bits. */
-MP_MUST_USE struct mp_error *mp_heap_fit_counters(struct mp_heap *heap, struct mp_log *log);
+ * means. */
+MP_MUST_USE struct mp_error *mp_heap_fit_counters(struct mp_heap *heap);
 
 #endif

@@ -1,5 +1,7 @@
 #include "model/heap/data_access_merge.h"
 
+#include "model/tallies.h"
+
 static int compare_strings(const struct mp_strings *strings, uint64_t a, uint64_t b)
 {
 	return mp_str_compare(mp_strings_get(strings, (mp_string_id)a), mp_strings_get(strings, (mp_string_id)b));
@@ -36,7 +38,7 @@ static struct mp_error *add_record(struct mp_data_access *sum, const struct mp_d
 	if (!added->is_literal)
 		MP_TRY(copy_string(sum, part, added->key, &name));
 	MP_TRY(mp_data_record(sum, added->is_literal, added->is_literal ? added->key : name, &record));
-	record->access_count = mp_saturating_add(record->access_count, mp_saturating_multiply(added->access_count, weight));
+	MP_TRY(mp_add_exactly(&record->access_count, added->access_count, weight));
 	MP_EACH(location, &added->locations) {
 		// Repeats are weeded out whenever the vector is full, so that neither time nor memory runs away.
 		if (record->locations.count == record->locations.capacity) {

@@ -25,6 +25,40 @@ const char *mp_heat_name(enum mp_heat heat)
 	return names[heat];
 }
 
+bool mp_can_estimate_density(mp_schema schema)
+{
+	mp_schema needed = MP_SCHEMA_OF(MP_TOTAL_ACCESS_COUNT) | MP_SCHEMA_OF(MP_MIN_SIZE) | MP_SCHEMA_OF(MP_MIN_LIFETIME);
+	return (schema & (needed | MP_SCHEMA_OF(MP_TOTAL_LIFETIME_ACCESS_DENSITY))) == needed;
+}
+
+// The unit is a hundredth of an access per byte per second.
+uint64_t mp_estimate_density(const struct mp_block *block)
+{
+	const uint64_t *value = block->value;
+	uint64_t per_byte = mp_saturating_multiply(value[MP_TOTAL_ACCESS_COUNT], 100) / MP_MAX(value[MP_MIN_SIZE], 1);
+	return mp_saturating_multiply(per_byte, 1000) / MP_MAX(value[MP_MIN_LIFETIME], 1);
+}
+
+struct mp_error *mp_note_estimated_density(struct mp_place place, struct mp_log *log)
+{
+	return mp_note(log, MP_RULE_NO_ACCESS_DENSITY, place,
+				   "it lacks the access density, which is estimated from the accesses, the least size and the least "
+				   "lifetime, so some cold contexts may pass for busy; profile with clang 16 or later");
+}
+
+struct mp_error *mp_supply_density(struct mp_heap *heap, struct mp_place place, struct mp_log *log)
+{
+	if (!mp_can_estimate_density(heap->schema))
+		return NULL;
+	MP_TRY(mp_heap_widen_schema(heap, MP_SCHEMA_OF(MP_TOTAL_LIFETIME_ACCESS_DENSITY)));
+	for (mp_block_id id = 0; id < heap->block_count; id++) {
+		struct mp_block block;
+		mp_heap_get_block(heap, id, &block);
+		heap->columns[MP_TOTAL_LIFETIME_ACCESS_DENSITY].items[id] = mp_estimate_density(&block);
+	}
+	return mp_note_estimated_density(place, log);
+}
+
 static void count_context(struct mp_summary *summary, const struct mp_heap *heap, mp_block_id block,
 						  const struct mp_thresholds *thresholds)
 {

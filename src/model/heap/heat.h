@@ -2,6 +2,7 @@
 #ifndef MP_MODEL_HEAP_HEAT_H
 #define MP_MODEL_HEAP_HEAT_H
 
+#include "base/log.h"
 #include "model/heap/records.h"
 
 enum mp_heat { MP_NOT_COLD, MP_COLD, MP_HOT };
@@ -30,6 +31,16 @@ static inline struct mp_means mp_block_means(const struct mp_heap *heap, mp_bloc
 	return mp_means_of(mp_heap_metric(heap, block, MP_ALLOC_COUNT), mp_heap_metric(heap, block, MP_TOTAL_LIFETIME),
 					   mp_heap_metric(heap, block, MP_TOTAL_LIFETIME_ACCESS_DENSITY));
 }
+
+/** LLVM 14 and 15 did not measure the access density, and clang takes its absence for 0, which is as cold as can be.
+ * Whether such a schema has what mp_estimate_density needs. */
+bool mp_can_estimate_density(mp_schema schema);
+/** The most that TotalLifetimeAccessDensity can have been, so nothing busy passes for cold. Exact where all
+ * allocations have one size and lifetime. */
+uint64_t mp_estimate_density(const struct mp_block *block);
+/** Gives a heap that estimate, if it needs and allows one. */
+MP_MUST_USE struct mp_error *mp_supply_density(struct mp_heap *heap, struct mp_place place, struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_note_estimated_density(struct mp_place place, struct mp_log *log);
 
 /** In the order of an indexed file. */
 enum mp_summary_field {

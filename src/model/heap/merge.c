@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "model/heap/canonical.h"
+#include "model/heap/copies.h"
 #include "model/heap/data_access_merge.h"
 
 enum { MOST_PATHS_SHOWN = 4 };
@@ -12,6 +13,7 @@ struct addition {
 	const struct mp_heap *from;
 	uint64_t weight;
 	bool is_in_place; // its stacks and blocks have been moved into the sum
+	struct mp_keys copies;
 	struct mp_stack_copier copier;
 	struct block_use {
 		uint32_t sites;
@@ -21,6 +23,7 @@ struct addition {
 
 static void addition_deinit(struct addition *addition)
 {
+	mp_keys_deinit(&addition->copies);
 	mp_stack_copier_deinit(&addition->copier);
 	free(addition->uses);
 }
@@ -40,9 +43,14 @@ static struct mp_error *add_block(struct mp_heap_merger *merger, const struct mp
 	return mp_heap_add_block(&merger->sum.heap, block, id);
 }
 
+static const struct mp_heap *blocks_of(const struct addition *addition)
+{
+	return addition->is_in_place ? &addition->merger->sum.heap : addition->from;
+}
+
 static void get_weighted_block(const struct addition *addition, mp_block_id id, struct mp_block *block)
 {
-	mp_heap_get_block(addition->is_in_place ? &addition->merger->sum.heap : addition->from, id, block);
+	mp_heap_get_block(blocks_of(addition), id, block);
 	mp_scale_block(block, addition->weight);
 }
 
@@ -89,7 +97,10 @@ static struct mp_error *add_alloc_site(struct addition *addition, uint32_t recor
 	struct mp_alloc_site copy = {0};
 	uint32_t number;
 	MP_TRY(copy_stack(addition, site->stack, &copy.stack));
+	if (mp_is_copy(&addition->copies, site))
+		return mp_keys_add(&addition->merger->copied_sites, (uint64_t)record_id << 32 | copy.stack, NULL);
 	MP_TRY(find_site(table, record_id, copy.stack, record->alloc_sites.count, &number));
+	addition->merger->bytes_in += addition->weight * mp_heap_metric(blocks_of(addition), site->block, MP_TOTAL_SIZE);
 	if (table->places.items[number] < record->alloc_sites.count)
 		return add_to_site(addition, &record->alloc_sites.items[table->places.items[number]], site->block);
 	MP_TRY(copy_block(addition, site->block, &copy.block));
@@ -114,25 +125,24 @@ static struct mp_error *add_call_site(struct addition *addition, uint32_t record
 	return NULL;
 }
 
-static struct mp_error *add_records(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight,
-									bool is_in_place)
+static struct mp_error *add_records(struct addition *addition, const struct mp_profile *profile)
 {
+	struct mp_heap_merger *merger = addition->merger;
 	struct mp_heap *heap = &merger->sum.heap;
-	MP_AUTO(addition) addition = {merger, &profile->heap, weight, is_in_place, {&profile->stacks, &merger->sum.stacks}};
 	MP_TRY(mp_index_reserve(&merger->alloc_sites.keys.index, mp_heap_alloc_site_count(&profile->heap)));
-	MP_TRY(MP_ALLOCATE(&addition.uses, profile->heap.block_count));
+	MP_TRY(MP_ALLOCATE(&addition->uses, profile->heap.block_count));
 	MP_EACH(record, &profile->heap.records)
 		MP_EACH(site, &record->alloc_sites)
-			addition.uses[site->block].sites++;
+			addition->uses[site->block].sites++;
 
 	MP_EACH(record, &profile->heap.records) {
 		struct mp_heap_record *copy;
 		MP_TRY(mp_heap_record(heap, record->function, &copy));
 		uint32_t id = (uint32_t)(copy - heap->records.items);
 		MP_EACH(site, &record->alloc_sites)
-			MP_TRY(add_alloc_site(&addition, id, site));
+			MP_TRY(add_alloc_site(addition, id, site));
 		MP_EACH(site, &record->call_sites)
-			MP_TRY(add_call_site(&addition, id, site));
+			MP_TRY(add_call_site(addition, id, site));
 	}
 	return NULL;
 }
@@ -165,16 +175,38 @@ static struct mp_error *copy_pgo(struct mp_pgo *copy, const struct mp_pgo *pgo)
 	return NULL;
 }
 
-static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight,
-									 bool is_in_place)
+static struct mp_error *take_parts(struct mp_heap_merger *merger, struct mp_profile *profile)
 {
 	struct mp_profile *sum = &merger->sum;
+	MP_TRY(MP_RESIZE(&merger->is_shared, profile->heap.block_count));
+	MP_SWAP(sum->names, profile->names);
+	MP_SWAP(sum->stacks, profile->stacks);
+	MP_EACH_METRIC(metric, profile->heap.schema)
+		MP_SWAP(sum->heap.columns[metric], profile->heap.columns[metric]);
+	sum->heap.schema = profile->heap.schema;
+	sum->heap.block_count = profile->heap.block_count;
+	return NULL;
+}
+
+// `spent` is the same profile if its parts are to be moved, and otherwise NULL.
+static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight,
+									 struct mp_profile *spent)
+{
+	struct mp_profile *sum = &merger->sum;
+	MP_AUTO(addition) addition = {merger, &profile->heap, weight, spent != NULL,
+								  .copier = {&profile->stacks, &sum->stacks}};
+	struct mp_account account = {mp_profile_runs(profile), profile->account.entries};
+	MP_TRY(mp_find_copies(&profile->heap, &profile->stacks, &addition.copies));
+	if (spent)
+		MP_TRY(take_parts(merger, spent));
 	MP_TRY(meet_schema(merger, &profile->heap));
-	MP_TRY(add_records(merger, profile, weight, is_in_place));
+	MP_TRY(add_records(&addition, profile));
+	MP_TRY(mp_account_add(&sum->account, &account, weight));
 	MP_TRY(mp_data_access_add(&sum->data_access, &profile->data_access, weight));
 	MP_TRY(mp_names_add_all(&sum->names, &profile->names));
 	if (profile->pgo.container_version && !sum->pgo.container_version)
 		MP_TRY(copy_pgo(&sum->pgo, &profile->pgo));
+	sum->has_unknown_annex |= profile->has_unknown_annex;
 	sum->origin.has_heap_section |= profile->origin.has_heap_section;
 	return NULL;
 }
@@ -196,23 +228,14 @@ static struct mp_error *admit(struct mp_heap_merger *merger, const struct mp_pro
 struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, const struct mp_profile *profile, uint64_t weight)
 {
 	MP_TRY(admit(merger, profile));
-	return add_contents(merger, profile, weight, false);
+	return add_contents(merger, profile, weight, NULL);
 }
 
 struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, struct mp_profile *profile)
 {
-	struct mp_profile *sum = &merger->sum;
-	if (mp_stack_count(&sum->stacks) || !mp_heap_alloc_site_count(&profile->heap))
-		return mp_heap_merger_add(merger, profile, 1);
+	bool is_first = !mp_stack_count(&merger->sum.stacks) && mp_heap_alloc_site_count(&profile->heap);
 	MP_TRY(admit(merger, profile));
-	MP_TRY(MP_RESIZE(&merger->is_shared, profile->heap.block_count));
-	MP_SWAP(sum->names, profile->names);
-	MP_SWAP(sum->stacks, profile->stacks);
-	MP_EACH_METRIC(metric, profile->heap.schema)
-		MP_SWAP(sum->heap.columns[metric], profile->heap.columns[metric]);
-	sum->heap.schema = profile->heap.schema;
-	sum->heap.block_count = profile->heap.block_count;
-	return add_contents(merger, profile, 1, true);
+	return add_contents(merger, profile, 1, is_first ? profile : NULL);
 }
 
 static int by_site_and_guid(const void *left, const void *right, void *context)
@@ -222,7 +245,7 @@ static int by_site_and_guid(const void *left, const void *right, void *context)
 	return a >> 32 != b >> 32 ? MP_ORDER(a, b) : MP_ORDER(guids[(uint32_t)a], guids[(uint32_t)b]);
 }
 
-// Hands the callees to their sites, in rising order. Nothing can be added afterwards.
+// Hands the callees to their sites, in rising order.
 static struct mp_error *settle_callees(struct mp_heap_merger *merger)
 {
 	struct mp_heap *heap = &merger->sum.heap;
@@ -239,6 +262,32 @@ static struct mp_error *settle_callees(struct mp_heap_merger *merger)
 	return NULL;
 }
 
+static struct mp_error *restore_copies(struct mp_heap_merger *merger)
+{
+	const struct mp_site_table *table = &merger->alloc_sites;
+	MP_EACH(key, &merger->copied_sites.list) {
+		struct mp_heap_record *record = &merger->sum.heap.records.items[*key >> 32];
+		struct mp_alloc_site site = record->alloc_sites.items[table->places.items[mp_keys_find(&table->keys, *key)]];
+		for (size_t more = mp_copies_stored(&merger->sum.stacks, site.stack, record->function); more > 1; more--)
+			MP_TRY(MP_PUSH(&record->alloc_sites, site));
+	}
+	return NULL;
+}
+
+// Completes the sum as a profile. Nothing can be added afterwards.
+static struct mp_error *settle(struct mp_heap_merger *merger)
+{
+	const struct mp_heap *heap = &merger->sum.heap;
+	uint64_t bytes = 0;
+	MP_TRY(mp_heap_check_sums(heap));
+	MP_EACH(record, &heap->records)
+		MP_EACH(site, &record->alloc_sites)
+			bytes += mp_heap_metric(heap, site->block, MP_TOTAL_SIZE);
+	MP_TRY(mp_check_balance(merger->bytes_in, bytes, "merging"));
+	MP_TRY(restore_copies(merger));
+	return settle_callees(merger);
+}
+
 struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other)
 {
 	// Only the smaller is copied.
@@ -251,8 +300,8 @@ struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_he
 		mp_string_id id;
 		MP_TRY(mp_strings_add(&merger->pgo_paths, *path, &id));
 	}
-	MP_TRY(settle_callees(other));
-	MP_TRY(add_contents(merger, &other->sum, 1, false));
+	MP_TRY(settle(other));
+	MP_TRY(add_contents(merger, &other->sum, 1, NULL));
 	mp_heap_merger_deinit(other);
 	return NULL;
 }
@@ -300,7 +349,7 @@ struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_
 						   "so the result has none of them, and clang 17 and later do not miss them"));
 	MP_TRY(warn_of_metrics(log, MP_RULE_MISSING_FIELDS, merger->absent_metrics & MP_SCHEMA_CLANG,
 						   "which clang needs and which count as 0 there, so the hints may be wrong"));
-	MP_TRY(settle_callees(merger));
+	MP_TRY(settle(merger));
 	*result = merger->sum;
 	merger->sum = (struct mp_profile){0};
 	mp_heap_merger_deinit(merger);
@@ -308,7 +357,7 @@ struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_
 	MP_TRY(mp_heap_widen_schema(&result->heap, MP_SCHEMA_CLANG));
 	MP_TRY(mp_heap_sort(&result->heap, &result->stacks));
 	MP_TRY(mp_data_access_sort(&result->data_access));
-	return mp_heap_fit_counters(&result->heap, log);
+	return mp_heap_fit_counters(&result->heap);
 }
 
 static void site_table_deinit(struct mp_site_table *table)
@@ -322,6 +371,7 @@ void mp_heap_merger_deinit(struct mp_heap_merger *merger)
 	mp_profile_deinit(&merger->sum);
 	site_table_deinit(&merger->alloc_sites);
 	site_table_deinit(&merger->call_sites);
+	mp_keys_deinit(&merger->copied_sites);
 	MP_VEC_FREE(&merger->is_shared);
 	mp_keys_deinit(&merger->callees);
 	mp_keys_deinit(&merger->calls);

@@ -16,7 +16,9 @@ struct mp_heap_merger {
 		struct mp_keys keys;
 		mp_u32_vec places;
 	} alloc_sites, call_sites;
-	MP_VEC(bool) is_shared; // by block: several sites refer to it
+	struct mp_keys copied_sites; // keyed as those: the ones that came with copies, and are written with them
+	uint64_t bytes_in;           // of the sites of all records, modulo 2^64
+	MP_VEC(bool) is_shared;      // by block: several sites refer to it
 	struct mp_keys callees;
 	struct mp_keys calls; // a call site's number and a callee's
 
@@ -32,7 +34,8 @@ MP_MUST_USE struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, 
 /** Adds all that `other` has taken in, and leaves it empty. */
 MP_MUST_USE struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other);
 /** Moves the sum into `result`, which must be empty, and leaves the merger empty. A record then has one site for each
- * stack, or several equal ones where a counter would not fit a file. Everything is sorted by its contents. */
+ * stack, with its copies (see copies.h), or several where a counter would not fit a file. Everything is sorted by its
+ * contents. */
 MP_MUST_USE struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_profile *result,
 												   struct mp_log *log);
 void mp_heap_merger_deinit(struct mp_heap_merger *merger);

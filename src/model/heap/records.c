@@ -64,6 +64,8 @@ void mp_heap_deinit(struct mp_heap *heap)
 	MP_VEC_FREE(&heap->records);
 	mp_keys_deinit(&heap->functions);
 	MP_VEC_FREE(&heap->callees);
+	MP_VEC_FREE(&heap->buckets);
+	MP_VEC_FREE(&heap->first_buckets);
 	for (size_t metric = 0; metric < MP_METRIC_COUNT; metric++)
 		MP_VEC_FREE(&heap->columns[metric]);
 	*heap = (struct mp_heap){0};

@@ -37,6 +37,8 @@ struct mp_heap {
 	mp_schema schema;
 	mp_u64_vec columns[MP_METRIC_COUNT]; // by block id; only those in the schema take memory
 	size_t block_count;
+	/** The access histograms of a raw profile that is to be printed, end to end, and by block where each starts. */
+	mp_u64_vec buckets, first_buckets;
 };
 
 /** Finds or appends the function's record. The pointer is valid until the next record is added. */

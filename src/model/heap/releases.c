@@ -10,7 +10,7 @@ static const struct mp_clang_release releases[] = {
 	{"clang-20", 12, 2, 3},
 	{"clang-21", 12, 2, 4},
 	{"clang-22", 13, 2, 4},
-	{"clang-23", 13, 2, 4},
+	{"clang-23", 14, 2, 4},
 };
 
 struct mp_error *mp_check_clang_release(unsigned release)

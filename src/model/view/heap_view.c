@@ -1,4 +1,5 @@
 // The allocation contexts of a heap profile, each counted once.
+#include "model/heap/copies.h"
 #include "model/view/profile_view.h"
 
 struct stack_state {
@@ -7,20 +8,6 @@ struct stack_state {
 	enum mp_heat heat;
 	bool has_sites;
 };
-
-// LLVM stores a site in a function's record once for each time that the function is in its innermost inline chain.
-static size_t count_in_inline_chain(const struct mp_stacks *stacks, mp_stack_id stack, uint64_t function)
-{
-	struct mp_stack members = mp_stack_of(stacks, stack);
-	size_t count = 0;
-	for (size_t level = 0; level < members.depth; level++) {
-		const struct mp_frame *frame = mp_frame_of(stacks, members.frames[level]);
-		count += frame->function == function;
-		if (!frame->is_inline)
-			break;
-	}
-	return count;
-}
 
 // The leaf's record if it has the stack, as it does in all that LLVM writes; else the one with the lowest GUID, so
 // that the order of the records plays no part.
@@ -52,34 +39,40 @@ static void add_site(struct stack_state *state, const struct mp_heap *heap, mp_b
 	state->has_sites = true;
 }
 
-// Sums that do not divide were not stored in copies: a person wrote them.
-static void remove_copies(uint64_t values[MP_MAX_VALUES], size_t copies)
+// `*states` is by stack.
+static struct mp_error *add_up_stacks(const struct mp_heap *heap, const struct mp_stacks *stacks,
+									  const struct mp_thresholds *thresholds, struct stack_state **states)
 {
-	if (copies < 2 || values[MP_VALUE_BYTES] % copies || values[MP_VALUE_ALLOCATIONS] % copies)
-		return;
-	for (size_t value = 0; value < MP_MAX_VALUES; value++)
-		values[value] /= copies;
+	MP_AUTO(mp_keys) copies = {0};
+	MP_TRY(mp_find_copies(heap, stacks, &copies));
+	MP_TRY(MP_ALLOCATE(states, mp_stack_count(stacks)));
+	choose_owners(heap, stacks, *states);
+	MP_EACH(record, &heap->records)
+		MP_EACH(site, &record->alloc_sites)
+			if ((*states)[site->stack].owner == record && !mp_is_copy(&copies, site))
+				add_site(&(*states)[site->stack], heap, site->block, thresholds);
+	return NULL;
 }
 
 struct mp_error *mp_view_add_heap(struct mp_view *view, const struct mp_heap *heap, const struct mp_stacks *stacks,
 								  const struct mp_thresholds *thresholds)
 {
 	MP_AUTO_FREE struct stack_state *states = NULL;
-	MP_TRY(MP_ALLOCATE(&states, mp_stack_count(stacks)));
-	choose_owners(heap, stacks, states);
-	MP_EACH(record, &heap->records)
-		MP_EACH(site, &record->alloc_sites)
-			if (states[site->stack].owner == record)
-				add_site(&states[site->stack], heap, site->block, thresholds);
-
 	MP_AUTO(mp_stack_copier) copier = {.from = stacks, .to = &view->stacks, .drops_inline_flags = true};
-	for (mp_stack_id stack = 0; stack < mp_stack_count(stacks); stack++) {
-		struct stack_state *state = &states[stack];
-		if (!state->owner)
-			continue;
-		remove_copies(state->values, count_in_inline_chain(stacks, stack, state->owner->function));
-		MP_TRY(mp_view_add_copy(view, &copier, stack, state->values, state->heat));
-	}
+	MP_TRY(add_up_stacks(heap, stacks, thresholds, &states));
+	for (mp_stack_id stack = 0; stack < mp_stack_count(stacks); stack++)
+		if (states[stack].owner)
+			MP_TRY(mp_view_add_copy(view, &copier, stack, states[stack].values, states[stack].heat));
+	return NULL;
+}
+
+struct mp_error *mp_count_heap_bytes(const struct mp_profile *profile, uint64_t *bytes)
+{
+	MP_AUTO_FREE struct stack_state *states = NULL;
+	MP_TRY(add_up_stacks(&profile->heap, &profile->stacks, &mp_clang_thresholds, &states));
+	*bytes = 0;
+	for (mp_stack_id stack = 0; stack < mp_stack_count(&profile->stacks); stack++)
+		*bytes = mp_saturating_add(*bytes, states[stack].values[MP_VALUE_BYTES]);
 	return NULL;
 }
 

@@ -16,6 +16,8 @@ MP_MUST_USE struct mp_error *mp_view_of_profile(struct mp_view *view, const stru
 /** Adds the contexts to a view of the heap kind. */
 MP_MUST_USE struct mp_error *mp_view_add_heap(struct mp_view *view, const struct mp_heap *heap,
 											  const struct mp_stacks *stacks, const struct mp_thresholds *thresholds);
+/** The total that a view of the heap profile would have. */
+MP_MUST_USE struct mp_error *mp_count_heap_bytes(const struct mp_profile *profile, uint64_t *bytes);
 /** The means of a context's sums. */
 struct mp_means mp_context_means(const struct mp_view *view, mp_context_id context);
 

@@ -95,6 +95,9 @@ struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *vie
 	MP_AUTO(mp_stack_copier) copier = {.from = &view->stacks, .to = &sum->stacks, .drops_inline_flags = true};
 	sum->kind = view->kind;
 	sum->has_probes |= view->has_probes;
+	for (size_t value = 0; value < view->kind->amount_count; value++)
+		MP_TRY(mp_add_exactly(&(uint64_t){sum->totals[value]}, view->totals[value], weight));
+	MP_TRY(mp_account_add(&sum->account, &view->account, weight));
 	MP_TRY(MP_RESIZE(contexts, mp_context_count(view)));
 	for (mp_context_id context = 0; context < mp_context_count(view); context++) {
 		uint64_t values[MP_MAX_VALUES] = {0};
@@ -118,6 +121,7 @@ struct mp_kind mp_kind_of_view(const struct mp_view *view)
 
 struct mp_error *mp_view_finish(struct mp_view *view)
 {
+	MP_TRY(mp_rank_tallies(&view->account.entries));
 	mp_labels_deinit(&view->functions);
 	MP_TRY(MP_RESIZE(&view->frame_functions, view->stacks.frames.count));
 	for (mp_frame_id frame = 0; frame < view->stacks.frames.count; frame++)
@@ -129,6 +133,7 @@ struct mp_error *mp_view_finish(struct mp_view *view)
 void mp_view_deinit(struct mp_view *view)
 {
 	mp_names_deinit(&view->names);
+	mp_account_deinit(&view->account);
 	mp_stacks_deinit(&view->stacks);
 	MP_VEC_FREE(&view->inline_flags);
 	for (size_t value = 0; value < MP_MAX_VALUES; value++)

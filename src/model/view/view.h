@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/table.h"
 #include "base/units.h"
+#include "model/account.h"
 #include "model/heap/heat.h"
 #include "model/kind.h"
 #include "model/view/labels.h"
@@ -44,6 +45,7 @@ struct mp_view {
 	const struct mp_view_kind *kind;
 	bool has_probes; // a frame's line offset is a probe index
 	struct mp_names names;
+	struct mp_account account; // ranked by mp_view_finish
 
 	struct mp_stacks stacks;          // with no inline flags, which are no part of a context's identity
 	MP_VEC(bool) inline_flags;        // beside `stacks.members`, as each context first had them
@@ -65,7 +67,8 @@ MP_MUST_USE struct mp_error *mp_view_add(struct mp_view *view, const struct mp_f
  * classes given for one context disagree it is not cold, as in clang. */
 MP_MUST_USE struct mp_error *mp_view_add_copy(struct mp_view *view, struct mp_stack_copier *copier, mp_stack_id stack,
 											  const uint64_t *values, enum mp_heat heat);
-/** Adds a view of the same kind, `weight` times over. `contexts` gets the number in `sum` of each of its contexts. */
+/** Adds a view of the same kind, `weight` times over. `contexts` gets the number in `sum` of each of its contexts.
+ * A total past 64 bits is refused. */
 MP_MUST_USE struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *view, uint64_t weight,
 											  mp_u32_vec *contexts);
 struct mp_kind mp_kind_of_view(const struct mp_view *view);
@@ -76,6 +79,18 @@ void mp_view_deinit(struct mp_view *view);
 static inline size_t mp_context_count(const struct mp_view *view)
 {
 	return mp_stack_count(&view->stacks);
+}
+
+/** A profile that does not say counts as one run. */
+static inline uint64_t mp_view_runs(const struct mp_view *view)
+{
+	return MP_MAX(view->account.runs, 1);
+}
+
+/** The total in the unit of the account: bytes, or samples whatever their periods. */
+static inline uint64_t mp_view_amount(const struct mp_view *view)
+{
+	return view->totals[view->kind->is_sampled ? view->kind->amount_count - 1 : MP_WEIGHT];
 }
 
 static inline struct mp_stack mp_context_stack(const struct mp_view *view, mp_context_id context)

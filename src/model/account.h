@@ -1,0 +1,56 @@
+// What went into a profile besides its contents: the number of runs, and the bytes or samples that were left out or
+// are not all that they seem. Everything in it adds up, in any order.
+#ifndef MP_MODEL_ACCOUNT_H
+#define MP_MODEL_ACCOUNT_H
+
+#include "base/json.h"
+#include "base/log.h"
+#include "base/units.h"
+#include "model/tallies.h"
+
+enum mp_topic {
+	// Bytes that are in the profile.
+	MP_CHARGED_TO_CALLER, // the module that allocated them has no frames
+	MP_STACK_CUT_SHORT,
+	// Not an amount, but the dumps that followed the first of their process.
+	MP_REPEATED_DUMP,
+	// The reasons for leaving bytes out.
+	MP_MODULE_NOT_GIVEN,
+	MP_CODE_WITHOUT_FRAMES,
+	MP_MODULE_UNLOADED,
+	// The reasons for leaving samples out.
+	MP_OTHER_EVENT,
+	MP_OTHER_PROCESS,
+	MP_IN_GUEST,
+	MP_LOST_BY_KERNEL,
+	MP_TOPICS
+};
+
+struct mp_account {
+	uint64_t runs; // 0 where the input does not say
+	/** A topic's name, a module or nothing, and an amount. A name that is unknown is a reason for leaving out. */
+	struct mp_tallies entries;
+};
+
+/** `module` is a file name, a build id in hex, or empty. An amount of 0 makes no entry. */
+MP_MUST_USE struct mp_error *mp_account_enter(struct mp_account *account, enum mp_topic topic, struct mp_str module,
+											  uint64_t amount);
+MP_MUST_USE struct mp_error *mp_account_add(struct mp_account *sum, const struct mp_account *part, uint64_t weight);
+void mp_account_deinit(struct mp_account *account);
+
+bool mp_entry_is(const struct mp_tally *entry, enum mp_topic topic);
+bool mp_is_left_out(const struct mp_tally *entry);
+uint64_t mp_account_total(const struct mp_account *account, enum mp_topic topic);
+uint64_t mp_left_out(const struct mp_account *account);
+
+/** "19.1 MiB (95.0%)": what was left out, and its share of all that came in. `kept` is the rest. */
+void mp_put_left_out(struct mp_buffer *out, const struct mp_account *account, enum mp_measure unit, uint64_t kept);
+/** "19.1 MiB in a module that was not given: 289ee39f". Not escaped. */
+void mp_put_entry(struct mp_buffer *out, const struct mp_tally *entry, enum mp_measure unit);
+/** The members of docs/json.md that follow "runs", into an open object. Amounts are divided by `per`. */
+void mp_json_account(struct mp_json *json, const struct mp_account *account, enum mp_measure unit, uint64_t per);
+
+/** For the two sides of a job's books. A difference is a fault of mpconv, and nothing may be written. */
+MP_MUST_USE struct mp_error *mp_check_balance(uint64_t came_in, uint64_t accounted_for, const char *step);
+
+#endif
