@@ -8,13 +8,13 @@
 struct mp_load_options {
 	uint64_t threads; // as asked for; see mp_thread_count
 	bool uses_libyaml_only;
-	bool is_like_llvm;    // LLVM 22's answer is wanted, where ours is better
-	bool keeps_as_stored; // for a lone profile that is printed or compared: with histograms, and with no estimates
+	bool is_like_llvm;            // LLVM 22's answer is wanted, where ours is better
+	bool keeps_histograms;        // of a lone raw profile, which only YAML has room for
 	struct mp_binaries *binaries; // for addresses and names; may be NULL or empty
 	uint64_t counter_base;        // what the addresses of an unsymbolized profile count from
 
 	// For recordings.
-	const char *event; // NULL for all
+	const char *event; // NULL for the one with most samples
 	bool has_pid;
 	int32_t pid;
 	bool finds_binaries; // those that the recording names, which are then added to `binaries`

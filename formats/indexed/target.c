@@ -48,9 +48,10 @@ static struct mp_error *report_fields(const struct mp_profile *profile, const st
 		MP_AUTO(mp_buffer) names = {0};
 		mp_put_schema(&names, lacking);
 		MP_TRY(mp_warn(log, MP_RULE_MISSING_FIELDS, place,
-					   "the profile lacks %s, which %s needs and will take as 0, so its hints may be wrong; convert "
-					   "from a profile that has every field",
-					   mp_buffer_text(&names), clang ? clang->name : "clang"));
+					   "the profile lacks %s, which %s needs and will take as 0, so its hints may be wrong; %s",
+					   mp_buffer_text(&names), clang ? clang->name : "clang",
+					   mp_can_estimate_density(profile->heap.schema) ? "with --for, the density is estimated"
+																	 : "convert from a profile that has every field"));
 	}
 	if (left_out && clang)
 		MP_TRY(mp_note(log, MP_RULE_FIELDS_LEFT_OUT, place,
@@ -92,9 +93,9 @@ struct mp_error *mp_choose_indexed_target(const struct mp_profile *profile, cons
 
 	MP_AUTO(mp_buffer) reasons = {0};
 	if (clang && !mp_clang_reads(clang, target, &reasons))
-		MP_TRY(mp_warn(log, MP_RULE_WRONG_COMPILER, MP_NOWHERE,
-					   "%s will not read the output: %s; leave out --memprof-version and --memprof-full-schema",
-					   clang->name, mp_buffer_text(&reasons)));
+		return mp_refuse(
+			"%s would not read the output: %s; leave out --for, or --memprof-version and --memprof-full-schema",
+			clang->name, mp_buffer_text(&reasons));
 	if (target->version < 4)
 		MP_TRY(report_v4_data(profile, target->version, log));
 	return report_fields(profile, clang, target->schema, log);

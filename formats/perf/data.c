@@ -79,7 +79,8 @@ static struct mp_error *finish(struct mp_perf_data *data)
 					   "are used"));
 	else if (data->features)
 		MP_TRY(mp_perf_read_features(data, input));
-	return mp_timeline_settle(&data->timeline);
+	MP_TRY(mp_perf_confirm_choice(data));
+	return mp_timeline_finish(&data->timeline);
 }
 
 // Yields the next record without consuming it, or no bytes at the end of what is whole.
@@ -156,6 +157,8 @@ void mp_perf_data_deinit(struct mp_perf_data *data)
 {
 	MP_VEC_FREE(&data->layouts);
 	mp_keys_deinit(&data->ids);
+	mp_keys_deinit(&data->counters);
+	MP_VEC_FREE(&data->counter_values);
 	MP_VEC_FREE(&data->event_of_id);
 	mp_inflater_destroy(data->inflater);
 	mp_buffer_deinit(&data->inflated);

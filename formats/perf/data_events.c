@@ -1,12 +1,20 @@
-// The events of a perf.data file: their layouts, their names, and the user's choice among them.
+// The events of a perf.data file: their layouts and their names.
 #include "formats/perf/data.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 // Offsets in a perf_event_attr.
-enum { ATTR_TYPE = 0, ATTR_CONFIG = 8, ATTR_FIELDS = 24, ATTR_READ_FORMAT = 32, ATTR_FLAGS = 40, ATTR_BRANCHES = 72 };
-enum { FLAG_TRAILERS = 1 << 18, FLAG_NO_USER_CALLCHAIN = 1 << 22 };
+enum {
+	ATTR_TYPE = 0,
+	ATTR_CONFIG = 8,
+	ATTR_PERIOD = 16,
+	ATTR_FIELDS = 24,
+	ATTR_READ_FORMAT = 32,
+	ATTR_FLAGS = 40,
+	ATTR_BRANCHES = 72
+};
+enum { FLAG_INHERITED = 1 << 1, FLAG_FREQUENCY = 1 << 10, FLAG_TRAILERS = 1 << 18, FLAG_NO_USER_CALLCHAIN = 1 << 22 };
 enum {
 	BRANCH_ANY = 1 << 3,
 	BRANCH_CALL_STACK = 1 << 11,
@@ -30,12 +38,12 @@ static uint64_t attribute_field(struct mp_str attribute, size_t offset, size_t w
 	return offset + width <= attribute.size ? mp_load(attribute.data + offset, width) : 0;
 }
 
-static void name_by_number(struct mp_perf_event *event, struct mp_str attribute)
+static void name_by_number(struct mp_perf_event *event)
 {
-	uint64_t type = attribute_field(attribute, ATTR_TYPE, 4), config = attribute_field(attribute, ATTR_CONFIG, 8);
+	uint64_t type = event->type, config = event->config;
 	snprintf(event->name, sizeof(event->name), "type%" PRIu64 "/0x%" PRIx64, type, config);
 	for (size_t i = 0; i < MP_COUNT(common_events); i++)
-		if (common_events[i].type == type && common_events[i].config == config)
+		if (common_events[i].type == type && common_events[i].config == (uint32_t)config)
 			snprintf(event->name, sizeof(event->name), "%s", common_events[i].name);
 }
 
@@ -45,17 +53,26 @@ struct mp_error *mp_perf_add_event(struct mp_perf_data *data, struct mp_str attr
 	struct mp_event_layout layout = {
 		.fields = attribute_field(attribute, ATTR_FIELDS, 8),
 		.read_format = attribute_field(attribute, ATTR_READ_FORMAT, 8),
+		.period = flags & FLAG_FREQUENCY ? 1 : attribute_field(attribute, ATTR_PERIOD, 8),
+		.is_inherited = flags & FLAG_INHERITED,
 		.has_trailers = flags & FLAG_TRAILERS,
 		.has_hardware_index = branches & BRANCH_HARDWARE_INDEX,
 	};
 	struct mp_perf_event event = {
+		.type = (uint32_t)attribute_field(attribute, ATTR_TYPE, 4),
+		.config = attribute_field(attribute, ATTR_CONFIG, 8),
 		.has_stacks = (layout.fields & MP_FIELD_CALLCHAIN) && !(flags & FLAG_NO_USER_CALLCHAIN),
 		.has_branches = layout.fields & MP_FIELD_BRANCH_STACK,
 		.omits_branches =
 			(branches & BRANCH_CALL_STACK) || ((branches & BRANCH_SINGLE_KINDS) && !(branches & BRANCH_ANY)),
 		.is_chosen = !data->recording->filter.event,
 	};
-	name_by_number(&event, attribute);
+	name_by_number(&event);
+	if ((layout.fields & MP_FIELD_READ) && layout.read_format >= (uint64_t)MP_READ_LOST << 1)
+		return mp_fail_as(MP_UNSUPPORTED, MP_NOWHERE,
+						  "the samples hold counters in the form 0x%" PRIx64
+						  ", which this mpconv does not know; upgrade mpconv",
+						  layout.read_format);
 
 	uint32_t number = (uint32_t)data->layouts.count;
 	data->has_times = (!number || data->has_times) && layout.has_trailers && (layout.fields & MP_FIELD_TIME);
@@ -85,34 +102,4 @@ struct mp_error *mp_perf_read_event_names(struct mp_perf_data *data, struct mp_c
 			snprintf(event->name, sizeof(event->name), "%.*s", MP_SHOW(name));
 	}
 	return NULL;
-}
-
-// "cycles" stands for "cycles:u" and for "cpu_core/cycles/u" too.
-static bool is_called(const struct mp_perf_event *event, const char *wanted)
-{
-	struct mp_str rest = mp_str(event->name);
-	struct mp_str name = mp_str_split(&rest, ':');
-	if (mp_str_is(name, wanted) || strcmp(event->name, wanted) == 0)
-		return true;
-	mp_str_split(&name, '/');
-	return mp_str_is(mp_str_split(&name, '/'), wanted);
-}
-
-struct mp_error *mp_perf_choose_events(struct mp_recording *recording)
-{
-	const char *wanted = recording->filter.event;
-	if (!wanted)
-		return NULL;
-	MP_AUTO(mp_buffer) names = {0};
-	bool found = false;
-	MP_EACH(event, &recording->events) {
-		event->is_chosen = is_called(event, wanted);
-		found |= event->is_chosen;
-		mp_printf(&names, "%s%s", names.size ? ", " : "", event->name);
-	}
-	MP_TRY(mp_buffer_error(&names));
-	if (found)
-		return NULL;
-	return mp_fail(MP_FILE(recording->input->path), "no event is called '%s'; choose one of: %s", wanted,
-				   mp_buffer_text(&names));
 }

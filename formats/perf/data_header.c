@@ -127,23 +127,58 @@ static struct mp_error *read_features_early(struct mp_perf_data *data)
 	return mp_perf_read_features(data, &again);
 }
 
-static struct mp_error *read_events(struct mp_perf_data *data, struct mp_cursor file, struct section events,
+// The bytes before the records, and those after them if the list of events is there.
+struct surroundings {
+	struct mp_cursor head, tail;
+	uint64_t tail_offset;
+};
+
+static struct mp_cursor part_at(struct surroundings *file, struct section section, const char *what)
+{
+	bool is_late = section.size && section.offset >= file->tail_offset;
+	struct mp_cursor *cursor = is_late ? &file->tail : &file->head;
+	mp_cursor_seek(cursor, is_late ? section.offset - file->tail_offset : section.size ? section.offset : 0, what);
+	return mp_take_part(cursor, section.size);
+}
+
+static struct mp_error *read_events(struct mp_perf_data *data, struct surroundings *file, struct section events,
 									uint64_t entry_size)
 {
-	mp_cursor_seek(&file, events.offset, "the list of events");
-	struct mp_cursor list = mp_take_part(&file, events.size);
-	size_t id_bytes = 0;
-	while (mp_cursor_ok(&file) && mp_cursor_left(&list) >= entry_size) {
+	size_t room = mp_cursor_left(&file->head) + mp_cursor_left(&file->tail), id_bytes = 0;
+	struct mp_cursor list = part_at(file, events, "the list of events");
+	while (mp_cursor_ok(&file->head) && mp_cursor_ok(&file->tail) && mp_cursor_left(&list) >= entry_size) {
 		struct mp_str attribute = mp_take_str(&list, entry_size - SECTION_BYTES);
 		struct section ids = take_section(&list);
 		id_bytes = mp_saturating_add(id_bytes, ids.size);
-		if (id_bytes > (size_t)(file.end - file.origin))
+		if (id_bytes > room)
 			return mp_fail(mp_cursor_place(&list), "the events have more ids than fit in the header; the file is "
 												   "damaged, so copy or record it again");
-		mp_cursor_seek(&file, ids.size ? ids.offset : 0, "an event's ids");
-		MP_TRY(mp_perf_add_event(data, attribute, mp_take_str(&file, ids.size)));
+		struct mp_cursor id_list = part_at(file, ids, "an event's ids");
+		MP_TRY(mp_perf_add_event(data, attribute, mp_take_str(&id_list, mp_cursor_left(&id_list))));
 	}
-	return mp_cursor_error(&file);
+	MP_TRY(mp_cursor_error(&file->head));
+	return mp_cursor_error(&file->tail);
+}
+
+// perf inject, reading from a pipe, knows its events only at the end.
+static struct mp_error *fetch_tail(const struct mp_perf_data *data, struct mp_input *again, struct section events,
+								   struct surroundings *file)
+{
+	const struct mp_input *input = data->recording->input;
+	if (!input->can_reopen)
+		return mp_fail_as(
+			MP_UNSUPPORTED, MP_FILE(input->path),
+			"its list of events follows the samples, so it cannot be read from a pipe; give the file's name");
+	file->tail_offset = data->records_end;
+	MP_TRY(mp_input_open(again, input->path, NULL));
+	MP_TRY(fetch(again,
+				 (struct section){data->records_end, mp_saturating_add(events.offset, events.size) - data->records_end},
+				 &file->tail));
+	if (!mp_cursor_left(&file->tail))
+		return mp_fail(
+			MP_BYTE(input->path, events.offset),
+			"the list of events should be here; the file is cut short or damaged, so copy or record it again");
+	return NULL;
 }
 
 static struct mp_error *read_file_header(struct mp_perf_data *data, struct mp_cursor *header)
@@ -173,7 +208,12 @@ static struct mp_error *read_file_header(struct mp_perf_data *data, struct mp_cu
 		data->records_end = mp_saturating_add(records.offset, records.size);
 
 	MP_TRY(mp_input_fill(input, records.offset));
-	MP_TRY(read_events(data, mp_cursor_over(input->window.data, input->window.size, input->path), events, entry_size));
+	MP_AUTO(mp_input) again = {0};
+	struct surroundings file = {mp_cursor_over(input->window.data, input->window.size, input->path),
+								mp_cursor_over("", 0, input->path), UINT64_MAX};
+	if (events.offset >= data->records_end && mp_saturating_add(events.offset, events.size) > input->window.size)
+		MP_TRY(fetch_tail(data, &again, events, &file));
+	MP_TRY(read_events(data, &file, events, entry_size));
 	MP_TRY(mp_input_skip(input, records.offset));
 	return read_features_early(data);
 }

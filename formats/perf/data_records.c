@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-enum { MISC_MODE = 7, MODE_GUEST_KERNEL = 4 };
 enum {
 	MISC_NOT_CODE = 1 << 13,        // in an mmap record
 	MISC_HAS_BUILD_ID = 1 << 14,    // in an mmap record
@@ -35,7 +34,7 @@ static struct mp_error *read_mmap(struct mp_perf_data *data, struct mp_perf_reco
 		mp_take_u64(body); // protection and flags
 	}
 	struct mp_str path = mp_take_c_string(body);
-	if (!mp_cursor_ok(body) || (record->misc & MISC_NOT_CODE) || (record->misc & MISC_MODE) >= MODE_GUEST_KERNEL)
+	if (!mp_cursor_ok(body) || (record->misc & MISC_NOT_CODE) || (record->misc & MP_MODE_BITS) >= MP_MODE_GUEST_KERNEL)
 		return NULL;
 	MP_TRY(mp_processes_add_file(&data->recording->processes, path, build_id, &change.mmap.file));
 	return mp_timeline_add_change(&data->timeline, change);
@@ -71,7 +70,9 @@ static struct mp_error *read_body(struct mp_perf_data *data, struct mp_perf_reco
 	struct mp_recording *recording = data->recording;
 	switch (record->type) {
 	case MP_RECORD_SAMPLE:
-		return mp_perf_read_sample(data, body);
+		return mp_perf_read_sample(data, record);
+	case MP_RECORD_USER_FRAMES:
+		return mp_perf_read_user_frames(data, body);
 	case MP_RECORD_MMAP:
 	case MP_RECORD_MMAP2:
 		return read_mmap(data, record);
@@ -99,7 +100,13 @@ static struct mp_error *read_body(struct mp_perf_data *data, struct mp_perf_reco
 					   "the recording holds a hardware trace, which is not decoded; turn it into samples with 'perf "
 					   "inject --itrace=i100usle --strip'");
 	default:
-		return NULL;
+		if (record->type <= (record->type < MP_RECORD_ATTR ? MP_RECORD_USER_FRAMES : MP_LAST_KNOWN_RECORD))
+			return NULL;
+		return mp_fail_as(MP_UNSUPPORTED, MP_NOWHERE,
+						  "a record has the type %" PRIu32 ", which this mpconv does not know and "
+						  "which may bear on the samples; upgrade mpconv, or give the text of 'perf script "
+						  "--show-mmap-events -F ip,brstack'",
+						  record->type);
 	}
 }
 

@@ -1,10 +1,12 @@
 libmpcore_a_SOURCES += \
 	%D%/batch.h \
 	%D%/data.c %D%/data.h \
+	%D%/data_choice.c \
 	%D%/data_events.c \
 	%D%/data_header.c \
 	%D%/data_records.c \
 	%D%/data_samples.c \
+	%D%/halves.c %D%/halves.h \
 	%D%/mappings.c %D%/mappings.h \
 	%D%/processes.c %D%/processes.h \
 	%D%/recording.c %D%/recording.h \

@@ -62,6 +62,7 @@ struct mp_error *mp_processes_add_file(struct mp_processes *processes, struct mp
 	struct mp_mapped_file added = {
 		.path = mp_strings_get(&processes->strings, path_id),
 		.build_id = mp_strings_get(&processes->strings, id ? id : processes->listed_ids.items[path_id]),
+		.starts_at_stext = mp_str_starts(path, kernel_name) && mp_str_ends(path, "_stext"),
 	};
 	added.binary = match_binary(processes, &added);
 	struct mp_wanted_binary found = {0};
@@ -139,6 +140,12 @@ static const struct mp_wanted_binary *binary_of(const struct mp_processes *proce
 	return file->binary == MP_NO_ID ? NULL : &processes->found.items[file->binary - processes->wanted_count];
 }
 
+static uint64_t anchor_of(const struct mp_wanted_binary *kernel, const struct mp_mapped_file *file)
+{
+	uint64_t symbol = file->starts_at_stext ? kernel->stext : kernel->text;
+	return symbol ? symbol : kernel->segments->address - kernel->segments->offset % KERNEL_PAGE;
+}
+
 static struct mp_perf_mapping place_mapping(const struct mp_processes *processes, const struct mp_mapping_tree *tree,
 											struct mp_mmap_event event)
 {
@@ -146,17 +153,17 @@ static struct mp_perf_mapping place_mapping(const struct mp_processes *processes
 	struct mp_perf_mapping mapping = {
 		event.start, mp_saturating_add(event.start, event.size), event.offset - event.start, 0, event.file, MP_NO_ID};
 	const struct mp_wanted_binary *binary = binary_of(processes, file);
-	const struct mp_code_segment *segment = NULL;
-
 	if (mp_str_is(file->path, kernel_name)) {
-		// The kernel's "offset" is the address of its text. Old versions of perf start the mapping at 0.
+		// The kernel's "offset" is the address of its anchor. Old versions of perf start the mapping at 0.
 		if (event.offset > mapping.start && event.offset < mapping.end)
-			mapping.start = event.start = event.offset;
-		segment = binary && binary->segment_count ? binary->segments : NULL;
-		event.offset = segment ? segment->offset - segment->offset % KERNEL_PAGE : 0;
-	} else if (binary) {
-		segment = mapped_segment(binary, tree, event);
+			mapping.start = event.offset;
+		if (binary && binary->segment_count) {
+			mapping.binary = file->binary;
+			mapping.bias = anchor_of(binary, file) - mapping.start;
+		}
+		return mapping;
 	}
+	const struct mp_code_segment *segment = binary ? mapped_segment(binary, tree, event) : NULL;
 	if (segment) {
 		mapping.binary = file->binary;
 		mapping.bias = bias_for(segment, event);

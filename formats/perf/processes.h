@@ -18,15 +18,17 @@ struct mp_wanted_binary {
 	struct mp_str build_id;
 	const struct mp_code_segment *segments;
 	size_t segment_count;
-	bool is_kernel; // so it goes by the name that perf gives the kernel
+	bool is_kernel;       // so it goes by the name that perf gives the kernel
+	uint64_t text, stext; // the addresses of a kernel's _text and _stext; 0 if unknown
 };
 
 struct mp_mapped_file {
 	struct mp_str path;
-	struct mp_str build_id; // empty if the recording has none for it
-	uint32_t binary;        // MP_NO_ID if it is none of those wanted or found
-	bool is_assumed;        // no mmap event maps it
-	uint64_t samples;       // taken in it, once the recording is scanned
+	struct mp_str build_id;    // empty if the recording has none for it
+	uint32_t binary;           // MP_NO_ID if it is none of those wanted or found
+	bool is_assumed;           // no mmap event maps it
+	bool starts_at_stext;      // a kernel whose mapping is anchored there, and not at _text
+	uint64_t samples, periods; // taken in it, once the recording is scanned
 };
 
 /** Is asked about each file that has a build id and is none of the wanted binaries. */

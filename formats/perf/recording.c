@@ -20,12 +20,16 @@ struct scan {
 	uint64_t failed_batch;
 };
 
+struct file_amounts {
+	uint64_t samples, periods;
+};
+
 struct worker {
 	struct scan *scan;
 	unsigned number;
 	struct mp_batch batch;
 	struct mp_recording_totals totals;
-	mp_u64_vec file_samples;
+	MP_VEC(struct file_amounts) files;
 	struct mp_script_parser parser;
 };
 
@@ -65,6 +69,11 @@ void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_re
 	add_times(&sum->branch_entries, totals->branch_entries, times);
 	add_times(&sum->callchain_entries, totals->callchain_entries, times);
 	add_times(&sum->unmapped_samples, totals->unmapped_samples, times);
+	add_times(&sum->samples_of_guests, totals->samples_of_guests, times);
+	add_times(&sum->unused_samples, totals->unused_samples, times);
+	add_times(&sum->unused_branch_entries, totals->unused_branch_entries, times);
+	add_times(&sum->unused_callchain_entries, totals->unused_callchain_entries, times);
+	add_times(&sum->samples_of_no_event, totals->samples_of_no_event, times);
 	add_times(&sum->lost_samples, totals->lost_samples, times);
 	add_times(&sum->samples_of_other_events, totals->samples_of_other_events, times);
 	add_times(&sum->samples_of_other_processes, totals->samples_of_other_processes, times);
@@ -101,10 +110,12 @@ static struct mp_error *take_sample(void *context, const struct mp_perf_sample *
 	add_times(&worker->totals.branch_entries, sample->branch_count, sample->count);
 	add_times(&worker->totals.callchain_entries, sample->depth, sample->count);
 	const struct mp_perf_mapping *mapping = mp_space_find(sample->space, sample->address);
-	if (mapping && mapping->file >= worker->file_samples.count)
-		MP_TRY(MP_RESIZE(&worker->file_samples, mapping->file + 1));
-	add_times(mapping ? &worker->file_samples.items[mapping->file] : &worker->totals.unmapped_samples, 1,
-			  sample->count);
+	if (mapping && mapping->file >= worker->files.count)
+		MP_TRY(MP_RESIZE(&worker->files, mapping->file + 1));
+	struct file_amounts *file = mapping ? &worker->files.items[mapping->file] : NULL;
+	add_times(file ? &file->samples : &worker->totals.unmapped_samples, 1, sample->count);
+	if (file)
+		add_times(&file->periods, sample->period, sample->count);
 	if (mapping && sample->depth && worker->scan->recording->script)
 		judge_leaf(&worker->totals, sample, mapping);
 	return worker->scan->visit(worker->scan->context, sample, worker->number);
@@ -184,8 +195,10 @@ static struct mp_error *add_up(const struct scan *scan)
 	for (unsigned i = 0; i < scan->worker_count; i++) {
 		const struct worker *worker = scan->workers[i];
 		mp_recording_totals_add(totals, &worker->totals, 1);
-		for (size_t file = 0; file < worker->file_samples.count; file++)
-			add_times(&recording->processes.files.items[file].samples, worker->file_samples.items[file], 1);
+		for (size_t file = 0; file < worker->files.count; file++) {
+			add_times(&recording->processes.files.items[file].samples, worker->files.items[file].samples, 1);
+			add_times(&recording->processes.files.items[file].periods, worker->files.items[file].periods, 1);
+		}
 		unreadable.count += worker->parser.unreadable.count;
 		if (worker->parser.unreadable.count)
 			unreadable.first = MP_MIN(unreadable.first, worker->parser.unreadable.first);
@@ -204,7 +217,7 @@ static void scan_deinit(struct scan *scan)
 {
 	for (unsigned i = 0; i < scan->worker_count; i++) {
 		mp_batch_deinit(&scan->workers[i]->batch);
-		MP_VEC_FREE(&scan->workers[i]->file_samples);
+		MP_VEC_FREE(&scan->workers[i]->files);
 		mp_repeats_deinit(&scan->workers[i]->parser.repeats);
 		free(scan->workers[i]);
 	}
@@ -216,6 +229,8 @@ struct mp_error *mp_recording_scan(struct mp_recording *recording, unsigned thre
 								   void *context)
 {
 	MP_AUTO(scan) scan = {recording, visit, context, .turn = PTHREAD_MUTEX_INITIALIZER};
+	if (recording->data)
+		MP_TRY(mp_perf_look_ahead(recording->data));
 	MP_TRY(add_workers(&scan, threads));
 	keep_earliest_error(&scan, mp_parallel_for(threads, threads, work, &scan), UINT64_MAX);
 	return scan.error ? scan.error : add_up(&scan);

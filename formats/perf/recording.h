@@ -19,23 +19,28 @@ struct mp_perf_sample {
 	const uint64_t *frames; // leaf first
 	size_t depth;
 	size_t kernel_depth;              // the frame after these is where the program stood, and no return address
+	bool lacks_leaf;                  // the frames start further out than the address, which is in the kernel
 	const struct mp_branch *branches; // newest first
 	size_t branch_count;
 };
 
 struct mp_perf_event {
 	char name[64];
+	uint32_t type;
+	uint64_t config;
 	bool has_stacks;
 	bool has_branches;
-	bool omits_branches; // it records only some kinds, so what ran between two of them is unknown
-	bool is_chosen;      // may be cleared before the scan
-	uint64_t samples;    // once scanned, chosen or not
+	bool omits_branches;     // it records only some kinds, so what ran between two of them is unknown
+	bool is_chosen;          // may be cleared before the scan, which keeps of the rest the kind with most samples
+	bool is_passed_over;     // for another kind
+	uint64_t samples;        // once scanned, chosen or not
+	uint64_t usable_samples; // of those, the ones of the host's chosen processes
 };
 
 struct mp_recording_filter {
 	const struct mp_wanted_binary *binaries;
 	size_t binary_count;
-	const char *event; // a name, with or without its modifiers; NULL for all
+	const char *event; // a name, with or without its modifiers; NULL for any
 	bool has_pid;
 	int32_t pid;
 	bool notes_mappings; // of the binaries, in the log
@@ -47,10 +52,15 @@ struct mp_recording_filter {
 struct mp_recording_totals {
 	uint64_t samples, branch_entries, callchain_entries;
 	uint64_t unmapped_samples;
-	uint64_t samples_of_other_events, samples_of_other_processes;
-	uint64_t lost_samples;
+	uint64_t samples_of_other_events, samples_of_other_processes, samples_of_guests;
+	/** Of the samples that were left out without the user's asking. */
+	uint64_t unused_samples, unused_branch_entries, unused_callchain_entries;
+	uint64_t lost_samples, samples_of_no_event;
 	uint64_t stacks_of_addresses, stacks_of_offsets; // in text, by the look of their leaves
 };
+
+/** The same for events that count one thing, on whatever kind of core and in whatever mode. Never 0. */
+uint64_t mp_event_kind(const struct mp_perf_event *event);
 
 void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals, uint64_t times);
 

@@ -64,7 +64,9 @@ struct mp_error *mp_script_read_mmap(struct mp_perf_script *script, struct mp_st
 	if (!parse_mmap(line, &parsed))
 		return mp_warn(recording->log, MP_RULE_UNREADABLE_MMAP, MP_LINE(recording->input->path, number),
 					   "this mmap event is not as perf script prints them, and is left out");
-	if (!mp_str_find(parsed.protection, "x"))
+	// With build ids in its mmap events, perf gives the kernel no rights at all.
+	if (!mp_str_find(parsed.protection, "x") &&
+		!(parsed.event.pid == MP_KERNEL_PID && mp_str_starts(parsed.protection, "---")))
 		return NULL;
 	if (recording->filter.has_pid && parsed.event.pid != recording->filter.pid && parsed.event.pid != MP_KERNEL_PID)
 		return NULL;

@@ -90,6 +90,9 @@ static struct mp_error *read_line_without_branches(struct mp_script_parser *pars
 			sample->address = number;
 			return finish_sample(parser);
 		}
+		// perf repeats a frame for each function that is inlined there.
+		if (mp_str_ends(mp_str_trim((struct mp_str){at, (size_t)(next_line(at) - at)}), "(inlined)"))
+			return NULL;
 		parser->frames[sample->depth++] = number;
 		return check_limits(parser, line);
 	}

@@ -7,39 +7,36 @@
 
 enum { LISTED_FILES = 8 };
 
+static uint64_t recorded_samples(const struct mp_recording_totals *totals)
+{
+	return totals->samples + totals->samples_of_other_events + totals->samples_of_other_processes +
+		   totals->samples_of_guests;
+}
+
 static const char *count_of(struct mp_figure *figure, uint64_t count)
 {
 	*figure = mp_amount(MP_UNIT_COUNT, count);
 	return figure->text;
 }
 
-// Lists the sampled events that are chosen, or those that are not, and returns whether they have more than one name.
-static bool put_events(struct mp_buffer *out, const struct mp_recording *recording, bool is_chosen)
+// Lists the sampled events that are chosen, or those that are not.
+static void put_events(struct mp_buffer *out, const struct mp_recording *recording, bool is_chosen)
 {
-	const char *first = NULL;
-	bool differ = false;
-	MP_EACH(event, &recording->events) {
-		if (!event->samples || event->is_chosen != is_chosen)
-			continue;
-		mp_printf(out, "%s%s (%s)", first ? ", " : "", event->name, mp_amount(MP_UNIT_COUNT, event->samples).text);
-		first = first ? first : event->name;
-		differ |= strcmp(first, event->name) != 0;
-	}
-	return differ;
+	MP_EACH(event, &recording->events)
+		if (event->usable_samples && event->is_chosen == is_chosen &&
+			(is_chosen || event->is_passed_over || !recording->filter.event))
+			mp_printf(out, "%s%s (%s)", out->size ? ", " : "", event->name,
+					  mp_amount(MP_UNIT_COUNT, event->usable_samples).text);
 }
 
-static struct mp_error *warn_of_events(const struct mp_recording *recording)
+static struct mp_error *note_events(const struct mp_recording *recording)
 {
-	struct mp_place place = MP_FILE(recording->input->path);
 	MP_AUTO(mp_buffer) chosen = {0};
 	MP_AUTO(mp_buffer) others = {0};
-	if (put_events(&chosen, recording, true))
-		MP_TRY(mp_warn(recording->log, MP_RULE_MIXED_EVENTS, place,
-					   "the samples of several events are added together: %s; choose one with --event",
-					   mp_buffer_text(&chosen)));
+	put_events(&chosen, recording, true);
 	put_events(&others, recording, false);
-	if (others.size && !recording->filter.event)
-		MP_TRY(mp_note(recording->log, MP_RULE_UNUSED_EVENTS, place,
+	if (others.size)
+		MP_TRY(mp_note(recording->log, MP_RULE_MIXED_EVENTS, MP_FILE(recording->input->path),
 					   "the samples of %s are left out in favour of those of %s; --event chooses otherwise",
 					   mp_buffer_text(&others), mp_buffer_text(&chosen)));
 	MP_TRY(mp_buffer_error(&chosen));
@@ -104,7 +101,7 @@ static struct mp_error *note_mappings(const struct mp_recording *recording)
 struct mp_error *mp_recording_warn(const struct mp_recording *recording)
 {
 	const struct mp_recording_totals *totals = &recording->totals;
-	uint64_t kept = totals->samples + totals->samples_of_other_events + totals->samples_of_other_processes;
+	uint64_t kept = recorded_samples(totals);
 	if (recording->processes.events.count)
 		MP_TRY(note_mappings(recording));
 	if (totals->lost_samples)
@@ -116,7 +113,13 @@ struct mp_error *mp_recording_warn(const struct mp_recording *recording)
 	MP_EACH(file, &recording->processes.files)
 		if (file->samples)
 			MP_TRY(warn_of_file(recording, file));
-	return warn_of_events(recording);
+	if (totals->samples_of_guests)
+		MP_TRY(mp_note(recording->log, MP_RULE_GUEST_SAMPLES, MP_FILE(recording->input->path),
+					   "%s samples (%s) were taken in the guest of a virtual machine, and are left out; record inside "
+					   "the guest for those",
+					   mp_amount(MP_UNIT_COUNT, totals->samples_of_guests).text,
+					   mp_share(totals->samples_of_guests, kept).text));
+	return note_events(recording);
 }
 
 struct mp_error *mp_recording_check_stacks(const struct mp_recording *recording)
@@ -153,7 +156,7 @@ struct mp_error *mp_put_sample_places(struct mp_buffer *out, const struct mp_rec
 	MP_SORT(&files, compare_files);
 
 	const struct mp_recording_totals *totals = &recording->totals;
-	uint64_t total = totals->samples + totals->samples_of_other_events + totals->samples_of_other_processes;
+	uint64_t total = recorded_samples(totals);
 	uint64_t unlisted = 0;
 	MP_AUTO(mp_table) table = {.alignments = "lrrl"};
 	for (size_t i = 0; i < files.count; i++) {
@@ -166,6 +169,7 @@ struct mp_error *mp_put_sample_places(struct mp_buffer *out, const struct mp_rec
 	add_row(&table, totals->unmapped_samples, total, mp_str("no known mapping"));
 	add_row(&table, totals->samples_of_other_events, total, mp_str("other events"));
 	add_row(&table, totals->samples_of_other_processes, total, mp_str("other processes"));
+	add_row(&table, totals->samples_of_guests, total, mp_str("guests of virtual machines"));
 	return mp_put_table(out, &table);
 }
 

@@ -4,7 +4,7 @@
 
 #include "formats/perf/recording.h"
 
-/** Warns of lost samples, of events that were added together or left out, and of binaries that are not the recorded
+/** Warns of lost samples, of events and guests that were left out, and of binaries that are not the recorded
  * ones or whose place is a guess. */
 MP_MUST_USE struct mp_error *mp_recording_warn(const struct mp_recording *recording);
 /** Fails if the frames of the call stacks are not addresses. */

@@ -57,7 +57,7 @@ static void decode_block(const char *bytes, mp_schema schema, struct mp_block *b
 static struct mp_error *read_histogram(struct reader *reader, uint64_t buckets, size_t bucket_bytes)
 {
 	reader->has_histograms = true;
-	if (!reader->options->keeps_as_stored)
+	if (!reader->options->keeps_histograms)
 		return mp_raw_skip(&reader->dump, buckets * bucket_bytes);
 	for (const char *bytes; buckets; buckets--) {
 		MP_TRY(mp_raw_take(&reader->dump, bucket_bytes, &bytes));
@@ -262,9 +262,8 @@ static struct mp_error *report_losses(const struct reader *reader, struct mp_pla
 					   " stack words lie in no module, but are offsets of the program's code, %s; they come from "
 					   "unwinding through code without frame pointers",
 					   reader->stray_words,
-					   reader->options->is_like_llvm ? "and get frames as in llvm-profdata"
-													 : "to which llvm-profdata would give frames"));
-	if (reader->has_histograms && !reader->options->keeps_as_stored)
+					   reader->options->is_like_llvm ? "and get frames as in llvm-profdata" : "and get no frames"));
+	if (reader->has_histograms && !reader->options->keeps_histograms)
 		MP_TRY(mp_note(reader->log, MP_RULE_HISTOGRAMS_LEFT_OUT, file,
 					   "the buckets of its access histograms are left out, since no other format has room for them; "
 					   "'mpconv show --memory' prints those of one file"));

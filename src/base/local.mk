@@ -17,6 +17,7 @@ libmpcore_a_SOURCES += \
 	%D%/log.c %D%/log.h \
 	%D%/output.c %D%/output.h \
 	%D%/parallel.c %D%/parallel.h \
+	%D%/paths.c %D%/paths.h \
 	%D%/replacement.c %D%/replacement.h \
 	%D%/rules.c %D%/rules.def %D%/rules.h \
 	%D%/str.c %D%/str.h \

@@ -13,9 +13,10 @@ struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
 	MP_TRY(mp_prepare_loading(session, &job->read, &session->binaries, &job->sum.load));
 	job->sum.goal = mp_destination_wants_view(&session->destination) ? MP_AS_VIEW : MP_AS_PROFILE;
 	job->sum.takes_unsymbolized = mp_set_has(session->destination.formats, MP_FORMAT_UNSYMBOLIZED);
-	job->sum.load.keeps_as_stored = session->inputs.files.count == 1 && session->inputs.files.items[0].weight == 1 &&
-									!job->sum.merges_one && mp_set_has(session->destination.formats, MP_FORMAT_YAML) &&
-									!mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
+	job->sum.load.keeps_histograms = session->inputs.files.count == 1 && session->inputs.files.items[0].weight == 1 &&
+									 !job->sum.merges_one && mp_set_has(session->destination.formats, MP_FORMAT_YAML) &&
+									 !mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
+	job->sum.is_for_compiler = job->write.save.indexed.clang;
 	job->sum.thresholds = job->write.save.thresholds = job->thresholds.given;
 	return NULL;
 }
@@ -83,6 +84,10 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 {
 	MP_TRY(mp_job_begin(session, job));
 	MP_TRY(check_first_input(session));
+	// An export is passed on, so with binaries named it does not depend on what else this machine has.
+	if (job->read.binaries.count && session->destination.formats != MP_ONLY(MP_FORMAT_HTML) &&
+		!mp_option_given(&session->arguments, "no-find-binaries"))
+		job->sum.load.finds_binaries = false;
 	MP_TRY(guard_pgo_counters(session, job->sum.pgo_counters));
 	const char *first = session->inputs.files.items[0].path;
 	if (session->inputs.files.count == 1 && strcmp(first, "-") != 0)

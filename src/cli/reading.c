@@ -50,7 +50,8 @@ const struct mp_option_group mp_finding_options = {
 	"The binaries of perf recordings",
 	(const struct mp_option[]){
 		{"no-find-binaries", MP_OPTION_FLAG, FIELD(finds_no_binaries), NULL,
-		 "Use only --binary. Otherwise each file that a recording names is opened too, if it is still of that build."},
+		 "Use only --binary. Otherwise each file that a recording names is opened too, if it is still of that build. "
+		 "For folded and pprof output --binary implies this, and =false undoes it."},
 		{0},
 	},
 	&(const struct mp_option_scope){.inputs = MP_ALL_WITH(MP_HOLDS_RECORDING)},

@@ -2,6 +2,7 @@
 
 #include "model/heap/advice.h"
 #include "model/sample/sum.h"
+#include "model/view/periods.h"
 #include "model/view/profile_view.h"
 #include "symbolize/heap.h"
 #include "symbolize/naming.h"
@@ -58,11 +59,12 @@ static struct mp_error *add_counters(struct mp_counters *sum, const struct mp_co
 	return mp_counters_add_all(sum, part, weight);
 }
 
-static struct mp_error *add_view(struct mp_payload *sum, const struct mp_payload *part, uint64_t weight)
+static struct mp_error *add_view(struct mp_payload *sum, struct mp_payload *part, uint64_t weight)
 {
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
-	MP_TRY(mp_view_add_view(&sum->view, &part->view, weight, &contexts));
-	return mp_recording_facts_add(&sum->recording, &part->recording, weight);
+	if (part->recording.format)
+		return mp_add_recording(&sum->recording, &sum->view, &part->recording, &part->view, weight);
+	return mp_view_add_view(&sum->view, &part->view, weight, &contexts);
 }
 
 // A lone input and a run need their frames at once. Views of samples add up where their profiles would not: with and
@@ -74,9 +76,12 @@ static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, con
 	MP_TRY(mp_families_add(&sum->families, &part->addresses, part->path));
 	if (stays_apart)
 		MP_TRY(mp_payload_symbolize(part, &options->load, log));
-	// A report classes a file as clang would as it stands.
-	if (!options->load.keeps_as_stored && (options->goal == MP_AS_PROFILE || !stays_apart))
+	// Otherwise a file stays as it is, and a report classes it as clang would.
+	if (options->is_for_compiler || !stays_apart)
 		MP_TRY(mp_supply_density(&part->profile.heap, MP_FILE(part->path), log));
+	// A comparison judges its noise by the number of samples.
+	if (options->goal == MP_AS_RUNS)
+		mp_level_periods(&part->view);
 	if (mp_has_binaries(&options->load))
 		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
 	if (options->goal == MP_AS_PROFILE || part->view.kind || !(stays_apart || part->profile.kind == MP_SAMPLE_PROFILE))
@@ -200,6 +205,8 @@ struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *
 		return mp_name_functions(&total->profile.names, &sum->unnamed, options->load.binaries, log);
 
 	struct mp_view *view = options->goal == MP_AS_RUNS ? &sum->runs.view : &total->view;
+	if (mp_has_even_periods(view))
+		mp_level_periods(view);
 	MP_TRY(mp_recording_facts_rank(&total->recording));
 	MP_TRY(mp_name_functions(&view->names, &sum->unnamed, options->load.binaries, log));
 	return mp_view_finish(view);

@@ -21,6 +21,7 @@ struct mp_sum_options {
 	enum mp_goal goal;
 	const struct mp_thresholds *thresholds; // of a view's classes; NULL for clang's defaults
 	bool merges_one;                        // a lone input too has its equal sites added up and sorted
+	bool is_for_compiler;                   // a lone input too is given an access density that it lacks
 	bool takes_unsymbolized;
 	/** An indexed file whose PGO counters stand in for those of the inputs, or NULL. */
 	const char *pgo_counters;

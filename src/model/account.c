@@ -7,7 +7,7 @@ static const struct {
 	const char *name, *words;
 } topics[MP_TOPICS] = {
 	[MP_CHARGED_TO_CALLER] = {"charged-to-caller", "charged to the call into a module without frames"},
-	[MP_STACK_CUT_SHORT] = {"stack-cut-short", "with stacks that lack their outer callers"},
+	[MP_OUTER_CALLERS_CUT] = {"stack-cut-short", "with stacks that lack their outer callers"},
 	[MP_REPEATED_DUMP] = {"repeated-dump", "further dumps of a process, which count its live blocks again"},
 	[MP_MODULE_NOT_GIVEN] = {"module-not-given", "allocated in a module that was not given"},
 	[MP_CODE_WITHOUT_FRAMES] = {"no-debug-info", "allocated in code without debug information"},
@@ -114,7 +114,7 @@ void mp_json_account(struct mp_json *json, const struct mp_account *account, enu
 		mp_json_end_object(json);
 	}
 	mp_json_end_array(json);
-	mp_json_u64(json, "bytes_with_cut_stacks", mp_account_total(account, MP_STACK_CUT_SHORT) / per);
+	mp_json_u64(json, "bytes_with_cut_stacks", mp_account_total(account, MP_OUTER_CALLERS_CUT) / per);
 	mp_json_u64(json, "repeated_dumps", mp_account_total(account, MP_REPEATED_DUMP));
 }
 

@@ -11,7 +11,7 @@
 enum mp_topic {
 	// Bytes that are in the profile.
 	MP_CHARGED_TO_CALLER, // the module that allocated them has no frames
-	MP_STACK_CUT_SHORT,
+	MP_OUTER_CALLERS_CUT,
 	// Not an amount, but the dumps that followed the first of their process.
 	MP_REPEATED_DUMP,
 	// The reasons for leaving bytes out.

@@ -29,6 +29,7 @@ libmpcore_a_SOURCES += \
 	%D%/tallies.c %D%/tallies.h \
 	%D%/view/heap_view.c \
 	%D%/view/labels.c %D%/view/labels.h \
+	%D%/view/periods.c %D%/view/periods.h \
 	%D%/view/profile_view.c %D%/view/profile_view.h \
 	%D%/view/ranking.c %D%/view/ranking.h \
 	%D%/view/sample_view.c \

@@ -1,6 +1,7 @@
 #include "model/names.h"
 
 #include "base/hash.h"
+#include "base/paths.h"
 
 static struct mp_str cut_last_suffix(struct mp_str name, const char *marker)
 {
@@ -47,7 +48,7 @@ static struct mp_error *keep_text(struct mp_names *names, struct mp_str *text, m
 	return NULL;
 }
 
-struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struct mp_function *function)
+static struct mp_error *add_function(struct mp_names *names, uint64_t guid, const struct mp_function *function)
 {
 	const struct mp_function *known = mp_names_find(names, guid);
 	if (known && !is_better(function, known))
@@ -63,6 +64,20 @@ struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struc
 	names->functions.count = names->guids.list.count;
 	names->functions.items[id] = kept;
 	return NULL;
+}
+
+struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struct mp_function *function)
+{
+	size_t home = mp_home_length(function->file);
+	if (!home)
+		return add_function(names, guid, function);
+	MP_AUTO(mp_buffer) path = {0};
+	mp_put_char(&path, '~');
+	mp_put_str(&path, mp_str_after(function->file, home));
+	MP_TRY(mp_buffer_error(&path));
+	struct mp_function anonymous = *function;
+	anonymous.file = mp_buffer_str(&path);
+	return add_function(names, guid, &anonymous);
 }
 
 struct mp_error *mp_sample_guid(struct mp_names *names, struct mp_str name, uint64_t *guid)

@@ -10,6 +10,7 @@
 struct mp_subtotal {
 	size_t contexts;
 	uint64_t weight;
+	uint64_t samples; // where the weight is one of events
 };
 
 /** Set the first group of fields, and gather the rest. */

@@ -36,7 +36,9 @@ static struct mp_error *rank(struct mp_show *show)
 	const char *order = show->order;
 	const struct mp_view *view = show->view;
 	bool is_inclusive = view->kind->is_sampled && strcmp(order, "inclusive") == 0;
-	uint32_t value = !*order || is_inclusive ? MP_WEIGHT : mp_find_value(view->kind, mp_str(order));
+	uint32_t value = !*order || is_inclusive || (view->kind->is_sampled && strcmp(order, "samples") == 0)
+						 ? MP_WEIGHT
+						 : mp_find_value(view->kind, mp_str(order));
 	if (value == MP_NO_ID)
 		return mp_refuse("a %s cannot be ranked by '%s'; use --by %s", view->kind->noun, order,
 						 view->kind->is_sampled ? "samples or inclusive" : "bytes, allocations, lifetime or density");
@@ -51,6 +53,8 @@ static void count_context(struct mp_subtotal *total, const struct mp_view *view,
 {
 	total->contexts++;
 	total->weight = mp_saturating_add(total->weight, mp_context_value(view, context, MP_WEIGHT));
+	if (view->kind == &mp_period_kind)
+		total->samples += mp_context_value(view, context, MP_VALUE_SAMPLES);
 }
 
 struct mp_error *mp_show_gather(struct mp_show *show)

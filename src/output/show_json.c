@@ -2,6 +2,7 @@
 #include "output/show.h"
 
 #include "model/heap/releases.h"
+#include "model/view/periods.h"
 #include "model/view/profile_view.h"
 
 static void json_heap_format(struct mp_json *json, const struct mp_show *show)
@@ -31,7 +32,7 @@ static void json_sample_format(struct mp_json *json, const struct mp_show *show)
 }
 
 static void json_tallies(struct mp_json *json, const char *key, const char *name_key, const struct mp_tallies *tallies,
-						 size_t top, void (*json_detail)(struct mp_json *json, struct mp_str detail))
+						 uint64_t whole, size_t top, void (*json_detail)(struct mp_json *json, struct mp_str detail))
 {
 	mp_json_begin_array(json, key);
 	for (size_t i = 0; i < MP_MIN(tallies->list.count, top); i++) {
@@ -41,6 +42,7 @@ static void json_tallies(struct mp_json *json, const char *key, const char *name
 		if (json_detail && tally->detail.size)
 			json_detail(json, tally->detail);
 		mp_json_u64(json, "samples", tally->samples);
+		mp_json_real(json, "percent", mp_percent(tally->weight, whole));
 		mp_json_end_object(json);
 	}
 	mp_json_end_array(json);
@@ -61,15 +63,19 @@ static void json_module(struct mp_json *json, struct mp_str module)
 
 static void json_recording(struct mp_json *json, const struct mp_recording_facts *facts, size_t top)
 {
+	const struct mp_recording_totals *totals = &facts->totals;
+	uint64_t samples = totals->samples + totals->unused_samples;
 	mp_json_text(json, "format", facts->format);
-	mp_json_u64(json, "samples", facts->totals.samples);
-	mp_json_u64(json, "branch_entries", facts->totals.branch_entries);
-	mp_json_u64(json, "callchain_entries", facts->totals.callchain_entries);
-	mp_json_u64(json, "lost_samples", facts->totals.lost_samples);
-	mp_json_u64(json, "unmapped_samples", facts->totals.unmapped_samples);
-	json_tallies(json, "events", "name", &facts->events, SIZE_MAX, NULL);
-	json_tallies(json, "modules", "path", &facts->files, SIZE_MAX, json_build_id);
-	json_tallies(json, "functions", "symbol", &facts->symbols, top, json_module);
+	if (facts->used.name[0])
+		mp_json_text(json, "event", facts->used.name);
+	mp_json_u64(json, "samples", samples);
+	mp_json_u64(json, "branch_entries", totals->branch_entries + totals->unused_branch_entries);
+	mp_json_u64(json, "callchain_entries", totals->callchain_entries + totals->unused_callchain_entries);
+	mp_json_u64(json, "lost_samples", totals->lost_samples);
+	mp_json_u64(json, "unmapped_samples", totals->unmapped_samples);
+	json_tallies(json, "events", "name", &facts->events, samples, SIZE_MAX, NULL);
+	json_tallies(json, "modules", "path", &facts->files, facts->weight, SIZE_MAX, json_build_id);
+	json_tallies(json, "functions", "symbol", &facts->symbols, facts->weight, top, json_module);
 }
 
 static void json_format(struct mp_json *json, const struct mp_show *show)
@@ -89,6 +95,8 @@ static void json_subtotal(struct mp_json *json, const char *key, const struct mp
 	mp_json_begin_object(json, key);
 	mp_json_u64(json, "contexts", part.contexts);
 	mp_json_u64(json, view->kind->values[MP_WEIGHT].name, part.weight);
+	if (view->kind == &mp_period_kind)
+		mp_json_u64(json, "samples", part.samples);
 	mp_json_end_object(json);
 }
 
@@ -122,8 +130,10 @@ static void json_groups(struct mp_json *json, const char *key, const struct mp_s
 		mp_json_begin_object(json, NULL);
 		mp_json_str(json, "function", label->full);
 		mp_json_id(json, "guid", label->guid);
-		mp_json_u64(json, "own", group->own);
-		mp_json_u64(json, "inclusive", group->inclusive);
+		mp_json_u64(json, "own", mp_weight_as_samples(show->view, group->own));
+		mp_json_u64(json, "inclusive", mp_weight_as_samples(show->view, group->inclusive));
+		mp_json_real(json, "own_percent", mp_percent(group->own, show->view->totals[MP_WEIGHT]));
+		mp_json_real(json, "inclusive_percent", mp_percent(group->inclusive, show->view->totals[MP_WEIGHT]));
 		if (grouping == MP_BY_CALL_PATH) {
 			mp_json_begin_array(json, "callers");
 			for (size_t level = group->level + 1; level < stack.depth; level++)

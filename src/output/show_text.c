@@ -58,7 +58,7 @@ static void add_tallies(struct mp_table *table, const char *label, const struct 
 {
 	for (size_t i = 0; i < MP_MIN(tallies->list.count, LISTED); i++) {
 		mp_put_str(start_fact(table, i ? "" : label), tallies->list.items[i].name);
-		mp_printf(mp_table_span(table, MP_DIM), "  %s", mp_share(tallies->list.items[i].samples, total).text);
+		mp_printf(mp_table_span(table, MP_DIM), "  %s", mp_share(tallies->list.items[i].weight, total).text);
 	}
 	if (tallies->list.count > LISTED)
 		mp_printf(start_fact(table, ""), "and %zu more", tallies->list.count - LISTED);
@@ -68,10 +68,10 @@ static void add_recording_facts(struct mp_table *table, const struct mp_recordin
 {
 	const struct mp_recording_totals *totals = &facts->totals;
 	mp_printf(start_fact(table, "Format"), "perf recording, %s: %s branch entries, %s call-chain entries",
-			  facts->format, mp_amount(MP_UNIT_COUNT, totals->branch_entries).text,
-			  mp_amount(MP_UNIT_COUNT, totals->callchain_entries).text);
-	add_tallies(table, "Events", &facts->events, totals->samples);
-	add_tallies(table, "Modules", &facts->files, totals->samples);
+			  facts->format, mp_amount(MP_UNIT_COUNT, totals->branch_entries + totals->unused_branch_entries).text,
+			  mp_amount(MP_UNIT_COUNT, totals->callchain_entries + totals->unused_callchain_entries).text);
+	add_tallies(table, "Events", &facts->events, totals->samples + totals->unused_samples);
+	add_tallies(table, "Modules", &facts->files, facts->weight);
 }
 
 static void add_modules(struct mp_table *table, const struct mp_names *names)

@@ -99,5 +99,5 @@ struct mp_error *mp_account_for_sites(struct mp_profile *profile, const struct m
 	MP_TRY(mp_account_add(&profile->account, &addresses->account, 1));
 	for (size_t number = 0; number <= addresses->mappings.count; number++)
 		MP_TRY(enter_mapping(&ledger, number, &profile->account));
-	return mp_account_enter(&profile->account, MP_STACK_CUT_SHORT, mp_str(""), ledger.cut_bytes);
+	return mp_account_enter(&profile->account, MP_OUTER_CALLERS_CUT, mp_str(""), ledger.cut_bytes);
 }

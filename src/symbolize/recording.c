@@ -2,6 +2,7 @@
 
 #include "formats/perf/summary.h"
 #include "formats/registry.h"
+#include "model/view/periods.h"
 #include "symbolize/recording_stacks.h"
 
 void mp_recording_reader_deinit(struct mp_recording_reader *reader)
@@ -14,7 +15,34 @@ void mp_recording_reader_deinit(struct mp_recording_reader *reader)
 	MP_VEC_FREE(&reader->segments);
 }
 
-static struct mp_error *describe(struct mp_recording_reader *reader, const struct mp_binary *binary,
+struct mp_error *mp_find_kernel_anchors(const struct mp_image *image, struct mp_wanted_binary *kernel)
+{
+	MP_AUTO_FREE mp_symbol_vec symbols = {0};
+	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
+	MP_EACH(symbol, &symbols) {
+		if (strcmp(symbol->name, "_text") == 0)
+			kernel->text = symbol->address;
+		else if (strcmp(symbol->name, "_stext") == 0)
+			kernel->stext = symbol->address;
+	}
+	return NULL;
+}
+
+static struct mp_error *describe_kernel(struct mp_binaries *binaries, struct mp_binary *binary,
+										struct mp_wanted_binary *wanted)
+{
+	const struct mp_image *image;
+	struct mp_image *debug_image;
+	wanted->is_kernel = true;
+	MP_TRY(mp_binary_image(binary, &image));
+	MP_TRY(mp_find_kernel_anchors(image, wanted));
+	if (wanted->stext)
+		return NULL;
+	struct mp_error *lack = mp_binary_debug_image(binaries, binary, &debug_image);
+	return lack ? mp_only_out_of_memory(lack) : mp_find_kernel_anchors(debug_image, wanted);
+}
+
+static struct mp_error *describe(struct mp_recording_reader *reader, struct mp_binary *binary,
 								 struct mp_wanted_binary *wanted)
 {
 	MP_TRY(MP_PUSH(&reader->segments, NULL));
@@ -25,7 +53,9 @@ static struct mp_error *describe(struct mp_recording_reader *reader, const struc
 		if (segment->is_code)
 			(*segments)[wanted->segment_count++] =
 				(struct mp_code_segment){segment->address, segment->offset, segment->memory_size};
-	return NULL;
+	// Only a kernel is linked into the upper half of the address space.
+	return wanted->segment_count && wanted->segments->address >> 63 ? describe_kernel(reader->binaries, binary, wanted)
+																	: NULL;
 }
 
 static struct mp_error *find_binary(void *context, const struct mp_mapped_file *file, struct mp_wanted_binary *found)
@@ -81,13 +111,33 @@ static struct mp_error *gather_facts(struct mp_recording_facts *facts, const str
 {
 	facts->format = mp_formats[recording->data ? MP_FORMAT_PERF_DATA : MP_FORMAT_PERF_SCRIPT].name;
 	facts->totals = recording->totals;
-	MP_EACH(event, &recording->events)
-		if (event->is_chosen && event->samples && event->name[0])
-			MP_TRY(mp_add_tally(&facts->events, (struct mp_tally){mp_str(event->name), .samples = event->samples}));
+	MP_EACH(event, &recording->events) {
+		if (event->is_chosen && event->usable_samples)
+			facts->used = *event;
+		if ((event->is_chosen || event->is_passed_over) && event->samples && event->name[0])
+			MP_TRY(mp_add_tally(&facts->events,
+								(struct mp_tally){mp_str(event->name), .weight = event->samples, event->samples}));
+	}
 	MP_EACH(file, &recording->processes.files)
 		if (file->samples)
-			MP_TRY(mp_add_tally(&facts->files, (struct mp_tally){file->path, file->build_id, file->samples}));
+			MP_TRY(mp_add_tally(&facts->files,
+								(struct mp_tally){file->path, file->build_id, file->periods, file->samples}));
 	return NULL;
+}
+
+static struct mp_error *draw_up_account(struct mp_view *view, const struct mp_recording *recording)
+{
+	const struct mp_recording_totals *totals = &recording->totals;
+	struct mp_account *account = &view->account;
+	uint64_t recorded = 0;
+	MP_EACH(event, &recording->events)
+		recorded += event->samples;
+	MP_TRY(mp_account_enter(account, MP_OTHER_EVENT, mp_str(""), totals->samples_of_other_events));
+	MP_TRY(mp_account_enter(account, MP_OTHER_PROCESS, mp_str(""), totals->samples_of_other_processes));
+	MP_TRY(mp_account_enter(account, MP_IN_GUEST, mp_str(""), totals->samples_of_guests));
+	MP_TRY(mp_check_balance(recorded, mp_view_amount(view) + mp_left_out(account), "naming the stacks"));
+	MP_TRY(mp_account_enter(account, MP_OTHER_EVENT, mp_str(""), totals->samples_of_no_event));
+	return mp_account_enter(account, MP_LOST_BY_KERNEL, mp_str(""), totals->lost_samples);
 }
 
 struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_view *view, struct mp_input *input,
@@ -96,7 +146,7 @@ struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_v
 	MP_AUTO(mp_recording_reader) reader = {0};
 	MP_AUTO(mp_address_stacks) stacks = {0};
 	struct mp_recording *recording = &reader.recording;
-	view->kind = &mp_recording_kind;
+	view->kind = &mp_period_kind;
 	MP_TRY(mp_recording_reader_open(&reader, input, options, log));
 	MP_TRY(mp_gather_address_stacks(&stacks, recording, mp_recording_threads(recording, options->threads)));
 	MP_TRY(mp_recording_check_stacks(recording));
@@ -107,17 +157,46 @@ struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_v
 		MP_TRY(mp_note(
 			log, MP_RULE_NO_BINARY, MP_NOWHERE,
 			"samples are told apart only by file; for functions, give the program and its libraries with --binary"));
+	facts->weight = view->totals[MP_WEIGHT];
+	MP_TRY(draw_up_account(view, recording));
 	return gather_facts(facts, recording);
 }
 
-struct mp_error *mp_recording_facts_add(struct mp_recording_facts *sum, const struct mp_recording_facts *facts,
-										uint64_t weight)
+static void level_periods(struct mp_recording_facts *facts, struct mp_view *view)
 {
+	if (view->kind != &mp_period_kind)
+		return;
+	MP_EACH(file, &facts->files.list)
+		file->weight = mp_weight_as_samples(view, file->weight);
+	MP_EACH(symbol, &facts->symbols.list)
+		symbol->weight = mp_weight_as_samples(view, symbol->weight);
+	mp_level_periods(view);
+	facts->weight = view->totals[MP_WEIGHT];
+}
+
+struct mp_error *mp_add_recording(struct mp_recording_facts *sum, struct mp_view *sum_view,
+								  struct mp_recording_facts *facts, struct mp_view *view, uint64_t weight)
+{
+	MP_AUTO_FREE mp_u32_vec contexts = {0};
+	if (sum->used.name[0] && facts->used.name[0] && mp_event_kind(&sum->used) != mp_event_kind(&facts->used))
+		return mp_fail_as(
+			MP_MISMATCH, MP_NOWHERE,
+			"its samples are of %s, and an earlier input's of %s, which do not add up; give recordings of "
+			"one event, or choose it with --event",
+			facts->used.name, sum->used.name);
+	// Text has no periods, so beside it a sample is the only unit.
+	if (sum->format && (sum->format != facts->format || sum_view->kind != view->kind)) {
+		level_periods(sum, sum_view);
+		level_periods(facts, view);
+	}
 	sum->format = facts->format;
+	sum->used = facts->used.name[0] ? facts->used : sum->used;
 	mp_recording_totals_add(&sum->totals, &facts->totals, weight);
+	MP_TRY(mp_add_exactly(&sum->weight, facts->weight, weight));
 	MP_TRY(mp_add_tallies(&sum->events, &facts->events, weight));
 	MP_TRY(mp_add_tallies(&sum->files, &facts->files, weight));
-	return mp_add_tallies(&sum->symbols, &facts->symbols, weight);
+	MP_TRY(mp_add_tallies(&sum->symbols, &facts->symbols, weight));
+	return mp_view_add_view(sum_view, view, weight, &contexts);
 }
 
 struct mp_error *mp_recording_facts_rank(struct mp_recording_facts *facts)

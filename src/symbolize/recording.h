@@ -11,6 +11,8 @@
 struct mp_recording_facts {
 	const char *format; // its name in the registry; NULL while there is no recording
 	struct mp_recording_totals totals;
+	struct mp_perf_event used; // one of the kind that the stacks are of; with no name if that is unknown
+	uint64_t weight;           // of all the samples that are used, as the tallies of files and symbols have it
 	struct mp_tallies events;
 	struct mp_tallies files;   // by path and build id
 	struct mp_tallies symbols; // by ELF symbol and module, for the samples whose own address is in a given binary
@@ -21,10 +23,14 @@ struct mp_recording_facts {
 MP_MUST_USE struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_view *view,
 											   struct mp_input *input, const struct mp_load_options *options,
 											   struct mp_log *log);
-MP_MUST_USE struct mp_error *mp_recording_facts_add(struct mp_recording_facts *sum,
-													const struct mp_recording_facts *facts, uint64_t weight);
+/** Adds the facts and the view of a recording to those of others, and may change them. Unlike events are refused. */
+MP_MUST_USE struct mp_error *mp_add_recording(struct mp_recording_facts *sum, struct mp_view *sum_view,
+											  struct mp_recording_facts *facts, struct mp_view *view, uint64_t weight);
 MP_MUST_USE struct mp_error *mp_recording_facts_rank(struct mp_recording_facts *facts);
 void mp_recording_facts_deinit(struct mp_recording_facts *facts);
+
+/** Sets a kernel's anchors, from the symbols of the image. */
+MP_MUST_USE struct mp_error *mp_find_kernel_anchors(const struct mp_image *image, struct mp_wanted_binary *kernel);
 
 /** A recording that is matched to binaries. It must not move once it is open. */
 struct mp_recording_reader {

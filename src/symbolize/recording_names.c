@@ -6,7 +6,6 @@
 // A spot of one thread's share.
 struct entry {
 	struct mp_recorded_spot spot;
-	uint64_t own_samples;
 	mp_stack_id chain; // its frames, as a stack in the namer's `frames`
 };
 
@@ -16,9 +15,10 @@ struct namer {
 	const struct mp_recording *recording;
 
 	MP_VEC(struct entry) entries; // of each share in turn
+	mp_sample_counts own;         // beside `entries`: the samples whose leaf it is
 	mp_u32_vec order;             // their numbers, by binary
 	struct mp_stacks frames;
-	mp_u64_vec counts; // by stack of `frames`; 0 for one that is only a chain
+	mp_sample_counts counts; // by stack of `frames`; 0 for one that is only a chain
 	mp_u32_vec chain;
 	struct mp_buffer name;
 };
@@ -26,6 +26,7 @@ struct namer {
 static void namer_deinit(struct namer *namer)
 {
 	MP_VEC_FREE(&namer->entries);
+	MP_VEC_FREE(&namer->own);
 	MP_VEC_FREE(&namer->order);
 	mp_stacks_deinit(&namer->frames);
 	MP_VEC_FREE(&namer->counts);
@@ -60,7 +61,7 @@ static struct mp_error *add_file_frame(struct namer *namer, struct mp_str path)
 }
 
 // Turns the frames that were added into a stack.
-static struct mp_error *end_chain(struct namer *namer, uint64_t samples, mp_stack_id *stack)
+static struct mp_error *end_chain(struct namer *namer, struct mp_sample_count samples, mp_stack_id *stack)
 {
 	MP_TRY(mp_add_stack(&namer->frames, namer->chain.items, namer->chain.count, stack));
 	namer->chain.count = 0;
@@ -90,7 +91,7 @@ static struct mp_error *name_code(struct namer *namer, const struct mp_binary *b
 		struct mp_str symbol = symbol_at(binary, entry->spot.address);
 		MP_TRY(symbol.size ? add_plain_frame(namer, symbol, binary->name) : add_file_frame(namer, binary->name));
 	}
-	return end_chain(namer, 0, &entry->chain);
+	return end_chain(namer, (struct mp_sample_count){0}, &entry->chain);
 }
 
 static struct mp_error *name_all_code(struct namer *namer, struct mp_binary *binary, struct mp_symbolizer *symbolizer,
@@ -135,9 +136,11 @@ static struct mp_error *name_in_binary(struct namer *namer, struct mp_binary *bi
 	MP_TRY(name_by_dwarf_or_symbols(namer, binary, entries));
 	MP_EACH(number, entries) {
 		const struct entry *entry = &namer->entries.items[*number];
-		struct mp_str symbol = entry->own_samples ? symbol_at(binary, entry->spot.address) : mp_str("");
+		const uint64_t *own = namer->own.items[*number].values;
+		struct mp_str symbol = own[MP_VALUE_SAMPLES] ? symbol_at(binary, entry->spot.address) : mp_str("");
 		if (symbol.size)
-			MP_TRY(mp_add_tally(symbols, (struct mp_tally){symbol, binary->name, entry->own_samples}));
+			MP_TRY(mp_add_tally(symbols,
+								(struct mp_tally){symbol, binary->name, own[MP_VALUE_EVENTS], own[MP_VALUE_SAMPLES]}));
 	}
 	mp_binary_release(namer->binaries, binary);
 	return mp_names_add_module(&namer->view->names, (struct mp_module){binary->name, binary->build_id});
@@ -149,7 +152,7 @@ static struct mp_error *name_elsewhere(struct namer *namer, struct entry *entry)
 		MP_TRY(add_file_frame(namer, namer->recording->processes.files.items[entry->spot.owner].path));
 	else
 		MP_TRY(add_plain_frame(namer, mp_str("[unknown]"), mp_str("")));
-	return end_chain(namer, 0, &entry->chain);
+	return end_chain(namer, (struct mp_sample_count){0}, &entry->chain);
 }
 
 // Names at once the spots that lie in no binary.
@@ -162,10 +165,10 @@ static struct mp_error *add_entries(struct namer *namer, const struct mp_stack_s
 											   : name_elsewhere(namer, &entry));
 		MP_TRY(MP_PUSH(&namer->entries, entry));
 	}
-	for (mp_stack_id stack = 0; stack < share->counts.count; stack++) {
-		struct entry *leaf = &namer->entries.items[first + mp_stack_of(&share->stacks, stack).frames[0]];
-		leaf->own_samples = mp_saturating_add(leaf->own_samples, share->counts.items[stack]);
-	}
+	MP_TRY(MP_RESIZE(&namer->own, namer->entries.count));
+	for (mp_stack_id stack = 0; stack < share->counts.count; stack++)
+		MP_TRY(mp_count_stack(&namer->own, (uint32_t)first + mp_stack_of(&share->stacks, stack).frames[0],
+							  share->counts.items[stack]));
 	return NULL;
 }
 
@@ -203,11 +206,11 @@ static struct mp_error *fill_view(struct namer *namer)
 	MP_AUTO(mp_stack_copier) copier = {&namer->frames, &namer->view->stacks, .drops_inline_flags = true};
 	MP_AUTO_FREE mp_u32_vec order = {0};
 	for (mp_stack_id stack = 0; stack < namer->counts.count; stack++)
-		if (namer->counts.items[stack])
+		if (namer->counts.items[stack].values[MP_VALUE_SAMPLES])
 			MP_TRY(MP_PUSH(&order, stack));
 	MP_SORT_WITH(&order, compare_stacks, &namer->frames);
 	MP_EACH(stack, &order)
-		MP_TRY(mp_view_add_copy(namer->view, &copier, *stack, &namer->counts.items[*stack], MP_NOT_COLD));
+		MP_TRY(mp_view_add_copy(namer->view, &copier, *stack, namer->counts.items[*stack].values, MP_NOT_COLD));
 	return NULL;
 }
 

@@ -12,11 +12,12 @@ void mp_address_stacks_deinit(struct mp_address_stacks *stacks)
 	MP_VEC_FREE(&stacks->shares);
 }
 
-struct mp_error *mp_count_stack(mp_u64_vec *counts, mp_stack_id stack, uint64_t count)
+struct mp_error *mp_count_stack(mp_sample_counts *counts, mp_stack_id stack, struct mp_sample_count count)
 {
 	if (stack == counts->count)
-		MP_TRY(MP_PUSH(counts, 0));
-	counts->items[stack] = mp_saturating_add(counts->items[stack], count);
+		return MP_PUSH(counts, count);
+	for (size_t i = 0; i < MP_COUNT(count.values); i++)
+		counts->items[stack].values[i] = mp_saturating_add(counts->items[stack].values[i], count.values[i]);
 	return NULL;
 }
 
@@ -65,14 +66,16 @@ static struct mp_error *add_sample(void *context, const struct mp_perf_sample *s
 	share->scratch.count = 0;
 	// A precise sample's address is better than the chain's leaf, which is where the interrupt arrived.
 	MP_TRY(add_spot(share, sample->space, sample->address));
-	for (size_t level = 1; level < sample->depth; level++) {
+	for (size_t level = !sample->lacks_leaf; level < sample->depth; level++) {
 		// A return address may already belong to the next line, or to another inlined function.
 		bool is_return = level != sample->kernel_depth;
 		MP_TRY(add_spot(share, sample->space, sample->frames[level] - is_return));
 	}
 	mp_stack_id stack;
 	MP_TRY(mp_add_stack(&share->stacks, share->scratch.items, share->scratch.count, &stack));
-	return mp_count_stack(&share->counts, stack, sample->count);
+	return mp_count_stack(
+		&share->counts, stack,
+		(struct mp_sample_count){{mp_saturating_multiply(sample->count, sample->period), sample->count}});
 }
 
 struct mp_error *mp_gather_address_stacks(struct mp_address_stacks *stacks, struct mp_recording *recording,

@@ -11,12 +11,19 @@ struct mp_recorded_spot {
 	uint64_t address; // the binary's own; 0 elsewhere
 };
 
+/** The values of mp_period_kind. */
+struct mp_sample_count {
+	uint64_t values[2];
+};
+
+typedef MP_VEC(struct mp_sample_count) mp_sample_counts;
+
 /** What one thread saw. The order of its stacks depends on timing. */
 struct mp_stack_share {
 	MP_VEC(struct mp_recorded_spot) spots;
 	struct mp_index spot_index;
 	struct mp_stacks stacks; // their members are numbers of spots, not of frames
-	mp_u64_vec counts;       // by stack
+	mp_sample_counts counts; // by stack
 	mp_u32_vec scratch;
 	struct mp_recent_spot {
 		uint64_t address;
@@ -36,7 +43,7 @@ MP_MUST_USE struct mp_error *mp_gather_address_stacks(struct mp_address_stacks *
 void mp_address_stacks_deinit(struct mp_address_stacks *stacks);
 
 /** Adds to the count of a stack, which is known or else the next new one. */
-MP_MUST_USE struct mp_error *mp_count_stack(mp_u64_vec *counts, mp_stack_id stack, uint64_t count);
+MP_MUST_USE struct mp_error *mp_count_stack(mp_sample_counts *counts, mp_stack_id stack, struct mp_sample_count count);
 
 /** Adds the stacks with their inlined frames to the view, and their leaves to the facts' symbols. */
 MP_MUST_USE struct mp_error *mp_name_address_stacks(struct mp_recording_facts *facts, struct mp_view *view,

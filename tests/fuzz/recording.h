@@ -23,7 +23,7 @@ static inline void fuzz_recording(struct mp_str bytes, bool audits)
 		return;
 	uint64_t samples = 0;
 	MP_EACH(count, &stacks.shares.items[0].counts)
-		samples = mp_saturating_add(samples, *count);
+		samples = mp_saturating_add(samples, count->values[MP_VALUE_SAMPLES]);
 	fuzz_require(samples == recording.totals.samples);
 	fuzz_succeeds(mp_recording_warn(&recording));
 	fuzz_succeeds(mp_put_sample_places(&text, &recording));

@@ -74,7 +74,7 @@ static struct mp_error *advise_on_charges(const struct mp_account *account, uint
 struct mp_error *mp_advise_on_bytes(const struct mp_account *account, uint64_t kept, struct mp_place place,
 									struct mp_log *log)
 {
-	uint64_t all = mp_saturating_add(kept, mp_left_out(account)), cut = mp_account_total(account, MP_STACK_CUT_SHORT);
+	uint64_t all = mp_saturating_add(kept, mp_left_out(account)), cut = mp_account_total(account, MP_OUTER_CALLERS_CUT);
 	MP_TRY(advise_on_losses(account, all, place, log));
 	MP_TRY(advise_on_charges(account, all, place, log));
 	if (!cut)
@@ -94,6 +94,6 @@ struct mp_error *mp_advise_on_dumps(const struct mp_account *account, struct mp_
 	return mp_warn(
 		log, MP_RULE_REPEATED_DUMPS, place,
 		"it holds several dumps of one process (%s after the first), and each counts again the blocks that "
-		"were still alive, which cannot be told from new ones; dump once, and then end the process with _exit",
+		"were still alive, which cannot be told from new ones; dump once, and put dump_at_exit=0 in MEMPROF_OPTIONS",
 		mp_amount(MP_UNIT_COUNT, repeats).text);
 }

@@ -33,6 +33,16 @@ const struct mp_view_kind mp_recording_kind = {
 	.is_sampled = true,
 };
 
+const struct mp_view_kind mp_period_kind = {
+	.content = MP_HOLDS_RECORDING,
+	.name = "perf",
+	.noun = "perf recording",
+	.value_count = 2,
+	.amount_count = 2,
+	.values = {[MP_VALUE_EVENTS] = {"events", MP_UNIT_COUNT}, [MP_VALUE_SAMPLES] = {"samples", MP_UNIT_COUNT}},
+	.is_sampled = true,
+};
+
 // Gives the stack that was added last its row. Its inline flags are left for the caller.
 static struct mp_error *open_context(struct mp_view *view, enum mp_heat heat)
 {

@@ -13,7 +13,7 @@
 
 enum { MP_MAX_VALUES = 4 };
 
-/** The first value of every kind is its weight: bytes, or samples. */
+/** The first value of every kind is its weight: bytes, samples, or the events that those stand for. */
 enum { MP_WEIGHT };
 /** The last two are sums over the allocations, in the units of TotalLifetime and TotalLifetimeAccessDensity. */
 enum mp_heap_value { MP_VALUE_BYTES, MP_VALUE_ALLOCATIONS, MP_VALUE_LIFETIME, MP_VALUE_DENSITY };
@@ -35,6 +35,9 @@ struct mp_view_kind {
 };
 
 extern const struct mp_view_kind mp_heap_kind, mp_sample_kind, mp_recording_kind;
+/** Of recordings whose samples stand for unequal numbers of events. See model/view/periods.h. */
+extern const struct mp_view_kind mp_period_kind;
+enum mp_period_value { MP_VALUE_EVENTS, MP_VALUE_SAMPLES };
 
 /** A context's number is also that of its stack in the view's `stacks`. */
 typedef mp_stack_id mp_context_id;

@@ -26,7 +26,7 @@ def test_the_example_in_the_readme():
     assert "warning" not in done.err
     assert re.search(r" cold +0x\w+ +load_place_names +tiles\.cpp:", done.out)
     assert re.search(r" notcold +0x\w+ +render_tile +tiles\.cpp:", done.out)
-    assert "tiles.profdata: ok\n" in done.out
+    assert "tiles.profdata: ok (2 runs)\n" in done.out
     assert Path("catalog.profdata").stat().st_size
     _, table = fenced_blocks("docs/show.md", "console", "Heap profiles")[0].split("\n", 1)
     assert table in done.out, "docs/show.md quotes this table"

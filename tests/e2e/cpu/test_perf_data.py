@@ -63,9 +63,9 @@ def test_one_compressed_record_may_hold_many_batches():
     assert counts(*records) == {"heavy": 100000}
 
 
-def test_unknown_records_and_the_payloads_of_traces_are_skipped():
+def test_records_of_no_use_and_the_payloads_of_traces_are_skipped():
     looks_like_a_sample = hit("main")
-    assert counts(load(), record(200, bytes(24)), record(66, words(len(looks_like_a_sample))) + looks_like_a_sample,
+    assert counts(load(), record(14, bytes(24)), record(66, words(len(looks_like_a_sample))) + looks_like_a_sample,
                   record(71, words(len(looks_like_a_sample), 0, 0, 0, 0)) + looks_like_a_sample,
                   hit("heavy")) == {"heavy": 1}
 
@@ -137,9 +137,9 @@ def test_another_build_of_the_same_name_is_never_taken_for_the_binary():
 
 
 def test_events_are_never_mixed_in_silence():
-    events = [Event("cycles:u", USUAL | ID, 1), Event("cpu_core/instructions/", USUAL | ID, 2)]
+    events = [Event("cycles:u", USUAL | ID, 1), Event("cpu_core/instructions/", USUAL | ID, 2, config=1)]
     recording = as_file(events, [load(events[0]), hit("heavy", events[0]), hit("light", events[1])])
-    assert "cycles:u (1), cpu_core/instructions/ (1)" in show(recording).err
+    assert "cpu_core/instructions/ (1) are left out in favour of those of cycles:u (1)" in show(recording).err
     for name, symbol in (("cycles", "heavy"), ("cycles:u", "heavy"), ("instructions", "light")):
         done = show(recording, "--event", name)
         assert (done.counts, done.err) == ({symbol: 1}, "")

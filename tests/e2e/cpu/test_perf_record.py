@@ -13,7 +13,6 @@ WAYS = {
     "plain": [],
     "call chains": ["-g"],
     "compressed": ["-g", "-z"],
-    "two events": ["-e", "task-clock:u"],
     "stack copies": ["--call-graph", "dwarf,256", "-d", "--sample-cpu"],
     "build ids in mmaps": ["--buildid-mmap"],
 }
@@ -84,3 +83,15 @@ def test_clang_takes_its_counts_from_a_recording():
     code = run("clang-22", "-O2", "-g", "-fprofile-sample-use=spin.prof", "-S", "-emit-llvm", source, "-o", "-").out
     assert "function_entry_count" in code and '"branch_weights"' in code
     assert '"MaxCount", i64 0' not in code
+
+
+@pytest.mark.parametrize("events", ["cpu-clock:u,task-clock:u", "{cpu-clock,task-clock}:Su"])
+def test_each_of_two_events_has_the_counts_of_perf_script(events):
+    run("perf", "record", "--quiet", "--no-buildid-cache", "-e", events, "-c", "200000", "-o", "perf.data", spin().path,
+        ROUNDS)
+    counts = [collections.Counter(own_functions(show("perf.data", "--no-find-binaries", *choice).counts))
+              for choice in ([], ["--event=cpu-clock"], ["--event=task-clock"])]
+    assert counts[0] in counts[1:] and counts[1]["heavy"] and counts[2]["heavy"]
+    theirs = run("perf", "script", "-i", "perf.data", "-F", "event,ip,sym").out
+    for name, ours in zip(("cpu-clock", "task-clock"), counts[1:]):
+        assert ours["heavy"] == sum(name in line and line.endswith(" heavy") for line in theirs.splitlines())

@@ -113,7 +113,7 @@ def test_what_a_version_cannot_hold_or_needs_is_warned_of():
 def test_a_newer_version_names_both_numbers():
     original = (HEAP / "catalog.v3.profdata").read_bytes()
     section = struct.unpack_from("<Q", original, 40)[0]
-    for offset, value, message in [(8, 14, "container version 14, and the newest that this mpconv knows is 13"),
+    for offset, value, message in [(8, 15, "container version 15, and the newest that this mpconv knows is 14"),
                                    (section, 5, "MemProf version 5, and the newest that this mpconv knows is 4")]:
         newer = original[:offset] + bytes([value]) + original[offset + 1:]
         assert f"byte {offset}: error: this is {message}" in mpconv("idx2yaml", "-", stdin=newer, status=2).err

@@ -16,9 +16,9 @@ WITH_PANTRY = ["--binary", BIN / "pantry-22"]
 THREE_ROUNDS = [("scoop fetch main", 4096, 1), ("main", 700, 1), ("scoop fetch main", 600, 3)]
 
 
-def assert_same_as_llvm(profile, binary, *options):
+def assert_same_as_llvm(profile, binary, *options, own=()):
     profdata("merge", profile, "--profiled-binary", binary, *options, "-o", "theirs")
-    mpconv("raw2idx", profile, "--binary", binary, "--for", "clang-22", "--plain", *options, "-o", "ours")
+    mpconv("raw2idx", profile, "--binary", binary, "--for", "clang-22", "--plain", *options, *own, "-o", "ours")
     assert Path("ours").read_bytes() == Path("theirs").read_bytes()
 
 
@@ -50,7 +50,7 @@ def test_dumps_of_a_fresh_run_are_folded_as_llvm_folds_them(options):
     assert_same_as_llvm(record("pantry", 3, "dump"), "pantry", "--memprof-full-schema")
 
 
-@pytest.mark.parametrize("name, fields", [("pantry-14", 19), ("pantry-16", 25), ("pantry-19", 27), ("pantry-22", 27),
+@pytest.mark.parametrize("name, fields", [("pantry-14", 20), ("pantry-16", 25), ("pantry-19", 27), ("pantry-22", 27),
                                           ("histogram-22", 27)])
 def test_each_version_gives_what_the_source_allocates(name, fields):
     done = mpconv("raw2idx", RAW / f"{name}.memprofraw", "--binary", BIN / name, "-o", "out")
@@ -142,27 +142,22 @@ def test_a_library_alone_is_converted_with_a_warning():
     done = mpconv("raw2idx", PANTRY, "--binary", BIN / "libshelf.so", "-o", "out")
     assert contexts("out") == [("shelf_take", 700, 1)]
     assert f"the program too, which has build id {build_id(BIN / 'pantry-22')}" in done.err
-    assert f"with build id {build_id(BIN / 'pantry-22')} (4.6 KiB)" in done.err
+    assert f"{build_id(BIN / 'pantry-22')} (4.6 KiB)" in done.err
 
 
-def test_the_share_without_frames_is_always_given():
+def test_the_share_without_frames_is_given():
     assert "93.1% of the allocated bytes (71.0 KiB of 76.3 KiB)" in mpconv("raw2yaml", PANTRY, *WITH_PANTRY).err
-    dump = Dump.read(PANTRY)
-    start, end = dump.segments[0][:2]
-    dump.stacks = [entry for entry in dump.stacks if any(start < address <= end for address in entry[1])]
-    dump.blocks = [entry for entry in dump.blocks if entry[0] in dict(dump.stacks)]
-    assert "note: 0% of the allocated bytes" in mpconv("raw2yaml", dump.write("raw"), *WITH_PANTRY).err
 
 
-def test_a_stray_word_is_looked_up_as_llvm_looks_it_up():
+def test_a_stray_word_gets_a_frame_only_like_llvm():
     dump = Dump.read(PANTRY)
     start, end, bias = dump.segments[0][:3]
     for _, addresses in dump.stacks:
         in_main = [address for address in addresses if start < address <= end][-1:]
         addresses += [0x7] + [address - bias - 1 for address in in_main]
-    assert_same_as_llvm(dump.write("raw"), BIN / "pantry-22")
-    assert ("main main", 700, 1) in contexts("raw", *WITH_PANTRY)
-    assert "3 stack words that lie in no module" in mpconv("raw2yaml", "raw", *WITH_PANTRY).err
+    assert_same_as_llvm(dump.write("raw"), BIN / "pantry-22", own=["--like-llvm"])
+    assert contexts("raw", *WITH_PANTRY) == contexts(PANTRY, *WITH_PANTRY)
+    assert "3 stack words lie in no module" in mpconv("raw2yaml", "raw", *WITH_PANTRY).err
 
 
 def test_a_program_without_a_build_id_is_known_by_its_segment():

@@ -1,4 +1,5 @@
 """Making, taking apart and reading back heap profiles."""
+import ctypes
 import json
 import struct
 from dataclasses import dataclass
@@ -44,6 +45,14 @@ def as_data(profile, *options):
 def blocks_of(function, profile, *options):
     (found,) = [entry for entry in as_data(profile, *options)["HeapProfileRecords"] if entry["GUID"] == function]
     return [site["MemInfoBlock"] for site in found["AllocSites"]]
+
+
+def with_annex_part(profile, number, content):
+    """The bytes of an indexed profile with one more part in its annex."""
+    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    xxh3.restype = ctypes.c_uint64
+    body = profile[:-16] + struct.pack("<IQ", number, len(content)) + content
+    return body + struct.pack("<Q", xxh3(body, ctypes.c_size_t(len(body)))) + b"MPCANEND"
 
 
 @dataclass

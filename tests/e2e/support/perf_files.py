@@ -8,7 +8,8 @@ IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW, BRANCH_ST
 IDENTIFIER = 1 << 16
 USUAL = IP | TID | TIME
 ANY_BRANCH, CALLS_ONLY, BRANCH_CALL_STACK, HARDWARE_INDEX = 1 << 3, 1 << 4, 1 << 11, 1 << 17
-KERNEL_FRAMES, USER_FRAMES = 2**64 - 128, 2**64 - 512
+KERNEL_FRAMES, USER_FRAMES, DEFERRED_FRAMES = 2**64 - 128, 2**64 - 512, 2**64 - 640
+IN_KERNEL, IN_PROGRAM, IN_GUEST = 1, 2, 5
 ATTRIBUTE_BYTES = 128
 
 
@@ -39,18 +40,19 @@ class Event:
     id: int = 1
     branch_kinds: int = ANY_BRANCH
     read_format: int = 0
+    config: int = 0
 
     def attribute(self):
         has_trailers = 1 << 18
-        start = struct.pack("<II5Q24xQ", 0, ATTRIBUTE_BYTES, 0, 1000, self.fields, self.read_format, has_trailers,
-                            self.branch_kinds if self.fields & BRANCH_STACK else 0)
+        start = struct.pack("<II5Q24xQ", 0, ATTRIBUTE_BYTES, self.config, 1000, self.fields, self.read_format,
+                            has_trailers, self.branch_kinds if self.fields & BRANCH_STACK else 0)
         return start.ljust(ATTRIBUTE_BYTES, b"\0")
 
     def chosen(self, *parts):
         return b"".join(data for field, data in parts if self.fields & field)
 
-    def change(self, kind, body, time, misc=2):
-        trailer = self.chosen((TID, words(0)), (TIME, words(time)), (ID, words(self.id)), (STREAM_ID, words(5)),
+    def change(self, kind, body, time, misc=2, thread=0):
+        trailer = self.chosen((TID, words(thread << 32)), (TIME, words(time)), (ID, words(self.id)), (STREAM_ID, words(5)),
                               (CPU, words(3)), (IDENTIFIER, words(self.id)))
         return record(kind, body + trailer, misc)
 
@@ -65,20 +67,23 @@ class Event:
     def rename(self, pid, time, by_exec):
         return self.change(3, struct.pack("<ii", pid, pid) + padded("other"), time, misc=by_exec << 13)
 
+    def user_frames(self, cookie, frames, time, pid=7):
+        return self.change(22, words(cookie, len(frames), *frames), time, thread=pid + 1)
+
     def counter_values(self):
         times, extras = (self.read_format & 0b11).bit_count(), (self.read_format & 0b10100).bit_count()
         if self.read_format & 0b1000:
             return words(2, *[9] * (times + 2 * (1 + extras)))
         return words(*[9] * (1 + times + extras))
 
-    def sample(self, address, pid=7, time=10, chain=(), branches=()):
+    def sample(self, address, pid=7, time=10, chain=(), branches=(), period=1000, mode=IN_PROGRAM, counters=None):
         index = words(31) if self.branch_kinds & HARDWARE_INDEX else b""
         history = words(len(branches)) + index + b"".join(words(*branch, 2) for branch in branches)
         return record(9, self.chosen(
             (IDENTIFIER, words(self.id)), (IP, words(address)), (TID, struct.pack("<ii", pid, pid + 1)),
             (TIME, words(time)), (ADDR, words(99)), (ID, words(self.id)), (STREAM_ID, words(5)), (CPU, words(3)),
-            (PERIOD, words(1000)), (READ, self.counter_values()), (CALLCHAIN, words(len(chain), *chain)),
-            (RAW, struct.pack("<I12s", 12, b"raw")), (BRANCH_STACK, history), (REGS_USER, words(0))))
+            (PERIOD, words(period)), (READ, counters or self.counter_values()), (CALLCHAIN, words(len(chain), *chain)),
+            (RAW, struct.pack("<I12s", 12, b"raw")), (BRANCH_STACK, history), (REGS_USER, words(0))), mode)
 
 
 def event_names(events):

@@ -7,6 +7,7 @@ from support import perf_files as perf
 from support import FIXTURES, mpconv, run
 from support.handmade import (A_LINE_ADDED, COLD, PROFILING, build_catalog, frame, site, write_file, write_records,
                               write_sites)
+from support.heap_files import BIN, RAW, Dump
 from support.spin import BASE, RECORDED_PATH, spin
 
 HEAP = FIXTURES / "heap"
@@ -185,11 +186,19 @@ def raw_with_only_its_library():
     return [write_file("raw", dump), "--binary", spin().path]
 
 
-@trips("bytes-without-frames", "no-build-id")
+@trips("no-build-id")
 def real_run_with_no_build_id():
     binary = build_catalog("catalog", *PROFILING, "-fmemory-profile", "-no-pie", "-Wl,--build-id=none")
     run(f"./{binary}", env={**os.environ, "MEMPROF_OPTIONS": "log_path=raw"})
     return [*Path().glob("raw.*"), "--binary", binary]
+
+
+@trips("bytes-without-frames", "charged-to-callers", "stacks-cut-short", "repeated-dumps")
+def run_with_all_that_an_account_can_hold():
+    dump = Dump.read(RAW / "pantry-22.memprofraw")
+    dump.stacks = [[stack_id, addresses[:3]] for stack_id, addresses in dump.stacks]
+    mpconv("raw2idx", write_file("raw", bytes(dump) * 2), "--binary", BIN / "pantry-22", "-o", "stored")
+    return ["stored"]
 
 
 def extbinary_and_entry(section_type):
@@ -357,8 +366,13 @@ def trace_and_losses():
 
 @trips("mixed-events", "unknown-event")
 def three_events_of_which_two_are_declared():
-    events = [perf.Event(f"event{number}", perf.USUAL | perf.ID, number) for number in (1, 2, 3)]
+    events = [perf.Event(f"event{number}", perf.USUAL | perf.ID, number, config=number) for number in (1, 2, 3)]
     return recording(*(event.sample(1) for event in events), events=events[:2])
+
+
+@trips("guest-samples")
+def sample_in_a_guest():
+    return recording(EVENT.sample(1), EVENT.sample(1, mode=perf.IN_GUEST))
 
 
 @trips("partial-branch-stacks")

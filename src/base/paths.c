@@ -1,0 +1,40 @@
+#include "base/paths.h"
+
+// A path that is relative to the build is the project's own, unless it climbs straight into the homes.
+size_t mp_home_length(struct mp_str path)
+{
+	bool is_absolute = mp_str_starts(path, "/");
+	if (!is_absolute && !mp_str_starts(path, "../"))
+		return 0;
+	for (struct mp_str rest = path; rest.size;) {
+		struct mp_str directory = mp_str_split(&rest, '/');
+		if (mp_str_is(directory, "home") || mp_str_is(directory, "Users")) {
+			mp_str_split(&rest, '/');
+			return rest.size ? path.size - rest.size - 1 : 0;
+		}
+		if (!is_absolute && !mp_str_is(directory, ".."))
+			break;
+	}
+	return 0;
+}
+
+// The whole directories that both begin with.
+static size_t shared_length(struct mp_str path, struct mp_str build)
+{
+	size_t shared = 0;
+	for (size_t i = 0; i < path.size && i <= build.size && path.data[i] == (i < build.size ? build.data[i] : '/'); i++)
+		shared = path.data[i] == '/' ? i : shared;
+	return shared;
+}
+
+void mp_put_relative_path(struct mp_buffer *out, struct mp_str path, struct mp_str build)
+{
+	build.size -= mp_str_ends(build, "/");
+	size_t shared = mp_str_starts(path, "/") ? shared_length(path, build) : 0;
+	// Sharing only a directory at the top, such as /usr or /home, says nothing.
+	bool is_one_tree =
+		shared && (shared == build.size || memchr(path.data + 1, '/', shared - 1)) && shared >= mp_home_length(path);
+	for (size_t i = shared; is_one_tree && i < build.size; i++)
+		mp_put_text(out, build.data[i] == '/' ? "../" : "");
+	mp_put_str(out, is_one_tree ? mp_str_after(path, shared + 1) : path);
+}
