@@ -108,8 +108,11 @@ static struct mp_error *read_parts(struct mp_profile *profile, struct mp_cursor 
 	}
 	MP_TRY(mp_cursor_error(parts));
 	MP_TRY(mp_rank_tallies(&profile->account.entries));
-	// The releases that wrote no number of runs are the ones that added a site's copies up.
-	return has_runs ? NULL : mp_part_summed_copies(&profile->heap, &profile->stacks);
+	if (has_runs || !profile->heap.records.count)
+		return NULL;
+	// The releases that wrote no number of runs are also the ones that added a site's copies up.
+	MP_TRY(mp_account_enter(&profile->account, MP_UNCOUNTED_FILE, mp_str(""), 1));
+	return mp_part_summed_copies(&profile->heap, &profile->stacks);
 }
 
 struct mp_error *mp_read_annex(struct mp_profile *profile, struct mp_cursor *file, struct mp_log *log)

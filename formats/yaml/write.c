@@ -317,7 +317,7 @@ struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *p
 					   "YAML cannot hold the PGO counters, so they are left out; indexed output keeps them"));
 	if (profile->has_unknown_annex)
 		MP_TRY(mp_warn(log, MP_RULE_NEWER_ANNEX, MP_NOWHERE, "YAML cannot hold what a newer mpconv put in the annex"));
-	if (profile->account.runs > 1 || profile->account.entries.list.count)
+	if (mp_account_says_more(&profile->account))
 		MP_TRY(mp_note(
 			log, MP_RULE_ACCOUNT_LEFT_OUT, MP_FILE(profile->origin.path),
 			"YAML cannot hold the number of runs or the account of what was left out; indexed output keeps them"));

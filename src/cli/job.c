@@ -68,8 +68,8 @@ static struct mp_error *refuse_loss_in_place(const struct mp_session *session, c
 											 enum mp_format format, size_t findings_before)
 {
 	enum mp_format old = session->destination.old_format;
-	bool loses = old == MP_FORMAT_INDEXED &&
-				 (profile->names.functions.count || profile->account.runs > 1 || profile->account.entries.list.count);
+	bool loses =
+		old == MP_FORMAT_INDEXED && (profile->names.functions.count || mp_account_says_more(&profile->account));
 	for (size_t i = findings_before; i < session->log.findings.count; i++)
 		loses |= session->log.findings.items[i].severity > MP_NOTE;
 	if (!old || old == format || !loses)

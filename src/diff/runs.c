@@ -6,7 +6,7 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 	bool is_first = !runs->list.count;
 	MP_TRY(MP_PUSH(&runs->list, (struct mp_run){.total = view->totals[MP_WEIGHT], mp_view_runs(view)}));
 	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
-	runs->has_uncounted |= !view->account.runs;
+	runs->has_uncounted |= !view->account.runs || mp_account_total(&view->account, MP_UNCOUNTED_FILE);
 	if (is_first) {
 		MP_SWAP(runs->view, *view);
 		view = &runs->view;
@@ -40,10 +40,9 @@ struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after,
 		return NULL;
 	count_inputs(before);
 	count_inputs(after);
-	return mp_warn(
-		log, MP_RULE_UNCOUNTED_RUNS, MP_NOWHERE,
-		"an input was merged from several runs, and another does not say of how many, so whole files are "
-		"compared; merge that one anew from its raw profiles, or convert it to an indexed file if it is one run");
+	return mp_warn(log, MP_RULE_UNCOUNTED_RUNS, MP_NOWHERE,
+				   "an input was merged from several runs, and another does not say of how many, so whole files are "
+				   "compared; for amounts per run, make that one anew from its raw profiles");
 }
 
 void mp_runs_deinit(struct mp_runs *runs)

@@ -9,6 +9,8 @@ static const struct {
 	[MP_CHARGED_TO_CALLER] = {"charged-to-caller", "charged to the call into a module without frames"},
 	[MP_OUTER_CALLERS_CUT] = {"stack-cut-short", "with stacks that lack their outer callers"},
 	[MP_REPEATED_DUMP] = {"repeated-dump", "further dumps of a process, which count its live blocks again"},
+	[MP_UNCOUNTED_FILE] = {"uncounted-file",
+						   "of the inputs, from an earlier mpconv, with no account or number of runs"},
 	[MP_MODULE_NOT_GIVEN] = {"module-not-given", "allocated in a module that was not given"},
 	[MP_CODE_WITHOUT_FRAMES] = {"no-debug-info", "allocated in code without debug information"},
 	[MP_MODULE_UNLOADED] = {"module-unloaded", "allocated in generated or unloaded code"},
@@ -53,7 +55,7 @@ static enum mp_topic topic_of(const struct mp_tally *entry)
 
 bool mp_is_left_out(const struct mp_tally *entry)
 {
-	return topic_of(entry) > MP_REPEATED_DUMP;
+	return topic_of(entry) > MP_UNCOUNTED_FILE;
 }
 
 uint64_t mp_account_total(const struct mp_account *account, enum mp_topic topic)
@@ -72,6 +74,11 @@ uint64_t mp_left_out(const struct mp_account *account)
 	return total;
 }
 
+bool mp_account_says_more(const struct mp_account *account)
+{
+	return account->runs > 1 || account->entries.list.count > (mp_account_total(account, MP_UNCOUNTED_FILE) > 0);
+}
+
 void mp_put_left_out(struct mp_buffer *out, const struct mp_account *account, enum mp_measure unit, uint64_t kept)
 {
 	uint64_t amount = mp_left_out(account);
@@ -81,7 +88,9 @@ void mp_put_left_out(struct mp_buffer *out, const struct mp_account *account, en
 void mp_put_entry(struct mp_buffer *out, const struct mp_tally *entry, enum mp_measure unit)
 {
 	enum mp_topic topic = topic_of(entry);
-	mp_printf(out, "%s ", mp_amount(topic == MP_REPEATED_DUMP ? MP_UNIT_COUNT : unit, entry->weight).text);
+	mp_printf(
+		out, "%s ",
+		mp_amount(topic == MP_REPEATED_DUMP || topic == MP_UNCOUNTED_FILE ? MP_UNIT_COUNT : unit, entry->weight).text);
 	mp_put_str(out, topic < MP_TOPICS ? mp_str(topics[topic].words) : entry->name);
 	if (entry->detail.size)
 		mp_printf(out, ": %.*s", MP_SHOW(entry->detail));
@@ -116,6 +125,7 @@ void mp_json_account(struct mp_json *json, const struct mp_account *account, enu
 	mp_json_end_array(json);
 	mp_json_u64(json, "bytes_with_cut_stacks", mp_account_total(account, MP_OUTER_CALLERS_CUT) / per);
 	mp_json_u64(json, "repeated_dumps", mp_account_total(account, MP_REPEATED_DUMP));
+	mp_json_u64(json, "uncounted_files", mp_account_total(account, MP_UNCOUNTED_FILE));
 }
 
 struct mp_error *mp_check_balance(uint64_t came_in, uint64_t accounted_for, const char *step)

@@ -12,8 +12,9 @@ enum mp_topic {
 	// Bytes that are in the profile.
 	MP_CHARGED_TO_CALLER, // the module that allocated them has no frames
 	MP_OUTER_CALLERS_CUT,
-	// Not an amount, but the dumps that followed the first of their process.
-	MP_REPEATED_DUMP,
+	// Counts, and not amounts.
+	MP_REPEATED_DUMP,  // one that followed the first of its process
+	MP_UNCOUNTED_FILE, // one of an earlier release, which counts as one run and may hold more
 	// The reasons for leaving bytes out.
 	MP_MODULE_NOT_GIVEN,
 	MP_CODE_WITHOUT_FRAMES,
@@ -42,6 +43,9 @@ bool mp_entry_is(const struct mp_tally *entry, enum mp_topic topic);
 bool mp_is_left_out(const struct mp_tally *entry);
 uint64_t mp_account_total(const struct mp_account *account, enum mp_topic topic);
 uint64_t mp_left_out(const struct mp_account *account);
+
+/** Whether it says anything that a file without an annex would not. */
+bool mp_account_says_more(const struct mp_account *account);
 
 /** "19.1 MiB (95.0%)": what was left out, and its share of all that came in. `kept` is the rest. */
 void mp_put_left_out(struct mp_buffer *out, const struct mp_account *account, enum mp_measure unit, uint64_t kept);

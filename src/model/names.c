@@ -68,7 +68,7 @@ static struct mp_error *add_function(struct mp_names *names, uint64_t guid, cons
 
 struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struct mp_function *function)
 {
-	size_t home = mp_home_length(function->file);
+	size_t home = function->file.data ? mp_home_length(function->file) : 0;
 	if (!home)
 		return add_function(names, guid, function);
 	MP_AUTO(mp_buffer) path = {0};

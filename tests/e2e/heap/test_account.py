@@ -121,6 +121,7 @@ def test_a_released_merge_opens_whole_and_merges_with_a_new_one(name, runs, lost
     merged(old, "new")
     assert contexts("merged") == [(stack, 2 * size, 2 * count) for stack, size, count in contexts("new")]
     assert (show("merged")["runs"], left_out(show("merged"))) == (runs + 3, lost + 2 * START_UP_BYTES)
+    assert ("whole files are compared" in mpconv("diff", "merged", "new").err) == (name == "merged")
     assert "AllocSites" in llvm_yaml("merged")
 
 

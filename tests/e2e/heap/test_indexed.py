@@ -107,7 +107,8 @@ def test_what_a_version_cannot_hold_or_needs_is_warned_of():
     assert "cannot hold callee GUIDs, so 2 are left out" in warnings
     assert "cannot hold data-access records, so 4 are left out" in warnings
     assert "lacks MaxAccessCount, MinSize, MinLifetime" in warnings
-    assert "will not read" in mpconv("yaml2idx", HEAP / "typed.yaml", "--for=clang-20", "--memprof-version=4").err
+    refused = mpconv("yaml2idx", HEAP / "typed.yaml", "--for=clang-20", "--memprof-version=4", status=2)
+    assert "would not read" in refused.err
 
 
 def test_a_newer_version_names_both_numbers():
