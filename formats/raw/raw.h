@@ -3,14 +3,18 @@
 #define MP_FORMATS_RAW_H
 
 #include "base/input.h"
-#include "formats/load_options.h"
 #include "model/heap/addresses.h"
 
 #define MP_RAW_MAGIC "\x81rforpm\xff"
 
+struct mp_raw_options {
+	bool keeps_histograms;
+	bool keeps_stray_words; // as addresses in the program, which is what llvm-profdata takes them for
+};
+
 bool mp_raw_recognise(struct mp_str start);
 /** Reads every dump of the input into `addresses`, which must be empty. */
 MP_MUST_USE struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input,
-										 const struct mp_load_options *options, struct mp_log *log);
+										 struct mp_raw_options options, struct mp_log *log);
 
 #endif

@@ -17,7 +17,7 @@ static const struct layout {
 
 struct reader {
 	struct mp_addresses *addresses;
-	const struct mp_load_options *options;
+	struct mp_raw_options options;
 	struct mp_log *log;
 	struct mp_raw_dump dump;
 	struct mp_raw_run run;
@@ -57,7 +57,7 @@ static void decode_block(const char *bytes, mp_schema schema, struct mp_block *b
 static struct mp_error *read_histogram(struct reader *reader, uint64_t buckets, size_t bucket_bytes)
 {
 	reader->has_histograms = true;
-	if (!reader->options->keeps_histograms)
+	if (!reader->options.keeps_histograms)
 		return mp_raw_skip(&reader->dump, buckets * bucket_bytes);
 	for (const char *bytes; buckets; buckets--) {
 		MP_TRY(mp_raw_take(&reader->dump, bucket_bytes, &bytes));
@@ -121,7 +121,7 @@ static struct mp_error *place_stray_word(struct reader *reader, uint64_t address
 	const struct mp_raw_segment *program = &reader->segments.unloaded_program;
 	bool looks_like_code = mp_raw_segment_holds(program, address);
 	reader->stray_words += looks_like_code;
-	*is_kept = looks_like_code && reader->options->is_like_llvm;
+	*is_kept = looks_like_code && reader->options.keeps_stray_words;
 	*spot = mp_spot(program->mapping, address - program->start);
 	if (*is_kept || level != 1 || !reader->segments.list.count)
 		return NULL;
@@ -262,8 +262,8 @@ static struct mp_error *report_losses(const struct reader *reader, struct mp_pla
 					   " stack words lie in no module, but are offsets of the program's code, %s; they come from "
 					   "unwinding through code without frame pointers",
 					   reader->stray_words,
-					   reader->options->is_like_llvm ? "and get frames as in llvm-profdata" : "and get no frames"));
-	if (reader->has_histograms && !reader->options->keeps_histograms)
+					   reader->options.keeps_stray_words ? "and get frames as in llvm-profdata" : "and get no frames"));
+	if (reader->has_histograms && !reader->options.keeps_histograms)
 		MP_TRY(mp_note(reader->log, MP_RULE_HISTOGRAMS_LEFT_OUT, file,
 					   "the buckets of its access histograms are left out, since no other format has room for them; "
 					   "'mpconv show --memory' prints those of one file"));
@@ -282,8 +282,8 @@ static struct mp_error *supply_density(struct mp_addresses *addresses, struct mp
 	return mp_note_estimated_density(file, log);
 }
 
-struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input,
-							 const struct mp_load_options *options, struct mp_log *log)
+struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input, struct mp_raw_options options,
+							 struct mp_log *log)
 {
 	MP_AUTO(reader) reader = {.addresses = addresses, .options = options, .log = log};
 	uint32_t oldest_version = UINT32_MAX;

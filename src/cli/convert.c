@@ -16,12 +16,12 @@ static const struct mp_option_group html_output = MP_OUTPUT_OPTIONS(MP_ONLY(MP_F
 static const struct mp_option_use to_indexed_options[] = {MP_USE(indexed_output, write),
 														  MP_USE(mp_indexed_options, write),
 														  MP_JOB_INPUT_OPTIONS,
-														  MP_USE(mp_raw_options, read),
+														  MP_USE(mp_like_llvm_options, read),
 														  {0}};
 static const struct mp_option_use to_yaml_options[] = {MP_USE(yaml_output, write),
 													   MP_USE(mp_yaml_options, write),
 													   MP_JOB_INPUT_OPTIONS,
-													   MP_USE(mp_raw_options, read),
+													   MP_USE(mp_like_llvm_options, read),
 													   {0}};
 
 const struct mp_command mp_convert_command = {

@@ -100,7 +100,7 @@ const struct mp_command mp_merge_command = {
 											  MP_JOB_FORMAT_OPTIONS,
 											  {&sample_options, 0},
 											  MP_JOB_INPUT_OPTIONS,
-											  MP_USE(mp_raw_options, read),
+											  MP_USE(mp_like_llvm_options, read),
 											  MP_JOB_RECORDING_OPTIONS,
 											  {0}},
 	.settings_size = sizeof(struct settings),

@@ -27,7 +27,7 @@ const struct mp_option_group mp_read_options = {
 	},
 };
 
-const struct mp_option_group mp_raw_options = {
+const struct mp_option_group mp_like_llvm_options = {
 	"Raw profiles",
 	(const struct mp_option[]){
 		{"like-llvm", MP_OPTION_FLAG, FIELD(is_like_llvm), NULL,

@@ -24,7 +24,7 @@ struct mp_read_settings {
 extern const struct mp_option_group mp_list_options;
 extern const struct mp_option_group mp_read_options;
 /** --like-llvm. */
-extern const struct mp_option_group mp_raw_options;
+extern const struct mp_option_group mp_like_llvm_options;
 /** --event and --pid; and --no-find-binaries. */
 extern const struct mp_option_group mp_recording_options, mp_finding_options;
 

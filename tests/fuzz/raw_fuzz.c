@@ -10,7 +10,7 @@ static bool read_addresses(struct mp_addresses *addresses, struct mp_str bytes)
 	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_input) input = {0};
 	return fuzz_succeeds(mp_input_open_memory(&input, "input", bytes)) &&
-		   fuzz_succeeds(mp_raw_read(addresses, &input, &(struct mp_load_options){0}, &log));
+		   fuzz_succeeds(mp_raw_read(addresses, &input, (struct mp_raw_options){.keeps_histograms = true}, &log));
 }
 
 // One for a version with build ids, and one for a version without.

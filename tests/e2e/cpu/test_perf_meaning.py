@@ -2,7 +2,6 @@
 import json
 import random
 import struct
-from pathlib import Path
 
 import pytest
 from support import FIXTURES, mpconv, run
@@ -37,7 +36,7 @@ def test_shares_follow_the_periods_and_samples_stay_a_count():
     done = show(saved("uneven", *hits(80, "light", period=1000), *hits(20, "heavy", period=19_920_000)))
     assert done.counts == {"light": 80, "heavy": 20} and done.report["totals"]["samples"] == 100
     assert done.report["functions"][0]["percent"] == pytest.approx(100 * 4980 / 4981)
-    assert [(entry["function"], entry["own"]) for entry in done.report["source_functions"]] == [("heavy", 100), ("light", 0)]
+    assert {entry["function"]: entry["own"] for entry in done.report["source_functions"]} == {"heavy": 100, "light": 0}
     assert folded("uneven") == {"heavy": 398_400_000, "light": 80_000}
     assert folded("uneven", "--value=samples") == {"heavy": 20, "light": 80}
 
@@ -66,7 +65,8 @@ def test_the_event_with_most_samples_is_used_and_the_counts_are_of_the_whole_fil
 
 
 def test_one_event_on_two_kinds_of_core_is_one_event():
-    big, small = (Event(f"cpu_{core}/cycles/", FIELDS, pmu, config=pmu << 32) for core, pmu in (("core", 4), ("atom", 8)))
+    big, small = (Event(f"cpu_{core}/cycles/", FIELDS, pmu, config=pmu << 32)
+                  for core, pmu in (("core", 4), ("atom", 8)))
     done = show(saved("hybrid", *hits(2, "heavy", big), *hits(3, "light", small), events=(big, small)))
     assert (done.counts, done.err) == ({"heavy": 2, "light": 3}, "")
 
@@ -77,7 +77,8 @@ def test_recordings_of_unlike_events_are_not_added_up():
 
 
 def test_the_members_of_a_group_get_what_they_counted_between_the_samples_of_their_leader():
-    events = [Event(name, FIELDS | READ, number, read_format=0b1100, config=number) for number, name in ((1, "a"), (2, "b"))]
+    events = [Event(name, FIELDS | READ, number, read_format=0b1100, config=number)
+              for number, name in ((1, "a"), (2, "b"))]
     records = [events[0].sample(spin().at(symbol), counters=words(2, first, 1, second, 2))
                for symbol, first, second in (("heavy", 10, 7), ("light", 20, 7), ("light", 30, 8))]
     saved("group", *records, events=events)
@@ -146,14 +147,15 @@ def test_a_kernel_is_placed_by_its_anchor(anchor, offset):
     assert folded(write_file("kernel.data", as_file([CYCLES], [mapping, sample])), binary="vmlinux") == {"loop": 1}
 
     branch = f"{start + 0x2002:#x}/{start + 0x2001:#x}/P/-/-/1"
-    write_file("kernel.txt", f"PERF_RECORD_MMAP2 -1/0: [{start + offset:#x}(0x100000) @ {start + offset:#x} 00:00 0 0]: "
-                             f"---p [kernel.kallsyms]{anchor}\n {start + 0x2001:x} {branch} {branch}\n")
-    assert "2001-2002:1" in mpconv("profgen", "--kernel", "--binary=vmlinux", "kernel.txt", "--skip-symbolization").out
+    write_file("kernel.txt", f"PERF_RECORD_MMAP2 -1/0: [{start + offset:#x}(0x100000) @ {start + offset:#x} "
+                             f"00:00 0 0]: ---p [kernel.kallsyms]{anchor}\n {start + 0x2001:x} {branch} {branch}\n")
+    counters = mpconv("profgen", "--kernel", "--binary=vmlinux", "kernel.txt", "--skip-symbolization").out
+    assert "2001-2002:1" in counters
 
 
 def test_the_lines_that_perf_adds_for_inlined_functions_are_no_frames():
     folder = FIXTURES / "profgen"
     lines = (folder / "relay-lines.script").read_text().splitlines(keepends=True)
-    Path("newer").write_text("".join(f"{line.rstrip()} (inlined)\n{line}" if line[0] == "\t" else line for line in lines))
+    write_file("newer", "".join(f"{line.rstrip()} (inlined)\n{line}" if line[0] == "\t" else line for line in lines))
     stacks = folded(folder / "relay-lines.script", binary=folder / "relay-lines")
     assert folded("newer", binary=folder / "relay-lines") == stacks and any(";" in stack for stack in stacks)

@@ -38,10 +38,12 @@ def test_counters_are_carried_for_23_and_rewritten_for_22(name):
     mpconv("convert", "both", "--for=clang-22", "-o", "older")
     assert [show(file)["container_version"] for file in ("both", "older")] == [14, 13]
     assert contexts("older") == contexts(CATALOG)
-    assert profdata("show", "--text", "--all-functions", "older").out == profdata("show", "--text", "--all-functions", "theirs").out
+    ours, theirs = (profdata("show", "--text", "--all-functions", file).out for file in ("older", "theirs"))
+    assert ours == theirs
 
 
 def test_only_counters_of_the_optimiser_go_further_back():
     mpconv("convert", COUNTERS / "counters.profdata", "--for=clang-19", "-o", "out")
     assert "_Z5servev" in profdata("show", "--all-functions", "out").out and show("out")["container_version"] == 12
-    assert "cannot be rewritten" in mpconv("convert", COUNTERS / "bitmap.profdata", "--for=clang-19", "-o", "out", status=2).err
+    refused = mpconv("convert", COUNTERS / "bitmap.profdata", "--for=clang-19", "-o", "out", status=2)
+    assert "cannot be rewritten" in refused.err

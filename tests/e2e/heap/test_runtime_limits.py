@@ -45,8 +45,9 @@ def test_forked_processes_are_told_from_separate_runs():
         }""")
     runs()
     assert "fork" not in mpconv("show", *runs()).err
+    family = runs("", "fork", folder="family")
     for command in (["show"], ["merge", "-o", "out", "-j2"], ["diff", "runs"]):
-        assert re.search("warning: .* family of forked processes", mpconv(*command, *runs("", "fork", folder="family")).err)
+        assert re.search("warning: .* family of forked processes", mpconv(*command, *family).err)
 
 
 def test_repeated_dumps_are_counted_and_remembered():
@@ -61,7 +62,10 @@ def test_repeated_dumps_are_counted_and_remembered():
 @pytest.mark.parametrize("depth, cut", [(30, 1000), (64, 0)])
 def test_stacks_that_are_cut_short_are_found(depth, cut):
     build(KEEP + """
-        __attribute__((noinline)) void dive(int left) { if (left) dive(left - 1); else keep = new char[1000]; keep = 0; }
+        __attribute__((noinline)) void dive(int left) {
+            if (left) dive(left - 1); else keep = new char[1000];
+            keep = 0;
+        }
         int main() { keep = new char[7]; dive(40); }""")
     assert show(*runs(f"malloc_context_size={depth}"))["bytes_with_cut_stacks"] == cut
 
@@ -107,13 +111,15 @@ def test_a_busy_block_without_a_density_does_not_pass_for_cold():
     assert {context["bytes"]: context["class"] for context in report["contexts"]}.pop(700) == "notcold"
     assert report["classes"]["notcold"]["contexts"] == 1 < report["classes"]["cold"]["contexts"]
 
-    stored = re.sub(r".*TotalLifetimeAccessDensity.*\n", "", mpconv("raw2yaml", "raw", "--binary", BIN / "pantry-14").out)
+    printed = mpconv("raw2yaml", "raw", "--binary", BIN / "pantry-14").out
+    stored = re.sub(r".*TotalLifetimeAccessDensity.*\n", "", printed)
     for command in (["merge"], ["convert", "--for=clang-22"]):
         mpconv(*command, write_file("old.yaml", stored), "-o", "out")
         assert show("out")["classes"] == report["classes"]
 
 
-@pytest.mark.parametrize("folder, expected", [("home/ann/shop/build", "../src/app.cpp"), ("home/ann/shop", "src/app.cpp"),
+@pytest.mark.parametrize("folder, expected", [("home/ann/shop/build", "../src/app.cpp"),
+                                              ("home/ann/shop", "src/app.cpp"),
                                               ("elsewhere/build", "~/shop/src/app.cpp")])
 def test_no_profile_names_the_home_of_its_builder(folder, expected):
     source = Path("home/ann/shop/src/app.cpp").resolve()

@@ -52,8 +52,8 @@ class Event:
         return b"".join(data for field, data in parts if self.fields & field)
 
     def change(self, kind, body, time, misc=2, thread=0):
-        trailer = self.chosen((TID, words(thread << 32)), (TIME, words(time)), (ID, words(self.id)), (STREAM_ID, words(5)),
-                              (CPU, words(3)), (IDENTIFIER, words(self.id)))
+        trailer = self.chosen((TID, words(thread << 32)), (TIME, words(time)), (ID, words(self.id)),
+                              (STREAM_ID, words(5)), (CPU, words(3)), (IDENTIFIER, words(self.id)))
         return record(kind, body + trailer, misc)
 
     def mmap(self, path, start, size, offset=0, pid=7, time=0, build_id=None, is_code=True):
