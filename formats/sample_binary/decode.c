@@ -2,6 +2,7 @@
 
 #include "formats/sample_binary/layout.h"
 #include "model/limits.h"
+#include "model/sample/counts.h"
 
 #include <inttypes.h>
 
@@ -68,20 +69,29 @@ static struct mp_error *take_context(const struct mp_sample_decoder *decoder, st
 	return NULL;
 }
 
-static void add_number(struct mp_cursor *cursor, uint64_t *sum)
+static inline struct mp_error *add_number(struct mp_cursor *cursor, uint64_t *sum)
 {
-	*sum = mp_saturating_add(*sum, take_number(cursor));
+	return mp_add_samples(sum, take_number(cursor));
 }
 
-// Writers compute the summary afresh, so it is only stepped over.
-struct mp_error *mp_decode_summary(struct mp_cursor *cursor)
+struct mp_error *mp_decode_summary(struct mp_sample_decoder *decoder, struct mp_cursor *cursor)
 {
-	enum { LEADING_NUMBERS = 5, NUMBERS_PER_CUTOFF = 3 };
-	for (size_t i = 0; i < LEADING_NUMBERS; i++)
-		take_number(cursor);
-	size_t cutoffs = take_count(cursor, NUMBERS_PER_CUTOFF, "cutoffs");
-	for (size_t i = 0; i < cutoffs * NUMBERS_PER_CUTOFF; i++)
-		take_number(cursor);
+	struct mp_sample_summary *summary = &decoder->summary;
+	decoder->has_summary = true;
+	summary->sum = take_number(cursor);
+	summary->greatest_count = take_number(cursor);
+	summary->greatest_head = take_number(cursor);
+	summary->counts = take_number(cursor);
+	summary->functions = take_number(cursor);
+	size_t cutoffs = take_count(cursor, 3, "cutoffs");
+	for (size_t i = 0; i < cutoffs; i++) {
+		struct mp_sample_percentile percentile;
+		MP_TRY(take_below(cursor, MP_CUTOFF_SCALE + 1, "cutoff", &percentile.cutoff));
+		percentile.least_count = take_number(cursor);
+		percentile.counts = take_number(cursor);
+		if (cutoffs == MP_CUTOFF_COUNT)
+			summary->percentiles[i] = percentile;
+	}
 	return mp_cursor_error(cursor);
 }
 
@@ -157,7 +167,7 @@ static struct mp_error *decode_callees(struct mp_sample_decoder *decoder, struct
 		struct mp_sample_entry *entry;
 		MP_TRY(take_name(decoder, cursor, &callee));
 		MP_TRY(mp_sample_touch(table, at, callee, &entry));
-		add_number(cursor, &entry->count);
+		MP_TRY(add_number(cursor, &entry->count));
 	}
 	return NULL;
 }
@@ -172,7 +182,7 @@ static struct mp_error *decode_records(struct mp_sample_decoder *decoder, struct
 		struct mp_sample_entry *record;
 		MP_TRY(take_location(cursor, &at));
 		MP_TRY(mp_sample_touch(&node->records, at, 0, &record));
-		add_number(cursor, &record->count);
+		MP_TRY(add_number(cursor, &record->count));
 		MP_TRY(decode_callees(decoder, cursor, at, &node->targets));
 	}
 	return NULL;
@@ -183,7 +193,7 @@ static struct mp_error *decode_body(struct mp_sample_decoder *decoder, struct mp
 									struct mp_sample_node *node)
 {
 	struct mp_sample_location at;
-	add_number(cursor, &node->total);
+	MP_TRY(add_number(cursor, &node->total));
 	MP_TRY(decode_records(decoder, cursor, node));
 	for (size_t left = take_count(cursor, 6, "inlinees"); left; left--) {
 		uint64_t function;
@@ -213,7 +223,7 @@ struct mp_error *mp_decode_nodes(struct mp_sample_decoder *decoder, struct mp_cu
 		MP_TRY(take_context(decoder, cursor, &entry.context));
 		MP_TRY(MP_PUSH(&decoder->real_offsets, entry));
 		MP_TRY(mp_sample_context(decoder->profile, entry.context, &node));
-		node->head = mp_saturating_add(node->head, head);
+		MP_TRY(mp_error_locate(mp_add_samples(&node->head, head), place));
 		MP_TRY(mp_error_locate(decode_body(decoder, cursor, node), place));
 	}
 	return mp_cursor_error(cursor);
@@ -239,8 +249,8 @@ static struct mp_error *decode_metadata_of(struct mp_sample_decoder *decoder, st
 	if (flags & MP_METADATA_HAS_ATTRIBUTES)
 		MP_TRY(take_below(cursor, UINT16_MAX + 1, "set of attributes", &attributes));
 	if (node) {
-		node->checksum = checksum;
-		node->attributes = (uint16_t)attributes;
+		MP_TRY(mp_agree_on_checksum(&node->checksum, checksum, node->function, &decoder->profile->names));
+		mp_sample_add_attributes(&decoder->profile->samples, node, (uint16_t)attributes);
 	}
 	if (decoder->profile->samples.has_contexts)
 		return NULL;
@@ -258,10 +268,11 @@ static struct mp_error *decode_metadata_of(struct mp_sample_decoder *decoder, st
 struct mp_error *mp_decode_metadata(struct mp_sample_decoder *decoder, struct mp_cursor *cursor, uint64_t flags)
 {
 	while (mp_cursor_left(cursor)) {
+		struct mp_place place = mp_cursor_place(cursor);
 		mp_stack_id context;
 		MP_TRY(take_context(decoder, cursor, &context));
 		struct mp_sample_node *node = mp_sample_find_context(&decoder->profile->samples, context);
-		MP_TRY(decode_metadata_of(decoder, cursor, flags, node, 0));
+		MP_TRY(mp_error_locate(decode_metadata_of(decoder, cursor, flags, node, 0), place));
 	}
 	return mp_cursor_error(cursor);
 }

@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "model/profile.h"
+#include "model/sample/summary.h"
 
 #define MP_SAMPLE_REMEDY "the file is damaged, so copy or make it again"
 
@@ -23,13 +24,14 @@ struct mp_decoded_name {
 /** Set `profile`. */
 struct mp_sample_decoder {
 	struct mp_profile *profile;
-	bool has_vtables;
+	bool has_vtables, has_attributes, has_summary;
+	struct mp_sample_summary summary; // as stored; its percentiles are 0 unless there are as many as usual
 	MP_VEC(struct mp_decoded_name) names;
 	mp_u32_vec contexts; // stack ids
 	mp_node_offsets declared_offsets, real_offsets;
 };
 
-MP_MUST_USE struct mp_error *mp_decode_summary(struct mp_cursor *cursor);
+MP_MUST_USE struct mp_error *mp_decode_summary(struct mp_sample_decoder *decoder, struct mp_cursor *cursor);
 MP_MUST_USE struct mp_error *mp_decode_names(struct mp_sample_decoder *decoder, struct mp_cursor *cursor,
 											 uint64_t flags);
 MP_MUST_USE struct mp_error *mp_decode_contexts(struct mp_sample_decoder *decoder, struct mp_cursor *cursor);

@@ -41,10 +41,14 @@ static struct mp_error *list_names(struct mp_sample_encoder *encoder)
 	}
 	MP_EACH(guid, &encoder->name_indexes.list) {
 		struct mp_str text = mp_sample_name(&profile->names, *guid);
+		encoder->has_named |= text.size != 0;
 		encoder->has_unnamed |= !text.size;
 		encoder->has_unique_suffix |= mp_str_find(text, ".__uniq.") != NULL;
 		MP_TRY(MP_PUSH(&encoder->names, (struct mp_listed_name){text, *guid}));
 	}
+	// A hash does not show the suffix. Probes turn it on, and llvm-profdata leaves its flag out of a table of hashes.
+	encoder->has_unique_suffix |=
+		encoder->has_unnamed && (profile->samples.has_unique_names || profile->samples.has_probes);
 	MP_SORT(&encoder->names, compare_names);
 	mp_keys_clear(&encoder->name_indexes);
 	MP_EACH(name, &encoder->names)
@@ -77,6 +81,7 @@ static struct mp_error *assign_keys(struct mp_sample_encoder *encoder)
 struct mp_error *mp_sample_encoder_init(struct mp_sample_encoder *encoder, const struct mp_profile *profile)
 {
 	*encoder = (struct mp_sample_encoder){.profile = profile};
+	MP_TRY(mp_check_samples_are_whole(profile));
 	MP_TRY(mp_list_sample_roots(profile, &encoder->roots));
 	MP_TRY(list_names(encoder));
 	return assign_keys(encoder);
@@ -278,7 +283,7 @@ static struct mp_error *put_metadata(struct mp_sample_encoder *encoder, struct m
 	const struct mp_samples *samples = &encoder->profile->samples;
 	if (samples->has_probes)
 		mp_put_uleb128(out, node->checksum);
-	if (mp_stores_attributes(samples))
+	if (mp_stores_attributes(encoder))
 		mp_put_uleb128(out, node->attributes);
 	return samples->has_contexts ? NULL : put_inlinees(encoder, out, node, put_metadata);
 }
@@ -286,7 +291,7 @@ static struct mp_error *put_metadata(struct mp_sample_encoder *encoder, struct m
 struct mp_error *mp_encode_metadata(struct mp_sample_encoder *encoder, struct mp_buffer *out)
 {
 	const struct mp_samples *samples = &encoder->profile->samples;
-	if (!samples->has_probes && !mp_stores_attributes(samples))
+	if (!samples->has_probes && !mp_stores_attributes(encoder))
 		return NULL;
 	for (size_t i = 0; i < encoder->roots.count; i++) {
 		mp_put_uleb128(out, encoder->keys.items[i]);

@@ -14,7 +14,7 @@ struct mp_sample_encoder {
 	bool writes_guids, writes_vtables;
 
 	// What the profile holds.
-	bool has_unnamed, has_unique_suffix, has_vtables, has_attributes;
+	bool has_named, has_unnamed, has_unique_suffix, has_vtables, has_attributes;
 
 	mp_sample_nodes roots;               // in the order of the file
 	MP_VEC(struct mp_listed_name) names; // in the order of the file
@@ -37,9 +37,10 @@ MP_MUST_USE mp_encode_part mp_encode_summary, mp_encode_names, mp_encode_context
 /** After the nodes. */
 MP_MUST_USE mp_encode_part mp_encode_offsets;
 
-static inline bool mp_stores_attributes(const struct mp_samples *samples)
+static inline bool mp_stores_attributes(const struct mp_sample_encoder *encoder)
 {
-	return samples->has_contexts || samples->is_preinlined;
+	const struct mp_samples *samples = &encoder->profile->samples;
+	return encoder->has_attributes || samples->has_contexts || samples->is_preinlined;
 }
 
 #endif

@@ -7,7 +7,7 @@
 #define MP_EXTBINARY_MAGIC UINT64_C(0x5350524f46343204)
 #define MP_SAMPLE_BINARY_MAGIC UINT64_C(0x5350524f463432ff)
 
-enum { MP_SAMPLE_VERSION = 103, MP_SECTION_HEADER_BYTES = 32 };
+enum { MP_SAMPLE_VERSION = 103, MP_NEWEST_SAMPLE_VERSION = 104, MP_SECTION_HEADER_BYTES = 32 };
 
 enum mp_sample_section {
 	MP_SUMMARY_SECTION = 1,
@@ -20,6 +20,7 @@ enum mp_sample_section {
 };
 
 #define MP_SECTION_IS_COMPRESSED UINT64_C(1)
+#define MP_SECTION_HAS_NO_INLINEES UINT64_C(2)
 
 // The upper half of a section's flags depends on its type.
 #define MP_OWN_FLAG(bit) (UINT64_C(1) << (32 + (bit)))

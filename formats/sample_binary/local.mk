@@ -1,4 +1,5 @@
 libmpcore_a_SOURCES += \
+	%D%/checks.c %D%/checks.h \
 	%D%/decode.c %D%/decode.h \
 	%D%/encode.c %D%/encode.h \
 	%D%/layout.h \

@@ -1,7 +1,7 @@
 // Reads both binary formats of sample profiles: the header, and the sections that decode.c takes apart.
 #include "formats/sample_binary/sample_binary.h"
 
-#include "formats/sample_binary/decode.h"
+#include "formats/sample_binary/checks.h"
 #include "formats/sample_binary/layout.h"
 
 #include <inttypes.h>
@@ -27,6 +27,29 @@ bool mp_sample_binary_recognise(struct mp_str start)
 	return magic_of(start) == MP_SAMPLE_BINARY_MAGIC;
 }
 
+// 0 for a section of an unknown type.
+static uint64_t known_flags(uint64_t type)
+{
+	const uint64_t common = MP_SECTION_IS_COMPRESSED | MP_SECTION_HAS_NO_INLINEES;
+	switch (type) {
+	case MP_SUMMARY_SECTION:
+		return common | MP_SUMMARY_IS_PARTIAL | MP_SUMMARY_HAS_CONTEXTS | MP_SUMMARY_IS_FLOW_SENSITIVE |
+			   MP_SUMMARY_IS_PREINLINED | MP_SUMMARY_HAS_VTABLES;
+	case MP_NAME_SECTION:
+		return common | MP_NAMES_ARE_GUIDS | MP_NAMES_HAVE_FIXED_SIZE | MP_NAMES_HAVE_UNIQUE_SUFFIX;
+	case MP_OFFSET_SECTION:
+		return common | MP_OFFSETS_ARE_BY_CONTEXT;
+	case MP_METADATA_SECTION:
+		return common | MP_METADATA_HAS_CHECKSUMS | MP_METADATA_HAS_ATTRIBUTES;
+	case MP_SYMBOL_SECTION:
+	case MP_CONTEXT_SECTION:
+	case MP_PROFILE_SECTION:
+		return common;
+	default:
+		return 0;
+	}
+}
+
 // They count even in an empty section.
 static void apply_flags(struct mp_sample_decoder *decoder, const struct section *section)
 {
@@ -37,7 +60,10 @@ static void apply_flags(struct mp_sample_decoder *decoder, const struct section 
 		samples->is_flow_sensitive |= (section->flags & MP_SUMMARY_IS_FLOW_SENSITIVE) != 0;
 		samples->is_preinlined |= (section->flags & MP_SUMMARY_IS_PREINLINED) != 0;
 		decoder->has_vtables |= (section->flags & MP_SUMMARY_HAS_VTABLES) != 0;
+	} else if (section->type == MP_NAME_SECTION) {
+		samples->has_unique_names |= (section->flags & MP_NAMES_HAVE_UNIQUE_SUFFIX) != 0;
 	} else if (section->type == MP_METADATA_SECTION) {
+		decoder->has_attributes |= (section->flags & MP_METADATA_HAS_ATTRIBUTES) != 0;
 		samples->has_probes |= (section->flags & MP_METADATA_HAS_CHECKSUMS) != 0;
 	}
 }
@@ -47,7 +73,7 @@ static struct mp_error *decode_section(struct mp_sample_decoder *decoder, const 
 {
 	switch (section->type) {
 	case MP_SUMMARY_SECTION:
-		return mp_decode_summary(cursor);
+		return mp_decode_summary(decoder, cursor);
 	case MP_NAME_SECTION:
 		return mp_decode_names(decoder, cursor, section->flags);
 	case MP_CONTEXT_SECTION:
@@ -93,46 +119,30 @@ static struct mp_error *decode_compressed_section(struct mp_sample_decoder *deco
 	return located;
 }
 
-static int compare_offsets(const void *left, const void *right)
-{
-	const struct mp_node_offset *a = left, *b = right;
-	return MP_ORDER(a->offset, b->offset);
-}
-
-// The compiler loads functions through the table, so a wrong one harms a file that reads well from end to end.
-static struct mp_error *check_offsets(struct mp_sample_decoder *decoder, struct mp_place place, struct mp_log *log)
-{
-	mp_node_offsets *declared = &decoder->declared_offsets, *real = &decoder->real_offsets;
-	bool agree = declared->count == real->count;
-	MP_SORT(declared, compare_offsets);
-	for (size_t i = 0; agree && i < real->count; i++)
-		agree =
-			declared->items[i].offset == real->items[i].offset && declared->items[i].context == real->items[i].context;
-	declared->count = real->count = 0;
-	if (agree)
-		return NULL;
-	return mp_report(log, log->audit ? MP_ERROR : MP_WARNING, MP_RULE_SAMPLE_OFFSET_TABLE, place,
-					 "the table of function offsets does not match this section, so the compiler would miss or "
-					 "misread functions; 'mpconv convert' writes a right one");
-}
-
 static struct mp_error *read_section(struct mp_sample_decoder *decoder, const struct section *section,
 									 struct mp_log *log)
 {
 	struct mp_place place = mp_cursor_place(&section->bytes);
+	uint64_t known = known_flags(section->type);
+	if (known && (section->flags & ~known))
+		return mp_fail_as(MP_UNSUPPORTED, place,
+						  "the section of type %" PRIu64 " has the unknown flag %d, which may change what its bytes "
+						  "mean; upgrade mpconv, or write the profile as text with the llvm-profdata of its release",
+						  section->type, __builtin_ctzll(section->flags & ~known));
 	apply_flags(decoder, section);
 	if (!mp_cursor_left(&section->bytes))
 		return NULL;
-	if ((section->type < MP_SUMMARY_SECTION || section->type > MP_CONTEXT_SECTION) &&
-		section->type != MP_PROFILE_SECTION)
+	if (!known) {
+		decoder->profile->samples.has_unknown_section = true;
 		return mp_warn(log, MP_RULE_SAMPLE_UNKNOWN_SECTION, place,
-					   "a section of the unknown type %" PRIu64 " is left out; a newer mpconv may know it",
+					   "a section of the unknown type %" PRIu64 " is not read; a newer mpconv may know it",
 					   section->type);
+	}
 	if (section->flags & MP_SECTION_IS_COMPRESSED)
 		MP_TRY(decode_compressed_section(decoder, section));
 	else
 		MP_TRY(decode_whole_section(decoder, section, section->bytes));
-	return section->type == MP_PROFILE_SECTION ? check_offsets(decoder, place, log) : NULL;
+	return section->type == MP_PROFILE_SECTION ? mp_check_node_offsets(decoder, place, log) : NULL;
 }
 
 static struct mp_error *read_sections(struct mp_sample_decoder *decoder, struct mp_cursor *table, struct mp_log *log)
@@ -156,7 +166,16 @@ static struct mp_error *read_sections(struct mp_sample_decoder *decoder, struct 
 	MP_TRY(mp_cursor_error(table));
 	mp_cursor_seek(&file, MP_MAX(end, mp_cursor_offset(table)), "the end");
 	MP_TRY(mp_cursor_check_end(&file, log));
-	return check_offsets(decoder, MP_FILE(table->path), log);
+	// The offsets that are left may be those of a section that was not read.
+	return decoder->profile->samples.has_unknown_section ? NULL
+														 : mp_check_node_offsets(decoder, MP_FILE(table->path), log);
+}
+
+static struct mp_error *read_old_format(struct mp_sample_decoder *decoder, struct mp_cursor *cursor)
+{
+	MP_TRY(mp_decode_summary(decoder, cursor));
+	MP_TRY(mp_decode_names(decoder, cursor, 0));
+	return mp_decode_nodes(decoder, cursor);
 }
 
 struct mp_error *mp_sample_binary_read(struct mp_profile *profile, struct mp_input *input, struct mp_log *log)
@@ -169,14 +188,11 @@ struct mp_error *mp_sample_binary_read(struct mp_profile *profile, struct mp_inp
 	struct mp_place place = mp_cursor_place(&cursor);
 	uint64_t version = mp_take_uleb128(&cursor);
 	MP_TRY(mp_cursor_error(&cursor));
-	if (version != MP_SAMPLE_VERSION)
+	if (version < MP_SAMPLE_VERSION || version > MP_NEWEST_SAMPLE_VERSION)
 		return mp_fail_as(MP_UNSUPPORTED, place,
-						  "this sample profile has version %" PRIu64 ", and mpconv reads version %d; write it as text "
+						  "this sample profile has version %" PRIu64 ", and mpconv reads %d and %d; write it as text "
 						  "with the llvm-profdata of its release",
-						  version, MP_SAMPLE_VERSION);
-	if (magic == MP_EXTBINARY_MAGIC)
-		return read_sections(&decoder, &cursor, log);
-	MP_TRY(mp_decode_summary(&cursor));
-	MP_TRY(mp_decode_names(&decoder, &cursor, 0));
-	return mp_decode_nodes(&decoder, &cursor);
+						  version, MP_SAMPLE_VERSION, MP_NEWEST_SAMPLE_VERSION);
+	MP_TRY(magic == MP_EXTBINARY_MAGIC ? read_sections(&decoder, &cursor, log) : read_old_format(&decoder, &cursor));
+	return mp_check_sample_summary(&decoder, MP_FILE(input->path), log);
 }

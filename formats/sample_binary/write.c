@@ -34,14 +34,14 @@ static uint64_t flags_of(const struct mp_sample_encoder *encoder, enum mp_sample
 			   flag_if(samples->is_preinlined, MP_SUMMARY_IS_PREINLINED) |
 			   flag_if(encoder->writes_vtables, MP_SUMMARY_HAS_VTABLES);
 	case MP_NAME_SECTION:
-		if (encoder->writes_guids)
-			return MP_NAMES_ARE_GUIDS | MP_NAMES_HAVE_FIXED_SIZE;
-		return flag_if(encoder->has_unique_suffix, MP_NAMES_HAVE_UNIQUE_SUFFIX);
+		// Without the last flag, clang cuts that suffix off a function's name before it looks the function up.
+		return flag_if(encoder->writes_guids, MP_NAMES_ARE_GUIDS | MP_NAMES_HAVE_FIXED_SIZE) |
+			   flag_if(encoder->has_unique_suffix, MP_NAMES_HAVE_UNIQUE_SUFFIX);
 	case MP_OFFSET_SECTION:
 		return flag_if(samples->has_contexts, MP_OFFSETS_ARE_BY_CONTEXT);
 	case MP_METADATA_SECTION:
 		return flag_if(samples->has_probes, MP_METADATA_HAS_CHECKSUMS) |
-			   flag_if(mp_stores_attributes(samples), MP_METADATA_HAS_ATTRIBUTES);
+			   flag_if(mp_stores_attributes(encoder), MP_METADATA_HAS_ATTRIBUTES);
 	default:
 		return 0;
 	}
@@ -82,12 +82,10 @@ static struct mp_error *put_sections(struct mp_sample_encoder *encoder, struct m
 static struct mp_error *report_extbinary_losses(const struct mp_sample_encoder *encoder,
 												const struct mp_extbinary_options *options, struct mp_log *log)
 {
-	if (encoder->has_unnamed && !options->uses_md5)
-		MP_TRY(mp_note(log, MP_RULE_EXTBINARY_DROPS_NAMES, MP_NOWHERE,
-					   "some functions are known only by their MD5, so the output names all of them that way"));
-	if (encoder->has_attributes && !mp_stores_attributes(&encoder->profile->samples))
-		MP_TRY(mp_note(log, MP_RULE_EXTBINARY_DROPS_ATTRIBUTES, MP_NOWHERE,
-					   "extbinary has attributes only for contexts and pre-inlined profiles; text would keep them"));
+	if (encoder->has_named && encoder->has_unnamed && !options->uses_md5)
+		MP_TRY(mp_warn(log, MP_RULE_EXTBINARY_DROPS_NAMES, MP_NOWHERE,
+					   "some functions are known only by their MD5, so the output names all of them that way; give "
+					   "their binaries with --binary to keep the names"));
 	if (encoder->has_vtables)
 		MP_TRY(mp_note(log, MP_RULE_EXTBINARY_HAS_VTABLES, MP_NOWHERE, "only LLVM 22 and later read vtable counts"));
 	return NULL;
@@ -96,6 +94,10 @@ static struct mp_error *report_extbinary_losses(const struct mp_sample_encoder *
 struct mp_error *mp_extbinary_write(struct mp_buffer *out, const struct mp_profile *profile,
 									const struct mp_extbinary_options *options, struct mp_log *log)
 {
+	uint32_t version = options->version ? options->version : MP_SAMPLE_VERSION;
+	if (version < MP_SAMPLE_VERSION || version > MP_NEWEST_SAMPLE_VERSION)
+		return mp_refuse("mpconv cannot write a sample profile of version %u; ask for %d or %d", version,
+						 MP_SAMPLE_VERSION, MP_NEWEST_SAMPLE_VERSION);
 	MP_AUTO(mp_sample_encoder) encoder = {0};
 	MP_TRY(mp_sample_encoder_init(&encoder, profile));
 	encoder.writes_guids = options->uses_md5 || encoder.has_unnamed;
@@ -105,7 +107,7 @@ struct mp_error *mp_extbinary_write(struct mp_buffer *out, const struct mp_profi
 	// In memory first, since the table comes before the sections that it measures.
 	MP_AUTO(mp_buffer) file = {0};
 	mp_put_uleb128(&file, MP_EXTBINARY_MAGIC);
-	mp_put_uleb128(&file, MP_SAMPLE_VERSION);
+	mp_put_uleb128(&file, version);
 	MP_TRY(put_sections(&encoder, &file, options->compresses));
 	mp_put_str(out, mp_buffer_str(&file));
 	return mp_buffer_error(out);
@@ -119,7 +121,7 @@ struct mp_error *mp_sample_binary_write(struct mp_buffer *out, const struct mp_p
 	if (samples->has_probes || samples->has_contexts || encoder.has_unnamed)
 		return mp_fail(MP_NOWHERE, "the old binary format cannot hold probes, contexts or MD5 names; write extbinary");
 	if (encoder.has_attributes || encoder.has_vtables || samples->is_flow_sensitive || samples->is_partial ||
-		samples->symbols.list.count)
+		samples->is_preinlined || samples->symbols.list.count)
 		MP_TRY(mp_warn(log, MP_RULE_BINARY_DROPS_METADATA, MP_NOWHERE,
 					   "the old binary format drops attributes, flags, vtable counts and the symbol list; write "
 					   "extbinary to keep them"));

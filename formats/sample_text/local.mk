@@ -1,4 +1,5 @@
 libmpcore_a_SOURCES += \
+	%D%/names.c %D%/names.h \
 	%D%/read.c \
 	%D%/sample_text.h \
 	%D%/words.c %D%/words.h \

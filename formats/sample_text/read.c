@@ -4,6 +4,7 @@
 #include "formats/sample_text/words.h"
 #include "model/limits.h"
 #include "model/sample/context_text.h"
+#include "model/sample/line_ends.h"
 
 #define NOT_FOR_LLVM "which LLVM does not understand; rewrite the file with 'mpconv convert --to sample-text'"
 
@@ -74,6 +75,8 @@ static struct mp_error *read_heading(struct reader *reader, struct mp_str line)
 	}
 	struct mp_sample_node *node;
 	MP_TRY(mp_sample_context(reader->profile, context, &node));
+	// Text cannot say whether its GUIDs are of names with a unique suffix, and is read as if they may be.
+	reader->profile->samples.has_unique_names |= mp_is_digit(name.data[name.data[0] == '[']);
 	MP_TRY(add_count(total, "total", &node->total));
 	MP_TRY(add_count(head, "head count", &node->head));
 	reader->open.count = reader->metadata_depth = 0;
@@ -157,19 +160,22 @@ static struct mp_error *read_counts(struct reader *reader, struct mp_sample_node
 	return add_record(reader, node, at, count, targets);
 }
 
-static struct mp_error *read_metadata(struct mp_samples *samples, struct mp_sample_node *node, struct mp_str line)
+static struct mp_error *read_metadata(struct mp_profile *profile, struct mp_sample_node *node, struct mp_str line)
 {
+	struct mp_samples *samples = &profile->samples;
 	struct mp_str value = line;
 	struct mp_str label = mp_str_split(&value, ':');
 	if (mp_str_is(label, "!CFGChecksum")) {
-		MP_TRY(mp_read_count(mp_str_trim(value), "checksum", &node->checksum));
-		samples->has_probes |= node->checksum != 0;
+		uint64_t checksum;
+		MP_TRY(mp_read_count(mp_str_trim(value), "checksum", &checksum));
+		MP_TRY(mp_agree_on_checksum(&node->checksum, checksum, node->function, &profile->names));
+		samples->has_probes |= checksum != 0;
 	} else if (mp_str_is(label, "!Attributes")) {
 		uint64_t attributes;
 		MP_TRY(mp_read_count(mp_str_trim(value), "set of attributes", &attributes));
 		if (attributes > UINT16_MAX)
 			return mp_fail(MP_NOWHERE, "these attributes are unknown; write a sum of 1, 2 and 4");
-		node->attributes = (uint16_t)attributes;
+		mp_sample_add_attributes(samples, node, (uint16_t)attributes);
 		samples->is_preinlined |= (attributes & MP_SHOULD_BE_INLINED) != 0;
 	} else if (!mp_str_is(line, "!Flat")) {
 		return mp_fail(MP_NOWHERE, "'%.*s' is unknown; the metadata are !CFGChecksum: N, !Attributes: N and !Flat",
@@ -198,11 +204,8 @@ static struct mp_error *read_line(struct reader *reader, struct mp_str line)
 	reader->open.count = MP_MIN(reader->open.count, depth);
 	struct mp_sample_node *node = reader->open.items[reader->open.count - 1];
 	if (line.data[0] == '!') {
-		// A repeat of a function replaces its attributes, even if it states none.
-		if (depth != reader->metadata_depth)
-			node->attributes = 0;
 		reader->metadata_depth = depth;
-		return read_metadata(&reader->profile->samples, node, line);
+		return read_metadata(reader->profile, node, line);
 	}
 	if (depth == reader->metadata_depth)
 		MP_TRY(warn_llvm_refuses(reader, "counts follow the function's metadata"));
@@ -223,6 +226,8 @@ struct mp_error *mp_sample_text_read(struct mp_profile *profile, struct mp_input
 			error = read_line(&reader, line);
 		if (error)
 			return mp_error_locate(error, reader.place);
+		if (mp_lacks_line_end(input, line))
+			MP_TRY(mp_warn_of_line_end(log, reader.place));
 	}
 	if (!input->oddity)
 		return NULL;

@@ -1,6 +1,7 @@
 // Prints a sample profile as text, in the order that LLVM does.
 #include "formats/sample_text/sample_text.h"
 
+#include "formats/sample_text/names.h"
 #include "model/sample/context_text.h"
 #include "model/sample/order.h"
 
@@ -160,22 +161,12 @@ static struct mp_error *report_losses(const struct mp_samples *samples, struct m
 	return NULL;
 }
 
-// Text has no way to escape a name.
-static struct mp_error *check_names(const struct mp_names *names)
-{
-	MP_EACH(function, &names->functions)
-		if (mp_str_find(function->name, "\n"))
-			return mp_fail(MP_NOWHERE,
-						   "the name '%.*s' has a line break, which text cannot hold; write extbinary instead",
-						   MP_SHOW(function->name));
-	return NULL;
-}
-
 struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, struct mp_log *log)
 {
 	MP_AUTO(writer) writer = {.out = out, .profile = profile};
 	MP_AUTO_FREE mp_sample_nodes roots = {0};
-	MP_TRY(check_names(&profile->names));
+	MP_TRY(mp_check_samples_are_whole(profile));
+	MP_TRY(mp_check_names_for_text(profile));
 	MP_TRY(mp_list_sample_roots(profile, &roots));
 	MP_EACH(root, &roots) {
 		put_heading(&writer, *root);

@@ -2,6 +2,7 @@
 #include "formats/unsymbolized/unsymbolized.h"
 
 #include "model/sample/context_text.h"
+#include "model/sample/order.h"
 
 // A heading is never built whole to be sorted: its frames are spelt once each, and compared piece by piece.
 struct headings {
@@ -78,13 +79,35 @@ static void put_counts(struct mp_buffer *out, const char *indent, struct mp_coun
 	}
 }
 
+// A context that starts with "0x" is taken for one of addresses.
+static struct mp_error *check_names(const struct mp_counters *counters, struct mp_stack context)
+{
+	for (size_t level = 0; level < context.depth; level++) {
+		struct mp_str name =
+			mp_sample_name(&counters->names, mp_frame_of(&counters->contexts, context.frames[level])->function);
+		if (!name.size)
+			continue;
+		if (!mp_name_fits_text(name) || !(level ? mp_name_fits_caller(name) : mp_name_fits_leaf(name)) ||
+			(level + 1 == context.depth && mp_str_starts(name, "0x")))
+			return mp_fail(MP_NOWHERE,
+						   "address counters cannot hold the name '%.*s', since it would read back as something else; "
+						   "make the sample profile from the recording in one step",
+						   MP_SHOW(name));
+	}
+	return NULL;
+}
+
 struct mp_error *mp_unsymbolized_write(const struct mp_counters *counters, uint64_t base, struct mp_buffer *out)
 {
 	MP_AUTO(headings) headings = {.contexts = &counters->contexts};
 	MP_AUTO_FREE mp_u32_vec order = {0};
 	MP_TRY(spell_frames(&headings, counters, base));
-	for (mp_stack_id context = 0; context < mp_stack_count(&counters->contexts); context++)
+	bool checks_names = counters->kind == MP_LINE_CONTEXTS && !mp_names_fit_anywhere(&counters->names);
+	for (mp_stack_id context = 0; context < mp_stack_count(&counters->contexts); context++) {
 		MP_TRY(MP_PUSH(&order, context));
+		if (checks_names)
+			MP_TRY(check_names(counters, mp_stack_of(&counters->contexts, context)));
+	}
 	MP_SORT_WITH(&order, compare_headings, &headings);
 
 	bool has_contexts = mp_kind_has_contexts(counters->kind);

@@ -16,8 +16,11 @@ libmpcore_a_SOURCES += \
 	%D%/limits.h \
 	%D%/names.c %D%/names.h \
 	%D%/profile.c %D%/profile.h \
+	%D%/sample/checksums.c %D%/sample/checksums.h \
 	%D%/sample/context_text.c %D%/sample/context_text.h \
 	%D%/sample/counters.c %D%/sample/counters.h \
+	%D%/sample/counts.h \
+	%D%/sample/line_ends.h \
 	%D%/sample/merge.c %D%/sample/merge.h \
 	%D%/sample/nodes.c %D%/sample/nodes.h \
 	%D%/sample/order.c %D%/sample/order.h \

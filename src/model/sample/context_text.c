@@ -29,11 +29,26 @@ struct mp_error *mp_check_sample_offset(struct mp_sample_location at)
 				   at.offset, MP_MAX_SAMPLE_OFFSET);
 }
 
+static bool parse_guid(struct mp_str name, uint64_t *guid)
+{
+	return mp_is_digit(name.data[0]) && mp_parse_u64(name, 10, guid) == MP_NUMBER_OK;
+}
+
+// Takes ":LOCATION" off the end of a frame, if it is there.
+static bool cut_location(struct mp_str *frame, struct mp_sample_location *at)
+{
+	const char *colon = frame->size ? memrchr(frame->data, ':', frame->size) : NULL;
+	if (!colon || !mp_parse_sample_location(mp_str_after(*frame, (size_t)(colon + 1 - frame->data)), at))
+		return false;
+	frame->size = (size_t)(colon - frame->data);
+	return true;
+}
+
 struct mp_error *mp_read_sample_name(struct mp_names *names, struct mp_str name, uint64_t *guid)
 {
 	if (!name.size)
 		return mp_fail(MP_NOWHERE, "a function has no name; put one before the colon");
-	if (mp_is_digit(name.data[0]) && mp_parse_u64(name, 10, guid) == MP_NUMBER_OK)
+	if (parse_guid(name, guid))
 		return NULL;
 	if (memchr(name.data, 0, name.size))
 		return mp_fail(MP_NOWHERE, "a name holds a NUL byte; the file is damaged, so copy or make it again");
@@ -43,10 +58,7 @@ struct mp_error *mp_read_sample_name(struct mp_names *names, struct mp_str name,
 static struct mp_error *read_frame(struct mp_context_reader *reader, struct mp_str text, bool is_leaf, mp_frame_id *id)
 {
 	struct mp_sample_location at = {0};
-	const char *colon = text.size ? memrchr(text.data, ':', text.size) : NULL;
-	if (colon && mp_parse_sample_location(mp_str_after(text, (size_t)(colon + 1 - text.data)), &at))
-		text.size = (size_t)(colon - text.data);
-	else if (!is_leaf)
+	if (!cut_location(&text, &at) && !is_leaf)
 		return mp_fail(MP_NOWHERE, "the caller '%.*s' has no location; write a context as [main:3 @ work:2.1 @ leaf]",
 					   MP_SHOW(text));
 	MP_TRY(mp_check_sample_offset(at));
@@ -111,6 +123,37 @@ void mp_put_sample_location(struct mp_buffer *out, struct mp_sample_location at)
 		mp_put_char(out, '.');
 		mp_put_decimal(out, at.discriminator);
 	}
+}
+
+bool mp_name_fits_text(struct mp_str name)
+{
+	uint64_t guid;
+	return (unsigned char)name.data[0] > ' ' && mp_line_length(name) == name.size && !parse_guid(name, &guid);
+}
+
+bool mp_name_fits_caller(struct mp_str name)
+{
+	return !mp_str_find(name, MP_FRAME_SEPARATOR) && !mp_str_starts(name, "@ ");
+}
+
+bool mp_name_fits_leaf(struct mp_str name)
+{
+	struct mp_sample_location at;
+	return mp_name_fits_caller(name) && !cut_location(&name, &at);
+}
+
+// The text of a name in `mp_names` ends in a NUL.
+bool mp_names_fit_anywhere(const struct mp_names *names)
+{
+	MP_EACH(function, &names->functions) {
+		struct mp_str name = function->name;
+		if (!name.size)
+			continue;
+		int letter = name.data[0] | ('a' - 'A');
+		if ((name.data[0] != '_' && (letter < 'a' || letter > 'z')) || strcspn(name.data, " :\r\n") != name.size)
+			return false;
+	}
+	return true;
 }
 
 void mp_put_context_frame(struct mp_buffer *out, const struct mp_names *names, const struct mp_frame *frame,

@@ -31,6 +31,12 @@ MP_MUST_USE struct mp_error *mp_check_sample_offset(struct mp_sample_location at
 /** Reads "OFFSET" or "OFFSET.DISCRIMINATOR". */
 bool mp_parse_sample_location(struct mp_str word, struct mp_sample_location *at);
 void mp_put_sample_location(struct mp_buffer *out, struct mp_sample_location at);
+// Text has no escapes. A name, which is not empty, reads back only if it fits text and also its place in a context.
+bool mp_name_fits_text(struct mp_str name);
+bool mp_name_fits_caller(struct mp_str name);
+bool mp_name_fits_leaf(struct mp_str name);
+/** Whether all are ordinary symbols, which need none of those tests. */
+bool mp_names_fit_anywhere(const struct mp_names *names);
 /** A function's name, or its GUID in decimal. A caller's location and the separator follow. */
 void mp_put_context_frame(struct mp_buffer *out, const struct mp_names *names, const struct mp_frame *frame,
 						  bool is_leaf);

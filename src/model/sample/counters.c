@@ -1,5 +1,7 @@
 #include "model/sample/counters.h"
 
+#include "model/sample/counts.h"
+
 struct mp_kind mp_kind_of_counters(const struct mp_counters *counters)
 {
 	struct mp_kind kind = {MP_HOLDS_COUNTERS};
@@ -32,10 +34,8 @@ struct mp_error *mp_count_table_add(struct mp_count_table *table, struct mp_coun
 	uint64_t hash = hash_count(&count, count.context);
 	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&table->index, &probe);) {
 		struct mp_count *known = &table->list.items[probe.id];
-		if (known->from == count.from && known->to == count.to && known->context == count.context) {
-			known->count = mp_saturating_add(known->count, count.count);
-			return NULL;
-		}
+		if (known->from == count.from && known->to == count.to && known->context == count.context)
+			return mp_add_samples(&known->count, count.count);
 	}
 	MP_TRY(MP_RESERVE(&table->list, table->list.count + 1));
 	MP_TRY(mp_index_add(&table->index, hash, table->list.count));
@@ -50,8 +50,8 @@ struct mp_error *mp_count_table_add_all(struct mp_count_table *table, const stru
 	MP_EACH(item, &other->list) {
 		if (other->list.items + other->list.count - item > LOOK_AHEAD)
 			mp_index_prefetch(&table->index, hash_count(&item[LOOK_AHEAD], contexts[item[LOOK_AHEAD].context]));
-		struct mp_count count = {item->from, item->to, mp_saturating_multiply(item->count, weight),
-								 contexts[item->context]};
+		struct mp_count count = {item->from, item->to, item->count, contexts[item->context]};
+		MP_TRY(mp_weigh_samples(&count.count, weight));
 		MP_TRY(mp_count_table_add(table, count));
 	}
 	return NULL;

@@ -67,7 +67,7 @@ struct mp_kind mp_kind_of_counters(const struct mp_counters *counters);
 /** `frames`, leaf first, are ids in `counters->contexts`. */
 MP_MUST_USE struct mp_error *mp_counters_add_context(struct mp_counters *counters, const mp_frame_id *frames,
 													 size_t depth, bool was_inlined, mp_stack_id *context);
-/** Adds to the count of an equal entry, if there is one. */
+/** Adds to the count of an equal entry, if there is one. A sum past 64 bits is an error. */
 MP_MUST_USE struct mp_error *mp_count_table_add(struct mp_count_table *table, struct mp_count count);
 /** Adds each count of `other` times `weight`, under the context that `contexts` gives for its own. */
 MP_MUST_USE struct mp_error *mp_count_table_add_all(struct mp_count_table *table, const struct mp_count_table *other,

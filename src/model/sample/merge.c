@@ -1,11 +1,11 @@
 #include "model/sample/merge.h"
 
-static void add_weighted(struct mp_sample_merger *merger, uint64_t *sum, uint64_t count)
+#include "model/sample/counts.h"
+
+static inline struct mp_error *add_weighted(const struct mp_sample_merger *merger, uint64_t *sum, uint64_t count)
 {
-	if (__builtin_mul_overflow(count, merger->weight, &count) || __builtin_add_overflow(*sum, count, sum)) {
-		*sum = UINT64_MAX;
-		merger->has_saturated = true;
-	}
+	MP_TRY(mp_weigh_samples(&count, merger->weight));
+	return mp_add_samples(sum, count);
 }
 
 static struct mp_error *merge_counts(struct mp_sample_merger *merger, struct mp_sample_table *into,
@@ -18,7 +18,7 @@ static struct mp_error *merge_counts(struct mp_sample_merger *merger, struct mp_
 		struct mp_sample_entry *sum = into->items + next;
 		if (next == into->count || !mp_same_location(sum->at, entry->at) || sum->function != entry->function)
 			MP_TRY(mp_sample_touch(into, entry->at, entry->function, &sum));
-		add_weighted(merger, &sum->count, entry->count);
+		MP_TRY(add_weighted(merger, &sum->count, entry->count));
 		next = (size_t)(sum - into->items) + 1;
 	}
 	return NULL;
@@ -27,11 +27,12 @@ static struct mp_error *merge_counts(struct mp_sample_merger *merger, struct mp_
 struct mp_error *mp_sample_merge(struct mp_sample_merger *merger, struct mp_sample_node *into,
 								 const struct mp_sample_node *from)
 {
-	if (into->checksum && into->checksum != from->checksum)
-		return merger->conflicts ? mp_keys_add(merger->conflicts, into->function, NULL) : NULL;
-	into->checksum = from->checksum;
-	add_weighted(merger, &into->total, from->total);
-	add_weighted(merger, &into->head, from->head);
+	if (into->checksum != from->checksum)
+		MP_TRY(mp_agree_on_checksum(&into->checksum, from->checksum, into->function, merger->names));
+	if (merger->unites_attributes)
+		into->attributes |= from->attributes;
+	MP_TRY(add_weighted(merger, &into->total, from->total));
+	MP_TRY(add_weighted(merger, &into->head, from->head));
 	MP_TRY(merge_counts(merger, &into->records, &from->records));
 	MP_TRY(merge_counts(merger, &into->targets, &from->targets));
 	if (from->vtables) {
@@ -44,6 +45,7 @@ struct mp_error *mp_sample_merge(struct mp_sample_merger *merger, struct mp_samp
 		MP_TRY(mp_sample_inlinee(merger->samples, into, site->at, site->function, &inlinee));
 		if (into->inlinees.count > known)
 			inlinee->attributes = site->inlinee->attributes;
+		inlinee->attributes |= merger->inlinee_attributes;
 		MP_TRY(mp_sample_merge(merger, inlinee, site->inlinee));
 	}
 	return NULL;

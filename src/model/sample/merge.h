@@ -7,12 +7,12 @@
 struct mp_sample_merger {
 	struct mp_samples *samples; // owns the nodes that are added to
 	uint64_t weight;
-	struct mp_keys *conflicts; // gathers the functions whose checksums differed; may be NULL
-	bool has_saturated;
+	const struct mp_names *names; // for messages; may be NULL
+	bool unites_attributes;       // otherwise a node keeps its own, and only a new one takes those of its source
+	uint16_t inlinee_attributes;  // for every inlinee that is added to
 };
 
-/** `into` takes the checksum of `from` if it has none; if it has another, it stays as it is. It keeps its attributes,
- * while inlinees that are new to it bring their own. `from` may belong to another profile. */
+/** `from` may belong to another profile. Differing checksums and a sum past 64 bits are errors, with no place. */
 MP_MUST_USE struct mp_error *mp_sample_merge(struct mp_sample_merger *merger, struct mp_sample_node *into,
 											 const struct mp_sample_node *from);
 /** The same into the top-level node of a context, which if new takes the attributes of `from`. */

@@ -2,6 +2,7 @@
 
 #include "model/limits.h"
 #include "model/profile.h"
+#include "model/sample/counts.h"
 
 enum { NODES_PER_CHUNK = 256 };
 
@@ -96,8 +97,7 @@ struct mp_error *mp_sample_add_count(struct mp_sample_node *node, struct mp_samp
 {
 	struct mp_sample_entry *record;
 	MP_TRY(mp_sample_touch(&node->records, at, 0, &record));
-	record->count = mp_saturating_add(record->count, count);
-	return NULL;
+	return mp_add_samples(&record->count, count);
 }
 
 struct mp_error *mp_sample_raise_count(struct mp_sample_node *node, struct mp_sample_location at, uint64_t count)
@@ -114,8 +114,7 @@ struct mp_error *mp_sample_add_target(struct mp_sample_node *node, struct mp_sam
 	struct mp_sample_entry *target;
 	MP_TRY(mp_sample_add_count(node, at, 0));
 	MP_TRY(mp_sample_touch(&node->targets, at, callee, &target));
-	target->count = mp_saturating_add(target->count, count);
-	return NULL;
+	return mp_add_samples(&target->count, count);
 }
 
 struct mp_error *mp_sample_give_vtables(struct mp_sample_node *node)
@@ -173,6 +172,16 @@ uint64_t mp_sample_entry_estimate(const struct mp_sample_node *node)
 	return count ? count : node->total > 0;
 }
 
+// Such a section cannot be copied as it is, since it may refer to the table of names, which is written anew.
+struct mp_error *mp_check_samples_are_whole(const struct mp_profile *profile)
+{
+	if (!profile->samples.has_unknown_section)
+		return NULL;
+	return mp_fail_as(MP_UNSUPPORTED, MP_FILE(profile->origin.path),
+					  "an input has a section of an unknown type, which the output would lack; upgrade mpconv, or use "
+					  "the llvm-profdata of the release that wrote it");
+}
+
 void mp_sample_node_clear(struct mp_sample_node *node)
 {
 	mp_sample_table_deinit(&node->records);
@@ -195,5 +204,6 @@ void mp_samples_deinit(struct mp_samples *samples)
 	MP_VEC_FREE(&samples->roots);
 	MP_VEC_FREE(&samples->root_of_stack);
 	mp_strings_deinit(&samples->symbols);
+	mp_checksums_deinit(&samples->checksums);
 	*samples = (struct mp_samples){0};
 }

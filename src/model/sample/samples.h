@@ -5,6 +5,7 @@
 #define MP_MODEL_SAMPLE_SAMPLES_H
 
 #include "base/strings.h"
+#include "model/sample/checksums.h"
 #include "model/sample/table.h"
 #include "model/stacks.h"
 
@@ -42,9 +43,14 @@ struct mp_samples {
 	bool is_preinlined;     // MP_SHOULD_BE_INLINED is to be obeyed
 	bool is_flow_sensitive; // of the discriminators
 	bool is_partial;        // a function without samples need not be cold
+	bool has_unique_names;  // a function that is known only by its GUID may have the suffix ".__uniq."
+	bool has_base_copies;   // an inlinee that was read has MP_ALSO_IN_BASE
+	/** The file had a section that was not read, and so cannot be written again. */
+	bool has_unknown_section;
 	/** The functions that were in the binary, sampled or not. */
 	struct mp_strings symbols;
 
+	struct mp_checksums checksums; // of a sum, once a second profile is added
 	mp_sample_nodes root_of_stack;
 	mp_sample_nodes chunks;
 	size_t free_in_chunk;
@@ -75,7 +81,7 @@ void mp_sample_detach_if(struct mp_samples *samples,
 						 bool (*is_unwanted)(const struct mp_sample_node *node, const void *context),
 						 const void *context);
 
-// Sums saturate.
+// A sum past 64 bits is an error.
 MP_MUST_USE struct mp_error *mp_sample_add_count(struct mp_sample_node *node, struct mp_sample_location at,
 												 uint64_t count);
 /** Makes the record's count at least `count`. */
@@ -84,6 +90,14 @@ MP_MUST_USE struct mp_error *mp_sample_raise_count(struct mp_sample_node *node, 
 /** Touches the location's record too, and leaves its count alone. */
 MP_MUST_USE struct mp_error *mp_sample_add_target(struct mp_sample_node *node, struct mp_sample_location at,
 												  uint64_t callee, uint64_t count);
+/** For readers. A function that is given twice has the attributes of both. */
+static inline void mp_sample_add_attributes(struct mp_samples *samples, struct mp_sample_node *node,
+											uint16_t attributes)
+{
+	node->attributes |= attributes;
+	samples->has_base_copies |= node->depth && (attributes & MP_ALSO_IN_BASE);
+}
+
 /** Gives the node a table of vtables, if it has none. */
 MP_MUST_USE struct mp_error *mp_sample_give_vtables(struct mp_sample_node *node);
 /** Raises each record of this node, but not of its inlinees, to the sum of its targets. */
@@ -93,6 +107,9 @@ void mp_sample_recompute_total(struct mp_sample_node *node);
 /** How often the function was entered, as LLVM estimates it for a context: the head, or else the count at the first
  * location, or else 1 if there are samples at all. */
 uint64_t mp_sample_entry_estimate(const struct mp_sample_node *node);
+
+/** For writers: fails if a part of an input would be lost. */
+MP_MUST_USE struct mp_error *mp_check_samples_are_whole(const struct mp_profile *profile);
 
 /** Frees the tables of a node that is no longer needed. */
 void mp_sample_node_clear(struct mp_sample_node *node);

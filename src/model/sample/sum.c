@@ -1,9 +1,7 @@
 #include "model/sample/sum.h"
 
 #include "model/sample/merge.h"
-#include "model/sample/order.h"
-
-enum { NAMED_CONFLICTS = 10 };
+#include "model/sample/nodes.h"
 
 static struct mp_error *add_properties(struct mp_profile *sum, const struct mp_samples *other)
 {
@@ -16,6 +14,9 @@ static struct mp_error *add_properties(struct mp_profile *sum, const struct mp_s
 	}
 	samples->is_preinlined |= other->is_preinlined;
 	samples->is_flow_sensitive |= other->is_flow_sensitive;
+	samples->has_unique_names |= other->has_unique_names;
+	samples->has_base_copies |= other->has_base_copies;
+	samples->has_unknown_section |= other->has_unknown_section;
 	MP_EACH(symbol, &other->symbols.list) {
 		mp_string_id id;
 		MP_TRY(mp_strings_add(&samples->symbols, *symbol, &id));
@@ -23,40 +24,59 @@ static struct mp_error *add_properties(struct mp_profile *sum, const struct mp_s
 	return NULL;
 }
 
-static struct mp_error *report_conflicts(const struct mp_profile *profile, const struct mp_keys *functions,
-										 struct mp_log *log)
+// A function that is inlined in one profile and stands alone in another must have one checksum too.
+static struct mp_error *add_checksums(struct mp_profile *sum, const struct mp_samples *samples)
 {
-	MP_AUTO(mp_buffer) names = {0};
-	for (size_t i = 0; i < MP_MIN(functions->list.count, NAMED_CONFLICTS); i++) {
-		mp_put_text(&names, i ? ", " : "");
-		mp_put_sample_name(&names, &profile->names, functions->list.items[i]);
-	}
-	if (functions->list.count > NAMED_CONFLICTS)
-		mp_printf(&names, " and %zu more", functions->list.count - NAMED_CONFLICTS);
-	const char *text = mp_buffer_text(&names);
-	MP_TRY(mp_buffer_error(&names));
-	return mp_warn(log, MP_RULE_CONFLICTING_CHECKSUMS, MP_FILE(profile->origin.path),
-				   "samples of %s are left out, because an earlier input has another probe checksum for them; the "
-				   "inputs are from different builds, so put the current build's first",
-				   text);
+	if (samples->has_probes)
+		MP_EACH(root, &samples->roots)
+			MP_TRY(mp_checksums_add(&sum->samples.checksums, *root, &sum->names));
+	return NULL;
 }
 
-struct mp_error *mp_add_sample_profile(struct mp_profile *sum, const struct mp_profile *profile, uint64_t weight,
-									   struct mp_log *log)
+// An inlinee of the sum cannot say that only a part of its counts is in its function's base too. So where some inputs
+// have such copies, the others get them.
+static struct mp_error *copy_inlinees_to_bases(struct mp_sample_merger *merger, struct mp_stacks *stacks,
+											   const struct mp_samples *samples)
+{
+	MP_AUTO_FREE mp_sample_nodes nodes = {0};
+	MP_TRY(mp_list_sample_nodes(samples, &nodes));
+	for (size_t i = samples->roots.count; i < nodes.count; i++) {
+		mp_stack_id base;
+		MP_TRY(mp_sample_base_context(stacks, nodes.items[i]->function, &base));
+		MP_TRY(mp_sample_merge_at(merger, base, nodes.items[i]));
+	}
+	return NULL;
+}
+
+static struct mp_error *add(struct mp_profile *sum, const struct mp_profile *profile, uint64_t weight)
 {
 	MP_TRY(add_properties(sum, &profile->samples));
 	MP_TRY(mp_names_add_all(&sum->names, &profile->names));
+	if (!sum->samples.checksums.list.count)
+		MP_TRY(add_checksums(sum, &sum->samples));
+	MP_TRY(add_checksums(sum, &profile->samples));
 
 	MP_AUTO(mp_stack_copier) copier = {.from = &profile->stacks, .to = &sum->stacks};
-	MP_AUTO(mp_keys) conflicts = {0};
-	struct mp_sample_merger merger = {.samples = &sum->samples, .weight = weight, .conflicts = &conflicts};
+	struct mp_sample_merger merger = {&sum->samples, weight, &sum->names, .unites_attributes = true};
+	if (sum->samples.has_base_copies && !profile->samples.has_base_copies) {
+		merger.inlinee_attributes = MP_ALSO_IN_BASE;
+		MP_TRY(copy_inlinees_to_bases(&merger, &sum->stacks, &profile->samples));
+	}
 	MP_EACH(root, &profile->samples.roots) {
 		mp_stack_id context;
 		MP_TRY(mp_copy_stack(&copier, (*root)->context, &context));
 		MP_TRY(mp_sample_merge_at(&merger, context, *root));
 	}
-	if (merger.has_saturated)
-		MP_TRY(mp_warn(log, MP_RULE_SATURATED_COUNTS, MP_FILE(profile->origin.path),
-					   "counts have reached the most that 64 bits hold, and stay there; use smaller weights"));
-	return conflicts.list.count ? report_conflicts(profile, &conflicts, log) : NULL;
+	return NULL;
+}
+
+struct mp_error *mp_add_sample_profile(struct mp_profile *sum, const struct mp_profile *profile, uint64_t weight,
+									   MP_UNUSED struct mp_log *log)
+{
+	// Inputs get their copies as they are added, so a sum that lacks them is added anew.
+	MP_AUTO(mp_profile) earlier = {0};
+	if (profile->samples.has_base_copies && !sum->samples.has_base_copies)
+		MP_SWAP(earlier, *sum);
+	MP_TRY(add(sum, profile, weight));
+	return earlier.kind == MP_SAMPLE_PROFILE ? add(sum, &earlier, 1) : NULL;
 }

@@ -5,9 +5,8 @@
 #include "base/log.h"
 #include "model/profile.h"
 
-/** Adds `profile`, `weight` times over, to `sum`, which is all zeros or of its kind (see model/kind.h). Counts
- * saturate, and do not depend on order. As in llvm-profdata, the first profile that has a function decides its
- * attributes and its checksum; samples under another checksum are left out, and named in a warning. */
+/** Adds `profile`, `weight` times over, to `sum`, which is all zeros or of its kind (see model/kind.h). The result does
+ * not depend on order. A function with two checksums and a sum past 64 bits are errors. */
 MP_MUST_USE struct mp_error *mp_add_sample_profile(struct mp_profile *sum, const struct mp_profile *profile,
 												   uint64_t weight, struct mp_log *log);
 

@@ -1,7 +1,5 @@
 #include "model/sample/summary.h"
 
-#include "model/sample/merge.h"
-
 static const uint32_t cutoffs[MP_CUTOFF_COUNT] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
 												  800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
 
@@ -58,14 +56,38 @@ static struct mp_error *find_percentiles(const struct histogram *histogram, stru
 	return NULL;
 }
 
+// Only what a summary counts. Checksums play no part, and a sum stops at the limit, since it merely ranks.
+static struct mp_error *add_records_of(struct mp_samples *functions, struct mp_sample_node *sum,
+									   const struct mp_sample_node *node)
+{
+	sum->head = mp_saturating_add(sum->head, node->head);
+	MP_TRY(mp_sample_table_reserve(&sum->records, node->records.count));
+	MP_EACH(record, &node->records) {
+		struct mp_sample_entry *entry;
+		MP_TRY(mp_sample_touch(&sum->records, record->at, 0, &entry));
+		entry->count = mp_saturating_add(entry->count, record->count);
+	}
+	MP_EACH(site, &node->inlinees) {
+		struct mp_sample_node *inlinee;
+		if (site->inlinee->attributes & MP_ALSO_IN_BASE)
+			continue;
+		MP_TRY(mp_sample_inlinee(functions, sum, site->at, site->function, &inlinee));
+		MP_TRY(add_records_of(functions, inlinee, site->inlinee));
+	}
+	return NULL;
+}
+
 static struct mp_error *add_up_by_function(const mp_sample_nodes *contexts, struct mp_samples *functions)
 {
-	struct mp_sample_merger merger = {.samples = functions, .weight = 1};
 	MP_AUTO(mp_keys) guids = {0};
 	MP_EACH(node, contexts) {
 		uint32_t id;
 		MP_TRY(mp_keys_add(&guids, (*node)->function, &id));
-		MP_TRY(mp_sample_merge_at(&merger, id, *node));
+		if (id == functions->roots.count) {
+			MP_TRY(MP_PUSH(&functions->roots, NULL));
+			MP_TRY(mp_sample_loose_node(functions, (*node)->function, &functions->roots.items[id]));
+		}
+		MP_TRY(add_records_of(functions, functions->roots.items[id], *node));
 	}
 	return NULL;
 }
