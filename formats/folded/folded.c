@@ -1,6 +1,7 @@
 #include "formats/folded/folded.h"
 
 #include "base/escape.h"
+#include "model/sample/counts.h"
 
 struct folder {
 	struct mp_strings names;   // as they are written
@@ -52,8 +53,7 @@ static struct mp_error *fold(struct folder *folder, const struct mp_view *view, 
 		MP_TRY(MP_PUSH(&folder->sums, 0));
 		MP_TRY(MP_PUSH(&folder->order, path));
 	}
-	folder->sums.items[path] = mp_saturating_add(folder->sums.items[path], amount);
-	return NULL;
+	return mp_add_samples(&folder->sums.items[path], amount);
 }
 
 static int compare_paths(const void *first, const void *second, void *untyped)

@@ -1,6 +1,7 @@
 #include "formats/html/flame.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 // Together these keep a page under 10 MB.
 enum {
@@ -98,9 +99,17 @@ static uint32_t row_at(const struct folding *folding, uint32_t node)
 	return node == MP_NO_ID ? 0 : folding->row_of[node];
 }
 
+// A name that is cut ends in a hash of the whole, since what tells it from another may be in the part that goes.
 void mp_json_brief_name(struct mp_json *json, const char *key, struct mp_str name)
 {
-	mp_json_str(json, key, mp_str_cut(name, LONGEST_BRIEF_NAME));
+	char text[LONGEST_BRIEF_NAME + sizeof("... #12345678")];
+	if (name.size > LONGEST_BRIEF_NAME) {
+		size_t kept = mp_str_cut(name, LONGEST_BRIEF_NAME).size;
+		memcpy(text, name.data, kept);
+		snprintf(text + kept, sizeof(text) - kept, "... #%08" PRIx32, (uint32_t)mp_guid(name));
+		name = (struct mp_str){text, kept + strlen(text + kept)};
+	}
+	mp_json_str(json, key, name);
 }
 
 static void put_function(struct mp_json *json, const struct mp_label *label)

@@ -103,7 +103,7 @@ static struct mp_error *put_sample(struct writer *writer, mp_context_id context)
 	const struct mp_view *view = writer->view;
 	MP_TRY(put_sample_locations(writer, context));
 	for (size_t value = 0; value < view->kind->amount_count; value++)
-		mp_put_uleb128(&writer->part, MP_MIN(mp_context_value(view, context, value), INT64_MAX));
+		mp_put_uleb128(&writer->part, mp_context_value(view, context, value));
 	nest(&writer->item, SAMPLE_VALUES, &writer->part);
 	if (view->kind->has_classes) {
 		MP_TRY(put_string(writer, &writer->part, LABEL_KEY, mp_str("class")));
@@ -156,6 +156,14 @@ static struct mp_error *put_function(struct writer *writer, size_t number)
 
 struct mp_error *mp_pprof_write(struct mp_buffer *out, const struct mp_view *view, size_t value)
 {
+	// pprof's numbers have a sign, and it adds them all up.
+	for (size_t amount = 0; amount < view->kind->amount_count; amount++)
+		if (view->totals[amount] > INT64_MAX)
+			return mp_fail_as(
+				MP_OVER_LIMIT, MP_NOWHERE,
+				"the %s add up to more than the 63 bits that pprof holds; use smaller weights, or scale the "
+				"profile down",
+				view->kind->values[amount].name);
 	MP_AUTO(writer) writer = {view};
 	MP_TRY(put_sample_types(&writer, value));
 	for (mp_context_id context = 0; context < mp_context_count(view); context++)

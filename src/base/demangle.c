@@ -12,41 +12,115 @@ enum { LONGEST_KEPT_LIST = 16, LONGEST_TAG = 32 };
 // The demangler's use of the stack follows the symbol's length. Its output can be exponential in it.
 enum { LONGEST_SYMBOL = 4096, LONGEST_DEMANGLED = 64 << 10 };
 
-struct sink {
+struct demangler {
 	struct mp_buffer *out;
-	size_t limit;
+	size_t room; // for the output of all attempts at one symbol
 	jmp_buf too_long;
 };
 
 static void take_piece(const char *piece, size_t size, void *untyped)
 {
-	struct sink *sink = untyped;
-	mp_put_bytes(sink->out, piece, size);
+	struct demangler *demangler = untyped;
 	// The callback forms of the demanglers keep their state on the stack, and offer no other way to stop.
-	if (sink->out->size > sink->limit || sink->out->failure)
-		longjmp(sink->too_long, 1);
+	if (size > demangler->room || demangler->out->failure)
+		longjmp(demangler->too_long, 1);
+	demangler->room -= size;
+	mp_put_bytes(demangler->out, piece, size);
+}
+
+// Demangles the first `size` bytes of a symbol with a short `ending` after them, or else puts nothing.
+static bool attempt(struct demangler *demangler, struct mp_str symbol, size_t size, const char *ending,
+					enum mp_demangling form)
+{
+	char text[LONGEST_SYMBOL + sizeof("EE")];
+	memcpy(text, symbol.data, size);
+	memcpy(text + size, ending, strlen(ending) + 1);
+	size_t start = demangler->out->size;
+	// Rust goes first, because its older symbols are valid C++ symbols too.
+	if (rust_demangle_callback(text, 0, take_piece, demangler))
+		return true;
+	demangler->out->size = start;
+	int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (form == MP_WITH_PARAMETERS ? DMGL_PARAMS : 0);
+	if (cplus_demangle_v3_callback(text, options, take_piece, demangler))
+		return true;
+	demangler->out->size = start;
+	return false;
+}
+
+// Since clang 18, a symbol has its function's requires clauses (Q) and some template parameters (Tk, Tn and others).
+// An older libiberty knows neither. They cannot be cut out, because later parts refer to earlier ones by number. But
+// what comes before them can be trusted, so the functions below demangle a start of the symbol.
+static bool is_constraint_at(struct mp_str symbol, size_t at)
+{
+	return symbol.data[at] == 'Q' ||
+		   (symbol.data[at] == 'T' && at + 1 < symbol.size && strchr("knpty", symbol.data[at + 1]));
+}
+
+// Finds the first constraint before which the symbol can end in that way.
+static bool put_before_constraint(struct demangler *demangler, struct mp_str symbol, size_t from, const char *ending)
+{
+	for (size_t at = from; at < symbol.size; at++)
+		if (is_constraint_at(symbol, at) && attempt(demangler, symbol, at, ending, MP_WITH_PARAMETERS))
+			return true;
+	return false;
+}
+
+// Puts the name up to the list of template arguments that has a constraint in it.
+static bool put_template_name(struct demangler *demangler, struct mp_str symbol)
+{
+	bool is_nested = symbol.data[2] == 'N' || symbol.data[2] == 'Z';
+	size_t list = symbol.size;
+	while (--list &&
+		   !(symbol.data[list] == 'I' && attempt(demangler, symbol, list, is_nested ? "E" : "", MP_NAME_ONLY)))
+		continue;
+	if (!list)
+		return false;
+	// Only a function has constraints of its own. Otherwise this may be a class, and the name goes on.
+	size_t end = demangler->out->size;
+	bool is_whole = !is_nested || put_before_constraint(demangler, symbol, list, "EE");
+	demangler->out->size = end;
+	mp_put_text(demangler->out, is_whole ? "<...>" : "<...>...");
+	return true;
+}
+
+static bool put_constrained(struct demangler *demangler, struct mp_str symbol, enum mp_demangling form)
+{
+	if (form == MP_WITH_PARAMETERS && put_before_constraint(demangler, symbol, 0, ""))
+		return true;
+	if (attempt(demangler, symbol, symbol.size, "", MP_NAME_ONLY) || put_template_name(demangler, symbol))
+		return true;
+	// What is left is local to a constrained function, as a lambda is. Its symbol has a Z for each level.
+	size_t levels = 0;
+	while (levels + 2 < symbol.size && symbol.data[levels + 2] == 'Z')
+		levels++;
+	char text[LONGEST_SYMBOL];
+	struct mp_str outer = {text, symbol.size - levels};
+	memcpy(text, symbol.data + levels, outer.size);
+	text[0] = '_';
+	if (!levels || !(attempt(demangler, outer, outer.size, "", MP_NAME_ONLY) || put_template_name(demangler, outer)))
+		return false;
+	mp_put_text(demangler->out, "::{...}");
+	return true;
+}
+
+static bool has_constraint(struct mp_str symbol)
+{
+	for (size_t at = 0; at < symbol.size; at++)
+		if (is_constraint_at(symbol, at))
+			return mp_str_starts(symbol, "_Z");
+	return false;
 }
 
 // After a failure, `out` may hold a part of the name.
 static bool demangle(struct mp_buffer *out, struct mp_str symbol, enum mp_demangling form)
 {
-	bool is_mangled = mp_str_starts(symbol, "_Z") || mp_str_starts(symbol, "_R");
-	if (!is_mangled || symbol.size > LONGEST_SYMBOL || memchr(symbol.data, 0, symbol.size))
+	if (!mp_is_mangled(symbol) || symbol.size > LONGEST_SYMBOL || memchr(symbol.data, 0, symbol.size))
 		return false;
-	char text[LONGEST_SYMBOL + 1];
-	memcpy(text, symbol.data, symbol.size);
-	text[symbol.size] = 0;
-
-	const size_t start = out->size;
-	struct sink sink = {.out = out, .limit = start + LONGEST_DEMANGLED};
-	if (setjmp(sink.too_long))
+	struct demangler demangler = {out, LONGEST_DEMANGLED};
+	if (setjmp(demangler.too_long))
 		return false;
-	// Rust goes first, because its older symbols are valid C++ symbols too.
-	if (rust_demangle_callback(text, 0, take_piece, &sink))
-		return true;
-	out->size = start;
-	int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (form == MP_WITH_PARAMETERS ? DMGL_PARAMS : 0);
-	return cplus_demangle_v3_callback(text, options, take_piece, &sink);
+	return attempt(&demangler, symbol, symbol.size, "", form) ||
+		   (has_constraint(symbol) && put_constrained(&demangler, symbol, form));
 }
 #else
 static bool demangle(MP_UNUSED struct mp_buffer *out, MP_UNUSED struct mp_str symbol, MP_UNUSED enum mp_demangling form)

@@ -32,6 +32,8 @@ libmpcore_a_SOURCES += \
 	%D%/tallies.c %D%/tallies.h \
 	%D%/view/heap_view.c \
 	%D%/view/labels.c %D%/view/labels.h \
+	%D%/view/labels_apart.c \
+	%D%/view/namesakes.c %D%/view/namesakes.h \
 	%D%/view/periods.c %D%/view/periods.h \
 	%D%/view/profile_view.c %D%/view/profile_view.h \
 	%D%/view/ranking.c %D%/view/ranking.h \

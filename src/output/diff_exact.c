@@ -84,8 +84,22 @@ static struct mp_error *put_difference(struct mp_buffer *out, struct mp_exact_di
 	return NULL;
 }
 
+static struct mp_error *label_all(struct mp_exact_diff *diff)
+{
+	struct mp_label label;
+	MP_EACH(difference, &diff->differences) {
+		uint64_t function = difference->fact[mp_difference_side(difference)]->function;
+		if (function)
+			MP_TRY(label_of(diff, function, &label));
+		for (size_t level = 0; level < mp_difference_stack(diff, difference).depth; level++)
+			MP_TRY(label_of(diff, mp_difference_frame(diff, difference, level)->function, &label));
+	}
+	return mp_tell_labels_apart(&diff->labels);
+}
+
 struct mp_error *mp_put_exact_text(struct mp_buffer *out, struct mp_exact_diff *diff, bool has_color)
 {
+	MP_TRY(label_all(diff));
 	size_t count = diff->differences.count;
 	MP_EACH(difference, &diff->differences)
 		MP_TRY(put_difference(out, diff, difference, has_color));

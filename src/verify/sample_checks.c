@@ -28,7 +28,7 @@ static struct mp_error *warn_about(struct checker *checker, enum mp_rule_id rule
 	uint32_t number;
 	MP_TRY(mp_labels_add(&checker->labels, &checker->profile->names, node->function, &number));
 	return mp_warn(checker->log, rule, checker->place, "%s%.*s %s", node->depth ? "an inlined copy of " : "",
-				   MP_SHOW(checker->labels.list.items[number].brief), predicate);
+				   MP_SHOW(checker->labels.list.items[number].full), predicate);
 }
 
 // A total is not the sum of the counts in general: it may be scaled by code size, and a count may be raised to that of

@@ -1,7 +1,9 @@
 // The sample model, and damage to its files.
+#include "formats/unsymbolized/unsymbolized.h"
 #include "jobs/save.h"
 #include "model/sample/sum.h"
 #include "model/sample/summary.h"
+#include "model/view/namesakes.h"
 #include "tests/unit/loading.h"
 #include "tests/unit/support.h"
 
@@ -123,6 +125,129 @@ TEST(every_cut_of_an_extbinary_file_is_an_error_with_a_place)
 	cut_and_damage(contexts_text, true);
 }
 
+TEST(the_version_of_extbinary_is_the_one_asked_for)
+{
+	enum { VERSION_BYTE = 9 };
+	MP_AUTO(mp_profile) profile = {0};
+	MP_AUTO(mp_buffer) usual = {0}, newer = {0};
+	MP_AUTO(mp_log) log = {0};
+	assert_ok(load(&profile, mp_str(contexts_text)));
+	save(&usual, &profile, MP_FORMAT_SAMPLE_EXTBINARY, false);
+	assert_fails(mp_extbinary_write(&newer, &profile, &(struct mp_extbinary_options){.version = 105}, &log), "105");
+	assert_ok(mp_extbinary_write(&newer, &profile, &(struct mp_extbinary_options){.version = 104}, &log));
+	assert_int_equal(usual.data[VERSION_BYTE]++, 103);
+	assert_true(mp_str_equal(mp_buffer_str(&usual), mp_buffer_str(&newer)));
+}
+
+static void put_odd_name(struct mp_buffer *name, struct chance *chance)
+{
+	static const char *const pieces[] = {
+		"a",   "f", "1",   "0x", "7.1",      ":",        ":1",           " ",       " ",
+		" @ ", "@", "[",   "]",  "#",        "!",        "\t",           "\r",      "\n",
+		"\f",  "-", "---", "{",  "vtables ", "\xff\xfe", "\xef\xbb\xbf", "\xc3\xa9"};
+	for (size_t left = 1 + any_below(chance, 4); left; left--)
+		mp_put_text(name, pieces[any_below(chance, MP_COUNT(pieces))]);
+}
+
+// The function "Q" gets the name. extbinary holds any name, so it shows whether the text is of the same profile.
+static bool reads_back(const char *text, struct mp_str name)
+{
+	MP_AUTO(mp_profile) profile = {0}, again = {0};
+	MP_AUTO(mp_buffer) written = {0}, before = {0}, after = {0};
+	MP_AUTO(mp_log) log = {0};
+	assert_ok(load(&profile, mp_str(text)));
+	assert_ok(mp_names_add(&profile.names, mp_guid(mp_str("Q")), &(struct mp_function){name, mp_str("module")}));
+	struct mp_error *error =
+		mp_save_profile(&written, &profile, MP_FORMAT_SAMPLE_TEXT, &(struct mp_save_options){0}, &log);
+	if (error) {
+		assert_fails(error, "cannot hold the name");
+		return false;
+	}
+	assert_ok(load(&again, mp_buffer_str(&written)));
+	save(&before, &profile, MP_FORMAT_SAMPLE_EXTBINARY, false);
+	save(&after, &again, MP_FORMAT_SAMPLE_EXTBINARY, false);
+	if (!mp_str_equal(mp_buffer_str(&before), mp_buffer_str(&after)))
+		fail_msg("this reads back as something else: %s", mp_buffer_text(&written));
+	return true;
+}
+
+TEST(a_name_reads_back_from_text_or_is_refused)
+{
+	static const char *const texts[] = {"Q:9:1\n 1: 9\n",
+										"X:9:1\nQ:1:1\n",
+										"X:9:1\n 1: Q:9\n  1: 9\n",
+										"X:9:1\n 1: 9 Y:3 Q:2 Z:1\n",
+										"X:9:1\n 1: 9 Q:2\n",
+										"X:9:1\n 1: vtables Q:2\n",
+										"[Q]:9:1\n",
+										"[Q:1 @ X]:9:1\n",
+										"[X:1 @ Q:1 @ Y]:9:1\n",
+										"[X:1 @ Q]:9:1\n"};
+	enum { NAMES = 3000 };
+	struct chance chance = {13};
+	for (size_t i = 0; i < MP_COUNT(texts); i++) {
+		size_t written = 0;
+		for (size_t left = NAMES; left; left--) {
+			MP_AUTO(mp_buffer) name = {0};
+			put_odd_name(&name, &chance);
+			written += reads_back(texts[i], mp_buffer_str(&name));
+		}
+		assert_in_range(written, NAMES / 5, NAMES - 1);
+		assert_true(reads_back(texts[i], mp_str("-[Book take:from:]")));
+	}
+}
+
+TEST(address_counters_refuse_a_name_that_would_not_read_back)
+{
+	static const char *const names[] = {"0xab", "a @ b", "a:1", "12", "a\nb", "a::b(int, char)"};
+	for (size_t i = 0; i < MP_COUNT(names); i++) {
+		MP_AUTO(mp_counters) counters = {MP_LINE_CONTEXTS};
+		MP_AUTO(mp_buffer) text = {0};
+		struct mp_frame frame = {0};
+		uint32_t id;
+		assert_ok(mp_sample_guid(&counters.names, mp_str(names[i]), &frame.function));
+		assert_ok(mp_add_frame(&counters.contexts, &frame, &id));
+		assert_ok(mp_counters_add_context(&counters, &id, 1, false, &(mp_stack_id){0}));
+		assert_ok(mp_counters_finish(&counters));
+		struct mp_error *error = mp_unsymbolized_write(&counters, 0, &text);
+		if (i + 1 < MP_COUNT(names)) {
+			assert_fails(error, "cannot hold the name");
+			continue;
+		}
+		assert_ok(error);
+		assert_string_equal(mp_buffer_text(&text), "[a::b(int, char)]\n  0\n  0\n");
+	}
+}
+
+TEST(namesakes_in_other_modules_and_files_stay_apart)
+{
+	static const struct {
+		const char *name, *module, *file;
+		uint32_t line;
+		const char *brief;
+	} cases[] = {{"init", "liba.so", "a.c", 3, "init [liba.so]"}, {"init", "app", "src/x.c", 3, "init [app] [x.c:3]"},
+				 {"init", "app", "y.c", 3, "init [app] [y.c:3]"}, {"init", "app", "y.c", 9, "init [app] [y.c:9]"},
+				 {"main", "app", "include/../x.c", 1, "main"},    {"main", "app", "x.c", 1, "main"}};
+	MP_AUTO(mp_names) functions = {0}, names = {0};
+	MP_AUTO(mp_stacks) frames = {0};
+	MP_AUTO(mp_labels) labels = {0};
+	uint32_t numbers[MP_COUNT(cases)];
+	for (size_t i = 0; i < MP_COUNT(cases); i++) {
+		struct mp_function function = {mp_str(cases[i].name), mp_str(cases[i].module), mp_str(cases[i].file),
+									   cases[i].line};
+		struct mp_frame frame = {0};
+		assert_ok(mp_add_namesake(&functions, &function, &frame.function));
+		assert_ok(mp_add_frame(&frames, &frame, &numbers[i]));
+	}
+	assert_ok(mp_settle_namesakes(&functions, &frames, &names));
+	for (size_t i = 0; i < MP_COUNT(cases); i++)
+		assert_ok(mp_labels_add(&labels, &names, mp_frame_of(&frames, numbers[i])->function, &numbers[i]));
+	assert_ok(mp_tell_labels_apart(&labels));
+	for (size_t i = 0; i < MP_COUNT(cases); i++)
+		assert_string_equal(labels.list.items[numbers[i]].brief.data, cases[i].brief);
+	assert_int_equal(labels.list.items[labels.list.count - 1].guid, mp_guid(mp_str("main")));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -131,6 +256,10 @@ int main(void)
 		cmocka_unit_test(a_summary_adds_up_the_contexts_of_a_function),
 		cmocka_unit_test(profiles_add_up_in_memory_and_only_with_their_kind),
 		cmocka_unit_test(every_cut_of_an_extbinary_file_is_an_error_with_a_place),
+		cmocka_unit_test(the_version_of_extbinary_is_the_one_asked_for),
+		cmocka_unit_test(a_name_reads_back_from_text_or_is_refused),
+		cmocka_unit_test(address_counters_refuse_a_name_that_would_not_read_back),
+		cmocka_unit_test(namesakes_in_other_modules_and_files_stay_apart),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -216,16 +216,20 @@ static int note_declaration_attribute(Dwarf_Attribute *attribute, void *context)
 struct mp_error *mp_read_declaration(Dwarf_Die entry, struct mp_declaration *declaration)
 {
 	struct declaration_attributes found = {0};
+	bool has_origin = false;
 	for (unsigned length = 0; length < MAX_DECLARATION_CHAIN; length++) {
 		found.completes.code = 0;
 		if (dwarf_getattrs(&entry, note_declaration_attribute, &found, 0) < 0)
 			return mp_libdw_error();
 		if (!found.completes.code)
 			break;
+		has_origin |= found.completes.code == DW_AT_abstract_origin;
 		if (!dwarf_formref_die(&found.completes, &entry))
 			return mp_libdw_error();
 	}
 	*declaration = (struct mp_declaration){
+		.has_linkage_name = found.linkage_name.code != 0,
+		.has_origin = has_origin,
 		.line = found.line.code ? number_in(&found.line) : 0,
 		.file = found.file.code ? number_in(&found.file) : 0,
 		.file_unit = found.file.cu,

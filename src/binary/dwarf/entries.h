@@ -37,6 +37,8 @@ MP_MUST_USE struct mp_error *mp_entry_ranges(Dwarf_Die *entry, uint64_t code_sta
 
 struct mp_declaration {
 	const char *name; // the linkage name, else the plain one, else NULL
+	bool has_linkage_name;
+	bool has_origin; // its compiler described it once for several copies
 	uint32_t line, file;
 	Dwarf_CU *file_unit; // whose line table numbers the file; NULL if no file is given
 };

@@ -15,6 +15,8 @@ struct mp_source_function {
 	uint64_t guid;      // mp_heap_guid of the name; with no name, that of "<invalid>", as in LLVM
 	struct mp_str file;
 	uint32_t line; // of its start
+	/** The name may lack its scope, as "take" for Book::take, and no declaration ties it to inlined copies. */
+	bool is_better_known_by_symbol;
 };
 
 struct mp_source_frame {

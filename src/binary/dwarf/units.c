@@ -169,6 +169,8 @@ struct mp_error *mp_describe_function_uncached(struct mp_units *units, Dwarf_Die
 	MP_TRY(mp_read_declaration(entry, &declaration));
 	*function = (struct mp_source_function){mp_str(declaration.name ? declaration.name : ""), .file = mp_str(""),
 											.line = declaration.line};
+	function->is_better_known_by_symbol =
+		!declaration.has_linkage_name && !(declaration.has_origin && declaration.line);
 	function->guid = mp_heap_guid(function->name.size ? function->name : mp_str("<invalid>"));
 	// After link-time optimisation the declaration may be in another unit, which numbers its files differently.
 	uint32_t handle = mp_keys_find(&units->handles, (uintptr_t)declaration.file_unit);

@@ -1,5 +1,7 @@
 #include "binary/elf/symbol_map.h"
 
+#include "base/demangle.h"
+
 // Of the names for one address, the likeliest to be the function's own comes first.
 static int compare_symbols(const void *first, const void *second)
 {
@@ -57,6 +59,26 @@ uint32_t mp_symbol_at(const struct mp_symbol_map *map, uint64_t address)
 {
 	uint64_t end = UINT64_MAX;
 	return mp_span_owner(&map->spans, address, &end);
+}
+
+struct mp_str mp_mangled_function_at(const struct mp_symbol_map *map, uint64_t address)
+{
+	uint32_t symbol = mp_symbol_at(map, address);
+	struct mp_str name = mp_str(symbol == MP_NO_ID ? "" : map->list.items[symbol].name);
+	// The suffix that makes a static function unique is part of its name, and Rust spells "::" as "..".
+	size_t end = 0;
+	while (mp_is_mangled(name) && end < name.size) {
+		struct mp_str rest = mp_str_after(name, end);
+		if (mp_str_starts(rest, ".__uniq."))
+			end += strlen(".__uniq.");
+		else if (mp_str_starts(rest, ".."))
+			end += strlen("..");
+		else if (rest.data[0] != '.')
+			end++;
+		else
+			break;
+	}
+	return (struct mp_str){name.data, end};
 }
 
 void mp_symbol_map_deinit(struct mp_symbol_map *map)

@@ -67,6 +67,11 @@ static struct mp_error *spell(struct mp_labels *labels, struct mp_label *label)
 	}
 	mp_put_demangled(&labels->demangled, label->symbol, MP_WITH_PARAMETERS);
 	MP_TRY(keep(labels, &labels->demangled, &label->full));
+	// In other languages the brackets are no list that a reader can do without: Go has the receiver there.
+	if (!mp_is_mangled(label->symbol)) {
+		label->brief = label->full;
+		return NULL;
+	}
 	mp_put_demangled(&labels->demangled, label->symbol, MP_NAME_ONLY);
 	MP_TRY(mp_buffer_error(&labels->demangled));
 	mp_put_shortened(&labels->shortened, mp_buffer_str(&labels->demangled));

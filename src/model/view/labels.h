@@ -9,7 +9,7 @@ struct mp_label {
 	uint64_t guid;
 	struct mp_str symbol; // as the linker has it; empty if the name is unknown
 	struct mp_str full;   // demangled, with parameters; "0x…" if the name is unknown
-	struct mp_str brief;  // with no return type, parameters or long template arguments
+	struct mp_str brief;  // with no return type, parameters or long template arguments, but see mp_tell_labels_apart
 	struct mp_str module, file;
 	uint32_t line;   // of the function's start
 	bool is_library; // part of the language's standard library or runtime
@@ -26,6 +26,8 @@ struct mp_labels {
 /** Finds or makes the function's label, which points into `names`. `number` is its place in the list. */
 MP_MUST_USE struct mp_error *mp_labels_add(struct mp_labels *labels, const struct mp_names *names, uint64_t guid,
 										   uint32_t *number);
+/** Call when all are added. Where functions have one brief name, it gains what they differ in. */
+MP_MUST_USE struct mp_error *mp_tell_labels_apart(struct mp_labels *labels);
 void mp_labels_deinit(struct mp_labels *labels);
 
 #endif

@@ -137,7 +137,7 @@ struct mp_error *mp_view_finish(struct mp_view *view)
 	for (mp_frame_id frame = 0; frame < view->stacks.frames.count; frame++)
 		MP_TRY(mp_labels_add(&view->functions, &view->names, mp_frame_of(&view->stacks, frame)->function,
 							 &view->frame_functions.items[frame]));
-	return NULL;
+	return mp_tell_labels_apart(&view->functions);
 }
 
 void mp_view_deinit(struct mp_view *view)

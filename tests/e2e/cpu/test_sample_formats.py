@@ -9,7 +9,8 @@ from support.random_samples import SHAPES, random_profile
 
 SAMPLES = FIXTURES / "samples"
 LINES = (SAMPLES / "lines.txt").read_text()
-METADATA_SECTION, OFFSET_SECTION = 5, 4
+NAME_SECTION, METADATA_SECTION, OFFSET_SECTION = 2, 5, 4
+HASHED, UNIQUE_SUFFIX = 3 << 32, 4 << 32
 
 
 def llvm_text(path):
@@ -29,9 +30,11 @@ def sections(data):
 
 
 def contents(path):
-    """Each section's flags and bytes. LLVM orders the metadata by a hash table, so only their flags are compared."""
+    """Each section's flags and bytes. LLVM orders the metadata by a hash table, so only their flags are compared.
+    It also leaves the flag for unique suffixes out of a table of hashes."""
     data = path.read_bytes()
-    return {kind: (flags, b"" if kind == METADATA_SECTION else data[offset:offset + size])
+    return {kind: (flags & ~UNIQUE_SUFFIX if kind == NAME_SECTION and flags & HASHED else flags,
+                   b"" if kind == METADATA_SECTION else data[offset:offset + size])
             for kind, (flags, offset, size) in sections(data).items()}
 
 
@@ -65,9 +68,37 @@ def test_text_of_an_md5_profile_reads_back_with_its_inlinees(tmp_path):
     printed = llvm_text(SAMPLES / "preinlined.md5.prof")
     assert printed.startswith(f"{0xdb956436e78dd5fa}:961:1\n")
     done = mpconv("convert", "-", "-o", tmp_path / "again", stdin=printed.encode())
-    assert "MD5" in done.err
+    assert done.err == ""
     assert contents(tmp_path / "again")[2][0] == contents(SAMPLES / "preinlined.md5.prof")[2][0]
     assert llvm_text(tmp_path / "again") == printed
+
+
+def test_names_that_become_hashes_beside_others_are_mentioned():
+    assert "known only by their MD5" in mpconv("convert", "-", "-o", "out", stdin=b"f:1:0\n 1: 1 12345:1\n").err
+
+
+@pytest.mark.parametrize("steps", [["a.prof"], ["a.prof", "b.prof"], ["a.prof", "b.txt", "c.prof"]], ids=str)
+def test_clang_finds_a_static_function_by_its_hash(tmp_path, steps):
+    (tmp_path / "app.c").write_text("static __attribute__((noinline)) int step(int n) { return n * n; }\n"
+                                    "int work(int n) { return step(n); }\n")
+    clang = ["clang-22", "-O2", "-gmlt", "-funique-internal-linkage-names", "-S", "-emit-llvm", "app.c", "-o", "-"]
+    name = re.search(r"@(\w+\.__uniq\.\d+)", run(*clang).out)[1]
+    mpconv("convert", "-", "--use-md5", "-o", steps[0], stdin=f"{name}:77:77\n 0: 77\n".encode())
+    for source, target in zip(steps, steps[1:]):
+        mpconv("convert", source, "-o", target)
+    assert '"function_entry_count", i64 77' in run(*clang, f"-fprofile-sample-use={steps[-1]}").out
+
+
+def test_extbinary_keeps_the_attributes_of_any_profile():
+    text = "f:9:0\n 1: g:4\n  1: 4\n  !Attributes: 5\n !Attributes: 1\n"
+    assert mpconv("convert", "-", "-o", "out", stdin=text.encode()).err == ""
+    assert llvm_text("out") == mpconv("convert", "out").out == text
+
+
+@pytest.mark.parametrize("text, line", [("f:1234:1\n 1: 12", 2), ("f:1234:1", 1), ("f:1234:1\n 1: 12\n ", 3)])
+def test_text_without_its_last_line_end_may_be_cut_short(text, line):
+    assert f":{line}: warning: the last line has no line end" in our_text(text).err
+    assert "no-end-mark" in mpconv("verify", "--strict", "-", stdin=text.encode(), status=1).out
 
 
 def test_vtables_are_written_once_wherever_they_are():
@@ -87,11 +118,10 @@ def test_clang_attaches_the_counts(tmp_path, flags):
 @pytest.mark.parametrize("text", [
     LINES.replace("\n", "\r\n"),
     LINES.replace("\n", " \t\n\n"),
-    LINES.rstrip("\n"),
     "# made on Monday\n\n" + LINES.replace("\n 1:", "\n  # hot\n 1:"),
     LINES.replace(": ", ":   ").replace(" aux:", "  aux:"),
     LINES.replace(" work:", "\twork:"),
-], ids=["crlf", "trailing-space", "no-final-newline", "comments", "wide-spaces", "tab-before-target"])
+], ids=["crlf", "trailing-space", "comments", "wide-spaces", "tab-before-target"])
 def test_text_as_people_save_it(text):
     done = our_text(text)
     assert (done.out, done.err) == (LINES, "")

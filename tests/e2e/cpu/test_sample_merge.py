@@ -1,4 +1,7 @@
 """Merging sample profiles, beside llvm-profdata."""
+from dataclasses import replace
+from itertools import permutations
+
 import pytest
 
 from support import FIXTURES, mpconv, profdata
@@ -21,7 +24,7 @@ def test_random_profiles_add_up_as_in_llvm(tmp_path, shape, seed):
     mpconv("convert", paths[1], "-o", paths[1])
     mpconv("convert", paths[2], "--compress-all-sections", "-o", paths[2])
     words = ["merge", "--sample", "--text", *paths[:4], f"--weighted-input=3,{paths[4]}",
-             f"--weighted-input={2**30},{paths[5]}", "-o", "-"]
+             f"--weighted-input={2**20},{paths[5]}", "-o", "-"]
     expected = profdata(*words).out
     assert mpconv(*words, "-j", 1).out == expected
     assert mpconv(*words, "-j", 4).out == expected
@@ -42,26 +45,71 @@ def test_an_md5_profile_takes_names_from_another_input():
     assert mpconv("merge", hashed, named).out == mpconv("merge", f"--weighted-input=2,{named}").out
 
 
-def test_any_order_and_any_tree_give_the_same_bytes(tmp_path):
-    first, second, third = write_all(tmp_path, [random_profile(run, SHAPES["probes"]) for run in range(3)])
-    mpconv("merge", third, first, "-o", tmp_path / "part")
-    at_once = mpconv("merge", first, second, third, "--extbinary").stdout
-    assert mpconv("merge", second, tmp_path / "part", "--extbinary").stdout == at_once
+@pytest.mark.parametrize("shape", SHAPES)
+def test_any_order_and_any_tree_give_the_same_bytes(tmp_path, shape):
+    """Only the first input has inlinees that are also counted in their bases."""
+    shapes = [replace(SHAPES[shape], attributes=marks, has_fixed_attributes=False)
+              for marks in ((2, 4, 6), (0, 1, 2), (0, 2))]
+    paths = write_all(tmp_path, [random_profile(run, shape) for run, shape in enumerate(shapes)])
+    at_once = mpconv("merge", *paths, "--extbinary").stdout
+    for first, second, third in permutations(paths):
+        assert mpconv("merge", first, second, third, "--extbinary").stdout == at_once
+        mpconv("merge", second, third, "-o", tmp_path / "part")
+        assert mpconv("merge", first, tmp_path / "part", "--extbinary").stdout == at_once
 
 
-def test_counts_saturate_with_a_warning(tmp_path):
-    done = mpconv("merge", *write_all(tmp_path, [f"f:{2**63}:1\n 1: {2**63} g:2\n"] * 2))
-    assert done.out == f"f:{2**64 - 1}:2\n 1: {2**64 - 1} g:4\n"
-    assert "64 bits" in done.err
+def in_every_way(directory, texts):
+    """The inputs in both orders, and joined in one file."""
+    first, second, joined = write_all(directory, [*texts, "".join(texts)])
+    return [first, second], [second, first], [joined]
 
 
-def test_the_first_checksum_wins_and_the_function_is_named(tmp_path):
-    texts = [f"edited:9:1\n 1: 9\n !CFGChecksum: {checksum}\nsame:1:1\n !CFGChecksum: 7\n" for checksum in (2, 1, 2, 1)]
-    paths = write_all(tmp_path, texts)
-    done = mpconv("merge", *paths, "-j", 4)
-    assert done.out == "edited:18:2\n 1: 18\n !CFGChecksum: 2\nsame:4:4\n !CFGChecksum: 7\n"
-    assert done.out == profdata("merge", "--sample", "--text", *paths, "-o", "-").out
-    assert f"{paths[1]}: warning: samples of edited are left out" in done.err
+def test_attributes_are_united(tmp_path):
+    texts = [f"f:1:0\n 1: g:1\n  !Attributes: {inner}\n !Attributes: {outer}\n" for inner, outer in ((1, 2), (2, 0))]
+    for inputs in in_every_way(tmp_path, texts):
+        assert mpconv("merge", *inputs).out == "f:2:0\n 1: g:2\n  !Attributes: 3\n !Attributes: 2\n"
+
+
+def test_samples_count_once_whether_or_not_an_input_has_copied_its_inlinees(tmp_path):
+    copied, plain = write_all(tmp_path, ["f:5:0\n 1: g:5\n  1: 5\n  !Attributes: 4\ng:5:0\n 1: 5\n",
+                                         "f:70:0\n 1: g:70\n  1: 70\n"])
+    for inputs in ([copied, plain], [plain, copied]):
+        mpconv("merge", *inputs, "-o", "sum.prof")
+        assert mpconv("convert", "sum.prof").out == "f:75:0\n 1: g:75\n  1: 75\n  !Attributes: 4\ng:75:0\n 1: 75\n"
+        assert mpconv("convert", "sum.prof", "--to", "folded").out == "g 75\n"
+
+
+@pytest.mark.parametrize("form", ["f:{}:0\n", "f:0:{}\n", "f:0:0\n 1: {}\n", "f:0:0\n 1: 0 g:{}\n", "f:0:0\n 1: g:{}\n",
+                                  "f:0:0\n 1: vtables A:{} \n", "[f:1 @ g]:{}:0\n", "1\n10-20:{}\n0\n",
+                                  "[f]\n  0\n  1\n  10->20:{}\n"])
+def test_a_sum_past_64_bits_is_refused(tmp_path, form):
+    both_orders = in_every_way(tmp_path, [form.format(2**63)] * 2)
+    half = both_orders[0][0]
+    for inputs in (*both_orders, [f"--weighted-input=2,{half}"]):
+        assert "64 bits" in mpconv("merge", *inputs, "-o", "sum.txt", status=2).err
+        assert not (tmp_path / "sum.txt").exists()
+    done = mpconv("merge", half, "-", stdin=form.format(2**63 - 1).encode())
+    assert (done.out, done.err) == (form.format(2**64 - 1), "")
+
+
+@pytest.mark.parametrize("form", ["edited:9:1\n !CFGChecksum: {}\n", "[main:1 @ edited]:9:1\n !CFGChecksum: {}\n",
+                                  "main:9:1\n 1: edited:9\n  !CFGChecksum: {}\n !CFGChecksum: 7\n"])
+def test_two_checksums_of_a_function_are_refused(tmp_path, form):
+    for inputs in in_every_way(tmp_path, [form.format(22), form.format(11)]):
+        assert "edited has the probe checksums 11 and 22" in mpconv("merge", *inputs, status=2).err
+
+
+def test_checksums_must_agree_wherever_the_function_is(tmp_path):
+    alone, inlined = write_all(tmp_path, ["g:1:1\n !CFGChecksum: 1\n",
+                                          "f:1:1\n 1: g:1\n  !CFGChecksum: 2\n !CFGChecksum: 7\n"])
+    for inputs in ([alone, inlined], [inlined, alone]):
+        assert "g has the probe checksums 1 and 2" in mpconv("merge", *inputs, status=2).err
+
+
+def test_a_missing_checksum_loses_no_samples(tmp_path):
+    texts = [f"f:1:0\n 1: g:1\n  1: 1\n  !CFGChecksum: {checksum}\n !CFGChecksum: 7\n" for checksum in (5, 0)]
+    for inputs in in_every_way(tmp_path, texts):
+        assert mpconv("merge", *inputs).out == "f:2:0\n 1: g:2\n  1: 2\n  !CFGChecksum: 5\n !CFGChecksum: 7\n"
 
 
 def test_symbol_lists_are_united_and_a_whole_profile_clears_the_partial_flag():

@@ -13,6 +13,8 @@ class Shape:
     attributes: tuple = (0,)
     names: list = field(default_factory=lambda: NAMES)
     size: int = 12
+    # Where the copies of one node differ in attributes, LLVM keeps those of one and mpconv unites them.
+    has_fixed_attributes: bool = True
 
 
 SHAPES = {
@@ -37,7 +39,10 @@ def metadata(chance, shape, name, indent):
     lines = []
     if shape.probes:
         lines.append(f"{indent}!CFGChecksum: {zlib.crc32(name.encode())}")
-    if attributes := chance.choice(shape.attributes):
+    attributes = chance.choice(shape.attributes)
+    if shape.has_fixed_attributes:
+        attributes = shape.attributes[zlib.crc32(f"{indent}{name}".encode()) % len(shape.attributes)]
+    if attributes:
         lines.append(f"{indent}!Attributes: {attributes}")
     return lines
 
@@ -87,7 +92,7 @@ def random_call_tree(seed, names, probes, allows_recursion):
             lines.append(f"[{context}]:{sum(records.values()) + sum(calls.values())}:{chance.choice([0, entries])}")
             lines.extend(f" {offset}: {count}" for offset, count in records.items())
             lines.extend(f" {site}: {count} {callee}:{count}" for (site, callee), count in calls.items())
-            lines.extend(metadata(chance, Shape(probes=probes, attributes=(0, 0, 1)), name, " "))
+            lines.extend(metadata(chance, Shape(probes=probes, attributes=(0, 0, 1), has_fixed_attributes=False), name, " "))
         for (site, callee), count in calls.items():
             visit([*callers, (name, site)], callee, count)
 

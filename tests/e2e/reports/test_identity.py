@@ -1,0 +1,78 @@
+"""Functions with one short name stay apart, and can be told apart, in every report and export."""
+import gzip
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from support import mpconv, run
+from support.handmade import show, write_file
+
+LONG = "Tag" * 100
+
+
+def samples_of(symbols):
+    return write_file("cpu.txt", "".join(f"{symbol}:{n}:0\n 1: {n}\n" for n, symbol in enumerate(symbols, 1)))
+
+
+def folded_names(symbols):
+    lines = [line.rsplit(" ", 1) for line in mpconv("convert", samples_of(symbols), "--to", "folded").out.splitlines()]
+    return [name for name, _ in sorted(lines, key=lambda line: int(line[1]))]
+
+
+CASES = {
+    "go": {"main.(*customerOrderLedger).Add": "main.(*customerOrderLedger).Add",
+           "main.(*supplierInvoiceLedger).Get": "main.(*supplierInvoiceLedger).Get"},
+    "overloads": {"_Z4takei": "take(int)", "_Z4taked": "take(double)", "_Z4givei": "give"},
+    "instances": {"_ZN4PoolI19CustomerOrderLedgerE3getEv": "Pool<CustomerOrderLedger>::get",
+                  "_ZN4PoolI21SupplierInvoiceLedgerE3getEv": "Pool<SupplierInvoiceLedger>::get"},
+    "long-instances": {f"_ZN4PoolI300{LONG}iE3getEv": "Pool<...>::get [...int>::get]",
+                       f"_ZN4PoolI300{LONG}dE3getEv": "Pool<...>::get [...double>::get]"},
+    "destructors": {"_ZN1AD0Ev": "A::~A [_ZN1AD0Ev]", "_ZN1AD2Ev": "A::~A [_ZN1AD2Ev]"},
+    "unmangled": {"_Z4taked": "take(double)", "take": "take"},
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_names_say_what_differs(case):
+    symbols, names = list(CASES[case]), list(CASES[case].values())
+    assert folded_names(symbols) == names
+    reports = [mpconv("show", "cpu.txt").out, mpconv("diff", "--exact", "cpu.txt", "-", stdin=b"x:0:0\n", status=1).out]
+    for name in names:
+        assert all(f" {name}" in report for report in reports)
+
+    mpconv("convert", "cpu.txt", "-o", "cpu.pb.gz")
+    assert all(symbol.encode() in gzip.decompress(Path("cpu.pb.gz").read_bytes()) for symbol in symbols)
+    top = run("go", "tool", "pprof", "-top", "cpu.pb.gz").out
+    assert re.findall(r"^ +(\d+) .*%  (.*)$", top, re.M) == [(str(n), name) for n, name in enumerate(names, 1)][::-1]
+
+
+def test_the_page_tells_apart_names_that_it_cuts():
+    page = mpconv("convert", samples_of([f"{LONG}a", f"{LONG}b"]), "--to", "html").out
+    functions, _ = json.JSONDecoder().raw_decode(page, page.index('"functions":') + len('"functions":'))
+    assert len({name for name, *_ in functions}) == 2
+
+
+@pytest.mark.parametrize("symbol, start", [
+    ("_Z5twiceITkSt8integraliET_S0_", "twice<"),
+    ("_Z6thriceIiQgtstT_Li1EES0_S0_", "thrice<"),
+    ("_Z5fixedITnDaLi3EEiv", "fixed<"),
+    ("_ZN3BoxIiE3getEvQsr3stdE8integralIT_E", "Box<int>::get()"),
+    ("_ZN3BoxIiEC2ITkSt8integraliEET_", "Box<int>::Box<"),
+    ("_ZNKSt6ranges4lessclIRiS2_Q20totally_ordered_withIT_T0_EEEbOS3_OS4_", "std::ranges::less::operator()<"),
+    ("_ZZ5twiceITkSt8integraliET_S0_ENKUliE_clEi", "twice<"),
+    ("_ZZ4mainENK3$_0clITkSt8integraliEEDaT_", "main::$_0::operator()"),
+    ("_ZN3BoxIZ5twiceITkSt8integraliET_S2_EUliE_E3getEv", "Box<"),
+])
+def test_a_constrained_template_has_a_readable_name(symbol, start):
+    """A newer demangler gives more of the name, so only its start is known."""
+    assert start in show(samples_of([symbol]))["source_functions"][0]["function"]
+
+
+def test_sums_that_an_export_cannot_hold_are_refused():
+    profile = write_file("cpu.txt", f"f:1:0\n 1: {2**63}\n")
+    assert "63 bits" in mpconv("convert", profile, "-o", "cpu.pb.gz", status=2).err
+    assert mpconv("convert", profile, "--to", "folded").out == f"f {2**63}\n"
+    profile = write_file("cpu.txt", f"f:1:0\n 1: {2**63}\n 2: {2**63}\n")
+    assert "64 bits" in mpconv("convert", profile, "--to", "folded", status=2).err
