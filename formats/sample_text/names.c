@@ -1,5 +1,6 @@
 #include "formats/sample_text/names.h"
 
+#include "base/compress.h"
 #include "formats/sample_text/words.h"
 #include "model/sample/context_text.h"
 #include "model/sample/nodes.h"
@@ -13,7 +14,8 @@ static bool fits_heading(struct mp_str name)
 {
 	enum { BYTE_ORDER_MARK = 0xfeff };
 	uint32_t first;
-	return mp_utf8_decode(name, &first) && first != BYTE_ORDER_MARK && first != '#' && first != '[';
+	return mp_codec_of(name) == MP_UNCOMPRESSED && mp_utf8_decode(name, &first) && first != BYTE_ORDER_MARK &&
+		   first != '#' && first != '[';
 }
 
 static bool fits_inlinee(struct mp_str name)

@@ -141,10 +141,35 @@ TEST(the_version_of_extbinary_is_the_one_asked_for)
 
 static void put_odd_name(struct mp_buffer *name, struct chance *chance)
 {
-	static const char *const pieces[] = {
-		"a",   "f", "1",   "0x", "7.1",      ":",        ":1",           " ",       " ",
-		" @ ", "@", "[",   "]",  "#",        "!",        "\t",           "\r",      "\n",
-		"\f",  "-", "---", "{",  "vtables ", "\xff\xfe", "\xef\xbb\xbf", "\xc3\xa9"};
+	static const char *const pieces[] = {"a",
+										 "f",
+										 "1",
+										 "0x",
+										 "7.1",
+										 ":",
+										 ":1",
+										 " ",
+										 " ",
+										 " @ ",
+										 "@",
+										 "[",
+										 "]",
+										 "#",
+										 "!",
+										 "\t",
+										 "\r",
+										 "\n",
+										 "\f",
+										 "-",
+										 "---",
+										 "{",
+										 "vtables ",
+										 "\xff\xfe",
+										 "\xef\xbb\xbf",
+										 "\xc3\xa9",
+										 "\x1b",
+										 "\x1f\x8b\x08",
+										 "(\xb5/\xfd"};
 	for (size_t left = 1 + any_below(chance, 4); left; left--)
 		mp_put_text(name, pieces[any_below(chance, MP_COUNT(pieces))]);
 }
@@ -228,20 +253,16 @@ TEST(namesakes_in_other_modules_and_files_stay_apart)
 	} cases[] = {{"init", "liba.so", "a.c", 3, "init [liba.so]"}, {"init", "app", "src/x.c", 3, "init [app] [x.c:3]"},
 				 {"init", "app", "y.c", 3, "init [app] [y.c:3]"}, {"init", "app", "y.c", 9, "init [app] [y.c:9]"},
 				 {"main", "app", "include/../x.c", 1, "main"},    {"main", "app", "x.c", 1, "main"}};
-	MP_AUTO(mp_names) functions = {0}, names = {0};
-	MP_AUTO(mp_stacks) frames = {0};
+	MP_AUTO(mp_names) names = {0};
 	MP_AUTO(mp_labels) labels = {0};
 	uint32_t numbers[MP_COUNT(cases)];
 	for (size_t i = 0; i < MP_COUNT(cases); i++) {
 		struct mp_function function = {mp_str(cases[i].name), mp_str(cases[i].module), mp_str(cases[i].file),
 									   cases[i].line};
-		struct mp_frame frame = {0};
-		assert_ok(mp_add_namesake(&functions, &function, &frame.function));
-		assert_ok(mp_add_frame(&frames, &frame, &numbers[i]));
+		assert_ok(mp_names_add(&names, mp_namesake_key(&function), &function));
+		assert_ok(mp_labels_add(&labels, &names, mp_namesake_key(&function), &numbers[i]));
 	}
-	assert_ok(mp_settle_namesakes(&functions, &frames, &names));
-	for (size_t i = 0; i < MP_COUNT(cases); i++)
-		assert_ok(mp_labels_add(&labels, &names, mp_frame_of(&frames, numbers[i])->function, &numbers[i]));
+	assert_ok(mp_settle_namesakes(&labels));
 	assert_ok(mp_tell_labels_apart(&labels));
 	for (size_t i = 0; i < MP_COUNT(cases); i++)
 		assert_string_equal(labels.list.items[numbers[i]].brief.data, cases[i].brief);

@@ -128,7 +128,7 @@ void mp_put_sample_location(struct mp_buffer *out, struct mp_sample_location at)
 bool mp_name_fits_text(struct mp_str name)
 {
 	uint64_t guid;
-	return (unsigned char)name.data[0] > ' ' && mp_line_length(name) == name.size && !parse_guid(name, &guid);
+	return mp_str_trim(name).data == name.data && mp_line_length(name) == name.size && !parse_guid(name, &guid);
 }
 
 bool mp_name_fits_caller(struct mp_str name)

@@ -12,52 +12,72 @@ static bool is_linked_by_name(struct mp_str name)
 	return mp_is_mangled(name) && !mp_str_starts(name, "_ZL") && !mp_str_find(name, "_GLOBAL__N");
 }
 
-static uint64_t trait_of(const struct mp_function *function, enum trait trait)
+static uint64_t trait_of(const struct mp_label *label, enum trait trait)
 {
-	if (trait != MODULE && is_linked_by_name(function->name))
+	if (trait != MODULE && is_linked_by_name(label->symbol))
 		return 0;
-	struct mp_str text = trait == MODULE ? function->module : mp_base_name(function->file);
-	return trait == LINE ? function->line : mp_hash_bytes(text.data, text.size);
+	struct mp_str text = trait == MODULE ? label->module : mp_base_name(label->file);
+	return trait == LINE ? label->line : mp_hash_bytes(text.data, text.size);
 }
 
-struct mp_error *mp_add_namesake(struct mp_names *functions, const struct mp_function *function, uint64_t *key)
+uint64_t mp_namesake_key(const struct mp_function *function)
 {
-	*key = mp_hash_bytes(function->name.data, function->name.size);
+	struct mp_label label = {
+		.symbol = function->name, .module = function->module, .file = function->file, .line = function->line};
+	uint64_t key = mp_hash_bytes(label.symbol.data, label.symbol.size);
 	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
-		*key = mp_hash_pair(*key, trait_of(function, trait));
-	return mp_names_add(functions, *key, function);
+		key = mp_hash_pair(key, trait_of(&label, trait));
+	return key;
 }
 
-// Where the functions of one GUID differ in the trait, it becomes a part of their GUIDs.
-static struct mp_error *part_by(const struct mp_names *functions, enum trait trait, mp_u64_vec *guids)
+// Adds the GUIDs that stand for functions which differ in the trait. `guids` is beside the labels.
+static struct mp_error *find_shared(const struct mp_labels *labels, const uint64_t *guids, enum trait trait,
+									struct mp_keys *shared)
 {
-	MP_AUTO(mp_keys) seen = {0}, shared = {0};
+	MP_AUTO(mp_keys) seen = {0};
 	MP_AUTO_FREE mp_u64_vec first_traits = {0}; // beside `seen`
-	for (size_t i = 0; i < guids->count; i++) {
-		uint64_t own = trait_of(&functions->functions.items[i], trait);
+	for (size_t i = 0; i < labels->list.count; i++) {
+		uint64_t own = trait_of(&labels->list.items[i], trait);
 		uint32_t number;
-		MP_TRY(mp_keys_add(&seen, guids->items[i], &number));
+		MP_TRY(mp_keys_add(&seen, guids[i], &number));
 		if (number == first_traits.count)
 			MP_TRY(MP_PUSH(&first_traits, own));
 		else if (first_traits.items[number] != own)
-			MP_TRY(mp_keys_add(&shared, guids->items[i], NULL));
+			MP_TRY(mp_keys_add(shared, guids[i], NULL));
 	}
-	for (size_t i = 0; i < guids->count; i++)
-		if (mp_keys_find(&shared, guids->items[i]) != MP_NO_ID)
-			guids->items[i] = mp_hash_pair(guids->items[i], trait_of(&functions->functions.items[i], trait));
 	return NULL;
 }
 
-struct mp_error *mp_settle_namesakes(const struct mp_names *functions, struct mp_stacks *frames, struct mp_names *names)
+static struct mp_error *part_by(const struct mp_labels *const *lists, size_t count, enum trait trait, uint64_t *guids)
+{
+	MP_AUTO(mp_keys) shared = {0};
+	for (size_t list = 0, first = 0; list < count; first += lists[list++]->list.count)
+		MP_TRY(find_shared(lists[list], guids + first, trait, &shared));
+	for (size_t list = 0; list < count; list++) {
+		MP_EACH(label, &lists[list]->list) {
+			if (mp_keys_find(&shared, *guids) != MP_NO_ID)
+				*guids = mp_hash_pair(*guids, trait_of(label, trait));
+			guids++;
+		}
+	}
+	return NULL;
+}
+
+struct mp_error *mp_list_namesake_guids(const struct mp_labels *const *lists, size_t count, mp_u64_vec *guids)
+{
+	for (size_t list = 0; list < count; list++)
+		MP_EACH(label, &lists[list]->list)
+			MP_TRY(MP_PUSH(guids, mp_guid(label->symbol)));
+	for (enum trait trait = 0; trait < TRAIT_COUNT && guids->count; trait++)
+		MP_TRY(part_by(lists, count, trait, guids->items));
+	return NULL;
+}
+
+struct mp_error *mp_settle_namesakes(struct mp_labels *labels)
 {
 	MP_AUTO_FREE mp_u64_vec guids = {0};
-	MP_EACH(function, &functions->functions)
-		MP_TRY(MP_PUSH(&guids, mp_guid(function->name)));
-	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
-		MP_TRY(part_by(functions, trait, &guids));
+	MP_TRY(mp_list_namesake_guids(&(const struct mp_labels *){labels}, 1, &guids));
 	for (size_t i = 0; i < guids.count; i++)
-		MP_TRY(mp_names_add(names, guids.items[i], &functions->functions.items[i]));
-	MP_EACH(frame, &frames->frames)
-		frame->function = guids.items[mp_keys_find(&functions->guids, frame->function)];
+		labels->list.items[i].guid = guids.items[i];
 	return NULL;
 }

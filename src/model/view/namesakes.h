@@ -3,15 +3,15 @@
 #ifndef MP_MODEL_VIEW_NAMESAKES_H
 #define MP_MODEL_VIEW_NAMESAKES_H
 
-#include "model/names.h"
-#include "model/stacks.h"
+#include "model/view/labels.h"
 
-/** Adds the function to `functions`. Frames have its `key` in place of a GUID until mp_settle_namesakes. */
-MP_MUST_USE struct mp_error *mp_add_namesake(struct mp_names *functions, const struct mp_function *function,
-											 uint64_t *key);
-/** Gives the frames their GUIDs and adds those to `names`. A function with no namesake gets LLVM's GUID, so that it is
- * the same in every build. Afterwards `frames` can be read, but not added to. */
-MP_MUST_USE struct mp_error *mp_settle_namesakes(const struct mp_names *functions, struct mp_stacks *frames,
-												 struct mp_names *names);
+/** What the frames of a recording have in place of a GUID. */
+uint64_t mp_namesake_key(const struct mp_function *function);
+/** Fills `guids` for each label of each list in turn. A GUID is LLVM's if the function has no namesake in any one list,
+ * so that it is the same in every build. */
+MP_MUST_USE struct mp_error *mp_list_namesake_guids(const struct mp_labels *const *lists, size_t count,
+													mp_u64_vec *guids);
+/** Gives such GUIDs to labels that were added by their keys. */
+MP_MUST_USE struct mp_error *mp_settle_namesakes(struct mp_labels *labels);
 
 #endif
