@@ -48,31 +48,14 @@ struct mp_error *mp_check_node_offsets(struct mp_sample_decoder *decoder, struct
 	return NULL;
 }
 
-static void add_records(struct mp_sample_summary *totals, const struct mp_sample_node *node, bool with_inlinees)
+// The totals of all that was read. Contexts are not added up by function.
+static struct mp_sample_summary all_totals(const struct mp_sample_decoder *decoder)
 {
-	uint64_t sum = totals->sum, greatest = totals->greatest_count;
-	MP_EACH(record, &node->records) {
-		sum = mp_saturating_add(sum, record->count);
-		greatest = MP_MAX(greatest, record->count);
-	}
-	totals->sum = sum;
-	totals->greatest_count = greatest;
-	totals->counts += node->records.count;
-	if (with_inlinees)
-		MP_EACH(site, &node->inlinees)
-			if (!(site->inlinee->attributes & MP_ALSO_IN_BASE))
-				add_records(totals, site->inlinee, true);
-}
-
-// A summary without the costly parts: it has no percentiles, and contexts are not added up by function.
-static struct mp_sample_summary totals_of(const struct mp_samples *samples, bool with_inlinees)
-{
-	struct mp_sample_summary totals = {.functions = samples->roots.count};
-	MP_EACH(root, &samples->roots) {
-		totals.greatest_head = MP_MAX(totals.greatest_head, (*root)->head);
-		add_records(&totals, *root, with_inlinees);
-	}
-	return totals;
+	struct mp_sample_summary all = decoder->top_level;
+	all.sum = mp_saturating_add(all.sum, decoder->inlined.sum);
+	all.greatest_count = MP_MAX(all.greatest_count, decoder->inlined.greatest_count);
+	all.counts += decoder->inlined.counts;
+	return all;
 }
 
 // Whether some function has two checksums, or one in only some of its contexts.
@@ -87,7 +70,7 @@ static struct mp_error *find_uneven_checksums(const struct mp_samples *samples, 
 	return NULL;
 }
 
-// What a sound file may state. `real` is that too, where its writer can have counted in only one way.
+// What a sound file may state. `real` is for the message.
 struct bounds {
 	struct mp_sample_summary real, least, most;
 };
@@ -95,10 +78,13 @@ struct bounds {
 static struct mp_error *find_bounds(const struct mp_sample_decoder *decoder, struct bounds *bounds)
 {
 	const struct mp_samples *samples = &decoder->profile->samples;
-	bounds->least = bounds->most = bounds->real = totals_of(samples, true);
-	// A writer that stores no attributes has still left out the inlinees that had MP_ALSO_IN_BASE.
-	if (!decoder->has_attributes && decoder->summary.counts < bounds->real.counts)
-		bounds->least = totals_of(samples, false);
+	bounds->least = bounds->most = bounds->real = all_totals(decoder);
+	// LLVM 14 counts inlinees with MP_ALSO_IN_BASE. Later writers do not, even where they do not store that mark.
+	if (decoder->summary.counts < bounds->real.counts && (samples->has_base_copies || !decoder->has_attributes)) {
+		bounds->least = decoder->top_level;
+		if (decoder->summary.counts == decoder->top_level.counts && !samples->has_contexts)
+			bounds->most = bounds->real = decoder->top_level;
+	}
 	if (!samples->has_contexts)
 		return NULL;
 

@@ -177,12 +177,17 @@ static struct mp_error *decode_records(struct mp_sample_decoder *decoder, struct
 {
 	size_t count = take_count(cursor, 4, "records");
 	MP_TRY(mp_sample_table_reserve(&node->records, count));
+	struct mp_sample_summary *totals = node->depth ? &decoder->inlined : &decoder->top_level;
+	totals->counts += count;
 	for (size_t i = 0; i < count; i++) {
 		struct mp_sample_location at;
 		struct mp_sample_entry *record;
 		MP_TRY(take_location(cursor, &at));
 		MP_TRY(mp_sample_touch(&node->records, at, 0, &record));
-		MP_TRY(add_number(cursor, &record->count));
+		uint64_t samples = take_number(cursor);
+		MP_TRY(mp_add_samples(&record->count, samples));
+		totals->sum = mp_saturating_add(totals->sum, samples);
+		totals->greatest_count = MP_MAX(totals->greatest_count, samples);
 		MP_TRY(decode_callees(decoder, cursor, at, &node->targets));
 	}
 	return NULL;
@@ -220,6 +225,8 @@ struct mp_error *mp_decode_nodes(struct mp_sample_decoder *decoder, struct mp_cu
 		struct mp_node_offset entry = {.offset = place.at - start};
 		struct mp_sample_node *node;
 		uint64_t head = take_number(cursor);
+		decoder->top_level.functions++;
+		decoder->top_level.greatest_head = MP_MAX(decoder->top_level.greatest_head, head);
 		MP_TRY(take_context(decoder, cursor, &entry.context));
 		MP_TRY(MP_PUSH(&decoder->real_offsets, entry));
 		MP_TRY(mp_sample_context(decoder->profile, entry.context, &node));

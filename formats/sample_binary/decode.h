@@ -25,7 +25,8 @@ struct mp_decoded_name {
 struct mp_sample_decoder {
 	struct mp_profile *profile;
 	bool has_vtables, has_attributes, has_summary;
-	struct mp_sample_summary summary; // as stored; its percentiles are 0 unless there are as many as usual
+	struct mp_sample_summary summary;            // as stored; its percentiles are 0 unless there are as many as usual
+	struct mp_sample_summary top_level, inlined; // the totals of the nodes that were read
 	MP_VEC(struct mp_decoded_name) names;
 	mp_u32_vec contexts; // stack ids
 	mp_node_offsets declared_offsets, real_offsets;

@@ -30,10 +30,7 @@ struct mp_error *mp_checksums_add(struct mp_checksums *checksums, const struct m
 	MP_TRY(mp_keys_add(&checksums->functions, node->function, &number));
 	if (number == checksums->list.count)
 		MP_TRY(MP_PUSH(&checksums->list, 0));
-	MP_TRY(mp_agree_on_checksum(&checksums->list.items[number], node->checksum, node->function, names));
-	MP_EACH(site, &node->inlinees)
-		MP_TRY(mp_checksums_add(checksums, site->inlinee, names));
-	return NULL;
+	return mp_agree_on_checksum(&checksums->list.items[number], node->checksum, node->function, names);
 }
 
 void mp_checksums_deinit(struct mp_checksums *checksums)

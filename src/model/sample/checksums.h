@@ -16,7 +16,7 @@ struct mp_checksums {
  * which may be NULL. */
 MP_MUST_USE struct mp_error *mp_agree_on_checksum(uint64_t *known, uint64_t checksum, uint64_t function,
 												  const struct mp_names *names);
-/** The same for the functions of a node and of its inlinees, wherever they were seen before. */
+/** The same for the function of a node, wherever it was seen before. */
 MP_MUST_USE struct mp_error *mp_checksums_add(struct mp_checksums *checksums, const struct mp_sample_node *node,
 											  const struct mp_names *names);
 void mp_checksums_deinit(struct mp_checksums *checksums);

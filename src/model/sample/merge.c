@@ -27,8 +27,11 @@ static struct mp_error *merge_counts(struct mp_sample_merger *merger, struct mp_
 struct mp_error *mp_sample_merge(struct mp_sample_merger *merger, struct mp_sample_node *into,
 								 const struct mp_sample_node *from)
 {
-	if (into->checksum != from->checksum)
+	if (into->checksum != from->checksum) {
 		MP_TRY(mp_agree_on_checksum(&into->checksum, from->checksum, into->function, merger->names));
+		if (merger->checksums)
+			MP_TRY(mp_checksums_add(merger->checksums, into, merger->names));
+	}
 	if (merger->unites_attributes)
 		into->attributes |= from->attributes;
 	MP_TRY(add_weighted(merger, &into->total, from->total));

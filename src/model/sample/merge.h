@@ -7,9 +7,10 @@
 struct mp_sample_merger {
 	struct mp_samples *samples; // owns the nodes that are added to
 	uint64_t weight;
-	const struct mp_names *names; // for messages; may be NULL
-	bool unites_attributes;       // otherwise a node keeps its own, and only a new one takes those of its source
-	uint16_t inlinee_attributes;  // for every inlinee that is added to
+	const struct mp_names *names;   // for messages; may be NULL
+	struct mp_checksums *checksums; // if set, a function must have one checksum in all nodes
+	bool unites_attributes;         // otherwise a node keeps its own, and only a new one takes those of its source
+	uint16_t inlinee_attributes;    // for every inlinee that is added to
 };
 
 /** `from` may belong to another profile. Differing checksums and a sum past 64 bits are errors, with no place. */

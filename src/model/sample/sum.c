@@ -24,12 +24,15 @@ static struct mp_error *add_properties(struct mp_profile *sum, const struct mp_s
 	return NULL;
 }
 
-// A function that is inlined in one profile and stands alone in another must have one checksum too.
-static struct mp_error *add_checksums(struct mp_profile *sum, const struct mp_samples *samples)
+// A function that is inlined in one profile and stands alone in another must have one checksum too. The merger lists
+// those that it adds, but a sum may have begun as a profile that was read.
+static struct mp_error *list_checksums(struct mp_profile *sum)
 {
-	if (samples->has_probes)
-		MP_EACH(root, &samples->roots)
-			MP_TRY(mp_checksums_add(&sum->samples.checksums, *root, &sum->names));
+	MP_AUTO_FREE mp_sample_nodes nodes = {0};
+	if (sum->samples.has_probes && !sum->samples.checksums.list.count)
+		MP_TRY(mp_list_sample_nodes(&sum->samples, &nodes));
+	MP_EACH(node, &nodes)
+		MP_TRY(mp_checksums_add(&sum->samples.checksums, *node, &sum->names));
 	return NULL;
 }
 
@@ -52,12 +55,11 @@ static struct mp_error *add(struct mp_profile *sum, const struct mp_profile *pro
 {
 	MP_TRY(add_properties(sum, &profile->samples));
 	MP_TRY(mp_names_add_all(&sum->names, &profile->names));
-	if (!sum->samples.checksums.list.count)
-		MP_TRY(add_checksums(sum, &sum->samples));
-	MP_TRY(add_checksums(sum, &profile->samples));
+	MP_TRY(list_checksums(sum));
 
 	MP_AUTO(mp_stack_copier) copier = {.from = &profile->stacks, .to = &sum->stacks};
-	struct mp_sample_merger merger = {&sum->samples, weight, &sum->names, .unites_attributes = true};
+	struct mp_sample_merger merger = {&sum->samples, weight, &sum->names, &sum->samples.checksums,
+									  .unites_attributes = true};
 	if (sum->samples.has_base_copies && !profile->samples.has_base_copies) {
 		merger.inlinee_attributes = MP_ALSO_IN_BASE;
 		MP_TRY(copy_inlinees_to_bases(&merger, &sum->stacks, &profile->samples));

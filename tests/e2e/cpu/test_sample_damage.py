@@ -39,6 +39,7 @@ def assert_not_written(path, cause):
     ("f:9:1\n 1: 1000000\n", "--extbinary", "sum of the counts is 2048576"),
     ("f:9:1\n 1: 1000000\n", "--binary", "sum of the counts is 2048576"),
     ("f:9:1\n 1: g:9\n  1: 1000000\n", "--extbinary", "sum of the counts is 2048576"),
+    ("f:9:1\n 1: 1000000\n 2: g:5\n  1: 5\n  !Attributes: 6\n", "--extbinary", "sum of the counts is 2048576"),
     ("f:9:1000000\n 1: 5\n", "--extbinary", "greatest head count is 2048576"),
     ("[f:1 @ g]:9:1\n 1: 1000000\n[g]:1:1\n 1: 7\n", "--extbinary", "sum of the counts is 2048583"),
 ])
