@@ -69,10 +69,10 @@ static bool put_before_constraint(struct demangler *demangler, struct mp_str sym
 static bool put_template_name(struct demangler *demangler, struct mp_str symbol)
 {
 	bool is_nested = symbol.data[2] == 'N' || symbol.data[2] == 'Z';
-	size_t list = symbol.size;
-	while (--list &&
-		   !(symbol.data[list] == 'I' && attempt(demangler, symbol, list, is_nested ? "E" : "", MP_NAME_ONLY)))
-		continue;
+	size_t list = symbol.size - 1;
+	for (; list; list--)
+		if (symbol.data[list] == 'I' && attempt(demangler, symbol, list, is_nested ? "E" : "", MP_NAME_ONLY))
+			break;
 	if (!list)
 		return false;
 	// Only a function has constraints of its own. Otherwise this may be a class, and the name goes on.
