@@ -2,6 +2,7 @@ libmpcore_a_SOURCES += \
 	%D%/binaries.c %D%/binaries.h \
 	%D%/code/calls.c %D%/code/calls.h \
 	%D%/code/code.c %D%/code/code.h \
+	%D%/code/fit.c %D%/code/fit.h \
 	%D%/code/instruction.c %D%/code/instruction.h \
 	%D%/dwarf/batch.c %D%/dwarf/batch.h \
 	%D%/dwarf/entries.c %D%/dwarf/entries.h \

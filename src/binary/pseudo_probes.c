@@ -7,8 +7,6 @@
 
 #include "model/limits.h"
 
-#include <inttypes.h>
-
 enum {
 	KIND_TYPE_MASK = 0x0f, // 0 for a block
 	KIND_SENTINEL = 0x20,
@@ -19,7 +17,8 @@ enum {
 };
 
 struct open_record {
-	uint32_t id; // MP_NO_ID if it is not kept
+	uint32_t id;         // MP_NO_ID if it is not kept
+	bool is_undescribed; // it, or a record around it, was wanted and has no descriptor
 	size_t inlinees_left;
 };
 
@@ -58,8 +57,9 @@ static uint64_t symbol_address(const struct mp_probe_filter *filter, uint64_t gu
 	return id == MP_NO_ID ? otherwise : filter->symbol_addresses.items[id];
 }
 
-static struct mp_error *read_probe(struct reader *reader, uint32_t record)
+static struct mp_error *read_probe(struct reader *reader, const struct open_record *open)
 {
+	uint32_t record = open->id;
 	struct mp_cursor *section = &reader->section;
 	struct mp_pseudo_probe probe = {.record = record};
 	probe.index = (uint32_t)mp_take_uleb128(section);
@@ -75,8 +75,10 @@ static struct mp_error *read_probe(struct reader *reader, uint32_t record)
 	}
 	if (kind & KIND_HAS_DISCRIMINATOR)
 		probe.discriminator = (uint32_t)mp_take_uleb128(section);
-	if (record == MP_NO_ID || (kind & KIND_SENTINEL))
+	if (kind & KIND_SENTINEL)
 		return NULL;
+	if (record == MP_NO_ID)
+		return open->is_undescribed ? MP_PUSH(&reader->probes->undescribed, reader->address) : NULL;
 
 	probe.address = reader->address;
 	probe.is_call = kind & KIND_TYPE_MASK;
@@ -107,15 +109,12 @@ static struct mp_error *open_record(struct reader *reader)
 	open.inlinees_left = mp_check_count(section, mp_take_uleb128(section), MIN_INLINEE_SIZE, "inlined functions");
 	MP_TRY(mp_cursor_error(section));
 
-	bool is_kept =
+	bool is_wanted =
 		is_inlinee ? record.parent != MP_NO_ID : mp_keys_find(&reader->filter->kept, record.guid) != MP_NO_ID;
-	if (is_kept) {
-		const struct mp_probe_descriptor *descriptor = mp_probe_descriptor_of(probes, record.guid);
-		if (!descriptor)
-			return mp_fail(place,
-						   "the probes of function 0x%016" PRIx64 " have no descriptor; link the binary again, "
-						   "or use its line tables with --use-dwarf-correlation",
-						   record.guid);
+	const struct mp_probe_descriptor *descriptor = is_wanted ? mp_probe_descriptor_of(probes, record.guid) : NULL;
+	open.is_undescribed =
+		is_wanted ? !descriptor : is_inlinee && reader->path.items[reader->path.count - 1].is_undescribed;
+	if (descriptor) {
 		record.checksum = descriptor->checksum;
 		open.id = (uint32_t)probes->records.count;
 		MP_TRY(MP_PUSH(&probes->records, record));
@@ -123,7 +122,7 @@ static struct mp_error *open_record(struct reader *reader)
 	if (!is_inlinee && !reader->has_absolute_addresses)
 		reader->address = symbol_address(reader->filter, record.guid, reader->address);
 	for (size_t i = 0; i < probe_count; i++)
-		MP_TRY(read_probe(reader, open.id));
+		MP_TRY(read_probe(reader, &open));
 	MP_TRY(MP_PUSH(&reader->path, open));
 	return mp_cursor_error(section);
 }
@@ -157,7 +156,7 @@ struct mp_error *mp_read_probe_records(struct mp_pseudo_probes *probes, struct m
 									   const struct mp_probe_filter *filter)
 {
 	MP_AUTO(reader) reader = {.probes = probes, .filter = filter, .section = section};
-	probes->records.count = probes->probes.count = probes->by_address.count = 0;
+	probes->records.count = probes->probes.count = probes->by_address.count = probes->undescribed.count = 0;
 	while (mp_cursor_left(&reader.section))
 		MP_TRY(read_top_level_record(&reader));
 
@@ -222,6 +221,7 @@ void mp_pseudo_probes_deinit(struct mp_pseudo_probes *probes)
 	MP_VEC_FREE(&probes->records);
 	MP_VEC_FREE(&probes->probes);
 	MP_VEC_FREE(&probes->by_address);
+	MP_VEC_FREE(&probes->undescribed);
 }
 
 void mp_probe_filter_deinit(struct mp_probe_filter *filter)

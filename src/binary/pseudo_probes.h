@@ -39,6 +39,7 @@ struct mp_pseudo_probes {
 	MP_VEC(struct mp_probe_record) records;         // in the section's order
 	MP_VEC(struct mp_pseudo_probe) probes;          // in the section's order
 	mp_u32_vec by_address;                          // ids of probes; at one address, in the section's order
+	mp_u64_vec undescribed; // the addresses of the probes that are left out for lack of a descriptor
 };
 
 /** Ids of probes: a part of `by_address`. */
@@ -55,7 +56,8 @@ struct mp_probe_filter {
 };
 
 MP_MUST_USE struct mp_error *mp_read_probe_descriptors(struct mp_pseudo_probes *probes, struct mp_cursor section);
-/** Replaces the records and probes. Read the descriptors first: every record that is kept has one. */
+/** Replaces the records and probes. Read the descriptors first: a record without one is left out, with its
+ * inlinees. Partial inlining makes such records. */
 MP_MUST_USE struct mp_error *mp_read_probe_records(struct mp_pseudo_probes *probes, struct mp_cursor section,
 												   const struct mp_probe_filter *filter);
 void mp_pseudo_probes_deinit(struct mp_pseudo_probes *probes);

@@ -1,4 +1,5 @@
 // profgen: from perf recordings to the sample profile that clang reads.
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/profgen_options.h"
 #include "formats/unsymbolized/unsymbolized.h"
@@ -8,14 +9,44 @@
 #include "profgen/generate.h"
 
 #include <malloc.h>
+#include <time.h>
 #include <unistd.h>
+
+enum phase { OPENING, READING, GENERATING, WRITING, PHASE_COUNT };
 
 struct job {
 	struct mp_session *session;
 	struct mp_profgen_settings *settings;
 	struct mp_load_options load;
 	mp_format_set formats; // of the inputs
+	double seconds[PHASE_COUNT], phase_start;
 };
+
+static double now(void)
+{
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void end_phase(struct job *job, enum phase phase)
+{
+	double end = now();
+	job->seconds[phase] += end - job->phase_start;
+	job->phase_start = end;
+}
+
+static struct mp_error *commit(struct job *job, struct mp_output *output)
+{
+	MP_TRY(mp_output_commit(output));
+	end_phase(job, WRITING);
+	if (!job->settings->shows_times)
+		return NULL;
+	return mp_note(&job->session->log, MP_RULE_PHASE_TIMES, MP_NOWHERE,
+				   "opening the binary took %s s, reading the inputs %s s, making the profile %s s and writing it %s s",
+				   mp_fixed(job->seconds[OPENING], 3).text, mp_fixed(job->seconds[READING], 3).text,
+				   mp_fixed(job->seconds[GENERATING], 3).text, mp_fixed(job->seconds[WRITING], 3).text);
+}
 
 static struct mp_error *collect(struct job *job, struct mp_counters *counters, struct mp_program *program)
 {
@@ -26,6 +57,7 @@ static struct mp_error *collect(struct job *job, struct mp_counters *counters, s
 			settings->counts_from_first_segment ? program->first_loadable_address : mp_preferred_base(program);
 	MP_TRY(mp_collect_inputs(counters, program, &job->session->inputs, &job->load, &settings->collect, &job->formats,
 							 log));
+	end_phase(job, READING);
 	if (counters->kind != MP_ADDRESS_SAMPLES)
 		return NULL;
 	return mp_note(log, MP_RULE_ADDRESS_SAMPLES, MP_NOWHERE,
@@ -39,9 +71,10 @@ static struct mp_error *write_counters(struct job *job, struct mp_program *progr
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format;
 	MP_TRY(collect(job, &counters, program));
+	MP_TRY(mp_account_for_counters(program, &counters, &job->session->log));
 	MP_TRY(mp_begin_output(job->session, job->formats, MP_HOLDS_COUNTERS, &format, &output));
 	MP_TRY(mp_unsymbolized_write(&counters, job->load.counter_base, &output.buffer));
-	return mp_output_commit(&output);
+	return commit(job, &output);
 }
 
 static struct mp_error *expect_samples(enum mp_format format, const char *path)
@@ -64,7 +97,17 @@ static struct mp_error *load_sample_profile(struct job *job, struct mp_profile *
 		MP_TRY(expect_samples(format, job->settings->sample_profile));
 	job->formats = sum.formats;
 	MP_SWAP(*profile, sum.total.profile);
+	end_phase(job, READING);
 	return NULL;
+}
+
+// Whether there are call paths is known only once the inputs are read, so no scope can say this.
+static struct mp_error *refuse_zeros_in_contexts(struct mp_session *session)
+{
+	const char *text = "--fill-zero-for-all-funcs cannot apply to samples with call stacks; leave it out, or add "
+					   "--ignore-stack-samples";
+	return session->is_llvm_profgen ? mp_warn(&session->log, MP_RULE_UNUSED_OPTION, MP_NOWHERE, "%s", text)
+									: mp_refuse("%s", text);
 }
 
 static struct mp_error *make_profile(struct job *job, struct mp_profile *profile, struct mp_program *program)
@@ -75,6 +118,8 @@ static struct mp_error *make_profile(struct job *job, struct mp_profile *profile
 		return mp_finish_loaded(profile, program, &settings->finish, log);
 	MP_AUTO(mp_counters) counters = {0};
 	MP_TRY(collect(job, &counters, program));
+	if (settings->generator.fills_all_functions && mp_kind_has_contexts(counters.kind))
+		MP_TRY(refuse_zeros_in_contexts(job->session));
 	return mp_generate_profile(profile, program, &counters, &settings->generator, &settings->finish, log);
 }
 
@@ -84,10 +129,7 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 	struct mp_log *log = &session->log;
 	double density;
 	MP_TRY(mp_sample_density(&profile->samples, settings->density_cutoff, &density));
-	if (density == 0)
-		MP_TRY(mp_warn(log, MP_RULE_EMPTY_PROFILE, MP_NOWHERE,
-					   "the profile has no counts; record for longer, or trim less of what is cold"));
-	else if (density < settings->enough_density)
+	if (density > 0 && density < settings->enough_density)
 		MP_TRY(mp_warn(log, MP_RULE_LOW_DENSITY, MP_NOWHERE,
 					   "the profile is sparse (density %.1f); clang would optimise better with %.1f times as many "
 					   "samples, so record for longer or at a higher rate",
@@ -119,7 +161,7 @@ static void tune_glibc_malloc(void)
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct mp_profgen_settings *settings = untyped;
-	struct job job = {session, settings};
+	struct job job = {session, settings, .phase_start = now()};
 	MP_TRY(mp_settle_profgen_settings(settings, session));
 	MP_TRY(mp_plan_output(session, &settings->write));
 	MP_TRY(mp_gather_inputs(session, &settings->inputs, &settings->read, &session->inputs));
@@ -133,27 +175,30 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 		// Released before writing, to lower the peak of memory.
 		MP_AUTO(mp_program) program = {0};
 		MP_TRY(mp_program_open(&program, &settings->program, &profile.names, &session->log));
+		end_phase(&job, OPENING);
 		if (settings->skips_symbolization)
 			return write_counters(&job, &program);
 		MP_TRY(make_profile(&job, &profile, &program));
 		if (settings->lists_symbols)
 			MP_TRY(mp_add_symbol_list(&profile, &program));
 	}
+	end_phase(&job, GENERATING);
 
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format;
 	MP_TRY(mp_begin_output(session, job.formats, MP_HOLDS_SAMPLES, &format, &output));
 	MP_TRY(report_density(&profile, settings, session));
 	MP_TRY(mp_save_profile(&output.buffer, &profile, format, &settings->write.save, &session->log));
-	return mp_output_commit(&output);
+	return commit(&job, &output);
 }
 
 const struct mp_command mp_profgen_command = {
 	.name = "profgen",
 	.summary = "Turn perf recordings into the sample profile that clang reads",
 	.usage = "--binary FILE --perfdata FILE... -o OUTPUT [OPTION]...",
-	.description = "Writes the file for clang's -fprofile-sample-use, with the flags, defaults and results of "
-				   "llvm-profgen 22. perf need not be installed.\n"
+	.description = "Writes the file for clang's -fprofile-sample-use, with the flags and defaults of "
+				   "llvm-profgen. It keeps samples that llvm-profgen loses, and says what it leaves out. perf need not "
+				   "be installed.\n"
 				   "The profile is by pseudo-probes if the binary has them, else by source lines. Samples with branch "
 				   "stacks and call stacks give a context-sensitive, pre-inlined profile; branch stacks alone give a "
 				   "plain one; samples with no branch stack give a coarser plain one. Turn a flag off with =0.",

@@ -16,6 +16,7 @@ const struct mp_profgen_settings mp_default_profgen_settings = {
 				  .max_context_depth = -1},
 	.finish = MP_DEFAULT_FINISH_OPTIONS,
 	.uses_offsets = true,
+	.format_version = 103,
 	.enough_density = MP_ENOUGH_DENSITY,
 	.density_cutoff = MP_HOT_CUTOFF,
 };
@@ -39,6 +40,8 @@ static const struct mp_option_group binary_options = {
 		{"dwp", MP_OPTION_TEXT, FIELD(program.dwp), "FILE",
 		 "Its DWARF package, which must also be there as BINARY.dwp."},
 		{"kernel", MP_OPTION_FLAG, FIELD(collect.is_kernel), NULL, "The binary is a Linux kernel image."},
+		{"target-triple", MP_OPTION_TEXT, FIELD(program.triple), "TRIPLE",
+		 "Refuse a binary for another architecture than this one."},
 		{"use-dwarf-correlation", MP_OPTION_FLAG, FIELD(program.ignores_probes), NULL,
 		 "Make a profile by lines even if the binary has pseudo-probes."},
 		{"load-function-from-symbol", MP_OPTION_FLAG, FIELD(program.loads_symbol_functions), NULL,
@@ -71,6 +74,9 @@ static const struct mp_option_group profile_options = {
 		{"populate-profile-symbol-list", MP_OPTION_FLAG, FIELD(lists_symbols), NULL,
 		 "List every function in extbinary output, so that clang can tell one that never ran from a new one.",
 		 .scope = &(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY), true}},
+		{"sample-profile-format-version", MP_OPTION_COUNT, FIELD(format_version), "N",
+		 "The version of extbinary output: 103, or 104, which needs clang 23 (default: 103).",
+		 .scope = &(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY)}},
 		{"fill-zero-for-all-funcs", MP_OPTION_FLAG, FIELD(generator.fills_all_functions), NULL,
 		 "Without contexts, write counts of 0 for the functions that were never sampled too.", .scope = &of_samples},
 		{"update-total-samples", MP_OPTION_FLAG, FIELD(generator.updates_totals), NULL,
@@ -121,14 +127,18 @@ static const struct mp_option_group context_options = {
 };
 
 static const struct mp_option_group foreign_options = {
-	"Other flags of llvm-profgen",
+	"For users of llvm-profgen",
 	(const struct mp_option[]){
+		{"like-llvm", MP_OPTION_FLAG, FIELD(read.is_like_llvm), NULL,
+		 "Give llvm-profgen 22's result where ours is better: it loses samples and ignores their periods."},
+		{"time-profgen", MP_OPTION_FLAG, FIELD(shows_times), NULL, "Say how long each phase took."},
 		{"show-detailed-warning", MP_OPTION_FLAG, FIELD(unused_flag), NULL, "Has no effect."},
 		{"show-source-locations show-pseudo-probe show-canonical-fname", MP_OPTION_FLAG, FIELD(unused_flag), NULL,
 		 "Have no effect: they adorn the disassembly."},
 		{"disassemble-functions", MP_OPTION_TEXT, FIELD(unused_text), "NAMES", "Has no effect either."},
 		{"show-disassembly-only", MP_OPTION_FLAG, FIELD(unused_flag), NULL, "Refused; use llvm-objdump."},
 		{"data-access-perftrace", MP_OPTION_TEXT, FIELD(unused_text), "FILE", "Refused; vtables are not counted."},
+		{"etm etm-trace-id", MP_OPTION_TEXT, FIELD(unused_text), "VALUE", "Refused; CoreSight traces are not decoded."},
 		{0},
 	},
 };
@@ -155,6 +165,9 @@ static struct mp_error *refuse_unsupported(const struct mp_arguments *arguments)
 	if (mp_option_given(arguments, "data-access-perftrace"))
 		return mp_refuse("--data-access-perftrace is not supported; leave it out for a profile without vtable "
 						 "counts, or use llvm-profgen");
+	if (mp_option_given(arguments, "etm"))
+		return mp_refuse("--etm and --etm-trace-id are not supported, since CoreSight traces are not decoded; record "
+						 "with perf, and make branch stacks with 'perf inject --itrace'");
 	return NULL;
 }
 
@@ -168,6 +181,8 @@ static struct mp_error *check_numbers(const struct mp_profgen_settings *settings
 	MP_TRY(check_limit("compress-recursion", settings->generator.max_recursion_width));
 	MP_TRY(check_limit("csprof-max-context-depth", settings->generator.max_context_depth));
 	MP_TRY(check_limit("csprof-max-unsymbolized-context-depth", settings->collect.max_unsymbolized_depth));
+	if (settings->format_version != 103 && settings->format_version != 104)
+		return mp_refuse("--sample-profile-format-version is %" PRIu64 "; give 103 or 104", settings->format_version);
 	if (settings->density_cutoff > MP_CUTOFF_SCALE)
 		return mp_refuse("--profile-density-cutoff-hot counts millionths; give at most %d", MP_CUTOFF_SCALE);
 	return NULL;
@@ -197,6 +212,9 @@ struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings
 	MP_TRY(check_numbers(settings));
 	MP_TRY(settle_inputs(settings, arguments));
 	MP_TRY(mp_settle_finish_options(&settings->finish, arguments));
+
+	settings->read.is_like_llvm |= session->is_llvm_profgen;
+	settings->program.habits = settings->read.is_like_llvm ? MP_ALL_LLVM_HABITS : 0;
 
 	struct mp_write_settings *write = &settings->write;
 	write->only = MP_ALL_WITH(settings->skips_symbolization ? MP_HOLDS_COUNTERS : MP_HOLDS_SAMPLES);

@@ -1,6 +1,7 @@
 #include "profgen/code_cache.h"
 
 #include "base/parallel.h"
+#include "binary/code/fit.h"
 
 enum { EMPTY_CHAIN };
 
@@ -35,8 +36,8 @@ static struct mp_error *add_site(struct mp_code_cache *cache, uint64_t address, 
 
 	*id = instruction.size ? (mp_site_id)cache->sites.count : MP_EXTERNAL_SITE;
 	if (instruction.size)
-		MP_TRY(MP_PUSH(&cache->sites,
-					   (struct mp_code_site){address, instruction.flow, is_in_prologue, MP_NO_ID, MP_NO_ID}));
+		MP_TRY(MP_PUSH(&cache->sites, (struct mp_code_site){address, instruction.flow, instruction.size, is_in_prologue,
+															MP_NO_ID, MP_NO_ID}));
 	MP_TRY(MP_PUSH(&cache->site_of_address, *id));
 	return mp_keys_add(&cache->addresses, address, NULL);
 }
@@ -63,6 +64,30 @@ struct mp_error *mp_call_site_of(struct mp_code_cache *cache, mp_site_id site, m
 		MP_TRY(mp_site_at(cache, address, call));
 	cache->sites.items[site].call_site = *call;
 	return NULL;
+}
+
+struct mp_error *mp_block_end_of(struct mp_code_cache *cache, mp_site_id site, mp_site_id *end)
+{
+	*end = cache->sites.items[site].block_end;
+	if (*end != MP_EXTERNAL_SITE || site == MP_EXTERNAL_SITE)
+		return NULL;
+	const struct mp_program *program = cache->shared->program;
+	uint64_t first = cache->sites.items[site].address;
+	mp_lock_briefly(&cache->shared->lock);
+	const struct mp_function_range *range = mp_function_range_at(&program->functions, first);
+	uint64_t last = mp_code_block_end(&program->code, first, range ? range->end : UINT64_MAX);
+	pthread_mutex_unlock(&cache->shared->lock);
+	MP_TRY(mp_site_at(cache, last, end));
+	cache->sites.items[site].block_end = *end;
+	return NULL;
+}
+
+bool mp_cached_code_fits(struct mp_code_cache *cache, uint64_t from, uint64_t to)
+{
+	mp_lock_briefly(&cache->shared->lock);
+	bool fits = mp_branch_fits(&cache->shared->program->code, from, to);
+	pthread_mutex_unlock(&cache->shared->lock);
+	return fits;
 }
 
 // The functions from here to `describe_locked` run under the lock.
@@ -97,7 +122,7 @@ static struct mp_error *cut_into_pieces(struct mp_code_cache *cache, uint64_t fi
 	MP_EACH_INSTRUCTION(address, &program->code, first, last) {
 		struct mp_instruction_source source;
 		MP_TRY(mp_program_source_cached(program, address, &source));
-		if (source.callers == MP_NO_ID || source.callers != callers) {
+		if (address == first || source.callers != callers) {
 			struct mp_piece piece = {.first = address};
 			MP_TRY(add_source_chain(cache, source.base, true, &piece.leaf));
 			MP_TRY(MP_PUSH(&cache->pieces, piece));

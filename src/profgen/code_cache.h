@@ -19,10 +19,12 @@ enum {
 struct mp_code_site {
 	uint64_t address;
 	enum mp_flow flow;
+	uint8_t size;
 	bool is_in_prologue;   // or in an epilogue
 	mp_site_id call_site;  // that returns to it; MP_NO_ID until asked for
 	mp_stack_id as_caller; // what it adds to the contexts of its callees; MP_NO_ID until asked for
 	mp_stack_id as_leaf;   // the end of its own line context
+	mp_site_id block_end;  // MP_EXTERNAL_SITE until asked for
 };
 
 /** A part of a run whose instructions have one context. */
@@ -62,6 +64,10 @@ void mp_code_cache_deinit(struct mp_code_cache *cache);
 MP_MUST_USE struct mp_error *mp_site_at(struct mp_code_cache *cache, uint64_t address, mp_site_id *site);
 /** MP_NO_CALL_SITE if no call returns to `site`. External code returns to external code. */
 MP_MUST_USE struct mp_error *mp_call_site_of(struct mp_code_cache *cache, mp_site_id site, mp_site_id *call);
+/** The last instruction that runs whenever the one at `site` does. */
+MP_MUST_USE struct mp_error *mp_block_end_of(struct mp_code_cache *cache, mp_site_id site, mp_site_id *end);
+/** As mp_branch_fits. */
+bool mp_cached_code_fits(struct mp_code_cache *cache, uint64_t from, uint64_t to);
 /** Fills in the site's two lists of frames. */
 MP_MUST_USE struct mp_error *mp_describe_site(struct mp_code_cache *cache, mp_site_id site);
 /** Yields an index into `runs`. */

@@ -29,7 +29,8 @@ static struct mp_error *pour(struct mp_context_tree *tree, struct mp_context *in
 	return NULL;
 }
 
-struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const struct mp_cold_context_options *options)
+struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const struct mp_cold_context_options *options,
+										 struct mp_account *account)
 {
 	MP_AUTO(mp_context_tree) merged = {.profile = tree->profile};
 	MP_AUTO_FREE mp_contexts contexts = {0};
@@ -46,6 +47,8 @@ struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const str
 		if (options->merges) {
 			MP_TRY(shortened(&merged, *context, MP_MAX(options->depth, 1), &path, &into));
 			MP_TRY(pour(&merged, into, samples));
+		} else {
+			mp_book(account, MP_COUNT_COLD, samples->total);
 		}
 	}
 
@@ -57,6 +60,8 @@ struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const str
 		MP_TRY(shortened(tree, *context, UINT64_MAX, &path, &into));
 		if (into->samples || !options->trims || samples->total >= options->least_total)
 			MP_TRY(pour(tree, into, samples));
+		else
+			mp_book(account, MP_COUNT_COLD, samples->total);
 	}
 	return NULL;
 }

@@ -1,7 +1,9 @@
 #include "profgen/collect.h"
 
 #include "base/parallel.h"
+#include "base/units.h"
 #include "profgen/outcomes.h"
+#include "profgen/weighing.h"
 
 struct mp_collector {
 	struct mp_unwinding unwinding;
@@ -10,6 +12,7 @@ struct mp_collector {
 	struct mp_wanted_binary binary;
 	MP_VEC(struct mp_unwinder *) unwinders; // each allocated by itself, so that no two share a cache line
 	struct mp_common_kind kind;
+	struct mp_counters earlier; // the ranges and branches of earlier inputs, while a recording is read
 	struct mp_error *first_unusable;
 };
 
@@ -23,6 +26,7 @@ void mp_collector_destroy(struct mp_collector *collector)
 	}
 	MP_VEC_FREE(&collector->unwinders);
 	MP_VEC_FREE(&collector->segments);
+	mp_counters_deinit(&collector->earlier);
 	mp_error_destroy(collector->first_unusable);
 	pthread_mutex_destroy(&collector->unwinding.shared.lock);
 	pthread_mutex_destroy(&collector->unwinding.counters_lock);
@@ -43,31 +47,39 @@ static struct mp_error *agree_on_kind(struct mp_collector *collector, enum mp_co
 	return mp_agree_on_kind(&collector->kind, described, path);
 }
 
-static bool is_in_code(const struct mp_collector *collector, uint64_t address)
+static void leave_out(struct mp_account *account, enum mp_fate fate, uint64_t count)
 {
-	MP_EACH(segment, &collector->segments)
-		if (address - segment->address < segment->size)
-			return true;
-	return false;
+	mp_book_in(account, mp_ledger_of(fate), count);
+	mp_book(account, fate, count);
 }
 
-// Counters do not name their binary or their base, so this is the only sign of a wrong one.
-static struct mp_error *check_ranges(const struct mp_collector *collector, const struct mp_counters *counters,
-									 const char *path)
+// Counters do not name their binary or their base, so their addresses are the only sign of a wrong one.
+static struct mp_error *check_counters(struct mp_program *program, struct mp_counters *counters, const char *path,
+									   uint64_t weight)
 {
-	size_t misfits = 0;
-	MP_EACH(range, &counters->ranges.list)
-		misfits += range->from > range->to || !is_in_code(collector, range->from) || !is_in_code(collector, range->to);
-	if (!misfits)
+	const struct mp_code *code = &program->code;
+	struct mp_fit fit = {0};
+	size_t kept = 0;
+	MP_EACH(range, &counters->ranges.list) {
+		bool fits = mp_code_at(code, range->from).size && mp_code_at(code, range->to).size && range->from <= range->to;
+		mp_count_fit(&fit, fits, range->count);
+		if (fits)
+			counters->ranges.list.items[kept++] = *range;
+	}
+	counters->ranges.list.count = kept;
+	leave_out(&program->account, MP_RANGE_IMPOSSIBLE, mp_saturating_multiply(fit.missed, weight));
+	MP_EACH(branch, &counters->branches.list)
+		mp_count_fit(&fit, mp_branch_fits(code, branch->from, branch->to), branch->count);
+	if (!mp_is_other_code(fit))
 		return NULL;
-	return mp_warn(collector->log, MP_RULE_COUNTERS_DO_NOT_FIT, MP_FILE(path),
-				   "%zu of %zu ranges run backwards or leave the binary's code; give the binary, --use-offset and "
-				   "--use-first-loadable-segment-as-base that the counters were made with",
-				   misfits, counters->ranges.list.count);
+	return mp_fail_as(MP_MISMATCH, MP_FILE(path),
+					  "%s of its ranges and branches do not fit the instructions of %s; give the binary, --use-offset "
+					  "and --use-first-loadable-segment-as-base that the counters were made with",
+					  mp_share(fit.missed, fit.checked).text, program->path);
 }
 
-struct mp_error *mp_collect_counters(struct mp_collector *collector, const struct mp_counters *counters,
-									 const char *path, uint64_t weight)
+struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_counters *counters, const char *path,
+									 uint64_t weight)
 {
 	bool has_contexts = mp_kind_has_contexts(counters->kind);
 	if (has_contexts && counters->contexts.frames.count && counters->kind != context_kind(collector))
@@ -81,7 +93,7 @@ struct mp_error *mp_collect_counters(struct mp_collector *collector, const struc
 						  "--ignore-stack-samples cannot apply to counters that have contexts; give it in the run with "
 						  "--skip-symbolization");
 	MP_TRY(agree_on_kind(collector, has_contexts ? context_kind(collector) : counters->kind, path));
-	MP_TRY(check_ranges(collector, counters, path));
+	MP_TRY(check_counters(collector->unwinding.shared.program, counters, path, weight));
 	return mp_counters_add_all(collector->unwinding.shared.counters, counters, weight);
 }
 
@@ -107,8 +119,10 @@ static struct mp_error *choose_events(struct mp_collector *collector, struct mp_
 	bool has_stacks = best->has_branches && best->has_stacks;
 	MP_EACH(event, &recording->events)
 		event->is_chosen &= richness(event) == richness(best);
-	// From text, LLVM drops samples for their call stacks even when it ignores those. From perf.data it keeps them.
-	collector->unwinding.has_stacks = has_stacks && (recording->script || !ignores_stacks);
+	mp_llvm_habits habits = collector->unwinding.shared.program->habits;
+	collector->unwinding.drops_prologues =
+		(habits & MP_LLVM_DROPS_PROLOGUES) && has_stacks && (recording->script || !ignores_stacks);
+	collector->unwinding.ignores_periods = habits & MP_LLVM_IGNORES_PERIODS;
 	enum mp_counters_kind kind = has_stacks && !ignores_stacks ? context_kind(collector) : MP_PLAIN_COUNTERS;
 	return agree_on_kind(collector, best->has_branches ? kind : MP_ADDRESS_SAMPLES, recording->input->path);
 }
@@ -151,29 +165,55 @@ static struct mp_error *set_aside(struct mp_collector *collector, struct mp_erro
 	return error;
 }
 
+static void swap_counts(struct mp_counters *a, struct mp_counters *b)
+{
+	MP_SWAP(a->ranges, b->ranges);
+	MP_SWAP(a->branches, b->branches);
+}
+
+// The recording's counts are kept apart from those of earlier inputs, since their scale is known only at its end.
+static struct mp_error *unwind_recording(struct mp_collector *collector, struct mp_recording *recording,
+										 uint64_t weight, struct mp_outcomes *outcomes)
+{
+	struct mp_counters *counters = collector->unwinding.shared.counters;
+	struct mp_account *account = &collector->unwinding.shared.program->account;
+	unsigned threads = mp_recording_threads(recording, collector->unwinding.options->threads);
+	MP_TRY(add_unwinders(collector, threads));
+	swap_counts(counters, &collector->earlier);
+	MP_TRY(mp_recording_scan(recording, threads, unwind_sample, collector));
+	MP_TRY(mp_parallel_for(threads, threads, flush_unwinder, collector));
+	MP_EACH(unwinder, &collector->unwinders)
+		MP_TRY(mp_take_outcomes(outcomes, &account->outside, *unwinder, recording, weight));
+
+	const uint64_t *fates = outcomes->account.fates;
+	mp_book_in(&outcomes->account, MP_OF_SAMPLES, recording->totals.samples);
+	MP_TRY(mp_account_check(&outcomes->account));
+	MP_TRY(mp_expect_balance(MP_OF_RANGES, fates[MP_RANGE_USED], mp_sum_of_counts(&counters->ranges)));
+	MP_TRY(mp_expect_balance(MP_OF_BRANCHES, fates[MP_BRANCH_USED], mp_sum_of_counts(&counters->branches)));
+
+	struct mp_scale scale = {weight, fates[MP_SAMPLE_USED], outcomes->periods};
+	mp_add_weighed_fates(account, &outcomes->account, scale);
+	MP_TRY(mp_add_weighed_counts(&collector->earlier.ranges, &counters->ranges, scale));
+	MP_TRY(mp_add_weighed_counts(&collector->earlier.branches, &counters->branches, scale));
+	swap_counts(counters, &collector->earlier);
+	return NULL;
+}
+
 struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_input *input,
 									  const struct mp_load_options *options, uint64_t weight)
 {
 	struct mp_recording_filter filter = {&collector->binary, 1,
 										 options->event,     options->has_pid,
-										 options->pid,       collector->unwinding.options->shows_mappings,
-										 .weight = weight};
+										 options->pid,       collector->unwinding.options->shows_mappings};
 	MP_AUTO(mp_recording) recording = {0};
+	struct mp_outcomes outcomes = {0};
 	MP_TRY(mp_recording_open(&recording, input, &filter, collector->log));
 	MP_TRY(choose_events(collector, &recording));
-	unsigned threads = mp_recording_threads(&recording, collector->unwinding.options->threads);
-	MP_TRY(add_unwinders(collector, threads));
-	MP_TRY(mp_recording_scan(&recording, threads, unwind_sample, collector));
-	MP_TRY(mp_parallel_for(threads, threads, flush_unwinder, collector));
-
-	uint64_t outcomes[MP_OUTCOME_COUNT] = {0};
-	MP_EACH(unwinder, &collector->unwinders) {
-		for (size_t i = 0; i < MP_OUTCOME_COUNT; i++)
-			outcomes[i] = mp_saturating_add(outcomes[i], (*unwinder)->outcomes[i]);
-		memset((*unwinder)->outcomes, 0, sizeof(outcomes));
-	}
-	MP_TRY(mp_report_outcomes(&recording, outcomes, &collector->unwinding));
-	return outcomes[MP_SAMPLE_USED] ? NULL : set_aside(collector, mp_explain_no_samples(&recording, outcomes));
+	MP_TRY(unwind_recording(collector, &recording, weight, &outcomes));
+	MP_TRY(mp_judge_outcomes(&recording, &outcomes, &collector->unwinding));
+	if (outcomes.account.fates[MP_SAMPLE_USED])
+		return NULL;
+	return set_aside(collector, mp_explain_no_samples(&recording, &outcomes));
 }
 
 struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_program *program,
@@ -199,10 +239,16 @@ struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_pro
 
 struct mp_error *mp_collector_finish(struct mp_collector *collector)
 {
+	const struct mp_counters *counters = collector->unwinding.shared.counters;
+	struct mp_account *account = &collector->unwinding.shared.program->account;
+	mp_book_in(account, MP_OF_RANGES, mp_sum_of_counts(&counters->ranges));
+	mp_book_in(account, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
+	account->ranges_are_samples = counters->kind == MP_ADDRESS_SAMPLES;
+
 	struct mp_error *unusable = collector->first_unusable;
 	if (!unusable)
 		return NULL;
-	if (mp_stack_count(&collector->unwinding.shared.counters->contexts))
+	if (mp_stack_count(&counters->contexts))
 		return mp_warn(collector->log, MP_RULE_NO_USABLE_SAMPLES, unusable->place, "%s", unusable->cause);
 	collector->first_unusable = NULL;
 	return unusable;

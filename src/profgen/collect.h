@@ -30,9 +30,11 @@ MP_MUST_USE struct mp_error *mp_collector_create(struct mp_counters *counters, s
 /** `options` choose the event and the process. The paths of inputs must outlive the collector. */
 MP_MUST_USE struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_input *input,
 												  const struct mp_load_options *options, uint64_t weight);
-MP_MUST_USE struct mp_error *mp_collect_counters(struct mp_collector *collector, const struct mp_counters *counters,
+/** Fails if the counters are of another binary. The few that do not fit it are taken out of them. */
+MP_MUST_USE struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_counters *counters,
 												 const char *path, uint64_t weight);
-/** If no sample was usable, fails with a table of where the samples went. */
+/** Books the counters into the program's account. If no sample was usable, fails with a table of where the samples
+ * went. */
 MP_MUST_USE struct mp_error *mp_collector_finish(struct mp_collector *collector);
 void mp_collector_destroy(struct mp_collector *collector);
 

@@ -83,6 +83,8 @@ struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_contex
 
 void mp_context_unlink(struct mp_context *context)
 {
+	if (!context->parent)
+		return;
 	if (context->parent->children)
 		find_link(context->parent, key_of(context))->link = NULL;
 	context->parent->only_child = NULL;
@@ -188,6 +190,17 @@ struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree)
 		context->samples = *node;
 	}
 	mp_sample_detach_if(&profile->samples, NULL, NULL);
+	return NULL;
+}
+
+struct mp_error *mp_context_tree_total(const struct mp_context_tree *tree, uint64_t *total)
+{
+	MP_AUTO_FREE mp_contexts contexts = {0};
+	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
+	*total = 0;
+	MP_EACH(context, &contexts)
+		if ((*context)->samples)
+			*total = mp_saturating_add(*total, (*context)->samples->total);
 	return NULL;
 }
 

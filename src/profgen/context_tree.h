@@ -47,7 +47,7 @@ MP_MUST_USE struct mp_error *mp_context_child(struct mp_context_tree *tree, stru
 /** NULL if there is none. */
 struct mp_context *mp_context_find_child(const struct mp_context *parent, struct mp_sample_location at,
 										 uint64_t function);
-/** Takes a context and all below it away from its parent. They stay allocated, and it has no parent. */
+/** Takes a context and all below it away from its parent, if any. They stay allocated, and it has no parent. */
 void mp_context_unlink(struct mp_context *context);
 /** The same for each child. */
 void mp_context_unlink_children(struct mp_context *parent);
@@ -57,6 +57,8 @@ MP_MUST_USE struct mp_error *mp_context_relink(struct mp_context *context, struc
 /** Gives the context a node in `samples`, if it has none. */
 MP_MUST_USE struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp_context *context);
 
+/** The sum of the totals of all contexts. */
+MP_MUST_USE struct mp_error *mp_context_tree_total(const struct mp_context_tree *tree, uint64_t *total);
 /** How often the parent made this call. 0 unless both have samples. */
 uint64_t mp_context_call_count(const struct mp_context *context);
 

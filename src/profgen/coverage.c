@@ -21,14 +21,16 @@ struct mp_error *mp_coverage_flatten(struct mp_coverage *coverage, struct mp_cou
 	MP_SORT(&coverage->edges, compare_edges);
 
 	coverage->stretches.count = 0;
-	uint64_t first = 0;
+	uint64_t first = 0, starts = 0;
 	size_t open = 0;
 	unsigned __int128 sum = 0;
 	MP_EACH(edge, &coverage->edges) {
 		if (open && edge->address > first) {
-			struct mp_stretch stretch = {first, edge->address - 1, (uint64_t)MP_MIN(sum, UINT64_MAX)};
+			struct mp_stretch stretch = {first, edge->address - 1, (uint64_t)MP_MIN(sum, UINT64_MAX), starts};
 			MP_TRY(MP_PUSH(&coverage->stretches, stretch));
+			starts = 0;
 		}
+		starts = mp_saturating_add(starts, edge->is_start ? edge->count : 0);
 		first = edge->address;
 		open = edge->is_start ? open + 1 : open - 1;
 		sum = edge->is_start ? sum + edge->count : sum - edge->count;

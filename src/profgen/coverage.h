@@ -7,6 +7,7 @@
 /** Every instruction from `first` to `last`, both included, ran `count` times. */
 struct mp_stretch {
 	uint64_t first, last, count;
+	uint64_t starts; // the part of `count` that is of ranges which start at `first`
 };
 
 struct mp_coverage_edge {

@@ -45,15 +45,28 @@ static bool is_listed_site(const struct mp_sample_entry *site, const void *funct
 	return is_listed_node(site->inlinee, functions);
 }
 
-static void remove_inlinees(struct mp_sample_node *node, const struct mp_keys *functions)
+static uint64_t total_of_roots(const struct mp_profile *profile)
 {
-	mp_sample_table_remove_if(&node->inlinees, is_listed_site, functions);
+	uint64_t total = 0;
+	MP_EACH(root, &profile->samples.roots)
+		total = mp_saturating_add(total, (*root)->total);
+	return total;
+}
+
+// Returns the total of those removed.
+static uint64_t remove_inlinees(struct mp_sample_node *node, const struct mp_keys *functions)
+{
+	uint64_t removed = 0;
 	MP_EACH(site, &node->inlinees)
-		remove_inlinees(site->inlinee, functions);
+		removed =
+			mp_saturating_add(removed, is_listed_site(site, functions) ? site->inlinee->total
+																	   : remove_inlinees(site->inlinee, functions));
+	mp_sample_table_remove_if(&node->inlinees, is_listed_site, functions);
+	return MP_MIN(removed, node->total);
 }
 
 // Every source file has its own functions of these names, so the counts would be applied to the wrong code.
-static struct mp_error *remove_initializers(struct mp_profile *profile)
+static struct mp_error *remove_initializers(struct mp_profile *profile, struct mp_account *account)
 {
 	MP_AUTO(mp_keys) functions = {0};
 	for (size_t i = 0; i < profile->names.functions.count; i++) {
@@ -61,11 +74,15 @@ static struct mp_error *remove_initializers(struct mp_profile *profile)
 		if (mp_str_starts(name, "__cxx_global_var_init") || mp_str_starts(name, "__tls_init"))
 			MP_TRY(mp_keys_add(&functions, profile->names.guids.list.items[i], NULL));
 	}
-	if (functions.list.count) {
-		mp_sample_detach_if(&profile->samples, is_listed_node, &functions);
-		MP_EACH(root, &profile->samples.roots)
-			remove_inlinees(*root, &functions);
+	MP_EACH(root, &profile->samples.roots) {
+		uint64_t removed = 0;
+		if (functions.list.count)
+			removed = is_listed_node(*root, &functions) ? (*root)->total : remove_inlinees(*root, &functions);
+		mp_book(account, MP_COUNT_OF_INITIALIZER, removed);
+		mp_book(account, MP_COUNT_KEPT, (*root)->total - removed);
 	}
+	if (functions.list.count)
+		mp_sample_detach_if(&profile->samples, is_listed_node, &functions);
 	return NULL;
 }
 
@@ -76,25 +93,32 @@ static void mark_preinlined(struct mp_sample_node *node)
 		mark_preinlined(site->inlinee);
 }
 
-static struct mp_error *take_last_steps(struct mp_profile *profile, const struct mp_finish_options *options)
+static struct mp_error *take_last_steps(struct mp_profile *profile, struct mp_account *account,
+										const struct mp_finish_options *options, struct mp_log *log)
 {
-	MP_TRY(remove_initializers(profile));
+	MP_TRY(remove_initializers(profile, account));
 	if (options->marks_all_preinlined) {
 		profile->samples.is_preinlined = true;
 		MP_EACH(root, &profile->samples.roots)
 			mark_preinlined(*root);
 	}
-	return NULL;
+	return mp_account_close(account, MP_COUNT_KEPT, log);
 }
 
 static struct mp_error *preinline(struct mp_context_tree *tree, struct mp_program *program,
 								  const struct mp_sample_thresholds *thresholds,
-								  const struct mp_finish_options *options, struct mp_log *log)
+								  const struct mp_finish_options *options)
 {
 	MP_AUTO(mp_size_tracker) sizes = {0};
 	if (options->uses_context_cost)
 		MP_TRY(mp_size_tracker_fill(&sizes, program));
-	return mp_preinline(tree, options->uses_context_cost ? &sizes : NULL, thresholds, options, log);
+	MP_TRY(mp_preinline(tree, options->uses_context_cost ? &sizes : NULL, thresholds, options, program->habits));
+	if (program->habits & MP_LLVM_LOSES_RECURSION) {
+		uint64_t left;
+		MP_TRY(mp_context_tree_total(tree, &left));
+		mp_book(&program->account, MP_COUNT_LOST_IN_RECURSION, program->account.came_in[MP_OF_COUNTS] - left);
+	}
+	return NULL;
 }
 
 struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_program *program,
@@ -103,10 +127,11 @@ struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_prog
 	bool reduces_cold = options->merges_cold || options->trims_cold;
 	struct mp_sample_thresholds thresholds = {0};
 	tree->profile->samples.has_contexts = true;
+	MP_TRY(mp_context_tree_total(tree, &program->account.came_in[MP_OF_COUNTS]));
 	if (options->preinlines || reduces_cold)
 		MP_TRY(find_tree_thresholds(tree, options, &thresholds));
 	if (options->preinlines)
-		MP_TRY(preinline(tree, program, &thresholds, options, log));
+		MP_TRY(preinline(tree, program, &thresholds, options));
 	if (reduces_cold) {
 		// For contexts, llvm-profgen calls cold whatever is not hot.
 		struct mp_cold_context_options cold = {
@@ -116,10 +141,11 @@ struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_prog
 			.trims = options->trims_cold,
 			.spares_inlinees = options->preinlines && !options->merges_cold,
 		};
-		MP_TRY(mp_reduce_cold_contexts(tree, &cold));
+		MP_TRY(mp_reduce_cold_contexts(tree, &cold, &program->account));
 	}
-	MP_TRY(options->nests ? mp_nest_contexts(tree, options->copies_into_base) : mp_context_tree_flatten(tree));
-	return take_last_steps(tree->profile, options);
+	MP_TRY(options->nests ? mp_nest_contexts(tree, options->copies_into_base, &program->account)
+						  : mp_context_tree_flatten(tree));
+	return take_last_steps(tree->profile, &program->account, options, log);
 }
 
 static bool is_cold(const struct mp_sample_node *node, const void *thresholds)
@@ -127,19 +153,22 @@ static bool is_cold(const struct mp_sample_node *node, const void *thresholds)
 	return node->total < ((const struct mp_sample_thresholds *)thresholds)->cold;
 }
 
-struct mp_error *mp_finish_plain(struct mp_profile *profile, const struct mp_finish_options *options)
+struct mp_error *mp_finish_plain(struct mp_profile *profile, struct mp_program *program,
+								 const struct mp_finish_options *options, struct mp_log *log)
 {
+	mp_book_in(&program->account, MP_OF_COUNTS, total_of_roots(profile));
 	if (options->trims_cold) {
 		struct mp_sample_thresholds thresholds;
 		MP_TRY(find_thresholds(&profile->samples.roots, false, options, &thresholds));
+		MP_EACH(root, &profile->samples.roots)
+			mp_book(&program->account, MP_COUNT_COLD, is_cold(*root, &thresholds) ? (*root)->total : 0);
 		mp_sample_detach_if(&profile->samples, is_cold, &thresholds);
 	}
-	return take_last_steps(profile, options);
+	return take_last_steps(profile, &program->account, options, log);
 }
 
 // By GUID, since the profile may have no names.
-static struct mp_error *mark_named_functions(const struct mp_profile *profile, struct mp_program *program,
-											 struct mp_log *log)
+static struct mp_error *mark_named_functions(const struct mp_profile *profile, struct mp_program *program)
 {
 	MP_AUTO(mp_keys) named = {0};
 	MP_EACH(frame, &profile->stacks.frames)
@@ -150,20 +179,41 @@ static struct mp_error *mark_named_functions(const struct mp_profile *profile, s
 		has_any |= function->is_sampled;
 	}
 	if (!has_any || profile->samples.has_probes != program->has_probes)
-		MP_TRY(mp_warn(log, MP_RULE_PROFILE_OF_ANOTHER_BINARY, MP_FILE(profile->origin.path),
-					   "%s, so the pre-inliner's sizes are wrong; give --binary the build that was profiled",
-					   has_any ? "only one of the profile and the binary has pseudo-probes"
-							   : "the binary has none of the profile's functions"));
+		return mp_fail_as(MP_MISMATCH, MP_FILE(profile->origin.path),
+						  "%s, so the pre-inliner cannot know their sizes; give --binary the build that was profiled, "
+						  "or pass --use-context-cost-for-preinliner=0",
+						  has_any ? "its functions have pseudo-probes in only one of the profile and the binary"
+								  : "the binary has none of the profile's functions");
 	return program->has_probes ? mp_program_load_probes(program) : NULL;
+}
+
+// The contexts of a function may be added together, which needs them to be of one build. One with no checksum, such as
+// a caller that was never sampled itself, takes that of the others.
+static struct mp_error *settle_checksums(struct mp_profile *profile)
+{
+	MP_AUTO(mp_sample_table) checksums = {0};
+	struct mp_sample_entry *known;
+	MP_EACH(root, &profile->samples.roots) {
+		MP_TRY(mp_sample_touch(&checksums, (struct mp_sample_location){0}, (*root)->function, &known));
+		if (known->count && (*root)->checksum && known->count != (*root)->checksum)
+			return mp_fail_as(MP_MISMATCH, MP_FILE(profile->origin.path),
+							  "the contexts of one function have different checksums, so they are of different builds "
+							  "and cannot be added up; give the profile of one build");
+		known->count |= (*root)->checksum;
+	}
+	MP_EACH(root, &profile->samples.roots)
+		(*root)->checksum = mp_sample_find(&checksums, (struct mp_sample_location){0}, (*root)->function)->count;
+	return NULL;
 }
 
 struct mp_error *mp_finish_loaded(struct mp_profile *profile, struct mp_program *program,
 								  const struct mp_finish_options *options, struct mp_log *log)
 {
 	if (!profile->samples.has_contexts)
-		return mp_finish_plain(profile, options);
+		return mp_finish_plain(profile, program, options, log);
+	MP_TRY(settle_checksums(profile));
 	if (options->preinlines && options->uses_context_cost)
-		MP_TRY(mark_named_functions(profile, program, log));
+		MP_TRY(mark_named_functions(profile, program));
 	MP_AUTO(mp_context_tree) tree = {.profile = profile};
 	MP_TRY(mp_context_tree_gather(&tree));
 	return mp_finish_contexts(&tree, program, options, log);

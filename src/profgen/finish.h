@@ -1,4 +1,5 @@
 // The steps between a generator and the output: the pre-inliner, the merging and trimming of what is cold, and nesting.
+// Each way through them ends by closing the program's account, so it fails if no count is left.
 #ifndef MP_PROFGEN_FINISH_H
 #define MP_PROFGEN_FINISH_H
 
@@ -60,7 +61,8 @@ struct mp_finish_options {
 MP_MUST_USE struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_program *program,
 												const struct mp_finish_options *options, struct mp_log *log);
 /** Finishes a profile without contexts. */
-MP_MUST_USE struct mp_error *mp_finish_plain(struct mp_profile *profile, const struct mp_finish_options *options);
+MP_MUST_USE struct mp_error *mp_finish_plain(struct mp_profile *profile, struct mp_program *program,
+											 const struct mp_finish_options *options, struct mp_log *log);
 /** Finishes a sample profile of any kind that was read from a file. Marks the functions that it names as sampled. */
 MP_MUST_USE struct mp_error *mp_finish_loaded(struct mp_profile *profile, struct mp_program *program,
 											  const struct mp_finish_options *options, struct mp_log *log);

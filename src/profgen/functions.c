@@ -1,10 +1,12 @@
 #include "profgen/functions.h"
 
+#include "binary/code/code.h"
 #include "model/names.h"
 
 struct dwarf_visit {
 	struct mp_functions *functions;
 	uint64_t lowest_address;
+	const mp_symbol_vec *symbols;
 };
 
 static struct mp_error *add_range(struct mp_functions *functions, struct mp_str name, uint64_t start, uint64_t end)
@@ -50,24 +52,6 @@ static struct mp_error *index_ranges(struct mp_functions *functions)
 	return NULL;
 }
 
-static struct mp_error *add_dwarf_function(void *context, const struct mp_source_function *function,
-										   const mp_span_vec *spans)
-{
-	const struct dwarf_visit *visit = context;
-	MP_EACH(span, spans)
-		if (function->name.size && span->start < span->end && span->start >= visit->lowest_address)
-			MP_TRY(add_range(visit->functions, function->name, span->start, span->end));
-	return NULL;
-}
-
-struct mp_error *mp_load_dwarf_functions(struct mp_functions *functions, struct mp_symbolizer *symbolizer,
-										 uint64_t lowest_address)
-{
-	struct dwarf_visit visit = {functions, lowest_address};
-	MP_TRY(mp_each_function(symbolizer, add_dwarf_function, &visit));
-	return index_ranges(functions);
-}
-
 // Drops what optimisers append to the name of a function's part or copy. A marker that ends in a dot has a number.
 static struct mp_str source_name_of(struct mp_str symbol)
 {
@@ -84,6 +68,63 @@ static struct mp_str source_name_of(struct mp_str symbol)
 			symbol.size = to_last_dot.size - 1;
 	}
 	return symbol;
+}
+
+static bool is_mangled(struct mp_str name)
+{
+	return mp_str_starts(name, "_Z") || mp_str_starts(name, "_R");
+}
+
+// Several symbols may stand at one address. Where code was folded, the function's own holds its short name. Of a
+// constructor's or destructor's, the one that the compiler defines sorts last.
+static struct mp_str linkage_name_at(const mp_symbol_vec *symbols, uint64_t address, struct mp_str short_name)
+{
+	const char *arguments = memchr(short_name.data, '<', short_name.size);
+	size_t stem_size = arguments ? (size_t)(arguments - short_name.data) : short_name.size;
+	struct mp_str best = short_name;
+	int best_likeness = 0;
+	for (size_t i = mp_first_symbol_from(symbols, address); i < symbols->count && symbols->items[i].address == address;
+		 i++) {
+		struct mp_str name = source_name_of(mp_str(symbols->items[i].name));
+		if (mp_str_equal(name, short_name))
+			return short_name;
+		if (!is_mangled(name))
+			continue;
+		int likeness = memmem(name.data, name.size, short_name.data, stem_size) ? 2 : 1;
+		if (likeness > best_likeness || (likeness == best_likeness && mp_str_compare(name, best) > 0)) {
+			best = name;
+			best_likeness = likeness;
+		}
+	}
+	return best;
+}
+
+static struct mp_error *add_dwarf_function(void *context, const struct mp_source_function *function,
+										   const mp_span_vec *spans)
+{
+	const struct dwarf_visit *visit = context;
+	struct mp_functions *functions = visit->functions;
+	MP_EACH(span, spans) {
+		struct mp_str name = function->name;
+		if (!name.size || span->start >= span->end || span->start < visit->lowest_address)
+			continue;
+		if (!is_mangled(name))
+			name = linkage_name_at(visit->symbols, spans->items[0].start, name);
+		MP_TRY(add_range(functions, name, span->start, span->end));
+		if (name.data != function->name.data) {
+			functions->list.items[functions->ranges.items[functions->ranges.count - 1].function].had_short_name = true;
+			functions->had_short_names = true;
+		}
+	}
+	return NULL;
+}
+
+struct mp_error *mp_load_dwarf_functions(struct mp_functions *functions, struct mp_symbolizer *symbolizer,
+										 uint64_t lowest_address, const mp_symbol_vec *symbols)
+{
+	struct dwarf_visit visit = {functions, lowest_address, symbols};
+	MP_TRY(mp_each_function(symbolizer, add_dwarf_function, &visit));
+	return index_ranges(functions);
 }
 
 struct mp_error *mp_load_symbol_functions(struct mp_functions *functions, const mp_symbol_vec *symbols)
@@ -114,7 +155,17 @@ static uint32_t range_id_at(const struct mp_functions *functions, uint64_t addre
 	return low && address < functions->ranges.items[ids[low - 1]].end ? ids[low - 1] : MP_NO_ID;
 }
 
-void mp_mark_entry_ranges(struct mp_functions *functions, const mp_symbol_vec *symbols)
+// Whether the symbol stands for a block that was moved out of its function, which is jumped to and never called.
+static bool is_split_off(const struct mp_symbol *symbol)
+{
+	static const char *const markers[] = {".cold", ".warm", ".eh", ".__part."};
+	for (size_t i = 0; i < MP_COUNT(markers); i++)
+		if (strstr(symbol->name, markers[i]))
+			return true;
+	return !symbol->is_function;
+}
+
+void mp_mark_entry_ranges(struct mp_functions *functions, const mp_symbol_vec *symbols, mp_llvm_habits habits)
 {
 	MP_EACH(symbol, symbols) {
 		uint32_t id = range_id_at(functions, symbol->address);
@@ -125,6 +176,9 @@ void mp_mark_entry_ranges(struct mp_functions *functions, const mp_symbol_vec *s
 		if (function->first_range == function->last_range || function->is_recovered || function->is_renamed ||
 			mp_str_equal(mp_shorten_function_name(mp_str(symbol->name)), function->name))
 			range->is_entry = true;
+		// GCC's symbols for constructors and for specialised copies differ from the names in DWARF.
+		if (!(habits & MP_LLVM_MISSES_ENTRIES) && symbol->address == range->start && !is_split_off(symbol))
+			range->is_entry = true;
 	}
 }
 
@@ -132,12 +186,6 @@ const struct mp_function_range *mp_function_range_at(const struct mp_functions *
 {
 	uint32_t id = range_id_at(functions, address);
 	return id == MP_NO_ID ? NULL : &functions->ranges.items[id];
-}
-
-uint32_t mp_find_function(const struct mp_functions *functions, struct mp_str name)
-{
-	mp_string_id id = mp_strings_find(&functions->names, name);
-	return id && id != MP_NO_ID ? id - 1 : MP_NO_ID;
 }
 
 void mp_functions_deinit(struct mp_functions *functions)

@@ -12,6 +12,10 @@ MP_MUST_USE struct mp_error *mp_generate_profile(struct mp_profile *profile, str
 												 const struct mp_generator_options *options,
 												 const struct mp_finish_options *finish, struct mp_log *log);
 
+/** Closes the program's account for a job whose output is the counters themselves. */
+MP_MUST_USE struct mp_error *mp_account_for_counters(struct mp_program *program, const struct mp_counters *counters,
+													 struct mp_log *log);
+
 /** Lists every function of the program in the profile, so that the compiler can tell "never ran" from "new". */
 MP_MUST_USE struct mp_error *mp_add_symbol_list(struct mp_profile *profile, const struct mp_program *program);
 

@@ -20,7 +20,7 @@ struct mp_generator_options {
 /** What every generator reads. The program's names are the profile's, and its probes are loaded if it has any. */
 struct mp_generator_input {
 	struct mp_program *program;
-	const struct mp_counters *counters; // finished
+	struct mp_counters *counters; // finished; a generator may add frames
 	const struct mp_generator_options *options;
 };
 

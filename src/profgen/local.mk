@@ -1,4 +1,6 @@
 libmpcore_a_SOURCES += \
+	%D%/account.c %D%/account.h \
+	%D%/booking.c %D%/booking.h \
 	%D%/call_order.c %D%/call_order.h \
 	%D%/code_cache.c %D%/code_cache.h \
 	%D%/cold_contexts.c %D%/cold_contexts.h \
@@ -12,6 +14,7 @@ libmpcore_a_SOURCES += \
 	%D%/generate.c %D%/generate.h \
 	%D%/generators.h \
 	%D%/line_contexts.c \
+	%D%/llvm_habits.h \
 	%D%/nesting.c %D%/nesting.h \
 	%D%/outcomes.c %D%/outcomes.h \
 	%D%/plain_generator.c \
@@ -25,4 +28,5 @@ libmpcore_a_SOURCES += \
 	%D%/size_tracker.c %D%/size_tracker.h \
 	%D%/tail_calls.c %D%/tail_calls.h \
 	%D%/unwinder.c %D%/unwinder.h \
-	%D%/unwinder_contexts.c
+	%D%/unwinder_contexts.c \
+	%D%/weighing.c %D%/weighing.h

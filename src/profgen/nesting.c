@@ -22,21 +22,20 @@ static struct mp_error *set_depths(const mp_contexts *contexts)
 
 static bool is_spent_record(const struct mp_sample_entry *record, const void *sites)
 {
-	return !record->count && mp_sample_find(sites, record->at, 0);
+	const struct mp_sample_entry *site = mp_sample_find(sites, record->at, 0);
+	return !record->count && site && !site->count;
 }
 
-static bool is_spent_target(const struct mp_sample_entry *target, const void *untyped)
+static bool is_nested_target(const struct mp_sample_entry *target, const void *caller)
 {
-	const struct mp_context *caller = untyped;
 	const struct mp_context *callee = mp_context_find_child(caller, target->at, target->function);
-	return (callee && callee->samples) || !mp_sample_find(&caller->samples->records, target->at, 0);
+	return callee && callee->samples;
 }
 
-// A call that has become an inlinee is no longer counted as a call. Its record goes, with any other targets, if that
-// leaves nothing of it.
-static struct mp_error *remove_nested_calls(const struct mp_context *caller)
+// A call that has become an inlinee is no longer counted as a call. Its record goes if that leaves nothing of it.
+static struct mp_error *remove_nested_calls(const struct mp_context *caller, struct mp_account *account)
 {
-	MP_AUTO(mp_sample_table) sites = {0};
+	MP_AUTO(mp_sample_table) sites = {0}; // with the number of their other targets
 	struct mp_sample_node *node = caller->samples;
 	MP_EACH_CHILD(callee, caller) {
 		struct mp_sample_entry *record = callee->samples ? mp_sample_find(&node->records, callee->at, 0) : NULL;
@@ -45,14 +44,20 @@ static struct mp_error *remove_nested_calls(const struct mp_context *caller)
 		const struct mp_sample_entry *target = mp_sample_find(&node->targets, callee->at, callee->function);
 		uint64_t calls = target ? MP_MIN(target->count, record->count) : 0;
 		record->count -= calls;
+		mp_book(account, MP_COUNT_NESTED, MP_MIN(calls, node->total));
 		node->total -= MP_MIN(calls, node->total);
 		struct mp_sample_entry *site;
 		MP_TRY(mp_sample_touch(&sites, callee->at, 0, &site));
 	}
-	if (sites.count) {
-		mp_sample_table_remove_if(&node->records, is_spent_record, &sites);
-		mp_sample_table_remove_if(&node->targets, is_spent_target, caller);
+	if (!sites.count)
+		return NULL;
+	mp_sample_table_remove_if(&node->targets, is_nested_target, caller);
+	MP_EACH(target, &node->targets) {
+		struct mp_sample_entry *site = mp_sample_find(&sites, target->at, 0);
+		if (site)
+			site->count++;
 	}
+	mp_sample_table_remove_if(&node->records, is_spent_record, &sites);
 	return NULL;
 }
 
@@ -87,7 +92,7 @@ static struct mp_error *place(struct mp_profile *profile, const struct mp_contex
 	return NULL;
 }
 
-struct mp_error *mp_nest_contexts(struct mp_context_tree *tree, bool copies_into_base)
+struct mp_error *mp_nest_contexts(struct mp_context_tree *tree, bool copies_into_base, struct mp_account *account)
 {
 	MP_AUTO_FREE mp_contexts contexts = {0};
 	MP_TRY(mp_contexts_children_first(tree, &contexts));
@@ -95,7 +100,9 @@ struct mp_error *mp_nest_contexts(struct mp_context_tree *tree, bool copies_into
 	MP_EACH(context, &contexts) {
 		if (!(*context)->samples)
 			continue;
-		MP_TRY(remove_nested_calls(*context));
+		MP_TRY(remove_nested_calls(*context, account));
+		if (copies_into_base && (*context)->parent->samples)
+			mp_book_in(account, MP_OF_COUNTS, (*context)->samples->total);
 		MP_TRY(place(tree->profile, *context, copies_into_base));
 	}
 	tree->profile->samples.has_contexts = false;

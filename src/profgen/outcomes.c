@@ -3,93 +3,108 @@
 #include "base/units.h"
 #include "formats/perf/summary.h"
 
-#include <stdio.h>
+#include <inttypes.h>
 
-struct portion {
-	char text[128];
-};
-
-// "12 of 300 samples (4.0%)"
-static struct portion portion_of(uint64_t part, uint64_t whole, const char *plural)
+struct mp_error *mp_take_outcomes(struct mp_outcomes *sum, struct mp_tallies *modules, struct mp_unwinder *unwinder,
+								  const struct mp_recording *recording, uint64_t weight)
 {
-	struct portion portion;
-	snprintf(portion.text, sizeof(portion.text), "%s of %s %s (%s)", mp_amount(MP_UNIT_COUNT, part).text,
-			 mp_amount(MP_UNIT_COUNT, whole).text, plural, mp_share(part, whole).text);
-	return portion;
+	const struct mp_outcomes *part = &unwinder->outcomes;
+	for (enum mp_ledger ledger = 0; ledger < MP_LEDGER_COUNT; ledger++)
+		mp_book_in(&sum->account, ledger, part->account.came_in[ledger]);
+	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++)
+		mp_book(&sum->account, fate, part->account.fates[fate]);
+	sum->periods = mp_saturating_add(sum->periods, part->periods);
+	sum->fit.checked = mp_saturating_add(sum->fit.checked, part->fit.checked);
+	sum->fit.missed = mp_saturating_add(sum->fit.missed, part->fit.missed);
+	sum->stacks_cut_short = mp_saturating_add(sum->stacks_cut_short, part->stacks_cut_short);
+	sum->lone_branches = mp_saturating_add(sum->lone_branches, part->lone_branches);
+	sum->unknown_caller = MP_MAX(sum->unknown_caller, part->unknown_caller);
+	unwinder->outcomes = (struct mp_outcomes){0};
+
+	for (size_t file = 0; file < unwinder->outside.count; file++) {
+		struct mp_tally tally = {mp_base_name(recording->processes.files.items[file].path),
+								 .samples = mp_saturating_multiply(unwinder->outside.items[file], weight)};
+		if (tally.samples)
+			MP_TRY(mp_add_tally(modules, tally));
+	}
+	unwinder->outside.count = 0;
+	return NULL;
 }
 
-static struct mp_error *report_unused(const struct mp_recording *recording, const uint64_t *outcomes,
-									  bool ignores_stacks)
+// Equal build ids settle the question, even for code that patches itself, as a kernel does.
+static bool is_build_confirmed(const struct mp_recording *recording)
 {
-	static const char *const reasons[] = {
-		[MP_SAMPLE_OUTSIDE] = "outside the binary's code",
-		[MP_SAMPLE_WITHOUT_BRANCHES] = "with an empty branch stack",
-		[MP_SAMPLE_WITHOUT_STACK] = "with an empty call stack",
-		[MP_SAMPLE_IN_PROLOGUE] = "in a prologue or epilogue, where the call stack is unsafe",
-	};
+	MP_EACH(file, &recording->processes.files)
+		if (file->binary != MP_NO_ID && !file->build_id.size)
+			return false;
+	return recording->filter.binaries->build_id.size;
+}
+
+static struct mp_error *report_gaps(const struct mp_recording *recording, const struct mp_outcomes *outcomes)
+{
 	struct mp_place place = MP_FILE(recording->input->path);
-	uint64_t samples = recording->totals.samples;
-	MP_AUTO(mp_buffer) list = {0};
-	for (size_t i = 0; i < MP_COUNT(reasons); i++)
-		if (reasons[i] && outcomes[i])
-			mp_printf(&list, "%s%s %s", list.size ? "; " : "", mp_amount(MP_UNIT_COUNT, outcomes[i]).text, reasons[i]);
-	MP_TRY(mp_buffer_error(&list));
-	if (list.size)
-		MP_TRY(mp_note(recording->log, MP_RULE_UNUSED_SAMPLES, place, "%s are left out: %s",
-					   portion_of(samples - MP_MIN(outcomes[MP_SAMPLE_USED], samples), samples, "samples").text,
-					   mp_buffer_text(&list)));
-	if (!ignores_stacks || !outcomes[MP_SAMPLE_IN_PROLOGUE])
+	struct mp_log *log = recording->log;
+	if (outcomes->fit.missed > outcomes->fit.checked / 100)
+		MP_TRY(mp_warn(log, MP_RULE_BOGUS_BRANCHES, place,
+					   "%s of its addresses in the binary do not fit the instructions there; unless the code patches "
+					   "itself, check that this is the build that ran",
+					   mp_share(outcomes->fit.missed, outcomes->fit.checked).text));
+	if (outcomes->stacks_cut_short)
+		MP_TRY(mp_warn(log, MP_RULE_BAD_RETURN_ADDRESS, place,
+					   "%s of %s call stacks (%s) are cut at a return address that follows no call; build with "
+					   "-fno-omit-frame-pointer and -mno-omit-leaf-frame-pointer",
+					   mp_amount(MP_UNIT_COUNT, outcomes->stacks_cut_short).text,
+					   mp_amount(MP_UNIT_COUNT, recording->totals.samples).text,
+					   mp_share(outcomes->stacks_cut_short, recording->totals.samples).text));
+	if (outcomes->unknown_caller)
+		MP_TRY(mp_note(log, MP_RULE_CALL_PATHS_CUT, place,
+					   "call paths are cut at callers with no debug information, such as 0x%" PRIx64
+					   "; build that code with -g to keep the callers beyond it",
+					   outcomes->unknown_caller));
+	if (outcomes->lone_branches <= outcomes->account.fates[MP_SAMPLE_USED] / 2)
 		return NULL;
-	return mp_warn(recording->log, MP_RULE_PROLOGUE_SAMPLES, place,
-				   "%s are dropped for their call stacks although those are ignored, as in llvm-profgen; give "
-				   "the perf.data file itself to keep them",
-				   portion_of(outcomes[MP_SAMPLE_IN_PROLOGUE], samples, "samples").text);
+	return mp_note(log, MP_RULE_ONE_BRANCH_STACKS, place,
+				   "the samples have one branch each, so each counts the block at its target; sample the branches that "
+				   "are not taken too, or the blocks after them get no counts");
 }
 
-struct mp_error *mp_report_outcomes(const struct mp_recording *recording, const uint64_t *outcomes,
-									const struct mp_unwinding *unwinding)
+struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, const struct mp_outcomes *outcomes,
+								   const struct mp_unwinding *unwinding)
 {
-	struct mp_place place = MP_FILE(recording->input->path);
+	uint64_t used = outcomes->account.fates[MP_SAMPLE_USED];
 	if (!unwinding->options->ignores_stacks)
 		MP_TRY(mp_recording_check_stacks(recording));
-	if (!outcomes[MP_SAMPLE_USED])
-		return NULL;
-	MP_TRY(mp_recording_warn(recording));
-	MP_TRY(report_unused(recording, outcomes, unwinding->options->ignores_stacks));
-	if (outcomes[MP_STACK_CUT_SHORT])
-		MP_TRY(mp_warn(recording->log, MP_RULE_BAD_RETURN_ADDRESS, place,
-					   "%s are cut at a return address that follows no call; build with -fno-omit-frame-pointer and "
-					   "-mno-omit-leaf-frame-pointer",
-					   portion_of(outcomes[MP_STACK_CUT_SHORT], recording->totals.samples, "call stacks").text));
-	uint64_t impossible = outcomes[MP_RUN_IMPOSSIBLE], runs = mp_saturating_add(outcomes[MP_RUN_POSSIBLE], impossible);
-	if (!impossible)
-		return NULL;
-	return mp_warn(recording->log, MP_RULE_BOGUS_BRANCHES, place,
-				   "%s are left out, since they run backwards or past a jump; hardware yields a few, but many mean "
-				   "that the binary is not the build that ran",
-				   portion_of(impossible, runs, "ranges between branches").text);
+	if (used)
+		MP_TRY(mp_recording_warn(recording));
+	if (mp_is_other_code(outcomes->fit) && !is_build_confirmed(recording))
+		return mp_fail_other_code(outcomes->fit, recording->input->path, recording->filter.binaries->name);
+	if (outcomes->periods == UINT64_MAX && used != UINT64_MAX)
+		return mp_fail_as(
+			MP_OVER_LIMIT, MP_FILE(recording->input->path),
+			"the periods of its samples add up to more than 64 bits hold, so it is damaged; record again");
+	return used ? report_gaps(recording, outcomes) : NULL;
 }
 
-static void put_cause(struct mp_buffer *out, const struct mp_recording *recording, const uint64_t *outcomes)
+static void put_cause(struct mp_buffer *out, const struct mp_recording *recording, const uint64_t *fates)
 {
 	size_t start = out->size;
 	mp_put_why_unsampled(out, recording, 0);
 	if (out->size > start)
 		return;
-	if (outcomes[MP_SAMPLE_WITHOUT_BRANCHES] == recording->totals.samples)
+	if (fates[MP_SAMPLE_WITHOUT_BRANCHES] == recording->totals.samples)
 		mp_put_text(out, "every branch stack is empty, as in a virtual machine that hides the branch recorder; "
 						 "record without -b");
-	else if (outcomes[MP_SAMPLE_WITHOUT_STACK] || outcomes[MP_SAMPLE_IN_PROLOGUE])
-		mp_put_text(out, "the call stacks are empty, or were taken in prologues; record for longer, or without -g");
+	else if (fates[MP_SAMPLE_IN_PROLOGUE])
+		mp_put_text(out, "those in it were taken in prologues or epilogues; leave out --like-llvm");
 	else
 		mp_put_text(out, "those in it lie on none of its instructions; give the build that ran, with its symbol table");
 }
 
-struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, const uint64_t *outcomes)
+struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, const struct mp_outcomes *outcomes)
 {
 	MP_AUTO(mp_buffer) cause = {0};
 	MP_AUTO(mp_buffer) places = {0};
-	put_cause(&cause, recording, outcomes);
+	put_cause(&cause, recording, outcomes->account.fates);
 	MP_TRY(mp_buffer_error(&cause));
 	if (recording->totals.samples)
 		mp_put_text(&places, "The samples were taken in:\n");

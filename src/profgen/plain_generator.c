@@ -1,6 +1,6 @@
 // Profiles without contexts: one node for each function, with its inlinees nested in it.
 #include "base/parallel.h"
-#include "profgen/coverage.h"
+#include "profgen/booking.h"
 #include "profgen/discriminator.h"
 #include "profgen/generators.h"
 
@@ -11,8 +11,8 @@ struct generator {
 	mp_frame_vec frames;             // of the instruction or probe at hand, innermost first, with base discriminators
 	mp_sample_nodes owner_of_record; // by probe record, once its node and those around it have been found
 
-	// llvm-profgen looks its marker for external code up like any address, so calls from other binaries are credited
-	// to whichever discarded function the linker left there.
+	// For MP_LLVM_CREDITS_DISCARDED_CODE: llvm-profgen looks its marker for external code up like any address, and
+	// finds whichever discarded function the linker left there.
 	struct mp_symbolizer *discarded; // NULL if there is no such call
 	struct mp_location external;
 };
@@ -74,9 +74,11 @@ static struct mp_error *count_lines(struct generator *generator, const struct mp
 {
 	const struct mp_code *code = &generator->program->code;
 	struct mp_code_walk walk = {stretch->first, stretch->last};
+	bool has_source = false;
 	while (mp_code_walk_on(code, &walk)) {
 		uint64_t end;
 		MP_TRY(mp_program_frames(generator->program, walk.address, &generator->frames, &end));
+		has_source |= walk.address == stretch->first && generator->frames.count;
 		uint32_t factor = keep_base_discriminators(generator);
 		uint64_t bytes = mp_code_walk_to(code, &walk, end).bytes;
 		if (!generator->frames.count)
@@ -87,6 +89,7 @@ static struct mp_error *count_lines(struct generator *generator, const struct mp
 		MP_TRY(mp_sample_raise_count(owner, mp_frame_location(&generator->frames.items[0]),
 									 mp_saturating_multiply(stretch->count, factor)));
 	}
+	mp_book_lines(generator->program, stretch, has_source);
 	return NULL;
 }
 
@@ -113,6 +116,7 @@ static struct mp_error *count_probes(struct generator *generator, const struct m
 {
 	const struct mp_program *program = generator->program;
 	struct mp_probe_run run = mp_probes_between(&program->probes, stretch->first, stretch->last);
+	mp_book_probes(generator->program, stretch, run);
 	MP_EACH(id, &run) {
 		const struct mp_pseudo_probe *probe = &program->probes.probes.items[*id];
 		if (!mp_code_at(&program->code, probe->address).size)
@@ -130,6 +134,8 @@ static struct mp_error *count_probes(struct generator *generator, const struct m
 static struct mp_error *prepare_external_calls(struct generator *generator, const struct mp_counters *counters)
 {
 	struct mp_program *program = generator->program;
+	if (!(program->habits & MP_LLVM_CREDITS_DISCARDED_CODE))
+		return NULL;
 	uint64_t callee = 0;
 	MP_EACH(branch, &counters->branches.list)
 		if (branch->from == MP_EXTERNAL && !callee)
@@ -171,10 +177,12 @@ static struct mp_error *count_call(struct generator *generator, const struct mp_
 {
 	uint64_t callee;
 	MP_TRY(mp_program_callee(generator->program, branch->to, &callee));
+	if (callee)
+		MP_TRY(take_call_frames(generator, branch->from));
+	mp_book_branch(generator->program, branch, callee && (generator->frames.count || !generator->program->has_probes));
 	if (!callee)
 		return NULL;
 	struct mp_sample_node *node;
-	MP_TRY(take_call_frames(generator, branch->from));
 	if (generator->frames.count) {
 		MP_TRY(find_owner(generator, 0, &node));
 		MP_TRY(mp_sample_add_target(node, mp_frame_location(&generator->frames.items[0]), callee, branch->count));
@@ -184,6 +192,15 @@ static struct mp_error *count_call(struct generator *generator, const struct mp_
 	MP_TRY(mp_sample_function(generator->profile, callee, &node));
 	node->head = mp_saturating_add(node->head, branch->count);
 	return NULL;
+}
+
+// A line ran at least as often as it made calls.
+static void raise_to_targets(struct mp_sample_node *node, mp_llvm_habits habits)
+{
+	mp_sample_raise_to_targets(node);
+	if (!(habits & MP_LLVM_UNDERCOUNTS_CALLS))
+		MP_EACH(site, &node->inlinees)
+			raise_to_targets(site->inlinee, habits);
 }
 
 struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_generator_input *input)
@@ -204,8 +221,7 @@ struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_g
 		MP_TRY(count_call(&generator, branch));
 
 	MP_EACH(root, &profile->samples.roots) {
-		// As in llvm-profgen, the records of inlinees are not raised.
-		mp_sample_raise_to_targets(*root);
+		raise_to_targets(*root, input->program->habits);
 		if (input->options->updates_totals)
 			mp_sample_recompute_total(*root);
 	}

@@ -3,8 +3,6 @@
 #include "profgen/call_order.h"
 #include "profgen/promotion.h"
 
-#include <inttypes.h>
-
 struct candidate {
 	struct mp_context *context;
 	uint64_t count, size;
@@ -120,18 +118,9 @@ static struct mp_error *inline_into(struct preinliner *preinliner, struct mp_con
 	return NULL;
 }
 
-static uint64_t total_of(const mp_contexts *contexts)
-{
-	uint64_t total = 0;
-	MP_EACH(context, contexts)
-		if ((*context)->samples)
-			total = mp_saturating_add(total, (*context)->samples->total);
-	return total;
-}
-
 struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_tracker *sizes,
 							  const struct mp_sample_thresholds *thresholds, const struct mp_finish_options *options,
-							  struct mp_log *log)
+							  mp_llvm_habits habits)
 {
 	MP_AUTO(preinliner) preinliner = {.sizes = sizes, .thresholds = thresholds, .options = options};
 	MP_AUTO_FREE mp_contexts contexts = {0};
@@ -139,9 +128,9 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 	struct mp_call_order_options order_options = {thresholds->cold, options->sorts_cycles};
 	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
 	MP_TRY(mp_order_callers_first(&contexts, &tree->profile->names, order_options, &order));
-	uint64_t total_before = total_of(&contexts);
 	MP_VEC_FREE(&contexts);
 	MP_TRY(mp_promoter_init(&preinliner.promoter, tree));
+	preinliner.promoter.is_like_llvm = habits & MP_LLVM_LOSES_RECURSION;
 
 	MP_EACH(function, &order) {
 		MP_TRY(mp_promote_function(&preinliner.promoter, *function));
@@ -156,16 +145,5 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 		if ((*context)->samples && !mp_context_is_base(*context) && !(*context)->tenancy.is_inlined)
 			(*context)->samples = NULL;
 	tree->profile->samples.is_preinlined = true;
-
-	if (preinliner.promoter.rescued)
-		MP_TRY(mp_note(log, MP_RULE_PREINLINER_RESCUES_CONTEXTS, MP_NOWHERE,
-					   "llvm-profgen would crash on %zu recursive contexts, or give another result",
-					   preinliner.promoter.rescued));
-	uint64_t total = total_of(&contexts);
-	if (total >= total_before)
-		return NULL;
-	return mp_warn(log, MP_RULE_PREINLINER_DROPS_SAMPLES, MP_NOWHERE,
-				   "the pre-inliner lost %" PRIu64 " of %" PRIu64 " samples, as llvm-profgen's does in recursive "
-				   "contexts and where checksums differ; --csspgo-preinliner=0 keeps the contexts apart",
-				   total_before - total, total_before);
+	return NULL;
 }

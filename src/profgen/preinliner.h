@@ -4,6 +4,7 @@
 #define MP_PROFGEN_PREINLINER_H
 
 #include "profgen/finish.h"
+#include "profgen/llvm_habits.h"
 #include "profgen/size_tracker.h"
 
 /** Counts of the profile as it was generated. */
@@ -15,6 +16,6 @@ struct mp_sample_thresholds {
 /** Without `sizes`, a context's size is its number of records. */
 MP_MUST_USE struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_tracker *sizes,
 										  const struct mp_sample_thresholds *thresholds,
-										  const struct mp_finish_options *options, struct mp_log *log);
+										  const struct mp_finish_options *options, mp_llvm_habits habits);
 
 #endif

@@ -6,7 +6,7 @@ static struct mp_error *add_edge(struct mp_tail_calls *graph, const struct mp_pr
 								 const struct mp_count *branch)
 {
 	enum mp_flow flow = mp_code_at(&program->code, branch->from).flow;
-	if (flow == MP_FLOW_STRAIGHT || flow == MP_FLOW_RETURN)
+	if (flow <= MP_FLOW_CONDITIONAL || flow == MP_FLOW_RETURN)
 		return NULL;
 	const struct mp_function_range *from = mp_function_range_at(&program->functions, branch->from);
 	const struct mp_function_range *to = mp_function_range_at(&program->functions, branch->to);

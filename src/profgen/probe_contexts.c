@@ -1,4 +1,5 @@
 // Context profiles by probes.
+#include "profgen/booking.h"
 #include "profgen/context_path.h"
 #include "profgen/coverage.h"
 #include "profgen/probe_callers.h"
@@ -93,10 +94,11 @@ static struct mp_error *count_block(struct generator *generator, const struct mp
 
 static struct mp_error *count_ranges(struct generator *generator, struct mp_counts ranges)
 {
-	const struct mp_program *program = generator->program;
+	struct mp_program *program = generator->program;
 	MP_TRY(mp_coverage_flatten(&generator->coverage, ranges));
 	MP_EACH(stretch, &generator->coverage.stretches) {
 		struct mp_probe_run run = mp_probes_between(&program->probes, stretch->first, stretch->last);
+		mp_book_probes(program, stretch, run);
 		MP_EACH(id, &run) {
 			const struct mp_pseudo_probe *probe = &program->probes.probes.items[*id];
 			if (stretch->count && !probe->is_call && mp_code_at(&program->code, probe->address).size)
@@ -111,6 +113,7 @@ static struct mp_error *count_call(struct generator *generator, const struct mp_
 	struct mp_probed_address facts;
 	MP_TRY(mp_probed_address_cached(&generator->callers, branch->from, &facts));
 	const struct mp_pseudo_probe *probe = facts.call_probe;
+	mp_book_branch(generator->program, branch, probe);
 	if (!probe)
 		return NULL;
 	struct placement *placement;

@@ -48,7 +48,13 @@ struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address,
 	if (program->symbolizer)
 		MP_TRY(mp_symbolize(program->symbolizer, address, &location));
 	*end = location.end;
-	return mp_program_frames_of(program, &location, frames);
+	MP_TRY(mp_program_frames_of(program, &location, frames));
+	if (!frames->count || !program->functions.had_short_names)
+		return NULL;
+	const struct mp_function_range *range = mp_function_range_at(&program->functions, address);
+	if (!range || !program->functions.list.items[range->function].had_short_name)
+		return NULL;
+	return mp_program_guid(program, range->function, &frames->items[frames->count - 1].function);
 }
 
 struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack)
@@ -102,19 +108,22 @@ struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t a
 	return NULL;
 }
 
-struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid)
+struct mp_error *mp_program_guid(struct mp_program *program, uint32_t id, uint64_t *guid)
 {
-	const struct mp_function_range *range = mp_function_range_at(&program->functions, target);
-	*guid = 0;
-	if (!range || range->start != target || !range->is_entry)
-		return NULL;
-	struct mp_program_function *function = &program->functions.list.items[range->function];
+	struct mp_program_function *function = &program->functions.list.items[id];
 	if (!function->callee_guid) {
 		function->callee_guid = mp_guid(function->callee_name);
 		MP_TRY(add_name(program, function->callee_guid, function->callee_name));
 	}
 	*guid = function->callee_guid;
 	return NULL;
+}
+
+struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid)
+{
+	const struct mp_function_range *range = mp_function_range_at(&program->functions, target);
+	*guid = 0;
+	return range && range->start == target && range->is_entry ? mp_program_guid(program, range->function, guid) : NULL;
 }
 
 static struct mp_error *add_symbols_at(struct mp_probe_filter *filter, const mp_symbol_vec *symbols, uint64_t address)
@@ -158,7 +167,20 @@ static void name_after_probes(const struct mp_program *program, struct mp_progra
 		while (record->parent != MP_NO_ID)
 			record = &probes->records.items[record->parent];
 		function->callee_name = mp_shorten_function_name(mp_probe_descriptor_of(probes, record->guid)->name);
+		function->callee_guid = 0;
 		return;
+	}
+}
+
+static void mark_probed_ranges(struct mp_program *program)
+{
+	struct mp_functions *functions = &program->functions;
+	MP_EACH(range, &functions->ranges)
+		range->has_probes = mp_probes_between(&program->probes, range->start, range->end - 1).count;
+	MP_EACH(address, &program->probes.undescribed) {
+		const struct mp_function_range *range = mp_function_range_at(functions, *address);
+		if (range)
+			functions->ranges.items[range - functions->ranges.items].lacks_descriptor = true;
 	}
 }
 
@@ -167,6 +189,7 @@ struct mp_error *mp_program_load_probes(struct mp_program *program)
 	MP_AUTO(mp_probe_filter) filter = {0};
 	MP_TRY(select_sampled(program, &filter));
 	MP_TRY(mp_read_probe_records(&program->probes, program->probe_section, &filter));
+	mark_probed_ranges(program);
 	MP_EACH(record, &program->probes.records)
 		MP_TRY(add_name(program, record->guid, mp_probe_descriptor_of(&program->probes, record->guid)->name));
 	MP_EACH(function, &program->functions.list)

@@ -9,7 +9,9 @@
 #include "binary/pseudo_probes.h"
 #include "model/names.h"
 #include "model/stacks.h"
+#include "profgen/account.h"
 #include "profgen/functions.h"
+#include "profgen/llvm_habits.h"
 
 struct mp_program_options {
 	const char *binary;
@@ -18,6 +20,8 @@ struct mp_program_options {
 	size_t debug_dir_count;
 	bool ignores_probes;         // --use-dwarf-correlation
 	bool loads_symbol_functions; // --load-function-from-symbol
+	const char *triple;          // --target-triple; may be NULL
+	mp_llvm_habits habits;
 };
 
 /** An executable PT_LOAD, with its start rounded down to 4096. */
@@ -30,7 +34,7 @@ struct mp_text_segment {
 struct mp_instruction_source {
 	mp_stack_id base; // in the program's stacks: innermost first, with base discriminators; empty if nothing is known
 	/** Equal for two instructions when their frames agree in all but the innermost, in raw discriminators too. MP_NO_ID
-	 * with no frames, which agrees with nothing. */
+	 * with no frames. */
 	uint32_t callers;
 	uint32_t line_offset, raw_discriminator; // of the innermost frame
 	uint64_t end;                            // all this holds for the instructions below here too
@@ -43,6 +47,8 @@ struct mp_program {
 	uint64_t first_loadable_address;
 	bool has_probes;
 	bool is_flow_sensitive;
+	mp_llvm_habits habits;
+	struct mp_account account; // of all that was sampled, which every step books in
 
 	struct mp_code code;
 	struct mp_functions functions;
@@ -93,6 +99,9 @@ MP_MUST_USE struct mp_error *mp_program_frames_of(struct mp_program *program, co
 /** Interns frames, innermost first, in the program's stacks. */
 MP_MUST_USE struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames,
 												  mp_stack_id *stack);
+
+/** The GUID under which a profile has a function of the program. */
+MP_MUST_USE struct mp_error *mp_program_guid(struct mp_program *program, uint32_t function, uint64_t *guid);
 
 /** The GUID that a branch to `target` is recorded as a call of, or 0 if no function is entered there. */
 MP_MUST_USE struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid);

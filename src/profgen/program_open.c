@@ -72,7 +72,8 @@ static struct mp_error *open_debug_information(struct mp_program *program, const
 	if (error) {
 		mp_error_destroy(error);
 		return mp_warn(log, MP_RULE_PROBES_WITHOUT_DWARF, MP_FILE(program->path),
-					   "there are probes but no debug information, so the pre-inliner knows no sizes; build with -g");
+					   "there are probes but no debug information, so the pre-inliner knows the sizes of whole "
+					   "functions only; build with -g");
 	}
 	images->debug = debug;
 	if (debug->build_id.size && program->build_id.size && !mp_str_equal(debug->build_id, program->build_id))
@@ -83,36 +84,21 @@ static struct mp_error *open_debug_information(struct mp_program *program, const
 	return mp_binary_symbolizer(&program->binaries, binary, log, &program->symbolizer);
 }
 
-static int compare_symbols(const void *a, const void *b, void *context)
+static struct mp_error *find_flow_sensitivity(struct mp_program *program, const struct mp_image *image)
 {
-	const struct mp_symbol *symbols = context;
-	uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-	int order = MP_ORDER(symbols[first].address, symbols[second].address);
-	return order ? order : MP_ORDER(first, second);
-}
-
-static struct mp_error *load_symbols(struct mp_program *program, const struct mp_image *image)
-{
-	MP_AUTO_FREE mp_symbol_vec all = {0};
-	MP_AUTO_FREE mp_u32_vec in_code = {0};
-	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &all));
-	for (uint32_t i = 0; i < all.count; i++) {
-		if (image->sections.items[all.items[i].section].is_code)
-			MP_TRY(MP_PUSH(&in_code, i));
-		else if (strcmp(all.items[i].name, "__llvm_fs_discriminator__") == 0)
-			program->is_flow_sensitive = true;
-	}
-	MP_SORT_WITH(&in_code, compare_symbols, all.items);
-	MP_EACH(id, &in_code)
-		MP_TRY(MP_PUSH(&program->symbols, all.items[*id]));
+	MP_AUTO_FREE mp_symbol_vec symbols = {0};
+	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
+	MP_EACH(symbol, &symbols)
+		program->is_flow_sensitive |= strcmp(symbol->name, "__llvm_fs_discriminator__") == 0;
 	return NULL;
 }
 
 static struct mp_error *load_code(struct mp_program *program, const struct images *images)
 {
-	MP_TRY(load_symbols(program, images->code));
+	MP_TRY(mp_load_code_symbols(images->code, &program->symbols));
+	MP_TRY(find_flow_sensitivity(program, program->symbols.count ? images->code : images->debug));
 	if (!program->symbols.count)
-		MP_TRY(load_symbols(program, images->debug));
+		MP_TRY(mp_load_code_symbols(images->debug, &program->symbols));
 	if (!program->symbols.count)
 		return mp_fail(MP_FILE(program->path), "it has no symbol table, so its code cannot be decoded; give the "
 											   "unstripped binary, or its debug file as --debug-binary");
@@ -121,12 +107,29 @@ static struct mp_error *load_code(struct mp_program *program, const struct image
 
 static struct mp_error *load_functions(struct mp_program *program, const struct mp_program_options *options)
 {
+	const mp_symbol_vec none = {0},
+						*linkage_names = program->habits & MP_LLVM_TRUSTS_SHORT_NAMES ? &none : &program->symbols;
 	if (program->symbolizer)
-		MP_TRY(mp_load_dwarf_functions(&program->functions, program->symbolizer, mp_preferred_base(program)));
+		MP_TRY(mp_load_dwarf_functions(&program->functions, program->symbolizer, mp_preferred_base(program),
+									   linkage_names));
 	if (program->has_probes && options->loads_symbol_functions)
 		MP_TRY(mp_load_symbol_functions(&program->functions, &program->symbols));
-	mp_mark_entry_ranges(&program->functions, &program->symbols);
+	mp_mark_entry_ranges(&program->functions, &program->symbols, program->habits);
 	return NULL;
+}
+
+static struct mp_error *check_triple(const char *triple, const struct mp_image *image)
+{
+	static const struct {
+		const char *name;
+		enum mp_machine machine;
+	} architectures[] = {{"x86_64", MP_X86_64}, {"amd64", MP_X86_64}, {"aarch64", MP_AARCH64}, {"arm64", MP_AARCH64}};
+	struct mp_str given = {triple, strcspn(triple, "-")};
+	for (size_t i = 0; i < MP_COUNT(architectures); i++)
+		if (architectures[i].machine == image->machine && mp_str_equal(given, mp_str(architectures[i].name)))
+			return NULL;
+	return mp_fail_as(MP_MISMATCH, MP_FILE(image->path),
+					  "its code is not for the architecture of --target-triple=%s; leave that flag out", triple);
 }
 
 struct mp_error *mp_program_open(struct mp_program *program, const struct mp_program_options *options,
@@ -138,6 +141,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 												 "program or library in it");
 	program->path = options->binary;
 	program->names = names;
+	program->habits = options->habits;
 	program->binaries.debug_option = "--debug-binary";
 	struct images images;
 	MP_TRY(mp_binaries_add(&program->binaries, options->binary));
@@ -145,6 +149,8 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 	images.debug = images.code;
 	program->build_id = images.code->build_id;
 	MP_TRY(load_segments(program, images.code));
+	if (options->triple)
+		MP_TRY(check_triple(options->triple, images.code));
 
 	if (!options->ignores_probes)
 		MP_TRY(load_probe_descriptors(program, images.code));
@@ -158,6 +164,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 void mp_program_deinit(struct mp_program *program)
 {
 	MP_VEC_FREE(&program->segments);
+	mp_account_deinit(&program->account);
 	mp_code_deinit(&program->code);
 	mp_functions_deinit(&program->functions);
 	mp_pseudo_probes_deinit(&program->probes);

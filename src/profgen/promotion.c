@@ -75,31 +75,33 @@ static struct mp_error *copy_subtree(struct mp_promoter *promoter, struct mp_con
 
 // Where the place is taken, this leaves a step for moving the children.
 static struct mp_error *begin_move(struct mp_promoter *promoter, struct mp_context *from, struct mp_context *parent,
-								   struct mp_sample_location at, bool is_recursive)
+								   struct mp_sample_location at, bool stays)
 {
 	struct mp_context *to = mp_context_find_child(parent, at, from->function);
 	if (!to)
-		return is_recursive ? copy_subtree(promoter, from, parent, at) : mp_context_relink(from, parent, at);
+		return stays ? copy_subtree(promoter, from, parent, at) : mp_context_relink(from, parent, at);
 	MP_TRY(move_samples(promoter, from, to));
 	return MP_PUSH(&promoter->steps, (struct mp_promotion_step){from, to});
 }
 
-// A context below its own function's base moves into the subtree that it is part of. llvm-profgen leaves the original
-// in place until the end, so some of what moves lands in it and is lost with it. Equal output needs the same.
-static struct mp_error *promote(struct mp_promoter *promoter, struct mp_context *context, bool is_recursive)
+// A context below its own function's base moves into the subtree that it is part of, so it is taken out first.
+// llvm-profgen leaves it in place until the end, and some of what moves lands in it and is lost with it.
+static struct mp_error *promote(struct mp_promoter *promoter, struct mp_context *context, bool stays)
 {
-	MP_TRY(begin_move(promoter, context, &promoter->tree->root, (struct mp_sample_location){0}, is_recursive));
+	if (!stays)
+		mp_context_unlink(context);
+	MP_TRY(begin_move(promoter, context, &promoter->tree->root, (struct mp_sample_location){0}, stays));
 	while (promoter->steps.count) {
 		struct mp_promotion_step *step = &promoter->steps.items[promoter->steps.count - 1];
 		step->child = mp_context_next_child(step->from, step->child);
 		if (step->child) {
-			MP_TRY(begin_move(promoter, step->child, step->to, step->child->at, is_recursive));
+			MP_TRY(begin_move(promoter, step->child, step->to, step->child->at, stays));
 		} else {
 			mp_context_unlink_children(step->from);
 			promoter->steps.count--;
 		}
 	}
-	if (context->parent != &promoter->tree->root)
+	if (stays)
 		mp_context_unlink(context);
 	return NULL;
 }
@@ -112,16 +114,6 @@ static const struct mp_context *base_above(const struct mp_context_tree *tree, c
 	return context;
 }
 
-// llvm-profgen reads freed memory here. What can be saved is the samples themselves.
-static struct mp_error *rescue(struct mp_promoter *promoter, struct mp_context *lost)
-{
-	struct mp_context *base;
-	promoter->rescued++;
-	MP_TRY(
-		mp_context_child(promoter->tree, &promoter->tree->root, (struct mp_sample_location){0}, lost->function, &base));
-	return move_samples(promoter, lost, base);
-}
-
 struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function)
 {
 	uint32_t id = mp_keys_find(&promoter->functions, function);
@@ -131,8 +123,8 @@ struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t func
 		next_plus_one = home->tenancy.next_plus_one;
 		if (home->tenancy.is_inlined || home->tenancy.is_merged || home->parent == &promoter->tree->root)
 			continue;
-		const struct mp_context *base = base_above(promoter->tree, home);
-		MP_TRY(base ? promote(promoter, home, base->function == function) : rescue(promoter, home));
+		const struct mp_context *base = promoter->is_like_llvm ? base_above(promoter->tree, home) : NULL;
+		MP_TRY(promote(promoter, home, base && base->function == function));
 	}
 	return NULL;
 }

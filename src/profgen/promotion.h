@@ -15,7 +15,7 @@ struct mp_promoter {
 	struct mp_keys functions;
 	mp_u32_vec firsts_plus_one; // beside `functions.list`: positions in `homes`
 	MP_VEC(struct mp_promotion_step) steps, copies;
-	size_t rescued; // contexts that recursion cut off from the tree before their turn
+	bool is_like_llvm; // by MP_LLVM_LOSES_RECURSION; set it after mp_promoter_init
 };
 
 MP_MUST_USE struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree);

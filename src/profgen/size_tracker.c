@@ -24,22 +24,37 @@ static struct mp_error *measure_range(struct mp_size_tracker *tracker, struct mp
 		uint64_t end;
 		MP_TRY(mp_program_frames(program, walk.address, frames, &end));
 		uint64_t size = mp_code_walk_to(&program->code, &walk, end).bytes;
-		if (program->has_probes)
-			MP_EACH(frame, frames)
+		MP_EACH(frame, frames) {
+			if (program->has_probes)
 				*frame = (struct mp_frame){frame->function,
 										   mp_discriminator_probe_index(mp_frame_location(frame).discriminator)};
+			else if (!tracker->is_like_llvm)
+				mp_keep_base_discriminator(frame, program->is_flow_sensitive);
+		}
+		// Code with probes may have no debug information.
+		if (!frames->count && !tracker->is_like_llvm) {
+			struct mp_frame whole = {0};
+			MP_TRY(mp_program_guid(program, range->function, &whole.function));
+			MP_TRY(MP_PUSH(frames, whole));
+		}
 		MP_TRY(mp_size_tracker_add(tracker, frames->items, frames->count, size));
 	}
 	return NULL;
 }
 
 // An inlinee that has probes and no code was optimised away, so its size is known, and is 0.
-static struct mp_error *note_inlinees(struct mp_size_tracker *tracker, const struct mp_pseudo_probes *probes,
-									  uint32_t outermost, mp_frame_vec *frames)
+static struct mp_error *note_inlinees(struct mp_size_tracker *tracker, const struct mp_program *program,
+									  mp_frame_vec *frames)
 {
+	const struct mp_pseudo_probes *probes = &program->probes;
 	const struct mp_probe_record *records = probes->records.items;
-	for (uint32_t inlinee = outermost; inlinee < records[outermost].end; inlinee++) {
-		if (!records[inlinee].probe_count)
+	bool is_overlooked = false;
+	for (uint32_t inlinee = 0; inlinee < probes->records.count; inlinee++) {
+		// llvm-profgen finds a function's probes only if DWARF gives it the same name.
+		if (tracker->is_like_llvm && records[inlinee].parent == MP_NO_ID)
+			is_overlooked = mp_strings_find(&program->functions.names,
+											mp_probe_descriptor_of(probes, records[inlinee].guid)->name) == MP_NO_ID;
+		if (is_overlooked || !records[inlinee].probe_count)
 			continue;
 		frames->count = 0;
 		uint32_t site = 0;
@@ -52,28 +67,11 @@ static struct mp_error *note_inlinees(struct mp_size_tracker *tracker, const str
 	return NULL;
 }
 
-static struct mp_error *note_vanished_inlinees(struct mp_size_tracker *tracker, const struct mp_program *program,
-											   mp_frame_vec *frames)
-{
-	// Of a split function's records, llvm-profgen looks at the last only.
-	const struct mp_pseudo_probes *probes = &program->probes;
-	MP_AUTO(mp_keys) seen = {0};
-	for (uint32_t id = (uint32_t)probes->records.count; id-- > 0;) {
-		const struct mp_probe_record *record = &probes->records.items[id];
-		if (record->parent != MP_NO_ID || mp_keys_find(&seen, record->guid) != MP_NO_ID)
-			continue;
-		MP_TRY(mp_keys_add(&seen, record->guid, NULL));
-		uint32_t function = mp_find_function(&program->functions, mp_probe_descriptor_of(probes, record->guid)->name);
-		if (function != MP_NO_ID && program->functions.list.items[function].is_sampled)
-			MP_TRY(note_inlinees(tracker, probes, id, frames));
-	}
-	return NULL;
-}
-
 struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracker, struct mp_program *program)
 {
 	MP_AUTO_FREE mp_frame_vec frames = {0};
-	MP_TRY(note_vanished_inlinees(tracker, program, &frames));
+	tracker->is_like_llvm = program->habits & MP_LLVM_MISJUDGES_SIZES;
+	MP_TRY(note_inlinees(tracker, program, &frames));
 	mp_pseudo_probes_deinit(&program->probes);
 	MP_EACH(function, &program->functions.list) {
 		if (!function->is_sampled)
@@ -96,7 +94,9 @@ uint64_t mp_size_in_context(struct mp_size_tracker *tracker, const struct mp_con
 		size_plus_one = node->size_plus_one ? node->size_plus_one : size_plus_one;
 		at = context->at;
 	}
-	// For a function that was never seen, llvm-profgen so arrives at the size of an unrelated one.
+	// For a function that was never seen, going on from the root arrives at the size of an unrelated one.
+	if (node == &tracker->tree.root && !tracker->is_like_llvm)
+		return 0;
 	while (!size_plus_one && (node = mp_context_next_child(node, NULL)))
 		size_plus_one = node->size_plus_one;
 	return size_plus_one ? size_plus_one - 1 : 0;

@@ -10,6 +10,7 @@ struct mp_program;
 struct mp_size_tracker {
 	/** Runs the other way: below the root are innermost functions, and each step down is one caller further out. */
 	struct mp_context_tree tree;
+	bool is_like_llvm; // by MP_LLVM_MISJUDGES_SIZES
 };
 
 /** Measures the functions that are marked as sampled, one run of equal frames at a time. It keeps nothing for an
@@ -18,7 +19,8 @@ MP_MUST_USE struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracke
 /** `frames`, innermost first, have the locations of their calls. The location of the first is ignored. */
 MP_MUST_USE struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const struct mp_frame *frames,
 												 size_t depth, uint64_t size);
-/** The size in the longest known part of the context, or failing that in any context. */
+/** The size in the longest known part of the context, or failing that in any context. 0 for a function with no
+ * code of its own. */
 uint64_t mp_size_in_context(struct mp_size_tracker *tracker, const struct mp_context *context);
 void mp_size_tracker_deinit(struct mp_size_tracker *tracker);
 

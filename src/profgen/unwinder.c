@@ -62,6 +62,7 @@ void mp_unwinder_deinit(struct mp_unwinder *unwinder)
 	mp_index_deinit(&unwinder->step_index);
 	MP_VEC_FREE(&unwinder->stack);
 	MP_VEC_FREE(&unwinder->hits);
+	MP_VEC_FREE(&unwinder->outside);
 }
 
 static bool keeps_callers(const struct mp_unwinder *unwinder)
@@ -138,17 +139,72 @@ static struct mp_error *find_step(struct mp_unwinder *unwinder, struct mp_unwind
 	return mp_index_add(&unwinder->step_index, hash, *id);
 }
 
+static uint64_t weight_of(const struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
+{
+	return unwinder->unwinding->ignores_periods ? sample->count : mp_saturating_multiply(sample->count, sample->period);
+}
+
+static struct mp_error *book_sample(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, bool is_used)
+{
+	struct mp_outcomes *outcomes = &unwinder->outcomes;
+	mp_book(&outcomes->account, is_used ? MP_SAMPLE_USED : MP_SAMPLE_OUTSIDE, sample->count);
+	if (is_used) {
+		outcomes->periods = mp_saturating_add(outcomes->periods, weight_of(unwinder, sample));
+		return NULL;
+	}
+	const struct mp_perf_mapping *mapping = mp_space_find(sample->space, sample->address);
+	if (!mapping || mapping->binary != MP_NO_ID)
+		return NULL;
+	MP_TRY(MP_RESIZE(&unwinder->outside, MP_MAX(unwinder->outside.count, mapping->file + 1)));
+	unwinder->outside.items[mapping->file] = mp_saturating_add(unwinder->outside.items[mapping->file], sample->count);
+	return NULL;
+}
+
+// Each entry of a branch stack stands for its branch and for the range that follows it.
+static void book_entries(struct mp_account *account, size_t entries, size_t skipped, uint64_t weight)
+{
+	mp_book_in(account, MP_OF_RANGES, mp_saturating_multiply(entries, weight));
+	mp_book_in(account, MP_OF_BRANCHES, mp_saturating_multiply(entries, weight));
+	mp_book(account, MP_RANGE_ELSEWHERE, mp_saturating_multiply(skipped, weight));
+	mp_book(account, MP_BRANCH_NO_CALL, mp_saturating_multiply(skipped, weight));
+}
+
+// Arm SPE samples single branches. Some processors add an entry with no source, for the target of an earlier one.
+static bool has_lone_branch(const struct mp_perf_sample *sample)
+{
+	return sample->branch_count == 1 || (sample->branch_count == 2 && !sample->branches[1].from);
+}
+
+// No later branch ends the range after a lone one, but the block at its target is certain to have run.
+static struct mp_error *find_lone_range_end(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+											mp_site_id *end)
+{
+	mp_site_id target;
+	MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->branches[0].to), &target));
+	if (target == MP_EXTERNAL_SITE)
+		return NULL;
+	unwinder->outcomes.lone_branches = mp_saturating_add(unwinder->outcomes.lone_branches, sample->count);
+	return mp_block_end_of(&unwinder->code, target, end);
+}
+
 static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, uint32_t callers)
 {
+	size_t entries = has_lone_branch(sample) ? 1 : sample->branch_count, skipped = sample->branch_count - entries;
+	mp_site_id top = MP_NO_CALL_SITE;
+	if (entries == 1)
+		MP_TRY(find_lone_range_end(unwinder, sample, &top));
+
+	uint64_t weight = weight_of(unwinder, sample);
 	struct mp_translator *translator = &unwinder->translator;
 	struct mp_step *last = &unwinder->steps.items[DUMMY_STEP];
-	last->after = (struct mp_unwind_state){callers, MP_NO_CALL_SITE};
+	last->after = (struct mp_unwind_state){callers, top & INT32_MAX};
 	last->next = DUMMY_STEP;
-	for (size_t i = 0; i < sample->branch_count; i++) {
-		uint64_t from = translate(translator, sample->branches[i].from);
-		uint64_t to = translate(translator, sample->branches[i].to);
-		if (from == MP_EXTERNAL && to == MP_EXTERNAL)
+	for (const struct mp_branch *branch = sample->branches, *end = branch + entries; branch < end; branch++) {
+		uint64_t from = translate(translator, branch->from), to = translate(translator, branch->to);
+		if (from == MP_EXTERNAL && to == MP_EXTERNAL) {
+			skipped++;
 			continue;
+		}
 		struct mp_step *step = &unwinder->steps.items[last->next];
 		if (step->from != from || step->to != to) {
 			uint32_t next, last_id = (uint32_t)(last - unwinder->steps.items);
@@ -156,11 +212,11 @@ static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_per
 			unwinder->steps.items[last_id].next = next;
 			step = &unwinder->steps.items[next];
 		}
-		step->count = mp_saturating_add(step->count, sample->count);
+		step->count = mp_saturating_add(step->count, weight);
 		last = step;
 	}
-	mp_count_outcome(unwinder, last->after.top == MP_NO_CALL_SITE ? MP_SAMPLE_OUTSIDE : MP_SAMPLE_USED, sample->count);
-	return NULL;
+	book_entries(&unwinder->outcomes.account, sample->branch_count, skipped, weight);
+	return book_sample(unwinder, sample, last->after.top != MP_NO_CALL_SITE);
 }
 
 // A frame becomes the call that it returns from. If there is none, nothing outside it can be trusted.
@@ -195,22 +251,55 @@ static struct mp_error *find_callers(struct mp_unwinder *unwinder, const struct 
 		MP_TRY(MP_PUSH(&unwinder->stack, level));
 	}
 	if (level.is_cut)
-		mp_count_outcome(unwinder, MP_STACK_CUT_SHORT, sample->count);
+		unwinder->outcomes.stacks_cut_short = mp_saturating_add(unwinder->outcomes.stacks_cut_short, sample->count);
 	bool ends_with_leaf = leaf == MP_EXTERNAL_SITE && mp_call_site_in(unwinder, level.callers) == MP_EXTERNAL_SITE;
 	*callers = ends_with_leaf ? mp_call_parent(unwinder, level.callers) : level.callers;
 	return NULL;
 }
 
-static struct mp_error *count_address(struct mp_unwinder *unwinder, uint64_t address, uint64_t count)
+// In a prologue or an epilogue the stack may lack the caller. That does no harm if the newest branch is the call
+// itself, since undoing it leads into the caller either way.
+static struct mp_error *has_just_been_called(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+											 bool *answer)
 {
+	mp_site_id source;
+	MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->branches[0].from), &source));
+	*answer = unwinder->code.sites.items[source].flow == MP_FLOW_CALL && !has_lone_branch(sample);
+	return NULL;
+}
+
+static struct mp_error *replay_with_stack(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
+{
+	mp_site_id leaf;
+	MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->frames[0]), &leaf));
+	bool knows_callers = !unwinder->code.sites.items[leaf].is_in_prologue;
+	if (!knows_callers && unwinder->unwinding->drops_prologues) {
+		mp_book(&unwinder->outcomes.account, MP_SAMPLE_IN_PROLOGUE, sample->count);
+		return NULL;
+	}
+	if (!knows_callers)
+		MP_TRY(has_just_been_called(unwinder, sample, &knows_callers));
+	uint32_t callers = MP_NO_CALLERS;
+	if (knows_callers && keeps_callers(unwinder))
+		MP_TRY(find_callers(unwinder, sample, leaf, &callers));
+	return replay(unwinder, sample, callers);
+}
+
+static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
+{
+	uint64_t address = translate(&unwinder->translator, sample->address), weight = weight_of(unwinder, sample);
 	mp_site_id site;
 	MP_TRY(mp_site_at(&unwinder->code, address, &site));
-	mp_count_outcome(unwinder, site == MP_EXTERNAL_SITE ? MP_SAMPLE_OUTSIDE : MP_SAMPLE_USED, count);
-	if (site != MP_EXTERNAL_SITE) {
+	bool is_used = site != MP_EXTERNAL_SITE;
+	if (address != MP_EXTERNAL)
+		mp_count_fit(&unwinder->outcomes.fit, is_used || mp_cached_code_fits(&unwinder->code, MP_EXTERNAL, address),
+					 weight);
+	if (is_used) {
+		mp_book_in(&unwinder->outcomes.account, MP_OF_RANGES, weight);
 		MP_TRY(MP_RESIZE(&unwinder->hits, unwinder->code.sites.count));
-		unwinder->hits.items[site] = mp_saturating_add(unwinder->hits.items[site], count);
+		unwinder->hits.items[site] = mp_saturating_add(unwinder->hits.items[site], weight);
 	}
-	return NULL;
+	return book_sample(unwinder, sample, is_used);
 }
 
 struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
@@ -224,25 +313,12 @@ struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sa
 		unwinder->stack.count = 0;
 	}
 	if (unwinding->shared.counters->kind == MP_ADDRESS_SAMPLES)
-		return count_address(unwinder, translate(translator, sample->address), sample->count);
-	if (!sample->branch_count || (unwinding->has_stacks && !sample->depth)) {
-		mp_count_outcome(unwinder, sample->branch_count ? MP_SAMPLE_WITHOUT_STACK : MP_SAMPLE_WITHOUT_BRANCHES,
-						 sample->count);
+		return count_address(unwinder, sample);
+	if (!sample->branch_count) {
+		mp_book(&unwinder->outcomes.account, MP_SAMPLE_WITHOUT_BRANCHES, sample->count);
 		return NULL;
 	}
-
-	uint32_t callers = MP_NO_CALLERS;
-	if (unwinding->has_stacks) {
-		mp_site_id leaf;
-		MP_TRY(mp_site_at(&unwinder->code, translate(translator, sample->frames[0]), &leaf));
-		// The frame is half built there. LLVM drops such a sample even when stacks are ignored, and so must we to
-		// give its counts.
-		if (unwinder->code.sites.items[leaf].is_in_prologue) {
-			mp_count_outcome(unwinder, MP_SAMPLE_IN_PROLOGUE, sample->count);
-			return NULL;
-		}
-		if (keeps_callers(unwinder))
-			MP_TRY(find_callers(unwinder, sample, leaf, &callers));
-	}
-	return replay(unwinder, sample, callers);
+	if (sample->depth && (keeps_callers(unwinder) || unwinding->drops_prologues))
+		return replay_with_stack(unwinder, sample);
+	return replay(unwinder, sample, MP_NO_CALLERS);
 }

@@ -8,31 +8,26 @@
 #ifndef MP_PROFGEN_UNWINDER_H
 #define MP_PROFGEN_UNWINDER_H
 
+#include "binary/code/fit.h"
 #include "formats/perf/recording.h"
 #include "profgen/code_cache.h"
 #include "profgen/collect.h"
 
-enum mp_outcome {
-	// What became of each sample.
-	MP_SAMPLE_USED,
-	MP_SAMPLE_OUTSIDE,
-	MP_SAMPLE_WITHOUT_BRANCHES,
-	MP_SAMPLE_WITHOUT_STACK,
-	MP_SAMPLE_IN_PROLOGUE,
-	// Samples that were used without their outer callers.
-	MP_STACK_CUT_SHORT,
-	// Runs between two branches.
-	MP_RUN_POSSIBLE,
-	MP_RUN_IMPOSSIBLE,
-	MP_OUTCOME_COUNT,
+/** What is learnt of one recording. Ranges and branches count in periods, and samples by their number. */
+struct mp_outcomes {
+	struct mp_account account;
+	uint64_t periods; // of the samples that were used
+	struct mp_fit fit;
+	uint64_t stacks_cut_short, lone_branches;
+	uint64_t unknown_caller; // the highest call with no source that hid callers with one, or 0
 };
 
 /** What the unwinders of all threads work on. */
 struct mp_unwinding {
 	struct mp_shared_program shared;
 	const struct mp_collect_options *options;
-	bool has_stacks;               // of the recording at hand, even where they are ignored
-	pthread_mutex_t counters_lock; // for all of the counters but their frames and names
+	bool drops_prologues, ignores_periods; // under --like-llvm
+	pthread_mutex_t counters_lock;         // for all of the counters but their frames and names
 };
 
 /** The place in a sample's history that the unwinder has got back to. */
@@ -73,7 +68,8 @@ struct mp_unwinder {
 	struct mp_keys call_tree; // a node is its parent and a call site
 	MP_VEC(struct mp_step) steps;
 	struct mp_index step_index;
-	uint64_t outcomes[MP_OUTCOME_COUNT];
+	struct mp_outcomes outcomes;
+	mp_u64_vec outside;                  // by the recording's file: the samples in it that are outside the binary
 	MP_VEC(struct mp_stack_level) stack; // the last sample's, outermost first; the next one mostly begins alike
 	mp_u64_vec hits;                     // by site, for samples without branch stacks
 };
@@ -95,11 +91,6 @@ static inline uint32_t mp_call_parent(const struct mp_unwinder *unwinder, uint32
 static inline mp_site_id mp_call_site_in(const struct mp_unwinder *unwinder, uint32_t node)
 {
 	return (mp_site_id)unwinder->call_tree.list.items[node];
-}
-
-static inline void mp_count_outcome(struct mp_unwinder *unwinder, enum mp_outcome outcome, uint64_t count)
-{
-	unwinder->outcomes[outcome] = mp_saturating_add(unwinder->outcomes[outcome], count);
 }
 
 #endif

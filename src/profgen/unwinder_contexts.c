@@ -26,8 +26,8 @@ static void delivery_deinit(struct delivery *delivery)
 	MP_VEC_FREE(&delivery->frames);
 }
 
-// Lists the callers' frames outermost first, from the last external call on. False if a caller has no source.
-static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, bool *is_known)
+// Lists the callers' frames outermost first, from the last call on that is external or has no source.
+static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, bool *is_cut)
 {
 	struct mp_unwinder *unwinder = delivery->unwinder;
 	struct mp_code_cache *code = &unwinder->code;
@@ -39,11 +39,17 @@ static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, 
 		if (call != MP_NO_CALL_SITE)
 			MP_TRY(MP_PUSH(&delivery->path, call));
 	}
-	for (size_t i = delivery->path.count; i-- > 0 && *is_known;) {
+	for (size_t i = delivery->path.count; i-- > 0;) {
 		MP_TRY(mp_describe_site(code, delivery->path.items[i]));
-		struct mp_stack chain = mp_stack_of(&code->chains, code->sites.items[delivery->path.items[i]].as_caller);
+		const struct mp_code_site *call = &code->sites.items[delivery->path.items[i]];
+		struct mp_stack chain = mp_stack_of(&code->chains, call->as_caller);
 		MP_TRY(MP_APPEND(&delivery->frames, chain.frames, chain.depth));
-		*is_known = chain.depth > 0;
+		if (chain.depth)
+			continue;
+		if (delivery->frames.count)
+			unwinder->outcomes.unknown_caller = MP_MAX(unwinder->outcomes.unknown_caller, call->address);
+		delivery->frames.count = 0;
+		*is_cut = true;
 	}
 	return NULL;
 }
@@ -63,14 +69,17 @@ static struct mp_error *build_context(struct delivery *delivery, uint32_t node, 
 	const struct mp_collect_options *options = unwinder->unwinding->options;
 	mp_u32_vec *frames = &delivery->frames;
 	bool has_lines = unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS;
-	bool is_known = !has_lines || mp_stack_of(&unwinder->code.chains, leaf).depth;
+	struct mp_stack chain = mp_stack_of(&unwinder->code.chains, leaf);
+	bool is_cut = false;
 	frames->count = 0;
-	MP_TRY(spell_callers(delivery, node, &is_known));
-	if (!is_known)
+	if (has_lines && !chain.depth)
+		return mp_counters_add_context(&delivery->local, NULL, 0, false, context);
+	MP_TRY(spell_callers(delivery, node, &is_cut));
+	if (is_cut && (unwinder->unwinding->shared.program->habits & MP_LLVM_DROPS_UNKNOWN_CALLERS))
 		return mp_counters_add_context(&delivery->local, NULL, 0, false, context);
 
 	// The leaf takes no part in compression or the cut. As unsigned numbers, "no limit" is the largest.
-	struct mp_stack chain = mp_stack_of(&unwinder->code.chains, leaf);
+	chain = mp_stack_of(&unwinder->code.chains, leaf); // describing the callers may have moved it
 	uint64_t max_depth = (uint64_t)options->max_context_depth;
 	if (has_lines)
 		MP_TRY(MP_APPEND(frames, chain.frames, chain.depth - 1));
@@ -96,27 +105,53 @@ static struct mp_error *count_under(struct delivery *delivery, struct mp_count_t
 	return mp_count_table_add(table, count);
 }
 
-static struct mp_error *count_step(struct delivery *delivery, const struct mp_step *step)
+static struct mp_error *count_range(struct delivery *delivery, const struct mp_step *step)
+{
+	struct mp_code_cache *code = &delivery->unwinder->code;
+	struct mp_account *account = &delivery->unwinder->outcomes.account;
+	if (step->run == MP_NO_RUN) {
+		bool ends_inside = step->before.top != MP_EXTERNAL_SITE && step->before.top != MP_NO_CALL_SITE;
+		bool is_half_inside = step->enters ? step->before.top == MP_EXTERNAL_SITE : ends_inside;
+		mp_book(account, is_half_inside ? MP_RANGE_HALF_OUTSIDE : MP_RANGE_ELSEWHERE, step->count);
+		return NULL;
+	}
+	struct mp_code_run run = code->runs.items[step->run];
+	if (!run.piece_count)
+		mp_book(account, MP_RANGE_IMPOSSIBLE, step->count);
+	for (uint32_t i = 0; i < run.piece_count; i++) {
+		// From here on, each piece is a range.
+		mp_book_in(account, MP_OF_RANGES, i ? step->count : 0);
+		mp_book(account, MP_RANGE_USED, step->count);
+		struct mp_piece piece = code->pieces.items[run.first_piece + i];
+		struct mp_count range = {piece.first, piece.last, step->count};
+		MP_TRY(count_under(delivery, &delivery->local.ranges, range, step->before.callers, piece.leaf));
+	}
+	return NULL;
+}
+
+static void count_fit(struct mp_unwinder *unwinder, const struct mp_step *step)
+{
+	bool is_usual = step->enters &&
+					(step->from == MP_EXTERNAL || unwinder->code.sites.items[step->after.top].flow != MP_FLOW_STRAIGHT);
+	mp_count_fit(&unwinder->outcomes.fit, is_usual || mp_cached_code_fits(&unwinder->code, step->from, step->to),
+				 step->count);
+}
+
+static struct mp_error *count_branch(struct delivery *delivery, const struct mp_step *step)
 {
 	struct mp_unwinder *unwinder = delivery->unwinder;
 	struct mp_code_cache *code = &unwinder->code;
-	if (step->run != MP_NO_RUN) {
-		struct mp_code_run run = code->runs.items[step->run];
-		mp_count_outcome(unwinder, run.piece_count ? MP_RUN_POSSIBLE : MP_RUN_IMPOSSIBLE, step->count);
-		for (uint32_t i = 0; i < run.piece_count; i++) {
-			struct mp_piece piece = code->pieces.items[run.first_piece + i];
-			struct mp_count range = {piece.first, piece.last, step->count};
-			MP_TRY(count_under(delivery, &delivery->local.ranges, range, step->before.callers, piece.leaf));
-		}
-	}
-	if (!step->enters)
+	const struct mp_code_site *from = &code->sites.items[step->after.top];
+	// Arm SPE samples the branches that were not taken too.
+	bool is_used = step->enters && !(from->flow == MP_FLOW_CONDITIONAL && step->to == from->address + from->size);
+	mp_book(&unwinder->outcomes.account, is_used ? MP_BRANCH_USED : MP_BRANCH_NO_CALL, step->count);
+	if (!is_used)
 		return NULL;
 	if (unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
 		MP_TRY(mp_describe_site(code, step->after.top));
-	const struct mp_code_site *source = &code->sites.items[step->after.top];
 	uint32_t callers = step->after.top == MP_EXTERNAL_SITE ? MP_NO_CALLERS : step->after.callers;
-	struct mp_count branch = {source->address, step->to, step->count};
-	return count_under(delivery, &delivery->local.branches, branch, callers, source->as_leaf);
+	struct mp_count branch = {from->address, step->to, step->count};
+	return count_under(delivery, &delivery->local.branches, branch, callers, from->as_leaf);
 }
 
 static struct mp_error *deliver_locked(struct delivery *delivery, struct mp_counters *counters)
@@ -148,13 +183,16 @@ struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 {
 	MP_AUTO(delivery) delivery = {.unwinder = unwinder};
 	MP_EACH(step, &unwinder->steps) {
-		MP_TRY(count_step(&delivery, step));
+		count_fit(unwinder, step);
+		MP_TRY(count_range(&delivery, step));
+		MP_TRY(count_branch(&delivery, step));
 		if (delivery.local.ranges.list.count + delivery.local.branches.list.count >= COUNTS_PER_DELIVERY)
 			MP_TRY(deliver(&delivery));
 	}
 	for (mp_site_id id = 0; id < unwinder->hits.count; id++) {
 		const struct mp_code_site *site = &unwinder->code.sites.items[id];
 		struct mp_count hit = {site->address, site->address, unwinder->hits.items[id]};
+		mp_book(&unwinder->outcomes.account, MP_RANGE_USED, hit.count);
 		if (hit.count)
 			MP_TRY(count_under(&delivery, &delivery.local.ranges, hit, MP_NO_CALLERS, site->as_leaf));
 	}

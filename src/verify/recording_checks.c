@@ -3,15 +3,10 @@
 
 #include "formats/perf/summary.h"
 #include "symbolize/recording.h"
+#include "verify/recorded_code.h"
 
 // Below this, the sampling error of a function with a tenth of the time is a tenth of its share or more.
 enum { ENOUGH_SAMPLES = 1000 };
-
-static struct mp_error *ignore_sample(MP_UNUSED void *context, MP_UNUSED const struct mp_perf_sample *sample,
-									  MP_UNUSED unsigned worker)
-{
-	return NULL;
-}
 
 static struct mp_error *check_contents(const struct mp_recording *recording)
 {
@@ -66,7 +61,7 @@ struct mp_error *mp_check_recording(struct mp_input *input, const struct mp_load
 	given_only.finds_binaries = false;
 	struct mp_error *fault = mp_recording_reader_open(&reader, input, &given_only, log);
 	if (!fault)
-		fault = mp_recording_scan(recording, mp_recording_threads(recording, options->threads), ignore_sample, NULL);
+		fault = mp_scan_and_check_code(&reader, mp_recording_threads(recording, options->threads));
 	if (fault)
 		return mp_tolerate(log, MP_RULE_UNREADABLE, fault);
 	MP_TRY(mp_tolerate(log, MP_RULE_FRAMES_AS_OFFSETS, mp_recording_check_stacks(recording)));

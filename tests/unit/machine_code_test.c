@@ -40,11 +40,11 @@ TEST(x86_lengths_hold_where_capstone_fails)
 		{BYTES("\x62\xf4\x7d\x18\x81\xc1\xf4\x01")},             // add $500, %cx, %ax
 		{BYTES("\xd5\x48\x8b\x47\x08")},                         // mov 8(%rdi), %r16
 		{BYTES("\xd5\xc8\xaf\xc1")},                             // imul %rcx, %r16
-		{BYTES("\x67\x0f\xb9\x40\x16")},                         // ud1 22(%eax), %eax
+		{BYTES("\x67\x0f\xb9\x40\x16"), MP_FLOW_TRAP},           // ud1 22(%eax), %eax
 		{BYTES("\xf3\x48\x0f\x1e\xc8")},                         // rdsspq %rax
 		{BYTES("\x66\x0f\x3a\xce\xc1\x07")},                     // gf2p8affineqb $7, %xmm1, %xmm0
 		{BYTES("\x66\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00")}, // padding
-		{BYTES("\xf0")},                                         // lock, which LLVM counts on its own
+		{BYTES("\xf0")},                                         // lock, which stands on its own
 	};
 	check_examples(MP_X86_64, examples, MP_COUNT(examples));
 }
@@ -58,7 +58,10 @@ TEST(x86_branches_are_known_behind_any_prefix)
 		{BYTES("\xf3\xc3"), MP_FLOW_RETURN},
 		{BYTES("\xf2\xe9\x01\x02\x03\x04"), MP_FLOW_DIRECT_JUMP},
 		{BYTES("\x3e\xff\xe0"), MP_FLOW_INDIRECT_JUMP},
-		{BYTES("\x74\x05"), MP_FLOW_STRAIGHT},
+		{BYTES("\x74\x05"), MP_FLOW_CONDITIONAL},
+		{BYTES("\x3e\x0f\x85\x01\x02\x03\x04"), MP_FLOW_CONDITIONAL},
+		{BYTES("\x67\xe3\x05"), MP_FLOW_CONDITIONAL},
+		{BYTES("\x0f\x05"), MP_FLOW_TRAP},
 		{BYTES("\xff\xc0"), MP_FLOW_STRAIGHT},
 	};
 	check_examples(MP_X86_64, examples, MP_COUNT(examples));
@@ -74,7 +77,11 @@ TEST(aarch64_branches_are_known_with_pointer_authentication)
 		{BYTES("\xff\x0b\x5f\xd6"), MP_FLOW_RETURN},        // retaa
 		{BYTES("\x01\x00\x00\x14"), MP_FLOW_DIRECT_JUMP},   // b
 		{BYTES("\x00\x02\x1f\xd6"), MP_FLOW_INDIRECT_JUMP}, // br x16
-		{BYTES("\x20\x00\x00\x54"), MP_FLOW_STRAIGHT},      // b.eq
+		{BYTES("\x20\x00\x00\x54"), MP_FLOW_CONDITIONAL},   // b.eq
+		{BYTES("\x20\x00\x00\xb5"), MP_FLOW_CONDITIONAL},   // cbnz
+		{BYTES("\x20\x00\x00\x36"), MP_FLOW_CONDITIONAL},   // tbz
+		{BYTES("\x01\x00\x00\xd4"), MP_FLOW_TRAP},          // svc
+		{BYTES("\x1f\x20\x03\xd5"), MP_FLOW_STRAIGHT},      // nop
 	};
 	check_examples(MP_AARCH64, examples, MP_COUNT(examples));
 	struct mp_decoder *decoder;
@@ -223,9 +230,24 @@ TEST(damaged_probe_records_are_refused_with_their_place)
 	MP_AUTO(mp_buffer) section = {0};
 	put_record(&section, OUTER, 0, 1);
 	assert_fails(read_records(&probes, &section), "inlined functions");
+}
+
+TEST(a_record_without_a_descriptor_is_left_out_with_its_inlinees)
+{
+	MP_AUTO(mp_pseudo_probes) probes = {0};
+	MP_AUTO(mp_buffer) section = {0};
+	put_record(&section, OUTER, 1, 1);
+	put_probe(&section, 1, BLOCK, 0);
 	mp_put_uleb128(&section, 1);
-	put_record(&section, UNSAMPLED, 0, 0);
-	assert_fails(read_records(&probes, &section), "app: byte 11: the probes of function 0x0000000000000021 have no");
+	put_record(&section, UNSAMPLED, 0, 1);
+	mp_put_uleb128(&section, 2);
+	put_record(&section, INNER, 1, 0);
+	put_probe(&section, 1, BLOCK, 8);
+	assert_ok(read_records(&probes, &section));
+	assert_int_equal(probes.records.count, 1);
+	assert_int_equal(probes.probes.count, 1);
+	assert_int_equal(probes.undescribed.count, 1);
+	assert_int_equal(probes.undescribed.items[0], 0x1008);
 }
 
 int main(void)
@@ -237,6 +259,7 @@ int main(void)
 		cmocka_unit_test(no_bytes_decode_past_their_end),
 		cmocka_unit_test(a_remembered_form_has_the_length_that_a_fresh_decoder_finds),
 		cmocka_unit_test(probe_addresses_follow_symbols_sentinels_and_inlinees),
+		cmocka_unit_test(a_record_without_a_descriptor_is_left_out_with_its_inlinees),
 		cmocka_unit_test(probes_inlined_past_the_limit_are_refused),
 		cmocka_unit_test(an_unknown_site_hides_the_callers),
 		cmocka_unit_test(damaged_probe_records_are_refused_with_their_place),

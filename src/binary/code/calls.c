@@ -17,12 +17,6 @@ static struct mp_str code_from(const struct mp_image *image, uint64_t address)
 	return mp_str("");
 }
 
-// Code that is optimised for size makes tail calls with these.
-static bool is_x86_conditional_jump(const uint8_t *bytes, size_t size)
-{
-	return (bytes[0] & 0xf0) == 0x70 || (size > 1 && bytes[0] == 0x0f && (bytes[1] & 0xf0) == 0x80);
-}
-
 bool mp_may_call(struct mp_call_finder *finder, uint64_t start, uint64_t end)
 {
 	struct mp_str code = code_from(finder->image, start);
@@ -31,9 +25,10 @@ bool mp_may_call(struct mp_call_finder *finder, uint64_t start, uint64_t end)
 	for (size_t at = 0; at < end - start;) {
 		const uint8_t *bytes = (const uint8_t *)code.data + at;
 		struct mp_instruction instruction = mp_decode(finder->decoder, bytes, code.size - at);
-		if (!instruction.size || (instruction.flow != MP_FLOW_STRAIGHT && instruction.flow != MP_FLOW_RETURN))
+		if (!instruction.size || (instruction.flow > MP_FLOW_CONDITIONAL && instruction.flow != MP_FLOW_RETURN))
 			return true;
-		if (finder->image->machine == MP_X86_64 && is_x86_conditional_jump(bytes, instruction.size))
+		// Code that is optimised for size makes tail calls with these.
+		if (finder->image->machine == MP_X86_64 && instruction.flow == MP_FLOW_CONDITIONAL)
 			return true;
 		at += instruction.size;
 	}

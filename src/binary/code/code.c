@@ -8,14 +8,40 @@ size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address)
 	return MP_COUNT_LEADING(symbol, symbols, symbol->address < address);
 }
 
+static int compare_symbols(const void *a, const void *b, void *context)
+{
+	const struct mp_symbol *symbols = context;
+	uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+	int order = MP_ORDER(symbols[first].address, symbols[second].address);
+	return order ? order : MP_ORDER(first, second);
+}
+
+struct mp_error *mp_load_code_symbols(const struct mp_image *image, mp_symbol_vec *symbols)
+{
+	MP_AUTO_FREE mp_symbol_vec all = {0};
+	MP_AUTO_FREE mp_u32_vec in_code = {0};
+	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &all));
+	for (uint32_t i = 0; i < all.count; i++)
+		if (image->sections.items[all.items[i].section].is_code)
+			MP_TRY(MP_PUSH(&in_code, i));
+	MP_SORT_WITH(&in_code, compare_symbols, all.items);
+	MP_EACH(id, &in_code)
+		MP_TRY(MP_PUSH(symbols, all.items[*id]));
+	return NULL;
+}
+
 // What precedes a section's first symbol is not decoded, so neither are .plt.got and .plt.sec, which have none.
 static struct mp_error *add_section(struct mp_code *code, const struct mp_section *section)
 {
-	size_t first = mp_first_symbol_from(code->symbols, section->address);
-	if (first == code->symbols->count || section->bytes.size > UINT64_MAX - section->address)
+	if (section->bytes.size > UINT64_MAX - section->address)
 		return NULL;
-	uint64_t skipped = code->symbols->items[first].address - section->address;
-	if (skipped >= section->bytes.size)
+	size_t first = mp_first_symbol_from(code->symbols, section->address);
+	uint64_t skipped = section->bytes.size;
+	if (first < code->symbols->count && strcmp(section->name, ".plt") != 0)
+		skipped = MP_MIN(skipped, code->symbols->items[first].address - section->address);
+	if (skipped)
+		MP_TRY(MP_PUSH(&code->undecoded, (struct mp_span){section->address, section->address + skipped}));
+	if (skipped == section->bytes.size)
 		return NULL;
 	struct mp_code_section added = {.start = section->address + skipped,
 									.size = section->bytes.size - skipped,
@@ -36,7 +62,7 @@ struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image
 	code->symbols = symbols;
 	MP_TRY(mp_error_locate(mp_decoder_create(image->machine, &code->decoder), MP_FILE(image->path)));
 	MP_EACH(section, &image->sections)
-		if (section->is_code && strcmp(section->name, ".plt") != 0)
+		if (section->is_code)
 			MP_TRY(add_section(code, section));
 	MP_SORT(&code->sections, compare_sections);
 	return NULL;
@@ -47,6 +73,7 @@ void mp_code_deinit(struct mp_code *code)
 	MP_EACH(section, &code->sections)
 		free(section->marks);
 	MP_VEC_FREE(&code->sections);
+	MP_VEC_FREE(&code->undecoded);
 	mp_decoder_destroy(code->decoder);
 	code->decoder = NULL;
 }
@@ -91,6 +118,14 @@ struct mp_instruction mp_code_at(const struct mp_code *code, uint64_t address)
 	return section ? instruction_at(code, section, address - section->start) : (struct mp_instruction){0};
 }
 
+bool mp_code_is_undecoded(const struct mp_code *code, uint64_t address)
+{
+	MP_EACH(span, &code->undecoded)
+		if (span->start <= address && address < span->end)
+			return true;
+	return false;
+}
+
 uint64_t mp_code_from(const struct mp_code *code, uint64_t address)
 {
 	MP_EACH(section, &code->sections)
@@ -119,6 +154,19 @@ uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address)
 	return mp_code_at(code, before).flow == MP_FLOW_CALL ? before : 0;
 }
 
+uint64_t mp_code_block_end(const struct mp_code *code, uint64_t first, uint64_t end)
+{
+	uint64_t last = first;
+	for (struct mp_instruction at = mp_code_at(code, last); at.flow == MP_FLOW_STRAIGHT;) {
+		uint64_t next = last + at.size;
+		at = mp_code_at(code, next);
+		if (next >= end || !at.size)
+			break;
+		last = next;
+	}
+	return last;
+}
+
 bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t last)
 {
 	MP_EACH(section, &code->sections) {
@@ -126,7 +174,7 @@ bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t la
 			break;
 		uint64_t end = MP_MIN(last - section->start, section->size);
 		for (uint64_t offset = MP_MAX(first, section->start) - section->start; offset < end; offset++)
-			if (instruction_at(code, section, offset).flow >= MP_FLOW_DIRECT_JUMP)
+			if (instruction_at(code, section, offset).flow >= MP_FLOW_INDIRECT_JUMP)
 				return false;
 	}
 	return first <= last;
@@ -146,7 +194,9 @@ struct mp_code_amount mp_code_walk_to(const struct mp_code *code, struct mp_code
 	end = MP_MIN(end, section->start + section->size);
 	do {
 		uint8_t size = instruction_at(code, section, walk->address - section->start).size;
-		amount.instructions += size > 0;
+		bool is_prefix = size == 1 && section->bytes[walk->address - section->start] == MP_LOCK_PREFIX;
+		amount.instructions += size && !is_prefix;
+		amount.lock_prefixes += is_prefix;
 		amount.bytes += size;
 		walk->address++;
 	} while (walk->address < end && walk->address <= walk->last);

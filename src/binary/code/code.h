@@ -4,6 +4,7 @@
 #define MP_BINARY_CODE_CODE_H
 
 #include "binary/code/instruction.h"
+#include "binary/ranges.h"
 
 /** An executable section, from its first symbol on. */
 struct mp_code_section {
@@ -14,11 +15,14 @@ struct mp_code_section {
 
 struct mp_code {
 	MP_VEC(struct mp_code_section) sections; // by address
+	mp_span_vec undecoded;                   // the PLT, and other code that follows no symbol
 	const mp_symbol_vec *symbols;
 	struct mp_decoder *decoder;
 };
 
-/** `symbols` are those of executable sections, sorted by address. They and `image` must outlive `code`. */
+/** Appends the symbols of executable sections, sorted by address. */
+MP_MUST_USE struct mp_error *mp_load_code_symbols(const struct mp_image *image, mp_symbol_vec *symbols);
+/** `symbols` are those of mp_load_code_symbols. They and `image` must outlive `code`. */
 MP_MUST_USE struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image,
 										  const mp_symbol_vec *symbols);
 /** The position of the first of such symbols that is at or above `address`. */
@@ -27,12 +31,16 @@ void mp_code_deinit(struct mp_code *code);
 
 /** The instruction that starts exactly at `address`. Its size is 0 for any other address, the PLT included. */
 struct mp_instruction mp_code_at(const struct mp_code *code, uint64_t address);
+bool mp_code_is_undecoded(const struct mp_code *code, uint64_t address);
 /** The first instruction at or above `address`, or UINT64_MAX. */
 uint64_t mp_code_from(const struct mp_code *code, uint64_t address);
 /** The last instruction below `address`, or 0. */
 uint64_t mp_code_before(const struct mp_code *code, uint64_t address);
 /** The call that returns to `address`, or 0 if the instruction before it is none. */
 uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address);
+/** The last instruction that runs whenever the one at `first` does: the next branch or trap, or the last before a gap
+ * or before `end`. */
+uint64_t mp_code_block_end(const struct mp_code *code, uint64_t first, uint64_t end);
 /** Whether control can run straight from the instruction `first` to `last`. Takes time in their distance. */
 bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t last);
 
@@ -43,6 +51,7 @@ struct mp_code_walk {
 
 struct mp_code_amount {
 	uint64_t instructions, bytes;
+	uint64_t lock_prefixes; // are not among the instructions
 };
 
 /** Moves up to the first instruction of the next group. False if there is none. */

@@ -18,7 +18,6 @@ enum {
 	X86_MAX_SIZE = 15,
 	// The rules read from a zero-padded copy, so only the resulting size needs a check.
 	X86_WINDOW = 32,
-	LOCK = 0xf0,
 	ESCAPE = 0x0f,
 	VEX2 = 0xc5,
 	VEX3 = 0xc4,
@@ -128,6 +127,11 @@ static enum mp_flow x86_flow(const uint8_t *opcode)
 		return MP_FLOW_DIRECT_JUMP;
 	if (is_among(opcode[0], "\xc2\xc3\xca\xcb\xcf"))
 		return MP_FLOW_RETURN;
+	bool is_escaped = opcode[0] == ESCAPE;
+	if ((opcode[0] & 0xf0) == 0x70 || (opcode[0] & 0xfc) == 0xe0 || (is_escaped && (opcode[1] & 0xf0) == 0x80))
+		return MP_FLOW_CONDITIONAL;
+	if (is_escaped ? is_among(opcode[1], "\x05\x07\x0b\x34\xb9\xff") : is_among(opcode[0], "\xcc\xcd\xf1\xf4"))
+		return MP_FLOW_TRAP;
 	unsigned extension = opcode[0] == 0xff ? opcode_extension(opcode[1]) : 0;
 	if (extension == 2 || extension == 3)
 		return MP_FLOW_CALL;
@@ -174,8 +178,7 @@ static size_t size_by_capstone_cached(struct mp_decoder *decoder, const uint8_t 
 
 static struct mp_instruction decode_x86(struct mp_decoder *decoder, const uint8_t *bytes, size_t available)
 {
-	// LLVM takes a leading lock for an instruction of its own, and context profiles count instructions.
-	if (bytes[0] == LOCK)
+	if (bytes[0] == MP_LOCK_PREFIX)
 		return (struct mp_instruction){1, MP_FLOW_STRAIGHT};
 
 	uint8_t window[X86_WINDOW] = {0};
@@ -206,6 +209,10 @@ static enum mp_flow aarch64_flow(uint32_t word)
 		{0xfefff000, 0xd63f0000, MP_FLOW_CALL},          // blr
 		{0xfffff000, 0xd65f0000, MP_FLOW_RETURN},        // ret
 		{0xfffff000, 0xd69f0000, MP_FLOW_RETURN},        // eret
+		{0xff000000, 0x54000000, MP_FLOW_CONDITIONAL},   // b.cond
+		{0x7c000000, 0x34000000, MP_FLOW_CONDITIONAL},   // cbz, cbnz, tbz, tbnz
+		{0xff000000, 0xd4000000, MP_FLOW_TRAP},          // svc, brk, hlt
+		{0xffff0000, 0x00000000, MP_FLOW_TRAP},          // udf
 	};
 	for (size_t i = 0; i < MP_COUNT(forms); i++)
 		if ((word & forms[i].mask) == forms[i].bits)

@@ -5,13 +5,18 @@
 #include "binary/elf/image.h"
 
 enum mp_flow {
-	MP_FLOW_STRAIGHT, // conditional branches too
+	MP_FLOW_STRAIGHT,
+	MP_FLOW_TRAP, // or a system call
+	MP_FLOW_CONDITIONAL,
+	// The barriers: no straight run goes past one.
 	MP_FLOW_INDIRECT_JUMP,
-	// The barriers: no straight run goes past one. LLVM does not count an indirect jump among them.
 	MP_FLOW_DIRECT_JUMP,
 	MP_FLOW_CALL,
 	MP_FLOW_RETURN,
 };
+
+/** On x86-64 it decodes as an instruction of its own, because the C library jumps to the byte after it. */
+enum { MP_LOCK_PREFIX = 0xf0 };
 
 struct mp_instruction {
 	uint8_t size; // 0 if there is no instruction

@@ -1,0 +1,45 @@
+#include "profgen/weighing.h"
+
+static uint64_t scaled(uint64_t count, struct mp_scale scale)
+{
+	if (scale.samples == scale.periods)
+		return mp_saturating_multiply(count, scale.weight);
+	unsigned __int128 product = (unsigned __int128)count * mp_saturating_multiply(scale.samples, scale.weight);
+	unsigned __int128 nearest = (product + scale.periods / 2) / scale.periods;
+	return (uint64_t)MP_MIN(nearest, UINT64_MAX);
+}
+
+struct mp_error *mp_add_weighed_counts(struct mp_count_table *sum, struct mp_count_table *part, struct mp_scale scale)
+{
+	if (!sum->list.count && scale.samples == scale.periods && scale.weight == 1)
+		MP_SWAP(*sum, *part);
+	mp_index_deinit(&part->index);
+	MP_EACH(count, &part->list) {
+		count->count = scaled(count->count, scale);
+		if (count->count)
+			MP_TRY(mp_count_table_add(sum, *count));
+	}
+	MP_VEC_FREE(&part->list);
+	return NULL;
+}
+
+void mp_add_weighed_fates(struct mp_account *sum, const struct mp_account *part, struct mp_scale scale)
+{
+	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
+		if (fate == MP_RANGE_USED || fate == MP_BRANCH_USED)
+			continue;
+		enum mp_ledger ledger = mp_ledger_of(fate);
+		uint64_t count = part->fates[fate];
+		count = ledger == MP_OF_SAMPLES ? mp_saturating_multiply(count, scale.weight) : scaled(count, scale);
+		mp_book_in(sum, ledger, count);
+		mp_book(sum, fate, count);
+	}
+}
+
+uint64_t mp_sum_of_counts(const struct mp_count_table *table)
+{
+	uint64_t sum = 0;
+	MP_EACH(count, &table->list)
+		sum = mp_saturating_add(sum, count->count);
+	return sum;
+}
