@@ -28,7 +28,7 @@ def run(*command: str | Path) -> None:
 def compare_profgen(program: str, mode: str, bench: Bench) -> None:
     template, faster, smaller = MODES[mode]
     args = [*template.format(program).split(), "--format=text"]
-    bench.compare(f"profgen {program} {mode}", [bench.mpconv, "profgen", *args, "--output=ours"],
+    bench.compare(f"profgen {program} {mode}", [bench.mpconv, "profgen", "--like-llvm", *args, "--output=ours"],
                   ["llvm-profgen-22", *args, "--output=theirs"], faster=faster, smaller=smaller,
                   agree=lambda: filecmp.cmp("ours", "theirs", shallow=False))
 

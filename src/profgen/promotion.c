@@ -114,6 +114,19 @@ static const struct mp_context *base_above(const struct mp_context_tree *tree, c
 	return context;
 }
 
+// llvm-profgen's way can cut a context off from the tree before its turn, and it then reads freed memory. What is
+// below such a context may be stale, so only its own samples are saved.
+static struct mp_error *promote_like_llvm(struct mp_promoter *promoter, struct mp_context *context)
+{
+	struct mp_context_tree *tree = promoter->tree;
+	const struct mp_context *above = base_above(tree, context);
+	if (above)
+		return promote(promoter, context, above->function == context->function);
+	struct mp_context *base;
+	MP_TRY(mp_context_child(tree, &tree->root, (struct mp_sample_location){0}, context->function, &base));
+	return move_samples(promoter, context, base);
+}
+
 struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function)
 {
 	uint32_t id = mp_keys_find(&promoter->functions, function);
@@ -123,8 +136,7 @@ struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t func
 		next_plus_one = home->tenancy.next_plus_one;
 		if (home->tenancy.is_inlined || home->tenancy.is_merged || home->parent == &promoter->tree->root)
 			continue;
-		const struct mp_context *base = promoter->is_like_llvm ? base_above(promoter->tree, home) : NULL;
-		MP_TRY(promote(promoter, home, base && base->function == function));
+		MP_TRY(promoter->is_like_llvm ? promote_like_llvm(promoter, home) : promote(promoter, home, false));
 	}
 	return NULL;
 }

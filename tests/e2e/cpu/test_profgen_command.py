@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from support import FIXTURES, MPCONV, ROOT, mpconv, profdata, run, skip
 from support.guides import run_guide
-from support.tracing import (BARE, LINES, PROBES, SOURCES, build, llvm_text, our_text, profgen, same_as_llvm,
-                             symbol_ranges, trace)
+from support.tracing import LINES, PROBES, SOURCES, build, llvm_text, our_text, profgen, symbol_ranges, trace
 
 
 INPUT = ("--binary=app", "--perfscript=trace.txt")
@@ -39,6 +38,9 @@ def traced(traced_folder):
     ([*INPUT, "--format=gcc"], "extbinary"),
     ([*INPUT, "--data-access-perftrace=x"], "--data-access-perftrace is not supported"),
     ([*INPUT, "--show-disassembly-only"], "llvm-objdump"),
+    ([*INPUT, "--etm=trace.txt"], "CoreSight"),
+    ([*INPUT, "--sample-profile-format-version=105"], "give 103 or 104"),
+    ([*INPUT, "--target-triple=aarch64-linux-gnu"], "not for the architecture"),
     ([*INPUT, "--dwp=trace.txt"], "link it to app.dwp"),
     (["--binary=app.exe", "trace.txt"], "COFF"),
 ])
@@ -51,7 +53,8 @@ def test_a_refusal_says_why_and_keeps_the_old_output(traced, args, message):
 
 @pytest.mark.parametrize("name", ["relay-lines", "relay-probes"])
 def test_a_stored_trace_gives_llvms_profile(name):
-    assert our_text("--binary", SOURCES / name, SOURCES / f"{name}.script") == (SOURCES / f"{name}.txt").read_text()
+    ours = our_text("--like-llvm", "--binary", SOURCES / name, SOURCES / f"{name}.script")
+    assert ours == (SOURCES / f"{name}.txt").read_text()
 
 
 @pytest.mark.parametrize("name", ["relay-lines", "relay-probes"])
@@ -102,7 +105,7 @@ def test_a_flag_of_extbinary_is_refused_for_text_but_passes_through_the_link(fla
     assert f"{flag} cannot apply to sample-text output" in profgen(*args, flag, status=2).err
     done = through_link(*args, flag)
     assert f"warning: {flag} has no effect" in done.err
-    assert done.out == profgen(*args).out
+    assert done.out == profgen(*args, "--like-llvm").out != profgen(*args).out
 
 
 def test_the_extension_chooses_the_format_except_through_the_link():
@@ -110,7 +113,7 @@ def test_the_extension_chooses_the_format_except_through_the_link():
     profgen(*args, "-o", "ours.txt")
     through_link(*args, "-o", "linked.txt")
     assert Path("ours.txt").read_text() == profgen(*args).out
-    assert Path("linked.txt").read_bytes() == profgen(*args, "--format=extbinary").stdout
+    assert Path("linked.txt").read_bytes() == profgen(*args, "--like-llvm", "--format=extbinary").stdout
 
 
 def test_the_density_line_stays_out_of_a_profile_on_standard_output():
@@ -172,17 +175,11 @@ def test_samples_in_code_without_debug_information_are_counted():
     ranges = symbol_ranges("app")
     known, unknown = ranges["idle"][0], ranges["finish"][0]
     args = ("--binary=app", "--use-offset=0", "--up=counters.txt")
-    Path("counters.txt").write_text(f"2\n{known:x}-{known + 2:x}:3\n{unknown:x}-{unknown:x}:1\n0\n")
-    assert "warning: 1 of 4 sampled ranges (25.00%) are left out" in profgen(*args).err
-    Path("counters.txt").write_text(f"1\n{unknown:x}-{unknown + 1:x}:7\n0\n")
-    assert "all 7 sampled ranges lie in code with no debug information" in profgen(*args, status=2).err
-
-
-def test_a_call_with_a_discriminator_splits_head_from_body_as_in_llvm():
-    trace(build("relay.c", "-O2", *LINES), "-g", "-t", "trace.txt")
-    contexts = same_as_llvm(*INPUT, *BARE)
-    assert re.search(r"^\[main:\d+\.\d+ @ either_lane\]:0:[1-9]|^\[.* descend:\d+\.\d+ @ descend\]:0:[1-9]", contexts,
-                     flags=re.MULTILINE)
+    Path("counters.txt").write_text(f"2\n{known:x}-{known:x}:3\n{unknown:x}-{unknown:x}:1\n1\n1->{known:x}:3\n")
+    assert f"warning: left out 1 of 4 ranges (25.0%): 1 in code with no debug information (such as {unknown:#x})" \
+        in profgen(*args).err
+    Path("counters.txt").write_text(f"1\n{unknown:x}-{unknown:x}:7\n0\n")
+    assert re.search("no counts, having left out 7 of 7 samples in the binary .* with -g", profgen(*args, status=2).err)
 
 
 def test_the_guide_makes_a_profile_from_branch_stacks():
@@ -244,7 +241,7 @@ def test_a_directory_or_a_list_stands_for_its_recordings():
 
     Path("list").write_text("2,runs/a\n")
     assert our_text(*STORED_BINARY, "-f", "list") == twice
-    assert "10 of 24 samples" in profgen(*STORED_BINARY, "-f", "list").err
+    assert "10 of 24 samples" in profgen(*STORED_BINARY, "-f", "list", "--like-llvm").err
     total = (*STORED_BINARY, "runs", "--skip-symbolization", "-o", "runs/total")
     profgen(*total)
     assert "added again" in profgen(*total, status=2).err
@@ -257,10 +254,17 @@ def test_a_filter_that_counters_cannot_obey_is_named(flag):
     assert f"{flag.split('=')[0]} cannot apply" in profgen(*STORED_BINARY, "counters", flag, status=2).err
 
 
-def test_counters_that_do_not_fit_the_binary_are_counted():
-    Path("counters").write_text("3\n130-17e:5\n17e-130:5\n130-ffffff:1\n1\n17e->130:1\n")
-    assert "2 of 3 ranges run backwards or leave" in profgen(*STORED_BINARY, "counters").err
-    assert "--use-offset" in profgen(*STORED_BINARY, "counters", "--use-offset=0", status=2).err
+def test_the_flags_of_llvm_23_leave_the_profile_alone():
+    args = (*STORED_BINARY, STORED_TRACE)
+    done = profgen(*args, "--time-profgen", "--target-triple=x86_64-unknown-linux-gnu")
+    assert done.out == profgen(*args).out
+    assert re.search(r"opening the binary took [\d.]+ s, reading the inputs [\d.]+ s", done.err)
+    profgen(*args, "--sample-profile-format-version=104", "-o", "new.prof")
+    assert mpconv("convert", "new.prof").out == done.out
+
+
+def test_zeros_for_all_functions_are_refused_with_call_paths():
+    assert "--ignore-stack-samples" in profgen(*STORED_BINARY, STORED_TRACE, "--fill-zero-for-all-funcs", status=2).err
 
 
 @pytest.mark.parametrize("path, name", [

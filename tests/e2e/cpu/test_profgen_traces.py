@@ -37,7 +37,8 @@ def check_every_generator():
     same_as_llvm(*INPUT, "--ignore-stack-samples")
     same_as_llvm(*INPUT, *BARE)
     preinlined = same_as_llvm(*INPUT)
-    assert our_text("--binary=app", "--perfdata=perf.data") == preinlined
+    assert our_text("--like-llvm", "--binary=app", "--perfdata=perf.data") == preinlined
+    assert our_text("--binary=app", "--perfdata=perf.data") == our_text(*INPUT)
 
 
 @pytest.mark.parametrize("name", BUILDS)
@@ -52,12 +53,14 @@ def test_a_gcc_build_gives_llvms_profiles():
 
 
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
-def test_calls_from_libc_are_credited_to_a_discarded_function_as_in_llvm(linker):
+def test_calls_from_libc_are_credited_to_a_discarded_function_only_like_llvm(linker):
     """llvm-profgen marks external code with the address 1, which is where the linker leaves discarded code."""
     build("relay.c", "-O2", *LINES, "-Dmain=unused", "-ffunction-sections", "-c", name="unused.o")
     build_and_trace("calculator.c", "-O2", *LINES, "unused.o", "-Wl,--gc-sections", f"-fuse-ld={linker}")
     profile = same_as_llvm(*INPUT, "--ignore-stack-samples")
     assert re.search(r" compare\S*:[1-9]", profile), "only qsort calls it"
+    ours = our_text(*INPUT, "--ignore-stack-samples")
+    assert re.search(r"^compare\S*:\d+:[1-9]", ours, flags=re.MULTILINE) and not re.search(r" compare\S*:", ours)
 
 
 def inlined_functions(text):
@@ -69,9 +72,9 @@ def test_a_context_that_is_seen_both_inlined_and_not_is_marked_inlined():
     """In llvm-profgen the mark depends on the order of a hash table."""
     build_and_trace("warehouse.cpp", "-O3", "-flto", "-g", compiler="gcc")
     args = (*INPUT, *BARE, "--csprof-max-context-depth=0")
-    ours, mark = our_text(*args), " !Attributes: 1\n"
+    ours, mark = our_text("--like-llvm", *args), " !Attributes: 1\n"
     assert ours.replace(mark, "") == llvm_text(*args).replace(mark, "")
-    deep = our_text(*INPUT, *BARE, "--compress-recursion=0")
+    deep = our_text("--like-llvm", *INPUT, *BARE, "--compress-recursion=0")
     assert inlined_functions(ours) == inlined_functions(deep) != set()
 
 
@@ -89,15 +92,19 @@ def test_each_flag_of_the_generators_has_llvms_effect(kind):
     build_and_trace("relay.c", "-O2", *kind)
     plain = [*INPUT, "--ignore-stack-samples"]
     assert same_as_llvm(*plain, "--fill-zero-for-all-funcs") and same_as_llvm(*plain, "--update-total-samples")
-    contexts = our_text(*INPUT, *BARE)
+    contexts = our_text("--like-llvm", *INPUT, *BARE)
     flags = ["--compress-recursion=0", "--csprof-max-context-depth=0", "--csprof-max-context-depth=2"]
     if kind == PROBES:
         flags += ["--infer-missing-frames=0", "--max-search-depth=1", "--use-dwarf-correlation",
                   "--csprof-max-unsymbolized-context-depth=1"]
-    else:
-        flags += ["--update-total-samples"]
     for flag in flags:
         assert same_as_llvm(*INPUT, *BARE, flag) != contexts, flag
+
+
+def test_updated_totals_of_call_paths_are_the_sums_of_their_counts():
+    build_and_trace("relay.c", "-O2", *LINES)
+    for context in re.split(r"^\[.*\]:", our_text(*INPUT, *BARE, "--update-total-samples"), flags=re.MULTILINE)[1:]:
+        assert int(context.split(":")[0]) == sum(map(int, re.findall(r"^ [\d.]+: (\d+)", context, re.MULTILINE)))
 
 
 def test_one_chain_of_tail_calls_is_put_back_and_a_choice_of_two_is_not():
@@ -140,5 +147,8 @@ def test_instructions_and_barriers_are_where_llvm_finds_them(target):
     build("kernels.c", "-O3", "-g", *TARGETS[target], "-fuse-ld=lld", "-nostdlib", "-static", "-Wl,-e,crowd")
     samples = [f" {address:x} {address + size:#x}/{start:#x}/P/-/-/0  {start:#x}/{address:#x}/P/-/-/0\n"
                for start, end in symbol_ranges("app").values() for address in range(start, end) for size in range(1, 9)]
-    Path("trace.txt").write_text("".join(samples))
+    # One sound sample outweighs them, or they would be taken for those of another build.
+    entry = symbol_ranges("app")["crowd"][0]
+    sound = f"100000000\n {entry:x} 0x5/{entry:#x}/P/-/-/0  0x5/{entry:#x}/P/-/-/0\n"
+    Path("trace.txt").write_text("".join(samples) + sound)
     assert len(same_as_llvm(*INPUT, "--skip-symbolization").splitlines()) > 1000

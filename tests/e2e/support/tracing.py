@@ -49,7 +49,7 @@ def llvm_text(*args):
 
 def same_as_llvm(*args):
     """Returns the profile, which must not be empty."""
-    ours = our_text(*args)
+    ours = our_text("--like-llvm", *args)
     assert ours
     assert ours.splitlines() == llvm_text(*args).splitlines(), " ".join(map(str, args))
     return ours
