@@ -9,7 +9,7 @@
 struct mp_extbinary_options {
 	bool uses_md5; // GUIDs in place of names
 	bool compresses;
-	uint32_t version; // 103 or 104, which differ only in that number; 0 means 103
+	uint64_t version; // 103 or 104, which differ only in that number; 0 means 103
 };
 
 bool mp_extbinary_recognise(struct mp_str start);

@@ -4,6 +4,8 @@
 #include "formats/sample_binary/encode.h"
 #include "formats/sample_binary/layout.h"
 
+#include <inttypes.h>
+
 enum { SECTION_COUNT = 7, COMPRESSION_LEVEL = 9 };
 
 // In the order of the file. The table lists them in the order for reading, which has the offsets before the nodes.
@@ -94,9 +96,9 @@ static struct mp_error *report_extbinary_losses(const struct mp_sample_encoder *
 struct mp_error *mp_extbinary_write(struct mp_buffer *out, const struct mp_profile *profile,
 									const struct mp_extbinary_options *options, struct mp_log *log)
 {
-	uint32_t version = options->version ? options->version : MP_SAMPLE_VERSION;
+	uint64_t version = options->version ? options->version : MP_SAMPLE_VERSION;
 	if (version < MP_SAMPLE_VERSION || version > MP_NEWEST_SAMPLE_VERSION)
-		return mp_refuse("mpconv cannot write a sample profile of version %u; ask for %d or %d", version,
+		return mp_refuse("mpconv cannot write a sample profile of version %" PRIu64 "; ask for %d or %d", version,
 						 MP_SAMPLE_VERSION, MP_NEWEST_SAMPLE_VERSION);
 	MP_AUTO(mp_sample_encoder) encoder = {0};
 	MP_TRY(mp_sample_encoder_init(&encoder, profile));

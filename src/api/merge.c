@@ -15,8 +15,7 @@ static struct mp_error *add_up(const struct mpconv_profile *const *profiles, siz
 		if (!weight)
 			return mp_refuse("profile %zu has the weight 0; leave it out, or give 1 or more", i);
 		MP_TRY(mp_agree_on_kind(&common, mp_kind_of_profile(profile), profile->origin.path));
-		MP_TRY(is_heap ? mp_heap_merger_add(&merger, profile, weight)
-					   : mp_add_sample_profile(sum, profile, weight, log));
+		MP_TRY(is_heap ? mp_heap_merger_add(&merger, profile, weight) : mp_add_sample_profile(sum, profile, weight));
 	}
 	return is_heap ? mp_heap_merger_finish(&merger, sum, log) : NULL;
 }

@@ -16,7 +16,6 @@ const struct mp_profgen_settings mp_default_profgen_settings = {
 				  .max_context_depth = -1},
 	.finish = MP_DEFAULT_FINISH_OPTIONS,
 	.uses_offsets = true,
-	.format_version = 103,
 	.enough_density = MP_ENOUGH_DENSITY,
 	.density_cutoff = MP_HOT_CUTOFF,
 };
@@ -74,9 +73,6 @@ static const struct mp_option_group profile_options = {
 		{"populate-profile-symbol-list", MP_OPTION_FLAG, FIELD(lists_symbols), NULL,
 		 "List every function in extbinary output, so that clang can tell one that never ran from a new one.",
 		 .scope = &(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY), true}},
-		{"sample-profile-format-version", MP_OPTION_COUNT, FIELD(format_version), "N",
-		 "The version of extbinary output: 103, or 104, which needs clang 23 (default: 103).",
-		 .scope = &(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY)}},
 		{"fill-zero-for-all-funcs", MP_OPTION_FLAG, FIELD(generator.fills_all_functions), NULL,
 		 "Without contexts, write counts of 0 for the functions that were never sampled too.", .scope = &of_samples},
 		{"update-total-samples", MP_OPTION_FLAG, FIELD(generator.updates_totals), NULL,
@@ -181,8 +177,6 @@ static struct mp_error *check_numbers(const struct mp_profgen_settings *settings
 	MP_TRY(check_limit("compress-recursion", settings->generator.max_recursion_width));
 	MP_TRY(check_limit("csprof-max-context-depth", settings->generator.max_context_depth));
 	MP_TRY(check_limit("csprof-max-unsymbolized-context-depth", settings->collect.max_unsymbolized_depth));
-	if (settings->format_version != 103 && settings->format_version != 104)
-		return mp_refuse("--sample-profile-format-version is %" PRIu64 "; give 103 or 104", settings->format_version);
 	if (settings->density_cutoff > MP_CUTOFF_SCALE)
 		return mp_refuse("--profile-density-cutoff-hot counts millionths; give at most %d", MP_CUTOFF_SCALE);
 	return NULL;

@@ -21,7 +21,6 @@ struct mp_profgen_settings {
 	const char *sample_profile;
 	bool lists_symbols;
 	bool skips_symbolization, uses_offsets, counts_from_first_segment;
-	uint64_t format_version; // of extbinary
 	bool shows_density, shows_times;
 	double enough_density;
 	uint64_t density_cutoff;

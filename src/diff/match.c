@@ -1,5 +1,7 @@
 #include "diff/match.h"
 
+#include "model/view/namesakes.h"
+
 const char *mp_match_level_name(enum mp_match_level level)
 {
 	static const char *const names[MP_MATCH_LEVELS] = {"exact", "moved", "renamed", "reshaped", "unmatched"};
@@ -16,26 +18,44 @@ struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id 
 								  .cold = (double)runs->cold_weights.items[context] / count};
 }
 
-// Fills `numbers`, which is beside the view's labels.
-static struct mp_error *number_functions(struct mp_matching *matching, enum mp_side side, struct mp_keys *guids,
-										 mp_u32_vec *numbers)
+// Gives each label of both sides in turn the GUID that it is paired by. Namesakes in one recording are told apart in
+// the other too, even if only one of them was sampled there.
+static struct mp_error *list_guids(const struct mp_matching *matching, mp_u64_vec *guids)
+{
+	const struct mp_view *before = matching->sides[MP_BEFORE].view, *after = matching->sides[MP_AFTER].view;
+	const struct mp_labels *lists[] = {&before->functions, &after->functions};
+	if (before->kind->content == MP_HOLDS_RECORDING && after->kind->content == MP_HOLDS_RECORDING)
+		return mp_list_namesake_guids(lists, MP_COUNT(lists), guids);
+	MP_EACH_SIDE(side)
+		MP_EACH(label, &lists[side]->list)
+			MP_TRY(MP_PUSH(guids, label->guid));
+	return NULL;
+}
+
+// Fills `numbers`, which like `guids` is beside the view's labels.
+static struct mp_error *number_functions(struct mp_matching *matching, enum mp_side side, const uint64_t *guids,
+										 struct mp_keys *known, mp_u32_vec *numbers)
 {
 	MP_EACH(label, &matching->sides[side].view->functions.list) {
 		uint32_t number;
-		MP_TRY(mp_keys_add(guids, label->guid, &number));
-		MP_TRY(MP_RESIZE(&matching->functions, guids->list.count));
+		MP_TRY(mp_keys_add(known, guids[numbers->count], &number));
+		MP_TRY(MP_RESIZE(&matching->functions, known->list.count));
 		matching->functions.items[number].label[side] = label;
 		MP_TRY(MP_PUSH(numbers, number));
 	}
 	return NULL;
 }
 
-static struct mp_error *list_sites(struct mp_matching *matching, enum mp_side side, struct mp_keys *guids)
+static struct mp_error *list_sites(struct mp_matching *matching, enum mp_side side, const mp_u64_vec *guids,
+								   struct mp_keys *functions)
 {
 	struct mp_matched_side *own = &matching->sides[side];
 	const struct mp_view *view = own->view;
 	MP_AUTO_FREE mp_u32_vec numbers = {0};
-	MP_TRY(number_functions(matching, side, guids, &numbers));
+	if (view->functions.list.count)
+		MP_TRY(number_functions(matching, side,
+								guids->items + (side == MP_AFTER ? guids->count - view->functions.list.count : 0),
+								functions, &numbers));
 	MP_TRY(MP_ALLOCATE(&own->paths, view->stacks.members.count));
 
 	MP_AUTO(mp_keys) known = {0};
@@ -166,9 +186,11 @@ struct mp_error *mp_match(struct mp_matching *matching, const struct mp_runs *be
 {
 	*matching = (struct mp_matching){
 		.sides = {{.runs = before, .view = &before->view}, {.runs = after, .view = &after->view}}, .scale = 1};
-	MP_AUTO(mp_keys) guids = {0};
+	MP_AUTO_FREE mp_u64_vec guids = {0};
+	MP_AUTO(mp_keys) functions = {0};
+	MP_TRY(list_guids(matching, &guids));
 	MP_EACH_SIDE(side)
-		MP_TRY(list_sites(matching, side, &guids));
+		MP_TRY(list_sites(matching, side, &guids, &functions));
 	if (ignores_length)
 		MP_TRY(estimate_scale(matching));
 	MP_TRY(mp_match_renames(matching));

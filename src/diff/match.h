@@ -119,7 +119,10 @@ static inline bool mp_function_is_lone(const struct mp_matching *matching, uint3
 static inline bool mp_function_is_renamed(const struct mp_matching *matching, uint32_t function)
 {
 	const struct mp_matched_function *both = &matching->functions.items[function];
-	return !mp_function_is_lone(matching, function) && both->label[MP_BEFORE]->guid != both->label[MP_AFTER]->guid;
+	const struct mp_label *before = both->label[MP_BEFORE], *after = both->label[MP_AFTER];
+	// A function that has a namesake on one side only has another GUID there.
+	return before && after && before->guid != after->guid &&
+		   !(before->symbol.size && mp_str_equal(before->symbol, after->symbol));
 }
 
 /** A tally of either side as it would be in a run as long as the later ones. */

@@ -7,7 +7,8 @@
 #include "symbolize/heap.h"
 #include "symbolize/naming.h"
 
-// The first sample profile that has a function decides its attributes and its checksum.
+// The views of samples list their contexts as they come, and of two sample profiles that conflict, the later is to
+// blame.
 bool mp_sum_needs_order(enum mp_format format, const struct mp_sum_options *options)
 {
 	enum mp_content content = mp_formats[format].content;
@@ -39,11 +40,10 @@ static struct mp_error *add_heap(struct mp_sum *sum, struct mp_payload *part, ui
 					   : mp_heap_merger_add(&sum->merger, &part->profile, weight);
 }
 
-static struct mp_error *add_samples(struct mp_profile *sum, struct mp_profile *part, uint64_t weight,
-									struct mp_log *log)
+static struct mp_error *add_samples(struct mp_profile *sum, struct mp_profile *part, uint64_t weight)
 {
 	if (sum->kind == MP_SAMPLE_PROFILE || weight != 1)
-		return mp_add_sample_profile(sum, part, weight, log);
+		return mp_add_sample_profile(sum, part, weight);
 	MP_SWAP(*sum, *part);
 	MP_SWAP(sum->origin, part->origin); // a sum has none
 	return NULL;
@@ -109,7 +109,7 @@ struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_
 	if (part->format == MP_FORMAT_UNSYMBOLIZED)
 		return add_counters(&sum->total.counters, &part->counters, weight);
 	if (part->profile.kind == MP_SAMPLE_PROFILE)
-		return add_samples(&sum->total.profile, &part->profile, weight, log);
+		return add_samples(&sum->total.profile, &part->profile, weight);
 	return add_heap(sum, part, weight, options, log);
 }
 

@@ -56,9 +56,11 @@ static void json_build_id(struct mp_json *json, struct mp_str build_id)
 	mp_put_char(json->out, '"');
 }
 
-static void json_module(struct mp_json *json, struct mp_str module)
+static void json_module(struct mp_json *json, struct mp_str place)
 {
-	mp_json_str(json, "module", module);
+	mp_json_str(json, "module", mp_str_split(&place, '/'));
+	if (place.size)
+		mp_json_str(json, "file", place);
 }
 
 static void json_recording(struct mp_json *json, const struct mp_recording_facts *facts, size_t top)

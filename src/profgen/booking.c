@@ -2,11 +2,11 @@
 
 void mp_book_lines(struct mp_program *program, const struct mp_stretch *stretch, bool has_source)
 {
-	struct mp_account *account = &program->account;
-	mp_book(account, has_source ? MP_RANGE_USED : MP_RANGE_WITHOUT_SOURCE, stretch->starts);
+	struct mp_books *books = &program->books;
+	mp_book(books, has_source ? MP_RANGE_USED : MP_RANGE_WITHOUT_SOURCE, stretch->starts);
 	if (!has_source && stretch->starts &&
-		(!account->address_without_source || stretch->first < account->address_without_source))
-		account->address_without_source = stretch->first;
+		(!books->address_without_source || stretch->first < books->address_without_source))
+		books->address_without_source = stretch->first;
 }
 
 void mp_book_probes(struct mp_program *program, const struct mp_stretch *stretch, struct mp_probe_run run)
@@ -17,7 +17,7 @@ void mp_book_probes(struct mp_program *program, const struct mp_stretch *stretch
 		if (!range || !range->has_probes)
 			fate = range && range->lacks_descriptor ? MP_RANGE_WITHOUT_DESCRIPTOR : MP_RANGE_WITHOUT_PROBES;
 	}
-	mp_book(&program->account, fate, stretch->starts);
+	mp_book(&program->books, fate, stretch->starts);
 }
 
 void mp_book_branch(struct mp_program *program, const struct mp_count *branch, bool is_counted)
@@ -25,5 +25,5 @@ void mp_book_branch(struct mp_program *program, const struct mp_count *branch, b
 	enum mp_fate fate = MP_BRANCH_USED;
 	if (!is_counted)
 		fate = mp_code_at(&program->code, branch->from).flow == MP_FLOW_CALL ? MP_CALL_UNDESCRIBED : MP_BRANCH_NO_CALL;
-	mp_book(&program->account, fate, branch->count);
+	mp_book(&program->books, fate, branch->count);
 }

@@ -1,4 +1,4 @@
-// How the generators enter counters in the program's account. What they could not count gets its reason here.
+// How the generators enter counters in the program's books. What they could not count gets its reason here.
 #ifndef MP_PROFGEN_BOOKING_H
 #define MP_PROFGEN_BOOKING_H
 

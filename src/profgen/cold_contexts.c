@@ -30,7 +30,7 @@ static struct mp_error *pour(struct mp_context_tree *tree, struct mp_context *in
 }
 
 struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const struct mp_cold_context_options *options,
-										 struct mp_account *account)
+										 struct mp_books *books)
 {
 	MP_AUTO(mp_context_tree) merged = {.profile = tree->profile};
 	MP_AUTO_FREE mp_contexts contexts = {0};
@@ -48,7 +48,7 @@ struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const str
 			MP_TRY(shortened(&merged, *context, MP_MAX(options->depth, 1), &path, &into));
 			MP_TRY(pour(&merged, into, samples));
 		} else {
-			mp_book(account, MP_COUNT_COLD, samples->total);
+			mp_book(books, MP_COUNT_COLD, samples->total);
 		}
 	}
 
@@ -61,7 +61,7 @@ struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree, const str
 		if (into->samples || !options->trims || samples->total >= options->least_total)
 			MP_TRY(pour(tree, into, samples));
 		else
-			mp_book(account, MP_COUNT_COLD, samples->total);
+			mp_book(books, MP_COUNT_COLD, samples->total);
 	}
 	return NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef MP_PROFGEN_COLD_CONTEXTS_H
 #define MP_PROFGEN_COLD_CONTEXTS_H
 
-#include "profgen/account.h"
+#include "profgen/books.h"
 #include "profgen/context_tree.h"
 
 struct mp_cold_context_options {
@@ -15,6 +15,6 @@ struct mp_cold_context_options {
 
 MP_MUST_USE struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree,
 													 const struct mp_cold_context_options *options,
-													 struct mp_account *account);
+													 struct mp_books *books);
 
 #endif

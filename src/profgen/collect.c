@@ -2,8 +2,10 @@
 
 #include "base/parallel.h"
 #include "base/units.h"
+#include "model/account.h"
 #include "profgen/outcomes.h"
 #include "profgen/weighing.h"
+#include "symbolize/recording.h"
 
 struct mp_collector {
 	struct mp_unwinding unwinding;
@@ -47,10 +49,10 @@ static struct mp_error *agree_on_kind(struct mp_collector *collector, enum mp_co
 	return mp_agree_on_kind(&collector->kind, described, path);
 }
 
-static void leave_out(struct mp_account *account, enum mp_fate fate, uint64_t count)
+static void leave_out(struct mp_books *books, enum mp_fate fate, uint64_t count)
 {
-	mp_book_in(account, mp_ledger_of(fate), count);
-	mp_book(account, fate, count);
+	mp_book_in(books, mp_ledger_of(fate), count);
+	mp_book(books, fate, count);
 }
 
 // Counters do not name their binary or their base, so their addresses are the only sign of a wrong one.
@@ -67,7 +69,7 @@ static struct mp_error *check_counters(struct mp_program *program, struct mp_cou
 			counters->ranges.list.items[kept++] = *range;
 	}
 	counters->ranges.list.count = kept;
-	leave_out(&program->account, MP_RANGE_IMPOSSIBLE, mp_saturating_multiply(fit.missed, weight));
+	leave_out(&program->books, MP_RANGE_IMPOSSIBLE, mp_saturating_multiply(fit.missed, weight));
 	MP_EACH(branch, &counters->branches.list)
 		mp_count_fit(&fit, mp_branch_fits(code, branch->from, branch->to), branch->count);
 	if (!mp_is_other_code(fit))
@@ -176,23 +178,23 @@ static struct mp_error *unwind_recording(struct mp_collector *collector, struct 
 										 uint64_t weight, struct mp_outcomes *outcomes)
 {
 	struct mp_counters *counters = collector->unwinding.shared.counters;
-	struct mp_account *account = &collector->unwinding.shared.program->account;
+	struct mp_books *books = &collector->unwinding.shared.program->books;
 	unsigned threads = mp_recording_threads(recording, collector->unwinding.options->threads);
 	MP_TRY(add_unwinders(collector, threads));
 	swap_counts(counters, &collector->earlier);
 	MP_TRY(mp_recording_scan(recording, threads, unwind_sample, collector));
 	MP_TRY(mp_parallel_for(threads, threads, flush_unwinder, collector));
 	MP_EACH(unwinder, &collector->unwinders)
-		MP_TRY(mp_take_outcomes(outcomes, &account->outside, *unwinder, recording, weight));
+		MP_TRY(mp_take_outcomes(outcomes, &books->outside, *unwinder, recording, weight));
 
-	const uint64_t *fates = outcomes->account.fates;
-	mp_book_in(&outcomes->account, MP_OF_SAMPLES, recording->totals.samples);
-	MP_TRY(mp_account_check(&outcomes->account));
-	MP_TRY(mp_expect_balance(MP_OF_RANGES, fates[MP_RANGE_USED], mp_sum_of_counts(&counters->ranges)));
-	MP_TRY(mp_expect_balance(MP_OF_BRANCHES, fates[MP_BRANCH_USED], mp_sum_of_counts(&counters->branches)));
+	const uint64_t *fates = outcomes->books.fates;
+	mp_book_in(&outcomes->books, MP_OF_SAMPLES, recording->totals.samples);
+	MP_TRY(mp_books_check(&outcomes->books));
+	MP_TRY(mp_check_balance(fates[MP_RANGE_USED], mp_sum_of_counts(&counters->ranges), "unwinding ranges"));
+	MP_TRY(mp_check_balance(fates[MP_BRANCH_USED], mp_sum_of_counts(&counters->branches), "unwinding branches"));
 
 	struct mp_scale scale = {weight, fates[MP_SAMPLE_USED], outcomes->periods};
-	mp_add_weighed_fates(account, &outcomes->account, scale);
+	mp_add_weighed_fates(books, &outcomes->books, scale);
 	MP_TRY(mp_add_weighed_counts(&collector->earlier.ranges, &counters->ranges, scale));
 	MP_TRY(mp_add_weighed_counts(&collector->earlier.branches, &counters->branches, scale));
 	swap_counts(counters, &collector->earlier);
@@ -211,7 +213,7 @@ struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_
 	MP_TRY(choose_events(collector, &recording));
 	MP_TRY(unwind_recording(collector, &recording, weight, &outcomes));
 	MP_TRY(mp_judge_outcomes(&recording, &outcomes, &collector->unwinding));
-	if (outcomes.account.fates[MP_SAMPLE_USED])
+	if (outcomes.books.fates[MP_SAMPLE_USED])
 		return NULL;
 	return set_aside(collector, mp_explain_no_samples(&recording, &outcomes));
 }
@@ -234,16 +236,18 @@ struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_pro
 	collector->binary =
 		(struct mp_wanted_binary){mp_base_name(mp_str(program->path)), program->build_id, collector->segments.items,
 								  collector->segments.count, options->is_kernel};
+	if (options->is_kernel)
+		mp_find_kernel_anchors(&program->symbols, &collector->binary);
 	return NULL;
 }
 
 struct mp_error *mp_collector_finish(struct mp_collector *collector)
 {
 	const struct mp_counters *counters = collector->unwinding.shared.counters;
-	struct mp_account *account = &collector->unwinding.shared.program->account;
-	mp_book_in(account, MP_OF_RANGES, mp_sum_of_counts(&counters->ranges));
-	mp_book_in(account, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
-	account->ranges_are_samples = counters->kind == MP_ADDRESS_SAMPLES;
+	struct mp_books *books = &collector->unwinding.shared.program->books;
+	mp_book_in(books, MP_OF_RANGES, mp_sum_of_counts(&counters->ranges));
+	mp_book_in(books, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
+	books->ranges_are_samples = counters->kind == MP_ADDRESS_SAMPLES;
 
 	struct mp_error *unusable = collector->first_unusable;
 	if (!unusable)

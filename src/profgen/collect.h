@@ -33,7 +33,7 @@ MP_MUST_USE struct mp_error *mp_collect_recording(struct mp_collector *collector
 /** Fails if the counters are of another binary. The few that do not fit it are taken out of them. */
 MP_MUST_USE struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_counters *counters,
 												 const char *path, uint64_t weight);
-/** Books the counters into the program's account. If no sample was usable, fails with a table of where the samples
+/** Enters the counters in the program's books. If no sample was usable, fails with a table of where the samples
  * went. */
 MP_MUST_USE struct mp_error *mp_collector_finish(struct mp_collector *collector);
 void mp_collector_destroy(struct mp_collector *collector);

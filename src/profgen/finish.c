@@ -66,7 +66,7 @@ static uint64_t remove_inlinees(struct mp_sample_node *node, const struct mp_key
 }
 
 // Every source file has its own functions of these names, so the counts would be applied to the wrong code.
-static struct mp_error *remove_initializers(struct mp_profile *profile, struct mp_account *account)
+static struct mp_error *remove_initializers(struct mp_profile *profile, struct mp_books *books)
 {
 	MP_AUTO(mp_keys) functions = {0};
 	for (size_t i = 0; i < profile->names.functions.count; i++) {
@@ -78,8 +78,8 @@ static struct mp_error *remove_initializers(struct mp_profile *profile, struct m
 		uint64_t removed = 0;
 		if (functions.list.count)
 			removed = is_listed_node(*root, &functions) ? (*root)->total : remove_inlinees(*root, &functions);
-		mp_book(account, MP_COUNT_OF_INITIALIZER, removed);
-		mp_book(account, MP_COUNT_KEPT, (*root)->total - removed);
+		mp_book(books, MP_COUNT_OF_INITIALIZER, removed);
+		mp_book(books, MP_COUNT_KEPT, (*root)->total - removed);
 	}
 	if (functions.list.count)
 		mp_sample_detach_if(&profile->samples, is_listed_node, &functions);
@@ -93,16 +93,16 @@ static void mark_preinlined(struct mp_sample_node *node)
 		mark_preinlined(site->inlinee);
 }
 
-static struct mp_error *take_last_steps(struct mp_profile *profile, struct mp_account *account,
+static struct mp_error *take_last_steps(struct mp_profile *profile, struct mp_books *books,
 										const struct mp_finish_options *options, struct mp_log *log)
 {
-	MP_TRY(remove_initializers(profile, account));
+	MP_TRY(remove_initializers(profile, books));
 	if (options->marks_all_preinlined) {
 		profile->samples.is_preinlined = true;
 		MP_EACH(root, &profile->samples.roots)
 			mark_preinlined(*root);
 	}
-	return mp_account_close(account, MP_COUNT_KEPT, log);
+	return mp_books_close(books, MP_COUNT_KEPT, log);
 }
 
 static struct mp_error *preinline(struct mp_context_tree *tree, struct mp_program *program,
@@ -116,7 +116,7 @@ static struct mp_error *preinline(struct mp_context_tree *tree, struct mp_progra
 	if (program->habits & MP_LLVM_LOSES_RECURSION) {
 		uint64_t left;
 		MP_TRY(mp_context_tree_total(tree, &left));
-		mp_book(&program->account, MP_COUNT_LOST_IN_RECURSION, program->account.came_in[MP_OF_COUNTS] - left);
+		mp_book(&program->books, MP_COUNT_LOST_IN_RECURSION, program->books.came_in[MP_OF_COUNTS] - left);
 	}
 	return NULL;
 }
@@ -127,7 +127,7 @@ struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_prog
 	bool reduces_cold = options->merges_cold || options->trims_cold;
 	struct mp_sample_thresholds thresholds = {0};
 	tree->profile->samples.has_contexts = true;
-	MP_TRY(mp_context_tree_total(tree, &program->account.came_in[MP_OF_COUNTS]));
+	MP_TRY(mp_context_tree_total(tree, &program->books.came_in[MP_OF_COUNTS]));
 	if (options->preinlines || reduces_cold)
 		MP_TRY(find_tree_thresholds(tree, options, &thresholds));
 	if (options->preinlines)
@@ -141,11 +141,11 @@ struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_prog
 			.trims = options->trims_cold,
 			.spares_inlinees = options->preinlines && !options->merges_cold,
 		};
-		MP_TRY(mp_reduce_cold_contexts(tree, &cold, &program->account));
+		MP_TRY(mp_reduce_cold_contexts(tree, &cold, &program->books));
 	}
-	MP_TRY(options->nests ? mp_nest_contexts(tree, options->copies_into_base, &program->account)
+	MP_TRY(options->nests ? mp_nest_contexts(tree, options->copies_into_base, &program->books)
 						  : mp_context_tree_flatten(tree));
-	return take_last_steps(tree->profile, &program->account, options, log);
+	return take_last_steps(tree->profile, &program->books, options, log);
 }
 
 static bool is_cold(const struct mp_sample_node *node, const void *thresholds)
@@ -156,15 +156,15 @@ static bool is_cold(const struct mp_sample_node *node, const void *thresholds)
 struct mp_error *mp_finish_plain(struct mp_profile *profile, struct mp_program *program,
 								 const struct mp_finish_options *options, struct mp_log *log)
 {
-	mp_book_in(&program->account, MP_OF_COUNTS, total_of_roots(profile));
+	mp_book_in(&program->books, MP_OF_COUNTS, total_of_roots(profile));
 	if (options->trims_cold) {
 		struct mp_sample_thresholds thresholds;
 		MP_TRY(find_thresholds(&profile->samples.roots, false, options, &thresholds));
 		MP_EACH(root, &profile->samples.roots)
-			mp_book(&program->account, MP_COUNT_COLD, is_cold(*root, &thresholds) ? (*root)->total : 0);
+			mp_book(&program->books, MP_COUNT_COLD, is_cold(*root, &thresholds) ? (*root)->total : 0);
 		mp_sample_detach_if(&profile->samples, is_cold, &thresholds);
 	}
-	return take_last_steps(profile, &program->account, options, log);
+	return take_last_steps(profile, &program->books, options, log);
 }
 
 // By GUID, since the profile may have no names.

@@ -1,5 +1,5 @@
 // The steps between a generator and the output: the pre-inliner, the merging and trimming of what is cold, and nesting.
-// Each way through them ends by closing the program's account, so it fails if no count is left.
+// Each way through them ends by closing the program's books, so it fails if no count is left.
 #ifndef MP_PROFGEN_FINISH_H
 #define MP_PROFGEN_FINISH_H
 

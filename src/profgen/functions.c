@@ -1,5 +1,6 @@
 #include "profgen/functions.h"
 
+#include "base/demangle.h"
 #include "binary/code/code.h"
 #include "model/names.h"
 
@@ -70,11 +71,6 @@ static struct mp_str source_name_of(struct mp_str symbol)
 	return symbol;
 }
 
-static bool is_mangled(struct mp_str name)
-{
-	return mp_str_starts(name, "_Z") || mp_str_starts(name, "_R");
-}
-
 // Several symbols may stand at one address. Where code was folded, the function's own holds its short name. Of a
 // constructor's or destructor's, the one that the compiler defines sorts last.
 static struct mp_str linkage_name_at(const mp_symbol_vec *symbols, uint64_t address, struct mp_str short_name)
@@ -88,7 +84,7 @@ static struct mp_str linkage_name_at(const mp_symbol_vec *symbols, uint64_t addr
 		struct mp_str name = source_name_of(mp_str(symbols->items[i].name));
 		if (mp_str_equal(name, short_name))
 			return short_name;
-		if (!is_mangled(name))
+		if (!mp_is_mangled(name))
 			continue;
 		int likeness = memmem(name.data, name.size, short_name.data, stem_size) ? 2 : 1;
 		if (likeness > best_likeness || (likeness == best_likeness && mp_str_compare(name, best) > 0)) {
@@ -108,7 +104,7 @@ static struct mp_error *add_dwarf_function(void *context, const struct mp_source
 		struct mp_str name = function->name;
 		if (!name.size || span->start >= span->end || span->start < visit->lowest_address)
 			continue;
-		if (!is_mangled(name))
+		if (!mp_is_mangled(name))
 			name = linkage_name_at(visit->symbols, spans->items[0].start, name);
 		MP_TRY(add_range(functions, name, span->start, span->end));
 		if (name.data != function->name.data) {

@@ -64,9 +64,9 @@ struct mp_error *mp_generate_profile(struct mp_profile *profile, struct mp_progr
 struct mp_error *mp_account_for_counters(struct mp_program *program, const struct mp_counters *counters,
 										 struct mp_log *log)
 {
-	mp_book(&program->account, MP_RANGE_USED, mp_sum_of_counts(&counters->ranges));
-	mp_book(&program->account, MP_BRANCH_USED, mp_sum_of_counts(&counters->branches));
-	return mp_account_close(&program->account, counters->ranges.list.count ? MP_RANGE_USED : MP_BRANCH_USED, log);
+	mp_book(&program->books, MP_RANGE_USED, mp_sum_of_counts(&counters->ranges));
+	mp_book(&program->books, MP_BRANCH_USED, mp_sum_of_counts(&counters->branches));
+	return mp_books_close(&program->books, counters->ranges.list.count ? MP_RANGE_USED : MP_BRANCH_USED, log);
 }
 
 struct mp_error *mp_add_symbol_list(struct mp_profile *profile, const struct mp_program *program)

@@ -12,7 +12,7 @@ MP_MUST_USE struct mp_error *mp_generate_profile(struct mp_profile *profile, str
 												 const struct mp_generator_options *options,
 												 const struct mp_finish_options *finish, struct mp_log *log);
 
-/** Closes the program's account for a job whose output is the counters themselves. */
+/** Closes the program's books for a job whose output is the counters themselves. */
 MP_MUST_USE struct mp_error *mp_account_for_counters(struct mp_program *program, const struct mp_counters *counters,
 													 struct mp_log *log);
 

@@ -80,7 +80,7 @@ static struct mp_error *count_stretch(struct generator *generator, struct mp_con
 	if (is_counted)
 		mp_book_lines(program, stretch, has_source);
 	else
-		mp_book(&program->account, MP_RANGE_UNDER_UNKNOWN_CALLER, stretch->starts);
+		mp_book(&program->books, MP_RANGE_UNDER_UNKNOWN_CALLER, stretch->starts);
 	return NULL;
 }
 

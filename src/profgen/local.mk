@@ -1,6 +1,6 @@
 libmpcore_a_SOURCES += \
-	%D%/account.c %D%/account.h \
 	%D%/booking.c %D%/booking.h \
+	%D%/books.c %D%/books.h \
 	%D%/call_order.c %D%/call_order.h \
 	%D%/code_cache.c %D%/code_cache.h \
 	%D%/cold_contexts.c %D%/cold_contexts.h \

@@ -33,7 +33,7 @@ static bool is_nested_target(const struct mp_sample_entry *target, const void *c
 }
 
 // A call that has become an inlinee is no longer counted as a call. Its record goes if that leaves nothing of it.
-static struct mp_error *remove_nested_calls(const struct mp_context *caller, struct mp_account *account)
+static struct mp_error *remove_nested_calls(const struct mp_context *caller, struct mp_books *books)
 {
 	MP_AUTO(mp_sample_table) sites = {0}; // with the number of their other targets
 	struct mp_sample_node *node = caller->samples;
@@ -44,7 +44,7 @@ static struct mp_error *remove_nested_calls(const struct mp_context *caller, str
 		const struct mp_sample_entry *target = mp_sample_find(&node->targets, callee->at, callee->function);
 		uint64_t calls = target ? MP_MIN(target->count, record->count) : 0;
 		record->count -= calls;
-		mp_book(account, MP_COUNT_NESTED, MP_MIN(calls, node->total));
+		mp_book(books, MP_COUNT_NESTED, MP_MIN(calls, node->total));
 		node->total -= MP_MIN(calls, node->total);
 		struct mp_sample_entry *site;
 		MP_TRY(mp_sample_touch(&sites, callee->at, 0, &site));
@@ -92,7 +92,7 @@ static struct mp_error *place(struct mp_profile *profile, const struct mp_contex
 	return NULL;
 }
 
-struct mp_error *mp_nest_contexts(struct mp_context_tree *tree, bool copies_into_base, struct mp_account *account)
+struct mp_error *mp_nest_contexts(struct mp_context_tree *tree, bool copies_into_base, struct mp_books *books)
 {
 	MP_AUTO_FREE mp_contexts contexts = {0};
 	MP_TRY(mp_contexts_children_first(tree, &contexts));
@@ -100,9 +100,9 @@ struct mp_error *mp_nest_contexts(struct mp_context_tree *tree, bool copies_into
 	MP_EACH(context, &contexts) {
 		if (!(*context)->samples)
 			continue;
-		MP_TRY(remove_nested_calls(*context, account));
+		MP_TRY(remove_nested_calls(*context, books));
 		if (copies_into_base && (*context)->parent->samples)
-			mp_book_in(account, MP_OF_COUNTS, (*context)->samples->total);
+			mp_book_in(books, MP_OF_COUNTS, (*context)->samples->total);
 		MP_TRY(place(tree->profile, *context, copies_into_base));
 	}
 	tree->profile->samples.has_contexts = false;

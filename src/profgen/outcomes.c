@@ -10,9 +10,9 @@ struct mp_error *mp_take_outcomes(struct mp_outcomes *sum, struct mp_tallies *mo
 {
 	const struct mp_outcomes *part = &unwinder->outcomes;
 	for (enum mp_ledger ledger = 0; ledger < MP_LEDGER_COUNT; ledger++)
-		mp_book_in(&sum->account, ledger, part->account.came_in[ledger]);
+		mp_book_in(&sum->books, ledger, part->books.came_in[ledger]);
 	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++)
-		mp_book(&sum->account, fate, part->account.fates[fate]);
+		mp_book(&sum->books, fate, part->books.fates[fate]);
 	sum->periods = mp_saturating_add(sum->periods, part->periods);
 	sum->fit.checked = mp_saturating_add(sum->fit.checked, part->fit.checked);
 	sum->fit.missed = mp_saturating_add(sum->fit.missed, part->fit.missed);
@@ -23,8 +23,8 @@ struct mp_error *mp_take_outcomes(struct mp_outcomes *sum, struct mp_tallies *mo
 
 	for (size_t file = 0; file < unwinder->outside.count; file++) {
 		struct mp_tally tally = {mp_base_name(recording->processes.files.items[file].path),
-								 .samples = mp_saturating_multiply(unwinder->outside.items[file], weight)};
-		if (tally.samples)
+								 .weight = mp_saturating_multiply(unwinder->outside.items[file], weight)};
+		if (tally.weight)
 			MP_TRY(mp_add_tally(modules, tally));
 	}
 	unwinder->outside.count = 0;
@@ -61,7 +61,7 @@ static struct mp_error *report_gaps(const struct mp_recording *recording, const 
 					   "call paths are cut at callers with no debug information, such as 0x%" PRIx64
 					   "; build that code with -g to keep the callers beyond it",
 					   outcomes->unknown_caller));
-	if (outcomes->lone_branches <= outcomes->account.fates[MP_SAMPLE_USED] / 2)
+	if (outcomes->lone_branches <= outcomes->books.fates[MP_SAMPLE_USED] / 2)
 		return NULL;
 	return mp_note(log, MP_RULE_ONE_BRANCH_STACKS, place,
 				   "the samples have one branch each, so each counts the block at its target; sample the branches that "
@@ -71,7 +71,7 @@ static struct mp_error *report_gaps(const struct mp_recording *recording, const 
 struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, const struct mp_outcomes *outcomes,
 								   const struct mp_unwinding *unwinding)
 {
-	uint64_t used = outcomes->account.fates[MP_SAMPLE_USED];
+	uint64_t used = outcomes->books.fates[MP_SAMPLE_USED];
 	if (!unwinding->options->ignores_stacks)
 		MP_TRY(mp_recording_check_stacks(recording));
 	if (used)
@@ -104,7 +104,7 @@ struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, con
 {
 	MP_AUTO(mp_buffer) cause = {0};
 	MP_AUTO(mp_buffer) places = {0};
-	put_cause(&cause, recording, outcomes->account.fates);
+	put_cause(&cause, recording, outcomes->books.fates);
 	MP_TRY(mp_buffer_error(&cause));
 	if (recording->totals.samples)
 		mp_put_text(&places, "The samples were taken in:\n");

@@ -9,7 +9,7 @@
 #include "binary/pseudo_probes.h"
 #include "model/names.h"
 #include "model/stacks.h"
-#include "profgen/account.h"
+#include "profgen/books.h"
 #include "profgen/functions.h"
 #include "profgen/llvm_habits.h"
 
@@ -48,7 +48,7 @@ struct mp_program {
 	bool has_probes;
 	bool is_flow_sensitive;
 	mp_llvm_habits habits;
-	struct mp_account account; // of all that was sampled, which every step books in
+	struct mp_books books; // of all that was sampled; every step writes in them
 
 	struct mp_code code;
 	struct mp_functions functions;

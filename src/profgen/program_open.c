@@ -164,7 +164,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 void mp_program_deinit(struct mp_program *program)
 {
 	MP_VEC_FREE(&program->segments);
-	mp_account_deinit(&program->account);
+	mp_books_deinit(&program->books);
 	mp_code_deinit(&program->code);
 	mp_functions_deinit(&program->functions);
 	mp_pseudo_probes_deinit(&program->probes);

@@ -147,7 +147,7 @@ static uint64_t weight_of(const struct mp_unwinder *unwinder, const struct mp_pe
 static struct mp_error *book_sample(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample, bool is_used)
 {
 	struct mp_outcomes *outcomes = &unwinder->outcomes;
-	mp_book(&outcomes->account, is_used ? MP_SAMPLE_USED : MP_SAMPLE_OUTSIDE, sample->count);
+	mp_book(&outcomes->books, is_used ? MP_SAMPLE_USED : MP_SAMPLE_OUTSIDE, sample->count);
 	if (is_used) {
 		outcomes->periods = mp_saturating_add(outcomes->periods, weight_of(unwinder, sample));
 		return NULL;
@@ -161,12 +161,12 @@ static struct mp_error *book_sample(struct mp_unwinder *unwinder, const struct m
 }
 
 // Each entry of a branch stack stands for its branch and for the range that follows it.
-static void book_entries(struct mp_account *account, size_t entries, size_t skipped, uint64_t weight)
+static void book_entries(struct mp_books *books, size_t entries, size_t skipped, uint64_t weight)
 {
-	mp_book_in(account, MP_OF_RANGES, mp_saturating_multiply(entries, weight));
-	mp_book_in(account, MP_OF_BRANCHES, mp_saturating_multiply(entries, weight));
-	mp_book(account, MP_RANGE_ELSEWHERE, mp_saturating_multiply(skipped, weight));
-	mp_book(account, MP_BRANCH_NO_CALL, mp_saturating_multiply(skipped, weight));
+	mp_book_in(books, MP_OF_RANGES, mp_saturating_multiply(entries, weight));
+	mp_book_in(books, MP_OF_BRANCHES, mp_saturating_multiply(entries, weight));
+	mp_book(books, MP_RANGE_ELSEWHERE, mp_saturating_multiply(skipped, weight));
+	mp_book(books, MP_BRANCH_NO_CALL, mp_saturating_multiply(skipped, weight));
 }
 
 // Arm SPE samples single branches. Some processors add an entry with no source, for the target of an earlier one.
@@ -215,7 +215,7 @@ static struct mp_error *replay(struct mp_unwinder *unwinder, const struct mp_per
 		step->count = mp_saturating_add(step->count, weight);
 		last = step;
 	}
-	book_entries(&unwinder->outcomes.account, sample->branch_count, skipped, weight);
+	book_entries(&unwinder->outcomes.books, sample->branch_count, skipped, weight);
 	return book_sample(unwinder, sample, last->after.top != MP_NO_CALL_SITE);
 }
 
@@ -274,7 +274,7 @@ static struct mp_error *replay_with_stack(struct mp_unwinder *unwinder, const st
 	MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->frames[0]), &leaf));
 	bool knows_callers = !unwinder->code.sites.items[leaf].is_in_prologue;
 	if (!knows_callers && unwinder->unwinding->drops_prologues) {
-		mp_book(&unwinder->outcomes.account, MP_SAMPLE_IN_PROLOGUE, sample->count);
+		mp_book(&unwinder->outcomes.books, MP_SAMPLE_IN_PROLOGUE, sample->count);
 		return NULL;
 	}
 	if (!knows_callers)
@@ -295,7 +295,7 @@ static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct
 		mp_count_fit(&unwinder->outcomes.fit, is_used || mp_cached_code_fits(&unwinder->code, MP_EXTERNAL, address),
 					 weight);
 	if (is_used) {
-		mp_book_in(&unwinder->outcomes.account, MP_OF_RANGES, weight);
+		mp_book_in(&unwinder->outcomes.books, MP_OF_RANGES, weight);
 		MP_TRY(MP_RESIZE(&unwinder->hits, unwinder->code.sites.count));
 		unwinder->hits.items[site] = mp_saturating_add(unwinder->hits.items[site], weight);
 	}
@@ -315,7 +315,7 @@ struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sa
 	if (unwinding->shared.counters->kind == MP_ADDRESS_SAMPLES)
 		return count_address(unwinder, sample);
 	if (!sample->branch_count) {
-		mp_book(&unwinder->outcomes.account, MP_SAMPLE_WITHOUT_BRANCHES, sample->count);
+		mp_book(&unwinder->outcomes.books, MP_SAMPLE_WITHOUT_BRANCHES, sample->count);
 		return NULL;
 	}
 	if (sample->depth && (keeps_callers(unwinder) || unwinding->drops_prologues))

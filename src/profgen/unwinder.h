@@ -15,7 +15,7 @@
 
 /** What is learnt of one recording. Ranges and branches count in periods, and samples by their number. */
 struct mp_outcomes {
-	struct mp_account account;
+	struct mp_books books;
 	uint64_t periods; // of the samples that were used
 	struct mp_fit fit;
 	uint64_t stacks_cut_short, lone_branches;

@@ -108,20 +108,20 @@ static struct mp_error *count_under(struct delivery *delivery, struct mp_count_t
 static struct mp_error *count_range(struct delivery *delivery, const struct mp_step *step)
 {
 	struct mp_code_cache *code = &delivery->unwinder->code;
-	struct mp_account *account = &delivery->unwinder->outcomes.account;
+	struct mp_books *books = &delivery->unwinder->outcomes.books;
 	if (step->run == MP_NO_RUN) {
 		bool ends_inside = step->before.top != MP_EXTERNAL_SITE && step->before.top != MP_NO_CALL_SITE;
 		bool is_half_inside = step->enters ? step->before.top == MP_EXTERNAL_SITE : ends_inside;
-		mp_book(account, is_half_inside ? MP_RANGE_HALF_OUTSIDE : MP_RANGE_ELSEWHERE, step->count);
+		mp_book(books, is_half_inside ? MP_RANGE_HALF_OUTSIDE : MP_RANGE_ELSEWHERE, step->count);
 		return NULL;
 	}
 	struct mp_code_run run = code->runs.items[step->run];
 	if (!run.piece_count)
-		mp_book(account, MP_RANGE_IMPOSSIBLE, step->count);
+		mp_book(books, MP_RANGE_IMPOSSIBLE, step->count);
 	for (uint32_t i = 0; i < run.piece_count; i++) {
 		// From here on, each piece is a range.
-		mp_book_in(account, MP_OF_RANGES, i ? step->count : 0);
-		mp_book(account, MP_RANGE_USED, step->count);
+		mp_book_in(books, MP_OF_RANGES, i ? step->count : 0);
+		mp_book(books, MP_RANGE_USED, step->count);
 		struct mp_piece piece = code->pieces.items[run.first_piece + i];
 		struct mp_count range = {piece.first, piece.last, step->count};
 		MP_TRY(count_under(delivery, &delivery->local.ranges, range, step->before.callers, piece.leaf));
@@ -144,7 +144,7 @@ static struct mp_error *count_branch(struct delivery *delivery, const struct mp_
 	const struct mp_code_site *from = &code->sites.items[step->after.top];
 	// Arm SPE samples the branches that were not taken too.
 	bool is_used = step->enters && !(from->flow == MP_FLOW_CONDITIONAL && step->to == from->address + from->size);
-	mp_book(&unwinder->outcomes.account, is_used ? MP_BRANCH_USED : MP_BRANCH_NO_CALL, step->count);
+	mp_book(&unwinder->outcomes.books, is_used ? MP_BRANCH_USED : MP_BRANCH_NO_CALL, step->count);
 	if (!is_used)
 		return NULL;
 	if (unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
@@ -192,7 +192,7 @@ struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 	for (mp_site_id id = 0; id < unwinder->hits.count; id++) {
 		const struct mp_code_site *site = &unwinder->code.sites.items[id];
 		struct mp_count hit = {site->address, site->address, unwinder->hits.items[id]};
-		mp_book(&unwinder->outcomes.account, MP_RANGE_USED, hit.count);
+		mp_book(&unwinder->outcomes.books, MP_RANGE_USED, hit.count);
 		if (hit.count)
 			MP_TRY(count_under(&delivery, &delivery.local.ranges, hit, MP_NO_CALLERS, site->as_leaf));
 	}

@@ -23,7 +23,7 @@ struct mp_error *mp_add_weighed_counts(struct mp_count_table *sum, struct mp_cou
 	return NULL;
 }
 
-void mp_add_weighed_fates(struct mp_account *sum, const struct mp_account *part, struct mp_scale scale)
+void mp_add_weighed_fates(struct mp_books *sum, const struct mp_books *part, struct mp_scale scale)
 {
 	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
 		if (fate == MP_RANGE_USED || fate == MP_BRANCH_USED)

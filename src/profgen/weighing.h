@@ -4,7 +4,7 @@
 #define MP_PROFGEN_WEIGHING_H
 
 #include "model/sample/counters.h"
-#include "profgen/account.h"
+#include "profgen/books.h"
 
 struct mp_scale {
 	uint64_t weight;           // of the input
@@ -15,7 +15,7 @@ struct mp_scale {
 MP_MUST_USE struct mp_error *mp_add_weighed_counts(struct mp_count_table *sum, struct mp_count_table *part,
 												   struct mp_scale scale);
 /** Leaves out the ranges and branches that were used, since their fate is up to the generator. */
-void mp_add_weighed_fates(struct mp_account *sum, const struct mp_account *part, struct mp_scale scale);
+void mp_add_weighed_fates(struct mp_books *sum, const struct mp_books *part, struct mp_scale scale);
 
 uint64_t mp_sum_of_counts(const struct mp_count_table *table);
 

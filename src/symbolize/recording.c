@@ -15,16 +15,21 @@ void mp_recording_reader_deinit(struct mp_recording_reader *reader)
 	MP_VEC_FREE(&reader->segments);
 }
 
-struct mp_error *mp_find_kernel_anchors(const struct mp_image *image, struct mp_wanted_binary *kernel)
+void mp_find_kernel_anchors(const mp_symbol_vec *symbols, struct mp_wanted_binary *kernel)
 {
-	MP_AUTO_FREE mp_symbol_vec symbols = {0};
-	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
-	MP_EACH(symbol, &symbols) {
+	MP_EACH(symbol, symbols) {
 		if (strcmp(symbol->name, "_text") == 0)
 			kernel->text = symbol->address;
 		else if (strcmp(symbol->name, "_stext") == 0)
 			kernel->stext = symbol->address;
 	}
+}
+
+static struct mp_error *find_anchors_in(const struct mp_image *image, struct mp_wanted_binary *kernel)
+{
+	MP_AUTO_FREE mp_symbol_vec symbols = {0};
+	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
+	mp_find_kernel_anchors(&symbols, kernel);
 	return NULL;
 }
 
@@ -35,11 +40,11 @@ static struct mp_error *describe_kernel(struct mp_binaries *binaries, struct mp_
 	struct mp_image *debug_image;
 	wanted->is_kernel = true;
 	MP_TRY(mp_binary_image(binary, &image));
-	MP_TRY(mp_find_kernel_anchors(image, wanted));
+	MP_TRY(find_anchors_in(image, wanted));
 	if (wanted->stext)
 		return NULL;
 	struct mp_error *lack = mp_binary_debug_image(binaries, binary, &debug_image);
-	return lack ? mp_only_out_of_memory(lack) : mp_find_kernel_anchors(debug_image, wanted);
+	return lack ? mp_only_out_of_memory(lack) : find_anchors_in(debug_image, wanted);
 }
 
 static struct mp_error *describe(struct mp_recording_reader *reader, struct mp_binary *binary,

@@ -14,8 +14,10 @@ struct mp_recording_facts {
 	struct mp_perf_event used; // one of the kind that the stacks are of; with no name if that is unknown
 	uint64_t weight;           // of all the samples that are used, as the tallies of files and symbols have it
 	struct mp_tallies events;
-	struct mp_tallies files;   // by path and build id
-	struct mp_tallies symbols; // by ELF symbol and module, for the samples whose own address is in a given binary
+	struct mp_tallies files; // by path and build id
+	/** For the samples whose own address is in a given binary: by ELF symbol and "MODULE/FILE", with no file unless
+	 * another function has that symbol. */
+	struct mp_tallies symbols;
 };
 
 /** Fills empty facts and an empty view, and does not finish the view. Code in no
@@ -29,8 +31,7 @@ MP_MUST_USE struct mp_error *mp_add_recording(struct mp_recording_facts *sum, st
 MP_MUST_USE struct mp_error *mp_recording_facts_rank(struct mp_recording_facts *facts);
 void mp_recording_facts_deinit(struct mp_recording_facts *facts);
 
-/** Sets a kernel's anchors, from the symbols of the image. */
-MP_MUST_USE struct mp_error *mp_find_kernel_anchors(const struct mp_image *image, struct mp_wanted_binary *kernel);
+void mp_find_kernel_anchors(const mp_symbol_vec *symbols, struct mp_wanted_binary *kernel);
 
 /** A recording that is matched to binaries. It must not move once it is open. */
 struct mp_recording_reader {

@@ -1,5 +1,6 @@
 // Names the spots of a recording: by DWARF with its inlined frames, else by ELF symbol, else by file. The binaries are
 // taken one after another, since there may be more than a process can have open.
+#include "model/view/namesakes.h"
 #include "symbolize/naming.h"
 #include "symbolize/recording_stacks.h"
 
@@ -37,6 +38,7 @@ static void namer_deinit(struct namer *namer)
 static struct mp_error *add_frame(struct namer *namer, struct mp_frame frame, struct mp_function function)
 {
 	mp_frame_id id;
+	frame.function = mp_namesake_key(&function);
 	MP_TRY(mp_names_add(&namer->view->names, frame.function, &function));
 	MP_TRY(mp_add_frame(&namer->frames, &frame, &id));
 	return MP_PUSH(&namer->chain, id);
@@ -44,8 +46,7 @@ static struct mp_error *add_frame(struct namer *namer, struct mp_frame frame, st
 
 static struct mp_error *add_plain_frame(struct namer *namer, struct mp_str name, struct mp_str module)
 {
-	struct mp_function function = {mp_shorten_function_name(name), module};
-	return add_frame(namer, (struct mp_frame){.function = mp_heap_guid(name)}, function);
+	return add_frame(namer, (struct mp_frame){0}, (struct mp_function){name, module});
 }
 
 static struct mp_error *add_file_frame(struct namer *namer, struct mp_str path)
@@ -68,10 +69,15 @@ static struct mp_error *end_chain(struct namer *namer, struct mp_sample_count sa
 	return mp_count_stack(&namer->counts, *stack, samples);
 }
 
-static struct mp_str symbol_at(const struct mp_binary *binary, uint64_t address)
+// Terse DWARF gives a function its short name alone, and the symbol then tells which one it is.
+static struct mp_function with_symbol(struct mp_function function, const struct mp_symbol *symbol)
 {
-	uint32_t symbol = mp_symbol_at(&binary->symbols, address);
-	return mp_str(symbol == MP_NO_ID ? "" : binary->symbols.list.items[symbol].name);
+	struct mp_str mangled = mp_mangled_function_of(symbol);
+	if (mangled.size)
+		function.name = mp_shorten_function_name(mangled);
+	if (!function.file.size && symbol->file)
+		function.file = mp_str(symbol->file);
+	return function;
 }
 
 // `symbolizer` may be NULL.
@@ -81,15 +87,21 @@ static struct mp_error *name_code(struct namer *namer, const struct mp_binary *b
 	struct mp_location location = {0};
 	if (symbolizer)
 		MP_TRY(mp_symbolize(symbolizer, entry->spot.address, &location));
+	struct mp_symbol symbol = mp_symbol_at(&binary->symbols, entry->spot.address);
 	for (size_t level = 0; level < location.depth; level++) {
-		const struct mp_source_function *function = &location.frames[level].function;
+		const struct mp_source_function *source = &location.frames[level].function;
 		uint32_t line = location.frames[level].line;
-		struct mp_frame frame = {function->guid, line ? line - function->line : 0, 0, level + 1 < location.depth};
-		MP_TRY(add_frame(namer, frame, mp_function_in(binary, function)));
+		struct mp_frame frame = {0, line ? line - source->line : 0, 0, level + 1 < location.depth};
+		struct mp_function function = mp_function_in(binary, source);
+		if (!frame.is_inline && source->is_better_known_by_symbol)
+			function = with_symbol(function, &symbol);
+		MP_TRY(add_frame(namer, frame, function));
 	}
 	if (!location.depth) {
-		struct mp_str symbol = symbol_at(binary, entry->spot.address);
-		MP_TRY(symbol.size ? add_plain_frame(namer, symbol, binary->name) : add_file_frame(namer, binary->name));
+		struct mp_function function = {mp_shorten_function_name(mp_str(symbol.name)), binary->name,
+									   mp_str(symbol.file ? symbol.file : "")};
+		MP_TRY(function.name.size ? add_frame(namer, (struct mp_frame){0}, function)
+								  : add_file_frame(namer, binary->name));
 	}
 	return end_chain(namer, (struct mp_sample_count){0}, &entry->chain);
 }
@@ -137,10 +149,14 @@ static struct mp_error *name_in_binary(struct namer *namer, struct mp_binary *bi
 	MP_EACH(number, entries) {
 		const struct entry *entry = &namer->entries.items[*number];
 		const uint64_t *own = namer->own.items[*number].values;
-		struct mp_str symbol = own[MP_VALUE_SAMPLES] ? symbol_at(binary, entry->spot.address) : mp_str("");
-		if (symbol.size)
-			MP_TRY(mp_add_tally(symbols,
-								(struct mp_tally){symbol, binary->name, own[MP_VALUE_EVENTS], own[MP_VALUE_SAMPLES]}));
+		struct mp_symbol symbol = mp_symbol_at(&binary->symbols, entry->spot.address);
+		if (!own[MP_VALUE_SAMPLES] || !symbol.name[0])
+			continue;
+		namer->name.size = 0;
+		mp_printf(&namer->name, "%.*s/%s", MP_SHOW(binary->name), symbol.file ? symbol.file : "");
+		MP_TRY(mp_buffer_error(&namer->name));
+		MP_TRY(mp_add_tally(symbols, (struct mp_tally){mp_str(symbol.name), mp_buffer_str(&namer->name),
+													   own[MP_VALUE_EVENTS], own[MP_VALUE_SAMPLES]}));
 	}
 	mp_binary_release(namer->binaries, binary);
 	return mp_names_add_module(&namer->view->names, (struct mp_module){binary->name, binary->build_id});

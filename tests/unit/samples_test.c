@@ -87,8 +87,8 @@ TEST(profiles_add_up_in_memory_and_only_with_their_kind)
 	MP_AUTO(mp_log) log = {0};
 	assert_ok(load(&run, mp_str("f:3:1\n 1: 2 g:2\n 2: h:1\n  1: 1\n")));
 	assert_ok(load(&contexts, mp_str(contexts_text)));
-	assert_ok(mp_add_sample_profile(&sum, &run, 1, &log));
-	assert_ok(mp_add_sample_profile(&sum, &run, 9, &log));
+	assert_ok(mp_add_sample_profile(&sum, &run, 1));
+	assert_ok(mp_add_sample_profile(&sum, &run, 9));
 	assert_fails(mp_check_comparable(mp_kind_of_profile(&sum), mp_kind_of_profile(&contexts)), "has calling contexts");
 	assert_fails(mp_check_comparable(mp_kind_of_profile(&sum), mp_kind_of_profile(&(struct mp_profile){0})),
 				 "is a heap profile");

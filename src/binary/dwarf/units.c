@@ -1,5 +1,6 @@
 #include "binary/dwarf/units.h"
 
+#include "base/paths.h"
 #include "model/names.h"
 
 #include <dwarf.h>
@@ -135,15 +136,21 @@ static struct mp_error *read_files(const struct mp_units *units, struct mp_unit 
 	return NULL;
 }
 
-static struct mp_error *intern_path(struct mp_units *units, const struct mp_line_file *file, mp_string_id *id)
+// Paths end up in profiles, which are passed on, so they are relative to the build where they can be.
+static struct mp_error *intern_path(struct mp_units *units, struct mp_unit *unit, const struct mp_line_file *file,
+									mp_string_id *id)
 {
-	MP_AUTO(mp_buffer) path = {0};
+	MP_AUTO(mp_buffer) path = {0}, relative = {0};
 	mp_put_str(&path, file->directory);
 	if (path.size && !mp_str_ends(file->directory, "/"))
 		mp_put_char(&path, '/');
 	mp_put_str(&path, file->name);
 	MP_TRY(mp_buffer_error(&path));
-	return mp_strings_add(&units->paths, mp_buffer_str(&path), id);
+	Dwarf_Attribute attribute;
+	const char *build = dwarf_formstring(dwarf_attr(&unit->root, DW_AT_comp_dir, &attribute));
+	mp_put_relative_path(&relative, mp_buffer_str(&path), mp_str(build ? build : ""));
+	MP_TRY(mp_buffer_error(&relative));
+	return mp_strings_add(&units->paths, mp_buffer_str(&relative), id);
 }
 
 struct mp_error *mp_unit_path(struct mp_units *units, struct mp_unit *unit, uint32_t file, struct mp_str *path)
@@ -153,7 +160,7 @@ struct mp_error *mp_unit_path(struct mp_units *units, struct mp_unit *unit, uint
 	if (file < unit->paths_plus_one.count) {
 		uint32_t *known = &unit->paths_plus_one.items[file];
 		if (!*known) {
-			MP_TRY(intern_path(units, &unit->lines.files.items[file], &id));
+			MP_TRY(intern_path(units, unit, &unit->lines.files.items[file], &id));
 			*known = id + 1;
 		}
 		id = *known - 1;

@@ -263,8 +263,11 @@ static struct mp_error *read_symbols(const struct mp_image *image, Elf_Scn *tabl
 
 	GElf_Sym entry;
 	Elf32_Word long_index;
+	const char *file = NULL;
 	for (int i = 0; gelf_getsymshndx(entries, long_indexes, i, &entry, &long_index); i++) {
 		unsigned type = GELF_ST_TYPE(entry.st_info), binding = GELF_ST_BIND(entry.st_info);
+		if (type == STT_FILE)
+			file = elf_strptr(image->elf, names, entry.st_name);
 		if (type == STT_SECTION || entry.st_shndx == SHN_UNDEF ||
 			(entry.st_shndx >= SHN_LORESERVE && entry.st_shndx != SHN_XINDEX))
 			continue;
@@ -272,6 +275,7 @@ static struct mp_error *read_symbols(const struct mp_image *image, Elf_Scn *tabl
 			.name = elf_strptr(image->elf, names, entry.st_name),
 			.address = entry.st_value,
 			.size = entry.st_size,
+			.file = binding == STB_LOCAL ? file : NULL,
 			.section = entry.st_shndx == SHN_XINDEX ? long_index : entry.st_shndx,
 			.is_function = type == STT_FUNC || type == STT_GNU_IFUNC,
 			.is_global = binding == STB_GLOBAL,

@@ -27,6 +27,7 @@ typedef MP_VEC(struct mp_segment) mp_segment_vec;
 struct mp_symbol {
 	const char *name;
 	uint64_t address, size;
+	const char *file; // the source of a local symbol; or NULL
 	uint32_t section; // an index into the image's sections
 	bool is_function; // or the resolver of an indirect one
 	bool is_global, is_weak;

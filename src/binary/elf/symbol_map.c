@@ -1,6 +1,8 @@
 #include "binary/elf/symbol_map.h"
 
 #include "base/demangle.h"
+#include "base/hash.h"
+#include "base/index.h"
 
 // Of the names for one address, the likeliest to be the function's own comes first.
 static int compare_symbols(const void *first, const void *second)
@@ -42,6 +44,21 @@ static struct mp_error *add_spans(struct mp_symbol_map *map, const struct mp_ima
 	return mp_flatten_spans(&map->spans, MP_LOWEST_OWNER_WINS);
 }
 
+// A file is of use only to tell functions of one name apart.
+static struct mp_error *keep_files_of_namesakes(struct mp_symbol_map *map)
+{
+	MP_AUTO(mp_keys) seen = {0}, repeated = {0};
+	MP_EACH(symbol, &map->list) {
+		uint64_t name = mp_hash_bytes(symbol->name, strlen(symbol->name));
+		if (symbol->is_function)
+			MP_TRY(mp_keys_add(mp_keys_find(&seen, name) == MP_NO_ID ? &seen : &repeated, name, NULL));
+	}
+	MP_EACH(symbol, &map->list)
+		if (symbol->file && mp_keys_find(&repeated, mp_hash_bytes(symbol->name, strlen(symbol->name))) == MP_NO_ID)
+			symbol->file = NULL;
+	return NULL;
+}
+
 struct mp_error *mp_symbol_map_init(struct mp_symbol_map *map, const struct mp_image *image,
 									const struct mp_image *debug_image)
 {
@@ -52,19 +69,20 @@ struct mp_error *mp_symbol_map_init(struct mp_symbol_map *map, const struct mp_i
 		MP_TRY(mp_image_symbols(source, MP_DYNSYM, &map->list));
 	}
 	MP_SORT(&map->list, compare_symbols);
+	MP_TRY(keep_files_of_namesakes(map));
 	return add_spans(map, source);
 }
 
-uint32_t mp_symbol_at(const struct mp_symbol_map *map, uint64_t address)
+struct mp_symbol mp_symbol_at(const struct mp_symbol_map *map, uint64_t address)
 {
 	uint64_t end = UINT64_MAX;
-	return mp_span_owner(&map->spans, address, &end);
+	uint32_t symbol = mp_span_owner(&map->spans, address, &end);
+	return symbol == MP_NO_ID ? (struct mp_symbol){""} : map->list.items[symbol];
 }
 
-struct mp_str mp_mangled_function_at(const struct mp_symbol_map *map, uint64_t address)
+struct mp_str mp_mangled_function_of(const struct mp_symbol *symbol)
 {
-	uint32_t symbol = mp_symbol_at(map, address);
-	struct mp_str name = mp_str(symbol == MP_NO_ID ? "" : map->list.items[symbol].name);
+	struct mp_str name = mp_str(symbol->name);
 	// The suffix that makes a static function unique is part of its name, and Rust spells "::" as "..".
 	size_t end = 0;
 	while (mp_is_mangled(name) && end < name.size) {

@@ -14,10 +14,10 @@ struct mp_symbol_map {
  * symbols. The images must outlive the map. */
 MP_MUST_USE struct mp_error *mp_symbol_map_init(struct mp_symbol_map *map, const struct mp_image *image,
 												const struct mp_image *debug_image);
-/** An index into `list`, or MP_NO_ID. */
-uint32_t mp_symbol_at(const struct mp_symbol_map *map, uint64_t address);
-/** The C++ or Rust function that covers the address, without the suffix of a part or a clone; else empty. */
-struct mp_str mp_mangled_function_at(const struct mp_symbol_map *map, uint64_t address);
+/** Its name is empty if there is none. It has a file only if another function has its name. */
+struct mp_symbol mp_symbol_at(const struct mp_symbol_map *map, uint64_t address);
+/** The C++ or Rust function that the symbol is of, without the suffix of a part or a clone; else empty. */
+struct mp_str mp_mangled_function_of(const struct mp_symbol *symbol);
 void mp_symbol_map_deinit(struct mp_symbol_map *map);
 
 #endif

@@ -72,8 +72,7 @@ static struct mp_error *add(struct mp_profile *sum, const struct mp_profile *pro
 	return NULL;
 }
 
-struct mp_error *mp_add_sample_profile(struct mp_profile *sum, const struct mp_profile *profile, uint64_t weight,
-									   MP_UNUSED struct mp_log *log)
+struct mp_error *mp_add_sample_profile(struct mp_profile *sum, const struct mp_profile *profile, uint64_t weight)
 {
 	// Inputs get their copies as they are added, so a sum that lacks them is added anew.
 	MP_AUTO(mp_profile) earlier = {0};

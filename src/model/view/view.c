@@ -1,5 +1,7 @@
 #include "model/view/view.h"
 
+#include "model/view/namesakes.h"
+
 const struct mp_view_kind mp_heap_kind = {
 	.content = MP_HOLDS_HEAP,
 	.name = "heap",
@@ -137,6 +139,8 @@ struct mp_error *mp_view_finish(struct mp_view *view)
 	for (mp_frame_id frame = 0; frame < view->stacks.frames.count; frame++)
 		MP_TRY(mp_labels_add(&view->functions, &view->names, mp_frame_of(&view->stacks, frame)->function,
 							 &view->frame_functions.items[frame]));
+	if (view->kind->content == MP_HOLDS_RECORDING)
+		MP_TRY(mp_settle_namesakes(&view->functions));
 	return mp_tell_labels_apart(&view->functions);
 }
 
@@ -207,7 +211,7 @@ void mp_json_frame(struct mp_json *json, const char *key, const struct mp_view *
 
 	mp_json_begin_object(json, key);
 	mp_json_str(json, "function", label->full);
-	mp_json_id(json, "guid", frame->function);
+	mp_json_id(json, "guid", label->guid);
 	mp_json_u64(json, "line_offset", frame->line_offset);
 	mp_json_u64(json, "column", frame->column);
 	mp_json_bool(json, "inline", mp_context_is_inline(view, context, level));

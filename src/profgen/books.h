@@ -1,10 +1,10 @@
 // What became of all that went into a profile. Each ledger is told separately what came in and what each part's fate
 // was, so a step that loses something unnoticed leaves it out of balance.
-#ifndef MP_PROFGEN_ACCOUNT_H
-#define MP_PROFGEN_ACCOUNT_H
+#ifndef MP_PROFGEN_BOOKS_H
+#define MP_PROFGEN_BOOKS_H
 
 #include "base/log.h"
-#include "model/view/tallies.h"
+#include "model/tallies.h"
 
 enum mp_ledger { MP_OF_SAMPLES, MP_OF_RANGES, MP_OF_BRANCHES, MP_OF_COUNTS, MP_LEDGER_COUNT };
 
@@ -38,7 +38,7 @@ enum mp_fate {
 };
 
 /** Sums saturate, which keeps a balance. */
-struct mp_account {
+struct mp_books {
 	uint64_t came_in[MP_LEDGER_COUNT];
 	uint64_t fates[MP_FATE_COUNT];
 	struct mp_tallies outside;       // the modules of the samples outside the binary, where known
@@ -46,22 +46,20 @@ struct mp_account {
 	bool ranges_are_samples;         // as they are without branch stacks
 };
 
-static inline void mp_book_in(struct mp_account *account, enum mp_ledger ledger, uint64_t count)
+static inline void mp_book_in(struct mp_books *books, enum mp_ledger ledger, uint64_t count)
 {
-	account->came_in[ledger] = mp_saturating_add(account->came_in[ledger], count);
+	books->came_in[ledger] = mp_saturating_add(books->came_in[ledger], count);
 }
 
-static inline void mp_book(struct mp_account *account, enum mp_fate fate, uint64_t count)
+static inline void mp_book(struct mp_books *books, enum mp_fate fate, uint64_t count)
 {
-	account->fates[fate] = mp_saturating_add(account->fates[fate], count);
+	books->fates[fate] = mp_saturating_add(books->fates[fate], count);
 }
 
 enum mp_ledger mp_ledger_of(enum mp_fate fate);
-/** An internal error unless the two are equal. */
-MP_MUST_USE struct mp_error *mp_expect_balance(enum mp_ledger ledger, uint64_t came_in, uint64_t went_out);
-MP_MUST_USE struct mp_error *mp_account_check(const struct mp_account *account);
+MP_MUST_USE struct mp_error *mp_books_check(const struct mp_books *books);
 /** Checks the balance, and reports what was left out. Fails if nothing had the fate `wanted`. */
-MP_MUST_USE struct mp_error *mp_account_close(struct mp_account *account, enum mp_fate wanted, struct mp_log *log);
-void mp_account_deinit(struct mp_account *account);
+MP_MUST_USE struct mp_error *mp_books_close(struct mp_books *books, enum mp_fate wanted, struct mp_log *log);
+void mp_books_deinit(struct mp_books *books);
 
 #endif
