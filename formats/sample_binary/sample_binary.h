@@ -12,6 +12,8 @@ struct mp_extbinary_options {
 	uint64_t version; // 103 or 104, which differ only in that number; 0 means 103
 };
 
+MP_MUST_USE struct mp_error *mp_check_extbinary_options(const struct mp_extbinary_options *options);
+
 bool mp_extbinary_recognise(struct mp_str start);
 bool mp_sample_binary_recognise(struct mp_str start);
 /** Reads both formats. */

@@ -93,13 +93,18 @@ static struct mp_error *report_extbinary_losses(const struct mp_sample_encoder *
 	return NULL;
 }
 
+struct mp_error *mp_check_extbinary_options(const struct mp_extbinary_options *options)
+{
+	if (!options->version || (options->version >= MP_SAMPLE_VERSION && options->version <= MP_NEWEST_SAMPLE_VERSION))
+		return NULL;
+	return mp_refuse("a sample profile of version %" PRIu64 " cannot be written; give %d or %d", options->version,
+					 MP_SAMPLE_VERSION, MP_NEWEST_SAMPLE_VERSION);
+}
+
 struct mp_error *mp_extbinary_write(struct mp_buffer *out, const struct mp_profile *profile,
 									const struct mp_extbinary_options *options, struct mp_log *log)
 {
-	uint64_t version = options->version ? options->version : MP_SAMPLE_VERSION;
-	if (version < MP_SAMPLE_VERSION || version > MP_NEWEST_SAMPLE_VERSION)
-		return mp_refuse("mpconv cannot write a sample profile of version %" PRIu64 "; ask for %d or %d", version,
-						 MP_SAMPLE_VERSION, MP_NEWEST_SAMPLE_VERSION);
+	MP_TRY(mp_check_extbinary_options(options));
 	MP_AUTO(mp_sample_encoder) encoder = {0};
 	MP_TRY(mp_sample_encoder_init(&encoder, profile));
 	encoder.writes_guids = options->uses_md5 || encoder.has_unnamed;
@@ -109,7 +114,7 @@ struct mp_error *mp_extbinary_write(struct mp_buffer *out, const struct mp_profi
 	// In memory first, since the table comes before the sections that it measures.
 	MP_AUTO(mp_buffer) file = {0};
 	mp_put_uleb128(&file, MP_EXTBINARY_MAGIC);
-	mp_put_uleb128(&file, version);
+	mp_put_uleb128(&file, options->version ? options->version : MP_SAMPLE_VERSION);
 	MP_TRY(put_sections(&encoder, &file, options->compresses));
 	mp_put_str(out, mp_buffer_str(&file));
 	return mp_buffer_error(out);

@@ -70,6 +70,7 @@ const struct mp_option_group mp_export_options = {
 
 struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings)
 {
+	MP_TRY(mp_check_extbinary_options(&settings->save.extbinary));
 	mp_format_set offered = settings->only;
 	MP_EACH(target, &session->arguments.targets)
 		MP_EACH_OPTION(option, target->group)

@@ -75,17 +75,27 @@ static struct mp_error *push_call(struct mp_unwinder *unwinder, uint32_t *node, 
 	return mp_keys_add(&unwinder->call_tree, (uint64_t)*node << 32 | call, node);
 }
 
+// What comes from outside is a return if it lands behind a call, and otherwise a call. For a return, `call` is the one
+// that it ends.
+static struct mp_error *classify(struct mp_unwinder *unwinder, mp_site_id from, mp_site_id to, enum mp_flow *flow,
+								 mp_site_id *call)
+{
+	*flow = unwinder->code.sites.items[from].flow;
+	if (*flow != MP_FLOW_RETURN && from != MP_EXTERNAL_SITE)
+		return NULL;
+	MP_TRY(mp_call_site_of(&unwinder->code, to, call));
+	if (from == MP_EXTERNAL_SITE)
+		*flow = *call == MP_NO_CALL_SITE ? MP_FLOW_CALL : MP_FLOW_RETURN;
+	return NULL;
+}
+
 static struct mp_error *undo_on_stack(struct mp_unwinder *unwinder, mp_site_id from, mp_site_id to, uint32_t *callers)
 {
-	enum mp_flow flow = unwinder->code.sites.items[from].flow;
-	if (flow == MP_FLOW_RETURN || from == MP_EXTERNAL_SITE) {
-		mp_site_id call;
-		MP_TRY(mp_call_site_of(&unwinder->code, to, &call));
-		// What comes from outside is a return if it lands behind a call, and otherwise a call.
-		if (flow == MP_FLOW_RETURN || call != MP_NO_CALL_SITE)
-			return push_call(unwinder, callers, call);
-		flow = MP_FLOW_CALL;
-	}
+	enum mp_flow flow;
+	mp_site_id call = MP_NO_CALL_SITE;
+	MP_TRY(classify(unwinder, from, to, &flow, &call));
+	if (flow == MP_FLOW_RETURN)
+		return push_call(unwinder, callers, call);
 	if (flow == MP_FLOW_CALL && mp_call_site_in(unwinder, *callers) == from)
 		*callers = mp_call_parent(unwinder, *callers);
 	return NULL;
@@ -257,31 +267,54 @@ static struct mp_error *find_callers(struct mp_unwinder *unwinder, const struct 
 	return NULL;
 }
 
-// In a prologue or an epilogue the stack may lack the caller. That does no harm if the newest branch is the call
-// itself, since undoing it leads into the caller either way.
-static struct mp_error *has_just_been_called(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
-											 bool *answer)
+// The newest call among the sample's branches that has not returned, or MP_NO_CALL_SITE.
+static struct mp_error *find_open_call(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+									   mp_site_id *open)
 {
-	mp_site_id source;
-	MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->branches[0].from), &source));
-	*answer = unwinder->code.sites.items[source].flow == MP_FLOW_CALL && !has_lone_branch(sample);
+	size_t returns = 0;
+	*open = MP_NO_CALL_SITE;
+	for (size_t i = 0; i < sample->branch_count && !has_lone_branch(sample); i++) {
+		mp_site_id from, to, call;
+		enum mp_flow flow;
+		MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->branches[i].from), &from));
+		MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->branches[i].to), &to));
+		if (from == MP_EXTERNAL_SITE && to == MP_EXTERNAL_SITE)
+			continue;
+		MP_TRY(classify(unwinder, from, to, &flow, &call));
+		returns += flow == MP_FLOW_RETURN;
+		if (flow == MP_FLOW_CALL && !returns--) {
+			*open = from;
+			break;
+		}
+	}
 	return NULL;
+}
+
+// In a prologue or an epilogue the call stack may lack the nearest caller. The branches mostly have it; if they do not,
+// the callers are unknown.
+static struct mp_error *find_callers_in_prologue(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+												 mp_site_id leaf, uint32_t *callers)
+{
+	mp_site_id open;
+	MP_TRY(find_open_call(unwinder, sample, &open));
+	if (open == MP_NO_CALL_SITE || open == MP_EXTERNAL_SITE)
+		return NULL;
+	MP_TRY(find_callers(unwinder, sample, leaf, callers));
+	return mp_call_site_in(unwinder, *callers) == open ? NULL : push_call(unwinder, callers, open);
 }
 
 static struct mp_error *replay_with_stack(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
 {
 	mp_site_id leaf;
 	MP_TRY(mp_site_at(&unwinder->code, translate(&unwinder->translator, sample->frames[0]), &leaf));
-	bool knows_callers = !unwinder->code.sites.items[leaf].is_in_prologue;
-	if (!knows_callers && unwinder->unwinding->drops_prologues) {
+	bool is_in_prologue = unwinder->code.sites.items[leaf].is_in_prologue;
+	if (is_in_prologue && unwinder->unwinding->drops_prologues) {
 		mp_book(&unwinder->outcomes.books, MP_SAMPLE_IN_PROLOGUE, sample->count);
 		return NULL;
 	}
-	if (!knows_callers)
-		MP_TRY(has_just_been_called(unwinder, sample, &knows_callers));
 	uint32_t callers = MP_NO_CALLERS;
-	if (knows_callers && keeps_callers(unwinder))
-		MP_TRY(find_callers(unwinder, sample, leaf, &callers));
+	if (keeps_callers(unwinder))
+		MP_TRY((is_in_prologue ? find_callers_in_prologue : find_callers)(unwinder, sample, leaf, &callers));
 	return replay(unwinder, sample, callers);
 }
 

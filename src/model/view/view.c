@@ -54,13 +54,20 @@ static struct mp_error *open_context(struct mp_view *view, enum mp_heat heat)
 	return MP_PUSH(&view->heats, (uint8_t)heat);
 }
 
-static void add_values(struct mp_view *view, mp_context_id context, const uint64_t *values)
+// The values after the amounts serve only for means, and may saturate.
+static struct mp_error *add_values(struct mp_view *view, mp_context_id context, const uint64_t *values)
 {
 	for (size_t value = 0; value < view->kind->value_count; value++) {
 		uint64_t *sum = &view->values[value].items[context];
+		if (value < view->kind->amount_count && values[value] > UINT64_MAX - view->totals[value])
+			return mp_fail_as(
+				MP_OVER_LIMIT, MP_NOWHERE,
+				"its %s add up to more than 64 bits hold; check the counts for damage, or scale them down",
+				view->kind->values[value].name);
 		*sum = mp_saturating_add(*sum, values[value]);
 		view->totals[value] = mp_saturating_add(view->totals[value], values[value]);
 	}
+	return NULL;
 }
 
 struct mp_error *mp_view_add(struct mp_view *view, const struct mp_frame *frames, size_t depth, const uint64_t *values)
@@ -79,8 +86,7 @@ struct mp_error *mp_view_add(struct mp_view *view, const struct mp_frame *frames
 		for (size_t level = 0; level < depth; level++)
 			view->inline_flags.items[first + level] = frames[level].is_inline;
 	}
-	add_values(view, context, values);
-	return NULL;
+	return add_values(view, context, values);
 }
 
 struct mp_error *mp_view_add_copy(struct mp_view *view, struct mp_stack_copier *copier, mp_stack_id stack,
@@ -97,8 +103,7 @@ struct mp_error *mp_view_add_copy(struct mp_view *view, struct mp_stack_copier *
 	} else if (mp_context_heat(view, context) != heat) {
 		view->heats.items[context] = MP_NOT_COLD;
 	}
-	add_values(view, context, values);
-	return NULL;
+	return add_values(view, context, values);
 }
 
 struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *view, uint64_t weight,

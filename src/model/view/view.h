@@ -63,7 +63,7 @@ struct mp_view {
 	mp_u32_vec scratch;
 };
 
-/** Adds the kind's values to the context of these frames, leaf first. Sums saturate. */
+/** Adds the kind's values to the context of these frames, leaf first. A total past 64 bits is refused. */
 MP_MUST_USE struct mp_error *mp_view_add(struct mp_view *view, const struct mp_frame *frames, size_t depth,
 										 const uint64_t *values);
 /** The same for a stack of another pool. `copier` must copy to `view->stacks` and drop inline flags. Where the

@@ -283,7 +283,8 @@ def test_there_may_be_more_binaries_than_descriptors():
         records += [EVENT.mmap(f"/opt/lib{number}.so", *spin().mapping(BASE), pid=number + 1),
                     EVENT.sample(spin().at("heavy"), pid=number + 1)]
     write_file("recording", as_file([EVENT], records))
-    assert folded("recording", *binaries, preexec_fn=few_descriptors) == "heavy 40\n"
+    stacks = folded("recording", *binaries, preexec_fn=few_descriptors).splitlines()
+    assert set(stacks) == {f"heavy [lib{number}.so] 1" for number in range(40)}
     mpconv("convert", heap("a", function="heavy"), "--plain", "-o", "nameless")
     assert folded("nameless", *binaries, preexec_fn=few_descriptors) == "heavy 100\n"
     mpconv("verify", "nameless", *binaries, preexec_fn=few_descriptors)

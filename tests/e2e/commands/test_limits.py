@@ -196,3 +196,14 @@ def test_the_length_of_a_value_in_yaml(start):
 @pytest.mark.parametrize("name", ["heap/catalog.v3.profdata", "samples/contexts.prof"])
 def test_the_expansion_of_compressed_data(name):
     assert "expands past the limit" in refusal(without_end((FIXTURES / name).read_bytes(), b"\0"), mib=512)
+
+
+@for_row("Any sum")
+@pytest.mark.parametrize("content", [
+    f"f:1:0\n 1: {2**63}\ng:1:0\n 1: {2**63}\n",
+    "HeapProfileRecords:\n" + "".join(
+        f"  - GUID: {name}\n    AllocSites:\n      - Callstack: [{FRAME.replace(' f,', f' {name},')}]\n"
+        f"        MemInfoBlock: {{AllocCount: 1, TotalSize: {2**63}}}\n" for name in "fg"),
+], ids=["samples", "bytes"])
+def test_a_total_past_64_bits(content):
+    assert re.match(r"in: .*64 bits", refusal(content, command="show"))

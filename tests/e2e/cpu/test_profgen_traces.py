@@ -151,4 +151,14 @@ def test_instructions_and_barriers_are_where_llvm_finds_them(target):
     entry = symbol_ranges("app")["crowd"][0]
     sound = f"100000000\n {entry:x} 0x5/{entry:#x}/P/-/-/0  0x5/{entry:#x}/P/-/-/0\n"
     Path("trace.txt").write_text("".join(samples) + sound)
-    assert len(same_as_llvm(*INPUT, "--skip-symbolization").splitlines()) > 1000
+    listing = run("llvm-objdump-22", "-d", "--no-show-raw-insn", "app").out
+    indirect = [int(at, 16) for at in re.findall(r"^ +(\w+):\s+(?:br\s|.*jmpq\s+\*)", listing, re.MULTILINE)]
+
+    def possible(line):
+        """llvm-profgen lets a range run on past an indirect jump."""
+        ends = re.match(r"(\w+)-(\w+):", line)
+        return ":" in line and not (ends and any(int(ends[1], 16) <= at < int(ends[2], 16) for at in indirect))
+
+    args = (*INPUT, "--skip-symbolization", "--use-offset=0")
+    ours = [line for line in our_text(*args).splitlines() if ":" in line]
+    assert ours == list(filter(possible, llvm_text(*args).splitlines())) and len(ours) > 1000
