@@ -7,6 +7,7 @@ EXTRA_DIST += \
 	bench/run \
 	bench/sample_jobs.py \
 	bench/workloads \
+	bench/worth_jobs.py \
 	bench/yaml_jobs.py
 
 # BENCH_FLAGS takes the options of bench/run, such as --only yaml --runs 1.

@@ -64,7 +64,8 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 	bool has_classes = view->kind->has_classes;
 	MP_AUTO(mp_table) table = {has_classes ? "rrrrrlll" : "rrl", show->has_color};
 	mp_table_headings(&table, has_classes ? "Bytes|Share|Allocations|Lifetime|Density|Class|Context|Allocated by"
-										  : "Samples|Share|Line");
+							  : view->kind == &mp_period_kind ? "Events|Share|Line"
+															  : "Samples|Share|Line");
 	for (size_t i = 0; i < MP_MIN(show->contexts.count, show->top); i++) {
 		mp_context_id context = show->contexts.items[i];
 		// Memory is asked for by the library's caller, while time is spent in the library itself.

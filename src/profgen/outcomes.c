@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "formats/perf/summary.h"
+#include "symbolize/recorded_code.h"
 
 #include <inttypes.h>
 
@@ -29,15 +30,6 @@ struct mp_error *mp_take_outcomes(struct mp_outcomes *sum, struct mp_tallies *mo
 	}
 	unwinder->outside.count = 0;
 	return NULL;
-}
-
-// Equal build ids settle the question, even for code that patches itself, as a kernel does.
-static bool is_build_confirmed(const struct mp_recording *recording)
-{
-	MP_EACH(file, &recording->processes.files)
-		if (file->binary != MP_NO_ID && !file->build_id.size)
-			return false;
-	return recording->filter.binaries->build_id.size;
 }
 
 static struct mp_error *report_gaps(const struct mp_recording *recording, const struct mp_outcomes *outcomes)
@@ -76,8 +68,7 @@ struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, const s
 		MP_TRY(mp_recording_check_stacks(recording));
 	if (used)
 		MP_TRY(mp_recording_warn(recording));
-	if (mp_is_other_code(outcomes->fit) && !is_build_confirmed(recording))
-		return mp_fail_other_code(outcomes->fit, recording->input->path, recording->filter.binaries->name);
+	MP_TRY(mp_judge_fit(recording, 0, outcomes->fit));
 	if (outcomes->periods == UINT64_MAX && used != UINT64_MAX)
 		return mp_fail_as(
 			MP_OVER_LIMIT, MP_FILE(recording->input->path),

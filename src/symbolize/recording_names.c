@@ -2,6 +2,7 @@
 // taken one after another, since there may be more than a process can have open.
 #include "model/view/namesakes.h"
 #include "symbolize/naming.h"
+#include "symbolize/recorded_code.h"
 #include "symbolize/recording_stacks.h"
 
 // A spot of one thread's share.
@@ -142,6 +143,19 @@ static struct mp_error *name_by_dwarf_or_symbols(struct namer *namer, struct mp_
 	return error ? error : name_all_code(namer, binary, NULL, entries);
 }
 
+static struct mp_error *check_build(const struct namer *namer, const struct mp_recording_reader *reader,
+									uint32_t binary, const mp_u32_vec *entries)
+{
+	MP_AUTO_FREE mp_sampled_addresses addresses = {0};
+	MP_EACH(number, entries) {
+		struct mp_sampled_address sampled = {namer->entries.items[*number].spot.address,
+											 namer->own.items[*number].values[MP_VALUE_SAMPLES]};
+		if (sampled.samples)
+			MP_TRY(MP_PUSH(&addresses, sampled));
+	}
+	return mp_check_sampled_addresses(reader, binary, &addresses);
+}
+
 static struct mp_error *name_in_binary(struct namer *namer, struct mp_binary *binary, const mp_u32_vec *entries,
 									   struct mp_tallies *symbols)
 {
@@ -242,8 +256,9 @@ struct mp_error *mp_name_address_stacks(struct mp_recording_facts *facts, struct
 		uint32_t owner = namer.entries.items[namer.order.items[start]].spot.owner;
 		while (end < namer.order.count && namer.entries.items[namer.order.items[end]].spot.owner == owner)
 			end++;
-		MP_TRY(name_in_binary(&namer, reader->numbered.items[owner],
-							  &(mp_u32_vec){namer.order.items + start, end - start}, &facts->symbols));
+		const mp_u32_vec entries = {namer.order.items + start, end - start};
+		MP_TRY(check_build(&namer, reader, owner, &entries));
+		MP_TRY(name_in_binary(&namer, reader->numbered.items[owner], &entries, &facts->symbols));
 	}
 	size_t first_entry = 0;
 	MP_EACH(share, &stacks->shares) {

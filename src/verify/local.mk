@@ -3,7 +3,6 @@ libmpcore_a_SOURCES += \
 	%D%/freshness.c %D%/freshness.h \
 	%D%/freshness_checks.c \
 	%D%/heap_checks.c \
-	%D%/recorded_code.c %D%/recorded_code.h \
 	%D%/recording_checks.c \
 	%D%/sample_checks.c \
 	%D%/verify.c %D%/verify.h

@@ -2,8 +2,7 @@
 #include "verify/checks.h"
 
 #include "formats/perf/summary.h"
-#include "symbolize/recording.h"
-#include "verify/recorded_code.h"
+#include "symbolize/recorded_code.h"
 
 // Below this, the sampling error of a function with a tenth of the time is a tenth of its share or more.
 enum { ENOUGH_SAMPLES = 1000 };

@@ -20,13 +20,10 @@ static inline void mp_count_fit(struct mp_fit *fit, bool fits, uint64_t count)
 	fit->missed = mp_saturating_add(fit->missed, fits ? 0 : count);
 }
 
-/** Whether more addresses miss than faulty entries and code that patches itself can explain. */
+/** Whether more addresses miss than faulty entries can explain. */
 static inline bool mp_is_other_code(struct mp_fit fit)
 {
 	return fit.missed > fit.checked / 20;
 }
-
-/** The error for a recording whose addresses are of other code than that of `binary`. */
-MP_MAKES_ERROR struct mp_error *mp_fail_other_code(struct mp_fit fit, const char *recording, struct mp_str binary);
 
 #endif

@@ -175,6 +175,7 @@ def test_samples_count_by_their_periods_and_keep_their_total():
 
     write_recording("varied", [(1000, light, ())] * 80 + [(36000, heavy, ())] * 20)
     write_recording("steady", [(7919, light, ())] * 80 + [(7919, heavy, ())] * 20)
+    assert re.search(r"Events +Share +Line\n720,000 +90.0% +finish", mpconv("show", "varied", "--binary=app").out)
     assert raw_counts("varied", "-j1") == raw_counts("varied", "-j4") == expected(10, 90)
     assert raw_counts("varied", "--like-llvm") == raw_counts("steady") == expected(80, 20)
     assert raw_counts("steady", f"--weighted-input={10**15},varied") == expected(10**16 + 80, 9 * 10**16 + 20)
@@ -224,9 +225,10 @@ def test_another_build_is_noticed_without_build_ids(target):
 def test_timer_samples_of_another_build_are_noticed_too():
     build("relay.c", "-O2", "-no-pie", *LINES)
     write_recording("timer", [(1, address, ()) for address, _ in instructions("smooth")])
-    assert "smooth" in our_text("--binary=app", "timer")
+    assert "smooth" in our_text("--binary=app", "timer") and "smooth" in mpconv("show", "timer", "--binary=app").out
     build("relay.c", "-O0", "-no-pie", *LINES)
-    assert "another build" in profgen("--binary=app", "timer", status=2).err
+    for command in (["profgen"], ["show"], ["convert", "--to=folded"], ["diff", "timer"]):
+        assert "another build" in mpconv(*command, "timer", "--binary=app", status=2).err
     assert "other-build" in mpconv("verify", "timer", "--binary=app", status=1).out
 
 

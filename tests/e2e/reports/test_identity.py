@@ -8,6 +8,8 @@ import pytest
 
 from support import mpconv, run
 from support.handmade import show, write_file
+from support.perf_files import Event, as_file
+from support.tracing import symbol_ranges
 
 LONG = "Tag" * 100
 
@@ -76,3 +78,44 @@ def test_sums_that_an_export_cannot_hold_are_refused():
     assert mpconv("convert", profile, "--to", "folded").out == f"f {2**63}\n"
     profile = write_file("cpu.txt", f"f:1:0\n 1: {2**63}\n 2: {2**63}\n")
     assert "64 bits" in mpconv("convert", profile, "--to", "folded", status=2).err
+
+
+def build_two_steps(*flags):
+    """Two files each have a static function `step`. Returns their addresses."""
+    for name in "ab":
+        write_file(f"{name}.c", f"volatile int {name}_sink;\n"
+                   f"__attribute__((noinline)) static void step(void) {{ {name}_sink++; }}\n"
+                   f"void {name}(void) {{ step(); }}\n")
+    write_file("main.c", "void a(void), b(void);\nint main(void) { a(); b(); }\n")
+    run("clang-22", "-O1", "-no-pie", *flags, "a.c", "b.c", "main.c", "-o", "app")
+    return sorted(int(line.split()[0], 16) for line in run("nm", "app").out.splitlines() if line.endswith(" step"))
+
+
+def record(name, addresses):
+    event = Event()
+    mapping = event.mmap(str(Path("app").resolve()), 0x400000, 0x100000)
+    return write_file(name, as_file([event], [mapping, *map(event.sample, addresses)]))
+
+
+@pytest.mark.parametrize("flags, place", [(["-g"], ".c:2"), (["-gmlt"], ".c"), ([], ".c")], ids=["g", "gmlt", "none"])
+def test_static_functions_of_one_name_stay_two_in_a_recording(flags, place):
+    first, second = build_two_steps(*flags)
+    both = record("both", [first] * 3000 + [second] * 1000)
+    assert mpconv("convert", both, "--binary=app", "--to=folded").out == f"step [a{place}] 3000\nstep [b{place}] 1000\n"
+    symbols = show(both, "--binary=app")["functions"]
+    assert [(row["symbol"], row["file"], row["samples"]) for row in symbols] == [("step", "a.c", 3000),
+                                                                                 ("step", "b.c", 1000)]
+    # The earlier recording has only one of them, which is still the same function.
+    changes = json.loads(mpconv("diff", record("one", [first] * 4000), both, "--binary=app", "--format=json").out)
+    assert [change["kind"] for change in changes["changes"]] == ["new"]
+    assert "b.c" in json.dumps(changes["changes"]) and "a.c" not in json.dumps(changes["changes"])
+
+
+def test_terse_debug_information_does_not_join_two_methods_in_a_recording():
+    write_file("app.cpp", "volatile int sink;\n" + "".join(
+        f"struct {name} {{ __attribute__((noinline)) static void take() {{ sink = {len(name)}; }} }};\n"
+        for name in ("Book", "Splitter")) + "int main() { Book::take(); Splitter::take(); }\n")
+    run("clang++-22", "-O1", "-no-pie", "-gmlt", "app.cpp", "-o", "app")
+    starts = symbol_ranges("app", kinds="W")
+    recording = record("perf.data", [starts["_ZN4Book4takeEv"][0]] * 3 + [starts["_ZN8Splitter4takeEv"][0]])
+    assert mpconv("convert", recording, "--binary=app", "--to=folded").out == "Book::take 3\nSplitter::take 1\n"

@@ -196,7 +196,7 @@ def real_run_with_no_build_id():
 @trips("bytes-without-frames", "charged-to-callers", "stacks-cut-short", "repeated-dumps")
 def run_with_all_that_an_account_can_hold():
     dump = Dump.read(RAW / "pantry-22.memprofraw")
-    dump.stacks = [[stack_id, addresses[:3]] for stack_id, addresses in dump.stacks]
+    dump.stacks = [[stack_id, addresses[:2 + at % 2]] for at, (stack_id, addresses) in enumerate(dump.stacks)]
     mpconv("raw2idx", write_file("raw", bytes(dump) * 2), "--binary", BIN / "pantry-22", "-o", "stored")
     return ["stored"]
 

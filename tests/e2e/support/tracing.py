@@ -55,7 +55,7 @@ def same_as_llvm(*args):
     return ours
 
 
-def symbol_ranges(program):
+def symbol_ranges(program, kinds="tT"):
     """Maps the name of each function to its first address and the one past its last."""
     rows = [line.split() for line in run("llvm-nm-22", "-S", "--defined-only", program).out.splitlines()]
-    return {name: (int(start, 16), int(start, 16) + int(size, 16)) for start, size, kind, name in rows if kind in "tT"}
+    return {name: (int(start, 16), int(start, 16) + int(size, 16)) for start, size, kind, name in rows if kind in kinds}

@@ -1,10 +1,34 @@
-#include "verify/recorded_code.h"
+#include "symbolize/recorded_code.h"
 
 #include "base/parallel.h"
-#include "binary/code/fit.h"
+#include "base/units.h"
 #include "model/sample/counters.h"
 
-/** Opened when an address first falls in it. */
+static bool is_confirmed(const struct mp_recording *recording, uint32_t binary)
+{
+	// One that was not given was found by its build id.
+	if (binary >= recording->filter.binary_count)
+		return true;
+	MP_EACH(file, &recording->processes.files)
+		if (file->binary == binary && !file->build_id.size)
+			return false;
+	return recording->filter.binaries[binary].build_id.size;
+}
+
+struct mp_error *mp_judge_fit(const struct mp_recording *recording, uint32_t binary, struct mp_fit fit)
+{
+	if (is_confirmed(recording, binary))
+		return NULL;
+	// A kernel patches itself as it starts, in its hottest places too.
+	const struct mp_wanted_binary *wanted = &recording->filter.binaries[binary];
+	if (wanted->is_kernel ? fit.missed <= fit.checked / 3 : !mp_is_other_code(fit))
+		return NULL;
+	return mp_fail_as(MP_MISMATCH, MP_FILE(recording->input->path),
+					  "%s of its addresses in %.*s do not fit that binary's instructions, so another build was "
+					  "recorded; give the build that ran, or record this one",
+					  mp_share(fit.missed, fit.checked).text, MP_SHOW(wanted->name));
+}
+
 struct checked_binary {
 	bool is_open;
 	mp_symbol_vec symbols; // without any, its code cannot be decoded, and it is not judged
@@ -12,26 +36,16 @@ struct checked_binary {
 	struct mp_fit fit;
 };
 
-struct checker {
-	struct mp_recording_reader *reader;
-	struct checked_binary *binaries; // beside the reader's `wanted`
-	pthread_mutex_t lock;            // code serves one thread at a time
-};
-
-static void checker_deinit(struct checker *checker)
+static void checked_binary_deinit(struct checked_binary *checked)
 {
-	for (size_t i = 0; checker->binaries && i < checker->reader->wanted.count; i++) {
-		mp_code_deinit(&checker->binaries[i].code);
-		MP_VEC_FREE(&checker->binaries[i].symbols);
-	}
-	free(checker->binaries);
-	pthread_mutex_destroy(&checker->lock);
+	mp_code_deinit(&checked->code);
+	MP_VEC_FREE(&checked->symbols);
 }
 
-static struct mp_error *open_code(struct checker *checker, uint32_t number)
+static struct mp_error *open_code(struct checked_binary *checked, const struct mp_recording_reader *reader,
+								  uint32_t number)
 {
-	struct checked_binary *checked = &checker->binaries[number];
-	struct mp_binary *binary = checker->reader->numbered.items[number];
+	struct mp_binary *binary = reader->numbered.items[number];
 	const struct mp_image *image;
 	checked->is_open = true;
 	MP_TRY(mp_binary_image(binary, &image));
@@ -40,12 +54,39 @@ static struct mp_error *open_code(struct checker *checker, uint32_t number)
 	MP_TRY(mp_load_code_symbols(image, &checked->symbols));
 	if (!checked->symbols.count) {
 		struct mp_image *debug;
-		struct mp_error *error = mp_binary_debug_image(checker->reader->binaries, binary, &debug);
+		struct mp_error *error = mp_binary_debug_image(reader->binaries, binary, &debug);
 		if (error)
 			return mp_only_out_of_memory(error);
 		MP_TRY(mp_load_code_symbols(debug, &checked->symbols));
 	}
 	return mp_code_init(&checked->code, image, &checked->symbols);
+}
+
+struct mp_error *mp_check_sampled_addresses(const struct mp_recording_reader *reader, uint32_t binary,
+											const mp_sampled_addresses *addresses)
+{
+	if (is_confirmed(&reader->recording, binary))
+		return NULL;
+	MP_AUTO(checked_binary) checked = {0};
+	MP_TRY(open_code(&checked, reader, binary));
+	if (checked.symbols.count)
+		MP_EACH(sampled, addresses)
+			mp_count_fit(&checked.fit, mp_address_fits(&checked.code, sampled->address), sampled->samples);
+	return mp_judge_fit(&reader->recording, binary, checked.fit);
+}
+
+struct checker {
+	struct mp_recording_reader *reader;
+	struct checked_binary *binaries; // beside the reader's `wanted`; each is opened at its first address
+	pthread_mutex_t lock;            // code serves one thread at a time
+};
+
+static void checker_deinit(struct checker *checker)
+{
+	for (size_t i = 0; checker->binaries && i < checker->reader->wanted.count; i++)
+		checked_binary_deinit(&checker->binaries[i]);
+	free(checker->binaries);
+	pthread_mutex_destroy(&checker->lock);
 }
 
 struct spot {
@@ -66,7 +107,7 @@ static struct mp_error *check_in(struct checker *checker, uint32_t binary, struc
 		return NULL;
 	struct checked_binary *checked = &checker->binaries[binary];
 	if (!checked->is_open)
-		MP_TRY(open_code(checker, binary));
+		MP_TRY(open_code(checked, checker->reader, binary));
 	if (checked->symbols.count)
 		mp_count_fit(&checked->fit,
 					 mp_branch_fits(&checked->code, from.binary == binary ? from.address : MP_EXTERNAL,
@@ -107,15 +148,8 @@ struct mp_error *mp_scan_and_check_code(struct mp_recording_reader *reader, unsi
 	MP_AUTO(checker) checker = {reader, .lock = PTHREAD_MUTEX_INITIALIZER};
 	MP_TRY(MP_ALLOCATE(&checker.binaries, reader->wanted.count));
 	MP_TRY(mp_recording_scan(recording, threads, check_sample, &checker));
-	MP_EACH(file, &recording->processes.files) {
-		if (file->binary == MP_NO_ID || (file->build_id.size && reader->wanted.items[file->binary].build_id.size))
-			continue;
-		struct mp_fit *fit = &checker.binaries[file->binary].fit;
-		if (mp_is_other_code(*fit))
-			MP_TRY(
-				mp_tolerate(recording->log, MP_RULE_OTHER_BUILD,
-							mp_fail_other_code(*fit, recording->input->path, reader->wanted.items[file->binary].name)));
-		*fit = (struct mp_fit){0};
-	}
+	for (uint32_t binary = 0; binary < reader->wanted.count; binary++)
+		MP_TRY(mp_tolerate(recording->log, MP_RULE_OTHER_BUILD,
+						   mp_judge_fit(recording, binary, checker.binaries[binary].fit)));
 	return NULL;
 }
