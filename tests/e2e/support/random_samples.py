@@ -92,7 +92,8 @@ def random_call_tree(seed, names, probes, allows_recursion):
             lines.append(f"[{context}]:{sum(records.values()) + sum(calls.values())}:{chance.choice([0, entries])}")
             lines.extend(f" {offset}: {count}" for offset, count in records.items())
             lines.extend(f" {site}: {count} {callee}:{count}" for (site, callee), count in calls.items())
-            lines.extend(metadata(chance, Shape(probes=probes, attributes=(0, 0, 1), has_fixed_attributes=False), name, " "))
+            shape = Shape(probes=probes, attributes=(0, 0, 1), has_fixed_attributes=False)
+            lines.extend(metadata(chance, shape, name, " "))
         for (site, callee), count in calls.items():
             visit([*callers, (name, site)], callee, count)
 
