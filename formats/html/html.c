@@ -41,12 +41,33 @@ static void put_class_card(struct mp_page *page, const struct mp_view *view, enu
 	mp_page_card(page, mp_heat_name(heat), mp_amount(type->unit, weight));
 }
 
+static void put_entry_of(struct mp_page *page, const struct mp_view *view, enum mp_topic topic)
+{
+	MP_EACH(entry, &view->account.entries.list) {
+		if (mp_entry_is(entry, topic)) {
+			mp_put_text(&page->text, "; ");
+			mp_put_entry(&page->text, entry, view->kind->values[MP_WEIGHT].unit);
+		}
+	}
+}
+
+static void put_topic_card(struct mp_page *page, const struct mp_view *view, enum mp_topic topic, enum mp_measure unit,
+						   const char *title, const char *text)
+{
+	uint64_t amount = mp_account_total(&view->account, topic);
+	if (!amount)
+		return;
+	mp_put_text(&page->text, text);
+	mp_page_card(page, title, mp_amount(unit, amount));
+}
+
 static void put_account_cards(struct mp_page *page, const struct mp_view *view)
 {
 	enum mp_measure unit = view->kind->values[MP_WEIGHT].unit;
-	uint64_t lost = mp_left_out(&view->account), charged = mp_account_total(&view->account, MP_CHARGED_TO_CALLER);
+	uint64_t lost = mp_left_out(&view->account);
 	if (view->account.runs > 1) {
 		mp_put_text(&page->text, "added up");
+		put_entry_of(page, view, MP_UNCOUNTED_FILE);
 		mp_page_card(page, "runs", mp_amount(MP_UNIT_COUNT, view->account.runs));
 	}
 	if (lost) {
@@ -60,10 +81,9 @@ static void put_account_cards(struct mp_page *page, const struct mp_view *view)
 		}
 		mp_page_card(page, "left out", mp_amount(unit, lost));
 	}
-	if (charged) {
-		mp_put_text(&page->text, "allocated in code without frames");
-		mp_page_card(page, "charged to callers", mp_amount(unit, charged));
-	}
+	put_topic_card(page, view, MP_CHARGED_TO_CALLER, unit, "charged to callers", "allocated in code without frames");
+	put_topic_card(page, view, MP_OUTER_CALLERS_CUT, unit, "with cut stacks", "whose outer callers are unknown");
+	put_topic_card(page, view, MP_REPEATED_DUMP, MP_UNIT_COUNT, "repeated dumps", "which count live blocks again");
 }
 
 static void put_cards(struct mp_page *page, const struct mp_view *view)

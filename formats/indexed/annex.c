@@ -111,7 +111,6 @@ static struct mp_error *read_parts(struct mp_profile *profile, struct mp_cursor 
 	if (has_runs || !profile->heap.records.count)
 		return NULL;
 	// The releases that wrote no number of runs are also the ones that added a site's copies up.
-	MP_TRY(mp_account_enter(&profile->account, MP_UNCOUNTED_FILE, mp_str(""), 1));
 	return mp_part_summed_copies(&profile->heap, &profile->stacks);
 }
 

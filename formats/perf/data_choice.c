@@ -3,7 +3,8 @@
 
 #include "base/hash.h"
 
-enum { TYPE_HARDWARE = 0, TYPE_SOFTWARE = 1, TYPE_TRACEPOINT = 2, TYPE_CACHE = 3, CONFIG_DUMMY = 9 };
+enum { TYPE_HARDWARE = 0, TYPE_SOFTWARE = 1, TYPE_TRACEPOINT = 2, TYPE_CACHE = 3 };
+enum { CONFIG_CYCLES = 0, CONFIG_REFERENCE_CYCLES = 9, CONFIG_TASK_CLOCK = 1, CONFIG_DUMMY = 9 };
 
 // "cycles" of "cycles:u" and of "cpu_core/cycles/u", and "cpu-clock" of "cpu-clock/period=1000/".
 static struct mp_str bare_name(const struct mp_perf_event *event)
@@ -18,13 +19,46 @@ static struct mp_str bare_name(const struct mp_perf_event *event)
 
 // The numbers of the common events are the same everywhere, but for the kind of core in their upper half. The others
 // go by their names, unless those are numbers too.
-uint64_t mp_event_kind(const struct mp_perf_event *event)
+static uint64_t kind_of(const struct mp_perf_event *event)
 {
 	if (event->type == TYPE_HARDWARE || event->type == TYPE_SOFTWARE || event->type == TYPE_CACHE)
 		return mp_hash_pair(event->type, (uint32_t)event->config) | 1;
 	struct mp_str name = bare_name(event);
 	bool is_number = mp_str_find(mp_str(event->name), "event=") || mp_str_find(mp_str(event->name), "config=");
 	return (is_number ? mp_hash_u64(event->config) : mp_hash_bytes(name.data, name.size)) | 1;
+}
+
+struct mp_sampled_event mp_recording_event(const struct mp_recording *recording)
+{
+	struct mp_sampled_event used = {0};
+	MP_EACH(event, &recording->events) {
+		if (!event->is_chosen || !event->usable_samples || !event->name[0])
+			continue;
+		uint32_t config = (uint32_t)event->config;
+		used.kind = kind_of(event);
+		used.measures_time = event->type == TYPE_HARDWARE ? config == CONFIG_CYCLES || config == CONFIG_REFERENCE_CYCLES
+														  : event->type == TYPE_SOFTWARE && config <= CONFIG_TASK_CLOCK;
+		memcpy(used.name, event->name, sizeof(used.name));
+	}
+	return used;
+}
+
+// As "cycles" and "cycles:u" do, but not "cycles:k" and "cycles:u", nor one event on two kinds of core.
+static bool count_the_same(const struct mp_perf_event *a, const struct mp_perf_event *b)
+{
+	return a->type == b->type && a->config == b->config &&
+		   ((a->counts_user && b->counts_user) || (a->counts_kernel && b->counts_kernel));
+}
+
+// An event that counts again what an earlier one does is a kind by itself, or it would be counted twice.
+static uint64_t kind_in_file(const struct mp_recording *recording, const struct mp_perf_event *event)
+{
+	enum { MOST_COMPARED = 256 };
+	size_t number = (size_t)(event - recording->events.items);
+	for (size_t i = 0; i < MP_MIN(number, MOST_COMPARED); i++)
+		if (count_the_same(event, &recording->events.items[i]))
+			return mp_hash_u64(number) | 1;
+	return kind_of(event);
 }
 
 static bool is_called(const struct mp_perf_event *event, const char *wanted)
@@ -40,9 +74,11 @@ struct mp_error *mp_perf_choose_events(struct mp_recording *recording)
 	if (!wanted)
 		return NULL;
 	MP_AUTO(mp_buffer) names = {0};
-	bool found = false;
+	bool found = false, is_whole_name = false;
+	MP_EACH(event, &recording->events)
+		is_whole_name |= strcmp(event->name, wanted) == 0;
 	MP_EACH(event, &recording->events) {
-		event->is_chosen = is_called(event, wanted);
+		event->is_chosen = is_whole_name ? strcmp(event->name, wanted) == 0 : is_called(event, wanted);
 		found |= event->is_chosen;
 		mp_printf(&names, "%s%s", names.size ? ", " : "", event->name);
 	}
@@ -59,8 +95,8 @@ static bool has_several_kinds(const struct mp_recording *recording)
 	MP_EACH(event, &recording->events) {
 		if (!event->is_chosen || (event->type == TYPE_SOFTWARE && event->config == CONFIG_DUMMY))
 			continue;
-		first = first ? first : mp_event_kind(event);
-		if (first != mp_event_kind(event))
+		first = first ? first : kind_in_file(recording, event);
+		if (first != kind_in_file(recording, event))
 			return true;
 	}
 	return false;
@@ -77,7 +113,7 @@ static struct mp_error *find_fullest_kind(const struct mp_recording *recording, 
 	for (size_t i = 0; i < MP_MIN(recording->events.count, counted->events.count); i++) {
 		const struct mp_perf_event *event = &recording->events.items[i];
 		uint32_t number;
-		MP_TRY(mp_keys_add(&kinds, mp_event_kind(event), &number));
+		MP_TRY(mp_keys_add(&kinds, kind_in_file(recording, event), &number));
 		if (event->is_chosen || event->is_passed_over)
 			samples.items[number] += counted->events.items[i].usable_samples;
 	}
@@ -117,8 +153,9 @@ struct mp_error *mp_perf_look_ahead(struct mp_perf_data *data)
 bool mp_perf_uses_event(struct mp_perf_data *data, struct mp_perf_event *event)
 {
 	if (event->is_chosen && event->usable_samples == 1) {
-		data->event_kind = data->event_kind ? data->event_kind : mp_event_kind(event);
-		event->is_chosen = mp_event_kind(event) == data->event_kind;
+		const struct mp_recording *recording = data->recording;
+		data->event_kind = data->event_kind ? data->event_kind : kind_in_file(recording, event);
+		event->is_chosen = kind_in_file(recording, event) == data->event_kind;
 		event->is_passed_over = !event->is_chosen;
 	}
 	return event->is_chosen;
@@ -130,7 +167,7 @@ struct mp_error *mp_perf_confirm_choice(const struct mp_perf_data *data)
 	uint64_t fullest = data->event_kind;
 	MP_TRY(find_fullest_kind(recording, recording, &fullest));
 	MP_EACH(event, &recording->events)
-		if (fullest != data->event_kind && mp_event_kind(event) == fullest && !recording->log->audit)
+		if (fullest != data->event_kind && kind_in_file(recording, event) == fullest && !recording->log->audit)
 			return mp_fail_as(
 				MP_BAD_REQUEST, MP_FILE(recording->input->path),
 				"it has several events, and a pipe shows too late that %s has most samples; choose one with --event",

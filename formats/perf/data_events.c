@@ -14,7 +14,14 @@ enum {
 	ATTR_FLAGS = 40,
 	ATTR_BRANCHES = 72
 };
-enum { FLAG_INHERITED = 1 << 1, FLAG_FREQUENCY = 1 << 10, FLAG_TRAILERS = 1 << 18, FLAG_NO_USER_CALLCHAIN = 1 << 22 };
+enum {
+	FLAG_INHERITED = 1 << 1,
+	FLAG_NO_USER = 1 << 4,
+	FLAG_NO_KERNEL = 1 << 5,
+	FLAG_FREQUENCY = 1 << 10,
+	FLAG_TRAILERS = 1 << 18,
+	FLAG_NO_USER_CALLCHAIN = 1 << 22
+};
 enum {
 	BRANCH_ANY = 1 << 3,
 	BRANCH_CALL_STACK = 1 << 11,
@@ -61,6 +68,8 @@ struct mp_error *mp_perf_add_event(struct mp_perf_data *data, struct mp_str attr
 	struct mp_perf_event event = {
 		.type = (uint32_t)attribute_field(attribute, ATTR_TYPE, 4),
 		.config = attribute_field(attribute, ATTR_CONFIG, 8),
+		.counts_user = !(flags & FLAG_NO_USER),
+		.counts_kernel = !(flags & FLAG_NO_KERNEL),
 		.has_stacks = (layout.fields & MP_FIELD_CALLCHAIN) && !(flags & FLAG_NO_USER_CALLCHAIN),
 		.has_branches = layout.fields & MP_FIELD_BRANCH_STACK,
 		.omits_branches =

@@ -5,6 +5,7 @@
 
 #include "base/input.h"
 #include "formats/perf/processes.h"
+#include "model/kind.h"
 
 struct mp_branch {
 	uint64_t from, to;
@@ -28,6 +29,7 @@ struct mp_perf_event {
 	char name[64];
 	uint32_t type;
 	uint64_t config;
+	bool counts_user, counts_kernel;
 	bool has_stacks;
 	bool has_branches;
 	bool omits_branches;     // it records only some kinds, so what ran between two of them is unknown
@@ -59,8 +61,10 @@ struct mp_recording_totals {
 	uint64_t stacks_of_addresses, stacks_of_offsets; // in text, by the look of their leaves
 };
 
-/** The same for events that count one thing, on whatever kind of core and in whatever mode. Never 0. */
-uint64_t mp_event_kind(const struct mp_perf_event *event);
+struct mp_recording;
+
+/** After the scan: the event that the samples are of. */
+struct mp_sampled_event mp_recording_event(const struct mp_recording *recording);
 
 void mp_recording_totals_add(struct mp_recording_totals *sum, const struct mp_recording_totals *totals, uint64_t times);
 

@@ -193,6 +193,7 @@ struct mp_error *mp_sample_binary_read(struct mp_profile *profile, struct mp_inp
 						  "this sample profile has version %" PRIu64 ", and mpconv reads %d and %d; write it as text "
 						  "with the llvm-profdata of its release",
 						  version, MP_SAMPLE_VERSION, MP_NEWEST_SAMPLE_VERSION);
+	profile->origin.version = (uint32_t)version;
 	MP_TRY(magic == MP_EXTBINARY_MAGIC ? read_sections(&decoder, &cursor, log) : read_old_format(&decoder, &cursor));
 	return mp_check_sample_summary(&decoder, MP_FILE(input->path), log);
 }

@@ -6,6 +6,8 @@
 #include "model/profile.h"
 
 /** All zeros is the default. */
+enum { MP_SAMPLE_VERSION = 103, MP_NEWEST_SAMPLE_VERSION = 104, MP_FIRST_CLANG_WITH_SAMPLE_104 = 23 };
+
 struct mp_extbinary_options {
 	bool uses_md5; // GUIDs in place of names
 	bool compresses;

@@ -1,14 +1,21 @@
 #include "base/paths.h"
 
+static bool holds_homes(struct mp_str directory)
+{
+	return mp_str_is(directory, "home") || mp_str_is(directory, "Users") || mp_str_is(directory, "users");
+}
+
 // A path that is relative to the build is the project's own, unless it climbs straight into the homes.
 size_t mp_home_length(struct mp_str path)
 {
 	bool is_absolute = mp_str_starts(path, "/");
 	if (!is_absolute && !mp_str_starts(path, "../"))
 		return 0;
+	if (mp_str_starts(path, "/root/"))
+		return strlen("/root");
 	for (struct mp_str rest = path; rest.size;) {
 		struct mp_str directory = mp_str_split(&rest, '/');
-		if (mp_str_is(directory, "home") || mp_str_is(directory, "Users")) {
+		if (holds_homes(directory) || (is_absolute && mp_str_is(directory, "u") && directory.data == path.data + 1)) {
 			mp_str_split(&rest, '/');
 			return rest.size ? path.size - rest.size - 1 : 0;
 		}
@@ -31,9 +38,10 @@ void mp_put_relative_path(struct mp_buffer *out, struct mp_str path, struct mp_s
 {
 	build.size -= mp_str_ends(build, "/");
 	size_t shared = mp_str_starts(path, "/") ? shared_length(path, build) : 0;
-	// Sharing only a directory at the top, such as /usr or /home, says nothing.
-	bool is_one_tree =
-		shared && (shared == build.size || memchr(path.data + 1, '/', shared - 1)) && shared >= mp_home_length(path);
+	// Sharing only a directory at the top, such as /usr or /home, says nothing. Below one that holds homes, the
+	// rest would start with somebody's name.
+	bool is_one_tree = shared && (shared == build.size || memchr(path.data + 1, '/', shared - 1)) &&
+					   !holds_homes(mp_base_name((struct mp_str){path.data, shared}));
 	for (size_t i = shared; is_one_tree && i < build.size; i++)
 		mp_put_text(out, build.data[i] == '/' ? "../" : "");
 	mp_put_str(out, is_one_tree ? mp_str_after(path, shared + 1) : path);

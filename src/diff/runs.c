@@ -6,7 +6,7 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 	bool is_first = !runs->list.count;
 	MP_TRY(MP_PUSH(&runs->list, (struct mp_run){.total = view->totals[MP_WEIGHT], mp_view_runs(view)}));
 	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
-	runs->has_uncounted |= !view->account.runs || mp_account_total(&view->account, MP_UNCOUNTED_FILE);
+	runs->has_uncounted |= view->account.runs <= 1 && mp_account_total(&view->account, MP_UNCOUNTED_FILE);
 	if (is_first) {
 		MP_SWAP(runs->view, *view);
 		view = &runs->view;
@@ -33,16 +33,44 @@ static void count_inputs(struct mp_runs *runs)
 		run->count = 1;
 }
 
+static int compare_counts(const void *a, const void *b)
+{
+	return MP_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+// The median of the contexts' numbers of allocations. It follows the number of runs, and not a few contexts that grew.
+static struct mp_error *find_typical_count(const struct mp_view *view, double *typical)
+{
+	MP_AUTO_FREE mp_u64_vec counts = {0};
+	MP_TRY(MP_APPEND(&counts, view->values[MP_VALUE_ALLOCATIONS].items, mp_context_count(view)));
+	MP_SORT(&counts, compare_counts);
+	*typical = counts.count ? (double)MP_MAX(counts.items[counts.count / 2], 1) : 1;
+	return NULL;
+}
+
+static double distance(double before, double after)
+{
+	return MP_MAX(before / after, after / before);
+}
+
 struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log)
 {
 	bool has_merged = before->count > before->list.count || after->count > after->list.count;
 	if (!has_merged || !(before->has_uncounted || after->has_uncounted))
 		return NULL;
-	count_inputs(before);
-	count_inputs(after);
+	double earlier, later;
+	MP_TRY(find_typical_count(&before->view, &earlier));
+	MP_TRY(find_typical_count(&after->view, &later));
+	bool is_one_run = distance(earlier / (double)before->count, later / (double)after->count) <
+					  distance(earlier / (double)before->list.count, later / (double)after->list.count);
+	if (!is_one_run) {
+		count_inputs(before);
+		count_inputs(after);
+	}
 	return mp_warn(log, MP_RULE_UNCOUNTED_RUNS, MP_NOWHERE,
-				   "an input was merged from several runs, and another does not say of how many, so whole files are "
-				   "compared; for amounts per run, make that one anew from its raw profiles");
+				   "an input was merged from several runs, and another does not say of how many; by its numbers of "
+				   "allocations %s; to be certain, make that one anew from its raw profiles",
+				   is_one_run ? "it is taken for one run" : "it is taken for as many, and whole files are compared");
 }
 
 void mp_runs_deinit(struct mp_runs *runs)

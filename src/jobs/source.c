@@ -91,8 +91,13 @@ struct mp_error *mp_source_read(struct mp_source *source, struct mp_payload *pay
 	origin->format = mp_formats[payload->format].name;
 	origin->unit = mp_formats[payload->format].is_binary ? MP_AT_BYTE : MP_AT_LINE;
 	origin->path = strdup(input->path);
-	return origin->path ? mp_error_locate(read_format(payload, input, options, log), MP_FILE(input->path))
-						: mp_out_of_memory();
+	if (!origin->path)
+		return mp_out_of_memory();
+	MP_TRY(mp_error_locate(read_format(payload, input, options, log), MP_FILE(input->path)));
+	// It counts as one run from here on, and the account remembers that this was assumed.
+	struct mp_profile *profile = &payload->profile;
+	return mp_account_enter(&profile->account, MP_UNCOUNTED_FILE, mp_str(""),
+							!profile->account.runs && profile->heap.records.count);
 }
 
 void mp_source_deinit(struct mp_source *source)

@@ -82,6 +82,9 @@ static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, con
 	// A comparison judges its noise by the number of samples.
 	if (options->goal == MP_AS_RUNS)
 		mp_level_periods(&part->view);
+	// Shares of time compare, whichever clock a machine has.
+	if (options->goal == MP_AS_RUNS && part->view.event.measures_time)
+		part->view.event.kind = 1;
 	if (mp_has_binaries(&options->load))
 		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
 	if (options->goal == MP_AS_PROFILE || part->view.kind || !(stays_apart || part->profile.kind == MP_SAMPLE_PROFILE))

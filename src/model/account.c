@@ -10,7 +10,7 @@ static const struct {
 	[MP_OUTER_CALLERS_CUT] = {"stack-cut-short", "with stacks that lack their outer callers"},
 	[MP_REPEATED_DUMP] = {"repeated-dump", "further dumps of a process, which count its live blocks again"},
 	[MP_UNCOUNTED_FILE] = {"uncounted-file",
-						   "of the inputs, from an earlier mpconv, with no account or number of runs"},
+						   "of the inputs counted as one run each, which did not give their runs or losses"},
 	[MP_MODULE_NOT_GIVEN] = {"module-not-given", "allocated in a module that was not given"},
 	[MP_CODE_WITHOUT_FRAMES] = {"no-debug-info", "allocated in code without debug information"},
 	[MP_MODULE_UNLOADED] = {"module-unloaded", "allocated in generated or unloaded code"},
@@ -56,6 +56,11 @@ static enum mp_topic topic_of(const struct mp_tally *entry)
 bool mp_is_left_out(const struct mp_tally *entry)
 {
 	return topic_of(entry) > MP_UNCOUNTED_FILE;
+}
+
+bool mp_is_remark(const struct mp_account *account, const struct mp_tally *entry)
+{
+	return !mp_is_left_out(entry) && (account->runs > 1 || !mp_entry_is(entry, MP_UNCOUNTED_FILE));
 }
 
 uint64_t mp_account_total(const struct mp_account *account, enum mp_topic topic)

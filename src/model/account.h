@@ -14,7 +14,7 @@ enum mp_topic {
 	MP_OUTER_CALLERS_CUT,
 	// Counts, and not amounts.
 	MP_REPEATED_DUMP,  // one that followed the first of its process
-	MP_UNCOUNTED_FILE, // one of an earlier release, which counts as one run and may hold more
+	MP_UNCOUNTED_FILE, // one that does not give its runs, and so counts as one
 	// The reasons for leaving bytes out.
 	MP_MODULE_NOT_GIVEN,
 	MP_CODE_WITHOUT_FRAMES,
@@ -40,6 +40,8 @@ MP_MUST_USE struct mp_error *mp_account_add(struct mp_account *sum, const struct
 void mp_account_deinit(struct mp_account *account);
 
 bool mp_entry_is(const struct mp_tally *entry, enum mp_topic topic);
+/** Whether it tells of the contents: neither left out, nor the mere fact that a lone file did not give its runs. */
+bool mp_is_remark(const struct mp_account *account, const struct mp_tally *entry);
 bool mp_is_left_out(const struct mp_tally *entry);
 uint64_t mp_account_total(const struct mp_account *account, enum mp_topic topic);
 uint64_t mp_left_out(const struct mp_account *account);

@@ -26,6 +26,22 @@ static const char *name_of(const char *path)
 	return path ? path : "the first";
 }
 
+static struct mp_error *agree_on_event(struct mp_common_kind *common, const struct mp_sampled_event *event,
+									   const char *path)
+{
+	struct mp_sampled_event *known = &common->kind.event;
+	if (!known->kind) {
+		*known = *event;
+		common->path_with_event = path;
+	}
+	if (!event->kind || event->kind == known->kind)
+		return NULL;
+	return mp_fail_as(MP_MISMATCH, MP_FILE(path),
+					  "%s has samples of %s, and %s has %s, which do not add up or compare; give recordings of one "
+					  "event, or choose it with --event",
+					  path ? "this" : "one input", event->name, name_of(common->path_with_event), known->name);
+}
+
 struct mp_error *mp_agree_on_kind(struct mp_common_kind *common, struct mp_kind kind, const char *path)
 {
 	enum mp_content known = common->kind.content;
@@ -50,7 +66,7 @@ struct mp_error *mp_agree_on_kind(struct mp_common_kind *common, struct mp_kind 
 			common->path_with[trait] = path;
 		}
 	}
-	return NULL;
+	return agree_on_event(common, &kind.event, path);
 }
 
 struct mp_error *mp_check_comparable(struct mp_kind before, struct mp_kind after)

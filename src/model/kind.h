@@ -19,15 +19,23 @@ enum mp_trait { MP_BRANCHES, MP_CONTEXTS, MP_PROBES, MP_TRAITS };
 /** MP_EITHER goes with both others: the input cannot tell, or the job does not mind. */
 enum mp_presence { MP_EITHER, MP_WITHOUT, MP_WITH };
 
+/** What the samples of a recording count. */
+struct mp_sampled_event {
+	uint64_t kind; // 0 if it is unknown, which goes with any
+	bool measures_time;
+	char name[64];
+};
+
 struct mp_kind {
 	enum mp_content content;
 	enum mp_presence has[MP_TRAITS];
+	struct mp_sampled_event event;
 };
 
 /** What the inputs so far have in common. All zeros before the first. */
 struct mp_common_kind {
 	struct mp_kind kind;
-	const char *path, *path_with[MP_TRAITS]; // of the inputs that told
+	const char *path, *path_with[MP_TRAITS], *path_with_event; // of the inputs that told
 };
 
 static inline enum mp_presence mp_presence(bool is_present)

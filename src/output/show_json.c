@@ -59,8 +59,9 @@ static void json_build_id(struct mp_json *json, struct mp_str build_id)
 static void json_module(struct mp_json *json, struct mp_str place)
 {
 	mp_json_str(json, "module", mp_str_split(&place, '/'));
+	mp_str_split(&place, '/');
 	if (place.size)
-		mp_json_str(json, "file", place);
+		mp_json_str(json, "file", mp_base_name(place));
 }
 
 static void json_recording(struct mp_json *json, const struct mp_recording_facts *facts, size_t top)
@@ -68,8 +69,6 @@ static void json_recording(struct mp_json *json, const struct mp_recording_facts
 	const struct mp_recording_totals *totals = &facts->totals;
 	uint64_t samples = totals->samples + totals->unused_samples;
 	mp_json_text(json, "format", facts->format);
-	if (facts->used.name[0])
-		mp_json_text(json, "event", facts->used.name);
 	mp_json_u64(json, "samples", samples);
 	mp_json_u64(json, "branch_entries", totals->branch_entries + totals->unused_branch_entries);
 	mp_json_u64(json, "callchain_entries", totals->callchain_entries + totals->unused_callchain_entries);
@@ -84,6 +83,8 @@ static void json_format(struct mp_json *json, const struct mp_show *show)
 {
 	mp_json_text(json, "kind", show->view->kind->name);
 	mp_json_u64(json, "files", show->file_count);
+	if (show->view->event.name[0])
+		mp_json_text(json, "event", show->view->event.name);
 	if (show->recording)
 		json_recording(json, show->recording, show->top);
 	if (!show->profile)

@@ -1,4 +1,5 @@
 // `show` for people. Its head says what the file is, and what it adds up to.
+#include "formats/sample_binary/sample_binary.h"
 #include "model/heap/releases.h"
 #include "model/sample/summary.h"
 #include "output/show.h"
@@ -50,6 +51,9 @@ static void add_sample_format(struct mp_table *table, const struct mp_show *show
 			  samples->has_contexts ? "context-sensitive" : "not context-sensitive",
 			  samples->is_preinlined ? ", pre-inlined" : "", samples->is_flow_sensitive ? ", flow-sensitive" : "",
 			  samples->is_partial ? ", partial" : "");
+	if (profile->origin.version == MP_NEWEST_SAMPLE_VERSION)
+		mp_printf(start_fact(table, "Read by"), "clang %d and later, since it has version %u",
+				  MP_FIRST_CLANG_WITH_SAMPLE_104, profile->origin.version);
 	mp_printf(start_fact(table, "Density"), "%s (LLVM advises at least %d)", mp_fixed(show->density, 1).text,
 			  MP_ENOUGH_DENSITY);
 }
@@ -125,14 +129,19 @@ static void add_totals(struct mp_table *table, const struct mp_show *show)
 		add_subtotal(table, "Selected", view, show->selected);
 }
 
+// There is an entry for each module, so those are cut short. The others are few, and all are listed.
 static void add_entries(struct mp_table *table, const char *label, const struct mp_view *view, bool are_left_out)
 {
-	size_t count = 0;
-	MP_EACH(entry, &view->account.entries.list)
-		if (mp_is_left_out(entry) == are_left_out && count++ < LISTED)
-			mp_put_entry(start_fact(table, count == 1 ? label : ""), entry, view->kind->values[MP_WEIGHT].unit);
-	if (count > LISTED)
-		mp_printf(start_fact(table, ""), "and %zu more", count - LISTED);
+	size_t of_modules = 0;
+	MP_EACH(entry, &view->account.entries.list) {
+		if (!(are_left_out ? mp_is_left_out(entry) : mp_is_remark(&view->account, entry)) ||
+			(entry->detail.size && of_modules++ >= LISTED))
+			continue;
+		mp_put_entry(start_fact(table, label), entry, view->kind->values[MP_WEIGHT].unit);
+		label = "";
+	}
+	if (of_modules > LISTED)
+		mp_printf(start_fact(table, ""), "and %zu more", of_modules - LISTED);
 }
 
 static void add_account(struct mp_table *table, const struct mp_view *view)

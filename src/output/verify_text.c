@@ -96,7 +96,8 @@ static struct mp_error *add_as_text(struct mp_reporter *reporter, const char *pa
 			mp_printf(out, ", %" PRIu64 " %s%s", counts[severity], mp_severity_name(severity),
 					  mp_plural(counts[severity]));
 	if (verdict->account.runs > 1)
-		mp_printf(out, " (%s runs)", mp_amount(MP_UNIT_COUNT, verdict->account.runs).text);
+		mp_printf(out, " (%s%s runs)", mp_account_total(&verdict->account, MP_UNCOUNTED_FILE) ? "at least " : "",
+				  mp_amount(MP_UNIT_COUNT, verdict->account.runs).text);
 	mp_put_char(out, '\n');
 
 	if (verdict->has_freshness)

@@ -15,6 +15,10 @@ struct mp_collector {
 	MP_VEC(struct mp_unwinder *) unwinders; // each allocated by itself, so that no two share a cache line
 	struct mp_common_kind kind;
 	struct mp_counters earlier; // the ranges and branches of earlier inputs, while a recording is read
+	// Of the recordings that have periods. They count in those until the last is read.
+	struct mp_counters in_periods;
+	struct mp_books books_in_periods;
+	struct mp_scale scale;
 	struct mp_error *first_unusable;
 };
 
@@ -29,6 +33,7 @@ void mp_collector_destroy(struct mp_collector *collector)
 	MP_VEC_FREE(&collector->unwinders);
 	MP_VEC_FREE(&collector->segments);
 	mp_counters_deinit(&collector->earlier);
+	mp_counters_deinit(&collector->in_periods);
 	mp_error_destroy(collector->first_unusable);
 	pthread_mutex_destroy(&collector->unwinding.shared.lock);
 	pthread_mutex_destroy(&collector->unwinding.counters_lock);
@@ -173,7 +178,15 @@ static void swap_counts(struct mp_counters *a, struct mp_counters *b)
 	MP_SWAP(a->branches, b->branches);
 }
 
-// The recording's counts are kept apart from those of earlier inputs, since their scale is known only at its end.
+static struct mp_error *add_weighed(struct mp_counters *sum, struct mp_books *books, struct mp_counters *part,
+									const struct mp_books *part_books, struct mp_scale scale)
+{
+	mp_add_weighed_fates(books, part_books, scale);
+	MP_TRY(mp_add_weighed_counts(&sum->ranges, &part->ranges, scale));
+	return mp_add_weighed_counts(&sum->branches, &part->branches, scale);
+}
+
+// The recording's counts are kept apart from those of earlier inputs, so that its books can be checked.
 static struct mp_error *unwind_recording(struct mp_collector *collector, struct mp_recording *recording,
 										 uint64_t weight, struct mp_outcomes *outcomes)
 {
@@ -193,10 +206,18 @@ static struct mp_error *unwind_recording(struct mp_collector *collector, struct 
 	MP_TRY(mp_check_balance(fates[MP_RANGE_USED], mp_sum_of_counts(&counters->ranges), "unwinding ranges"));
 	MP_TRY(mp_check_balance(fates[MP_BRANCH_USED], mp_sum_of_counts(&counters->branches), "unwinding branches"));
 
-	struct mp_scale scale = {weight, fates[MP_SAMPLE_USED], outcomes->periods};
-	mp_add_weighed_fates(books, &outcomes->books, scale);
-	MP_TRY(mp_add_weighed_counts(&collector->earlier.ranges, &counters->ranges, scale));
-	MP_TRY(mp_add_weighed_counts(&collector->earlier.branches, &counters->branches, scale));
+	bool has_periods = recording->data && !collector->unwinding.ignores_periods;
+	if (outcomes->periods == UINT64_MAX)
+		return mp_fail_as(
+			MP_OVER_LIMIT, MP_FILE(recording->input->path),
+			"its samples or their periods add up to more than 64 bits hold, so it is damaged; record again");
+	if (has_periods) {
+		MP_TRY(mp_add_exactly(&collector->scale.samples, fates[MP_SAMPLE_USED], weight));
+		MP_TRY(mp_add_exactly(&collector->scale.periods, outcomes->periods, weight));
+	}
+	MP_TRY(add_weighed(has_periods ? &collector->in_periods : &collector->earlier,
+					   has_periods ? &collector->books_in_periods : books, counters, &outcomes->books,
+					   (struct mp_scale){weight}));
 	swap_counts(counters, &collector->earlier);
 	return NULL;
 }
@@ -213,6 +234,8 @@ struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_
 	MP_TRY(choose_events(collector, &recording));
 	MP_TRY(unwind_recording(collector, &recording, weight, &outcomes));
 	MP_TRY(mp_judge_outcomes(&recording, &outcomes, &collector->unwinding));
+	MP_TRY(mp_agree_on_kind(&collector->kind,
+							(struct mp_kind){MP_HOLDS_COUNTERS, .event = mp_recording_event(&recording)}, input->path));
 	if (outcomes.books.fates[MP_SAMPLE_USED])
 		return NULL;
 	return set_aside(collector, mp_explain_no_samples(&recording, &outcomes));
@@ -243,8 +266,10 @@ struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_pro
 
 struct mp_error *mp_collector_finish(struct mp_collector *collector)
 {
-	const struct mp_counters *counters = collector->unwinding.shared.counters;
+	struct mp_counters *counters = collector->unwinding.shared.counters;
 	struct mp_books *books = &collector->unwinding.shared.program->books;
+	collector->scale.weight = 1;
+	MP_TRY(add_weighed(counters, books, &collector->in_periods, &collector->books_in_periods, collector->scale));
 	mp_book_in(books, MP_OF_RANGES, mp_sum_of_counts(&counters->ranges));
 	mp_book_in(books, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
 	books->ranges_are_samples = counters->kind == MP_ADDRESS_SAMPLES;

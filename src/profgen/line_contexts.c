@@ -125,6 +125,9 @@ static struct mp_error *count_call(struct generator *generator, struct mp_contex
 	if (caller->samples && source.callers != MP_NO_ID)
 		MP_TRY(mp_sample_add_target(caller->samples, line_of(program, &source), function, branch->count));
 
+	// The unwinder counts a jump from code with no source in the context of its target.
+	if (context->samples && source.callers == MP_NO_ID)
+		MP_TRY(mp_program_source_cached(program, branch->to, &source));
 	struct mp_context *callee = context;
 	if (!context->samples || source.callers == MP_NO_ID) {
 		MP_TRY(mp_context_child(generator->tree, context, (struct mp_sample_location){0}, function, &callee));

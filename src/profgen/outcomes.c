@@ -69,10 +69,6 @@ struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, const s
 	if (used)
 		MP_TRY(mp_recording_warn(recording));
 	MP_TRY(mp_judge_fit(recording, 0, outcomes->fit));
-	if (outcomes->periods == UINT64_MAX && used != UINT64_MAX)
-		return mp_fail_as(
-			MP_OVER_LIMIT, MP_FILE(recording->input->path),
-			"the periods of its samples add up to more than 64 bits hold, so it is damaged; record again");
 	return used ? report_gaps(recording, outcomes) : NULL;
 }
 

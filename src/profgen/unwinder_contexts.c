@@ -137,6 +137,19 @@ static void count_fit(struct mp_unwinder *unwinder, const struct mp_step *step)
 				 step->count);
 }
 
+// A branch is counted in the context of its source. A tail call from code that has none goes by its target, so that the
+// callee's head count stays with its body.
+static struct mp_error *find_described_end(struct mp_code_cache *code, const struct mp_step *step, mp_site_id *site)
+{
+	MP_TRY(mp_describe_site(code, *site));
+	const struct mp_code_site *from = &code->sites.items[*site];
+	if (mp_stack_of(&code->chains, from->as_leaf).depth || *site == MP_EXTERNAL_SITE || from->flow >= MP_FLOW_CALL ||
+		(code->shared->program->habits & MP_LLVM_SPLITS_HEADS))
+		return NULL;
+	MP_TRY(mp_site_at(code, step->to, site));
+	return mp_describe_site(code, *site);
+}
+
 static struct mp_error *count_branch(struct delivery *delivery, const struct mp_step *step)
 {
 	struct mp_unwinder *unwinder = delivery->unwinder;
@@ -147,11 +160,12 @@ static struct mp_error *count_branch(struct delivery *delivery, const struct mp_
 	mp_book(&unwinder->outcomes.books, is_used ? MP_BRANCH_USED : MP_BRANCH_NO_CALL, step->count);
 	if (!is_used)
 		return NULL;
-	if (unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
-		MP_TRY(mp_describe_site(code, step->after.top));
-	uint32_t callers = step->after.top == MP_EXTERNAL_SITE ? MP_NO_CALLERS : step->after.callers;
 	struct mp_count branch = {from->address, step->to, step->count};
-	return count_under(delivery, &delivery->local.branches, branch, callers, from->as_leaf);
+	mp_site_id site = step->after.top;
+	if (unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
+		MP_TRY(find_described_end(code, step, &site));
+	uint32_t callers = step->after.top == MP_EXTERNAL_SITE ? MP_NO_CALLERS : step->after.callers;
+	return count_under(delivery, &delivery->local.branches, branch, callers, code->sites.items[site].as_leaf);
 }
 
 static struct mp_error *deliver_locked(struct delivery *delivery, struct mp_counters *counters)

@@ -1,12 +1,16 @@
 #include "profgen/weighing.h"
 
-static uint64_t scaled(uint64_t count, struct mp_scale scale)
+#include "base/hash.h"
+#include "model/sample/counts.h"
+
+// `chance` is a fraction of 2^64. The count is rounded up if that and its own fraction make a whole.
+static uint64_t scaled(uint64_t count, struct mp_scale scale, uint64_t chance)
 {
-	if (scale.samples == scale.periods)
+	if (scale.samples == scale.periods || !scale.periods)
 		return mp_saturating_multiply(count, scale.weight);
 	unsigned __int128 product = (unsigned __int128)count * mp_saturating_multiply(scale.samples, scale.weight);
-	unsigned __int128 nearest = (product + scale.periods / 2) / scale.periods;
-	return (uint64_t)MP_MIN(nearest, UINT64_MAX);
+	unsigned __int128 rounded = (product + ((unsigned __int128)scale.periods * chance >> 64)) / scale.periods;
+	return (uint64_t)MP_MIN(rounded, UINT64_MAX);
 }
 
 struct mp_error *mp_add_weighed_counts(struct mp_count_table *sum, struct mp_count_table *part, struct mp_scale scale)
@@ -15,7 +19,10 @@ struct mp_error *mp_add_weighed_counts(struct mp_count_table *sum, struct mp_cou
 		MP_SWAP(*sum, *part);
 	mp_index_deinit(&part->index);
 	MP_EACH(count, &part->list) {
-		count->count = scaled(count->count, scale);
+		// Rounding to the nearest would lose all of a function whose many addresses have under half a count each.
+		count->count = scaled(count->count, scale, mp_hash_pair(count->from, count->to));
+		if (count->count == UINT64_MAX)
+			return mp_too_many_samples();
 		if (count->count)
 			MP_TRY(mp_count_table_add(sum, *count));
 	}
@@ -30,7 +37,8 @@ void mp_add_weighed_fates(struct mp_books *sum, const struct mp_books *part, str
 			continue;
 		enum mp_ledger ledger = mp_ledger_of(fate);
 		uint64_t count = part->fates[fate];
-		count = ledger == MP_OF_SAMPLES ? mp_saturating_multiply(count, scale.weight) : scaled(count, scale);
+		count = ledger == MP_OF_SAMPLES ? mp_saturating_multiply(count, scale.weight)
+										: scaled(count, scale, UINT64_MAX / 2);
 		mp_book_in(sum, ledger, count);
 		mp_book(sum, fate, count);
 	}

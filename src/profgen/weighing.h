@@ -1,5 +1,5 @@
-// Adds what one recording gave to the rest. Its samples were counted in proportion to their periods, and are now scaled
-// so that together they weigh as much as their number, times the input's weight.
+// Adds what recordings gave to the rest. Samples are counted in proportion to their periods, and in the end scaled so
+// that together they weigh as much as their number.
 #ifndef MP_PROFGEN_WEIGHING_H
 #define MP_PROFGEN_WEIGHING_H
 
@@ -8,7 +8,7 @@
 
 struct mp_scale {
 	uint64_t weight;           // of the input
-	uint64_t samples, periods; // of the samples that were used
+	uint64_t samples, periods; // of the samples that were used; both 0 for no change of unit
 };
 
 /** Empties `part`. A count that rounds to 0 is not added. */

@@ -117,8 +117,6 @@ static struct mp_error *gather_facts(struct mp_recording_facts *facts, const str
 	facts->format = mp_formats[recording->data ? MP_FORMAT_PERF_DATA : MP_FORMAT_PERF_SCRIPT].name;
 	facts->totals = recording->totals;
 	MP_EACH(event, &recording->events) {
-		if (event->is_chosen && event->usable_samples)
-			facts->used = *event;
 		if ((event->is_chosen || event->is_passed_over) && event->samples && event->name[0])
 			MP_TRY(mp_add_tally(&facts->events,
 								(struct mp_tally){mp_str(event->name), .weight = event->samples, event->samples}));
@@ -162,6 +160,7 @@ struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_v
 		MP_TRY(mp_note(
 			log, MP_RULE_NO_BINARY, MP_NOWHERE,
 			"samples are told apart only by file; for functions, give the program and its libraries with --binary"));
+	view->event = mp_recording_event(recording);
 	facts->weight = view->totals[MP_WEIGHT];
 	MP_TRY(draw_up_account(view, recording));
 	return gather_facts(facts, recording);
@@ -183,19 +182,12 @@ struct mp_error *mp_add_recording(struct mp_recording_facts *sum, struct mp_view
 								  struct mp_recording_facts *facts, struct mp_view *view, uint64_t weight)
 {
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
-	if (sum->used.name[0] && facts->used.name[0] && mp_event_kind(&sum->used) != mp_event_kind(&facts->used))
-		return mp_fail_as(
-			MP_MISMATCH, MP_NOWHERE,
-			"its samples are of %s, and an earlier input's of %s, which do not add up; give recordings of "
-			"one event, or choose it with --event",
-			facts->used.name, sum->used.name);
 	// Text has no periods, so beside it a sample is the only unit.
 	if (sum->format && (sum->format != facts->format || sum_view->kind != view->kind)) {
 		level_periods(sum, sum_view);
 		level_periods(facts, view);
 	}
 	sum->format = facts->format;
-	sum->used = facts->used.name[0] ? facts->used : sum->used;
 	mp_recording_totals_add(&sum->totals, &facts->totals, weight);
 	MP_TRY(mp_add_exactly(&sum->weight, facts->weight, weight));
 	MP_TRY(mp_add_tallies(&sum->events, &facts->events, weight));

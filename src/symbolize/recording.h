@@ -11,12 +11,11 @@
 struct mp_recording_facts {
 	const char *format; // its name in the registry; NULL while there is no recording
 	struct mp_recording_totals totals;
-	struct mp_perf_event used; // one of the kind that the stacks are of; with no name if that is unknown
-	uint64_t weight;           // of all the samples that are used, as the tallies of files and symbols have it
+	uint64_t weight; // of all the samples that are used, as the tallies of files and symbols have it
 	struct mp_tallies events;
 	struct mp_tallies files; // by path and build id
-	/** For the samples whose own address is in a given binary: by ELF symbol and "MODULE/FILE", with no file unless
-	 * another function has that symbol. */
+	/** For the samples whose own address is in a given binary: by ELF symbol and module. If another function has that
+	 * symbol, "/ADDRESS/FILE" follows the module. */
 	struct mp_tallies symbols;
 };
 
@@ -25,7 +24,7 @@ struct mp_recording_facts {
 MP_MUST_USE struct mp_error *mp_recording_read(struct mp_recording_facts *facts, struct mp_view *view,
 											   struct mp_input *input, const struct mp_load_options *options,
 											   struct mp_log *log);
-/** Adds the facts and the view of a recording to those of others, and may change them. Unlike events are refused. */
+/** Adds the facts and the view of a recording to those of others, and may change them. */
 MP_MUST_USE struct mp_error *mp_add_recording(struct mp_recording_facts *sum, struct mp_view *sum_view,
 											  struct mp_recording_facts *facts, struct mp_view *view, uint64_t weight);
 MP_MUST_USE struct mp_error *mp_recording_facts_rank(struct mp_recording_facts *facts);

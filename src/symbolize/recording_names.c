@@ -5,6 +5,8 @@
 #include "symbolize/recorded_code.h"
 #include "symbolize/recording_stacks.h"
 
+#include <inttypes.h>
+
 // A spot of one thread's share.
 struct entry {
 	struct mp_recorded_spot spot;
@@ -167,7 +169,9 @@ static struct mp_error *name_in_binary(struct namer *namer, struct mp_binary *bi
 		if (!own[MP_VALUE_SAMPLES] || !symbol.name[0])
 			continue;
 		namer->name.size = 0;
-		mp_printf(&namer->name, "%.*s/%s", MP_SHOW(binary->name), symbol.file ? symbol.file : "");
+		mp_put_str(&namer->name, binary->name);
+		if (symbol.file)
+			mp_printf(&namer->name, "/%" PRIx64 "/%s", symbol.address, symbol.file);
 		MP_TRY(mp_buffer_error(&namer->name));
 		MP_TRY(mp_add_tally(symbols, (struct mp_tally){mp_str(symbol.name), mp_buffer_str(&namer->name),
 													   own[MP_VALUE_EVENTS], own[MP_VALUE_SAMPLES]}));

@@ -2,6 +2,7 @@
 #include "verify/checks.h"
 
 #include "base/units.h"
+#include "formats/sample_binary/sample_binary.h"
 #include "model/sample/summary.h"
 #include "model/view/labels.h"
 
@@ -68,6 +69,10 @@ struct mp_error *mp_check_samples(const struct mp_profile *profile, int clang, s
 		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, checker.place,
 						 "clang-%d cannot read vtable counts, which came with %d; make the profile without them", clang,
 						 FIRST_CLANG_WITH_VTABLES));
+	if (clang && clang < MP_FIRST_CLANG_WITH_SAMPLE_104 && profile->origin.version == MP_NEWEST_SAMPLE_VERSION)
+		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, checker.place,
+						 "clang-%d cannot read version %u, which came with %d; 'mpconv convert' writes %d", clang,
+						 profile->origin.version, MP_FIRST_CLANG_WITH_SAMPLE_104, MP_SAMPLE_VERSION));
 	if (!checker.has_samples)
 		return mp_warn(log, MP_RULE_EMPTY_PROFILE, checker.place,
 					   "there are no samples, so clang has nothing to go by; check that the recording is of the binary "

@@ -250,9 +250,14 @@ TEST(namesakes_in_other_modules_and_files_stay_apart)
 		const char *name, *module, *file;
 		uint32_t line;
 		const char *brief;
-	} cases[] = {{"init", "liba.so", "a.c", 3, "init [liba.so]"}, {"init", "app", "src/x.c", 3, "init [app] [x.c:3]"},
-				 {"init", "app", "y.c", 3, "init [app] [y.c:3]"}, {"init", "app", "y.c", 9, "init [app] [y.c:9]"},
-				 {"main", "app", "include/../x.c", 1, "main"},    {"main", "app", "x.c", 1, "main"}};
+	} cases[] = {{"init", "liba.so", "a.c", 3, "init [liba.so]"},
+				 {"init", "app", "src/x.c", 3, "init [app] [x.c:3]"},
+				 {"init", "app", "y.c", 3, "init [app] [y.c:3]"},
+				 {"init", "app", "y.c", 9, "init [app] [y.c:9]"},
+				 {"_ZN2nsL4workEl", "app", "a/u.cc", 1, "ns::work [a/u.cc]"},
+				 {"_ZN2nsL4workEl", "app", "b/u.cc", 1, "ns::work [b/u.cc]"},
+				 {"main", "app", "include/../x.c", 1, "main"},
+				 {"main", "app", "x.c", 1, "main"}};
 	MP_AUTO(mp_names) names = {0};
 	MP_AUTO(mp_labels) labels = {0};
 	uint32_t numbers[MP_COUNT(cases)];

@@ -78,7 +78,8 @@ void mp_code_deinit(struct mp_code *code)
 	code->decoder = NULL;
 }
 
-// Sweeps from the symbol at or below `offset` to the next one.
+// Sweeps from the symbol at or below `offset` to the next one. Assembly code may jump over data, so no instruction
+// reaches across the target of a jump. Until the sweep gets there, its mark is 0.
 static void decode_around(const struct mp_code *code, const struct mp_code_section *section, uint64_t offset)
 {
 	size_t next = mp_first_symbol_from(code->symbols, section->start + offset + 1);
@@ -90,6 +91,11 @@ static void decode_around(const struct mp_code *code, const struct mp_code_secti
 	memset(section->marks + at, DECODED, end - at);
 	while (at < end) {
 		struct mp_instruction instruction = mp_decode(code->decoder, section->bytes + at, section->size - at);
+		if (memchr(section->marks + at + 1, 0, MP_MIN(MP_MAX(instruction.size, 1), end - at) - 1))
+			instruction = (struct mp_instruction){0};
+		uint64_t distance = mp_forward_distance(section->bytes + at, instruction);
+		if (distance && at + instruction.size + distance < end)
+			section->marks[at + instruction.size + distance] = 0;
 		section->marks[at] = (uint8_t)(DECODED | instruction.flow << FLOW_SHIFT | instruction.size);
 		at += instruction.size ? instruction.size : mp_decoder_alignment(code->decoder);
 	}

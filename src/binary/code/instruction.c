@@ -229,6 +229,17 @@ struct mp_instruction mp_decode(struct mp_decoder *decoder, const uint8_t *bytes
 	return decode_x86(decoder, bytes, size);
 }
 
+size_t mp_forward_distance(const uint8_t *bytes, struct mp_instruction instruction)
+{
+	enum { SHORT_JUMP_SIZE = 2, NEAR_JUMP_SIZE = 5, NEAR_JUMP = 0xe9 };
+	if (instruction.flow != MP_FLOW_DIRECT_JUMP)
+		return 0;
+	if (instruction.size == SHORT_JUMP_SIZE)
+		return bytes[1] <= INT8_MAX ? bytes[1] : 0;
+	bool is_near = instruction.size == NEAR_JUMP_SIZE && bytes[0] == NEAR_JUMP;
+	return is_near && mp_load_u32(bytes + 1) <= INT32_MAX ? mp_load_u32(bytes + 1) : 0;
+}
+
 size_t mp_decoder_alignment(const struct mp_decoder *decoder)
 {
 	return decoder->machine == MP_AARCH64 ? AARCH64_SIZE : 1;

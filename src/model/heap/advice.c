@@ -7,6 +7,8 @@ enum {
 	LISTED_MODULES = 4,
 	// libstdc++ reserves up to so many bytes before the program starts, and nothing gives them a frame.
 	START_UP_BYTES = 72 << 10,
+	// With what libc takes for each of a hundred threads. Nobody can mend that, so it earns no warning.
+	UNAVOIDABLE_BYTES = 96 << 10,
 };
 
 static void put_modules(struct mp_buffer *out, const struct mp_account *account, enum mp_topic topic)
@@ -42,15 +44,16 @@ static struct mp_error *advise_on_losses(const struct mp_account *account, uint6
 {
 	MP_AUTO(mp_buffer) advice = {0};
 	uint64_t lost = mp_left_out(account);
-	bool is_more_than_start_up = lost / MP_MAX(account->runs, 1) > START_UP_BYTES;
+	uint64_t runs = MP_MAX(account->runs, 1);
+	uint64_t excess = lost - MP_MIN(lost, mp_saturating_multiply(runs, UNAVOIDABLE_BYTES));
 	if (!lost)
 		return NULL;
-	if (is_more_than_start_up)
+	if (lost / runs > START_UP_BYTES)
 		put_remedies(&advice, account);
 	else
 		mp_put_text(&advice, "; that is no more than libstdc++ reserves at start-up");
 	MP_TRY(mp_buffer_error(&advice));
-	return mp_report(log, is_more_than_start_up && mp_percent(lost, all) >= NOTABLE_PERCENT ? MP_WARNING : MP_NOTE,
+	return mp_report(log, mp_percent(excess, all) >= NOTABLE_PERCENT ? MP_WARNING : MP_NOTE,
 					 MP_RULE_BYTES_WITHOUT_FRAMES, place,
 					 "%s of the allocated bytes (%s of %s) had no frame and are left out%s", mp_share(lost, all).text,
 					 mp_amount(MP_UNIT_BYTES, lost).text, mp_amount(MP_UNIT_BYTES, all).text, mp_buffer_text(&advice));

@@ -274,6 +274,18 @@ static struct mp_error *restore_copies(struct mp_heap_merger *merger)
 	return NULL;
 }
 
+// A site whose count passes 32 bits is split into shares. Equal shares would pass for LLVM's copies of one, unless each
+// has all its copies.
+static struct mp_error *copy_sites_to_be_split(struct mp_heap_merger *merger)
+{
+	const struct mp_heap *heap = &merger->sum.heap;
+	for (uint64_t record = 0; record < heap->records.count; record++)
+		MP_EACH(site, &heap->records.items[record].alloc_sites)
+			if (mp_heap_metric(heap, site->block, MP_ALLOC_COUNT) > UINT32_MAX)
+				MP_TRY(mp_keys_add(&merger->copied_sites, record << 32 | site->stack, NULL));
+	return NULL;
+}
+
 // Completes the sum as a profile. Nothing can be added afterwards.
 static struct mp_error *settle(struct mp_heap_merger *merger)
 {
@@ -284,6 +296,7 @@ static struct mp_error *settle(struct mp_heap_merger *merger)
 		MP_EACH(site, &record->alloc_sites)
 			bytes += mp_heap_metric(heap, site->block, MP_TOTAL_SIZE);
 	MP_TRY(mp_check_balance(merger->bytes_in, bytes, "merging"));
+	MP_TRY(copy_sites_to_be_split(merger));
 	MP_TRY(restore_copies(merger));
 	return settle_callees(merger);
 }

@@ -6,7 +6,7 @@
 enum { LONGEST_WHOLE_NAME = 120, LONGEST_EXCERPT = 48, LONGEST_LEAD = 24 };
 
 // In the order in which they are tried. The first two take the place of the brief name, and the others follow it.
-enum detail { TEMPLATE_ARGUMENTS, PARAMETERS, MODULE, DECLARATION, SYMBOL, GUID, DETAIL_COUNT };
+enum detail { TEMPLATE_ARGUMENTS, PARAMETERS, MODULE, DECLARATION, PATH, SYMBOL, GUID, DETAIL_COUNT };
 
 // A label whose brief name is another's too.
 struct twin {
@@ -46,6 +46,9 @@ static void put_detail(struct mp_buffer *out, const struct mp_label *label, enum
 		mp_put_str(out, mp_base_name(label->file));
 		if (label->file.size && label->line)
 			mp_printf(out, ":%u", label->line);
+		break;
+	case PATH:
+		mp_put_str(out, label->file);
 		break;
 	case SYMBOL:
 		mp_put_str(out, label->symbol);

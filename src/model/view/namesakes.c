@@ -4,19 +4,33 @@
 #include "base/hash.h"
 
 // What namesakes can differ in. The later ones change more often from build to build.
-enum trait { MODULE, FILE_NAME, LINE, TRAIT_COUNT };
+enum trait { MODULE, FILE_NAME, FOLDER, LINE, TRAIT_COUNT };
 
-// The linker makes one function of all that have such a name, wherever they are declared.
+// The linker makes one function of all that have such a name, wherever they are declared. The name of a static one has
+// an L before the length of its last part.
 static bool is_linked_by_name(struct mp_str name)
 {
-	return mp_is_mangled(name) && !mp_str_starts(name, "_ZL") && !mp_str_find(name, "_GLOBAL__N");
+	for (size_t i = 1; i < name.size; i++)
+		if (name.data[i - 1] == 'L' && mp_is_digit(name.data[i]))
+			return false;
+	return mp_is_mangled(name) && !mp_str_find(name, "_GLOBAL__N");
+}
+
+// Only the last folder counts, since the way there differs with the place of the build.
+static struct mp_str folder_of(struct mp_str file)
+{
+	file.size -= MP_MIN(file.size, mp_base_name(file).size + 1);
+	struct mp_str folder = mp_base_name(file);
+	return mp_str_is(folder, ".") || mp_str_is(folder, "..") ? mp_str("") : folder;
 }
 
 static uint64_t trait_of(const struct mp_label *label, enum trait trait)
 {
 	if (trait != MODULE && is_linked_by_name(label->symbol))
 		return 0;
-	struct mp_str text = trait == MODULE ? label->module : mp_base_name(label->file);
+	struct mp_str text = trait == MODULE   ? label->module
+						 : trait == FOLDER ? folder_of(label->file)
+										   : mp_base_name(label->file);
 	return trait == LINE ? label->line : mp_hash_bytes(text.data, text.size);
 }
 

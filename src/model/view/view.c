@@ -112,6 +112,8 @@ struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *vie
 	MP_AUTO(mp_stack_copier) copier = {.from = &view->stacks, .to = &sum->stacks, .drops_inline_flags = true};
 	sum->kind = view->kind;
 	sum->has_probes |= view->has_probes;
+	if (!sum->event.kind)
+		sum->event = view->event;
 	for (size_t value = 0; value < view->kind->amount_count; value++)
 		MP_TRY(mp_add_exactly(&(uint64_t){sum->totals[value]}, view->totals[value], weight));
 	MP_TRY(mp_account_add(&sum->account, &view->account, weight));
@@ -133,7 +135,8 @@ struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *vie
 struct mp_kind mp_kind_of_view(const struct mp_view *view)
 {
 	return (struct mp_kind){view->kind->content,
-							{[MP_PROBES] = mp_context_count(view) ? mp_presence(view->has_probes) : MP_EITHER}};
+							{[MP_PROBES] = mp_context_count(view) ? mp_presence(view->has_probes) : MP_EITHER},
+							view->event};
 }
 
 struct mp_error *mp_view_finish(struct mp_view *view)

@@ -46,7 +46,8 @@ typedef mp_stack_id mp_context_id;
  * it refers to, so it may outlive its source. */
 struct mp_view {
 	const struct mp_view_kind *kind;
-	bool has_probes; // a frame's line offset is a probe index
+	bool has_probes;               // a frame's line offset is a probe index
+	struct mp_sampled_event event; // of a recording
 	struct mp_names names;
 	struct mp_account account; // ranked by mp_view_finish
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from support import mpconv, run
 from support.perf_files import (ADDR, ANY_BRANCH, BRANCH_STACK, CALLCHAIN, CPU, HARDWARE_INDEX, ID, IDENTIFIER, IP,
-                                KERNEL_FRAMES, PERIOD, RAW, READ, REGS_USER, ROUND, STREAM_ID, TID, TIME, USER_FRAMES,
-                                USUAL, Event, as_file, as_pipe, compressed, record, words)
+                                KERNEL_FRAMES, NO_KERNEL, NO_USER, PERIOD, RAW, READ, REGS_USER, ROUND, STREAM_ID, TID,
+                                TIME, USER_FRAMES, USUAL, Event, as_file, as_pipe, compressed, record, words)
 from support.spin import BASE, RECORDED_PATH, findings, refusal, show, spin
 
 EVENT = Event()
@@ -40,8 +40,8 @@ def test_every_layout_of_two_events_is_read(seed):
     events = [Event(name, shared | CALLCHAIN | BRANCH_STACK |
                     sum(field for field in (PERIOD, READ, RAW, REGS_USER) if chance.random() < 0.5),
                     id=number, branch_kinds=ANY_BRANCH | chance.choice([0, HARDWARE_INDEX]),
-                    read_format=chance.randrange(32))
-              for number, name in ((11, "cycles"), (22, "instructions"))]
+                    read_format=chance.randrange(32), excluded=excluded)
+              for number, name, excluded in ((11, "cycles:u", NO_KERNEL), (22, "cycles:k", NO_USER))]
     chain = [USER_FRAMES, spin().at("heavy"), spin().at("main") + 5]
     records = [load(events[1], time=1), hit("heavy", events[0], chain=chain, branches=[(1, 2)] * 3),
                hit("light", events[1], branches=[(3, 4)] * 2)]

@@ -6,8 +6,8 @@ import struct
 import pytest
 from support import FIXTURES, mpconv, run
 from support.handmade import write_file
-from support.perf_files import (CALLCHAIN, DEFERRED_FRAMES, ID, IN_GUEST, IN_KERNEL, KERNEL_FRAMES, PERIOD, READ, ROUND,
-                                USER_FRAMES, USUAL, Event, as_file, as_pipe, record, words)
+from support.perf_files import (CALLCHAIN, DEFERRED_FRAMES, ID, IN_GUEST, IN_KERNEL, KERNEL_FRAMES, NO_KERNEL, NO_USER,
+                                PERIOD, READ, ROUND, USER_FRAMES, USUAL, Event, as_file, as_pipe, record, words)
 from support.spin import RECORDED_PATH, refusal, show, spin
 
 FIELDS = USUAL | ID | PERIOD | CALLCHAIN
@@ -73,7 +73,25 @@ def test_one_event_on_two_kinds_of_core_is_one_event():
 
 def test_recordings_of_unlike_events_are_not_added_up():
     other = saved("misses", *hits(1, "heavy", FAULTS), events=(FAULTS,))
-    assert "do not add up" in mpconv("show", saved("cycles", *hits(1, "heavy")), other, status=2).err
+    saved("cycles", *hits(1, "heavy"))
+    for command in (["show"], ["profgen"], ["diff"]):
+        assert "do not add up" in mpconv(*command, "cycles", other, "--binary", spin().path, status=2).err
+    assert "do not add up" in mpconv("diff", "--before-files", write_file("list", "cycles\nmisses\n"), other, status=2).err
+
+
+def test_shares_of_time_compare_whichever_clock_took_them():
+    clock = Event("ref-cycles", FIELDS, config=9)
+    mpconv("diff", saved("cycles", *hits(9, "heavy")), saved("clock", *hits(9, "heavy", clock), events=(clock,)))
+
+
+def test_an_event_that_is_recorded_twice_counts_once():
+    def counts(second, *options):
+        first = Event("cycles:u", FIELDS, 1, excluded=NO_KERNEL)
+        return show(saved("twice", *hits(2, "heavy", first), *hits(3, "light", second), events=(first, second)), *options).counts
+
+    assert counts(Event("cycles", FIELDS, 2)) == counts(Event("cycles", FIELDS, 2), "--event=cycles") == {"light": 3}
+    assert counts(Event("cycles", FIELDS, 2), "--event=cycles:u") == {"heavy": 2}
+    assert counts(Event("cycles:k", FIELDS, 2, excluded=NO_USER)) == {"heavy": 2, "light": 3}
 
 
 def test_the_members_of_a_group_get_what_they_counted_between_the_samples_of_their_leader():

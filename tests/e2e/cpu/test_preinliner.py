@@ -173,8 +173,8 @@ def test_a_heap_profile_is_refused(program):
 
 def test_merged_counters_give_the_profile_of_all_recordings():
     app = build("calculator.c", "-O2", *PROBES)
-    for name, period in ("monday", 397), ("tuesday", 1009):
-        trace(app, "-g", "-o", f"{name}.data", period=period)
+    for name, samples in ("monday", 400), ("tuesday", 150):
+        trace(app, "-g", "-n", samples, "-o", f"{name}.data")
         profgen("--binary=app", f"--perfdata={name}.data", "--skip-symbolization", "-o", f"{name}.counters")
     mpconv("merge", "monday.counters", "tuesday.counters", "-o", "week.counters")
     at_once = our_text("--binary=app", "monday.data", "tuesday.data")

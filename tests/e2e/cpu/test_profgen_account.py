@@ -178,9 +178,47 @@ def test_samples_count_by_their_periods_and_keep_their_total():
     assert re.search(r"Events +Share +Line\n720,000 +90.0% +finish", mpconv("show", "varied", "--binary=app").out)
     assert raw_counts("varied", "-j1") == raw_counts("varied", "-j4") == expected(10, 90)
     assert raw_counts("varied", "--like-llvm") == raw_counts("steady") == expected(80, 20)
-    assert raw_counts("steady", f"--weighted-input={10**15},varied") == expected(10**16 + 80, 9 * 10**16 + 20)
+    assert raw_counts("steady", "--weighted-input=2,varied", "--like-llvm") == expected(240, 60)
+    write_recording("slow", [(9000, light, ())] * 100)
+    write_recording("fast", [(1000, heavy, ())] * 100)
+    assert raw_counts("slow", "fast") == raw_counts("fast", "slow") == expected(180, 20)
+    assert raw_counts("slow", "--weighted-input=9,fast") == expected(500, 500)
     write_recording("damaged", [(2**63, light, ())] * 3)
     assert "periods" in profgen("--binary=app", "damaged", status=2).err
+
+
+def test_light_samples_at_many_addresses_keep_their_share():
+    build("calculator.c", "-O0", "-no-pie", *LINES)
+    light = [address for name in symbol_ranges("app") for address, _ in instructions(name)]
+    heavy = light.pop()
+    write_recording("perf.data", [(1000, address, ()) for address in light] + [(7000, heavy, ())] * len(light))
+    counts = raw_counts("perf.data")
+    assert len(light) > 300 and sum(counts.values()) - counts[f"{heavy:x}-{heavy:x}"] == pytest.approx(len(light) / 4, rel=0.3)
+
+
+def test_a_head_count_stays_with_its_body_after_a_jump_from_assembly():
+    source = """
+    volatile unsigned v;
+    __attribute__((noinline)) void work(void) { for (int i = 0; i < 3; i++) v += v & 1 ? 3 : 1; }
+    void stub(void);
+    int main(void) { for (int i = 0; i < 30000; i++) stub(); }
+    """
+    Path("stub.s").write_text('.text\n.globl stub\nstub: jmp work\n.section .note.GNU-stack,"",@progbits\n')
+    run("clang-22", "-c", "stub.s")
+    trace(compile_text(source, "-O1", *LINES, "-mno-omit-leaf-frame-pointer", "stub.o"), "-g", "-o", "perf.data")
+    rows = {path: (int(total), int(head)) for path, total, head
+            in HEADER.findall(our_text("--binary=app", "perf.data", *BARE)) if path.endswith("work")}
+    (total, head), *others = sorted(rows.values(), reverse=True)
+    assert total > head > 100 and sum(head for _, head in others) < head / 10
+
+
+def test_data_inside_a_function_is_not_taken_for_another_build():
+    Path("app.s").write_text(".globl main\nmain: jmp hot\n.byte 0x48, 0xb8\nhot: dec %edi\njnz hot\nret\n"
+                             ".fill 9, 1, 0x90\n".replace("hot", ".Lhot"))
+    run("clang-22", "-g", "-no-pie", "app.s", "-o", "app")
+    hot = int(re.search(r"(\w+) T main", run("nm", "app").out)[1], 16) + 4
+    write_recording("timer", [(1, hot, ()), (1, hot + 2, ())])
+    assert mpconv("convert", "timer", "--binary=app", "--to=folded").out == "main 2\n"
 
 
 def test_a_lone_branch_counts_the_block_at_its_target():

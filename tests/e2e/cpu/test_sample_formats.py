@@ -209,3 +209,12 @@ def test_an_unfit_format_is_refused(tmp_path, source, flags, message):
 def test_the_output_name_chooses_the_format(tmp_path, name, start):
     mpconv("convert", SAMPLES / "lines.txt", "-o", tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_version_104_is_only_for_clang_23():
+    mpconv("convert", SAMPLES / "lines.txt", "--sample-profile-format-version=104", "-o", "newer.prof")
+    assert "clang 23 and later" in mpconv("show", "newer.prof").out
+    assert "version 104" in mpconv("verify", "newer.prof", "--for=clang-22", status=1).out
+    mpconv("verify", "newer.prof", "--for=clang-23")
+    mpconv("convert", "newer.prof", "-o", "older.prof")
+    mpconv("verify", "older.prof", "--for=clang-22")

@@ -82,7 +82,29 @@ def test_merged_files_are_compared_per_run_unless_one_does_not_say():
     merged(f"--weighted-input=3,{THREE}", *PROGRAM, output="three")
     mpconv("diff", "two", "three", "--fail-on=any")
     mpconv("convert", "three", "--plain", "-o", "plain")
-    assert "whole files are compared" in mpconv("diff", "plain", "three", "--fail-on=any").err
+    mpconv("idx2yaml", "three", "-o", "edited.yaml")
+    mpconv("yaml2idx", "edited.yaml", "-o", "edited")
+    for name in ("plain", "edited.yaml", "edited"):
+        assert "whole files are compared" in mpconv("diff", name, "three", "--fail-on=any").err
+    mpconv("raw2idx", THREE, *PROGRAM, "--plain", "-o", "one")
+    assert "taken for one run" in mpconv("diff", "one", "three", "--fail-on=any").err
+
+
+def test_reports_say_when_the_number_of_runs_is_a_least():
+    merged(HEAP / "released-annex-1-merged.profdata", THREE, FIVE, "--binary", BIN)
+    assert "1 of the inputs counted as one run" in mpconv("show", "merged").out
+    assert "1 of the inputs counted as one run" in mpconv("report", "merged", "-o", "-").out
+    assert "at least 3 runs" in mpconv("verify", "merged").out
+    assert "of the inputs" not in mpconv("show", HEAP / "recursion.yaml").out
+
+
+def test_the_shares_of_a_split_site_are_not_taken_for_copies():
+    stack = [frame("0x1", inline=True), frame("0x1", line=2)]
+    source = write_records({"0x1": [site(*stack, TotalSize=4 * 10**9, AllocCount=2 * 10**9)]})
+    for weight in (2, 3, 4):
+        merged(f"--weighted-input={weight},{source}", output=f"times{weight}")
+        assert show(f"times{weight}")["totals"]["bytes"] == weight * 4 * 10**9
+    assert merged("times2", "times2", source) == merged("times4", source, output="tree")
 
 
 def test_yaml_does_not_take_the_place_of_a_file_with_an_account():
@@ -121,7 +143,7 @@ def test_a_released_merge_opens_whole_and_merges_with_a_new_one(name, runs, lost
     merged(old, "new")
     assert contexts("merged") == [(stack, 2 * size, 2 * count) for stack, size, count in contexts("new")]
     assert (show("merged")["runs"], left_out(show("merged"))) == (runs + 3, lost + 2 * START_UP_BYTES)
-    assert ("whole files are compared" in mpconv("diff", "merged", "new").err) == (name == "merged")
+    assert ("whole files are compared" in mpconv("diff", old, "new", "--fail-on=any").err) == (name == "merged")
     assert "AllocSites" in llvm_yaml("merged")
 
 

@@ -130,3 +130,26 @@ def test_no_profile_names_the_home_of_its_builder(folder, expected):
     mpconv("merge", *runs(), "-o", "out")
     assert show("out")["contexts"][0]["stack"][0]["file"] == expected
     assert b"/ann/" not in gzip.decompress(mpconv("convert", "out", "--to=pprof").stdout)
+
+
+@pytest.mark.parametrize("folder, build, expected", [
+    ("/srv/shop/src/home/feed", "/srv/shop/build", "../src/home/feed/app.cpp"),
+    ("/root/shop", "/build", "~/shop/app.cpp"),
+    ("/u/ann/shop", "/u/bob/build", "~/shop/app.cpp"),
+    ("/data/users/ann/shop", "/data/users/bob/build", "~/shop/app.cpp"),
+])
+def test_a_home_is_told_from_a_folder_of_the_project(folder, build, expected):
+    source = Path("source/app.cpp").resolve()
+    source.parent.mkdir()
+    source.write_text(KEEP + "int main() { keep = new char[4096]; }")
+    run("clang++-22", *PROFILING_FLAGS, f"-fdebug-prefix-map={source.parent}={folder}",
+        f"-fdebug-compilation-dir={build}", source, "-o", "app")
+    mpconv("merge", *runs(), "-o", "out")
+    assert show("out")["contexts"][0]["stack"][0]["file"] == expected
+
+
+def test_what_threads_take_from_libc_earns_no_warning():
+    build("#include <thread>\n" + KEEP + """
+        int main() { for (int i = 0; i < 16; i++) std::thread([] { delete[] (keep = new char[4096]); }).join(); }""")
+    assert "warning" not in mpconv("merge", *runs("fast_unwind_on_malloc=0"), "-o", "out").err
+    assert sum(entry["bytes"] for entry in show("out")["left_out"]) > 72 << 10

@@ -11,6 +11,7 @@ ANY_BRANCH, CALLS_ONLY, BRANCH_CALL_STACK, HARDWARE_INDEX = 1 << 3, 1 << 4, 1 <<
 KERNEL_FRAMES, USER_FRAMES, DEFERRED_FRAMES = 2**64 - 128, 2**64 - 512, 2**64 - 640
 IN_KERNEL, IN_PROGRAM, IN_GUEST = 1, 2, 5
 ATTRIBUTE_BYTES = 128
+NO_USER, NO_KERNEL = 1 << 4, 1 << 5
 
 
 def words(*values):
@@ -41,11 +42,13 @@ class Event:
     branch_kinds: int = ANY_BRANCH
     read_format: int = 0
     config: int = 0
+    excluded: int = 0
 
     def attribute(self):
         has_trailers = 1 << 18
         start = struct.pack("<II5Q24xQ", 0, ATTRIBUTE_BYTES, self.config, 1000, self.fields, self.read_format,
-                            has_trailers, self.branch_kinds if self.fields & BRANCH_STACK else 0)
+                            has_trailers | self.excluded,
+                            self.branch_kinds if self.fields & BRANCH_STACK else 0)
         return start.ljust(ATTRIBUTE_BYTES, b"\0")
 
     def chosen(self, *parts):
