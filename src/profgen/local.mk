@@ -27,6 +27,8 @@ libmpcore_a_SOURCES += \
 	%D%/recursion.c %D%/recursion.h \
 	%D%/size_tracker.c %D%/size_tracker.h \
 	%D%/tail_calls.c %D%/tail_calls.h \
+	%D%/translator.c %D%/translator.h \
 	%D%/unwinder.c %D%/unwinder.h \
+	%D%/unwinder_callers.c \
 	%D%/unwinder_contexts.c \
 	%D%/weighing.c %D%/weighing.h

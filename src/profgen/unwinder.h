@@ -12,6 +12,7 @@
 #include "formats/perf/recording.h"
 #include "profgen/code_cache.h"
 #include "profgen/collect.h"
+#include "profgen/translator.h"
 
 /** What is learnt of one recording. Ranges and branches count in periods, and samples by their number. */
 struct mp_outcomes {
@@ -48,13 +49,6 @@ struct mp_step {
 
 enum { MP_NO_RUN = INT32_MAX, MP_NO_CALLERS = 0 };
 
-/** Turns a process's addresses into the binary's. It remembers one stretch of the binary, and one of something else. */
-struct mp_translator {
-	struct mp_address_space space;
-	uint64_t start, size, bias;
-	uint64_t other_start, other_size;
-};
-
 struct mp_stack_level {
 	uint64_t frame;
 	uint32_t callers; // down to this frame
@@ -82,6 +76,22 @@ void mp_unwinder_deinit(struct mp_unwinder *unwinder);
 
 /** Adds the steps and hits to the counters, under their compressed and cut contexts. */
 MP_MUST_USE struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder);
+
+/** Each gives a node of the call tree. The second leaves `callers` alone if they are unknown. */
+MP_MUST_USE struct mp_error *mp_find_callers(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+											 mp_site_id leaf, uint32_t *callers);
+MP_MUST_USE struct mp_error *mp_find_callers_in_prologue(struct mp_unwinder *unwinder,
+														 const struct mp_perf_sample *sample, mp_site_id leaf,
+														 uint32_t *callers);
+/** Changes `callers` from those after a branch to those before it. */
+MP_MUST_USE struct mp_error *mp_undo_on_stack(struct mp_unwinder *unwinder, mp_site_id from, mp_site_id to,
+											  uint32_t *callers);
+
+// Arm SPE samples single branches. Some processors add an entry with no source, for the target of an earlier one.
+static inline bool mp_has_lone_branch(const struct mp_perf_sample *sample)
+{
+	return sample->branch_count == 1 || (sample->branch_count == 2 && !sample->branches[1].from);
+}
 
 static inline uint32_t mp_call_parent(const struct mp_unwinder *unwinder, uint32_t node)
 {

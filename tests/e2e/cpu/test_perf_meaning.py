@@ -76,7 +76,8 @@ def test_recordings_of_unlike_events_are_not_added_up():
     saved("cycles", *hits(1, "heavy"))
     for command in (["show"], ["profgen"], ["diff"]):
         assert "do not add up" in mpconv(*command, "cycles", other, "--binary", spin().path, status=2).err
-    assert "do not add up" in mpconv("diff", "--before-files", write_file("list", "cycles\nmisses\n"), other, status=2).err
+    both = write_file("list", "cycles\nmisses\n")
+    assert "do not add up" in mpconv("diff", "--before-files", both, other, status=2).err
 
 
 def test_shares_of_time_compare_whichever_clock_took_them():
@@ -87,7 +88,8 @@ def test_shares_of_time_compare_whichever_clock_took_them():
 def test_an_event_that_is_recorded_twice_counts_once():
     def counts(second, *options):
         first = Event("cycles:u", FIELDS, 1, excluded=NO_KERNEL)
-        return show(saved("twice", *hits(2, "heavy", first), *hits(3, "light", second), events=(first, second)), *options).counts
+        recording = saved("twice", *hits(2, "heavy", first), *hits(3, "light", second), events=(first, second))
+        return show(recording, *options).counts
 
     assert counts(Event("cycles", FIELDS, 2)) == counts(Event("cycles", FIELDS, 2), "--event=cycles") == {"light": 3}
     assert counts(Event("cycles", FIELDS, 2), "--event=cycles:u") == {"heavy": 2}

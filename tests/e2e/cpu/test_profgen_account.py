@@ -1,28 +1,16 @@
-"""profgen keeps what was sampled, says what it leaves out, and refuses what is of another build."""
+"""profgen keeps what was sampled, and says what it leaves out."""
 import random
 import re
-import struct
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from support import mpconv, run
-from support.perf_files import BRANCH_STACK, PERIOD, USUAL, Event, as_file
-from support.tracing import AARCH64, BARE, LINES, PROBES, SOURCES, build, our_text, profgen, symbol_ranges, trace
+from support import run
+from support.perf_files import BRANCH_STACK
+from support.small_programs import compile_text, instructions, raw_counts, summed, write_recording
+from support.tracing import BARE, LINES, PROBES, build, our_text, profgen, symbol_ranges, trace
 
 HEADER = re.compile(r"^\[(.*)\]:(\d+):(\d+)$", re.MULTILINE)
-
-
-def compile_text(text, *flags, name="app", suffix=".c"):
-    source = Path(name + suffix).resolve()
-    source.write_text(text)
-    return build(str(source), *flags, name=name)
-
-
-def instructions(function, binary="app"):
-    listing = run("llvm-objdump-22", "--no-show-raw-insn", f"--disassemble-symbols={function}", binary).out
-    return [(int(address, 16), text) for address, text in re.findall(r"^ +([0-9a-f]+):\s+(.*)", listing, re.MULTILINE)]
 
 
 def by_function(text):
@@ -32,14 +20,6 @@ def by_function(text):
         totals[path.split(" @ ")[-1]] += int(total)
         heads[path.split(" @ ")[-1]] += int(head)
     return totals, heads
-
-
-def summed(counters):
-    """Each range and branch of unsymbolized counters, whatever its call path."""
-    sums = Counter()
-    for what, count in re.findall(r"^ *(\w+->?\w+):(\d+)$", counters, re.MULTILINE):
-        sums[what] += int(count)
-    return sums
 
 
 def number(text):
@@ -143,59 +123,6 @@ def test_every_sample_and_range_is_kept_or_left_out_for_a_reason(kind):
             assert our_text(*args, *flags, *chance.choice([[], ["--trim-cold-profile"], ["--csspgo-preinliner=0"]]))
 
 
-@dataclass
-class Cycles(Event):
-    """An event whose period changes from sample to sample."""
-    period: int = 1
-
-    def chosen(self, *parts):
-        return super().chosen(*((field, struct.pack("<Q", self.period) if field == PERIOD else data)
-                                for field, data in parts))
-
-
-def write_recording(name, samples, fields=0):
-    """Each sample of ./app is its period, its address and its branches."""
-    event = Cycles(fields=USUAL | PERIOD | fields)
-    records = [event.mmap(str(Path("app").resolve()), 0x400000, 0x100000)]
-    for event.period, address, branches in samples:
-        records.append(event.sample(address, branches=branches))
-    Path(name).write_bytes(as_file([event], records))
-
-
-def raw_counts(*args):
-    return summed(our_text("--binary=app", "--skip-symbolization", "--use-offset=0", *args))
-
-
-def test_samples_count_by_their_periods_and_keep_their_total():
-    ranges = symbol_ranges(build("relay.c", "-O2", "-no-pie", *LINES))
-    light, heavy = ranges["smooth"][0], ranges["finish"][0]
-
-    def expected(*counts):
-        return {f"{address:x}-{address:x}": count for address, count in zip((light, heavy), counts)}
-
-    write_recording("varied", [(1000, light, ())] * 80 + [(36000, heavy, ())] * 20)
-    write_recording("steady", [(7919, light, ())] * 80 + [(7919, heavy, ())] * 20)
-    assert re.search(r"Events +Share +Line\n720,000 +90.0% +finish", mpconv("show", "varied", "--binary=app").out)
-    assert raw_counts("varied", "-j1") == raw_counts("varied", "-j4") == expected(10, 90)
-    assert raw_counts("varied", "--like-llvm") == raw_counts("steady") == expected(80, 20)
-    assert raw_counts("steady", "--weighted-input=2,varied", "--like-llvm") == expected(240, 60)
-    write_recording("slow", [(9000, light, ())] * 100)
-    write_recording("fast", [(1000, heavy, ())] * 100)
-    assert raw_counts("slow", "fast") == raw_counts("fast", "slow") == expected(180, 20)
-    assert raw_counts("slow", "--weighted-input=9,fast") == expected(500, 500)
-    write_recording("damaged", [(2**63, light, ())] * 3)
-    assert "periods" in profgen("--binary=app", "damaged", status=2).err
-
-
-def test_light_samples_at_many_addresses_keep_their_share():
-    build("calculator.c", "-O0", "-no-pie", *LINES)
-    light = [address for name in symbol_ranges("app") for address, _ in instructions(name)]
-    heavy = light.pop()
-    write_recording("perf.data", [(1000, address, ()) for address in light] + [(7000, heavy, ())] * len(light))
-    counts = raw_counts("perf.data")
-    assert len(light) > 300 and sum(counts.values()) - counts[f"{heavy:x}-{heavy:x}"] == pytest.approx(len(light) / 4, rel=0.3)
-
-
 def test_a_head_count_stays_with_its_body_after_a_jump_from_assembly():
     source = """
     volatile unsigned v;
@@ -210,15 +137,6 @@ def test_a_head_count_stays_with_its_body_after_a_jump_from_assembly():
             in HEADER.findall(our_text("--binary=app", "perf.data", *BARE)) if path.endswith("work")}
     (total, head), *others = sorted(rows.values(), reverse=True)
     assert total > head > 100 and sum(head for _, head in others) < head / 10
-
-
-def test_data_inside_a_function_is_not_taken_for_another_build():
-    Path("app.s").write_text(".globl main\nmain: jmp hot\n.byte 0x48, 0xb8\nhot: dec %edi\njnz hot\nret\n"
-                             ".fill 9, 1, 0x90\n".replace("hot", ".Lhot"))
-    run("clang-22", "-g", "-no-pie", "app.s", "-o", "app")
-    hot = int(re.search(r"(\w+) T main", run("nm", "app").out)[1], 16) + 4
-    write_recording("timer", [(1, hot, ()), (1, hot + 2, ())])
-    assert mpconv("convert", "timer", "--binary=app", "--to=folded").out == "main 2\n"
 
 
 def test_a_lone_branch_counts_the_block_at_its_target():
@@ -242,40 +160,6 @@ def test_no_range_runs_past_an_indirect_jump():
     assert jump.startswith("jmp") and go < main
     write_recording("perf.data", [(1, 0, [(end, 5), (5, target)]) for target in (go, main)], BRANCH_STACK)
     assert [what for what in raw_counts("perf.data") if ">" not in what] == [f"{main:x}-{end:x}"]
-
-
-@pytest.mark.parametrize("target", [(), AARCH64], ids=["x86-64", "aarch64"])
-def test_another_build_is_noticed_without_build_ids(target):
-    for folder, level in (("old", "-O2"), ("new", "-O1")):
-        Path(folder).mkdir()
-        build("relay.c", level, *LINES, *target, name=f"{folder}/app")
-    trace(Path("old/app").resolve(), "-t", "trace.txt")
-    assert "warning" not in profgen("--binary=old/app", "trace.txt", "--profile-density-threshold=0").err
-    assert "other-build" not in mpconv("verify", "trace.txt", "--binary=old/app").out
-    assert "another build" in profgen("--binary=new/app", "trace.txt", "-o", "out", status=2).err
-    assert "other-build" in mpconv("verify", "trace.txt", "--binary=new/app", status=1).out
-
-    profgen("--binary=old/app", "trace.txt", "--skip-symbolization", "-o", "counters")
-    assert "do not fit" in profgen("--binary=new/app", "counters", "-o", "out", status=2).err
-    assert not Path("out").exists()
-
-
-def test_timer_samples_of_another_build_are_noticed_too():
-    build("relay.c", "-O2", "-no-pie", *LINES)
-    write_recording("timer", [(1, address, ()) for address, _ in instructions("smooth")])
-    assert "smooth" in our_text("--binary=app", "timer") and "smooth" in mpconv("show", "timer", "--binary=app").out
-    build("relay.c", "-O0", "-no-pie", *LINES)
-    for command in (["profgen"], ["show"], ["convert", "--to=folded"], ["diff", "timer"]):
-        assert "another build" in mpconv(*command, "timer", "--binary=app", status=2).err
-    assert "other-build" in mpconv("verify", "timer", "--binary=app", status=1).out
-
-
-def test_a_few_counters_that_do_not_fit_are_left_out():
-    binary = SOURCES / "relay-lines"
-    (first, _), (second, _), *_ = instructions("smooth", binary)
-    Path("counters").write_text(f"2\n{first:x}-{second:x}:99\n{second:x}-{first:x}:1\n0\n")
-    assert "left out 1 of 100 ranges" in profgen("--binary", binary, "counters", "--use-offset=0").err
-    assert "--use-offset" in profgen("--binary", binary, "counters", status=2).err
 
 
 TWO_TAKES = """
