@@ -84,8 +84,13 @@ static struct mp_error *describe(struct mp_program *program, uint64_t address, s
 static struct mp_error *describe_cached(struct mp_program *program, uint64_t address,
 										struct mp_instruction_source *source)
 {
-	uint32_t id = mp_keys_find(&program->source_addresses, address);
+	// Code is mostly walked in the order in which it was first met, which spares the look-up.
+	const mp_u64_vec *known = &program->source_addresses.list;
+	uint32_t id = program->next_source;
+	if (id >= known->count || known->items[id] != address)
+		id = mp_keys_find(&program->source_addresses, address);
 	if (id != MP_NO_ID) {
+		program->next_source = id + 1;
 		*source = program->sources.items[id];
 		return NULL;
 	}

@@ -66,6 +66,7 @@ struct mp_program {
 	mp_u32_vec scratch_ids;
 	struct mp_keys source_addresses;
 	MP_VEC(struct mp_instruction_source) sources; // beside `source_addresses.list`
+	uint32_t next_source;                         // a guess
 	uint64_t last_source_address;
 	struct mp_instruction_source last_source;
 };

@@ -7,6 +7,13 @@
 // So many counts are gathered before the thread takes the lock.
 enum { COUNTS_PER_DELIVERY = 4096 };
 
+// A node on the way from the root of the call tree to the one that was spelt last.
+struct spelt_call {
+	uint32_t node;
+	uint32_t start, end; // of its callers' frames and its own, in `spelt`
+	bool is_cut;
+};
+
 struct delivery {
 	struct mp_unwinder *unwinder;
 	struct mp_keys places;       // a node of the call tree and a leaf chain
@@ -14,6 +21,9 @@ struct delivery {
 	struct mp_counters local;    // with the shared counters' frame ids
 	mp_u32_vec shared_contexts;  // by local context, for those that have been delivered
 	mp_u32_vec path, frames;
+	MP_VEC(struct spelt_call) calls; // outermost first
+	mp_u32_vec level_of_node;        // in `calls`, if it is there
+	mp_u32_vec spelt;
 };
 
 static void delivery_deinit(struct delivery *delivery)
@@ -24,34 +34,53 @@ static void delivery_deinit(struct delivery *delivery)
 	MP_VEC_FREE(&delivery->shared_contexts);
 	MP_VEC_FREE(&delivery->path);
 	MP_VEC_FREE(&delivery->frames);
+	MP_VEC_FREE(&delivery->calls);
+	MP_VEC_FREE(&delivery->level_of_node);
+	MP_VEC_FREE(&delivery->spelt);
 }
 
-// Lists the callers' frames outermost first, from the last call on that is external or has no source.
-static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, bool *is_cut)
+static struct mp_error *spell_call(struct delivery *delivery, uint32_t node)
 {
 	struct mp_unwinder *unwinder = delivery->unwinder;
 	struct mp_code_cache *code = &unwinder->code;
+	struct spelt_call call = delivery->calls.items[delivery->calls.count - 1];
+	mp_site_id site = mp_call_site_in(unwinder, node);
+	delivery->spelt.count = call.end;
+	if (site == MP_EXTERNAL_SITE) {
+		call = (struct spelt_call){.start = call.end, call.end};
+	} else if (site != MP_NO_CALL_SITE) {
+		MP_TRY(mp_describe_site(code, site));
+		struct mp_stack chain = mp_stack_of(&code->chains, code->sites.items[site].as_caller);
+		MP_TRY(MP_APPEND(&delivery->spelt, chain.frames, chain.depth));
+		if (!chain.depth && call.end > call.start)
+			unwinder->outcomes.unknown_caller =
+				MP_MAX(unwinder->outcomes.unknown_caller, code->sites.items[site].address);
+		if (!chain.depth)
+			call = (struct spelt_call){.start = call.end, .is_cut = true};
+		call.end = (uint32_t)delivery->spelt.count;
+	}
+	call.node = node;
+	delivery->level_of_node.items[node] = (uint32_t)delivery->calls.count;
+	return MP_PUSH(&delivery->calls, call);
+}
+
+// Lists the callers' frames outermost first, from the last call on that is external or has no source. Successive nodes
+// mostly share their outer calls, so only the rest is spelt anew.
+static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, bool *is_cut)
+{
+	const uint32_t *levels = delivery->level_of_node.items;
 	delivery->path.count = 0;
-	for (; node != MP_NO_CALLERS; node = mp_call_parent(unwinder, node)) {
-		mp_site_id call = mp_call_site_in(unwinder, node);
-		if (call == MP_EXTERNAL_SITE)
-			break;
-		if (call != MP_NO_CALL_SITE)
-			MP_TRY(MP_PUSH(&delivery->path, call));
-	}
-	for (size_t i = delivery->path.count; i-- > 0;) {
-		MP_TRY(mp_describe_site(code, delivery->path.items[i]));
-		const struct mp_code_site *call = &code->sites.items[delivery->path.items[i]];
-		struct mp_stack chain = mp_stack_of(&code->chains, call->as_caller);
-		MP_TRY(MP_APPEND(&delivery->frames, chain.frames, chain.depth));
-		if (chain.depth)
-			continue;
-		if (delivery->frames.count)
-			unwinder->outcomes.unknown_caller = MP_MAX(unwinder->outcomes.unknown_caller, call->address);
-		delivery->frames.count = 0;
-		*is_cut = true;
-	}
-	return NULL;
+	for (; levels[node] >= delivery->calls.count || delivery->calls.items[levels[node]].node != node;
+		 node = mp_call_parent(delivery->unwinder, node))
+		MP_TRY(MP_PUSH(&delivery->path, node));
+	delivery->calls.count = levels[node] + 1;
+	for (size_t i = delivery->path.count; i-- > 0;)
+		MP_TRY(spell_call(delivery, delivery->path.items[i]));
+	struct spelt_call last = delivery->calls.items[delivery->calls.count - 1];
+	*is_cut = last.is_cut;
+	return last.end > last.start
+			   ? MP_APPEND(&delivery->frames, delivery->spelt.items + last.start, last.end - last.start)
+			   : NULL;
 }
 
 static void reverse(mp_u32_vec *frames)
@@ -196,6 +225,8 @@ static struct mp_error *deliver(struct delivery *delivery)
 struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 {
 	MP_AUTO(delivery) delivery = {.unwinder = unwinder};
+	MP_TRY(MP_RESIZE(&delivery.level_of_node, unwinder->call_tree.list.count));
+	MP_TRY(MP_PUSH(&delivery.calls, (struct spelt_call){MP_NO_CALLERS}));
 	MP_EACH(step, &unwinder->steps) {
 		count_fit(unwinder, step);
 		MP_TRY(count_range(&delivery, step));
