@@ -62,10 +62,14 @@ static struct mp_error *add_records_of(struct mp_samples *functions, struct mp_s
 {
 	sum->head = mp_saturating_add(sum->head, node->head);
 	MP_TRY(mp_sample_table_reserve(&sum->records, node->records.count));
+	// The contexts of a function mostly list the same locations, so the entry after the last is tried first.
+	size_t next = 0;
 	MP_EACH(record, &node->records) {
-		struct mp_sample_entry *entry;
-		MP_TRY(mp_sample_touch(&sum->records, record->at, 0, &entry));
+		struct mp_sample_entry *entry = sum->records.items + next;
+		if (next == sum->records.count || !mp_same_location(entry->at, record->at))
+			MP_TRY(mp_sample_touch(&sum->records, record->at, 0, &entry));
 		entry->count = mp_saturating_add(entry->count, record->count);
+		next = (size_t)(entry - sum->records.items) + 1;
 	}
 	MP_EACH(site, &node->inlinees) {
 		struct mp_sample_node *inlinee;

@@ -39,6 +39,10 @@ static inline struct mp_sample_entry *search(const struct mp_sample_table *table
 {
 	const struct tail *tail = tail_of(table);
 	uint32_t sorted = tail ? tail->start : table->count;
+	// The indexes of probes follow one another, so an entry is mostly where its offset says.
+	*position = sorted ? (uint32_t)(location >> 32) - table->items[0].at.offset : 0;
+	if (*position < sorted && matches(&table->items[*position], location, function))
+		return &table->items[*position];
 	uint32_t low = sorted && precedes(&table->items[sorted - 1], location, function) ? sorted : 0;
 	for (uint32_t high = sorted; low < high;) {
 		uint32_t middle = low + (high - low) / 2;
