@@ -6,6 +6,7 @@ from pathlib import Path
 from harness import PROFDATA, Bench, Cost, digest, job
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures" / "raw"
+AS_LLVM = ["--for", "clang-22", "--like-llvm"]
 
 
 def runs() -> list[Path]:
@@ -23,14 +24,14 @@ def write_list(paths: list[Path]) -> None:
 @job("raw2idx", "heap")
 def raw2idx(bench: Bench) -> None:
     largest = max(runs(), key=lambda path: path.stat().st_size)
-    bench.compare("raw2idx", [bench.mpconv, "raw2idx", largest, "--binary", "app", "--for", "clang-22", "-o", "ours"],
+    bench.compare("raw2idx", [bench.mpconv, "raw2idx", largest, "--binary", "app", *AS_LLVM, "-o", "ours"],
                   [PROFDATA, "merge", largest, "--profiled-binary", "app", "-o", "theirs"], faster=8, smaller=2,
                   agree=lambda: Path("ours").read_bytes().startswith(Path("theirs").read_bytes()))
 
 
 @job("merge-raw", "heap")
 def merge_raw(bench: Bench) -> None:
-    ours = [str(bench.mpconv), "merge", "runs", "--binary", "app", "--for", "clang-22", "-o", "ours"]
+    ours = [str(bench.mpconv), "merge", "runs", "--binary", "app", *AS_LLVM, "-o", "ours"]
     # llvm-profdata keeps one input a thread, so it gets a thread for each.
     theirs = [PROFDATA, "merge", *map(str, runs()), "--profiled-binary", "app", f"-j={len(runs())}", "-o", "theirs"]
     bench.compare("merge, 10 raw files", ours, theirs, faster=12, smaller=8,

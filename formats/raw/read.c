@@ -258,11 +258,10 @@ static struct mp_error *report_losses(const struct reader *reader, struct mp_pla
 					   "out; keep the runs of each compiler in files of their own"));
 	if (reader->stray_words)
 		MP_TRY(mp_note(reader->log, MP_RULE_STRAY_ADDRESSES, file,
-					   "%" PRIu64
-					   " stack words lie in no module, but are offsets of the program's code, %s; they come from "
-					   "unwinding through code without frame pointers",
-					   reader->stray_words,
-					   reader->options.keeps_stray_words ? "and get frames as in llvm-profdata" : "and get no frames"));
+					   "stack words that lie in no module, but are offsets of the program's code, get %s (%" PRIu64
+					   " in all); they come from unwinding through code without frame pointers",
+					   reader->options.keeps_stray_words ? "frames as in llvm-profdata" : "no frames",
+					   reader->stray_words));
 	if (reader->has_histograms && !reader->options.keeps_histograms)
 		MP_TRY(mp_note(reader->log, MP_RULE_HISTOGRAMS_LEFT_OUT, file,
 					   "the buckets of its access histograms are left out, since no other format has room for them; "

@@ -157,7 +157,7 @@ def test_a_stray_word_gets_a_frame_only_like_llvm():
         addresses += [0x7] + [address - bias - 1 for address in in_main]
     assert_same_as_llvm(dump.write("raw"), BIN / "pantry-22", own=["--like-llvm"])
     assert contexts("raw", *WITH_PANTRY) == contexts(PANTRY, *WITH_PANTRY)
-    assert "3 stack words lie in no module" in mpconv("raw2yaml", "raw", *WITH_PANTRY).err
+    assert "get no frames (3 in all)" in mpconv("raw2yaml", "raw", *WITH_PANTRY).err
 
 
 def test_a_program_without_a_build_id_is_known_by_its_segment():
