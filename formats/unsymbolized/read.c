@@ -3,11 +3,13 @@
 
 #include "model/limits.h"
 #include "model/sample/context_text.h"
+#include "model/sample/line_ends.h"
 
 struct reader {
 	struct mp_counters *counters;
 	struct mp_input *input;
 	uint64_t base;
+	struct mp_log *log;
 	uint64_t line_number, lists_read;
 	struct mp_str line; // trimmed; empty at the end of the file
 	bool has_plain_block, has_headings, knows_kind;
@@ -26,6 +28,8 @@ static struct mp_error *advance(struct reader *reader)
 	for (reader->line.size = 0; !reader->line.size && (input->window.size || !input->at_end);) {
 		reader->line_number++;
 		MP_TRY(mp_input_take_line(input, MP_MAX_SAMPLE_LINE, &reader->line));
+		if (mp_lacks_line_end(input, reader->line))
+			MP_TRY(mp_warn_of_line_end(reader->log, MP_LINE(input->path, reader->line_number)));
 		reader->line = content_of(reader->line);
 	}
 	return NULL;
@@ -153,9 +157,10 @@ static bool holds_single_addresses(const struct mp_counters *counters)
 	return counters->kind == MP_PLAIN_COUNTERS && counters->ranges.list.count && !counters->branches.list.count;
 }
 
-struct mp_error *mp_unsymbolized_read(struct mp_counters *counters, struct mp_input *input, uint64_t base)
+struct mp_error *mp_unsymbolized_read(struct mp_counters *counters, struct mp_input *input, uint64_t base,
+									  struct mp_log *log)
 {
-	struct reader reader = {counters, input, base, .contexts = {&counters->contexts, &counters->names}};
+	struct reader reader = {counters, input, base, log, .contexts = {&counters->contexts, &counters->names}};
 	struct mp_error *error = advance(&reader);
 	while (!error && reader.line.size)
 		error = read_block(&reader);

@@ -67,7 +67,7 @@ static struct mp_error *read_format(struct mp_payload *payload, struct mp_input 
 	case MP_FORMAT_SAMPLE_TEXT:
 		return mp_sample_text_read(&payload->profile, input, log);
 	case MP_FORMAT_UNSYMBOLIZED:
-		return mp_unsymbolized_read(&payload->counters, input, options->counter_base);
+		return mp_unsymbolized_read(&payload->counters, input, options->counter_base, log);
 	case MP_FORMAT_PERF_DATA:
 	case MP_FORMAT_PERF_SCRIPT:
 		return mp_recording_read(&payload->recording, &payload->view, input, options, log);

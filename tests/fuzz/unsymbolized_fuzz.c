@@ -8,8 +8,9 @@ static bool rewrite(struct mp_str bytes, struct mp_buffer *out)
 	enum { BASE = 0x1000 };
 	MP_AUTO(mp_input) input = {0};
 	MP_AUTO(mp_counters) counters = {0};
+	MP_AUTO(mp_log) log = {0};
 	return fuzz_succeeds(mp_input_open_memory(&input, "input", bytes)) &&
-		   fuzz_succeeds(mp_unsymbolized_read(&counters, &input, BASE)) &&
+		   fuzz_succeeds(mp_unsymbolized_read(&counters, &input, BASE, &log)) &&
 		   fuzz_succeeds(mp_counters_finish(&counters)) && fuzz_succeeds(mp_unsymbolized_write(&counters, BASE, out));
 }
 

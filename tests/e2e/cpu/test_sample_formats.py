@@ -1,6 +1,7 @@
 """Sample profiles in and out, beside llvm-profdata and clang."""
 import re
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -99,6 +100,15 @@ def test_extbinary_keeps_the_attributes_of_any_profile():
 def test_text_without_its_last_line_end_may_be_cut_short(text, line):
     assert f":{line}: warning: the last line has no line end" in our_text(text).err
     assert "no-end-mark" in mpconv("verify", "--strict", "-", stdin=text.encode(), status=1).out
+
+
+def test_counters_without_their_last_line_end_may_be_cut_short():
+    Path("whole").write_text("1\n10-20:12\n1\n20->10:12\n")
+    Path("cut").write_text("1\n10-20:12\n1\n20->10:1")
+    assert "warning" not in mpconv("merge", "whole", "-o", "out").err
+    assert "no-end-mark" not in mpconv("verify", "--strict", "whole").out
+    assert "cut:4: warning: the last line has no line end" in mpconv("merge", "cut", "-o", "out").err
+    assert "no-end-mark" in mpconv("verify", "--strict", "cut", status=1).out
 
 
 def test_vtables_are_written_once_wherever_they_are():
