@@ -100,12 +100,6 @@ static void judge_leaf(struct mp_recording_totals *totals, const struct mp_perf_
 static struct mp_error *take_sample(void *context, const struct mp_perf_sample *sample)
 {
 	struct worker *worker = context;
-	struct mp_perf_sample weighted;
-	if (worker->scan->recording->filter.weight > 1) {
-		weighted = *sample;
-		weighted.count = mp_saturating_multiply(sample->count, worker->scan->recording->filter.weight);
-		sample = &weighted;
-	}
 	add_times(&worker->totals.samples, 1, sample->count);
 	add_times(&worker->totals.branch_entries, sample->branch_count, sample->count);
 	add_times(&worker->totals.callchain_entries, sample->depth, sample->count);

@@ -47,7 +47,6 @@ struct mp_recording_filter {
 	int32_t pid;
 	bool notes_mappings; // of the binaries, in the log
 	struct mp_binary_finder finder;
-	uint64_t weight; // of each sample; 0 stands for 1
 };
 
 /** Of the chosen events and processes, unless the name says otherwise. */

@@ -5,9 +5,9 @@
 #include "base/input.h"
 #include "model/profile.h"
 
-/** All zeros is the default. */
 enum { MP_SAMPLE_VERSION = 103, MP_NEWEST_SAMPLE_VERSION = 104, MP_FIRST_CLANG_WITH_SAMPLE_104 = 23 };
 
+/** All zeros is the default. */
 struct mp_extbinary_options {
 	bool uses_md5; // GUIDs in place of names
 	bool compresses;

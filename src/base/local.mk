@@ -2,6 +2,7 @@ libmpcore_a_SOURCES += \
 	%D%/blake3.c \
 	%D%/buffer.c %D%/buffer.h \
 	%D%/bytes.h \
+	%D%/clock.h \
 	%D%/compiler.h \
 	%D%/compress.c %D%/compress.h \
 	%D%/cursor.c %D%/cursor.h \

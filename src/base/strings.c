@@ -54,6 +54,16 @@ struct mp_error *mp_strings_add(struct mp_strings *strings, struct mp_str text, 
 	return NULL;
 }
 
+struct mp_error *mp_strings_take(struct mp_strings *strings, struct mp_buffer *text, struct mp_str *kept)
+{
+	mp_string_id id;
+	MP_TRY(mp_buffer_error(text));
+	MP_TRY(mp_strings_add(strings, mp_buffer_str(text), &id));
+	*kept = mp_strings_get(strings, id);
+	text->size = 0;
+	return NULL;
+}
+
 void mp_strings_deinit(struct mp_strings *strings)
 {
 	MP_EACH(chunk, &strings->chunks)

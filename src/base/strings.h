@@ -2,6 +2,7 @@
 #ifndef MP_BASE_STRINGS_H
 #define MP_BASE_STRINGS_H
 
+#include "base/buffer.h"
 #include "base/index.h"
 #include "base/str.h"
 
@@ -17,6 +18,8 @@ struct mp_strings {
 };
 
 MP_MUST_USE struct mp_error *mp_strings_add(struct mp_strings *strings, struct mp_str text, mp_string_id *id);
+/** Adds the text of a buffer, and empties the buffer. */
+MP_MUST_USE struct mp_error *mp_strings_take(struct mp_strings *strings, struct mp_buffer *text, struct mp_str *kept);
 /** The string's id, or MP_NO_ID. */
 mp_string_id mp_strings_find(const struct mp_strings *strings, struct mp_str text);
 void mp_strings_deinit(struct mp_strings *strings);

@@ -89,8 +89,7 @@ const struct mp_command mp_merge_command = {
 		"Any order of the inputs, and any tree of merges, gives the same bytes. In a tree, keep --for and "
 		"--plain for the last step.\n"
 		"Or takes sample profiles of one kind, in text or binary, and adds up their counts. Profiles by probes must be "
-		"of "
-		"one build.\n"
+		"of one build.\n"
 		"Or takes the unsymbolized profiles of one binary, from 'profgen --skip-symbolization', and writes another.",
 	.examples = "mpconv merge memprof.profraw.* --binary app -o app.profdata\n"
 				"mpconv merge runs/ --binary bin/ --keep-going -o fleet.profdata\n"

@@ -1,4 +1,5 @@
 // profgen: from perf recordings to the sample profile that clang reads.
+#include "base/clock.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/profgen_options.h"
@@ -9,7 +10,6 @@
 #include "profgen/generate.h"
 
 #include <malloc.h>
-#include <time.h>
 #include <unistd.h>
 
 enum phase { OPENING, READING, GENERATING, WRITING, PHASE_COUNT };
@@ -22,16 +22,9 @@ struct job {
 	double seconds[PHASE_COUNT], phase_start;
 };
 
-static double now(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static void end_phase(struct job *job, enum phase phase)
 {
-	double end = now();
+	double end = mp_clock_seconds();
 	job->seconds[phase] += end - job->phase_start;
 	job->phase_start = end;
 }
@@ -161,7 +154,7 @@ static void tune_glibc_malloc(void)
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct mp_profgen_settings *settings = untyped;
-	struct job job = {session, settings, .phase_start = now()};
+	struct job job = {session, settings, .phase_start = mp_clock_seconds()};
 	MP_TRY(mp_settle_profgen_settings(settings, session));
 	MP_TRY(mp_plan_output(session, &settings->write));
 	MP_TRY(mp_gather_inputs(session, &settings->inputs, &settings->read, &session->inputs));

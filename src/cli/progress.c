@@ -1,11 +1,11 @@
 #include "cli/progress.h"
 
+#include "base/clock.h"
 #include "base/escape.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <time.h>
 
 enum { FIRST_DELAY_MS = 500, REDRAW_MS = 100, BAR_WIDTH = 24, LONGEST_TASK = 40 };
 
@@ -14,13 +14,6 @@ enum { FIRST_DELAY_MS = 500, REDRAW_MS = 100, BAR_WIDTH = 24, LONGEST_TASK = 40 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int64_t next_draw_ms;
 static bool is_drawn;
-
-static int64_t now_ms(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static void draw(const char *task, uint64_t done, uint64_t total)
 {
@@ -43,7 +36,7 @@ static void draw(const char *task, uint64_t done, uint64_t total)
 
 void mp_progress_show(MP_UNUSED void *unused, const char *task, uint64_t done, uint64_t total)
 {
-	int64_t now = now_ms();
+	int64_t now = (int64_t)(mp_clock_seconds() * 1000);
 	pthread_mutex_lock(&lock);
 	if (!next_draw_ms) {
 		next_draw_ms = now + FIRST_DELAY_MS;

@@ -33,17 +33,12 @@ static void count_inputs(struct mp_runs *runs)
 		run->count = 1;
 }
 
-static int compare_counts(const void *a, const void *b)
-{
-	return MP_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 // The median of the contexts' numbers of allocations. It follows the number of runs, and not a few contexts that grew.
 static struct mp_error *find_typical_count(const struct mp_view *view, double *typical)
 {
 	MP_AUTO_FREE mp_u64_vec counts = {0};
 	MP_TRY(MP_APPEND(&counts, view->values[MP_VALUE_ALLOCATIONS].items, mp_context_count(view)));
-	MP_SORT(&counts, compare_counts);
+	MP_SORT(&counts, mp_compare_u64);
 	*typical = counts.count ? (double)MP_MAX(counts.items[counts.count / 2], 1) : 1;
 	return NULL;
 }

@@ -33,8 +33,7 @@ struct mp_error *mp_warn_of_families(mp_families *families, struct mp_log *log)
 	return mp_warn(
 		log, MP_RULE_FORKED_RUNS, MP_FILE(pair[1]->path),
 		"this and %s were loaded at the same addresses, as %zu input%s in all %s with an earlier one; unless "
-		"randomisation was off, they are of one family of forked processes, so what "
-		"was allocated before the fork counts again, and the files cannot tell what that was; give one "
-		"worker's file of each family",
+		"randomisation was off, they are of one family of forked processes, so what was allocated before the fork "
+		"counts again, and the files cannot tell what that was; give one worker's file of each family",
 		pair[0]->path, relatives, mp_plural(relatives), relatives == 1 ? "was" : "were");
 }

@@ -57,6 +57,14 @@ static inline void mp_book(struct mp_books *books, enum mp_fate fate, uint64_t c
 }
 
 enum mp_ledger mp_ledger_of(enum mp_fate fate);
+
+/** For what comes in with its fate already known. */
+static inline void mp_book_settled(struct mp_books *books, enum mp_fate fate, uint64_t count)
+{
+	mp_book_in(books, mp_ledger_of(fate), count);
+	mp_book(books, fate, count);
+}
+
 MP_MUST_USE struct mp_error *mp_books_check(const struct mp_books *books);
 /** Checks the balance, and reports what was left out. Fails if nothing had the fate `wanted`. */
 MP_MUST_USE struct mp_error *mp_books_close(struct mp_books *books, enum mp_fate wanted, struct mp_log *log);

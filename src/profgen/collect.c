@@ -54,12 +54,6 @@ static struct mp_error *agree_on_kind(struct mp_collector *collector, enum mp_co
 	return mp_agree_on_kind(&collector->kind, described, path);
 }
 
-static void leave_out(struct mp_books *books, enum mp_fate fate, uint64_t count)
-{
-	mp_book_in(books, mp_ledger_of(fate), count);
-	mp_book(books, fate, count);
-}
-
 // Counters do not name their binary or their base, so their addresses are the only sign of a wrong one.
 static struct mp_error *check_counters(struct mp_program *program, struct mp_counters *counters, const char *path,
 									   uint64_t weight)
@@ -74,7 +68,7 @@ static struct mp_error *check_counters(struct mp_program *program, struct mp_cou
 			counters->ranges.list.items[kept++] = *range;
 	}
 	counters->ranges.list.count = kept;
-	leave_out(&program->books, MP_RANGE_IMPOSSIBLE, mp_saturating_multiply(fit.missed, weight));
+	mp_book_settled(&program->books, MP_RANGE_IMPOSSIBLE, mp_saturating_multiply(fit.missed, weight));
 	MP_EACH(branch, &counters->branches.list)
 		mp_count_fit(&fit, mp_branch_fits(code, branch->from, branch->to), branch->count);
 	if (!mp_is_other_code(fit))

@@ -84,21 +84,21 @@ static struct mp_error *open_debug_information(struct mp_program *program, const
 	return mp_binary_symbolizer(&program->binaries, binary, log, &program->symbolizer);
 }
 
-static struct mp_error *find_flow_sensitivity(struct mp_program *program, const struct mp_image *image)
+static struct mp_error *load_symbols(struct mp_program *program, const struct mp_image *image)
 {
 	MP_AUTO_FREE mp_symbol_vec symbols = {0};
 	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
+	program->is_flow_sensitive = false;
 	MP_EACH(symbol, &symbols)
 		program->is_flow_sensitive |= strcmp(symbol->name, "__llvm_fs_discriminator__") == 0;
-	return NULL;
+	return mp_select_code_symbols(image, &symbols, &program->symbols);
 }
 
 static struct mp_error *load_code(struct mp_program *program, const struct images *images)
 {
-	MP_TRY(mp_load_code_symbols(images->code, &program->symbols));
-	MP_TRY(find_flow_sensitivity(program, program->symbols.count ? images->code : images->debug));
+	MP_TRY(load_symbols(program, images->code));
 	if (!program->symbols.count)
-		MP_TRY(mp_load_code_symbols(images->debug, &program->symbols));
+		MP_TRY(load_symbols(program, images->debug));
 	if (!program->symbols.count)
 		return mp_fail(MP_FILE(program->path), "it has no symbol table, so its code cannot be decoded; give the "
 											   "unstripped binary, or its debug file as --debug-binary");

@@ -35,12 +35,10 @@ void mp_add_weighed_fates(struct mp_books *sum, const struct mp_books *part, str
 	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
 		if (fate == MP_RANGE_USED || fate == MP_BRANCH_USED)
 			continue;
-		enum mp_ledger ledger = mp_ledger_of(fate);
 		uint64_t count = part->fates[fate];
-		count = ledger == MP_OF_SAMPLES ? mp_saturating_multiply(count, scale.weight)
-										: scaled(count, scale, UINT64_MAX / 2);
-		mp_book_in(sum, ledger, count);
-		mp_book(sum, fate, count);
+		count = mp_ledger_of(fate) == MP_OF_SAMPLES ? mp_saturating_multiply(count, scale.weight)
+													: scaled(count, scale, UINT64_MAX / 2);
+		mp_book_settled(sum, fate, count);
 	}
 }
 

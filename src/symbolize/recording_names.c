@@ -165,8 +165,10 @@ static struct mp_error *name_in_binary(struct namer *namer, struct mp_binary *bi
 	MP_EACH(number, entries) {
 		const struct entry *entry = &namer->entries.items[*number];
 		const uint64_t *own = namer->own.items[*number].values;
+		if (!own[MP_VALUE_SAMPLES])
+			continue;
 		struct mp_symbol symbol = mp_symbol_at(&binary->symbols, entry->spot.address);
-		if (!own[MP_VALUE_SAMPLES] || !symbol.name[0])
+		if (!symbol.name[0])
 			continue;
 		namer->name.size = 0;
 		mp_put_str(&namer->name, binary->name);

@@ -84,7 +84,6 @@ TEST(profiles_add_up_in_memory_and_only_with_their_kind)
 	MP_AUTO(mp_profile) sum = {0};
 	MP_AUTO(mp_profile) run = {0};
 	MP_AUTO(mp_profile) contexts = {0};
-	MP_AUTO(mp_log) log = {0};
 	assert_ok(load(&run, mp_str("f:3:1\n 1: 2 g:2\n 2: h:1\n  1: 1\n")));
 	assert_ok(load(&contexts, mp_str(contexts_text)));
 	assert_ok(mp_add_sample_profile(&sum, &run, 1));

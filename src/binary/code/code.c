@@ -16,18 +16,23 @@ static int compare_symbols(const void *a, const void *b, void *context)
 	return order ? order : MP_ORDER(first, second);
 }
 
+struct mp_error *mp_select_code_symbols(const struct mp_image *image, const mp_symbol_vec *all, mp_symbol_vec *symbols)
+{
+	MP_AUTO_FREE mp_u32_vec in_code = {0};
+	for (uint32_t i = 0; i < all->count; i++)
+		if (image->sections.items[all->items[i].section].is_code)
+			MP_TRY(MP_PUSH(&in_code, i));
+	MP_SORT_WITH(&in_code, compare_symbols, all->items);
+	MP_EACH(id, &in_code)
+		MP_TRY(MP_PUSH(symbols, all->items[*id]));
+	return NULL;
+}
+
 struct mp_error *mp_load_code_symbols(const struct mp_image *image, mp_symbol_vec *symbols)
 {
 	MP_AUTO_FREE mp_symbol_vec all = {0};
-	MP_AUTO_FREE mp_u32_vec in_code = {0};
 	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &all));
-	for (uint32_t i = 0; i < all.count; i++)
-		if (image->sections.items[all.items[i].section].is_code)
-			MP_TRY(MP_PUSH(&in_code, i));
-	MP_SORT_WITH(&in_code, compare_symbols, all.items);
-	MP_EACH(id, &in_code)
-		MP_TRY(MP_PUSH(symbols, all.items[*id]));
-	return NULL;
+	return mp_select_code_symbols(image, &all, symbols);
 }
 
 // What precedes a section's first symbol is not decoded, so neither are .plt.got and .plt.sec, which have none.

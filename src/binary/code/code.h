@@ -22,6 +22,9 @@ struct mp_code {
 
 /** Appends the symbols of executable sections, sorted by address. */
 MP_MUST_USE struct mp_error *mp_load_code_symbols(const struct mp_image *image, mp_symbol_vec *symbols);
+/** The same, from a symbol table that is already read. */
+MP_MUST_USE struct mp_error *mp_select_code_symbols(const struct mp_image *image, const mp_symbol_vec *all,
+													mp_symbol_vec *symbols);
 /** `symbols` are those of mp_load_code_symbols. They and `image` must outlive `code`. */
 MP_MUST_USE struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image,
 										  const mp_symbol_vec *symbols);

@@ -44,29 +44,18 @@ static bool is_library(const struct mp_function *function)
 		   mp_str_starts(function->file, "/rustc/");
 }
 
-// Empties the buffer.
-static struct mp_error *keep(struct mp_labels *labels, struct mp_buffer *text, struct mp_str *kept)
-{
-	mp_string_id id;
-	MP_TRY(mp_buffer_error(text));
-	MP_TRY(mp_strings_add(&labels->strings, mp_buffer_str(text), &id));
-	*kept = mp_strings_get(&labels->strings, id);
-	text->size = 0;
-	return NULL;
-}
-
 static struct mp_error *spell(struct mp_labels *labels, struct mp_label *label)
 {
 	if (!label->symbol.size) {
 		labels->unnamed++;
 		mp_put_text(&labels->demangled, "0x");
 		mp_put_hex(&labels->demangled, label->guid);
-		MP_TRY(keep(labels, &labels->demangled, &label->full));
+		MP_TRY(mp_strings_take(&labels->strings, &labels->demangled, &label->full));
 		label->brief = label->full;
 		return NULL;
 	}
 	mp_put_demangled(&labels->demangled, label->symbol, MP_WITH_PARAMETERS);
-	MP_TRY(keep(labels, &labels->demangled, &label->full));
+	MP_TRY(mp_strings_take(&labels->strings, &labels->demangled, &label->full));
 	// In other languages the brackets are no list that a reader can do without: Go has the receiver there.
 	if (!mp_is_mangled(label->symbol)) {
 		label->brief = label->full;
@@ -76,7 +65,7 @@ static struct mp_error *spell(struct mp_labels *labels, struct mp_label *label)
 	MP_TRY(mp_buffer_error(&labels->demangled));
 	mp_put_shortened(&labels->shortened, mp_buffer_str(&labels->demangled));
 	labels->demangled.size = 0;
-	return keep(labels, &labels->shortened, &label->brief);
+	return mp_strings_take(&labels->strings, &labels->shortened, &label->brief);
 }
 
 struct mp_error *mp_labels_add(struct mp_labels *labels, const struct mp_names *names, uint64_t guid, uint32_t *number)

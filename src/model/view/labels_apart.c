@@ -59,17 +59,6 @@ static void put_detail(struct mp_buffer *out, const struct mp_label *label, enum
 	}
 }
 
-// Empties the buffer.
-static struct mp_error *keep_text(struct round *round, struct mp_strings *strings, struct mp_str *kept)
-{
-	mp_string_id id;
-	MP_TRY(mp_buffer_error(&round->text));
-	MP_TRY(mp_strings_add(strings, mp_buffer_str(&round->text), &id));
-	*kept = mp_strings_get(strings, id);
-	round->text.size = 0;
-	return NULL;
-}
-
 static int by_brief_and_detail(const void *left, const void *right)
 {
 	const struct twin *a = left, *b = right;
@@ -90,7 +79,7 @@ static struct mp_error *find_twins(struct round *round)
 		if (uses.items[twin.brief] < 2)
 			continue;
 		put_detail(&round->text, twin.label, round->detail);
-		MP_TRY(keep_text(round, &round->details, &twin.detail));
+		MP_TRY(mp_strings_take(&round->details, &round->text, &twin.detail));
 		MP_TRY(MP_PUSH(&round->twins, twin));
 	}
 	MP_SORT(&round->twins, by_brief_and_detail);
@@ -129,7 +118,7 @@ static struct mp_error *add_detail(struct round *round, const struct twin *twin,
 		put_excerpt(&round->text, twin->detail, difference);
 		mp_put_char(&round->text, ']');
 	}
-	return keep_text(round, &round->labels->strings, &twin->label->brief);
+	return mp_strings_take(&round->labels->strings, &round->text, &twin->label->brief);
 }
 
 // Takes the twins that share a detail together. Their neighbours in the list are the ones that are most like them.
