@@ -36,6 +36,8 @@ include formats/unsymbolized/local.mk
 include formats/yaml/local.mk
 include src/symbolize/local.mk
 include src/match/local.mk
+include src/hints/local.mk
+include src/edit/local.mk
 include src/profgen/local.mk
 include src/diff/local.mk
 include src/verify/local.mk

@@ -28,6 +28,7 @@ struct mp_mapped_file {
 	uint32_t binary;           // MP_NO_ID if it is none of those wanted or found
 	bool is_assumed;           // no mmap event maps it
 	bool starts_at_stext;      // a kernel whose mapping is anchored there, and not at _text
+	bool is_reached;           // by a sample's callers or branches, if the filter asks
 	uint64_t samples, periods; // taken in it, once the recording is scanned
 };
 

@@ -22,6 +22,7 @@ struct scan {
 
 struct file_amounts {
 	uint64_t samples, periods;
+	bool is_reached;
 };
 
 struct worker {
@@ -30,6 +31,7 @@ struct worker {
 	struct mp_batch batch;
 	struct mp_recording_totals totals;
 	MP_VEC(struct file_amounts) files;
+	struct mp_keys reached_binaries;
 	struct mp_script_parser parser;
 };
 
@@ -97,6 +99,27 @@ static void judge_leaf(struct mp_recording_totals *totals, const struct mp_perf_
 		add_times(&totals->stacks_of_addresses, 1, sample->count);
 }
 
+static struct mp_error *note_reached(struct worker *worker, const struct mp_perf_sample *sample, uint64_t address)
+{
+	const struct mp_perf_mapping *mapping = mp_space_find(sample->space, address);
+	if (!mapping || mapping->binary >= worker->scan->recording->filter.binary_count)
+		return NULL;
+	MP_TRY(MP_RESIZE(&worker->files, MP_MAX(worker->files.count, mapping->file + 1)));
+	worker->files.items[mapping->file].is_reached = true;
+	return mp_keys_add(&worker->reached_binaries, mapping->binary, NULL);
+}
+
+// A library may be in every call chain, or at the end of branches, and never be where a sample was taken.
+static struct mp_error *note_all_reached(struct worker *worker, const struct mp_perf_sample *sample)
+{
+	MP_TRY(note_reached(worker, sample, sample->address));
+	for (size_t i = 0; i < sample->depth; i++)
+		MP_TRY(note_reached(worker, sample, sample->frames[i]));
+	for (size_t i = 0; i < sample->branch_count; i++)
+		MP_TRY(note_reached(worker, sample, sample->branches[i].to));
+	return NULL;
+}
+
 static struct mp_error *take_sample(void *context, const struct mp_perf_sample *sample)
 {
 	struct worker *worker = context;
@@ -112,6 +135,9 @@ static struct mp_error *take_sample(void *context, const struct mp_perf_sample *
 		add_times(&file->periods, sample->period, sample->count);
 	if (mapping && sample->depth && worker->scan->recording->script)
 		judge_leaf(&worker->totals, sample, mapping);
+	const struct mp_recording_filter *filter = &worker->scan->recording->filter;
+	if (filter->notes_reached && worker->reached_binaries.list.count < filter->binary_count)
+		MP_TRY(note_all_reached(worker, sample));
 	return worker->scan->visit(worker->scan->context, sample, worker->number);
 }
 
@@ -192,6 +218,7 @@ static struct mp_error *add_up(const struct scan *scan)
 		for (size_t file = 0; file < worker->files.count; file++) {
 			add_times(&recording->processes.files.items[file].samples, worker->files.items[file].samples, 1);
 			add_times(&recording->processes.files.items[file].periods, worker->files.items[file].periods, 1);
+			recording->processes.files.items[file].is_reached |= worker->files.items[file].is_reached;
 		}
 		unreadable.count += worker->parser.unreadable.count;
 		if (worker->parser.unreadable.count)
@@ -212,6 +239,7 @@ static void scan_deinit(struct scan *scan)
 	for (unsigned i = 0; i < scan->worker_count; i++) {
 		mp_batch_deinit(&scan->workers[i]->batch);
 		MP_VEC_FREE(&scan->workers[i]->files);
+		mp_keys_deinit(&scan->workers[i]->reached_binaries);
 		mp_repeats_deinit(&scan->workers[i]->parser.repeats);
 		free(scan->workers[i]);
 	}

@@ -47,6 +47,7 @@ struct mp_recording_filter {
 	int32_t pid;
 	bool notes_mappings; // of the binaries, in the log
 	struct mp_binary_finder finder;
+	bool notes_reached; // which of the binaries are in some call chain or branch stack
 };
 
 /** Of the chosen events and processes, unless the name says otherwise. */

@@ -179,7 +179,7 @@ void mp_put_why_unsampled(struct mp_buffer *out, const struct mp_recording *reco
 	const struct mp_mapped_file *namesake = NULL;
 	bool is_mapped = false, has_mappings = false, has_build_ids = false;
 	MP_EACH(file, &recording->processes.files) {
-		if (file->binary == binary && file->samples)
+		if (file->binary == binary && (file->samples || file->is_reached))
 			return;
 		is_mapped |= file->binary == binary && !file->is_assumed;
 		has_mappings |= !file->is_assumed;

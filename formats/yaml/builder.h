@@ -4,7 +4,9 @@
 #define MP_FORMATS_YAML_BUILDER_H
 
 #include "base/log.h"
-#include "model/profile.h"
+#include "model/heap/rewrite.h"
+
+enum mp_yaml_class { MP_YAML_BY_COUNTERS, MP_YAML_COLD, MP_YAML_NOT_COLD };
 
 /** One site, as it is being read. */
 struct mp_yaml_site {
@@ -13,6 +15,19 @@ struct mp_yaml_site {
 	mp_u64_vec callees;
 	mp_schema schema;
 	struct mp_block block;
+	enum mp_yaml_class class;
+};
+
+/** A site that is finished at the end of its document, since the thresholds may come last. */
+struct mp_yaml_open_site {
+	struct mp_alloc_site site;
+	enum mp_yaml_class class;
+	bool is_compact; // so it is in no record yet
+};
+
+struct mp_yaml_lack {
+	uint64_t line;
+	mp_schema metrics;
 };
 
 struct mp_yaml_builder {
@@ -26,6 +41,11 @@ struct mp_yaml_builder {
 	struct mp_heap_record record;
 	struct mp_strings names; // as spelt, so that each is hashed once
 	mp_u64_vec guid_of_name;
+
+	struct mp_thresholds thresholds; // of the document
+	MP_VEC(struct mp_yaml_open_site) open_sites;
+	struct mp_context_store store;
+	MP_VEC(struct mp_yaml_lack) lacks; // of counters that decide a class
 };
 
 /** The GUID of a function, whose name the profile then knows. */
@@ -36,6 +56,10 @@ MP_MUST_USE struct mp_error *mp_yaml_end_alloc_site(struct mp_yaml_builder *buil
 MP_MUST_USE struct mp_error *mp_yaml_end_call_site(struct mp_yaml_builder *builder);
 /** Set the function and the line of `builder->record` first. */
 MP_MUST_USE struct mp_error *mp_yaml_end_record(struct mp_yaml_builder *builder);
+/** A context of the compact form. */
+MP_MUST_USE struct mp_error *mp_yaml_end_context(struct mp_yaml_builder *builder);
+MP_MUST_USE struct mp_error *mp_yaml_end_document(struct mp_yaml_builder *builder);
+MP_MUST_USE struct mp_error *mp_yaml_end_file(struct mp_yaml_builder *builder);
 void mp_yaml_builder_deinit(struct mp_yaml_builder *builder);
 
 static inline struct mp_error *mp_yaml_add_frame(struct mp_yaml_builder *builder, const struct mp_frame *frame)

@@ -36,13 +36,15 @@ static struct mp_error *read_location_value(struct mp_yaml_reader *reader, unsig
 	return mp_strings_add(&data_of(reader)->strings, text, &location->file);
 }
 
+static const struct mp_yaml_shape location_shape = {
+	"a location", (const struct mp_yaml_key[]){{"FileName", MP_YAML_TEXT}, {"Line", MP_YAML_U32}, {0}}, 0,
+	read_location_value};
+
 static struct mp_error *read_location(struct mp_yaml_reader *reader, void *target)
 {
-	static const char *const keys[] = {"FileName", "Line", NULL};
-	static const struct mp_yaml_shape shape = {"a location", keys, 0, read_location_value};
 	struct mp_data_record *record = target;
 	struct mp_data_location location = {0};
-	MP_TRY(mp_yaml_read_mapping(reader, &shape, &location));
+	MP_TRY(mp_yaml_read_mapping(reader, &location_shape, &location));
 	return MP_PUSH(&record->locations, location);
 }
 
@@ -63,14 +65,21 @@ static struct mp_error *read_sampled_value(struct mp_yaml_reader *reader, unsign
 	}
 }
 
+static const struct mp_yaml_shape sampled_shape = {
+	"a sampled record",
+	(const struct mp_yaml_key[]){{"AccessCount", MP_YAML_U64},
+								 {"Symbol", MP_YAML_TEXT, "A variable."},
+								 {"Hash", MP_YAML_U64, "In place of a symbol, for a string literal."},
+								 {"Locations", MP_YAML_SHAPE, NULL, &location_shape, .is_list = true},
+								 {0}},
+	1, read_sampled_value};
+
 static struct mp_error *read_sampled(struct mp_yaml_reader *reader, MP_UNUSED void *target)
 {
-	static const char *const keys[] = {"AccessCount", "Symbol", "Hash", "Locations", NULL};
-	static const struct mp_yaml_shape shape = {"a sampled record", keys, 1, read_sampled_value};
 	struct mp_data_access *data = data_of(reader);
 	struct mp_place place = mp_yaml_place(reader);
 	MP_AUTO(sampled) sampled = {0};
-	MP_TRY(mp_yaml_read_mapping(reader, &shape, &sampled));
+	MP_TRY(mp_yaml_read_mapping(reader, &sampled_shape, &sampled));
 	if (!sampled.symbol && !sampled.has_hash)
 		return mp_fail(place, "a sampled record names nothing; give it a Symbol or a Hash");
 
@@ -107,9 +116,10 @@ static struct mp_error *read_data_access_value(struct mp_yaml_reader *reader, un
 	return mp_yaml_read_list(reader, item_readers[key], NULL);
 }
 
-struct mp_error *mp_yaml_read_data_access(struct mp_yaml_reader *reader)
-{
-	static const char *const keys[] = {"SampledRecords", "KnownColdSymbols", "KnownColdStrHashes", NULL};
-	static const struct mp_yaml_shape shape = {"DataAccessProfiles", keys, 0, read_data_access_value};
-	return mp_yaml_is_null(&reader->event) ? NULL : mp_yaml_read_mapping(reader, &shape, NULL);
-}
+const struct mp_yaml_shape mp_yaml_data_access = {
+	"DataAccessProfiles",
+	(const struct mp_yaml_key[]){{"SampledRecords", MP_YAML_SHAPE, NULL, &sampled_shape, .is_list = true},
+								 {"KnownColdSymbols", MP_YAML_TEXT, .is_list = true},
+								 {"KnownColdStrHashes", MP_YAML_U64, .is_list = true},
+								 {0}},
+	0, read_data_access_value};

@@ -1,5 +1,6 @@
 libmpcore_a_SOURCES += \
 	%D%/builder.c %D%/builder.h \
+	%D%/compact.c %D%/compact.h \
 	%D%/data_shapes.c \
 	%D%/events.c %D%/events.h \
 	%D%/heap_shapes.c \
@@ -8,6 +9,7 @@ libmpcore_a_SOURCES += \
 	%D%/read.c \
 	%D%/recogniser.c %D%/recogniser.h \
 	%D%/scalars.c %D%/scalars.h \
+	%D%/schema.c \
 	%D%/shapes.h \
 	%D%/write.c \
 	%D%/yaml.h

@@ -3,6 +3,9 @@
 #include "formats/yaml/scalars.h"
 
 #include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <strings.h>
 
 // One mapping, together with those that its merge key (<<) brings in.
 struct mapping {
@@ -45,20 +48,25 @@ static struct mp_error *refuse_node(const struct mp_yaml_reader *reader, const c
 				   event->text.data, remedy);
 }
 
+static const char *name_of(const struct mp_yaml_shape *shape, unsigned key)
+{
+	return mp_yaml_key_of(shape, key).name;
+}
+
 static struct mp_error *refuse_key(const struct mp_yaml_reader *reader, const struct mp_yaml_shape *shape)
 {
 	struct mp_str typed = reader->event.text;
 	struct mp_nearest nearest = {typed};
 	MP_AUTO(mp_buffer) remedy = {0};
 	MP_TRY(check_typography(reader));
-	for (const char *const *key = shape->keys; *key; key++)
-		mp_nearest_offer(&nearest, *key);
+	for (unsigned key = 0; name_of(shape, key); key++)
+		mp_nearest_offer(&nearest, name_of(shape, key));
 	if (nearest.best) {
 		mp_printf(&remedy, "did you mean %s?", nearest.best);
 	} else {
 		mp_put_text(&remedy, "check the indentation, or use one of ");
-		for (const char *const *key = shape->keys; *key; key++)
-			mp_printf(&remedy, "%s%s", *key, key[1] ? ", " : "");
+		for (unsigned key = 0; name_of(shape, key); key++)
+			mp_printf(&remedy, "%s%s", key ? ", " : "", name_of(shape, key));
 	}
 	return mp_fail(mp_yaml_place(reader), "%s has no key '%.*s'; %s", shape->noun, MP_SHOW(typed),
 				   mp_buffer_text(&remedy));
@@ -68,8 +76,8 @@ static struct mp_error *find_key(const struct mp_yaml_reader *reader, const stru
 {
 	if (!reader->event.text.size)
 		return refuse_node(reader, "a key", "a word", "check the brackets and colons");
-	for (*key = 0; shape->keys[*key]; ++*key)
-		if (*reader->event.text.data == *shape->keys[*key] && mp_str_is(reader->event.text, shape->keys[*key]))
+	for (*key = 0; name_of(shape, *key); ++*key)
+		if (*reader->event.text.data == *name_of(shape, *key) && mp_str_is(reader->event.text, name_of(shape, *key)))
 			return NULL;
 	return refuse_key(reader, shape);
 }
@@ -106,6 +114,10 @@ static struct mp_error *read_entries(struct mp_yaml_reader *reader, struct mappi
 			MP_TRY(mp_yaml_put_aside(reader->events, &merged));
 			continue;
 		}
+		if (shape->takes_own_keys && mp_yaml_is_own_key(reader->event.text)) {
+			MP_TRY(mp_yaml_put_aside(reader->events, &overridden));
+			continue;
+		}
 		unsigned key = 0;
 		MP_TRY(find_key(reader, shape, &key));
 		if (own_keys & 1U << key)
@@ -116,7 +128,7 @@ static struct mp_error *read_entries(struct mp_yaml_reader *reader, struct mappi
 			continue;
 		}
 		mapping->keys_read |= 1U << key;
-		reader->key = shape->keys[key];
+		reader->key = name_of(shape, key);
 		reader->key_line = reader->event.line;
 		MP_TRY(mp_yaml_advance(reader));
 		MP_TRY(shape->read_value(reader, key, mapping->target));
@@ -135,14 +147,18 @@ struct mp_error *mp_yaml_read_mapping(struct mp_yaml_reader *reader, const struc
 	struct mp_place place = mp_yaml_place(reader);
 	if (reader->event.kind != MP_YAML_MAPPING) {
 		MP_AUTO(mp_buffer) remedy = {0};
-		mp_printf(&remedy, "write keys such as '%s: ' here, or check that the file is whole", shape->keys[0]);
+		mp_printf(&remedy, "write keys such as '%s: ' here, or check that the file is whole", name_of(shape, 0));
 		return refuse_node(reader, shape->noun, "a mapping", mp_buffer_text(&remedy));
 	}
 	MP_TRY(read_entries(reader, &mapping));
 	for (unsigned key = 0; key < shape->required; key++)
 		if (!(mapping.keys_read & 1U << key))
 			return mp_fail(place, "%s lacks the key %s; add it, or check the indentation and that the file is whole",
-						   shape->noun, shape->keys[key]);
+						   shape->noun, name_of(shape, key));
+	if (shape->needs_optional_key && !(mapping.keys_read >> shape->required & 3))
+		return mp_fail(place,
+					   "%s lacks the key %s; add it or a %s, or check the indentation and that the file is whole",
+					   shape->noun, name_of(shape, shape->required), name_of(shape, shape->required + 1));
 	return NULL;
 }
 
@@ -186,6 +202,35 @@ struct mp_error *mp_yaml_read_u32(struct mp_yaml_reader *reader, uint32_t *value
 	MP_TRY(mp_yaml_read_number(reader, UINT32_MAX, &wide));
 	*value = (uint32_t)wide;
 	return NULL;
+}
+
+struct mp_error *mp_yaml_read_real(struct mp_yaml_reader *reader, float *value)
+{
+	MP_AUTO(mp_buffer) text = {0};
+	mp_put_str(&text, reader->event.text);
+	const char *start = mp_buffer_text(&text);
+	char *end;
+	locale_t plain = text.failure ? NULL : newlocale(LC_NUMERIC_MASK, "C", NULL);
+	if (!plain)
+		return mp_out_of_memory();
+	*value = strtof_l(start, &end, plain);
+	freelocale(plain);
+	if (end > start && !*end && isfinite(*value) && *value >= 0)
+		return NULL;
+	return refuse_node(reader, reader->key, "a number, 0 or more", "write it as 0.05");
+}
+
+// People write "NotCold" and "not cold" too.
+struct mp_error *mp_yaml_read_class(struct mp_yaml_reader *reader, enum mp_yaml_class *value)
+{
+	struct mp_str text = reader->event.text;
+	bool is_negated = text.size > strlen("cold") && strncasecmp(text.data, "not", strlen("not")) == 0;
+	text = mp_str_after(text, is_negated ? strlen("not") : 0);
+	text = mp_str_after(text, is_negated && (text.data[0] == ' ' || text.data[0] == '-' || text.data[0] == '_'));
+	*value = is_negated ? MP_YAML_NOT_COLD : MP_YAML_COLD;
+	if (text.size == strlen("cold") && strncasecmp(text.data, "cold", text.size) == 0)
+		return NULL;
+	return refuse_node(reader, reader->key, "a class", "write cold or notcold");
 }
 
 struct mp_error *mp_yaml_read_bool(struct mp_yaml_reader *reader, bool *value)

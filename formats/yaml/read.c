@@ -5,8 +5,6 @@
 
 #define PRINTED_START "---\n# MemProfSummary:"
 
-static const char *const top_keys[] = {"HeapProfileRecords", "DataAccessProfiles", NULL};
-
 static void mp_yaml_reader_deinit(struct mp_yaml_reader *reader)
 {
 	mp_yaml_events_destroy(reader->events);
@@ -15,16 +13,33 @@ static void mp_yaml_reader_deinit(struct mp_yaml_reader *reader)
 
 static struct mp_error *read_top_value(struct mp_yaml_reader *reader, unsigned key, MP_UNUSED void *target)
 {
-	enum { HEAP_PROFILE_RECORDS };
-	return key == HEAP_PROFILE_RECORDS ? mp_yaml_read_records(reader) : mp_yaml_read_data_access(reader);
+	enum { HEAP_PROFILE_RECORDS, CONTEXTS };
+	if (key <= CONTEXTS)
+		return mp_yaml_read_list(reader, key == HEAP_PROFILE_RECORDS ? mp_yaml_read_record : mp_yaml_read_context,
+								 NULL);
+	return mp_yaml_is_null(&reader->event) ? NULL
+										   : mp_yaml_read_mapping(reader, mp_yaml_document.keys[key].shape, NULL);
 }
+
+const struct mp_yaml_shape mp_yaml_document = {
+	"a heap profile in YAML",
+	(const struct mp_yaml_key[]){
+		{"HeapProfileRecords", MP_YAML_SHAPE, "LLVM's form: the sites of each function.", &mp_yaml_record,
+		 .is_list = true},
+		{"Contexts", MP_YAML_SHAPE, "The compact form: each context once.", &mp_yaml_context, .is_list = true},
+		{"Thresholds", MP_YAML_SHAPE, "What a Class means, where clang is given other thresholds.",
+		 &mp_yaml_thresholds},
+		{"DataAccessProfiles", MP_YAML_SHAPE, "The accesses to static data.", &mp_yaml_data_access},
+		{0}},
+	0, read_top_value, .takes_own_keys = true};
 
 static struct mp_error *read_document(struct mp_yaml_reader *reader, bool *has_profile)
 {
-	static const struct mp_yaml_shape shape = {"a heap profile in YAML", top_keys, 0, read_top_value};
 	MP_TRY(mp_yaml_advance(reader));
 	if (!mp_yaml_is_null(&reader->event)) {
-		MP_TRY(mp_yaml_read_mapping(reader, &shape, NULL));
+		reader->builder->thresholds = mp_clang_thresholds;
+		MP_TRY(mp_yaml_read_mapping(reader, &mp_yaml_document, NULL));
+		MP_TRY(mp_yaml_end_document(reader->builder));
 		*has_profile = true;
 	}
 	MP_TRY(mp_yaml_advance(reader));
@@ -64,6 +79,7 @@ struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input
 	if (!has_profile)
 		return mp_fail(MP_FILE(input->path), "the file has only comments, blank lines and document marks; check the "
 											 "step that should have written it, or write {} for an empty profile");
+	MP_TRY(mp_yaml_end_file(&builder));
 	// A file cut at the end of a line is still valid YAML.
 	if (is_printed && !builder.has_end_mark)
 		return mp_warn(log, MP_RULE_NO_END_MARK, MP_FILE(input->path),
@@ -84,8 +100,12 @@ static struct mp_error *find_first_key(struct mp_input *input, bool *is_profile)
 	if (reader.event.kind != MP_YAML_MAPPING)
 		return NULL;
 	MP_TRY(mp_yaml_advance(&reader));
-	for (const char *const *key = top_keys; *key; key++)
-		*is_profile |= mp_str_is(reader.event.text, *key);
+	while (mp_yaml_is_own_key(reader.event.text) || mp_str_is(reader.event.text, "Thresholds")) {
+		MP_TRY(mp_yaml_put_aside(reader.events, &(struct mp_yaml_span){0}));
+		MP_TRY(mp_yaml_advance(&reader));
+	}
+	for (const struct mp_yaml_key *key = mp_yaml_document.keys; key->name; key++)
+		*is_profile |= mp_str_is(reader.event.text, key->name);
 	return NULL;
 }
 
@@ -112,8 +132,8 @@ struct mp_str mp_yaml_first_line(struct mp_str start)
 
 bool mp_yaml_has_profile_keys(struct mp_str start)
 {
-	static const char *const keys[] = {"HeapProfileRecords", "DataAccessProfiles", "AllocSites", "CallSites",
-									   "MemInfoBlock"};
+	static const char *const keys[] = {"HeapProfileRecords", "DataAccessProfiles", "AllocSites",
+									   "CallSites",          "MemInfoBlock",       "Callstack"};
 	for (size_t i = 0; i < MP_COUNT(keys); i++) {
 		for (struct mp_str rest = start; rest.size;) {
 			const char *key = mp_str_find(rest, keys[i]);

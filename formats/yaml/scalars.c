@@ -1,5 +1,7 @@
 #include "formats/yaml/scalars.h"
 
+#include "base/escape.h"
+
 #include <strings.h>
 
 static bool is_one_of(struct mp_str text, const char *const *words)
@@ -202,4 +204,39 @@ bool mp_yaml_put_string(struct mp_buffer *out, struct mp_str text, bool is_in_br
 		mp_put_repeated(out, text.data[i], text.data[i] == '\'' ? 2 : 1);
 	mp_put_char(out, '\'');
 	return true;
+}
+
+static bool reads_back_as(struct mp_str name, uint64_t guid)
+{
+	uint32_t character;
+	for (struct mp_str rest = name; rest.size;) {
+		size_t size = mp_utf8_decode(rest, &character);
+		if (!size)
+			return false;
+		rest = mp_str_after(rest, size);
+	}
+	return name.size && !mp_yaml_starts_like_number(name) && mp_heap_guid(name) == guid;
+}
+
+void mp_yaml_put_function(struct mp_buffer *out, const struct mp_names *names, uint64_t guid)
+{
+	const struct mp_function *function = names ? mp_names_find(names, guid) : NULL;
+	if (function && reads_back_as(function->name, guid)) {
+		mp_yaml_put_string(out, function->name, true);
+	} else {
+		mp_put_text(out, "0x");
+		mp_put_hex(out, guid);
+	}
+}
+
+// YAML allows fewer characters than a terminal does, and takes more of them for the end of a line.
+void mp_yaml_put_comment(struct mp_buffer *out, struct mp_str text)
+{
+	while (text.size) {
+		uint32_t c;
+		size_t size = mp_utf8_decode(text, &c);
+		bool is_allowed = size && c != 0x2028 && c != 0x2029 && c != 0xfeff && c != 0xfffe && c != 0xffff;
+		mp_put_printable(out, is_allowed ? (struct mp_str){text.data, size} : mp_str("?"));
+		text = mp_str_after(text, MP_MAX(size, 1));
+	}
 }

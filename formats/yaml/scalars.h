@@ -2,7 +2,7 @@
 #ifndef MP_FORMATS_YAML_SCALARS_H
 #define MP_FORMATS_YAML_SCALARS_H
 
-#include "base/buffer.h"
+#include "model/names.h"
 
 bool mp_yaml_spells_null(struct mp_str text);
 /** False if the text is no boolean. */
@@ -16,5 +16,9 @@ bool mp_yaml_starts_like_number(struct mp_str text);
 
 /** With the quotes that llvm-profdata would choose. Returns false if bytes that are not UTF-8 had to be replaced. */
 bool mp_yaml_put_string(struct mp_buffer *out, struct mp_str text, bool is_in_brackets);
+/** By name if `names`, which may be NULL, have one that reads back as this GUID. */
+void mp_yaml_put_function(struct mp_buffer *out, const struct mp_names *names, uint64_t guid);
+/** Text that stays within a comment. */
+void mp_yaml_put_comment(struct mp_buffer *out, struct mp_str text);
 
 #endif

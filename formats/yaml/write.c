@@ -1,4 +1,5 @@
 // Prints what `llvm-profdata show --memory` prints, to the byte.
+#include "formats/yaml/compact.h"
 #include "formats/yaml/scalars.h"
 #include "formats/yaml/yaml.h"
 
@@ -76,27 +77,9 @@ static struct flow begin_flow_list(struct mp_buffer *out, const char *indent, co
 	return flow;
 }
 
-static bool reads_back_as(struct mp_str name, uint64_t guid)
-{
-	uint32_t character;
-	for (struct mp_str rest = name; rest.size;) {
-		size_t size = mp_utf8_decode(rest, &character);
-		if (!size)
-			return false;
-		rest = mp_str_after(rest, size);
-	}
-	return name.size && !mp_yaml_starts_like_number(name) && mp_heap_guid(name) == guid;
-}
-
 static void put_function(const struct writer *writer, struct mp_buffer *out, uint64_t guid)
 {
-	const struct mp_function *function = writer->uses_names ? mp_names_find(&writer->profile->names, guid) : NULL;
-	if (function && reads_back_as(function->name, guid)) {
-		mp_yaml_put_string(out, function->name, true);
-	} else {
-		mp_put_text(out, "0x");
-		mp_put_hex(out, guid);
-	}
+	mp_yaml_put_function(out, writer->uses_names ? &writer->profile->names : NULL, guid);
 }
 
 static void put_frame_line(const struct writer *writer, struct mp_buffer *out, const struct mp_frame *frame)
@@ -306,12 +289,25 @@ static struct mp_error *put_summary(struct mp_buffer *out, const struct mp_profi
 	return NULL;
 }
 
-struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile, bool uses_names,
+static struct mp_error *put_records(struct writer *writer, struct mp_buffer *out,
+									const struct mp_thresholds *thresholds)
+{
+	const struct mp_heap *heap = &writer->profile->heap;
+	bool has_data_access = !mp_data_access_is_empty(&writer->profile->data_access);
+	MP_TRY(render_recurring_text(writer));
+	MP_TRY(put_summary(out, writer->profile, thresholds));
+	mp_put_text(out, heap->records.count ? "---\nHeapProfileRecords:\n" : has_data_access ? "---\n" : "---\n{}\n");
+	for (size_t i = 0; i < heap->records.count && !out->failure; i++) {
+		put_record(writer, out, &heap->records.items[i]);
+		mp_progress(writer->log, "writing YAML", i + 1, heap->records.count);
+	}
+	return NULL;
+}
+
+struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile, struct mp_yaml_options options,
 							   const struct mp_thresholds *thresholds, struct mp_log *log)
 {
-	const struct mp_heap *heap = &profile->heap;
-	bool has_data_access = !mp_data_access_is_empty(&profile->data_access);
-	MP_AUTO(writer) writer = {profile, log, uses_names};
+	MP_AUTO(writer) writer = {profile, log, options.uses_names || options.is_compact};
 	if (profile->pgo.container_version)
 		MP_TRY(mp_warn(log, MP_RULE_COUNTERS_LEFT_OUT, MP_FILE(profile->origin.path),
 					   "YAML cannot hold the PGO counters, so they are left out; indexed output keeps them"));
@@ -321,18 +317,12 @@ struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *p
 		MP_TRY(mp_note(
 			log, MP_RULE_ACCOUNT_LEFT_OUT, MP_FILE(profile->origin.path),
 			"YAML cannot hold the number of runs or the account of what was left out; indexed output keeps them"));
-	if (uses_names && heap->records.count && !profile->names.functions.count)
+	if (writer.uses_names && profile->heap.records.count && !profile->names.functions.count)
 		MP_TRY(mp_note(log, MP_RULE_NO_NAMES, MP_FILE(profile->origin.path),
 					   "no names are known, so functions appear as GUIDs; give the program with --binary"));
-	MP_TRY(render_recurring_text(&writer));
-	MP_TRY(put_summary(out, profile, thresholds));
-
-	mp_put_text(out, heap->records.count ? "---\nHeapProfileRecords:\n" : has_data_access ? "---\n" : "---\n{}\n");
-	for (size_t i = 0; i < heap->records.count && !out->failure; i++) {
-		put_record(&writer, out, &heap->records.items[i]);
-		mp_progress(log, "writing YAML", i + 1, heap->records.count);
-	}
-	if (has_data_access)
+	MP_TRY(options.is_compact ? mp_yaml_put_contexts(out, profile, thresholds, log)
+							  : put_records(&writer, out, thresholds));
+	if (!mp_data_access_is_empty(&profile->data_access))
 		MP_TRY(put_data_access(&writer, out));
 	mp_put_text(out, "...\n");
 	return mp_buffer_error(out);

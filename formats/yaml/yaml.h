@@ -14,8 +14,16 @@ bool mp_yaml_has_profile_keys(struct mp_str start);
 bool mp_yaml_may_start(struct mp_str start);
 MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
 										  struct mp_log *log);
+
+struct mp_yaml_options {
+	bool uses_names;
+	bool is_compact;
+};
+
 /** With NULL `thresholds`, the summary is the one that was read, or else follows clang's defaults. */
-MP_MUST_USE struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile, bool uses_names,
-										   const struct mp_thresholds *thresholds, struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_yaml_write(struct mp_buffer *out, const struct mp_profile *profile,
+										   struct mp_yaml_options options, const struct mp_thresholds *thresholds,
+										   struct mp_log *log);
+void mp_yaml_put_schema(struct mp_buffer *out);
 
 #endif

@@ -82,7 +82,7 @@ static struct mp_error *save(struct mp_buffer *out, const struct mp_profile *pro
 					.is_plain = options.flags & MPCONV_WRITE_PLAIN},
 		.extbinary = {.uses_md5 = options.flags & MPCONV_WRITE_MD5,
 					  .compresses = options.flags & MPCONV_WRITE_COMPRESSED},
-		.uses_names = options.flags & MPCONV_WRITE_NAMES,
+		.yaml.uses_names = options.flags & MPCONV_WRITE_NAMES,
 	};
 	MP_AUTO(mp_log) log = {0};
 	enum mp_format usual = profile->kind == MP_HEAP_PROFILE ? MP_FORMAT_INDEXED : MP_FORMAT_SAMPLE_EXTBINARY;

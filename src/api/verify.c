@@ -1,6 +1,7 @@
 // Checking files and profiles.
 #include "jobs/verify.h"
 #include "api/boundary.h"
+#include "model/heap/releases.h"
 
 // With no profile, what the path stands for is checked.
 static struct mp_error *verify(const struct mp_profile *profile, const char *path,
@@ -8,31 +9,33 @@ static struct mp_error *verify(const struct mp_profile *profile, const char *pat
 {
 	struct mpconv_verify_options options;
 	MP_AUTO(mp_binaries) binaries = {0};
-	MP_AUTO(mp_inputs) inputs = {0};
+	MP_AUTO(mp_builds) builds = {.after = {&binaries}};
+	MP_AUTO(mp_inputs) inputs = {.keeps_going = true};
 	MP_AUTO(mp_log) log = {0};
 	*is_ok = false;
 	MP_TRY(mp_adopt_options(&options, sizeof(options), given));
 	MP_TRY(mp_add_listed_binaries(&binaries, options.binaries, options.debug_dirs));
+	MP_TRY(mp_check_clang_release(options.clang));
 
 	struct mp_verify_options own = {
 		.load = {.threads = 1, .binaries = &binaries},
-		.clang = (int)options.clang,
+		.clangs = options.clang ? (uint64_t)1 << options.clang : 0,
 		.min_match = options.min_match_percent,
 		.is_strict = options.is_strict,
 		.ignored = options.ignored_rules,
 	};
 	while (own.ignored && own.ignored[own.ignored_count])
 		own.ignored_count++;
-	MP_TRY(mp_check_verify_options(&own));
+	MP_TRY(mp_check_verify_options(&own, &builds));
 
 	if (!profile)
 		MP_TRY(mp_tell(options.listener, &log, mp_inputs_add(&inputs, path, &log)));
-	MP_AUTO(mp_inventories) inventories = {.serves_many = inputs.files.count > 1};
+	builds.serves_many = inputs.files.count > 1;
 	bool are_ok = true;
 	for (size_t i = 0; i < (profile ? 1 : inputs.files.count); i++) {
 		MP_AUTO(mp_verdict) verdict = {0};
-		MP_TRY(profile ? mp_verify_profile(&verdict, profile, &own)
-					   : mp_verify_file(&verdict, inputs.files.items[i].path, &inventories, &own, NULL));
+		MP_TRY(profile ? mp_verify_profile(&verdict, profile, &builds, &own)
+					   : mp_verify_file(&verdict, inputs.files.items[i].path, &builds, &own, NULL));
 		MP_TRY(mp_tell(options.listener, &verdict.log, NULL));
 		are_ok &= verdict.is_ok;
 	}

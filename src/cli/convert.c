@@ -46,7 +46,8 @@ const struct mp_command mp_yaml2idx_command = {
 	.summary = "Turn a YAML heap profile into the indexed file that clang reads",
 	.usage = "INPUT... -o OUTPUT [OPTION]...",
 	.description = "Writes the file for clang's -fmemory-profile-use. The YAML may be in any layout, JSON included, "
-				   "and may name functions by their mangled names or by GUID.",
+				   "in LLVM's form or the compact one, and may name functions by their mangled names or by GUID. What "
+				   "would cost a hint gets a warning with its line.",
 	.examples = "mpconv yaml2idx app.yaml -o app.profdata\n"
 				"mpconv yaml2idx app.yaml --for clang-22 --plain -o same-as-llvm.profdata",
 	.options = to_indexed_options,
@@ -60,7 +61,7 @@ const struct mp_command mp_idx2yaml_command = {
 	.usage = "INPUT... [-o OUTPUT] [OPTION]...",
 	.description = "Prints what 'llvm-profdata show --memory' prints, for a file from any LLVM release since 15.",
 	.examples = "mpconv idx2yaml app.profdata -o app.yaml\n"
-				"mpconv idx2yaml app.profdata --names",
+				"mpconv idx2yaml app.profdata --compact -o to-edit.yaml",
 	.options = to_yaml_options,
 	.settings_size = sizeof(struct mp_job),
 	.run = run,

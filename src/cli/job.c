@@ -55,7 +55,7 @@ static struct mp_error *put_sum(struct mp_buffer *out, const struct mp_sum *sum,
 
 static struct mp_error *warn_of_no_names(const struct mp_job *job, const struct mp_profile *profile, struct mp_log *log)
 {
-	bool expects_names = job->write.save.uses_names || job->read.binaries.count;
+	bool expects_names = job->write.save.yaml.uses_names || job->read.binaries.count;
 	if (job->sum.goal != MP_AS_PROFILE || !expects_names || !profile->heap.records.count ||
 		profile->names.functions.count)
 		return NULL;
@@ -89,6 +89,8 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 		!mp_option_given(&session->arguments, "no-find-binaries"))
 		job->sum.load.finds_binaries = false;
 	MP_TRY(guard_pgo_counters(session, job->sum.pgo_counters));
+	// A slip in what people write is told where it would reach the compiler. An edit mends such slips.
+	job->sum.checks_yaml = !job->change && mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
 	const char *first = session->inputs.files.items[0].path;
 	if (session->inputs.files.count == 1 && strcmp(first, "-") != 0)
 		job->write.save.title = mp_base_name(mp_str(first)).data;
@@ -98,6 +100,8 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	enum mp_format format;
 	MP_TRY(mp_merge_inputs(&sum, &session->inputs, &job->sum, &session->log));
 	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
+	if (job->change)
+		MP_TRY(job->change(job, &sum.total.profile, &session->log));
 	MP_TRY(warn_of_no_names(job, &sum.total.profile, &session->log));
 	size_t findings = session->log.findings.count;
 	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));

@@ -13,6 +13,8 @@ struct mp_job {
 	struct mp_write_settings write;
 	struct mp_threshold_settings thresholds;
 	struct mp_sum_options sum;
+	/** For mp_job_convert: what is done to the sum before it is written. May be NULL. */
+	struct mp_error *(*change)(struct mp_job *job, struct mp_profile *profile, struct mp_log *log);
 };
 
 /** Rows for a command's list of options. */

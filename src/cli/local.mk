@@ -3,6 +3,7 @@ mpconv_SOURCES += \
 	%D%/completion.c \
 	%D%/convert.c \
 	%D%/diff.c \
+	%D%/edit.c \
 	%D%/finishing.c \
 	%D%/generate.c \
 	%D%/help.c %D%/help.h \

@@ -118,12 +118,24 @@ static struct mp_error *set_choice(const struct mp_option *option, const char *v
 {
 	struct mp_str word;
 	for (int number = 0; option_word(option, (size_t)number, &word); number++) {
-		if (word.size && mp_str_is(word, value)) {
-			*field = number;
-			return NULL;
-		}
+		if (!word.size || !mp_str_is(word, value))
+			continue;
+		// Where the words name what an output must suit, the last alone would not be what was asked for.
+		if (option->word && *field && *field != number)
+			return mp_refuse("--%.*s is given twice; keep one, and run the command again for the other",
+							 MP_SHOW(main_name(option)));
+		*field = number;
+		return NULL;
 	}
 	return wrong_word(option, value);
+}
+
+static struct mp_error *add_choice(const struct mp_option *option, const char *value, uint64_t *field)
+{
+	int number = 0;
+	MP_TRY(set_choice(option, value, &number));
+	*field |= (uint64_t)1 << number;
+	return NULL;
 }
 
 static struct mp_error *set_format(const struct mp_option *option, const char *value, mp_format_set *field)
@@ -155,6 +167,8 @@ static struct mp_error *set_field(const struct mp_option *option, const char *va
 		return set_real(option, value, field);
 	case MP_OPTION_CHOICE:
 		return set_choice(option, value, field);
+	case MP_OPTION_CHOICES:
+		return add_choice(option, value, field);
 	case MP_OPTION_FORMAT:
 		return set_format(option, value, field);
 	}

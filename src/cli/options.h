@@ -17,6 +17,7 @@ enum mp_option_type {
 	MP_OPTION_INTEGER, // int64_t
 	MP_OPTION_REAL,    // double, finite and not negative
 	MP_OPTION_CHOICE,  // int: the number of the word chosen, from 0
+	MP_OPTION_CHOICES, // uint64_t: a bit for each word chosen; repeatable
 	MP_OPTION_FORMAT,  // mp_format_set: those that the word names
 };
 
@@ -76,7 +77,7 @@ void mp_arguments_deinit(struct mp_arguments *arguments);
 
 static inline bool mp_option_has_words(const struct mp_option *option)
 {
-	return option->type == MP_OPTION_CHOICE || option->type == MP_OPTION_FORMAT;
+	return option->type == MP_OPTION_CHOICE || option->type == MP_OPTION_CHOICES || option->type == MP_OPTION_FORMAT;
 }
 
 void mp_put_option_words(struct mp_buffer *out, const struct mp_option *option, const char *separator);

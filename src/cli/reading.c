@@ -73,7 +73,8 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const mp_text_list
 	MP_TRY(mp_destination_guard(&session->destination, inputs));
 	mp_inputs_peek(inputs);
 	// Of several formats that would do, the inputs choose.
-	enum mp_format first = inputs->first_format, output = MP_FORMAT_UNKNOWN;
+	enum mp_format first = inputs->keeps_going && inputs->files.count > 1 ? MP_FORMAT_UNKNOWN : inputs->first_format;
+	enum mp_format output = MP_FORMAT_UNKNOWN;
 	mp_format_set offered = session->destination.formats;
 	mp_error_destroy(mp_destination_format(&session->destination, mp_formats[first].content, &output));
 	return mp_refuse_misfits(session, MP_ONLY(first), __builtin_popcountll(offered) > 1 ? MP_ONLY(output) : offered);

@@ -9,7 +9,8 @@
 struct settings {
 	struct mp_job job;
 	struct mp_verify_options verify;
-	mp_text_list ignored;
+	mp_text_list ignored, before_binaries;
+	const char *before_source, *source;
 	bool lists_rules;
 };
 
@@ -23,8 +24,12 @@ static const struct mp_option_group output_options =
 static const struct mp_option_group verify_options = {
 	"Checks",
 	(const struct mp_option[]){
-		{"for", MP_OPTION_CHOICE, FIELD(verify.clang), "clang-N",
-		 "Make it an error if this release cannot read a file.", mp_clang_word},
+		{"for", MP_OPTION_CHOICES, FIELD(verify.clangs), "clang-N",
+		 "Make it an error if this release cannot read a file. May be repeated.", mp_clang_word},
+		{"min-hinted", MP_OPTION_REAL, FIELD(verify.min_hinted), "PERCENT",
+		 "Make it an error if a smaller share of the cold bytes that could get a hint gets it in --binary. This is "
+		 "the gate for a heap profile.",
+		 .scope = &(const struct mp_option_scope){MP_ALL_WITH(MP_HOLDS_HEAP), .is_binding = true}},
 		{"min-match", MP_OPTION_REAL, FIELD(verify.min_match), "PERCENT",
 		 "Make it an error if a smaller share of the bytes or samples still matches --binary.",
 		 .scope = &(const struct mp_option_scope){MP_PROFILE_FORMATS, .is_binding = true}},
@@ -33,6 +38,18 @@ static const struct mp_option_group verify_options = {
 		{"list-rules", MP_OPTION_FLAG, FIELD(lists_rules), NULL, "Print the rules and check nothing."},
 		{0},
 	},
+};
+
+static const struct mp_option_group history_options = {
+	"The build that a sample profile by lines was made with",
+	(const struct mp_option[]){
+		{"before-binary", MP_OPTION_LIST, FIELD(before_binaries), "PATH", "As --binary, for that build."},
+		{"before-source", MP_OPTION_TEXT, FIELD(before_source), "DIR",
+		 "Its sources (default: where its debug information says)."},
+		{"source", MP_OPTION_TEXT, FIELD(source), "DIR", "The sources of --binary (the same default)."},
+		{0},
+	},
+	&(const struct mp_option_scope){MP_ALL_WITH(MP_HOLDS_SAMPLES)},
 };
 
 static struct mp_error *list_rules(struct mp_session *session, struct mp_write_settings *write)
@@ -52,20 +69,19 @@ static struct mp_error *list_rules(struct mp_session *session, struct mp_write_s
 	return mp_output_commit(&output);
 }
 
-static struct mp_error *run(struct mp_session *session, void *untyped)
+static struct mp_error *add_earlier_binaries(const struct settings *settings, struct mp_binaries *binaries)
 {
-	struct settings *settings = untyped;
-	struct mp_verify_options *options = &settings->verify;
-	if (settings->lists_rules)
-		return list_rules(session, &settings->job.write);
+	binaries->debug_option = "--before-binary";
+	MP_EACH(directory, &settings->job.read.debug_dirs)
+		MP_TRY(mp_binaries_add_debug_dir(binaries, *directory));
+	MP_EACH(path, &settings->before_binaries)
+		MP_TRY(mp_binaries_add(binaries, *path));
+	return NULL;
+}
 
-	MP_TRY(mp_job_begin(session, &settings->job));
-	options->load = settings->job.sum.load;
-	options->thresholds = settings->job.thresholds.given;
-	options->ignored = settings->ignored.items;
-	options->ignored_count = settings->ignored.count;
-	MP_TRY(mp_check_verify_options(options));
-
+static struct mp_error *verify_all(struct mp_session *session, struct mp_builds *builds,
+								   const struct mp_verify_options *options)
+{
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format;
 	MP_TRY(mp_begin_output(session, 0, MP_HOLDS_REPORT, &format, &output));
@@ -75,15 +91,17 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 								   mp_uses_color(session, output.buffer.fd),
 								   options->is_strict,
 								   .hides_notes = session->is_quiet};
-	MP_AUTO(mp_inventories) inventories = {.serves_many = session->inputs.files.count > 1};
 	mp_format_set formats = 0;
+	bool has_unchecked = false;
 	if (form->begin)
 		form->begin(&reporter);
 	MP_EACH(file, &session->inputs.files) {
 		MP_AUTO(mp_verdict) verdict = {0};
-		MP_TRY(mp_verify_file(&verdict, file->path, &inventories, options, &session->log));
-		formats |= MP_ONLY(verdict.format);
-		MP_TRY(mp_error_locate(mp_refuse_misfits(session, formats, 0), MP_FILE(verdict.path)));
+		MP_TRY(mp_verify_file(&verdict, file->path, builds, options, &session->log));
+		struct mp_error *misfit = mp_refuse_misfits(session, MP_ONLY(verdict.format), 0);
+		formats |= misfit ? 0 : MP_ONLY(verdict.format);
+		MP_TRY(mp_leave_unchecked(&verdict, mp_error_locate(misfit, MP_FILE(verdict.path)), builds));
+		has_unchecked |= verdict.is_unchecked;
 		reporter.files++;
 		reporter.failed_files += !verdict.is_ok;
 		MP_TRY(form->add(&reporter, verdict.path, &verdict));
@@ -92,23 +110,47 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 		form->end(&reporter);
 	MP_TRY(mp_check_scopes(session, formats, format));
 	if (reporter.failed_files)
-		session->status = MP_EXIT_FOUND;
+		session->status = has_unchecked ? MP_EXIT_FAILED : MP_EXIT_FOUND;
 	return mp_output_commit(&output);
+}
+
+static struct mp_error *run(struct mp_session *session, void *untyped)
+{
+	struct settings *settings = untyped;
+	struct mp_verify_options *options = &settings->verify;
+	if (settings->lists_rules)
+		return list_rules(session, &settings->job.write);
+
+	session->inputs.keeps_going = true;
+	MP_TRY(mp_job_begin(session, &settings->job));
+	options->load = settings->job.sum.load;
+	options->thresholds = settings->job.thresholds.given;
+	options->ignored = settings->ignored.items;
+	options->ignored_count = settings->ignored.count;
+	MP_AUTO(mp_binaries) earlier = {0};
+	MP_TRY(add_earlier_binaries(settings, &earlier));
+	MP_AUTO(mp_builds) builds = {{&earlier, .sources.directory = settings->before_source},
+								 {&session->binaries, .sources.directory = settings->source},
+								 .serves_many = session->inputs.files.count > 1};
+	MP_TRY(mp_check_verify_options(options, &builds));
+	return verify_all(session, &builds, options);
 }
 
 const struct mp_command mp_verify_command = {
 	.name = "verify",
 	.summary = "Check that profiles are sound, suit a compiler and still match a build",
-	.usage = "INPUT... [--binary PATH]... [--for clang-N] [--min-match PERCENT] [OPTION]...",
+	.usage = "INPUT... [--binary PATH]... [--for clang-N] [--min-hinted|--min-match PERCENT] [OPTION]...",
 	.description = "Checks the bytes of each profile or recording and what they mean, and reports all that it finds. "
-				   "With --binary it measures how much of the profile still matches that build, which may be an "
-				   "ordinary optimised one with debug information.\n"
+				   "With --binary it says which cold hints that build would get, and how much of the profile still "
+				   "matches it. The build may be an ordinary optimised one with debug information.\n"
 				   "The status is 1 if there is an error, or with --strict a warning. The format github prints "
 				   "annotations for GitHub Actions.",
-	.examples = "mpconv verify app.profdata --for clang-19\n"
-				"mpconv verify app.profdata --binary app --min-match 90\n"
-				"mpconv verify profiles/ --strict --format sarif -o profiles.sarif",
+	.examples =
+		"mpconv verify app.profdata --for clang-22 --binary app --min-hinted 90\n"
+		"mpconv verify app.prof --binary app --before-binary old/app --before-source old --source . --min-match 90\n"
+		"mpconv verify profiles/ --strict --format sarif -o profiles.sarif",
 	.options = (const struct mp_option_use[]){{&verify_options, 0},
+											  {&history_options, 0},
 											  MP_USE(output_options, write),
 											  MP_JOB_INPUT_OPTIONS,
 											  MP_USE(mp_recording_options, read),

@@ -37,7 +37,10 @@ const struct mp_option_group mp_indexed_options = {
 const struct mp_option_group mp_yaml_options = {
 	"YAML output",
 	(const struct mp_option[]){
-		{"names", MP_OPTION_FLAG, FIELD(save.uses_names), NULL, "Write a function's name for its GUID where known."},
+		{"names", MP_OPTION_FLAG, FIELD(save.yaml.uses_names), NULL,
+		 "Write a function's name for its GUID where known."},
+		{"compact", MP_OPTION_FLAG, FIELD(save.yaml.is_compact), NULL,
+		 "Write each context once, with its id, class and source lines, for a person to edit. LLVM does not read it."},
 		{0},
 	},
 	&(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_YAML)},

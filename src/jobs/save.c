@@ -4,7 +4,6 @@
 #include "formats/html/html.h"
 #include "formats/pprof/pprof.h"
 #include "formats/sample_text/sample_text.h"
-#include "formats/yaml/yaml.h"
 #include "model/view/profile_view.h"
 
 struct mp_error *mp_refuse_format(enum mp_content content, enum mp_format format)
@@ -66,7 +65,7 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_write(out, profile, &indexed, log);
 	case MP_FORMAT_YAML:
-		return mp_yaml_write(out, profile, options->uses_names, options->thresholds, log);
+		return mp_yaml_write(out, profile, options->yaml, options->thresholds, log);
 	default:
 		return mp_refuse("mpconv does not write the format %s", mp_formats[format].name);
 	}

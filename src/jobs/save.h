@@ -5,13 +5,14 @@
 #include "formats/indexed/indexed.h"
 #include "formats/registry.h"
 #include "formats/sample_binary/sample_binary.h"
+#include "formats/yaml/yaml.h"
 #include "model/view/view.h"
 
 /** All zeros is the default. */
 struct mp_save_options {
 	struct mp_indexed_options indexed;
 	struct mp_extbinary_options extbinary;
-	bool uses_names;                        // in YAML
+	struct mp_yaml_options yaml;
 	const struct mp_thresholds *thresholds; // of classes and summaries; NULL for clang's defaults
 	// For the formats that hold a view.
 	const char *value; // the name of the amount to write; NULL for the weight

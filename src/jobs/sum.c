@@ -6,6 +6,7 @@
 #include "model/view/profile_view.h"
 #include "symbolize/heap.h"
 #include "symbolize/naming.h"
+#include "verify/checks.h"
 
 // The views of samples list their contexts as they come, and of two sample profiles that conflict, the later is to
 // blame.
@@ -79,6 +80,8 @@ static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, con
 	// Otherwise a file stays as it is, and a report classes it as clang would.
 	if (options->is_for_compiler || !stays_apart)
 		MP_TRY(mp_supply_density(&part->profile.heap, MP_FILE(part->path), log));
+	if (options->checks_yaml && part->format == MP_FORMAT_YAML)
+		MP_TRY(mp_warn_of_slips(&part->profile, options->thresholds, log));
 	// A comparison judges its noise by the number of samples.
 	if (options->goal == MP_AS_RUNS)
 		mp_level_periods(&part->view);

@@ -23,6 +23,7 @@ struct mp_sum_options {
 	bool merges_one;                        // a lone input too has its equal sites added up and sorted
 	bool is_for_compiler;                   // a lone input too is given an access density that it lacks
 	bool takes_unsymbolized;
+	bool checks_yaml; // for what clang needs, with warnings
 	/** An indexed file whose PGO counters stand in for those of the inputs, or NULL. */
 	const char *pgo_counters;
 };

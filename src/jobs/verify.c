@@ -2,23 +2,14 @@
 
 #include "verify/checks.h"
 
-static struct mp_error *check_counters(const char *path, const struct mp_verify_options *options, struct mp_log *log)
-{
-	if (options->min_match > 0)
-		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_CANNOT_MEASURE, MP_FILE(path),
-						 "freshness cannot be measured: it holds only addresses; verify the profile that 'mpconv "
-						 "profgen' makes of it"));
-	return mp_note(log, MP_RULE_NOT_SYMBOLIZED, MP_FILE(path),
-				   "only its layout is checked; verify the profile that 'mpconv profgen' makes of it too");
-}
-
-static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payload *payload,
-									  struct mp_inventories *inventories, const struct mp_verify_options *options)
+static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payload *payload, struct mp_builds *builds,
+									  const struct mp_verify_options *options)
 {
 	struct mp_log *log = &verdict->log;
 	struct mp_profile *profile = &payload->profile;
 	if (payload->format == MP_FORMAT_UNSYMBOLIZED)
-		return check_counters(payload->path, options, log);
+		return mp_note(log, MP_RULE_NOT_SYMBOLIZED, MP_FILE(payload->path),
+					   "only its layout is checked; verify the profile that 'mpconv profgen' makes of it too");
 	bool has_only_addresses = payload->addresses.version;
 	if (has_only_addresses) {
 		MP_TRY(mp_check_addresses(&payload->addresses, payload->path, log));
@@ -29,20 +20,18 @@ static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payl
 		MP_TRY(mp_check_heap_file(profile, options, log));
 	if (has_only_addresses)
 		return NULL;
-	if (mp_has_binaries(&options->load)) {
-		MP_TRY(mp_take_inventories(inventories, options->load.binaries, profile, log));
-		MP_TRY(mp_name_from_inventories(profile, inventories));
-	}
-	return mp_check_contents(verdict, profile, inventories, options);
+	MP_TRY(mp_read_builds(builds, profile->kind, log));
+	MP_TRY(mp_name_from_inventory(profile, &builds->after.inventory));
+	return mp_check_contents(verdict, profile, builds, options);
 }
 
-static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_source *source,
-									 struct mp_inventories *inventories, const struct mp_verify_options *options)
+static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_source *source, struct mp_builds *builds,
+									 const struct mp_verify_options *options)
 {
 	struct mp_log *log = &verdict->log;
 	enum mp_content content = mp_formats[source->format].content;
 	verdict->format = source->format;
-	if (options->clang && (content == MP_HOLDS_RECORDING || content == MP_HOLDS_COUNTERS))
+	if (options->clangs && (content == MP_HOLDS_RECORDING || content == MP_HOLDS_COUNTERS))
 		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, MP_FILE(source->input.path),
 						 "clang reads profiles, not addresses; make one of this file with 'mpconv profgen'"));
 	// A recording fits a binary wholly or not at all, which its build id decides.
@@ -55,19 +44,19 @@ static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_sourc
 		fault = mp_payload_symbolize(&payload, &options->load, log);
 	if (fault) {
 		MP_TRY(mp_tolerate(log, MP_RULE_UNREADABLE, fault));
-		return mp_check_heap_sites(&payload.profile, log);
+		MP_TRY(mp_check_site_records(&payload.profile, log));
+		return mp_check_counters(&payload.profile, true, log);
 	}
 	verdict->format = payload.format; // YAML in an unusual layout is known only now
-	return check_payload(verdict, &payload, inventories, options);
+	return check_payload(verdict, &payload, builds, options);
 }
 
-struct mp_error *mp_verify_source(struct mp_verdict *verdict, struct mp_source *source,
-								  struct mp_inventories *inventories, const struct mp_verify_options *options)
+struct mp_error *mp_verify_source(struct mp_verdict *verdict, struct mp_source *source, struct mp_builds *builds,
+								  const struct mp_verify_options *options)
 {
 	verdict->log.audit = true;
-	MP_TRY(check_source(verdict, source, inventories, options));
-	mp_conclude(verdict, options);
-	return NULL;
+	MP_TRY(check_source(verdict, source, builds, options));
+	return mp_conclude(verdict, options);
 }
 
 // Takes over `fault`. What is wrong with the bytes is a finding even so.
@@ -76,27 +65,34 @@ static struct mp_error *judge_unopened(struct mp_verdict *verdict, struct mp_err
 {
 	verdict->log.audit = fault->kind != MP_NOT_FOUND && fault->kind != MP_SYSTEM_FAILURE;
 	MP_TRY(mp_tolerate(&verdict->log, MP_RULE_UNREADABLE, fault));
-	mp_conclude(verdict, options);
-	return NULL;
+	return mp_conclude(verdict, options);
 }
 
-struct mp_error *mp_verify_file(struct mp_verdict *verdict, const char *path, struct mp_inventories *inventories,
+struct mp_error *mp_leave_unchecked(struct mp_verdict *verdict, struct mp_error *error, const struct mp_builds *builds)
+{
+	if (!error || !builds->serves_many || builds->are_unreadable)
+		return error;
+	verdict->log.audit = verdict->is_unchecked = true;
+	verdict->is_ok = false;
+	return mp_tolerate(&verdict->log, MP_RULE_NOT_CHECKED, error);
+}
+
+struct mp_error *mp_verify_file(struct mp_verdict *verdict, const char *path, struct mp_builds *builds,
 								const struct mp_verify_options *options, const struct mp_log *log)
 {
 	MP_AUTO(mp_source) source = {0};
 	struct mp_error *fault = mp_source_open(&source, path, log);
 	verdict->path = source.input.path;
-	return fault ? judge_unopened(verdict, fault, options) : mp_verify_source(verdict, &source, inventories, options);
+	return mp_leave_unchecked(
+		verdict, fault ? judge_unopened(verdict, fault, options) : mp_verify_source(verdict, &source, builds, options),
+		builds);
 }
 
 struct mp_error *mp_verify_profile(struct mp_verdict *verdict, const struct mp_profile *profile,
-								   const struct mp_verify_options *options)
+								   struct mp_builds *builds, const struct mp_verify_options *options)
 {
-	MP_AUTO(mp_inventories) inventories = {0};
 	verdict->log.audit = true;
-	if (mp_has_binaries(&options->load))
-		MP_TRY(mp_take_inventories(&inventories, options->load.binaries, profile, &verdict->log));
-	MP_TRY(mp_check_contents(verdict, profile, &inventories, options));
-	mp_conclude(verdict, options);
-	return NULL;
+	MP_TRY(mp_read_builds(builds, profile->kind, &verdict->log));
+	MP_TRY(mp_check_contents(verdict, profile, builds, options));
+	return mp_conclude(verdict, options);
 }

@@ -1,6 +1,6 @@
 #include "match/frame_states.h"
 
-#include "model/sample/nodes.h"
+#include "match/kinship.h"
 
 static const struct {
 	const char *name, *text;
@@ -12,6 +12,7 @@ static const struct {
 	[MP_FRAME_FUNCTION_GONE] = {"function-gone", "function gone"},
 	[MP_FRAME_LINES_MOVED] = {"lines-moved", "lines moved"},
 	[MP_FRAME_COLUMN_MOVED] = {"column-moved", "column moved"},
+	[MP_FRAME_CALL_GONE] = {"call-gone", "call gone"},
 	[MP_FRAME_CHECKSUM_CHANGED] = {"checksum-changed", "control flow changed"},
 };
 
@@ -25,141 +26,74 @@ const char *mp_frame_state_text(enum mp_frame_state state)
 	return state_words[state].text;
 }
 
-// What the binaries say of one of the profile's functions.
-struct facts {
-	const struct mp_binary *found_in; // the last that describes it, or NULL
-	bool has_symbol;
-	bool is_changed;     // by its checksum
-	uint32_t intact_end; // the lines before this offset have not moved, since a frame at the last of them is live
-};
+// clang 22 finds the profile of a static function whose unique suffix has changed, and clang 19 does not.
+enum { FIRST_CLANG_TO_IGNORE_SUFFIXES = 22 };
 
 struct judge {
+	struct mp_frame_states *states;
 	const struct mp_view *view;
-	struct mp_log *log;
-	mp_sample_nodes nodes; // of a probe profile
-	struct facts *facts;   // beside the view's functions
-	const struct mp_binary *binary;
+	const struct mp_inventory *build;
+	unsigned clang;
 	struct mp_strings given_modules;
-	const char *obstacle; // of the last binary that could tell nothing
-	bool can_tell;
-
-	// Of mp_place_key, each also with a column of 0 for "any": the places in the profile, and those on its lines where
-	// the binaries have code that could be a frame.
-	struct mp_keys profiled_places, places;
-	// Of mp_place_key with an offset of 0: the columns of code that no frame of the profile accounts for.
-	struct mp_keys spare_columns;
-	bool saw_column;
 };
 
 static void judge_deinit(struct judge *judge)
 {
-	free(judge->facts);
-	MP_VEC_FREE(&judge->nodes);
 	mp_strings_deinit(&judge->given_modules);
-	mp_keys_deinit(&judge->places);
-	mp_keys_deinit(&judge->spare_columns);
-	mp_keys_deinit(&judge->profiled_places);
 }
 
-static bool has_key(const struct mp_keys *keys, uint64_t key)
+// The build's function of the same name, or NULL.
+static const struct mp_inventory_function *namesake_of(const struct judge *judge, uint32_t function)
 {
-	return mp_keys_find(keys, key) != MP_NO_ID;
+	uint32_t number = mp_keys_find(&judge->build->guids, judge->view->functions.list.items[function].guid);
+	return number == MP_NO_ID || !judge->build->functions.items[number].binary ? NULL
+																			   : &judge->build->functions.items[number];
 }
 
-static struct mp_error *add_place(struct mp_keys *places, uint32_t function, uint32_t offset, uint32_t column)
-{
-	MP_TRY(mp_keys_add(places, mp_place_key(function, offset, column), NULL));
-	return mp_keys_add(places, mp_place_key(function, offset, 0), NULL);
-}
-
-static uint32_t function_number(const struct judge *judge, uint64_t guid)
-{
-	return mp_keys_find(&judge->view->functions.guids, guid);
-}
-
-// A sampled frame has a discriminator in place of a column, and those depend on how the code was optimised.
-static uint32_t column_of(const struct judge *judge, const struct mp_frame *frame)
-{
-	return judge->view->kind->is_sampled ? 0 : frame->column;
-}
-
-// A line above the function's first has a negative offset, which a sampled frame holds in 16 bits.
-static bool never_matches(const struct judge *judge, const struct mp_frame *frame)
-{
-	if (judge->view->has_probes)
-		return false;
-	return frame->line_offset > (judge->view->kind->is_sampled ? INT16_MAX : UINT16_MAX);
-}
-
-static struct mp_error *note_places(struct judge *judge, uint32_t function, const struct mp_inventory *inventory,
-									uint32_t place_plus_one)
-{
-	while (place_plus_one) {
-		const struct mp_code_place *place = &inventory->places.items[place_plus_one - 1];
-		place_plus_one = place->previous_plus_one;
-		if (!has_key(&judge->profiled_places, mp_place_key(function, place->line_offset, place->column)))
-			MP_TRY(mp_keys_add(&judge->spare_columns, mp_place_key(function, 0, place->column), NULL));
-		// A heap frame is a call. Indenting `p = new T` by two puts the assignment where the call was.
-		if ((place->may_call || judge->view->kind->is_sampled) &&
-			has_key(&judge->profiled_places, mp_place_key(function, place->line_offset, 0)))
-			MP_TRY(add_place(&judge->places, function, place->line_offset, place->column));
-	}
-	return NULL;
-}
-
-static struct mp_error *note_functions(struct judge *judge, const struct mp_inventory *inventory)
-{
-	MP_EACH(guid, mp_shorter_list(&judge->view->functions.guids, &inventory->guids)) {
-		uint32_t function = function_number(judge, *guid), number = mp_keys_find(&inventory->guids, *guid);
-		if (function == MP_NO_ID || number == MP_NO_ID)
-			continue;
-		const struct mp_inventory_function *known = &inventory->functions.items[number];
-		judge->facts[function].has_symbol |= known->has_symbol;
-		if (judge->view->has_probes ? known->has_probes : known->has_frames)
-			judge->facts[function].found_in = inventory->binary;
-		if (!judge->view->has_probes)
-			MP_TRY(note_places(judge, function, inventory, known->last_place_plus_one));
-	}
-	return NULL;
-}
-
-static void compare_checksums(struct judge *judge, const struct mp_inventory *inventory)
-{
-	MP_EACH(node, &judge->nodes) {
-		uint32_t function = function_number(judge, (*node)->function),
-				 number = mp_keys_find(&inventory->guids, (*node)->function);
-		if (function == MP_NO_ID || number == MP_NO_ID || !(*node)->checksum)
-			continue;
-		const struct mp_inventory_function *known = &inventory->functions.items[number];
-		judge->facts[function].is_changed |= known->has_probes && known->checksum != (*node)->checksum;
-	}
-}
-
-// Why the binary can tell nothing of this profile, or NULL.
-static const char *find_obstacle(const struct mp_view *view, const struct mp_inventory *inventory)
+static bool can_tell(const struct mp_view *view, const struct mp_inventory_function *function)
 {
 	if (view->has_probes)
-		return inventory->has_probes ? NULL
-									 : "the profile counts pseudo-probes and the binary has none; build with "
-									   "-fpseudo-probe-for-profiling";
-	if (inventory->is_terse)
+		return function->has_probes;
+	return view->kind->is_sampled ? mp_has_frames(function) : function->description == MP_BY_CLANG;
+}
+
+// Why the binaries can tell nothing of this profile, or NULL. Only the code that the profile is about counts.
+static const char *find_obstacle(const struct judge *judge)
+{
+	if (judge->view->has_probes)
+		return judge->build->has_probes ? NULL
+										: "the profile counts pseudo-probes and the binary has none; build with "
+										  "-fpseudo-probe-for-profiling";
+	size_t counts[MP_BY_CLANG + 1] = {0};
+	for (uint32_t i = 0; i < judge->view->functions.list.count; i++) {
+		const struct mp_inventory_function *function = namesake_of(judge, i);
+		if (function)
+			counts[can_tell(judge->view, function) ? MP_BY_CLANG : function->description]++;
+	}
+	if (counts[MP_TERSE] > counts[MP_BY_CLANG])
 		return "the binary's debug information has no linkage names or start lines; build with -g, or add "
 			   "-fdebug-info-for-profiling to -gmlt";
-	if (inventory->is_by_gcc && !view->kind->is_sampled)
-		return "the binary was compiled by GCC, whose columns and start lines are not clang's; give a build by clang";
+	if (counts[MP_BY_OTHER_COMPILER] > counts[MP_BY_CLANG])
+		return "the binary was compiled by GCC or another compiler whose columns and start lines are not clang's; give "
+			   "a build by clang";
+	if (!judge->build->has_dwarf || counts[MP_UNDESCRIBED] > counts[MP_BY_CLANG])
+		return "most of the profile's functions have no debug information; build with -g, or with -gmlt "
+			   "-fdebug-info-for-profiling";
 	return NULL;
 }
 
-// The module of the profile that has most of its functions in the binary at hand; empty if none has any.
-static struct mp_error *find_likeliest_module(const struct judge *judge, struct mp_str *likeliest)
+// The module of the profile that has most of its functions in the binary; empty if none has any.
+static struct mp_error *find_likeliest_module(const struct judge *judge, const struct mp_binary *binary,
+											  struct mp_str *likeliest)
 {
 	MP_AUTO(mp_strings) modules = {0};
 	MP_AUTO_FREE mp_u64_vec votes = {0};
 	uint64_t most = 0;
-	for (size_t i = 0; i < judge->view->functions.list.count; i++) {
+	for (uint32_t i = 0; i < judge->view->functions.list.count; i++) {
 		struct mp_str module = judge->view->functions.list.items[i].module;
+		const struct mp_inventory_function *function = namesake_of(judge, i);
 		mp_string_id id;
-		if (judge->facts[i].found_in != judge->binary || mp_str_equal(module, judge->binary->name))
+		if (!function || function->binary != binary || mp_str_equal(module, binary->name))
 			continue;
 		MP_TRY(mp_strings_add(&modules, module, &id));
 		MP_TRY(MP_RESIZE(&votes, modules.list.count + 1));
@@ -171,124 +105,158 @@ static struct mp_error *find_likeliest_module(const struct judge *judge, struct 
 	return NULL;
 }
 
-// A later build has another id, and may have been renamed as well: app-2.1 for app.
-static struct mp_error *note_given_module(struct judge *judge)
+static bool is_build_of(const struct mp_module *module, const struct mp_binary *binary)
 {
-	const struct mp_binary *binary = judge->binary;
-	struct mp_str given = {0};
-	MP_EACH(module, &judge->view->names.modules)
-		if (mp_str_equal(module->name, binary->name) ||
-			(module->build_id.size && mp_str_equal(module->build_id, binary->build_id)))
-			given = module->name;
-	if (!given.size && binary->is_named)
-		MP_TRY(find_likeliest_module(judge, &given));
-	mp_string_id id;
-	return mp_strings_add(&judge->given_modules, given, &id);
+	return module->build_id.size && mp_str_equal(module->build_id, binary->build_id);
 }
 
-static struct mp_error *consult(struct judge *judge, const struct mp_inventory *inventory)
+// A later build has another id, and may have been renamed as well: app-2.1 for app.
+static struct mp_error *note_given_module(struct judge *judge, const struct mp_binary *binary)
 {
-	judge->binary = inventory->binary;
-	if (!inventory->has_dwarf && !judge->view->has_probes)
-		return NULL;
-	const char *obstacle = find_obstacle(judge->view, inventory);
-	judge->obstacle = obstacle ? obstacle : judge->obstacle;
-	judge->can_tell |= !obstacle;
-	judge->saw_column |= inventory->has_columns;
-	if (inventory->has_probes)
-		compare_checksums(judge, inventory);
-	MP_TRY(note_functions(judge, inventory));
-	return note_given_module(judge);
+	struct mp_str given = {0};
+	MP_EACH(module, &judge->view->names.modules)
+		if (mp_str_equal(module->name, binary->name) || is_build_of(module, binary))
+			given = module->name;
+	if (!given.size && binary->is_named)
+		MP_TRY(find_likeliest_module(judge, binary, &given));
+	mp_string_id id;
+	return mp_strings_add(&judge->given_modules, given, &id);
 }
 
 // Binaries that stand for none of the profile's modules are of another program, for which all of it is stale.
 static bool is_elsewhere(const struct judge *judge, uint32_t function)
 {
 	const struct mp_label *label = &judge->view->functions.list.items[function];
-	const struct mp_binary *found_in = judge->facts[function].found_in;
+	const struct mp_inventory_function *namesake = namesake_of(judge, function);
 	return judge->given_modules.list.count && mp_strings_find(&judge->given_modules, label->module) == MP_NO_ID &&
-		   !(found_in && mp_str_equal(found_in->name, label->module));
+		   !(namesake && mp_str_equal(namesake->binary->name, label->module));
 }
 
-static bool is_live(const struct judge *judge, uint32_t function, const struct mp_frame *frame)
+// In the very build that was profiled, a call is the one that was made, whatever frames the stack lacks below it. A
+// profile that was merged from several builds allows no such conclusion.
+static bool is_in_profiled_build(const struct judge *judge, const struct mp_inventory_function *function)
 {
-	if (judge->view->has_probes)
-		return judge->facts[function].found_in && !judge->facts[function].is_changed;
-	uint32_t column = judge->saw_column ? column_of(judge, frame) : 0;
-	return !never_matches(judge, frame) && has_key(&judge->places, mp_place_key(function, frame->line_offset, column));
-}
-
-// A call that keeps its column has most likely moved to a line whose code the profile does not account for.
-static enum mp_frame_state guess_move(const struct judge *judge, uint32_t function, const struct mp_frame *frame)
-{
-	if (!has_key(&judge->places, mp_place_key(function, frame->line_offset, 0)))
-		return MP_FRAME_LINES_MOVED;
-	if (frame->line_offset < judge->facts[function].intact_end)
-		return MP_FRAME_COLUMN_MOVED;
-	return has_key(&judge->spare_columns, mp_place_key(function, 0, frame->column)) ? MP_FRAME_LINES_MOVED
-																					: MP_FRAME_COLUMN_MOVED;
-}
-
-static enum mp_frame_state state_of(const struct judge *judge, uint32_t function, const struct mp_frame *frame)
-{
-	const struct facts *facts = &judge->facts[function];
-	if (is_live(judge, function, frame))
-		return MP_FRAME_LIVE;
-	if (is_elsewhere(judge, function))
-		return MP_FRAME_ELSEWHERE;
-	if (!facts->found_in && facts->has_symbol)
-		return MP_FRAME_UNDESCRIBED;
-	if (never_matches(judge, frame))
-		return MP_FRAME_NEVER_MATCHES;
-	if (!facts->found_in)
-		return MP_FRAME_FUNCTION_GONE;
-	return facts->is_changed ? MP_FRAME_CHECKSUM_CHANGED : guess_move(judge, function, frame);
-}
-
-static struct mp_error *list_states(struct judge *judge, struct mp_frame_states *states)
-{
-	const struct mp_frame *frames = judge->view->stacks.frames.items;
-	const uint32_t *functions = judge->view->frame_functions.items;
-	size_t count = judge->view->stacks.frames.count;
-	bool needs_columns = false;
-	for (size_t i = 0; i < count; i++) {
-		struct facts *facts = &judge->facts[functions[i]];
-		needs_columns |= column_of(judge, &frames[i]) > 0;
-		if (is_live(judge, functions[i], &frames[i]))
-			facts->intact_end = MP_MAX(facts->intact_end, frames[i].line_offset + 1);
+	bool is_same = false;
+	MP_EACH(module, &judge->view->names.modules) {
+		is_same |= is_build_of(module, function->binary);
+		if (mp_str_equal(module->name, function->binary->name) && !is_build_of(module, function->binary))
+			return false;
 	}
-	MP_TRY(MP_RESIZE(&states->list, count));
-	for (size_t i = 0; i < count; i++)
-		states->list.items[i] = (uint8_t)state_of(judge, functions[i], &frames[i]);
-	if (!needs_columns || judge->saw_column)
+	return is_same;
+}
+
+struct mp_counterpart mp_counterpart_of(const struct mp_frame_states *states, const struct mp_view *view,
+										mp_frame_id id)
+{
+	const struct mp_frame *frame = mp_frame_of(&view->stacks, id);
+	uint32_t function = view->frame_functions.items[id];
+	return (struct mp_counterpart){
+		states->pairing.partners.items[function],
+		mp_frame_never_matches(view, frame)
+			? MP_NO_POSITION
+			: mp_moved_to(&states->pairing, function, mp_position_at(frame->line_offset, frame->column))};
+}
+
+static enum mp_frame_state state_of_call(const struct judge *judge, mp_frame_id id,
+										 const struct mp_inventory_function *function)
+{
+	const struct mp_frame *frame = mp_frame_of(&judge->view->stacks, id);
+	struct mp_counterpart now = mp_counterpart_of(judge->states, judge->view, id);
+	mp_position was = mp_position_at(frame->line_offset, frame->column);
+	bool is_same_function = now.function != MP_NO_ID && &judge->build->functions.items[now.function] == function;
+	if (is_same_function && now.position == was)
+		return MP_FRAME_LIVE;
+	struct mp_calls_at calls = mp_calls_at(function, was);
+	if (mp_next_call_at(&calls) && is_in_profiled_build(judge, function))
+		return MP_FRAME_LIVE;
+	if (!is_same_function)
+		return MP_FRAME_FUNCTION_GONE;
+	if (now.position == MP_NO_POSITION)
+		return MP_FRAME_CALL_GONE;
+	return mp_line_of(now.position) == mp_line_of(was) ? MP_FRAME_COLUMN_MOVED : MP_FRAME_LINES_MOVED;
+}
+
+static enum mp_frame_state state_of_probe(const struct judge *judge, uint32_t number,
+										  const struct mp_inventory_function *function)
+{
+	uint64_t checksum = judge->states->profiled.functions.items[number].checksum;
+	return checksum && checksum != function->checksum ? MP_FRAME_CHECKSUM_CHANGED : MP_FRAME_LIVE;
+}
+
+// The suffix of a static function follows the path that it was compiled under.
+static const struct mp_inventory_function *twin_by_suffix(const struct judge *judge, uint32_t function)
+{
+	uint32_t partner = judge->view->has_probes ? judge->states->pairing.partners.items[function] : MP_NO_ID;
+	if (partner == MP_NO_ID || (judge->clang && judge->clang < FIRST_CLANG_TO_IGNORE_SUFFIXES))
 		return NULL;
-	return mp_warn(judge->log, MP_RULE_NO_COLUMNS, MP_FILE(judge->binary->path),
+	bool is_twin = mp_str_equal(mp_without_suffix(judge->view->functions.list.items[function].symbol),
+								mp_without_suffix(mp_inventory_name(judge->build, partner).name));
+	return is_twin ? &judge->build->functions.items[partner] : NULL;
+}
+
+static enum mp_frame_state state_in(const struct judge *judge, mp_frame_id id,
+									const struct mp_inventory_function *function)
+{
+	const struct mp_frame *frame = mp_frame_of(&judge->view->stacks, id);
+	uint32_t number = judge->view->frame_functions.items[id];
+	if (function && !can_tell(judge->view, function))
+		return MP_FRAME_UNDESCRIBED;
+	if (mp_frame_never_matches(judge->view, frame))
+		return MP_FRAME_NEVER_MATCHES;
+	if (!function)
+		return MP_FRAME_FUNCTION_GONE;
+	if (judge->view->has_probes)
+		return state_of_probe(judge, number, function);
+	if (!judge->view->kind->is_sampled)
+		return state_of_call(judge, id, function);
+	bool has_stayed = mp_keys_find(&judge->states->lines.keys, mp_line_key(number, frame->line_offset)) != MP_NO_ID;
+	return has_stayed ? MP_FRAME_LIVE : MP_FRAME_LINES_MOVED;
+}
+
+static enum mp_frame_state state_of(const struct judge *judge, mp_frame_id id)
+{
+	uint32_t number = judge->view->frame_functions.items[id];
+	const struct mp_inventory_function *function = namesake_of(judge, number);
+	enum mp_frame_state state = state_in(judge, id, function ? function : twin_by_suffix(judge, number));
+	return state != MP_FRAME_LIVE && is_elsewhere(judge, number) ? MP_FRAME_ELSEWHERE : state;
+}
+
+static struct mp_error *warn_of_no_columns(const struct judge *judge, struct mp_log *log)
+{
+	bool needs_columns = false;
+	MP_EACH(frame, &judge->view->stacks.frames)
+		needs_columns |= frame->column > 0;
+	if (!needs_columns || judge->build->has_columns || judge->view->kind->is_sampled)
+		return NULL;
+	return mp_warn(log, MP_RULE_NO_COLUMNS, MP_FILE(judge->build->binaries->list.items[0]->path),
 				   "the profile has columns and this binary has none, so only lines were compared; the compiler needs "
 				   "them to match, so build with -gcolumn-info");
 }
 
-struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp_view *view,
-								 const struct mp_samples *samples, const struct mp_inventories *inventories,
+struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp_profile *profile,
+								 const struct mp_view *view, struct mp_builds *builds, unsigned clang,
 								 struct mp_log *log)
 {
-	MP_AUTO(judge) judge = {view, log,
-							.obstacle = "no binary has debug information; build with -g, or with -gmlt "
-										"-fdebug-info-for-profiling"};
-	MP_TRY(MP_ALLOCATE(&judge.facts, view->functions.list.count));
-	if (view->has_probes && samples)
-		MP_TRY(mp_list_sample_nodes(samples, &judge.nodes));
-	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++) {
-		const struct mp_frame *frame = mp_frame_of(&view->stacks, id);
-		uint32_t function = view->frame_functions.items[id];
-		MP_TRY(add_place(&judge.profiled_places, function, frame->line_offset, column_of(&judge, frame)));
-	}
-	MP_EACH(inventory, &inventories->list)
-		MP_TRY(consult(&judge, inventory));
-	states->obstacle = judge.can_tell ? NULL : judge.obstacle;
-	return judge.can_tell ? list_states(&judge, states) : NULL;
+	MP_AUTO(judge) judge = {states, view, &builds->after.inventory, clang};
+	states->obstacle = find_obstacle(&judge);
+	if (states->obstacle)
+		return NULL;
+	MP_EACH(binary, &judge.build->binaries->list)
+		MP_TRY(note_given_module(&judge, *binary));
+	MP_TRY(mp_inventory_of_profile(&states->profiled, profile, view));
+	states->pairing = (struct mp_pairing){&states->profiled, judge.build};
+	MP_TRY(view->kind->is_sampled && !view->has_probes ? mp_find_kept_lines(&states->lines, &states->profiled, builds)
+													   : mp_pair_inventories(&states->pairing));
+	MP_TRY(MP_RESIZE(&states->list, view->stacks.frames.count));
+	for (mp_frame_id id = 0; id < states->list.count; id++)
+		states->list.items[id] = (uint8_t)state_of(&judge, id);
+	return warn_of_no_columns(&judge, log);
 }
 
 void mp_frame_states_deinit(struct mp_frame_states *states)
 {
 	MP_VEC_FREE(&states->list);
+	mp_inventory_deinit(&states->profiled);
+	mp_pairing_deinit(&states->pairing);
+	mp_kept_lines_deinit(&states->lines);
 }

@@ -2,9 +2,8 @@
 #ifndef MP_MATCH_FRAME_STATES_H
 #define MP_MATCH_FRAME_STATES_H
 
-#include "match/inventory.h"
-#include "model/sample/samples.h"
-#include "model/view/view.h"
+#include "match/lines.h"
+#include "match/pairing.h"
 
 enum mp_frame_state {
 	MP_FRAME_LIVE,
@@ -16,6 +15,7 @@ enum mp_frame_state {
 	MP_FRAME_FUNCTION_GONE,
 	MP_FRAME_LINES_MOVED,
 	MP_FRAME_COLUMN_MOVED,
+	MP_FRAME_CALL_GONE,
 	MP_FRAME_CHECKSUM_CHANGED,
 	MP_FRAME_STATE_COUNT
 };
@@ -30,14 +30,28 @@ const char *mp_frame_state_name(enum mp_frame_state state);
 /** A few words for people, such as "lines moved". */
 const char *mp_frame_state_text(enum mp_frame_state state);
 
+/** It refers to itself and to the builds, so neither may move. */
 struct mp_frame_states {
 	MP_VEC(uint8_t) list; // by the view's frame id
 	const char *obstacle; // if set, the list is empty: "cause; remedy"
+	struct mp_inventory profiled;
+	struct mp_pairing pairing; // of that with the later build
+	struct mp_kept_lines lines;
 };
 
-MP_MUST_USE struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp_view *view,
-											 const struct mp_samples *samples, const struct mp_inventories *inventories,
+/** `view` is the profile's, and finished. The builds are read. `clang` is the release that is to use it, or 0. */
+MP_MUST_USE struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp_profile *profile,
+											 const struct mp_view *view, struct mp_builds *builds, unsigned clang,
 											 struct mp_log *log);
+
+/** What a frame of a heap profile has become. */
+struct mp_counterpart {
+	uint32_t function;    // in the later build, or MP_NO_ID
+	mp_position position; // or MP_NO_POSITION
+};
+
+struct mp_counterpart mp_counterpart_of(const struct mp_frame_states *states, const struct mp_view *view,
+										mp_frame_id frame);
 void mp_frame_states_deinit(struct mp_frame_states *states);
 
 #endif

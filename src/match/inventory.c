@@ -1,161 +1,138 @@
 #include "match/inventory.h"
 
-#include "binary/code/calls.h"
-#include "binary/pseudo_probes.h"
-#include "symbolize/naming.h"
-
-struct taker {
-	struct mp_namer namer;
-	struct mp_inventory *inventory;
-	bool wants_calls;
-	struct mp_keys place_keys; // beside the inventory's places
-	struct mp_call_finder calls;
-};
-
-static void taker_deinit(struct taker *taker)
+struct mp_error *mp_inventory_add_function(struct mp_inventory *inventory, uint64_t guid, uint32_t *number)
 {
-	mp_keys_deinit(&taker->place_keys);
-	mp_call_finder_deinit(&taker->calls);
+	MP_TRY(mp_keys_add(&inventory->guids, guid, number));
+	return *number < inventory->functions.count ? NULL : MP_RESIZE(&inventory->functions, inventory->guids.list.count);
 }
 
-static struct mp_error *add_function(struct mp_inventory *inventory, uint64_t guid,
-									 struct mp_inventory_function **function)
+static uint64_t key_of(uint32_t function, mp_position position)
 {
-	uint32_t number;
-	MP_TRY(mp_keys_add(&inventory->guids, guid, &number));
-	if (number == inventory->functions.count)
-		MP_TRY(MP_PUSH(&inventory->functions, (struct mp_inventory_function){0}));
-	*function = &inventory->functions.items[number];
-	return NULL;
+	return (uint64_t)function << 32 | position;
 }
 
-static struct mp_error *take_place(void *context, const struct mp_source_frame *frame, struct mp_span code)
+struct mp_error *mp_inventory_add_call(struct mp_inventory *inventory, struct mp_call call)
 {
-	struct taker *taker = context;
-	struct mp_inventory *inventory = taker->inventory;
-	inventory->has_columns |= frame->column > 0;
-	if (!mp_is_wanted(&taker->namer, frame->function.guid))
+	uint64_t hash = mp_hash_pair(key_of(call.function, call.position), call.callee);
+	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&inventory->call_index, &probe);) {
+		struct mp_call *known = &inventory->calls.items[probe.id];
+		if (known->function == call.function && known->position == call.position && known->callee == call.callee) {
+			known->is_tail |= call.is_tail;
+			known->leaves_module &= call.leaves_module;
+			return NULL;
+		}
+	}
+	MP_TRY(MP_PUSH(&inventory->calls, call));
+	return mp_index_add(&inventory->call_index, hash, inventory->calls.count - 1);
+}
+
+struct mp_error *mp_inventory_add_place(struct mp_inventory *inventory, struct mp_code_place place)
+{
+	uint64_t hash = mp_hash_u64(key_of(place.function, place.position));
+	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&inventory->place_index, &probe);) {
+		struct mp_code_place *known = &inventory->places.items[probe.id];
+		if (known->function == place.function && known->position == place.position) {
+			known->is_in_other_file |= place.is_in_other_file;
+			return NULL;
+		}
+	}
+	MP_TRY(MP_PUSH(&inventory->places, place));
+	return mp_index_add(&inventory->place_index, hash, inventory->places.count - 1);
+}
+
+static int compare_calls(const void *first, const void *second)
+{
+	const struct mp_call *a = first, *b = second;
+	int order = MP_ORDER(key_of(a->function, a->position), key_of(b->function, b->position));
+	return order ? order : MP_ORDER(a->callee, b->callee);
+}
+
+static int compare_places(const void *first, const void *second)
+{
+	const struct mp_code_place *a = first, *b = second;
+	return MP_ORDER(key_of(a->function, a->position), key_of(b->function, b->position));
+}
+
+void mp_inventory_finish(struct mp_inventory *inventory)
+{
+	mp_index_deinit(&inventory->call_index);
+	mp_index_deinit(&inventory->place_index);
+	inventory->call_index = inventory->place_index = (struct mp_index){0};
+	MP_SORT(&inventory->calls, compare_calls);
+	MP_SORT(&inventory->places, compare_places);
+	for (uint32_t i = 0; i < inventory->functions.count; i++)
+		inventory->functions.items[i].allocator = mp_allocator_named(mp_inventory_name(inventory, i).name);
+	MP_EACH(call, &inventory->calls) {
+		mp_calls *own = &inventory->functions.items[call->function].calls;
+		own->items = call - own->count++;
+	}
+	MP_EACH(place, &inventory->places) {
+		mp_code_places *own = &inventory->functions.items[place->function].places;
+		own->items = place - own->count++;
+	}
+}
+
+void mp_inventory_deinit(struct mp_inventory *inventory)
+{
+	mp_keys_deinit(&inventory->guids);
+	MP_VEC_FREE(&inventory->functions);
+	mp_names_deinit(&inventory->names);
+	MP_VEC_FREE(&inventory->calls);
+	MP_VEC_FREE(&inventory->places);
+	mp_index_deinit(&inventory->call_index);
+	mp_index_deinit(&inventory->place_index);
+	mp_strings_deinit(&inventory->paths);
+	mp_log_deinit(&inventory->warnings);
+}
+
+struct mp_calls_at mp_calls_at(const struct mp_inventory_function *function, mp_position position)
+{
+	const mp_calls *calls = &function->calls;
+	if (!calls->count)
+		return (struct mp_calls_at){0};
+	mp_position first = position == MP_NO_POSITION ? position : mp_position_at(mp_line_of(position), 0);
+	return (struct mp_calls_at){calls->items + MP_COUNT_LEADING(call, calls, call->position < first),
+								calls->items + calls->count, position};
+}
+
+const struct mp_call *mp_next_call_at(struct mp_calls_at *search)
+{
+	mp_position position = search->position;
+	if (search->next == search->end || mp_line_of(search->next->position) != mp_line_of(position))
 		return NULL;
-	struct mp_inventory_function *function;
-	MP_TRY(add_function(inventory, frame->function.guid, &function));
-	function->has_frames = true;
-	// Line 0 is a real place only in a function that the compiler made up, which starts there too.
-	if (!frame->line && frame->function.line)
-		return NULL;
-
-	struct mp_code_place place = {(uint16_t)(frame->line - frame->function.line), (uint16_t)frame->column,
-								  .previous_plus_one = function->last_place_plus_one};
-	uint32_t id, number = (uint32_t)(function - inventory->functions.items);
-	MP_TRY(mp_keys_add(&taker->place_keys, mp_place_key(number, place.line_offset, place.column), &id));
-	if (id == inventory->places.count) {
-		MP_TRY(MP_PUSH(&inventory->places, place));
-		function->last_place_plus_one = id + 1;
-	}
-	bool *may_call = &inventory->places.items[id].may_call;
-	if (taker->wants_calls && !*may_call)
-		*may_call = code.start >= code.end || mp_may_call(&taker->calls, code.start, code.end);
-	return NULL;
+	if (!mp_column_of(position) || !mp_column_of(search->next->position))
+		return search->next++;
+	// Generated code may have all its calls on one line.
+	struct {
+		const struct mp_call *items;
+		size_t count;
+	} rest = {search->next, (size_t)(search->end - search->next)};
+	if (search->next->position < position)
+		search->next += MP_COUNT_LEADING(call, &rest, call->position < position);
+	return search->next < search->end && search->next->position == position ? search->next++ : NULL;
 }
 
-static struct mp_error *take_probes(struct taker *taker, const struct mp_image *image)
+bool mp_has_line(const struct mp_inventory_function *function, uint32_t line_offset)
 {
-	struct mp_cursor section = mp_image_section_cursor(image, ".pseudo_probe_desc");
-	MP_AUTO(mp_pseudo_probes) probes = {0};
-	taker->inventory->has_probes = mp_cursor_left(&section);
-	MP_TRY(mp_read_probe_descriptors(&probes, section));
-	for (size_t i = 0; i < probes.descriptors.count; i++) {
-		struct mp_inventory_function *function;
-		MP_TRY(add_function(taker->inventory, probes.guids.list.items[i], &function));
-		function->has_probes = true;
-		function->checksum = probes.descriptors.items[i].checksum;
-	}
-	return NULL;
+	const mp_code_places *places = &function->places;
+	size_t first = MP_COUNT_LEADING(place, places, mp_line_of(place->position) < line_offset);
+	return first < places->count && mp_line_of(places->items[first].position) == line_offset;
 }
 
-static struct mp_error *take_symbols(struct taker *taker, const struct mp_image *image)
+struct mp_function mp_inventory_name(const struct mp_inventory *inventory, uint32_t function)
 {
-	MP_AUTO_FREE mp_symbol_vec symbols = {0};
-	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
-	MP_EACH(symbol, &symbols) {
-		uint64_t guid = symbol->is_function ? mp_heap_guid(mp_str(symbol->name)) : 0;
-		struct mp_inventory_function *function;
-		if (!guid || !mp_is_wanted(&taker->namer, guid))
-			continue;
-		MP_TRY(add_function(taker->inventory, guid, &function));
-		function->has_symbol = true;
-	}
-	return NULL;
+	const struct mp_function *known = mp_names_find(&inventory->names, inventory->guids.list.items[function]);
+	return known ? *known : (struct mp_function){0};
 }
 
-// With no profile, all is taken.
-static struct mp_error *take_inventory(struct mp_inventory *inventory, struct mp_binaries *binaries,
-									   struct mp_binary *binary, const struct mp_profile *profile,
-									   const struct mp_keys *functions)
-{
-	MP_AUTO(taker) taker = {{&inventory->names, profile ? functions : NULL, binary},
-							inventory,
-							!profile || profile->kind == MP_HEAP_PROFILE};
-	const struct mp_image *image;
-	struct mp_image *debug_image;
-	struct mp_symbolizer *symbolizer;
-	inventory->binary = binary;
-	MP_TRY(mp_binary_image(binary, &image));
-	if (!profile || profile->samples.has_probes)
-		MP_TRY(take_probes(&taker, image));
-	MP_TRY(mp_binary_symbolizer(binaries, binary, &inventory->warnings, &symbolizer));
-	if (!symbolizer)
-		return take_symbols(&taker, image);
-
-	struct mp_survey survey = {mp_name_if_wanted, profile && profile->samples.has_probes ? NULL : take_place, &taker};
-	MP_TRY(mp_call_finder_open(&taker.calls, image));
-	MP_TRY(mp_survey_source(symbolizer, &survey));
-	inventory->has_dwarf = true;
-	inventory->is_terse = survey.terse_bytes > survey.code_bytes / 2;
-	inventory->is_by_gcc = survey.gcc_bytes && survey.gcc_bytes == survey.code_bytes;
-	MP_TRY(mp_binary_debug_image(binaries, binary, &debug_image));
-	return take_symbols(&taker, debug_image);
-}
-
-struct mp_error *mp_take_inventories(struct mp_inventories *inventories, struct mp_binaries *binaries,
-									 const struct mp_profile *profile, struct mp_log *log)
-{
-	MP_AUTO(mp_keys) functions = {0};
-	if (!inventories->serves_many)
-		MP_TRY(mp_list_functions(profile, false, &functions));
-	MP_TRY(MP_RESIZE(&inventories->list, binaries->list.count));
-	for (size_t i = 0; i < binaries->list.count; i++) {
-		struct mp_inventory *inventory = &inventories->list.items[i];
-		if (!inventory->binary)
-			MP_TRY(take_inventory(inventory, binaries, binaries->list.items[i],
-								  inventories->serves_many ? NULL : profile, &functions));
-		mp_binary_close(binaries->list.items[i]);
-		MP_TRY(mp_log_repeat(log, &inventory->warnings));
-	}
-	return NULL;
-}
-
-struct mp_error *mp_name_from_inventories(struct mp_profile *profile, const struct mp_inventories *inventories)
+struct mp_error *mp_name_from_inventory(struct mp_profile *profile, const struct mp_inventory *inventory)
 {
 	MP_AUTO(mp_keys) wanted = {0};
 	MP_TRY(mp_list_functions(profile, true, &wanted));
-	MP_EACH(inventory, &inventories->list) {
-		MP_EACH(guid, mp_shorter_list(&wanted, &inventory->names.guids)) {
-			const struct mp_function *function = mp_names_find(&inventory->names, *guid);
-			if (function && mp_keys_find(&wanted, *guid) != MP_NO_ID)
-				MP_TRY(mp_names_add(&profile->names, *guid, function));
-		}
+	MP_EACH(guid, &wanted.list) {
+		const struct mp_function *function = mp_names_find(&inventory->names, *guid);
+		if (function)
+			MP_TRY(mp_names_add(&profile->names, *guid, function));
 	}
 	return NULL;
-}
-
-void mp_inventories_deinit(struct mp_inventories *inventories)
-{
-	MP_EACH(inventory, &inventories->list) {
-		mp_keys_deinit(&inventory->guids);
-		MP_VEC_FREE(&inventory->functions);
-		MP_VEC_FREE(&inventory->places);
-		mp_names_deinit(&inventory->names);
-		mp_log_deinit(&inventory->warnings);
-	}
-	MP_VEC_FREE(&inventories->list);
 }

@@ -1,3 +1,14 @@
 libmpcore_a_SOURCES += \
+	%D%/alignment.c %D%/alignment.h \
+	%D%/allocators.c %D%/allocators.h \
+	%D%/binary_inventory.c \
+	%D%/builds.c %D%/builds.h \
+	%D%/call_pairs.c \
 	%D%/frame_states.c %D%/frame_states.h \
-	%D%/inventory.c %D%/inventory.h
+	%D%/inventory.c %D%/inventory.h \
+	%D%/kinship.c %D%/kinship.h \
+	%D%/lines.c %D%/lines.h \
+	%D%/pairing.c %D%/pairing.h \
+	%D%/profile_inventory.c \
+	%D%/sources.c %D%/sources.h \
+	%D%/tokens.c %D%/tokens.h

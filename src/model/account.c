@@ -14,6 +14,7 @@ static const struct {
 	[MP_MODULE_NOT_GIVEN] = {"module-not-given", "allocated in a module that was not given"},
 	[MP_CODE_WITHOUT_FRAMES] = {"no-debug-info", "allocated in code without debug information"},
 	[MP_MODULE_UNLOADED] = {"module-unloaded", "allocated in generated or unloaded code"},
+	[MP_EDITED_OUT] = {"edited-out", "dropped or trimmed by an edit"},
 	[MP_OTHER_EVENT] = {"other-event", "of other events"},
 	[MP_OTHER_PROCESS] = {"other-process", "of other processes"},
 	[MP_IN_GUEST] = {"guest", "taken in the guest of a virtual machine"},

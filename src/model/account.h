@@ -19,6 +19,7 @@ enum mp_topic {
 	MP_MODULE_NOT_GIVEN,
 	MP_CODE_WITHOUT_FRAMES,
 	MP_MODULE_UNLOADED,
+	MP_EDITED_OUT,
 	// The reasons for leaving samples out.
 	MP_OTHER_EVENT,
 	MP_OTHER_PROCESS,

@@ -7,11 +7,13 @@ libmpcore_a_SOURCES += \
 	%D%/heap/data_access.c %D%/heap/data_access.h \
 	%D%/heap/data_access_merge.c %D%/heap/data_access_merge.h \
 	%D%/heap/heat.c %D%/heap/heat.h \
+	%D%/heap/holders.c %D%/heap/holders.h \
 	%D%/heap/ids.c %D%/heap/ids.h \
 	%D%/heap/merge.c %D%/heap/merge.h \
 	%D%/heap/metrics.c %D%/heap/metrics.h \
 	%D%/heap/records.c %D%/heap/records.h \
 	%D%/heap/releases.c %D%/heap/releases.h \
+	%D%/heap/rewrite.c %D%/heap/rewrite.h \
 	%D%/kind.c %D%/kind.h \
 	%D%/limits.h \
 	%D%/names.c %D%/names.h \
@@ -24,6 +26,7 @@ libmpcore_a_SOURCES += \
 	%D%/sample/merge.c %D%/sample/merge.h \
 	%D%/sample/nodes.c %D%/sample/nodes.h \
 	%D%/sample/order.c %D%/sample/order.h \
+	%D%/sample/rewrite.c %D%/sample/rewrite.h \
 	%D%/sample/samples.c %D%/sample/samples.h \
 	%D%/sample/sum.c %D%/sample/sum.h \
 	%D%/sample/summary.c %D%/sample/summary.h \
@@ -38,4 +41,5 @@ libmpcore_a_SOURCES += \
 	%D%/view/profile_view.c %D%/view/profile_view.h \
 	%D%/view/ranking.c %D%/view/ranking.h \
 	%D%/view/sample_view.c \
+	%D%/view/selection.c %D%/view/selection.h \
 	%D%/view/view.c %D%/view/view.h

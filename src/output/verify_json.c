@@ -2,6 +2,8 @@
 #include "model/heap/ids.h"
 #include "output/verify.h"
 
+#include <math.h>
+
 static void json_finding(struct mp_json *json, const struct mp_finding *finding)
 {
 	const struct mp_place *place = &finding->detail->place;
@@ -41,17 +43,17 @@ static void json_stale_function(struct mp_json *json, const struct mp_view *view
 	mp_json_end_object(json);
 }
 
-static struct mp_error *json_stale_context(struct mp_json *json, const struct mp_view *view,
-										   const struct mp_stale_context *stale)
+// Leaves the object open.
+static struct mp_error *begin_blamed_context(struct mp_json *json, const struct mp_view *view, mp_context_id context,
+											 size_t level, const char *cause)
 {
 	uint64_t id;
-	MP_TRY(mp_llvm_context_id(&view->stacks, stale->context, &id));
+	MP_TRY(mp_llvm_context_id(&view->stacks, context, &id));
 	mp_json_begin_object(json, NULL);
 	mp_json_id(json, "id", id);
-	mp_json_u64(json, view->kind->values[MP_WEIGHT].name, mp_context_value(view, stale->context, MP_WEIGHT));
-	mp_json_text(json, "cause", mp_frame_state_name(stale->cause));
-	mp_json_frame(json, "frame", view, stale->context, stale->level);
-	mp_json_end_object(json);
+	mp_json_u64(json, view->kind->values[MP_WEIGHT].name, mp_context_value(view, context, MP_WEIGHT));
+	mp_json_text(json, "cause", cause);
+	mp_json_frame(json, "frame", view, context, level);
 	return NULL;
 }
 
@@ -72,9 +74,58 @@ static struct mp_error *json_freshness(struct mp_json *json, const struct mp_vie
 		json_stale_function(json, view, stale);
 	mp_json_end_array(json);
 	mp_json_begin_array(json, "stale");
-	MP_EACH(stale, &freshness->stale)
-		MP_TRY(json_stale_context(json, view, stale));
+	MP_EACH(stale, &freshness->stale) {
+		MP_TRY(begin_blamed_context(json, view, stale->context, stale->level, mp_frame_state_name(stale->cause)));
+		mp_json_end_object(json);
+	}
 	mp_json_end_array(json);
+	mp_json_end_object(json);
+	return NULL;
+}
+
+// What the frame is in the build, where that is another place.
+static void json_counterpart(struct mp_json *json, const struct mp_verdict *verdict, mp_frame_id frame)
+{
+	const struct mp_inventory *build = verdict->states.pairing.after;
+	struct mp_counterpart now = mp_counterpart_of(&verdict->states, &verdict->view, frame);
+	if (!mp_is_stale(verdict->states.list.items[frame]) || now.position == MP_NO_POSITION)
+		return;
+	struct mp_function function = mp_inventory_name(build, now.function);
+	mp_json_begin_object(json, "now");
+	mp_json_str(json, "symbol", function.name);
+	mp_json_u64(json, "line_offset", mp_line_of(now.position));
+	mp_json_u64(json, "column", mp_column_of(now.position));
+	mp_json_str(json, "file", function.file);
+	mp_json_u64(json, "line", function.line + mp_line_of(now.position));
+	mp_json_end_object(json);
+}
+
+static struct mp_error *json_missed_hints(struct mp_json *json, const struct mp_verdict *verdict, bool are_lost)
+{
+	const struct mp_view *view = &verdict->view;
+	mp_json_begin_array(json, are_lost ? "lost" : "never");
+	MP_EACH(miss, &verdict->hints.missed) {
+		if (mp_is_lost(miss->cause) != are_lost)
+			continue;
+		MP_TRY(begin_blamed_context(json, view, miss->context, miss->level, mp_hint_causes[miss->cause].name));
+		json_counterpart(json, verdict, mp_context_stack(view, miss->context).frames[miss->level]);
+		mp_json_end_object(json);
+	}
+	mp_json_end_array(json);
+	return NULL;
+}
+
+static struct mp_error *json_hints(struct mp_json *json, const struct mp_verdict *verdict)
+{
+	const struct mp_hints *hints = &verdict->hints;
+	mp_json_begin_object(json, "hints");
+	mp_json_real(json, "percent", hints->hinted_contexts + hints->lost_contexts ? mp_hinted_percent(hints) : NAN);
+	mp_json_u64(json, "cold_bytes", hints->hinted_bytes + hints->never_bytes + hints->lost_bytes);
+	mp_json_u64(json, "hinted_bytes", hints->hinted_bytes);
+	mp_json_u64(json, "never_bytes", hints->never_bytes);
+	mp_json_u64(json, "lost_bytes", hints->lost_bytes);
+	MP_TRY(json_missed_hints(json, verdict, true));
+	MP_TRY(json_missed_hints(json, verdict, false));
 	mp_json_end_object(json);
 	return NULL;
 }
@@ -101,6 +152,8 @@ static struct mp_error *add_as_json(struct mp_reporter *reporter, const char *pa
 		mp_json_u64(json, "runs", MP_MAX(verdict->account.runs, 1));
 		mp_json_account(json, &verdict->account, MP_UNIT_BYTES, 1);
 	}
+	if (verdict->has_hints)
+		MP_TRY(json_hints(json, verdict));
 	if (verdict->has_freshness)
 		MP_TRY(json_freshness(json, &verdict->view, &verdict->freshness));
 	mp_json_end_object(json);

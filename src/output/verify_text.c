@@ -1,4 +1,5 @@
 // The verdicts of `verify` for people.
+#include "base/demangle.h"
 #include "base/escape.h"
 #include "base/table.h"
 #include "output/verify.h"
@@ -34,6 +35,86 @@ struct mp_error *mp_put_finding_line(struct mp_buffer *out, const char *path, co
 	return mp_buffer_error(&message);
 }
 
+static void add_hint_row(struct mp_table *table, uint64_t bytes, const char *fate, const char *reason)
+{
+	mp_table_skip(table, 1);
+	mp_table_text(table, MP_BOLD, mp_amount(MP_UNIT_BYTES, bytes).text);
+	mp_table_text(table, MP_PLAIN, fate);
+	mp_put_text(mp_table_span(table, MP_DIM), reason);
+}
+
+static struct mp_error *put_hint_totals(struct mp_reporter *reporter, const struct mp_hints *hints)
+{
+	MP_AUTO(mp_table) table = {"lrl", reporter->has_color};
+	uint64_t possible = hints->hinted_bytes + hints->lost_bytes;
+	mp_put_text(reporter->out, "  ");
+	if (hints->hinted_contexts + hints->lost_contexts) {
+		struct mp_figure share = possible
+									 ? mp_share(hints->hinted_bytes, possible)
+									 : mp_share(hints->hinted_contexts, hints->hinted_contexts + hints->lost_contexts);
+		mp_put_styled(reporter->out, reporter->has_color, MP_BOLD, mp_str(share.text));
+		mp_put_text(reporter->out, " of the possible cold hints arrive in this build\n");
+	} else {
+		mp_put_text(reporter->out, "No cold context could get a hint\n");
+	}
+	if (hints->hinted_bytes)
+		add_hint_row(&table, hints->hinted_bytes, "hinted", "");
+	if (hints->lost_bytes)
+		add_hint_row(&table, hints->lost_bytes, "lost", "");
+	for (enum mp_hint_cause cause = MP_HINTED + 1; !mp_is_lost(cause); cause++)
+		if (hints->bytes_by_cause[cause])
+			add_hint_row(&table, hints->bytes_by_cause[cause], "not possible: ", mp_hint_causes[cause].text);
+	return mp_put_table(reporter->out, &table);
+}
+
+// "3 lines down", "to column 14" or "renamed to load".
+static struct mp_error *put_move(struct mp_buffer *out, const struct mp_verdict *verdict, const struct mp_blame *blame)
+{
+	const struct mp_frame *was = mp_frame_of(&verdict->view.stacks, blame->frame);
+	struct mp_counterpart now = mp_counterpart_of(&verdict->states, &verdict->view, blame->frame);
+	MP_AUTO(mp_buffer) name = {0};
+	int shift = (int)mp_line_of(now.position) - (int)was->line_offset;
+	if (blame->cause == MP_LOST_LINE) {
+		mp_printf(out, "moved %d line%s %s", abs(shift), mp_plural((uint64_t)abs(shift)), shift > 0 ? "down" : "up");
+	} else if (blame->cause == MP_LOST_COLUMN) {
+		mp_printf(out, "moved to column %u", mp_column_of(now.position));
+	} else if (blame->cause == MP_LOST_FUNCTION && now.function != MP_NO_ID) {
+		mp_put_demangled(&name, mp_inventory_name(verdict->states.pairing.after, now.function).name,
+						 MP_WITH_PARAMETERS);
+		mp_put_text(out, "the function is now ");
+		mp_put_shortened(out, mp_buffer_str(&name));
+	} else {
+		mp_put_text(out, mp_hint_causes[blame->cause].text);
+	}
+	return mp_buffer_error(&name);
+}
+
+static struct mp_error *put_hints(struct mp_reporter *reporter, const struct mp_verdict *verdict)
+{
+	const struct mp_hints *hints = &verdict->hints;
+	MP_TRY(put_hint_totals(reporter, hints));
+	mp_put_char(reporter->out, '\n');
+	if (!hints->blames.count)
+		return NULL;
+	MP_AUTO(mp_table) table = {"lrrl", reporter->has_color};
+	mp_table_headings(&table, "|Lost|Contexts|Call to blame");
+	for (size_t i = 0; i < MP_MIN(hints->blames.count, LISTED_FUNCTIONS); i++) {
+		const struct mp_blame *blame = &hints->blames.items[i];
+		mp_table_skip(&table, 1);
+		mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_BYTES, blame->bytes).text);
+		mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, blame->contexts).text);
+		mp_table_cell(&table, MP_PLAIN);
+		mp_table_frame(&table, &verdict->view, blame->frame, MP_PLAIN);
+		mp_put_text(mp_table_span(&table, MP_YELLOW), "  ");
+		MP_TRY(put_move(&table.text, verdict, blame));
+	}
+	MP_TRY(mp_put_table(reporter->out, &table));
+	if (hints->blames.count > LISTED_FUNCTIONS)
+		mp_printf(reporter->out, "  and %zu more\n", hints->blames.count - LISTED_FUNCTIONS);
+	mp_put_char(reporter->out, '\n');
+	return NULL;
+}
+
 static void add_match(struct mp_table *table, const char *prefix, const char *name, enum mp_measure unit,
 					  uint64_t fresh, uint64_t judged)
 {
@@ -61,7 +142,7 @@ static struct mp_error *put_stale_functions(struct mp_reporter *reporter, const 
 	const struct mp_freshness *freshness = &verdict->freshness;
 	const struct mp_view *view = &verdict->view;
 	MP_AUTO(mp_table) table = {"lrrrll", reporter->has_color};
-	mp_table_headings(&table, "|Lost|Share|Contexts|Likely cause|Function");
+	mp_table_headings(&table, "|Stale|Share|Contexts|Likely cause|Function");
 	for (size_t i = 0; i < MP_MIN(freshness->functions.count, LISTED_FUNCTIONS); i++) {
 		const struct mp_stale_function *stale = &freshness->functions.items[i];
 		mp_table_skip(&table, 1);
@@ -100,6 +181,8 @@ static struct mp_error *add_as_text(struct mp_reporter *reporter, const char *pa
 				  mp_amount(MP_UNIT_COUNT, verdict->account.runs).text);
 	mp_put_char(out, '\n');
 
+	if (verdict->has_hints && (verdict->hints.hinted_contexts || verdict->hints.missed.count))
+		MP_TRY(put_hints(reporter, verdict));
 	if (verdict->has_freshness)
 		MP_TRY(put_matches(reporter, verdict));
 	if (verdict->freshness.functions.count)

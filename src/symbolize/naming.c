@@ -5,10 +5,16 @@ struct mp_function mp_function_in(const struct mp_binary *binary, const struct m
 	return (struct mp_function){mp_shorten_function_name(function->name), binary->name, function->file, function->line};
 }
 
-struct mp_error *mp_name_if_wanted(void *context, const struct mp_source_function *found)
+struct namer {
+	struct mp_names *names;
+	const struct mp_keys *wanted;
+	const struct mp_binary *binary;
+};
+
+static struct mp_error *name_if_wanted(void *context, const struct mp_source_function *found)
 {
-	struct mp_namer *namer = context;
-	if (!found->name.size || !mp_is_wanted(namer, found->guid))
+	struct namer *namer = context;
+	if (!found->name.size || mp_keys_find(namer->wanted, found->guid) == MP_NO_ID)
 		return NULL;
 	struct mp_function function = mp_function_in(namer->binary, found);
 	return mp_names_add(namer->names, found->guid, &function);
@@ -21,7 +27,7 @@ struct mp_error *mp_name_functions(struct mp_names *names, const struct mp_keys 
 		return NULL;
 	MP_EACH(binary, &binaries->list) {
 		struct mp_symbolizer *symbolizer = NULL;
-		struct mp_namer namer = {names, wanted, *binary};
+		struct namer namer = {names, wanted, *binary};
 		struct mp_error *lack = mp_binary_symbolizer(binaries, *binary, log, &symbolizer);
 		// Among several, one that is stripped may have been given for another input, or for none.
 		if (lack && lack->kind == MP_MISMATCH && binaries->list.count > 1) {
@@ -31,7 +37,7 @@ struct mp_error *mp_name_functions(struct mp_names *names, const struct mp_keys 
 		}
 		MP_TRY(lack);
 		if (symbolizer)
-			MP_TRY(mp_survey_source(symbolizer, &(struct mp_survey){mp_name_if_wanted, .context = &namer}));
+			MP_TRY(mp_survey_source(symbolizer, &(struct mp_survey){name_if_wanted, .context = &namer}));
 		mp_binary_close(*binary);
 	}
 	return NULL;

@@ -90,7 +90,8 @@ struct mp_error *mp_recording_reader_open(struct mp_recording_reader *reader, st
 	}
 	struct mp_recording_filter filter = {
 		reader->wanted.items, reader->wanted.count, options->event,
-		options->has_pid,     options->pid,         .finder = {options->finds_binaries ? find_binary : NULL, reader}};
+		options->has_pid,     options->pid,         .finder = {options->finds_binaries ? find_binary : NULL, reader},
+		.notes_reached = true};
 	return mp_recording_open(&reader->recording, input, &filter, log);
 }
 

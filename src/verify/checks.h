@@ -7,13 +7,21 @@
 #include "formats/load_options.h"
 #include "model/heap/addresses.h"
 #include "model/profile.h"
-#include "verify/freshness.h"
+#include "verify/verify.h"
 
 /** The counters of a raw profile that is not symbolized. */
 MP_MUST_USE struct mp_error *mp_check_addresses(const struct mp_addresses *addresses, const char *path,
 												struct mp_log *log);
-/** Each site on its own, so this serves for a profile that was read only in part. */
-MP_MUST_USE struct mp_error *mp_check_heap_sites(const struct mp_profile *profile, struct mp_log *log);
+/** These two take each site on its own, so they serve for a profile that was read only in part. */
+MP_MUST_USE struct mp_error *mp_check_site_records(const struct mp_profile *profile, struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_check_counters(const struct mp_profile *profile, bool checks_spreads,
+											   struct mp_log *log);
+/** The copies and call sites that cold hints need. `thresholds` may be NULL. */
+MP_MUST_USE struct mp_error *mp_check_needs(const struct mp_profile *profile, const struct mp_thresholds *thresholds,
+											struct mp_log *log);
+/** For a job that converts: all that would cost a hint or give a wrong one, as warnings. */
+MP_MUST_USE struct mp_error *mp_warn_of_slips(const struct mp_profile *profile, const struct mp_thresholds *thresholds,
+											  struct mp_log *log);
 /** For a profile as it was read from a file that has a summary, by `thresholds` (which may be NULL) or clang's. */
 MP_MUST_USE struct mp_error *mp_check_stored_summary(const struct mp_profile *profile,
 													 const struct mp_thresholds *thresholds, struct mp_log *log);
@@ -21,15 +29,15 @@ MP_MUST_USE struct mp_error *mp_check_stored_summary(const struct mp_profile *pr
 MP_MUST_USE struct mp_error *mp_check_heap_as_a_whole(const struct mp_profile *profile,
 													  const struct mp_thresholds *thresholds, struct mp_log *log);
 
-/** `clang` is the release that is to read it, or 0. */
-MP_MUST_USE struct mp_error *mp_check_samples(const struct mp_profile *profile, int clang, struct mp_log *log);
+/** `clangs` has a bit for each release that is to read it. */
+MP_MUST_USE struct mp_error *mp_check_samples(const struct mp_profile *profile, uint64_t clangs, struct mp_log *log);
 
 /** `log` audits. Damage is a finding, not a failure. */
 MP_MUST_USE struct mp_error *mp_check_recording(struct mp_input *input, const struct mp_load_options *options,
 												struct mp_log *log);
 
-/** `min_match` is in percent, and 0 for no gate. */
-MP_MUST_USE struct mp_error *mp_check_freshness(const struct mp_freshness *freshness, const struct mp_view *view,
-												double min_match, struct mp_place place, struct mp_log *log);
+/** Measures the hints and the freshness, holds them to the gates, and reports. The builds are read. */
+MP_MUST_USE struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struct mp_profile *profile,
+													 struct mp_builds *builds, const struct mp_verify_options *options);
 
 #endif

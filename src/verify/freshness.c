@@ -85,16 +85,10 @@ static struct mp_error *charge_functions(struct mp_freshness *freshness, const s
 }
 
 struct mp_error *mp_measure_freshness(struct mp_freshness *freshness, const struct mp_view *view,
-									  const struct mp_samples *samples, const struct mp_inventories *inventories,
-									  struct mp_log *log)
+									  const struct mp_frame_states *states)
 {
-	MP_AUTO(mp_frame_states) states = {0};
-	MP_TRY(mp_judge_frames(&states, view, samples, inventories, log));
-	freshness->obstacle = states.obstacle;
-	if (freshness->obstacle)
-		return NULL;
 	for (mp_context_id context = 0; context < mp_context_count(view); context++)
-		MP_TRY(judge_context(freshness, view, &states, context));
+		MP_TRY(judge_context(freshness, view, states, context));
 	MP_SORT_WITH(&freshness->stale, by_context_weight, view);
 	return charge_functions(freshness, view);
 }

@@ -1,6 +1,5 @@
-// How much of a profile still fits a binary, for heap and sample profiles alike. A frame is live if the binary has
-// a call (for samples, any code) at its place in its function or, with probes, if the function's checksum is
-// unchanged. A context is stale if any of its frames is.
+// How much of a profile still fits a build, for heap and sample profiles alike. A context is stale if any of its
+// frames is.
 #ifndef MP_VERIFY_FRESHNESS_H
 #define MP_VERIFY_FRESHNESS_H
 
@@ -24,8 +23,6 @@ struct mp_stale_function {
 };
 
 struct mp_freshness {
-	/** If set, nothing was measured: "cause; remedy", with the flag that the binary was built without. */
-	const char *obstacle;
 	struct mp_share judged; // the contexts with a frame that is live or stale
 	struct mp_share fresh;  // those of them with none that is stale
 	/** By state, the contexts that have such a frame; of the stale states, only the first in a context counts. */
@@ -34,10 +31,9 @@ struct mp_freshness {
 	MP_VEC(struct mp_stale_function) functions; // the heaviest first
 };
 
-/** `view` is finished. `samples` has the checksums of a probe profile, and may otherwise be NULL. */
+/** `states` are those of the view's frames, and have no obstacle. */
 MP_MUST_USE struct mp_error *mp_measure_freshness(struct mp_freshness *freshness, const struct mp_view *view,
-												  const struct mp_samples *samples,
-												  const struct mp_inventories *inventories, struct mp_log *log);
+												  const struct mp_frame_states *states);
 /** The fresh share of the judged weight, or of the judged contexts if they weigh nothing; 0 if there are none. */
 double mp_match_percent(const struct mp_freshness *freshness);
 void mp_freshness_deinit(struct mp_freshness *freshness);

@@ -1,5 +1,7 @@
-// Turns a measure of freshness into findings.
+// Holds a profile against a build, and turns its hints and its freshness into findings.
 #include "verify/checks.h"
+
+#include "model/view/profile_view.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -37,29 +39,114 @@ static struct mp_error *report_stale(const struct mp_freshness *freshness, const
 					 mp_frame_state_text(worst->cause));
 }
 
-struct mp_error *mp_check_freshness(const struct mp_freshness *freshness, const struct mp_view *view, double min_match,
-									struct mp_place place, struct mp_log *log)
+// Rounded down, so that it never reads as equal to the gate.
+static struct mp_figure below_gate(double percent)
 {
-	bool is_gated = min_match > 0;
-	enum mp_severity of_blindness = is_gated ? MP_ERROR : MP_WARNING;
-	if (freshness->obstacle)
-		return mp_report(log, of_blindness, MP_RULE_CANNOT_MEASURE, place, "freshness cannot be measured: %s",
-						 freshness->obstacle);
-	MP_TRY(note_unjudged(freshness, view, place, log));
-	if (!freshness->judged.contexts)
-		return mp_report(log, of_blindness, MP_RULE_CANNOT_MEASURE, place,
-						 "freshness cannot be measured: no context has a frame that these binaries could judge; give "
-						 "the program that the profile is of with --binary");
+	return mp_fixed(floor(percent * 100) / 100, 2);
+}
 
-	// A gate says how much staleness is accepted, even with --strict.
-	if (freshness->functions.count)
-		MP_TRY(report_stale(freshness, view, is_gated ? MP_NOTE : MP_WARNING, place, log));
-	double percent = mp_match_percent(freshness);
-	if (percent >= min_match)
+// A gate says how much loss is accepted, even with --strict.
+static enum mp_severity severity_of_loss(const struct mp_verify_options *options)
+{
+	return options->min_hinted > 0 || options->min_match > 0 ? MP_NOTE : MP_WARNING;
+}
+
+static struct mp_error *report_lost_hints(struct mp_verdict *verdict, enum mp_severity severity, struct mp_place place)
+{
+	const struct mp_hints *hints = &verdict->hints;
+	const struct mp_blame *worst = &hints->blames.items[0];
+	MP_AUTO(mp_buffer) position = {0};
+	mp_put_frame_position(&position, &verdict->view, worst->frame);
+	MP_TRY(mp_buffer_error(&position));
+	return mp_report(&verdict->log, severity, MP_RULE_LOST_HINTS, place,
+					 "%s cold context%s with %s would get no hint in this build, most of all because of the call in "
+					 "%.*s at %s (%s); %s",
+					 mp_amount(MP_UNIT_COUNT, hints->lost_contexts).text, mp_plural(hints->lost_contexts),
+					 mp_amount(MP_UNIT_BYTES, hints->lost_bytes).text,
+					 MP_SHOW(mp_frame_label(&verdict->view, worst->frame)->brief), mp_buffer_text(&position),
+					 mp_hint_causes[worst->cause].text, mp_hint_causes[worst->cause].remedy);
+}
+
+static struct mp_error *check_hints(struct mp_verdict *verdict, const struct mp_verify_options *options,
+									struct mp_place place)
+{
+	const struct mp_hints *hints = &verdict->hints;
+	struct mp_log *log = &verdict->log;
+	bool is_gated = options->min_hinted > 0;
+	verdict->has_hints = !hints->obstacle;
+	if (hints->obstacle)
+		return mp_report(log, is_gated ? MP_ERROR : MP_NOTE, MP_RULE_CANNOT_MEASURE, place,
+						 "hints cannot be measured: %s", hints->obstacle);
+	if (is_gated && !hints->hinted_contexts && !hints->lost_contexts)
+		return mp_report(log, MP_ERROR, MP_RULE_CANNOT_MEASURE, place, "--min-hinted has nothing to measure: %s",
+						 hints->missed.count
+							 ? "no cold context could get a hint in any build; gate on --min-match, or "
+							   "give the libraries that allocate with --binary"
+							 : "no context is cold; give the thresholds that you give clang, or profile "
+							   "a longer run");
+	if (hints->lost_contexts)
+		MP_TRY(report_lost_hints(verdict, severity_of_loss(options), place));
+	if (!is_gated || mp_hinted_percent(hints) >= options->min_hinted)
 		return NULL;
-	// Rounded down, so that it never reads as equal to the gate.
+	return mp_report(log, MP_ERROR, MP_RULE_FEW_HINTS, place,
+					 "only %s%% of the cold bytes that could get a hint still do, and --min-hinted asks for %s%%; %s",
+					 below_gate(mp_hinted_percent(hints)).text, mp_fixed(options->min_hinted, 2).text,
+					 mp_hint_causes[hints->blames.items[0].cause].remedy);
+}
+
+static struct mp_error *note_estimates(const struct mp_kept_lines *lines, struct mp_place place, struct mp_log *log)
+{
+	size_t estimated = lines->by_binaries + lines->by_appearance;
+	if (!estimated)
+		return NULL;
+	return mp_note(log, MP_RULE_ESTIMATED_MATCH, place,
+				   "%zu of %zu functions were judged without their sources, so a shift of their lines may have gone "
+				   "unseen; give %s--before-source and --source",
+				   estimated, estimated + lines->by_sources,
+				   lines->by_sources + lines->by_binaries ? "" : "--before-binary, ");
+}
+
+static struct mp_error *check_freshness(struct mp_verdict *verdict, const struct mp_verify_options *options,
+										struct mp_place place)
+{
+	const struct mp_freshness *freshness = &verdict->freshness;
+	const struct mp_view *view = &verdict->view;
+	struct mp_log *log = &verdict->log;
+	verdict->has_freshness = true;
+	MP_TRY(note_estimates(&verdict->states.lines, place, log));
+	if (freshness->functions.count)
+		MP_TRY(report_stale(freshness, view, severity_of_loss(options), place, log));
+	if (mp_match_percent(freshness) >= options->min_match)
+		return NULL;
 	return mp_report(log, MP_ERROR, MP_RULE_LOW_MATCH, place,
 					 "only %s%% of the %s still match, and --min-match asks for %s%%; profile the current build",
-					 mp_fixed(floor(percent * 100) / 100, 2).text, view->kind->values[MP_WEIGHT].name,
-					 mp_fixed(min_match, 2).text);
+					 below_gate(mp_match_percent(freshness)).text, view->kind->values[MP_WEIGHT].name,
+					 mp_fixed(options->min_match, 2).text);
+}
+
+struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struct mp_profile *profile,
+										 struct mp_builds *builds, const struct mp_verify_options *options)
+{
+	struct mp_place place = MP_FILE(profile->origin.path);
+	struct mp_view *view = &verdict->view;
+	MP_TRY(mp_view_of_profile(view, profile, options->thresholds));
+	MP_TRY(mp_error_locate(
+		mp_judge_frames(&verdict->states, profile, view, builds, mp_oldest_clang(options->clangs), &verdict->log),
+		place));
+	const char *obstacle = verdict->states.obstacle;
+	if (!obstacle) {
+		MP_TRY(mp_measure_freshness(&verdict->freshness, view, &verdict->states));
+		MP_TRY(note_unjudged(&verdict->freshness, view, place, &verdict->log));
+	}
+	if (!obstacle && !verdict->freshness.judged.contexts)
+		obstacle = "no context has a frame that these binaries could judge; give the program that the profile is of "
+				   "with --binary";
+	if (obstacle)
+		return mp_report(&verdict->log, severity_of_loss(options) == MP_NOTE ? MP_ERROR : MP_WARNING,
+						 MP_RULE_CANNOT_MEASURE, place, "freshness cannot be measured: %s", obstacle);
+	if (profile->kind == MP_HEAP_PROFILE) {
+		MP_TRY(mp_predict_hints(&verdict->hints, profile, view, &verdict->states, options->thresholds));
+		MP_TRY(check_hints(verdict, options, place));
+	}
+	return check_freshness(verdict, options, place);
 }

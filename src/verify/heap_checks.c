@@ -1,8 +1,7 @@
-// The invariants of a heap profile, as findings. Nothing that LLVM writes from a sound run is an error.
+// The counters of a heap profile, as findings. Nothing that LLVM writes from a sound run is an error.
 #include "verify/checks.h"
 
 #include "base/units.h"
-#include "model/view/labels.h"
 
 #include <inttypes.h>
 
@@ -54,104 +53,17 @@ static struct mp_error *check_block(const struct mp_block *block, mp_schema sche
 	return NULL;
 }
 
-// Where a function first occurs in a stack.
-enum position { IN_INLINE_CHAIN, AMONG_CALLERS, ABSENT };
-
-// Any number of sites can share a stack, so a deep one is indexed where a shallow one is searched.
-enum { DEEPEST_SEARCH = 64 };
-
-struct site_checker {
-	const struct mp_profile *profile;
-	struct mp_log *log;
-	struct mp_labels labels;
-	struct mp_keys indexed_stacks, functions;
-	struct mp_keys members;    // the numbers of a stack and of a function in it
-	MP_VEC(uint8_t) positions; // beside `members`
-};
-
-static void site_checker_deinit(struct site_checker *checker)
+struct mp_error *mp_check_counters(const struct mp_profile *profile, bool checks_spreads, struct mp_log *log)
 {
-	mp_labels_deinit(&checker->labels);
-	mp_keys_deinit(&checker->indexed_stacks);
-	mp_keys_deinit(&checker->functions);
-	mp_keys_deinit(&checker->members);
-	MP_VEC_FREE(&checker->positions);
-}
-
-static struct mp_error *index_stack(struct site_checker *checker, mp_stack_id id)
-{
-	struct mp_stack stack = mp_stack_of(&checker->profile->stacks, id);
-	enum position position = IN_INLINE_CHAIN;
-	for (size_t level = 0; level < stack.depth; level++) {
-		const struct mp_frame *frame = mp_frame_of(&checker->profile->stacks, stack.frames[level]);
-		uint32_t function, member;
-		MP_TRY(mp_keys_add(&checker->functions, frame->function, &function));
-		MP_TRY(mp_keys_add(&checker->members, (uint64_t)id << 32 | function, &member));
-		if (member == checker->positions.count)
-			MP_TRY(MP_PUSH(&checker->positions, (uint8_t)position));
-		if (!frame->is_inline)
-			position = AMONG_CALLERS;
-	}
-	return mp_keys_add(&checker->indexed_stacks, id, NULL);
-}
-
-static struct mp_error *locate(struct site_checker *checker, mp_stack_id id, uint64_t function, enum position *position)
-{
-	struct mp_stack stack = mp_stack_of(&checker->profile->stacks, id);
-	*position = IN_INLINE_CHAIN;
-	for (size_t level = 0; level < MP_MIN(stack.depth, DEEPEST_SEARCH); level++) {
-		const struct mp_frame *frame = mp_frame_of(&checker->profile->stacks, stack.frames[level]);
-		if (frame->function == function)
-			return NULL;
-		if (!frame->is_inline)
-			*position = AMONG_CALLERS;
-	}
-	if (stack.depth > DEEPEST_SEARCH && mp_keys_find(&checker->indexed_stacks, id) == MP_NO_ID)
-		MP_TRY(index_stack(checker, id));
-	uint32_t member = mp_keys_find(&checker->members, (uint64_t)id << 32 | mp_keys_find(&checker->functions, function));
-	*position = member == MP_NO_ID ? ABSENT : (enum position)checker->positions.items[member];
-	return NULL;
-}
-
-static struct mp_error *check_position(struct site_checker *checker, uint64_t function, mp_stack_id stack,
-									   enum position outermost_allowed, uint64_t read_at)
-{
-	const struct mp_profile *profile = checker->profile;
-	enum position position;
-	MP_TRY(locate(checker, stack, function, &position));
-	if (position <= outermost_allowed)
-		return NULL;
-
-	struct mp_place place = mp_profile_place(profile, read_at);
-	if (!mp_stack_of(&profile->stacks, stack).depth)
-		return mp_report(checker->log, MP_ERROR, MP_RULE_EMPTY_STACK, place,
-						 "a site has no frames, so clang cannot match it; give it its stack, or remove it");
-	uint32_t number;
-	MP_TRY(mp_labels_add(&checker->labels, &profile->names, function, &number));
-	struct mp_str name = checker->labels.list.items[number].brief;
-	if (position == AMONG_CALLERS)
-		return mp_warn(checker->log, MP_RULE_SITE_OUTSIDE_INLINE_CHAIN, place,
-					   "an allocation site is in the record of %.*s, but is not marked as inlined into it; move it to "
-					   "the record of its first frame, or set IsInlineFrame",
-					   MP_SHOW(name));
-	return mp_report(checker->log, MP_ERROR, MP_RULE_SITE_IN_WRONG_RECORD, place,
-					 "a site is in the record of %.*s, which is not in its stack, so clang cannot match it; move it "
-					 "to the record of its first frame",
-					 MP_SHOW(name));
-}
-
-struct mp_error *mp_check_heap_sites(const struct mp_profile *profile, struct mp_log *log)
-{
-	MP_AUTO(site_checker) checker = {profile, log};
-	MP_EACH(record, &profile->heap.records) {
+	const struct mp_heap *heap = &profile->heap;
+	MP_EACH(record, &heap->records) {
 		MP_EACH(site, &record->alloc_sites) {
+			if (!checks_spreads && mp_heap_metric(heap, site->block, MP_ALLOC_COUNT))
+				continue;
 			struct mp_block block;
-			mp_heap_get_block(&profile->heap, site->block, &block);
-			MP_TRY(check_position(&checker, record->function, site->stack, IN_INLINE_CHAIN, site->read_at));
-			MP_TRY(check_block(&block, profile->heap.schema, mp_profile_place(profile, site->read_at), log));
+			mp_heap_get_block(heap, site->block, &block);
+			MP_TRY(check_block(&block, heap->schema, mp_profile_place(profile, site->read_at), log));
 		}
-		MP_EACH(site, &record->call_sites)
-			MP_TRY(check_position(&checker, record->function, site->stack, AMONG_CALLERS, site->read_at));
 	}
 	return NULL;
 }
@@ -166,9 +78,10 @@ static bool is_ever_measured(const struct mp_heap *heap, unsigned metric)
 
 static struct mp_error *warn_of_no_density(struct mp_place place, struct mp_log *log)
 {
-	return mp_warn(log, MP_RULE_NO_ACCESS_DENSITY, place,
-				   "the profile has no TotalLifetimeAccessDensity, which LLVM 14 and 15 did not measure, so all that "
-				   "lives long counts as cold however busy it is; profile with clang 16 or later");
+	return mp_warn(
+		log, MP_RULE_NO_ACCESS_DENSITY, place,
+		"the profile has no TotalLifetimeAccessDensity, which LLVM 14 and 15 did not measure, so all that "
+		"lives long counts as cold however busy it is; add it to each site, or profile with clang 16 or later");
 }
 
 struct mp_error *mp_check_addresses(const struct mp_addresses *addresses, const char *path, struct mp_log *log)
@@ -178,8 +91,14 @@ struct mp_error *mp_check_addresses(const struct mp_addresses *addresses, const 
 	return NULL;
 }
 
-static struct mp_error *check_fields(const struct mp_heap *heap, struct mp_place place, struct mp_log *log)
+// Text is mended site by site, so there the first is named.
+static struct mp_error *check_fields(const struct mp_profile *profile, struct mp_log *log)
 {
+	const struct mp_heap *heap = &profile->heap;
+	struct mp_place place = MP_FILE(profile->origin.path);
+	MP_EACH(record, &heap->records)
+		if (record->alloc_sites.count && profile->origin.unit == MP_AT_LINE && !place.at)
+			place = mp_profile_place(profile, record->alloc_sites.items[0].read_at);
 	mp_schema density = MP_SCHEMA_OF(MP_TOTAL_LIFETIME_ACCESS_DENSITY);
 	mp_schema lacking = MP_SCHEMA_CLANG & ~density & ~heap->schema;
 	if (lacking) {
@@ -254,6 +173,20 @@ struct mp_error *mp_check_heap_as_a_whole(const struct mp_profile *profile, cons
 		return mp_warn(log, MP_RULE_EMPTY_PROFILE, place,
 					   "there is no allocation context, so clang has no hint to give; check that the program was "
 					   "built with -fmemory-profile, and that its raw profile was converted with that binary");
-	MP_TRY(check_fields(&profile->heap, place, log));
+	MP_TRY(check_fields(profile, log));
 	return check_for_cold(&profile->heap, thresholds, place, log);
+}
+
+struct mp_error *mp_warn_of_slips(const struct mp_profile *profile, const struct mp_thresholds *thresholds,
+								  struct mp_log *log)
+{
+	MP_AUTO(mp_log) found = {0};
+	MP_TRY(mp_check_site_records(profile, &found));
+	MP_TRY(mp_check_counters(profile, false, &found));
+	MP_TRY(mp_check_needs(profile, thresholds, &found));
+	if (profile->heap.block_count)
+		MP_TRY(check_fields(profile, &found));
+	MP_EACH(finding, &found.findings)
+		finding->severity = MP_MIN(finding->severity, MP_WARNING);
+	return mp_log_absorb(log, &found);
 }

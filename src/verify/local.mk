@@ -5,4 +5,5 @@ libmpcore_a_SOURCES += \
 	%D%/heap_checks.c \
 	%D%/recording_checks.c \
 	%D%/sample_checks.c \
+	%D%/site_checks.c \
 	%D%/verify.c %D%/verify.h

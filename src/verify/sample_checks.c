@@ -60,8 +60,9 @@ static struct mp_error *check_node(struct checker *checker, const struct mp_samp
 	return NULL;
 }
 
-struct mp_error *mp_check_samples(const struct mp_profile *profile, int clang, struct mp_log *log)
+struct mp_error *mp_check_samples(const struct mp_profile *profile, uint64_t clangs, struct mp_log *log)
 {
+	int clang = (int)mp_oldest_clang(clangs);
 	MP_AUTO(checker) checker = {profile, MP_FILE(profile->origin.path), log};
 	MP_EACH(root, &profile->samples.roots)
 		MP_TRY(check_node(&checker, *root));

@@ -6,17 +6,43 @@
 #include "model/view/profile_view.h"
 #include "verify/checks.h"
 
-struct mp_error *mp_check_verify_options(const struct mp_verify_options *options)
+#include <errno.h>
+#include <sys/stat.h>
+
+static struct mp_error *check_gate(const char *option, double percent, const struct mp_builds *builds)
+{
+	if (!(percent >= 0 && percent <= 100))
+		return mp_refuse("%s is a percentage; give a number from 0 to 100", option);
+	if (percent > 0 && !mp_is_given(&builds->after))
+		return mp_refuse("%s needs a build to match; name it with --binary", option);
+	return NULL;
+}
+
+static struct mp_error *check_sources(const char *directory, const char *option, const struct mp_builds *builds)
+{
+	struct stat status;
+	if (!directory)
+		return NULL;
+	if (!mp_is_given(&builds->before))
+		return mp_refuse("%s needs the build that was profiled too; name it with --before-binary", option);
+	if (stat(directory, &status) != 0)
+		return mp_fail_errno(directory, "open", errno);
+	return S_ISDIR(status.st_mode) ? NULL
+								   : mp_fail_as(MP_BAD_REQUEST, MP_FILE(directory),
+												"this is no directory; give %s the top of the sources", option);
+}
+
+struct mp_error *mp_check_verify_options(const struct mp_verify_options *options, const struct mp_builds *builds)
 {
 	for (size_t i = 0; i < options->ignored_count; i++)
 		for (struct mp_str rest = mp_str(options->ignored[i]); rest.size;)
 			MP_TRY(mp_check_rule_name(mp_str_trim(mp_str_split(&rest, ','))));
-	MP_TRY(mp_check_clang_release((unsigned)options->clang));
-	if (!(options->min_match >= 0 && options->min_match <= 100))
-		return mp_refuse("--min-match is a percentage; give a number from 0 to 100");
-	if (options->min_match > 0 && !mp_has_binaries(&options->load))
-		return mp_refuse("--min-match needs a build to match; name it with --binary");
-	return NULL;
+	MP_TRY(check_gate("--min-hinted", options->min_hinted, builds));
+	MP_TRY(check_gate("--min-match", options->min_match, builds));
+	if (mp_is_given(&builds->before) && !mp_is_given(&builds->after))
+		return mp_refuse("--before-binary needs a later build to compare with; name it with --binary");
+	MP_TRY(check_sources(builds->before.sources.directory, "--before-source", builds));
+	return check_sources(builds->after.sources.directory, "--source", builds);
 }
 
 static bool is_ignored(const struct mp_verify_options *options, const char *rule)
@@ -28,12 +54,14 @@ static bool is_ignored(const struct mp_verify_options *options, const char *rule
 	return false;
 }
 
-void mp_conclude(struct mp_verdict *verdict, const struct mp_verify_options *options)
+// No muting of rules lets a gate pass that has measured nothing.
+struct mp_error *mp_conclude(struct mp_verdict *verdict, const struct mp_verify_options *options)
 {
 	size_t kept = 0;
 	verdict->is_ok = true;
 	MP_EACH(finding, &verdict->log.findings) {
-		if (is_ignored(options, mp_finding_rule(finding))) {
+		bool is_blind_gate = finding->rule == MP_RULE_CANNOT_MEASURE && finding->severity == MP_ERROR;
+		if (!is_blind_gate && is_ignored(options, mp_finding_rule(finding))) {
 			mp_error_destroy(finding->detail);
 			continue;
 		}
@@ -41,11 +69,18 @@ void mp_conclude(struct mp_verdict *verdict, const struct mp_verify_options *opt
 		verdict->log.findings.items[kept++] = *finding;
 	}
 	verdict->log.findings.count = kept;
+	bool lacks_hints = options->min_hinted > 0 && !verdict->has_hints;
+	if (!verdict->is_ok || !(lacks_hints || (options->min_match > 0 && !verdict->has_freshness)))
+		return NULL;
+	verdict->is_ok = false;
+	return mp_report(&verdict->log, MP_ERROR, MP_RULE_CANNOT_MEASURE, MP_FILE(verdict->path),
+					 "%s has nothing to measure, since this file gave no %sprofile; give one that can be read whole",
+					 lacks_hints ? "--min-hinted" : "--min-match", lacks_hints ? "heap " : "");
 }
 
-static struct mp_error *check_compiler(const struct mp_profile *profile, int release, struct mp_log *log)
+static struct mp_error *check_compiler(const struct mp_profile *profile, unsigned release, struct mp_log *log)
 {
-	const struct mp_clang_release *clang = mp_clang_release((unsigned)release);
+	const struct mp_clang_release *clang = mp_clang_release(release);
 	const struct mp_origin *origin = &profile->origin;
 	struct mp_indexed_target file = {origin->container_version, origin->version, profile->heap.schema};
 	if (origin->container_version && !origin->has_heap_section) {
@@ -77,7 +112,9 @@ struct mp_error *mp_check_heap_file(const struct mp_profile *profile, const stru
 					   "'mpconv convert' writes have one"));
 	if (profile->origin.has_summary)
 		MP_TRY(mp_check_stored_summary(profile, options->thresholds, log));
-	return options->clang ? check_compiler(profile, options->clang, log) : NULL;
+	for (uint64_t left = options->clangs; left; left &= left - 1)
+		MP_TRY(check_compiler(profile, mp_oldest_clang(left), log));
+	return NULL;
 }
 
 static struct mp_error *check_account(struct mp_verdict *verdict, const struct mp_profile *profile)
@@ -97,33 +134,28 @@ static struct mp_error *check_account(struct mp_verdict *verdict, const struct m
 }
 
 struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
-								   const struct mp_inventories *inventories, const struct mp_verify_options *options)
+								   struct mp_builds *builds, const struct mp_verify_options *options)
 {
 	const struct mp_thresholds *thresholds = options->thresholds ? options->thresholds : &mp_clang_thresholds;
 	struct mp_log *log = &verdict->log;
-	bool is_heap = profile->kind == MP_HEAP_PROFILE;
-	if (is_heap) {
+	if (profile->kind == MP_HEAP_PROFILE) {
 		MP_TRY(check_account(verdict, profile));
-		MP_TRY(mp_check_heap_sites(profile, log));
+		MP_TRY(mp_check_site_records(profile, log));
+		MP_TRY(mp_check_counters(profile, true, log));
+		MP_TRY(mp_check_needs(profile, thresholds, log));
 		MP_TRY(mp_check_heap_as_a_whole(profile, thresholds, log));
 	} else {
-		MP_TRY(mp_check_samples(profile, options->clang, log));
+		MP_TRY(mp_check_samples(profile, options->clangs, log));
 	}
-	if (!inventories->list.count)
-		return NULL;
-
-	MP_TRY(mp_view_of_profile(&verdict->view, profile, thresholds));
-	MP_TRY(mp_measure_freshness(&verdict->freshness, &verdict->view, is_heap ? NULL : &profile->samples, inventories,
-								log));
-	verdict->has_freshness = !verdict->freshness.obstacle && verdict->freshness.judged.contexts;
-	return mp_check_freshness(&verdict->freshness, &verdict->view, options->min_match, MP_FILE(profile->origin.path),
-							  log);
+	return mp_is_given(&builds->after) ? mp_check_against_builds(verdict, profile, builds, options) : NULL;
 }
 
 void mp_verdict_deinit(struct mp_verdict *verdict)
 {
 	mp_log_deinit(&verdict->log);
 	mp_account_deinit(&verdict->account);
+	mp_hints_deinit(&verdict->hints);
 	mp_freshness_deinit(&verdict->freshness);
+	mp_frame_states_deinit(&verdict->states);
 	mp_view_deinit(&verdict->view);
 }

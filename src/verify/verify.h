@@ -5,15 +5,16 @@
 
 #include "formats/load_options.h"
 #include "formats/registry.h"
+#include "hints/hints.h"
 #include "verify/freshness.h"
 
 /** All zeros is the default. */
 struct mp_verify_options {
-	struct mp_load_options load; // with binaries, freshness is measured
-	int clang;                   // the release that must read the file, or 0
-	double min_match;            // in percent; 0 for no gate
-	bool is_strict;              // warnings fail too
-	const char *const *ignored;  // each the name of a rule, or several with commas between
+	struct mp_load_options load;
+	uint64_t clangs;              // a bit for each release that must read the file
+	double min_hinted, min_match; // in percent; 0 for no gate
+	bool is_strict;               // warnings fail too
+	const char *const *ignored;   // each the name of a rule, or several with commas between
 	size_t ignored_count;
 	const struct mp_thresholds *thresholds; // NULL for clang's defaults
 };
@@ -23,24 +24,33 @@ struct mp_verdict {
 	bool is_ok;
 	enum mp_format format;
 	struct mp_log log; // only the findings that are not ignored; nothing more may be reported to it
-	bool has_account, has_freshness;
+	bool is_unchecked; // it could not be opened, or the options do not apply to it
+	bool has_account, has_freshness, has_hints;
 	struct mp_account account; // of a heap profile
+	struct mp_view view;       // that the rest refer to, as they do to the builds
+	struct mp_frame_states states;
 	struct mp_freshness freshness;
-	struct mp_view view; // that `freshness` refers to
+	struct mp_hints hints;
 };
 
 /** Refuses options that make no sense. */
-MP_MUST_USE struct mp_error *mp_check_verify_options(const struct mp_verify_options *options);
+MP_MUST_USE struct mp_error *mp_check_verify_options(const struct mp_verify_options *options,
+													 const struct mp_builds *builds);
 /** What a heap profile's file says besides its contents: its checksum, summary and versions. */
 MP_MUST_USE struct mp_error *mp_check_heap_file(const struct mp_profile *profile,
 												const struct mp_verify_options *options, struct mp_log *log);
-/** Meaning and, if there are inventories, freshness. */
+/** Meaning and, if a build is given and read, hints and freshness. */
 MP_MUST_USE struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
-											   const struct mp_inventories *inventories,
-											   const struct mp_verify_options *options);
+											   struct mp_builds *builds, const struct mp_verify_options *options);
 /** Drops the findings that are ignored, and decides. */
-void mp_conclude(struct mp_verdict *verdict, const struct mp_verify_options *options);
+MP_MUST_USE struct mp_error *mp_conclude(struct mp_verdict *verdict, const struct mp_verify_options *options);
 void mp_verdict_deinit(struct mp_verdict *verdict);
+
+/** 0 if there is none. */
+static inline unsigned mp_oldest_clang(uint64_t clangs)
+{
+	return clangs ? (unsigned)__builtin_ctzll(clangs) : 0;
+}
 
 static inline bool mp_finding_fails(const struct mp_finding *finding, bool is_strict)
 {

@@ -11,8 +11,8 @@ static struct mp_error *verify(struct mp_str bytes)
 	MP_AUTO(mp_verdict) verdict = {0};
 	if (!fuzz_succeeds(mp_source_open_memory(&source, "input", bytes)))
 		return NULL;
-	return mp_verify_source(&verdict, &source, &(struct mp_inventories){0},
-							&(struct mp_verify_options){.clang = MP_OLDEST_CLANG});
+	return mp_verify_source(&verdict, &source, &(struct mp_builds){0},
+							&(struct mp_verify_options){.clangs = 1 << MP_OLDEST_CLANG});
 }
 
 static struct mp_error *export(struct mp_str bytes)

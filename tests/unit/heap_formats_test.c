@@ -169,7 +169,7 @@ TEST(any_profile_survives_yaml)
 		MP_AUTO(mp_profile) profile = {0};
 		MP_AUTO(mp_buffer) text = {0};
 		make_profile(&(struct chance){seed}, &profile, 1 + seed, true);
-		save(&text, &profile, MP_FORMAT_YAML, (struct mp_save_options){.uses_names = seed % 2});
+		save(&text, &profile, MP_FORMAT_YAML, (struct mp_save_options){.yaml.uses_names = seed % 2});
 		assert_reads_as(mp_buffer_str(&text), &profile);
 	}
 }
@@ -235,7 +235,7 @@ TEST(recogniser_and_libyaml_agree_on_mutated_text)
 		MP_AUTO(mp_buffer) mutated = {0};
 		make_profile(&chance, &profile, 3, seed % 3 == 0);
 		for (size_t documents = 1 + (seed % 5 == 0); documents; documents--)
-			save(&text, &profile, MP_FORMAT_YAML, (struct mp_save_options){.uses_names = seed % 2});
+			save(&text, &profile, MP_FORMAT_YAML, (struct mp_save_options){.yaml.uses_names = seed % 2});
 		put_mutated(&chance, &mutated, mp_buffer_str(&text));
 		enum yaml_verdict verdict = compare_yaml_readers(mp_buffer_str(&mutated));
 		if (verdict == READERS_DIFFER)

@@ -1,6 +1,6 @@
 #include "binary/code/calls.h"
 
-#include "binary/code/instruction.h"
+#include "base/bytes.h"
 
 struct mp_error *mp_call_finder_open(struct mp_call_finder *finder, const struct mp_image *image)
 {
@@ -9,30 +9,123 @@ struct mp_error *mp_call_finder_open(struct mp_call_finder *finder, const struct
 	return is_readable ? mp_decoder_create(image->machine, &finder->decoder) : NULL;
 }
 
-static struct mp_str code_from(const struct mp_image *image, uint64_t address)
+static struct mp_str bytes_from(const struct mp_image *image, uint64_t address, bool is_code)
 {
 	MP_EACH(section, &image->sections)
-		if (section->is_code && address - section->address < section->bytes.size)
+		if ((is_code ? section->is_code : section->is_loaded) && address - section->address < section->bytes.size)
 			return mp_str_after(section->bytes, address - section->address);
 	return mp_str("");
 }
 
-bool mp_may_call(struct mp_call_finder *finder, uint64_t start, uint64_t end)
+static struct mp_str code_from(const struct mp_image *image, uint64_t address)
 {
-	struct mp_str code = code_from(finder->image, start);
-	if (!finder->decoder || code.size < end - start)
-		return true;
-	for (size_t at = 0; at < end - start;) {
-		const uint8_t *bytes = (const uint8_t *)code.data + at;
-		struct mp_instruction instruction = mp_decode(finder->decoder, bytes, code.size - at);
-		if (!instruction.size || (instruction.flow > MP_FLOW_CONDITIONAL && instruction.flow != MP_FLOW_RETURN))
+	return bytes_from(image, address, true);
+}
+
+static uint64_t sign_extended(uint64_t value, unsigned bits)
+{
+	uint64_t sign = (uint64_t)1 << (bits - 1);
+	return ((value & (2 * sign - 1)) ^ sign) - sign;
+}
+
+// One instruction at its address.
+struct step {
+	const uint8_t *bytes;
+	struct mp_instruction instruction;
+	uint64_t address;
+};
+
+// A switch adds an entry of its table to a base and jumps there. No pointer to a function is made in that way.
+static uint32_t register_added_to(const struct mp_call_finder *finder, const struct step *step)
+{
+	const uint8_t *bytes = step->bytes;
+	if (finder->image->machine == MP_AARCH64)
+		return (mp_load_u32(bytes) & 0xff000000) == 0x8b000000 ? 1U << (bytes[0] & 31) : 0;
+	bool adds_registers = step->instruction.size == 3 && (bytes[0] & 0xf8) == 0x48 && bytes[1] == 1 && bytes[2] >= 0xc0;
+	return adds_registers ? 1U << ((bytes[0] & 1) << 3 | (bytes[2] & 7)) : 0;
+}
+
+static struct mp_call_instruction aarch64_target(const struct mp_call_finder *finder, const struct step *step)
+{
+	uint32_t word = mp_load_u32(step->bytes);
+	enum mp_flow flow = step->instruction.flow;
+	if ((word & 0x7c000000) == 0x14000000)
+		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, step->address + 4 * sign_extended(word, 26)};
+	bool stays = flow == MP_FLOW_CONDITIONAL || (flow != MP_FLOW_CALL && finder->sums >> (word >> 5 & 31) & 1);
+	return (struct mp_call_instruction){flow, stays ? MP_TO_ADDRESS : MP_THROUGH_POINTER, step->address};
+}
+
+static struct mp_call_instruction x86_target(const struct mp_call_finder *finder, const struct step *step)
+{
+	enum { INDIRECT = 0xff, AT_RIP = 0x05, WITH_INDEX = 0x04, EIGHT_TIMES_WITHOUT_BASE = 0xc5 };
+	const uint8_t *opcode = step->bytes + mp_count_x86_prefixes(step->bytes, step->instruction.size - 1);
+	const uint8_t *end = step->bytes + step->instruction.size;
+	uint64_t next = step->address + step->instruction.size;
+	enum mp_flow flow = step->instruction.flow;
+	uint64_t operand = end - opcode > 4 ? sign_extended(mp_load_u32(end - 4), 32) : sign_extended(end[-1], 8);
+	if (opcode[0] != INDIRECT)
+		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, next + operand};
+	if ((opcode[1] & 0xc7) == AT_RIP)
+		return (struct mp_call_instruction){flow, MP_THROUGH_SLOT, next + operand};
+	if (flow == MP_FLOW_CALL)
+		return (struct mp_call_instruction){flow, MP_THROUGH_POINTER};
+
+	unsigned extension = opcode > step->bytes && (opcode[-1] & 0xf1) == 0x41 ? 8 : 0;
+	if (opcode[1] >= 0xc0 && finder->sums >> (extension | (opcode[1] & 7)) & 1)
+		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, step->address};
+	// Code at a fixed address has the targets themselves in its table.
+	bool has_table = (opcode[1] & 0xc7) == WITH_INDEX && (opcode[2] & 0xc7) == EIGHT_TIMES_WITHOUT_BASE;
+	struct mp_str table = has_table ? bytes_from(finder->image, operand, false) : mp_str("");
+	bool stays =
+		table.size >= 8 && mp_load_u64(table.data) - finder->body.start < finder->body.end - finder->body.start;
+	return (struct mp_call_instruction){flow, stays ? MP_TO_ADDRESS : MP_THROUGH_POINTER, step->address};
+}
+
+bool mp_next_call(struct mp_call_finder *finder, struct mp_span *code, struct mp_call_instruction *call)
+{
+	struct mp_str rest = code_from(finder->image, code->start);
+	while (rest.size && code->start < code->end) {
+		const uint8_t *bytes = (const uint8_t *)rest.data;
+		struct step step = {bytes, mp_decode(finder->decoder, bytes, rest.size), code->start};
+		enum mp_flow flow = step.instruction.flow;
+		if (!step.instruction.size)
+			break;
+		code->start += step.instruction.size;
+		rest = mp_str_after(rest, step.instruction.size);
+		if (flow < MP_FLOW_CONDITIONAL || flow == MP_FLOW_RETURN) {
+			finder->sums = flow == MP_FLOW_STRAIGHT ? finder->sums | register_added_to(finder, &step) : 0;
+			continue;
+		}
+		*call = finder->image->machine == MP_AARCH64 ? aarch64_target(finder, &step) : x86_target(finder, &step);
+		finder->sums = 0;
+		if (flow == MP_FLOW_CALL || call->kind != MP_TO_ADDRESS || call->target < finder->body.start ||
+			call->target >= finder->body.end)
 			return true;
-		// Code that is optimised for size makes tail calls with these.
-		if (finder->image->machine == MP_X86_64 && instruction.flow == MP_FLOW_CONDITIONAL)
-			return true;
-		at += instruction.size;
 	}
 	return false;
+}
+
+// adrp x16, PAGE; ldr x17, [x16, OFFSET]; perhaps after a landing pad.
+static uint64_t slot_of_aarch64_stub(struct mp_str code, uint64_t address)
+{
+	for (size_t at = 0; at <= 4 && at + 8 <= code.size; at += 4) {
+		uint32_t page = mp_load_u32(code.data + at), load = mp_load_u32(code.data + at + 4);
+		if ((page & 0x9f00001f) == 0x90000010 && (load & 0xffc003ff) == 0xf9400211)
+			return ((address + at) & ~(uint64_t)0xfff) +
+				   (sign_extended((page >> 5) << 2 | (page >> 29 & 3), 21) << 12) + 8 * (uint64_t)(load >> 10 & 0xfff);
+	}
+	return 0;
+}
+
+uint64_t mp_slot_of_stub(struct mp_call_finder *finder, uint64_t address)
+{
+	enum { X86_STUB_SIZE = 16 };
+	if (finder->image->machine == MP_AARCH64)
+		return slot_of_aarch64_stub(code_from(finder->image, address), address);
+	struct mp_call_instruction first;
+	finder->body = (struct mp_span){0};
+	bool has_branch = mp_next_call(finder, &(struct mp_span){address, address + X86_STUB_SIZE}, &first);
+	return has_branch && first.flow == MP_FLOW_INDIRECT_JUMP && first.kind == MP_THROUGH_SLOT ? first.target : 0;
 }
 
 bool mp_may_end_call(struct mp_call_finder *finder, uint64_t address)

@@ -35,10 +35,10 @@ static bool is_among(uint8_t byte, const char *set)
 	return byte && strchr(set, byte);
 }
 
-static size_t count_prefixes(const uint8_t *bytes)
+size_t mp_count_x86_prefixes(const uint8_t *bytes, size_t most)
 {
 	size_t count = 0;
-	while (count < X86_MAX_SIZE &&
+	while (count < most &&
 		   ((bytes[count] & 0xf0) == REX || is_among(bytes[count], "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3")))
 		count++;
 	return count;
@@ -184,7 +184,7 @@ static struct mp_instruction decode_x86(struct mp_decoder *decoder, const uint8_
 	uint8_t window[X86_WINDOW] = {0};
 	available = MP_MIN(available, X86_MAX_SIZE);
 	memcpy(window, bytes, available);
-	size_t prefixes = count_prefixes(window);
+	size_t prefixes = mp_count_x86_prefixes(window, X86_MAX_SIZE);
 	size_t saved = 0;
 	if (window[prefixes] == REX2)
 		saved = rewrite_rex2(window + prefixes++);

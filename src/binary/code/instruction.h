@@ -31,6 +31,7 @@ MP_MUST_USE struct mp_error *mp_decoder_create(enum mp_machine machine, struct m
 void mp_decoder_destroy(struct mp_decoder *decoder);
 /** Decodes the instruction that `bytes` begin with. */
 struct mp_instruction mp_decode(struct mp_decoder *decoder, const uint8_t *bytes, size_t size);
+size_t mp_count_x86_prefixes(const uint8_t *bytes, size_t most);
 /** How far past its own end an x86-64 jump without a condition leads forward, or 0. */
 size_t mp_forward_distance(const uint8_t *bytes, struct mp_instruction instruction);
 /** How many bytes to step over when they hold no instruction. */

@@ -142,20 +142,47 @@ struct mp_error *mp_each_function(struct mp_symbolizer *symbolizer, mp_function_
 	return in_binary(symbolizer, walk_functions(&walk, true));
 }
 
+static const struct mp_source_function *function_of(const struct mp_units *units, const struct mp_unit *unit,
+													uint32_t scope)
+{
+	return &units->functions.items[unit->scopes.items[scope].function];
+}
+
+// The spans from `first` on that adjoin and belong to one function, whatever is inlined there.
+static struct mp_span body_from(const struct mp_unit *unit, const struct mp_span *first, const uint32_t *outermost)
+{
+	struct mp_span body = {first->start, first->start, outermost[first->owner]};
+	for (const struct mp_span *span = first; span < unit->innermost.items + unit->innermost.count &&
+											 span->start == body.end && outermost[span->owner] == body.owner;
+		 span++)
+		body.end = span->end;
+	return body;
+}
+
 static struct mp_error *survey_frames(struct mp_units *units, struct mp_unit *unit, const struct mp_survey *survey)
 {
-	struct mp_source_frame frame;
-	MP_EACH(scope, &unit->scopes) {
+	MP_AUTO_FREE uint32_t *outermost = NULL;
+	struct mp_surveyed_frame found = {0};
+	MP_TRY(MP_ALLOCATE(&outermost, unit->scopes.count));
+	for (uint32_t id = 0; id < unit->scopes.count; id++) {
+		struct mp_scope *scope = &unit->scopes.items[id];
+		MP_TRY(mp_scope_find_function(units, unit, scope));
+		outermost[id] = scope->caller == MP_NO_ID ? id : outermost[scope->caller];
 		if (scope->caller == MP_NO_ID)
 			continue;
-		MP_TRY(make_frame(units, unit, scope->caller, call_of(scope), &frame));
-		MP_TRY(survey->visit_frame(survey->context, &frame, (struct mp_span){0}));
+		MP_TRY(make_frame(units, unit, scope->caller, call_of(scope), &found.frame));
+		found.inlined = function_of(units, unit, id);
+		MP_TRY(survey->visit_frame(survey->context, &found));
 	}
+	found.inlined = NULL;
 	MP_EACH(span, &unit->innermost) {
-		for (struct mp_span code = *span; code.start < span->end; code.start = code.end) {
-			code.end = span->end;
-			MP_TRY(make_frame(units, unit, span->owner, row_at(unit, code.start, &code.end), &frame));
-			MP_TRY(survey->visit_frame(survey->context, &frame, code));
+		if (span->start >= found.body.end)
+			found.body = body_from(unit, span, outermost);
+		found.outermost = function_of(units, unit, found.body.owner);
+		for (found.code = *span; found.code.start < span->end; found.code.start = found.code.end) {
+			found.code.end = span->end;
+			MP_TRY(make_frame(units, unit, span->owner, row_at(unit, found.code.start, &found.code.end), &found.frame));
+			MP_TRY(survey->visit_frame(survey->context, &found));
 		}
 	}
 	return NULL;
@@ -170,24 +197,32 @@ static struct mp_error *survey_functions(struct mp_units *units, struct mp_unit 
 	return NULL;
 }
 
-static struct mp_error *survey_unit(struct mp_units *units, struct mp_unit *unit, const struct mp_survey *survey)
+static enum mp_description describe(struct mp_unit *unit)
+{
+	// Vendors put their own names first, and -fno-ident leaves none.
+	static const char *const marks[] = {"clang", "flang", "LLVM", "oneAPI"};
+	Dwarf_Attribute attribute;
+	struct mp_str producer = mp_str(dwarf_formstring(dwarf_attr(&unit->entries, DW_AT_producer, &attribute)));
+	bool is_by_clang = !producer.size;
+	for (size_t i = 0; i < MP_COUNT(marks); i++)
+		is_by_clang |= mp_str_find(producer, marks[i]) != NULL;
+	return unit->is_terse ? MP_TERSE : is_by_clang ? MP_BY_CLANG : MP_BY_OTHER_COMPILER;
+}
+
+static struct mp_error *survey_unit(struct mp_units *units, struct mp_unit *unit, struct mp_survey *survey)
 {
 	bool was_indexed = unit->is_indexed;
 	MP_TRY(mp_unit_index(units, unit));
+	Dwarf_Attribute attribute;
+	survey->description = describe(unit);
+	survey->directory = mp_str(dwarf_formstring(dwarf_attr(&unit->root, DW_AT_comp_dir, &attribute)));
 	if (survey->visit_function)
 		MP_TRY(survey_functions(units, unit, survey));
-	if (survey->visit_frame && !unit->is_terse)
+	if (survey->visit_frame)
 		MP_TRY(survey_frames(units, unit, survey));
 	if (!was_indexed)
 		mp_unit_drop_index(unit);
 	return NULL;
-}
-
-static bool is_from_gcc(struct mp_unit *unit)
-{
-	Dwarf_Attribute attribute;
-	const char *producer = dwarf_formstring(dwarf_attr(&unit->entries, DW_AT_producer, &attribute));
-	return producer && mp_str_starts(mp_str(producer), "GNU C");
 }
 
 struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_survey *survey)
@@ -196,13 +231,5 @@ struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_su
 	MP_EACH(unit, &units->list)
 		if (unit->has_code)
 			MP_TRY(in_binary(symbolizer, survey_unit(units, unit, survey)));
-	MP_EACH(range, &units->ranges) {
-		survey->code_bytes += range->end - range->start;
-		struct mp_unit *unit = &units->list.items[range->owner];
-		if (unit->is_terse)
-			survey->terse_bytes += range->end - range->start;
-		if (is_from_gcc(unit))
-			survey->gcc_bytes += range->end - range->start;
-	}
 	return NULL;
 }

@@ -56,18 +56,33 @@ typedef struct mp_error *mp_function_visitor(void *context, const struct mp_sour
 MP_MUST_USE struct mp_error *mp_each_function(struct mp_symbolizer *symbolizer, mp_function_visitor *visit,
 											  void *context);
 
+/** What a unit's debug information is good for. */
+enum mp_description {
+	MP_UNDESCRIBED,
+	MP_TERSE,             // built with -gmlt alone, so with no start lines or linkage names
+	MP_BY_OTHER_COMPILER, // whose columns and start lines are not clang's
+	MP_BY_CLANG,
+};
+
+/** A frame that some addresses have, or the place of a call that was inlined. */
+struct mp_surveyed_frame {
+	struct mp_source_frame frame;
+	const struct mp_source_function *inlined;   // the callee of such a call; otherwise NULL, and the rest is set
+	const struct mp_source_function *outermost; // whose code this is
+	struct mp_span code;
+	struct mp_span body; // all of that function's code that adjoins
+};
+
 /** Set one visitor or both. Neither may look addresses up. */
 struct mp_survey {
 	/** For each function with code of its own or inlined; perhaps several times. */
 	struct mp_error *(*visit_function)(void *context, const struct mp_source_function *function);
-	/** For each frame that some address has, and each call that was inlined; perhaps several times. Not for code
-	 * that was built without -fdebug-info-for-profiling, whose frames mislead. `code` is empty for an inlined call. */
-	struct mp_error *(*visit_frame)(void *context, const struct mp_source_frame *frame, struct mp_span code);
+	/** Perhaps several times for one frame. A body's frames come in order of address. */
+	struct mp_error *(*visit_frame)(void *context, const struct mp_surveyed_frame *found);
 	void *context;
-
-	// The bytes of code that were seen, and those of them that were built without -fdebug-info-for-profiling.
-	uint64_t code_bytes, terse_bytes;
-	uint64_t gcc_bytes; // those that GCC compiled
+	// Of the unit that is being visited.
+	enum mp_description description;
+	struct mp_str directory; // of its compilation
 };
 
 /** Goes through the whole binary, with one unit's index in memory at a time. */

@@ -298,3 +298,41 @@ struct mp_error *mp_image_symbols(const struct mp_image *image, enum mp_symbol_t
 	}
 	return NULL;
 }
+
+static bool fills_a_slot(const struct mp_image *image, uint64_t type)
+{
+	return image->machine == MP_AARCH64 ? type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT
+										: type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+}
+
+static struct mp_error *read_imports(const struct mp_image *image, Elf_Scn *handle, Elf_Scn *table, size_t names,
+									 mp_import_vec *imports)
+{
+	Elf_Data *relocations = elf_getdata(handle, NULL), *symbols = elf_getdata(table, NULL);
+	GElf_Rela relocation;
+	for (int i = 0; relocations && gelf_getrela(relocations, i, &relocation); i++) {
+		GElf_Sym symbol;
+		if (!fills_a_slot(image, GELF_R_TYPE(relocation.r_info)))
+			continue;
+		bool has_symbol = gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol);
+		const char *name = has_symbol ? elf_strptr(image->elf, names, symbol.st_name) : NULL;
+		if (!name)
+			return damaged(image, "the symbol of a relocation");
+		MP_TRY(MP_PUSH(imports, (struct mp_import){relocation.r_offset, name}));
+	}
+	return relocations ? NULL : damaged(image, "the relocations");
+}
+
+struct mp_error *mp_image_imports(const struct mp_image *image, mp_import_vec *imports)
+{
+	errno = 0;
+	for (Elf_Scn *handle = NULL; (handle = elf_nextscn(image->elf, handle));) {
+		GElf_Shdr header, linked;
+		if (!gelf_getshdr(handle, &header) || header.sh_type != SHT_RELA)
+			continue;
+		Elf_Scn *table = elf_getscn(image->elf, header.sh_link);
+		if (table && gelf_getshdr(table, &linked) && linked.sh_type == SHT_DYNSYM)
+			MP_TRY(read_imports(image, handle, table, linked.sh_link, imports));
+	}
+	return NULL;
+}

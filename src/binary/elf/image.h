@@ -70,4 +70,15 @@ enum mp_symbol_table { MP_SYMTAB, MP_DYNSYM };
 MP_MUST_USE struct mp_error *mp_image_symbols(const struct mp_image *image, enum mp_symbol_table table,
 											  mp_symbol_vec *symbols);
 
+/** A word that the dynamic linker fills with the address of a symbol. */
+struct mp_import {
+	uint64_t slot;
+	const char *name;
+};
+
+typedef MP_VEC(struct mp_import) mp_import_vec;
+
+/** Appends the slots of the global offset table. */
+MP_MUST_USE struct mp_error *mp_image_imports(const struct mp_image *image, mp_import_vec *imports);
+
 #endif

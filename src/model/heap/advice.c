@@ -43,7 +43,7 @@ static struct mp_error *advise_on_losses(const struct mp_account *account, uint6
 										 struct mp_log *log)
 {
 	MP_AUTO(mp_buffer) advice = {0};
-	uint64_t lost = mp_left_out(account);
+	uint64_t lost = mp_left_out(account) - mp_account_total(account, MP_EDITED_OUT);
 	uint64_t runs = MP_MAX(account->runs, 1);
 	uint64_t excess = lost - MP_MIN(lost, mp_saturating_multiply(runs, UNAVOIDABLE_BYTES));
 	if (!lost)
@@ -82,8 +82,8 @@ struct mp_error *mp_advise_on_bytes(const struct mp_account *account, uint64_t k
 	MP_TRY(advise_on_charges(account, all, place, log));
 	if (!cut)
 		return NULL;
-	return mp_note(
-		log, MP_RULE_STACKS_CUT_SHORT, place,
+	return mp_report(
+		log, mp_percent(cut, all) >= NOTABLE_PERCENT ? MP_WARNING : MP_NOTE, MP_RULE_STACKS_CUT_SHORT, place,
 		"%s of the allocated bytes have stacks that stop before the start of their thread, so their outer "
 		"callers are not told apart; raise malloc_context_size in MEMPROF_OPTIONS, and build with frame pointers",
 		mp_share(cut, all).text);

@@ -25,6 +25,45 @@ const char *mp_heat_name(enum mp_heat heat)
 	return names[heat];
 }
 
+// A total is followed by its minimum and its maximum.
+static void set_mean(struct mp_block *block, unsigned total, uint64_t mean)
+{
+	block->value[total] = mp_saturating_multiply(mean, block->value[MP_ALLOC_COUNT]);
+	block->value[total + 1] = block->value[total + 2] = MP_MIN(mean, mp_metric_limit(total + 2));
+}
+
+static bool is_cold_block(const struct mp_block *block, const struct mp_thresholds *thresholds)
+{
+	const uint64_t *value = block->value;
+	return mp_classify(
+			   mp_means_of(value[MP_ALLOC_COUNT], value[MP_TOTAL_LIFETIME], value[MP_TOTAL_LIFETIME_ACCESS_DENSITY]),
+			   thresholds) == MP_COLD;
+}
+
+// The means clear the thresholds by a margin, since clang divides in single precision.
+struct mp_error *mp_force_class(struct mp_block *block, bool is_cold, const struct mp_thresholds *thresholds)
+{
+	enum { BUSY_DENSITY = 100 }; // one access for each byte and second
+	const struct mp_thresholds *own = thresholds ? thresholds : &mp_clang_thresholds;
+	uint64_t *value = block->value;
+	value[MP_ALLOC_COUNT] = MP_MAX(value[MP_ALLOC_COUNT], 1);
+	if (is_cold) {
+		uint64_t lifetime =
+			1500 * (uint64_t)MP_MAX(own->cold_lifetime_seconds, mp_clang_thresholds.cold_lifetime_seconds);
+		set_mean(block, MP_TOTAL_LIFETIME_ACCESS_DENSITY, 0);
+		if (value[MP_TOTAL_LIFETIME] / value[MP_ALLOC_COUNT] < lifetime)
+			set_mean(block, MP_TOTAL_LIFETIME, lifetime);
+	} else {
+		uint64_t density = (uint64_t)MP_MIN(MP_MAX(200.0 * own->cold_density, BUSY_DENSITY), UINT32_MAX);
+		if (value[MP_TOTAL_LIFETIME_ACCESS_DENSITY] / value[MP_ALLOC_COUNT] < density)
+			set_mean(block, MP_TOTAL_LIFETIME_ACCESS_DENSITY, density);
+	}
+	if (is_cold_block(block, own) == is_cold)
+		return NULL;
+	return mp_refuse("no counters make a context %s under these thresholds; give others",
+					 is_cold ? "cold" : "not cold");
+}
+
 bool mp_can_estimate_density(mp_schema schema)
 {
 	mp_schema needed = MP_SCHEMA_OF(MP_TOTAL_ACCESS_COUNT) | MP_SCHEMA_OF(MP_MIN_SIZE) | MP_SCHEMA_OF(MP_MIN_LIFETIME);

@@ -32,6 +32,11 @@ static inline struct mp_means mp_block_means(const struct mp_heap *heap, mp_bloc
 					   mp_heap_metric(heap, block, MP_TOTAL_LIFETIME_ACCESS_DENSITY));
 }
 
+/** Changes the lifetimes or the densities so that the block is cold, or not cold, by these thresholds and by clang's
+ * own. NULL `thresholds` are clang's. */
+MP_MUST_USE struct mp_error *mp_force_class(struct mp_block *block, bool is_cold,
+											const struct mp_thresholds *thresholds);
+
 /** LLVM 14 and 15 did not measure the access density, and clang takes its absence for 0, which is as cold as can be.
  * Whether such a schema has what mp_estimate_density needs. */
 bool mp_can_estimate_density(mp_schema schema);

@@ -30,4 +30,10 @@ MP_MUST_USE struct mp_error *mp_labels_add(struct mp_labels *labels, const struc
 MP_MUST_USE struct mp_error *mp_tell_labels_apart(struct mp_labels *labels);
 void mp_labels_deinit(struct mp_labels *labels);
 
+/** Whether any spelling of the name holds the text. */
+static inline bool mp_label_has(const struct mp_label *label, const char *text)
+{
+	return mp_str_find(label->full, text) || mp_str_find(label->brief, text) || mp_str_find(label->symbol, text);
+}
+
 #endif

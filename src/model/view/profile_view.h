@@ -18,6 +18,11 @@ MP_MUST_USE struct mp_error *mp_view_add_heap(struct mp_view *view, const struct
 											  const struct mp_stacks *stacks, const struct mp_thresholds *thresholds);
 /** The total that a view of the heap profile would have. */
 MP_MUST_USE struct mp_error *mp_count_heap_bytes(const struct mp_profile *profile, uint64_t *bytes);
+/** For each stack of a heap profile, the context that it is in the profile's view; MP_NO_ID if nothing allocates there.
+ */
+MP_MUST_USE struct mp_error *mp_find_contexts(const struct mp_profile *profile, struct mp_view *view,
+											  mp_u32_vec *contexts);
+extern const unsigned mp_metric_of_value[MP_MAX_VALUES];
 /** The means of a context's sums. */
 struct mp_means mp_context_means(const struct mp_view *view, mp_context_id context);
 

@@ -30,11 +30,8 @@ struct mp_error *mp_select_contexts(const struct mp_view *view, const struct mp_
 {
 	MP_AUTO_FREE bool *is_wanted = NULL;
 	MP_TRY(MP_ALLOCATE(&is_wanted, view->functions.list.count));
-	for (size_t i = 0; filter->function && i < view->functions.list.count; i++) {
-		const struct mp_label *label = &view->functions.list.items[i];
-		is_wanted[i] = mp_str_find(label->full, filter->function) || mp_str_find(label->brief, filter->function) ||
-					   mp_str_find(label->symbol, filter->function);
-	}
+	for (size_t i = 0; filter->function && i < view->functions.list.count; i++)
+		is_wanted[i] = mp_label_has(&view->functions.list.items[i], filter->function);
 	for (mp_context_id context = 0; context < mp_context_count(view); context++) {
 		if (filter->heat_plus_one && (int)mp_context_heat(view, context) != filter->heat_plus_one - 1)
 			continue;

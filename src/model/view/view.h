@@ -123,6 +123,15 @@ static inline const struct mp_label *mp_frame_label(const struct mp_view *view, 
 	return &view->functions.list.items[view->frame_functions.items[frame]];
 }
 
+/** A line above the function's first has a negative offset, which a sampled frame holds in 16 bits. */
+enum { MP_LAST_SAMPLED_LINE = INT16_MAX };
+
+/** Whether it came from line 0 or from above its function, where no compiler looks. */
+static inline bool mp_frame_never_matches(const struct mp_view *view, const struct mp_frame *frame)
+{
+	return !view->has_probes && frame->line_offset > (view->kind->is_sampled ? MP_LAST_SAMPLED_LINE : UINT16_MAX);
+}
+
 /** The level of the first frame outside the standard library; 0 if there is none. */
 size_t mp_context_head(const struct mp_view *view, mp_context_id context);
 /** The number of the value with that name, or MP_NO_ID. */

@@ -1,0 +1,2 @@
+libmpcore_a_SOURCES += \
+	%D%/edit.c %D%/edit.h

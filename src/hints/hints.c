@@ -1,0 +1,207 @@
+#include "hints/hints.h"
+
+#include "model/view/profile_view.h"
+
+#define PROFILE_AGAIN "profile the current build"
+#define REPAIR "run 'mpconv edit --repair' on the profile"
+
+const struct mp_cause_words mp_hint_causes[MP_HINT_CAUSES] = {
+	[MP_NOT_FROM_NEW] = {"not-from-new", "allocated by malloc, or inside a prebuilt library"},
+	[MP_FROM_LINE_ZERO] = {"no-source-line", "a call has no line or column, as when the optimiser joins two"},
+	[MP_INDISTINCT] = {"indistinct", "a context that is not cold has the same frames"},
+	[MP_PAST_INDIRECT_CALL] = {"indirect-call", "the caller that makes it cold is beyond a virtual or indirect call"},
+	[MP_PAST_OTHER_MODULE] = {"other-module", "the caller that makes it cold is beyond a library's boundary"},
+	[MP_NOT_IN_THIS_BUILD] = {"elsewhere", "in a library that was not given, or that clang did not compile"},
+	[MP_LOST_FUNCTION] = {"function-gone", "function gone", PROFILE_AGAIN},
+	[MP_LOST_LINE] = {"lines-moved", "lines moved", PROFILE_AGAIN},
+	[MP_LOST_COLUMN] = {"column-moved", "column moved", PROFILE_AGAIN},
+	[MP_LOST_CALL] = {"call-gone", "call gone", PROFILE_AGAIN},
+	[MP_LACKS_DEBUG_INFO] = {"undescribed", "no debug information", "build it with -gmlt -fdebug-info-for-profiling"},
+	[MP_LACKS_COPY] = {"missing-copy", "copy missing or different", REPAIR},
+	[MP_LACKS_CALL_SITE] = {"missing-call-site", "call site missing", REPAIR},
+};
+
+struct predictor {
+	const struct mp_profile *profile;
+	const struct mp_view *view;
+	const struct mp_frame_states *states;
+	struct mp_needs needs;
+	mp_u32_vec contexts; // by the profile's stack
+	bool *has_columns;   // by function
+	bool *is_judged;     // by context
+	bool lacks_code;
+};
+
+static void predictor_deinit(struct predictor *predictor)
+{
+	mp_needs_deinit(&predictor->needs);
+	MP_VEC_FREE(&predictor->contexts);
+	free(predictor->has_columns);
+	free(predictor->is_judged);
+}
+
+// What becomes of the call itself, wherever it now stands.
+static enum mp_hint_cause judge_call(struct predictor *predictor, const struct mp_call *call, uint32_t callee,
+									 bool is_cloned)
+{
+	const struct mp_pairing *pairing = &predictor->states->pairing;
+	enum mp_route route = mp_route_of(pairing, callee, call);
+	predictor->lacks_code |=
+		call->callee == MP_UNKNOWN_CALLEE && !pairing->after->functions.items[call->function].is_readable;
+	if (route <= MP_MAY_BE_RENAMED)
+		return MP_LOST_CALL;
+	if (callee == MP_SOME_ALLOCATOR)
+		return mp_is_function(call->callee) &&
+					   pairing->after->functions.items[call->callee].allocator == MP_OPERATOR_NEW
+				   ? MP_HINTED
+				   : MP_NOT_FROM_NEW;
+	if (is_cloned && route == MP_THROUGH_VARIABLE)
+		return MP_PAST_INDIRECT_CALL;
+	return is_cloned && (route == MP_THROUGH_LIBRARY || call->leaves_module) ? MP_PAST_OTHER_MODULE : MP_HINTED;
+}
+
+static enum mp_hint_cause judge_frame(struct predictor *predictor, struct mp_stack stack, size_t level, bool is_cloned)
+{
+	static const enum mp_hint_cause cause_of[MP_FRAME_STATE_COUNT] = {
+		[MP_FRAME_NEVER_MATCHES] = MP_FROM_LINE_ZERO, [MP_FRAME_ELSEWHERE] = MP_NOT_IN_THIS_BUILD,
+		[MP_FRAME_UNDESCRIBED] = MP_LACKS_DEBUG_INFO, [MP_FRAME_FUNCTION_GONE] = MP_LOST_FUNCTION,
+		[MP_FRAME_LINES_MOVED] = MP_LOST_LINE,        [MP_FRAME_COLUMN_MOVED] = MP_LOST_COLUMN,
+		[MP_FRAME_CALL_GONE] = MP_LOST_CALL};
+	const struct mp_view *view = predictor->view;
+	const struct mp_pairing *pairing = &predictor->states->pairing;
+	mp_frame_id id = stack.frames[level];
+	const struct mp_frame *frame = mp_frame_of(&view->stacks, id);
+	enum mp_frame_state state = predictor->states->list.items[id];
+	struct mp_counterpart now = mp_counterpart_of(predictor->states, view, id);
+	if (now.function != MP_NO_ID && pairing->after->functions.items[now.function].description == MP_BY_OTHER_COMPILER)
+		return MP_NOT_IN_THIS_BUILD;
+	// clang ignores columns only for a function that has none at all.
+	if (!frame->column && predictor->has_columns[view->frame_functions.items[id]])
+		return MP_FROM_LINE_ZERO;
+	if (state != MP_FRAME_LIVE && !mp_is_stale(state))
+		return cause_of[state];
+
+	if (state == MP_FRAME_LIVE)
+		now.position = mp_position_at(frame->line_offset, frame->column);
+	uint32_t callee = level ? view->frame_functions.items[stack.frames[level - 1]] : MP_SOME_ALLOCATOR;
+	const struct mp_call *call = now.position == MP_NO_POSITION || now.function == MP_NO_ID
+									 ? NULL
+									 : mp_call_to(pairing, callee, now.function, now.position);
+	enum mp_hint_cause own = call ? judge_call(predictor, call, callee, is_cloned) : MP_HINTED;
+	return state == MP_FRAME_LIVE || (own && !mp_is_lost(own)) ? own : cause_of[state];
+}
+
+// A cause that no new profile would mend comes first, and otherwise the innermost.
+static struct mp_missed_hint judge_context(struct predictor *predictor, mp_stack_id id)
+{
+	const struct mp_stacks *stacks = &predictor->profile->stacks;
+	const struct mp_holding *holding = &predictor->needs.holdings[id];
+	mp_context_id context = predictor->contexts.items[id];
+	struct mp_stack stack = mp_context_stack(predictor->view, context), stored = mp_stack_of(stacks, id);
+	struct mp_missed_hint miss = {context};
+	uint32_t deciding = predictor->needs.shared[id], last = deciding;
+	if (deciding >= stack.depth)
+		return (struct mp_missed_hint){context, 0, MP_INDISTINCT};
+	// clang has inlined most of a chain before it reads the profile, and then matches the chain as a whole.
+	while (last + 1 < stack.depth && mp_frame_of(stacks, stored.frames[last])->is_inline)
+		last++;
+	for (uint32_t level = 0; level <= last; level++) {
+		enum mp_hint_cause cause = judge_frame(predictor, stack, level, level <= deciding);
+		if (cause && !mp_is_lost(cause))
+			return (struct mp_missed_hint){context, level, cause};
+		if (cause && !miss.cause)
+			miss = (struct mp_missed_hint){context, level, cause};
+	}
+	uint32_t uncalled = mp_first_without_call_site(&predictor->needs, stored, deciding);
+	if (!miss.cause && (holding->first_without_copy != MP_NO_ID || holding->dissenter != MP_NO_ID))
+		return (struct mp_missed_hint){context, holding->dissenter == MP_NO_ID ? holding->first_without_copy : 0,
+									   MP_LACKS_COPY};
+	return !miss.cause && uncalled ? (struct mp_missed_hint){context, uncalled, MP_LACKS_CALL_SITE} : miss;
+}
+
+static struct mp_error *enter(struct mp_hints *hints, const struct mp_view *view, struct mp_missed_hint miss)
+{
+	uint64_t bytes = mp_context_value(view, miss.context, MP_VALUE_BYTES);
+	*(!miss.cause ? &hints->hinted_bytes : mp_is_lost(miss.cause) ? &hints->lost_bytes : &hints->never_bytes) += bytes;
+	hints->bytes_by_cause[miss.cause] += bytes;
+	hints->hinted_contexts += !miss.cause;
+	hints->lost_contexts += mp_is_lost(miss.cause);
+	return miss.cause ? MP_PUSH(&hints->missed, miss) : NULL;
+}
+
+static int by_context_bytes(const void *first, const void *second, void *context)
+{
+	const struct mp_missed_hint *a = first, *b = second;
+	const struct mp_view *view = context;
+	int order = MP_ORDER(mp_context_value(view, b->context, MP_WEIGHT), mp_context_value(view, a->context, MP_WEIGHT));
+	return order ? order : mp_compare_stack_ids(&view->stacks, a->context, b->context);
+}
+
+static int by_blamed_bytes(const void *first, const void *second, void *stacks)
+{
+	const struct mp_blame *a = first, *b = second;
+	int order = MP_ORDER(b->bytes, a->bytes);
+	order = order ? order : mp_compare_frames(mp_frame_of(stacks, a->frame), mp_frame_of(stacks, b->frame));
+	return order ? order : MP_ORDER(a->cause, b->cause);
+}
+
+static struct mp_error *gather_blames(struct mp_hints *hints, const struct mp_view *view)
+{
+	MP_AUTO(mp_keys) keys = {0};
+	MP_EACH(miss, &hints->missed) {
+		if (!mp_is_lost(miss->cause))
+			continue;
+		struct mp_blame blame = {mp_context_stack(view, miss->context).frames[miss->level], miss->cause};
+		uint32_t number;
+		MP_TRY(mp_keys_add(&keys, (uint64_t)blame.frame << 32 | blame.cause, &number));
+		if (number == hints->blames.count)
+			MP_TRY(MP_PUSH(&hints->blames, blame));
+		hints->blames.items[number].bytes += mp_context_value(view, miss->context, MP_VALUE_BYTES);
+		hints->blames.items[number].contexts++;
+	}
+	MP_SORT_WITH(&hints->blames, by_blamed_bytes, &view->stacks);
+	return NULL;
+}
+
+struct mp_error *mp_predict_hints(struct mp_hints *hints, const struct mp_profile *profile, struct mp_view *view,
+								  const struct mp_frame_states *states, const struct mp_thresholds *thresholds)
+{
+	MP_AUTO(predictor) predictor = {profile, view, states};
+	bool has_columns = false;
+	MP_TRY(mp_find_needs(&predictor.needs, profile, thresholds));
+	MP_TRY(mp_find_shared_frames(&predictor.needs, profile));
+	MP_TRY(mp_find_contexts(profile, view, &predictor.contexts));
+	MP_TRY(MP_ALLOCATE(&predictor.has_columns, view->functions.list.count));
+	MP_TRY(MP_ALLOCATE(&predictor.is_judged, mp_context_count(view)));
+	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++) {
+		predictor.has_columns[view->frame_functions.items[id]] |= mp_frame_of(&view->stacks, id)->column > 0;
+		has_columns |= mp_frame_of(&view->stacks, id)->column > 0;
+	}
+	for (mp_stack_id id = 0; id < predictor.contexts.count; id++) {
+		mp_context_id context = predictor.contexts.items[id];
+		if (context == MP_NO_ID || mp_context_heat(view, context) != MP_COLD || predictor.is_judged[context])
+			continue;
+		predictor.is_judged[context] = true;
+		MP_TRY(enter(hints, view, judge_context(&predictor, id)));
+	}
+	if (predictor.lacks_code)
+		hints->obstacle = "the binary's instructions cannot be read, so new cannot be told from malloc; give the "
+						  "program itself, for x86-64 or AArch64, and not only its debug file";
+	if (has_columns && !states->pairing.after->has_columns)
+		hints->obstacle = "the binary has no columns, by which clang matches calls; build with -gcolumn-info";
+	MP_SORT_WITH(&hints->missed, by_context_bytes, view);
+	return gather_blames(hints, view);
+}
+
+double mp_hinted_percent(const struct mp_hints *hints)
+{
+	if (hints->hinted_bytes + hints->lost_bytes)
+		return mp_percent(hints->hinted_bytes, hints->hinted_bytes + hints->lost_bytes);
+	return mp_percent(hints->hinted_contexts, hints->hinted_contexts + hints->lost_contexts);
+}
+
+void mp_hints_deinit(struct mp_hints *hints)
+{
+	MP_VEC_FREE(&hints->missed);
+	MP_VEC_FREE(&hints->blames);
+}

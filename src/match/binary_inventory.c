@@ -1,0 +1,290 @@
+// Takes an inventory from the debug information, the symbols and the instructions of binaries.
+#include "binary/code/calls.h"
+#include "binary/pseudo_probes.h"
+#include "match/inventory.h"
+#include "symbolize/naming.h"
+
+// A call whose callee is known only once the whole binary has been seen.
+struct open_call {
+	struct mp_call call;
+	uint32_t outermost; // the function whose code it is
+	struct mp_call_instruction instruction;
+};
+
+// Functions by an address: that of their start, or of a slot that holds it.
+struct directory {
+	struct mp_keys addresses;
+	mp_u32_vec functions;
+};
+
+struct taker {
+	struct mp_inventory *inventory;
+	const struct mp_binary *binary;
+	bool wants_places;
+	struct mp_survey survey;
+	struct mp_call_finder finder;
+	MP_VEC(struct open_call) open_calls;
+	mp_span_vec bodies; // owned by functions
+	struct directory symbols, imports;
+	mp_span_vec terse_code;
+};
+
+static void taker_deinit(struct taker *taker)
+{
+	mp_call_finder_deinit(&taker->finder);
+	MP_VEC_FREE(&taker->open_calls);
+	MP_VEC_FREE(&taker->bodies);
+	MP_VEC_FREE(&taker->terse_code);
+	mp_keys_deinit(&taker->symbols.addresses);
+	MP_VEC_FREE(&taker->symbols.functions);
+	mp_keys_deinit(&taker->imports.addresses);
+	MP_VEC_FREE(&taker->imports.functions);
+}
+
+static uint32_t look_up(const struct directory *directory, uint64_t address)
+{
+	uint32_t id = mp_keys_find(&directory->addresses, address);
+	return id == MP_NO_ID ? id : directory->functions.items[id];
+}
+
+static struct mp_error *enter(struct directory *directory, uint64_t address, uint32_t function)
+{
+	uint32_t id;
+	MP_TRY(MP_RESIZE(&directory->functions, directory->addresses.list.count + 1));
+	MP_TRY(mp_keys_add(&directory->addresses, address, &id));
+	directory->functions.items[id] = function;
+	return NULL;
+}
+
+static uint32_t owner_of(const mp_span_vec *spans, uint64_t address)
+{
+	return mp_span_owner(spans, address, &(uint64_t){UINT64_MAX});
+}
+
+// A build that has taken hints has clones, which stand for the function that they were made of.
+static struct mp_str without_clone_number(struct mp_str name)
+{
+	const char *suffix = mp_str_find(name, ".memprof.");
+	return (struct mp_str){name.data, suffix ? (size_t)(suffix - name.data) : name.size};
+}
+
+static void place_here(struct taker *taker, uint32_t number, enum mp_description description)
+{
+	struct mp_inventory_function *function = &taker->inventory->functions.items[number];
+	if (description >= function->description)
+		function->binary = taker->binary;
+	function->is_readable |= taker->finder.decoder != NULL;
+	function->description = MP_MAX(function->description, description);
+}
+
+static struct mp_error *take_source(struct taker *taker, const struct mp_source_function *found,
+									struct mp_inventory_function *function)
+{
+	if (function->line) {
+		if (function->line != found->line || !mp_str_equal(mp_base_name(function->source), mp_base_name(found->file)))
+			function->source = mp_str("");
+		return NULL;
+	}
+	MP_AUTO(mp_buffer) path = {0};
+	if (taker->survey.directory.size && !mp_str_starts(found->file, "/")) {
+		mp_put_str(&path, taker->survey.directory);
+		mp_put_char(&path, '/');
+	}
+	mp_put_str(&path, found->file);
+	function->line = found->line;
+	return mp_strings_take(&taker->inventory->paths, &path, &function->source);
+}
+
+static struct mp_error *take_function(struct taker *taker, const struct mp_source_function *found, uint32_t *number)
+{
+	struct mp_inventory *inventory = taker->inventory;
+	*number = mp_keys_find(&inventory->guids, found->guid);
+	const struct mp_inventory_function *known = *number == MP_NO_ID ? NULL : &inventory->functions.items[*number];
+	if (!known || known->binary != taker->binary || known->description < taker->survey.description) {
+		struct mp_function function = mp_function_in(taker->binary, found);
+		function.name = without_clone_number(function.name);
+		uint64_t guid = function.name.size < found->name.size ? mp_heap_guid(function.name) : found->guid;
+		MP_TRY(mp_inventory_add_function(inventory, guid, number));
+		place_here(taker, *number, taker->survey.description);
+		if (function.name.size)
+			MP_TRY(mp_names_add(&inventory->names, guid, &function));
+	}
+	return taker->wants_places && found->line ? take_source(taker, found, &inventory->functions.items[*number]) : NULL;
+}
+
+static struct mp_error *take_code(struct taker *taker, const struct mp_surveyed_frame *found, struct mp_call call)
+{
+	if (!taker->finder.decoder)
+		return mp_inventory_add_call(taker->inventory, call);
+	struct open_call open = {call};
+	taker->finder.body = found->body;
+	for (struct mp_span code = found->code; mp_next_call(&taker->finder, &code, &open.instruction);) {
+		MP_TRY(take_function(taker, found->outermost, &open.outermost));
+		MP_TRY(MP_PUSH(&taker->open_calls, open));
+	}
+	return NULL;
+}
+
+static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame *found)
+{
+	struct taker *taker = context;
+	const struct mp_source_frame *frame = &found->frame;
+	bool starts_body = !found->inlined && found->code.start == found->body.start;
+	// The names in terse code are not those that a profile has, so its functions are known by their symbols.
+	if (taker->survey.description == MP_TERSE)
+		return starts_body ? MP_PUSH(&taker->terse_code, found->body) : NULL;
+
+	// Line 0 is a real place only in a function that the compiler made up, which starts there too.
+	bool is_placed = frame->line || !frame->function.line;
+	struct mp_call call = {.position = is_placed ? mp_position_at(frame->line - frame->function.line, frame->column)
+												 : MP_NO_POSITION,
+						   .callee = MP_UNKNOWN_CALLEE};
+	taker->inventory->has_columns |= frame->column > 0;
+	MP_TRY(take_function(taker, &frame->function, &call.function));
+	if (is_placed && taker->wants_places)
+		MP_TRY(mp_inventory_add_place(
+			taker->inventory,
+			(struct mp_code_place){call.function, call.position, !mp_str_equal(frame->file, frame->function.file)}));
+	if (found->inlined) {
+		MP_TRY(take_function(taker, found->inlined, &call.callee));
+		return mp_inventory_add_call(taker->inventory, call);
+	}
+	if (starts_body) {
+		struct mp_span body = found->body;
+		MP_TRY(take_function(taker, found->outermost, &body.owner));
+		MP_TRY(MP_PUSH(&taker->bodies, body));
+	}
+	return is_placed || taker->finder.decoder ? take_code(taker, found, call) : NULL;
+}
+
+static struct mp_error *take_name(struct mp_inventory *inventory, const char *symbol, uint32_t *number)
+{
+	struct mp_function function = {mp_shorten_function_name(without_clone_number(mp_str(symbol)))};
+	uint64_t guid = mp_guid(function.name);
+	MP_TRY(mp_inventory_add_function(inventory, guid, number));
+	return mp_names_add(&inventory->names, guid, &function);
+}
+
+static struct mp_error *take_symbols(struct taker *taker, const struct mp_image *image)
+{
+	MP_AUTO_FREE mp_symbol_vec symbols = {0};
+	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
+	MP_TRY(mp_flatten_spans(&taker->terse_code, MP_LOWEST_OWNER_WINS));
+	MP_TRY(mp_flatten_spans(&taker->bodies, MP_LOWEST_OWNER_WINS));
+	MP_EACH(symbol, &symbols) {
+		uint32_t number;
+		if (!symbol->is_function)
+			continue;
+		MP_TRY(take_name(taker->inventory, symbol->name, &number));
+		place_here(taker, number,
+				   owner_of(&taker->terse_code, symbol->address) == MP_NO_ID ? MP_UNDESCRIBED : MP_TERSE);
+		// An allocator's operator new is often another name of one of its own functions.
+		if (mp_allocator_named(mp_str(symbol->name)) == MP_OPERATOR_NEW ||
+			(look_up(&taker->symbols, symbol->address) == MP_NO_ID &&
+			 owner_of(&taker->bodies, symbol->address) == MP_NO_ID))
+			MP_TRY(enter(&taker->symbols, symbol->address, number));
+	}
+	return NULL;
+}
+
+static struct mp_error *take_imports(struct taker *taker, const struct mp_image *image)
+{
+	MP_AUTO_FREE mp_import_vec imports = {0};
+	MP_TRY(mp_image_imports(image, &imports));
+	MP_EACH(import, &imports) {
+		uint32_t number;
+		MP_TRY(take_name(taker->inventory, import->name, &number));
+		MP_TRY(enter(&taker->imports, import->slot, number));
+	}
+	return NULL;
+}
+
+static uint32_t find_callee(struct taker *taker, const struct mp_call_instruction *instruction)
+{
+	uint32_t callee = MP_NO_ID;
+	if (instruction->kind == MP_THROUGH_SLOT)
+		callee = look_up(&taker->imports, instruction->target);
+	if (instruction->kind != MP_TO_ADDRESS)
+		return callee == MP_NO_ID ? MP_INDIRECT_CALLEE : callee;
+	callee = look_up(&taker->symbols, instruction->target);
+	if (callee == MP_NO_ID)
+		callee = owner_of(&taker->bodies, instruction->target);
+	if (callee == MP_NO_ID)
+		callee = look_up(&taker->imports, mp_slot_of_stub(&taker->finder, instruction->target));
+	return callee == MP_NO_ID ? MP_UNKNOWN_CALLEE : callee;
+}
+
+static struct mp_error *close_calls(struct taker *taker)
+{
+	MP_EACH(open, &taker->open_calls) {
+		struct mp_call call = open->call;
+		call.callee = find_callee(taker, &open->instruction);
+		call.is_tail = open->instruction.flow != MP_FLOW_CALL;
+		call.leaves_module =
+			mp_is_function(call.callee) && taker->inventory->functions.items[call.callee].binary != taker->binary;
+		// A conditional tail call has the place of its condition.
+		if (open->instruction.flow == MP_FLOW_CONDITIONAL)
+			call.position = MP_NO_POSITION;
+		// A function may lie in several parts.
+		if (!call.is_tail || call.callee != open->outermost)
+			MP_TRY(mp_inventory_add_call(taker->inventory, call));
+	}
+	return NULL;
+}
+
+static struct mp_error *take_probes(struct taker *taker, const struct mp_image *image)
+{
+	struct mp_cursor section = mp_image_section_cursor(image, ".pseudo_probe_desc");
+	MP_AUTO(mp_pseudo_probes) probes = {0};
+	taker->inventory->has_probes |= mp_cursor_left(&section) > 0;
+	MP_TRY(mp_read_probe_descriptors(&probes, section));
+	for (size_t i = 0; i < probes.descriptors.count; i++) {
+		const struct mp_probe_descriptor *descriptor = &probes.descriptors.items[i];
+		uint32_t number;
+		MP_TRY(mp_inventory_add_function(taker->inventory, probes.guids.list.items[i], &number));
+		MP_TRY(mp_names_add(&taker->inventory->names, probes.guids.list.items[i],
+							&(struct mp_function){descriptor->name}));
+		place_here(taker, number, MP_UNDESCRIBED);
+		taker->inventory->functions.items[number].has_probes = true;
+		taker->inventory->functions.items[number].checksum = descriptor->checksum;
+	}
+	return NULL;
+}
+
+static struct mp_error *take_binary(struct mp_inventory *inventory, struct mp_binaries *binaries,
+									struct mp_binary *binary, bool wants_places)
+{
+	MP_AUTO(taker) taker = {inventory, binary, wants_places, {.visit_frame = take_frame}};
+	const struct mp_image *image;
+	struct mp_image *debug_image;
+	struct mp_symbolizer *symbolizer;
+	taker.survey.context = &taker;
+	MP_TRY(mp_binary_image(binary, &image));
+	if (wants_places)
+		MP_TRY(take_probes(&taker, image));
+	MP_TRY(mp_binary_symbolizer(binaries, binary, &inventory->warnings, &symbolizer));
+	if (!symbolizer)
+		return take_symbols(&taker, image);
+
+	inventory->has_dwarf = true;
+	MP_TRY(mp_call_finder_open(&taker.finder, image));
+	MP_TRY(mp_survey_source(symbolizer, &taker.survey));
+	MP_TRY(mp_binary_debug_image(binaries, binary, &debug_image));
+	MP_TRY(take_symbols(&taker, mp_image_section(image, ".symtab") ? image : debug_image));
+	MP_TRY(take_imports(&taker, image));
+	return close_calls(&taker);
+}
+
+struct mp_error *mp_inventory_of_binaries(struct mp_inventory *inventory, struct mp_binaries *binaries,
+										  bool wants_places)
+{
+	if (inventory->binaries)
+		return NULL;
+	MP_EACH(binary, &binaries->list) {
+		MP_TRY(take_binary(inventory, binaries, *binary, wants_places));
+		mp_binary_close(*binary);
+	}
+	mp_inventory_finish(inventory);
+	inventory->binaries = binaries;
+	return NULL;
+}

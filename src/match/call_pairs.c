@@ -1,0 +1,259 @@
+// Aligns the calls of a function with those of its partner: in order, by callee, then by column, then by nearness.
+#include "match/alignment.h"
+#include "match/pairing.h"
+
+// As far as LLVM follows tail calls to find a frame that a profile lacks.
+enum { TAIL_CALL_DEPTH = 5 };
+// Bounds the work for one call where a function has very many.
+enum { MOST_SEARCHED = 256 };
+
+static enum mp_route route_of_callee(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
+{
+	if (!mp_is_function(callee))
+		return callee == old_callee           ? MP_DIRECTLY
+			   : callee == MP_INDIRECT_CALLEE ? MP_THROUGH_VARIABLE
+											  : MP_THROUGH_LIBRARY;
+	enum mp_allocator allocator = pairing->after->functions.items[callee].allocator;
+	bool has_frames = mp_has_frames(&pairing->after->functions.items[callee]);
+	uint32_t wanted = mp_is_function(old_callee) ? pairing->partners.items[old_callee] : old_callee;
+	if (wanted == callee ||
+		(wanted == MP_SOME_ALLOCATOR && allocator >= (has_frames ? MP_OPERATOR_NEW : MP_OTHER_ALLOCATOR)))
+		return MP_DIRECTLY;
+	if (!has_frames)
+		return allocator == MP_NEVER_ALLOCATES || allocator == MP_OPERATOR_NEW ? MP_LEADS_ELSEWHERE
+																			   : MP_THROUGH_LIBRARY;
+	return wanted == MP_NO_ID && !pairing->is_taken.items[callee] ? MP_MAY_BE_RENAMED : MP_LEADS_ELSEWHERE;
+}
+
+// A function that ends in a tail call leaves no frame in a profile.
+static enum mp_route route_by_tail_calls(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
+{
+	struct {
+		uint32_t function, depth;
+	} queue[MOST_SEARCHED] = {{callee, 1}};
+	enum mp_route best = MP_LEADS_ELSEWHERE;
+	for (size_t next = 0, count = 1, searched = 0; next < count; next++) {
+		const mp_calls *calls = &pairing->after->functions.items[queue[next].function].calls;
+		for (size_t i = calls->count; i-- > 0 && ++searched < MOST_SEARCHED;) {
+			const struct mp_call *call = &calls->items[i];
+			enum mp_route route =
+				call->is_tail ? route_of_callee(pairing, old_callee, call->callee) : MP_LEADS_ELSEWHERE;
+			if (route == MP_DIRECTLY)
+				return MP_THROUGH_TAIL_CALLS;
+			best = route == MP_THROUGH_VARIABLE ? MP_THROUGH_LIBRARY : best;
+			if (call->is_tail && mp_is_function(call->callee) && queue[next].depth < TAIL_CALL_DEPTH)
+				queue[count++] = (__typeof__(*queue)){call->callee, queue[next].depth + 1};
+		}
+	}
+	return best;
+}
+
+enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee, const struct mp_call *call)
+{
+	enum mp_route route = route_of_callee(pairing, old_callee, call->callee);
+	if (route > MP_MAY_BE_RENAMED || !mp_is_function(call->callee))
+		return route;
+	enum mp_route longer = route_by_tail_calls(pairing, old_callee, call->callee);
+	return MP_MAX(route, longer);
+}
+
+static const struct mp_call *placeless_call_to(const struct mp_pairing *pairing, uint32_t old_callee,
+											   const struct mp_inventory_function *function)
+{
+	size_t searched = 0;
+	MP_EACH_CALL_AT(call, function, MP_NO_POSITION)
+	{
+		if (route_of_callee(pairing, old_callee, call->callee) == MP_DIRECTLY)
+			return call;
+		if (++searched == MOST_SEARCHED)
+			return NULL;
+	}
+	return NULL;
+}
+
+const struct mp_call *mp_call_to(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t function,
+								 mp_position position)
+{
+	const struct mp_inventory_function *caller = &pairing->after->functions.items[function];
+	const struct mp_call *best = NULL;
+	enum mp_route best_route = MP_LEADS_ELSEWHERE;
+	size_t searched = 0;
+	MP_EACH_CALL_AT(call, caller, position)
+	{
+		enum mp_route route = ++searched < MOST_SEARCHED ? mp_route_of(pairing, old_callee, call)
+														 : route_of_callee(pairing, old_callee, call->callee);
+		if (!best || route > best_route) {
+			best = call;
+			best_route = route;
+		}
+	}
+	const struct mp_call *placeless =
+		best_route <= MP_MAY_BE_RENAMED ? placeless_call_to(pairing, old_callee, caller) : NULL;
+	return placeless ? placeless : best;
+}
+
+// The calls at one position.
+struct site {
+	const struct mp_call *first;
+	uint32_t count;
+	bool is_claimed; // of a new one
+};
+
+typedef MP_VEC(struct site) site_list;
+
+struct aligner {
+	const struct mp_pairing *pairing;
+	uint32_t function, partner;
+	site_list olds, news;
+	uint32_t *partners; // beside `olds`
+};
+
+static void aligner_deinit(struct aligner *aligner)
+{
+	MP_VEC_FREE(&aligner->olds);
+	MP_VEC_FREE(&aligner->news);
+	free(aligner->partners);
+}
+
+static struct mp_error *list_sites(const mp_calls *calls, site_list *sites)
+{
+	MP_EACH(call, calls) {
+		if (call->position == MP_NO_POSITION)
+			break;
+		if (!sites->count || call[-1].position != call->position)
+			MP_TRY(MP_PUSH(sites, (struct site){call}));
+		sites->items[sites->count - 1].count++;
+	}
+	return NULL;
+}
+
+// The best route of any of the site's calls from the very same position.
+static enum mp_route route_in_place(const struct aligner *aligner, const struct site *site)
+{
+	enum mp_route best = MP_LEADS_ELSEWHERE;
+	for (const struct mp_call *old = site->first; old < site->first + site->count && best < MP_DIRECTLY; old++) {
+		const struct mp_call *call = mp_call_to(aligner->pairing, old->callee, aligner->partner, old->position);
+		enum mp_route route = call ? mp_route_of(aligner->pairing, old->callee, call) : MP_LEADS_ELSEWHERE;
+		best = MP_MAX(best, route);
+	}
+	return best;
+}
+
+// A callee outweighs a column and a mere chance of leading there together, but not a column and an indirect call.
+static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
+{
+	enum { SAME_COLUMN = 5, SOME_ALLOCATOR = 9, MOST_CALLEES = 8, NEAREST = 255, POINT = 1 << 24 };
+	static const uint8_t points_of[] = {
+		[MP_MAY_BE_RENAMED] = 3, [MP_THROUGH_LIBRARY] = 5, [MP_THROUGH_VARIABLE] = 8, [MP_DIRECTLY] = 12};
+	const struct aligner *aligner = context;
+	const struct site *old = &aligner->olds.items[old_item], *new = &aligner->news.items[new_item];
+	uint32_t points = 0;
+	bool has_same_column = mp_column_of(old->first->position) == mp_column_of(new->first->position);
+	bool is_in_place = old->first->position == new->first->position;
+	for (const struct mp_call *was = old->first; was < old->first + MP_MIN(old->count, MOST_CALLEES); was++) {
+		for (const struct mp_call *is = new->first; is < new->first + MP_MIN(new->count, MOST_CALLEES); is++) {
+			enum mp_route route = is_in_place ? mp_route_of(aligner->pairing, was->callee, is)
+											  : route_of_callee(aligner->pairing, was->callee, is->callee);
+			// A call that merely might lead there is too weak a sign of a move, unless it has the column too.
+			if (route < MP_THROUGH_TAIL_CALLS && !has_same_column && route != MP_MAY_BE_RENAMED)
+				continue;
+			uint32_t own = route < MP_THROUGH_TAIL_CALLS      ? points_of[route]
+						   : was->callee == MP_SOME_ALLOCATOR ? SOME_ALLOCATOR
+															  : points_of[MP_DIRECTLY];
+			points = MP_MAX(points, own);
+		}
+	}
+	uint32_t from = mp_line_of(old->first->position), to = mp_line_of(new->first->position);
+	uint32_t distance = MP_MAX(from, to) - MP_MIN(from, to);
+	return points ? (points + (has_same_column ? SAME_COLUMN : 0)) * POINT + NEAREST - MP_MIN(distance, NEAREST) : 0;
+}
+
+// The optimiser turns a function's last call of itself into a loop, which leaves no call to find.
+static bool may_be_a_loop_now(const struct aligner *aligner, size_t old_item)
+{
+	const struct site *old = &aligner->olds.items[old_item];
+	bool is_recursive = old->count == 1 && old->first->callee == aligner->function;
+	return is_recursive && route_in_place(aligner, old) == MP_LEADS_ELSEWHERE;
+}
+
+// For a call that the order left out: one that changed places with another, or whose place the optimiser has lost.
+static mp_position find_leftover(struct aligner *aligner, size_t old_item, bool has_moved_so_far)
+{
+	const struct site *old = &aligner->olds.items[old_item];
+	mp_position position = old->first->position;
+	size_t near = MP_COUNT_LEADING(site, &aligner->news, site->first->position < position);
+	bool has_site = near < aligner->news.count && aligner->news.items[near].first->position == position;
+	if (has_site ? !aligner->news.items[near].is_claimed : !has_moved_so_far)
+		if (route_in_place(aligner, old) > MP_MAY_BE_RENAMED || may_be_a_loop_now(aligner, old_item))
+			return position;
+
+	struct site *best = NULL;
+	uint32_t most = 0;
+	for (size_t i = near - MP_MIN(near, MOST_SEARCHED); i < MP_MIN(near + MOST_SEARCHED, aligner->news.count); i++) {
+		struct site *new = &aligner->news.items[i];
+		if (new->is_claimed || route_of_callee(aligner->pairing, old->first->callee, new->first->callee) != MP_DIRECTLY)
+			continue;
+		uint32_t points = likeness(aligner, old_item, i);
+		best = points > most ? new : best;
+		most = MP_MAX(most, points);
+	}
+	if (best)
+		best->is_claimed = true;
+	return best ? best->first->position : MP_NO_POSITION;
+}
+
+static void send(struct mp_pairing *pairing, const struct site *old, mp_position destination)
+{
+	for (size_t i = 0; i < old->count; i++)
+		pairing->destinations.items[old->first + i - pairing->before->calls.items] = destination;
+}
+
+static bool is_all_in_place(const struct aligner *aligner)
+{
+	for (size_t i = 0; i < aligner->olds.count; i++)
+		if (route_in_place(aligner, &aligner->olds.items[i]) < MP_THROUGH_TAIL_CALLS)
+			return false;
+	return true;
+}
+
+struct mp_error *mp_align_calls(struct mp_pairing *pairing, uint32_t function)
+{
+	MP_AUTO(aligner) aligner = {pairing, function, pairing->partners.items[function]};
+	MP_TRY(list_sites(&pairing->before->functions.items[function].calls, &aligner.olds));
+	if (is_all_in_place(&aligner)) {
+		MP_EACH(old, &aligner.olds)
+			send(pairing, old, old->first->position);
+		return NULL;
+	}
+
+	MP_TRY(list_sites(&mp_partner_of(pairing, function)->calls, &aligner.news));
+	MP_TRY(MP_ALLOCATE(&aligner.partners, aligner.olds.count));
+	MP_TRY(
+		mp_align(&(struct mp_alignment){aligner.olds.count, aligner.news.count, likeness, &aligner}, aligner.partners));
+	for (size_t i = 0; i < aligner.olds.count; i++)
+		if (aligner.partners[i] != MP_NO_ID)
+			aligner.news.items[aligner.partners[i]].is_claimed = true;
+	bool has_moved = false;
+	for (size_t i = 0; i < aligner.olds.count; i++) {
+		const struct site *old = &aligner.olds.items[i];
+		mp_position from = old->first->position, to;
+		if (aligner.partners[i] == MP_NO_ID) {
+			to = find_leftover(&aligner, i, has_moved);
+		} else {
+			to = aligner.news.items[aligner.partners[i]].first->position;
+			has_moved = mp_line_of(from) != mp_line_of(to);
+		}
+		bool lacks_column = !mp_column_of(from) || !mp_column_of(to);
+		send(pairing, old, lacks_column && mp_line_of(from) == mp_line_of(to) ? from : to);
+	}
+	return NULL;
+}
+
+mp_position mp_moved_to(const struct mp_pairing *pairing, uint32_t function, mp_position position)
+{
+	const mp_calls *calls = &pairing->before->functions.items[function].calls;
+	size_t first = MP_COUNT_LEADING(call, calls, call->position < position);
+	if (first == calls->count || calls->items[first].position != position)
+		return MP_NO_POSITION;
+	return pairing->destinations.items[calls->items + first - pairing->before->calls.items];
+}

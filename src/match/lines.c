@@ -1,0 +1,239 @@
+#include "match/lines.h"
+
+#include "match/alignment.h"
+
+// A shift is believed if so many lines follow it, or else all that the function has.
+enum { CONVINCING_LINES = 12, FEWEST_LINES = 2, FARTHEST_SHIFT = 8 };
+
+// One function of the profile, and its namesake in a build.
+struct comparison {
+	const struct mp_inventory *profile, *build;
+	const struct mp_inventory_function *profiled, *built;
+};
+
+static bool find_namesake(struct comparison *comparison, uint32_t function)
+{
+	uint32_t number = mp_keys_find(&comparison->build->guids, comparison->profile->guids.list.items[function]);
+	comparison->profiled = &comparison->profile->functions.items[function];
+	comparison->built = number == MP_NO_ID ? NULL : &comparison->build->functions.items[number];
+	return comparison->built && mp_has_frames(comparison->built);
+}
+
+// Whether the build makes a call of the profile only from other lines. One that is gone may have been optimised away.
+static struct mp_error *has_moved_call(const struct comparison *comparison, bool *has_moved)
+{
+	MP_AUTO(mp_keys) calls = {0}, callees = {0}, profiled = {0};
+	MP_EACH(call, &comparison->profiled->calls) {
+		uint32_t callee = mp_keys_find(&comparison->build->guids, comparison->profile->guids.list.items[call->callee]);
+		if (callee != MP_NO_ID)
+			MP_TRY(mp_keys_add(&profiled, mp_line_key(callee, mp_line_of(call->position)), NULL));
+	}
+	MP_EACH(call, &comparison->built->calls) {
+		uint64_t key = mp_line_key(mp_is_function(call->callee) ? call->callee : MP_NO_ID, mp_line_of(call->position));
+		MP_TRY(mp_keys_add(&calls, key, NULL));
+		if (mp_keys_find(&profiled, key) == MP_NO_ID)
+			MP_TRY(mp_keys_add(&callees, call->callee, NULL));
+	}
+	*has_moved = false;
+	MP_EACH(key, &profiled.list) {
+		uint32_t callee = (uint32_t)(*key >> 32);
+		uint64_t doubts[] = {*key, mp_line_key(MP_NO_ID, (uint32_t)*key),
+							 mp_line_key(callee, mp_line_of(MP_NO_POSITION))};
+		bool may_be_in_place = false;
+		for (size_t i = 0; i < MP_COUNT(doubts); i++)
+			may_be_in_place |= mp_keys_find(&calls, doubts[i]) != MP_NO_ID;
+		*has_moved |= !may_be_in_place && mp_keys_find(&callees, callee) != MP_NO_ID;
+	}
+	return NULL;
+}
+
+// Whether all lines from `first` on have code at one distance from where they were.
+static bool follow_one_shift(const struct comparison *comparison, size_t first)
+{
+	const mp_code_places *lines = &comparison->profiled->places;
+	int64_t floor = first ? (int64_t)mp_line_of(lines->items[first - 1].position) : -1;
+	for (int64_t shift = -FARTHEST_SHIFT; shift <= FARTHEST_SHIFT; shift++) {
+		size_t i = first;
+		while (i < lines->count && mp_line_of(lines->items[i].position) + shift > floor &&
+			   mp_has_line(comparison->built, (uint32_t)(mp_line_of(lines->items[i].position) + shift)))
+			i++;
+		if (i == lines->count)
+			return true;
+	}
+	return false;
+}
+
+// Another optimisation leaves a line here and there without code. A shift leaves many, or moves calls, or has the
+// lines in their old pattern further on.
+static struct mp_error *has_visibly_shifted(const struct comparison *comparison, bool *has_shifted)
+{
+	const mp_code_places *lines = &comparison->profiled->places;
+	size_t missing = 0, first = 0;
+	for (size_t i = lines->count; i-- > 0;) {
+		if (!mp_has_line(comparison->built, mp_line_of(lines->items[i].position))) {
+			missing++;
+			first = i;
+		}
+	}
+	MP_TRY(has_moved_call(comparison, has_shifted));
+	size_t following = lines->count - first;
+	bool is_whole = first <= 1 && following >= FEWEST_LINES;
+	*has_shifted |= (missing >= 3 && 4 * missing > following) ||
+					(missing && (is_whole || following >= CONVINCING_LINES) && follow_one_shift(comparison, first));
+	return NULL;
+}
+
+// What became of the tokens of a line.
+struct votes {
+	uint32_t stayed, moved, gone;
+};
+
+// The tokens of one function in both builds, with line offsets for lines.
+struct texts {
+	mp_tokens old, new;
+	size_t start;               // of what is left after their common beginning
+	MP_VEC(struct votes) votes; // by old line
+};
+
+static void texts_deinit(struct texts *texts)
+{
+	MP_VEC_FREE(&texts->old);
+	MP_VEC_FREE(&texts->new);
+	MP_VEC_FREE(&texts->votes);
+}
+
+static uint32_t last_line_of(const struct mp_inventory_function *function)
+{
+	uint32_t last = 0;
+	MP_EACH(place, &function->places)
+		if (!place->is_in_other_file && mp_line_of(place->position) <= MP_LAST_SAMPLED_LINE)
+			last = mp_line_of(place->position);
+	return last;
+}
+
+static struct mp_error *take_tokens(mp_tokens *own, const mp_tokens *file, uint32_t first, uint32_t last_offset)
+{
+	for (size_t i = MP_COUNT_LEADING(token, file, token->line < first);
+		 i < file->count && file->items[i].line - first <= last_offset; i++)
+		MP_TRY(MP_PUSH(own, (struct mp_token){file->items[i].hash, file->items[i].line - first}));
+	return NULL;
+}
+
+// Without the text, the columns that have code stand for its tokens.
+static struct mp_error *take_columns(mp_tokens *own, const struct mp_inventory_function *function)
+{
+	MP_EACH(place, &function->places)
+		if (mp_line_of(place->position) <= MP_LAST_SAMPLED_LINE)
+			MP_TRY(MP_PUSH(own, (struct mp_token){mp_column_of(place->position), mp_line_of(place->position)}));
+	return NULL;
+}
+
+// Of equally long pairings, the one that moves least wins.
+static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
+{
+	const struct texts *texts = context;
+	struct mp_token old = texts->old.items[texts->start + old_item], new = texts->new.items[texts->start + new_item];
+	return old.hash == new.hash ? (1 << 20) + (old.line == new.line) : 0;
+}
+
+static void vote(struct texts *texts, size_t old_item, size_t new_item)
+{
+	uint32_t line = texts->old.items[old_item].line;
+	struct votes *votes = &texts->votes.items[line];
+	++*(new_item == MP_NO_ID ? &votes->gone : texts->new.items[new_item].line == line ? &votes->stayed : &votes->moved);
+}
+
+static struct mp_error *count_votes(struct texts *texts)
+{
+	size_t old_end = texts->old.count, new_end = texts->new.count;
+	MP_TRY(MP_RESIZE(&texts->votes, old_end ? texts->old.items[old_end - 1].line + 1 : 0));
+	for (; texts->start < MP_MIN(old_end, new_end) && likeness(texts, 0, 0); texts->start++)
+		vote(texts, texts->start, texts->start);
+	MP_AUTO_FREE uint32_t *partners = NULL;
+	MP_TRY(MP_ALLOCATE(&partners, old_end - texts->start));
+	MP_TRY(mp_align(&(struct mp_alignment){old_end - texts->start, new_end - texts->start, likeness, texts}, partners));
+	for (size_t i = 0; texts->start + i < old_end; i++)
+		vote(texts, texts->start + i, partners[i] == MP_NO_ID ? MP_NO_ID : texts->start + partners[i]);
+	return NULL;
+}
+
+static struct mp_error *read_texts(struct texts *texts, struct mp_builds *builds, const struct comparison *before,
+								   const struct comparison *after, bool *has_sources)
+{
+	const mp_tokens *old_file, *new_file;
+	MP_TRY(
+		mp_tokens_of(&builds->before.sources, (uint32_t)(before->built - before->build->functions.items), &old_file));
+	MP_TRY(mp_tokens_of(&builds->after.sources, (uint32_t)(after->built - after->build->functions.items), &new_file));
+	*has_sources = old_file->count && new_file->count;
+	if (!*has_sources) {
+		MP_TRY(take_columns(&texts->old, before->built));
+		return take_columns(&texts->new, after->built);
+	}
+	// The last lines may have code in one build only.
+	uint32_t old_last = last_line_of(before->built), new_last = last_line_of(after->built);
+	MP_TRY(take_tokens(&texts->old, old_file, before->built->line, old_last));
+	return take_tokens(&texts->new, new_file, after->built->line, MP_MAX(old_last, new_last));
+}
+
+static struct mp_error *compare_builds(struct mp_kept_lines *kept, uint32_t function, struct mp_builds *builds,
+									   const struct comparison *before, const struct comparison *after)
+{
+	MP_AUTO(texts) texts = {0};
+	bool has_sources, has_stayed = true;
+	MP_TRY(read_texts(&texts, builds, before, after, &has_sources));
+	MP_TRY(count_votes(&texts));
+	++*(has_sources ? &kept->by_sources : &kept->by_binaries);
+	size_t next = 0;
+	MP_EACH(place, &before->profiled->places) {
+		// A line that has nothing to go by shares the fate of the one above.
+		for (; next < texts.votes.count && next <= mp_line_of(place->position); next++) {
+			struct votes votes = texts.votes.items[next];
+			uint32_t against = votes.moved + (has_sources ? votes.gone : 0);
+			has_stayed = votes.stayed + against ? votes.stayed > against : has_stayed;
+		}
+		if (has_stayed)
+			MP_TRY(mp_keys_add(&kept->keys, mp_line_key(function, mp_line_of(place->position)), NULL));
+	}
+	return NULL;
+}
+
+static struct mp_error *judge_by_appearance(struct mp_kept_lines *kept, uint32_t function,
+											const struct comparison *after)
+{
+	bool has_shifted;
+	MP_TRY(has_visibly_shifted(after, &has_shifted));
+	kept->by_appearance++;
+	MP_EACH(place, &after->profiled->places)
+		if (!has_shifted && mp_has_line(after->built, mp_line_of(place->position)))
+			MP_TRY(mp_keys_add(&kept->keys, mp_line_key(function, mp_line_of(place->position)), NULL));
+	return NULL;
+}
+
+struct mp_error *mp_find_kept_lines(struct mp_kept_lines *kept, const struct mp_inventory *profile,
+									struct mp_builds *builds)
+{
+	struct comparison before = {profile, &builds->before.inventory}, after = {profile, &builds->after.inventory};
+	size_t explained = 0, unexplained = 0;
+	for (uint32_t function = 0; function < profile->functions.count; function++) {
+		bool was_there = find_namesake(&before, function), had_shifted = false;
+		if (!before.profiled->places.count)
+			continue;
+		if (was_there)
+			MP_TRY(has_visibly_shifted(&before, &had_shifted));
+		explained += was_there && !had_shifted;
+		unexplained += had_shifted;
+		if (!find_namesake(&after, function))
+			continue;
+		MP_TRY(was_there && !had_shifted ? compare_builds(kept, function, builds, &before, &after)
+										 : judge_by_appearance(kept, function, &after));
+	}
+	if (!mp_is_given(&builds->before))
+		return NULL;
+	if (explained <= unexplained)
+		return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
+						  "it was not made with %s, which has %s; give --before-binary the build that was profiled",
+						  builds->before.binaries->list.items[0]->path,
+						  unexplained ? "other lines in most of its functions" : "the lines of none of its functions");
+	MP_TRY(mp_check_sources_found(&builds->before.sources));
+	return mp_check_sources_found(&builds->after.sources);
+}

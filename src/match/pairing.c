@@ -1,0 +1,261 @@
+// Pairs functions: by name, then by what is left of a name, then by who calls them and what they call.
+#include "match/pairing.h"
+
+#include "base/hash.h"
+#include "match/kinship.h"
+
+// Of one function, so that a name with thousands of instances or a callee of thousands costs no more than another.
+enum { MOST_CANDIDATES = 32, MOST_CALLS_COMPARED = 64 };
+
+// How much of a function's calls another has too.
+enum { NOTHING_ALIKE = 0, HALF_ALIKE = 500, ALL_ALIKE = 1000 };
+
+// Functions of the later inventory, sorted by what they are looked up by.
+struct entry {
+	uint64_t key;
+	uint32_t function;
+};
+
+typedef MP_VEC(struct entry) entry_list;
+
+struct pairer {
+	struct mp_pairing *pairing;
+	mp_u32_vec unaligned; // paired, and yet to be searched for renamed callees
+	struct mp_buffer name;
+};
+
+static void pairer_deinit(struct pairer *pairer)
+{
+	MP_VEC_FREE(&pairer->unaligned);
+	mp_buffer_deinit(&pairer->name);
+}
+
+static struct mp_error *pair(struct pairer *pairer, uint32_t function, uint32_t partner)
+{
+	pairer->pairing->partners.items[function] = partner;
+	pairer->pairing->is_taken.items[partner] = true;
+	return MP_PUSH(&pairer->unaligned, function);
+}
+
+static bool is_unpaired(const struct mp_pairing *pairing, uint32_t callee)
+{
+	return mp_is_function(callee) && pairing->partners.items[callee] == MP_NO_ID;
+}
+
+static bool is_free(const struct mp_pairing *pairing, uint32_t callee)
+{
+	if (!mp_is_function(callee) || pairing->is_taken.items[callee])
+		return false;
+	const struct mp_inventory_function *function = &pairing->after->functions.items[callee];
+	return mp_has_frames(function) || function->has_probes;
+}
+
+static bool calls_partner_of(const struct mp_pairing *pairing, const struct mp_inventory_function *caller,
+							 uint32_t old_callee)
+{
+	for (size_t i = 0; mp_is_function(old_callee) && i < MP_MIN(caller->calls.count, 4 * MOST_CALLS_COMPARED); i++)
+		if (caller->calls.items[i].callee == pairing->partners.items[old_callee])
+			return true;
+	return false;
+}
+
+// A call counts whole where it stands in its place, and half where only its callee is there. That a function allocates
+// somewhere says nothing.
+static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
+{
+	const struct mp_inventory_function *old = &pairing->before->functions.items[function];
+	const struct mp_inventory_function *new = &pairing->after->functions.items[candidate];
+	if (old->checksum)
+		return old->checksum == new->checksum ? ALL_ALIKE : NOTHING_ALIKE;
+	unsigned sum = 0, count = (unsigned)MP_MIN(old->calls.count, MOST_CALLS_COMPARED);
+	for (unsigned i = 0; i < count; i++) {
+		const struct mp_call *was = &old->calls.items[i],
+							 *is = mp_call_to(pairing, was->callee, candidate, was->position);
+		if (is && is->position != MP_NO_POSITION && mp_route_of(pairing, was->callee, is) != MP_LEADS_ELSEWHERE)
+			sum += ALL_ALIKE;
+		else if (calls_partner_of(pairing, new, was->callee))
+			sum += HALF_ALIKE;
+	}
+	return count ? sum / count : NOTHING_ALIKE;
+}
+
+static int by_key(const void *first, const void *second)
+{
+	const struct entry *a = first, *b = second;
+	return a->key != b->key ? MP_ORDER(a->key, b->key) : MP_ORDER(a->function, b->function);
+}
+
+// Pairs the function with the one under the key that is most like it, unless another is just as like.
+static struct mp_error *choose(struct pairer *pairer, uint32_t function, const entry_list *entries, uint64_t key,
+							   unsigned least)
+{
+	size_t first = MP_COUNT_LEADING(entry, entries, entry->key < key);
+	size_t end = MP_COUNT_LEADING(entry, entries, entry->key <= key);
+	uint32_t best = MP_NO_ID;
+	bool is_tied = false;
+	for (size_t i = first; i < end && end - first <= MOST_CANDIDATES; i++) {
+		uint32_t candidate = entries->items[i].function;
+		if (candidate == best || !is_free(pairer->pairing, candidate))
+			continue;
+		unsigned score = similarity(pairer->pairing, function, candidate);
+		if (score < least)
+			continue;
+		is_tied = best != MP_NO_ID && score == least;
+		best = candidate;
+		least = score;
+	}
+	return best == MP_NO_ID || is_tied ? NULL : pair(pairer, function, best);
+}
+
+// 0 for a function with no name.
+static struct mp_error *find_family(struct pairer *pairer, const struct mp_inventory *inventory, uint32_t function,
+									enum mp_kinship kinship, uint64_t *key)
+{
+	pairer->name.size = 0;
+	mp_put_family_name(&pairer->name, mp_inventory_name(inventory, function).name, kinship);
+	*key = pairer->name.size ? mp_hash_bytes(pairer->name.data, pairer->name.size) : 0;
+	return mp_buffer_error(&pairer->name);
+}
+
+static struct mp_error *pair_by_family(struct pairer *pairer, enum mp_kinship kinship)
+{
+	const struct mp_pairing *pairing = pairer->pairing;
+	MP_AUTO_FREE entry_list seekers = {0};
+	MP_AUTO_FREE entry_list families = {0};
+	for (struct entry old = {0}; old.function < pairing->partners.count; old.function++) {
+		if (!is_unpaired(pairing, old.function))
+			continue;
+		MP_TRY(find_family(pairer, pairing->before, old.function, kinship, &old.key));
+		bool is_lambda = mp_may_name_lambda(mp_inventory_name(pairing->before, old.function).name);
+		if (old.key && !(is_lambda && kinship == MP_SAME_BUT_FOR_SUFFIX))
+			MP_TRY(MP_PUSH(&seekers, old));
+	}
+	for (struct entry new = {0}; seekers.count && new.function < pairing->is_taken.count; new.function++) {
+		if (!is_free(pairing, new.function))
+			continue;
+		MP_TRY(find_family(pairer, pairing->after, new.function, kinship, &new.key));
+		MP_TRY(MP_PUSH(&families, new));
+	}
+	MP_SORT(&families, by_key);
+	MP_EACH(seeker, &seekers)
+		MP_TRY(choose(pairer, seeker->function, &families, seeker->key,
+					  kinship == MP_SAME_LAST_NAME ? HALF_ALIKE : NOTHING_ALIKE));
+	return NULL;
+}
+
+// A call that has its partner leads to the callee's, if that has the same last name or does much the same.
+static struct mp_error *pair_callee(struct pairer *pairer, const struct mp_call *was, mp_position destination)
+{
+	const struct mp_pairing *pairing = pairer->pairing;
+	const struct mp_call *is = mp_call_to(pairing, was->callee, pairing->partners.items[was->function], destination);
+	uint64_t old_name, new_name;
+	if (!is || !is_free(pairing, is->callee))
+		return NULL;
+	MP_TRY(find_family(pairer, pairing->before, was->callee, MP_SAME_LAST_NAME, &old_name));
+	MP_TRY(find_family(pairer, pairing->after, is->callee, MP_SAME_LAST_NAME, &new_name));
+	bool is_kin = (old_name && old_name == new_name) || similarity(pairing, was->callee, is->callee) >= HALF_ALIKE;
+	return is_kin ? pair(pairer, was->callee, is->callee) : NULL;
+}
+
+static struct mp_error *pair_by_callers(struct pairer *pairer)
+{
+	struct mp_pairing *pairing = pairer->pairing;
+	while (pairer->unaligned.count) {
+		uint32_t function = pairer->unaligned.items[--pairer->unaligned.count];
+		bool is_aligned = false;
+		MP_EACH(call, &pairing->before->functions.items[function].calls) {
+			if (!is_unpaired(pairing, call->callee))
+				continue;
+			if (!is_aligned)
+				MP_TRY(mp_align_calls(pairing, function));
+			is_aligned = true;
+			mp_position destination = pairing->destinations.items[call - pairing->before->calls.items];
+			if (destination != MP_NO_POSITION)
+				MP_TRY(pair_callee(pairer, call, destination));
+		}
+	}
+	return NULL;
+}
+
+// For a function that is called through a pointer, or whose callers were all renamed too.
+static struct mp_error *pair_by_callees(struct pairer *pairer)
+{
+	const struct mp_pairing *pairing = pairer->pairing;
+	MP_AUTO_FREE entry_list callers = {0};
+	bool has_callers = false;
+	MP_EACH(call, &pairing->before->calls) {
+		if (!is_unpaired(pairing, call->function) || !mp_is_function(call->callee) ||
+			is_unpaired(pairing, call->callee))
+			continue;
+		for (size_t i = 0; !has_callers && i < pairing->after->calls.count; i++) {
+			const struct mp_call *new = &pairing->after->calls.items[i];
+			if (is_free(pairing, new->function))
+				MP_TRY(MP_PUSH(&callers, (struct entry){new->callee, new->function}));
+		}
+		if (!has_callers)
+			MP_SORT(&callers, by_key);
+		has_callers = true;
+		MP_TRY(choose(pairer, call->function, &callers, pairing->partners.items[call->callee], HALF_ALIKE + 1));
+	}
+	return NULL;
+}
+
+// A lambda keeps its name only if it still makes its calls, or else as a last resort.
+static struct mp_error *pair_by_name(struct pairer *pairer, bool doubts_lambdas)
+{
+	const struct mp_pairing *pairing = pairer->pairing;
+	for (unsigned takes_lambdas = 0; takes_lambdas < 2; takes_lambdas++) {
+		for (uint32_t function = 0; function < pairing->partners.count; function++) {
+			uint32_t namesake = mp_keys_find(&pairing->after->guids, pairing->before->guids.list.items[function]);
+			if (!is_unpaired(pairing, function) || namesake == MP_NO_ID || pairing->is_taken.items[namesake])
+				continue;
+			bool is_doubted = doubts_lambdas && pairing->before->functions.items[function].calls.count &&
+							  is_free(pairing, namesake) &&
+							  mp_may_name_lambda(mp_inventory_name(pairing->after, namesake).name);
+			if (!is_doubted || (takes_lambdas && similarity(pairing, function, namesake) > NOTHING_ALIKE))
+				MP_TRY(pair(pairer, function, namesake));
+		}
+	}
+	return NULL;
+}
+
+static struct mp_error *begin(struct mp_pairing *pairing)
+{
+	MP_TRY(MP_RESIZE(&pairing->partners, pairing->before->functions.count));
+	MP_TRY(MP_RESIZE(&pairing->destinations, pairing->before->calls.count));
+	MP_TRY(MP_RESIZE(&pairing->is_taken, pairing->after->functions.count));
+	MP_EACH(partner, &pairing->partners)
+		*partner = MP_NO_ID;
+	MP_EACH(destination, &pairing->destinations)
+		*destination = MP_NO_POSITION;
+	return NULL;
+}
+
+struct mp_error *mp_pair_inventories(struct mp_pairing *pairing)
+{
+	MP_AUTO(pairer) pairer = {pairing};
+	MP_TRY(begin(pairing));
+	MP_TRY(pair_by_name(&pairer, true));
+	for (enum mp_kinship kinship = 0; kinship < MP_KINSHIPS; kinship++) {
+		// A caller knows which of many instances or overloads it calls, so it is asked before the loosest guess.
+		if (kinship == MP_SAME_LAST_NAME) {
+			MP_TRY(pair_by_name(&pairer, false));
+			MP_TRY(pair_by_callers(&pairer));
+		}
+		MP_TRY(pair_by_family(&pairer, kinship));
+	}
+	MP_TRY(pair_by_callers(&pairer));
+	MP_TRY(pair_by_callees(&pairer));
+	MP_TRY(pair_by_callers(&pairer));
+	for (uint32_t function = 0; function < pairing->partners.count; function++)
+		if (!is_unpaired(pairing, function))
+			MP_TRY(mp_align_calls(pairing, function));
+	return NULL;
+}
+
+void mp_pairing_deinit(struct mp_pairing *pairing)
+{
+	MP_VEC_FREE(&pairing->partners);
+	MP_VEC_FREE(&pairing->is_taken);
+	MP_VEC_FREE(&pairing->destinations);
+}

@@ -1,0 +1,175 @@
+#include "match/sources.h"
+
+#include "base/directory.h"
+#include "base/hash.h"
+#include "base/input.h"
+
+#include <sys/stat.h>
+
+static uint64_t base_name_key(struct mp_str path)
+{
+	struct mp_str name = mp_base_name(path);
+	return mp_hash_bytes(name.data, name.size) << 32;
+}
+
+static struct mp_error *list_file(void *context, const char *path)
+{
+	struct mp_sources *sources = context;
+	mp_string_id id;
+	MP_TRY(mp_strings_add(&sources->paths, mp_str(path), &id));
+	return MP_PUSH(&sources->by_base_name, base_name_key(mp_str(path)) | id);
+}
+
+static struct mp_error *list_all(struct mp_sources *sources)
+{
+	const struct mp_inventory *inventory = sources->inventory;
+	for (uint32_t i = 0; i < inventory->functions.count; i++) {
+		struct mp_str source = inventory->functions.items[i].source;
+		if (source.size)
+			MP_TRY(MP_PUSH(&sources->by_source, (uint64_t)mp_strings_find(&inventory->paths, source) << 32 | i));
+	}
+	if (sources->directory)
+		MP_TRY(mp_each_file_below(sources->directory, MP_READABLE_FILES, list_file, sources));
+	MP_SORT(&sources->by_source, mp_compare_u64);
+	MP_SORT(&sources->by_base_name, mp_compare_u64);
+	sources->is_listed = true;
+	return MP_RESIZE(&sources->files, inventory->paths.list.count + 1);
+}
+
+// Where a build has code and a file has none. A line of 0 stands for no such place.
+struct misfit {
+	uint32_t line, column;
+};
+
+typedef MP_VEC(struct mp_str) line_list;
+
+static struct misfit find_misfit(const struct mp_sources *sources, mp_string_id source, const line_list *lines)
+{
+	size_t first = MP_COUNT_LEADING(key, &sources->by_source, *key >> 32 < source);
+	for (size_t i = first; i < sources->by_source.count && sources->by_source.items[i] >> 32 == source; i++) {
+		const struct mp_inventory_function *function =
+			&sources->inventory->functions.items[(uint32_t)sources->by_source.items[i]];
+		MP_EACH(place, &function->places) {
+			struct misfit at = {function->line + mp_line_of(place->position), mp_column_of(place->position)};
+			// The columns of the first line may count a byte-order mark.
+			if (place->is_in_other_file || mp_line_of(place->position) > MP_LAST_SAMPLED_LINE || at.line <= 1)
+				continue;
+			if (at.line > lines->count || !mp_may_start_token(lines->items[at.line - 1], at.column))
+				return at;
+		}
+	}
+	return (struct misfit){0};
+}
+
+static struct mp_error *try_file(struct mp_sources *sources, mp_string_id source, const char *path,
+								 struct misfit *misfit)
+{
+	MP_AUTO(mp_input) input = {0};
+	MP_AUTO_FREE line_list lines = {0};
+	MP_TRY(mp_input_open_text(&input, path));
+	for (struct mp_str rest = input.window; rest.size;)
+		MP_TRY(MP_PUSH(&lines, mp_str_line(&rest)));
+	*misfit = find_misfit(sources, source, &lines);
+	return misfit->line ? NULL : mp_tokenize(input.window, &sources->files.items[source].tokens);
+}
+
+static struct mp_str take_last_name(struct mp_str *path)
+{
+	struct mp_str name;
+	do {
+		name = mp_base_name(*path);
+		path->size -= MP_MIN(path->size, name.size + 1);
+	} while (path->size && (!name.size || mp_str_is(name, ".")));
+	return mp_str_is(name, ".") ? mp_str("") : name;
+}
+
+// The number of names that both paths end in, if those are all that one of them has. Otherwise 0.
+static size_t shared_ending(struct mp_str built, struct mp_str found)
+{
+	for (size_t count = 0;; count++) {
+		struct mp_str a = take_last_name(&built), b = take_last_name(&found);
+		if (!a.size || !b.size || mp_str_is(a, ".."))
+			return count;
+		if (!mp_str_equal(a, b))
+			return 0;
+	}
+}
+
+// The tree may lie anywhere, and the build may have run in any of its directories.
+static const char *find_below(const struct mp_sources *sources, struct mp_str source)
+{
+	uint64_t key = base_name_key(source);
+	struct mp_str best = {0};
+	size_t most = 0;
+	for (size_t i = MP_COUNT_LEADING(item, &sources->by_base_name, *item < key);
+		 i < sources->by_base_name.count && sources->by_base_name.items[i] >> 32 == key >> 32; i++) {
+		struct mp_str path = mp_strings_get(&sources->paths, (mp_string_id)sources->by_base_name.items[i]);
+		size_t shared = shared_ending(source, mp_str_after(path, MP_MIN(strlen(sources->directory), path.size)));
+		if (shared > most || (shared && shared == most && path.size < best.size)) {
+			best = path;
+			most = shared;
+		}
+	}
+	return best.data;
+}
+
+static struct mp_error *seek(struct mp_sources *sources, const struct mp_inventory_function *function,
+							 mp_string_id source)
+{
+	struct misfit misfit;
+	struct stat status;
+	bool is_of_system = mp_str_starts(function->source, "/usr/include/") ||
+						mp_str_starts(function->source, "/usr/lib") || mp_str_find(function->source, "/include/c++/");
+	// What lies where the build ran may have been edited since, and nobody has said that it is the source.
+	if (!sources->directory || is_of_system) {
+		bool is_there = stat(function->source.data, &status) == 0 && S_ISREG(status.st_mode);
+		return is_there ? mp_only_out_of_memory(try_file(sources, source, function->source.data, &misfit)) : NULL;
+	}
+	const char *path = find_below(sources, function->source);
+	sources->sought++;
+	if (!path)
+		return NULL;
+	sources->found++;
+	MP_TRY(try_file(sources, source, path, &misfit));
+	if (!misfit.line)
+		return NULL;
+	return mp_fail_as(MP_MISMATCH, MP_LINE(path, misfit.line),
+					  "this file does not belong to %s, which has code from column %u of this line, where no token "
+					  "starts; give %s the very sources that it was built from",
+					  function->binary->path, misfit.column, sources->option);
+}
+
+struct mp_error *mp_tokens_of(struct mp_sources *sources, uint32_t number, const mp_tokens **tokens)
+{
+	const struct mp_inventory_function *function = &sources->inventory->functions.items[number];
+	if (!sources->is_listed)
+		MP_TRY(list_all(sources));
+	mp_string_id source = function->source.size ? mp_strings_find(&sources->inventory->paths, function->source) : 0;
+	struct mp_source_file *file = &sources->files.items[source];
+	*tokens = &file->tokens;
+	if (source && !file->was_sought)
+		MP_TRY(seek(sources, function, source));
+	file->was_sought = true;
+	return NULL;
+}
+
+struct mp_error *mp_check_sources_found(const struct mp_sources *sources)
+{
+	if (sources->found || !sources->sought)
+		return NULL;
+	return mp_fail_as(
+		MP_MISMATCH, MP_FILE(sources->directory),
+		"this has none of the %zu source file%s that the profile's functions were built from; give %s the "
+		"top directory of those sources",
+		sources->sought, mp_plural(sources->sought), sources->option);
+}
+
+void mp_sources_deinit(struct mp_sources *sources)
+{
+	MP_EACH(file, &sources->files)
+		MP_VEC_FREE(&file->tokens);
+	MP_VEC_FREE(&sources->files);
+	MP_VEC_FREE(&sources->by_base_name);
+	MP_VEC_FREE(&sources->by_source);
+	mp_strings_deinit(&sources->paths);
+}

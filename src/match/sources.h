@@ -1,0 +1,34 @@
+// The source files of a build, found in a directory and checked against its debug information.
+#ifndef MP_MATCH_SOURCES_H
+#define MP_MATCH_SOURCES_H
+
+#include "match/inventory.h"
+#include "match/tokens.h"
+
+struct mp_source_file {
+	bool was_sought;
+	mp_tokens tokens; // none if it was not found
+};
+
+/** Set the first three fields. */
+struct mp_sources {
+	const struct mp_inventory *inventory; // with its places
+	const char *directory;                // NULL to look where the debug information says
+	const char *option;                   // that gives the directory, for messages
+
+	bool is_listed;
+	struct mp_strings paths;             // of the files below the directory
+	mp_u64_vec by_base_name;             // half of its hash, and the id of a path
+	mp_u64_vec by_source;                // the id of an inventory's path, and a function of that file
+	MP_VEC(struct mp_source_file) files; // by the id of an inventory's path
+	size_t sought, found;
+};
+
+/** The tokens of the file that a function starts in; none if that is not to be had. Fails if the directory has another
+ * version of it. */
+MP_MUST_USE struct mp_error *mp_tokens_of(struct mp_sources *sources, uint32_t function, const mp_tokens **tokens);
+/** Call after the look-ups. Fails if the directory had none of the files. */
+MP_MUST_USE struct mp_error *mp_check_sources_found(const struct mp_sources *sources);
+void mp_sources_deinit(struct mp_sources *sources);
+
+#endif
