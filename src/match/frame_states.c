@@ -34,6 +34,7 @@ struct judge {
 	const struct mp_view *view;
 	const struct mp_inventory *build;
 	unsigned clang;
+	bool counts_all_samples; // as it does where the earlier build is known
 	struct mp_strings given_modules;
 };
 
@@ -201,10 +202,14 @@ static enum mp_frame_state state_in(const struct judge *judge, mp_frame_id id,
 	uint32_t number = judge->view->frame_functions.items[id];
 	if (function && !can_tell(judge->view, function))
 		return MP_FRAME_UNDESCRIBED;
-	if (mp_frame_never_matches(judge->view, frame))
+	bool has_no_line = mp_frame_never_matches(judge->view, frame);
+	if (has_no_line && !judge->counts_all_samples)
 		return MP_FRAME_NEVER_MATCHES;
 	if (!function)
 		return MP_FRAME_FUNCTION_GONE;
+	// Samples without a line have none that could move, and still count for their function.
+	if (has_no_line)
+		return MP_FRAME_LIVE;
 	if (judge->view->has_probes)
 		return state_of_probe(judge, number, function);
 	if (!judge->view->kind->is_sampled)
@@ -237,7 +242,8 @@ struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp
 								 const struct mp_view *view, struct mp_builds *builds, unsigned clang,
 								 struct mp_log *log)
 {
-	MP_AUTO(judge) judge = {states, view, &builds->after.inventory, clang};
+	MP_AUTO(judge) judge = {states, view, &builds->after.inventory, clang,
+							view->kind->is_sampled && mp_is_given(&builds->before)};
 	states->obstacle = find_obstacle(&judge);
 	if (states->obstacle)
 		return NULL;

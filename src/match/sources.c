@@ -61,6 +61,23 @@ static struct misfit find_misfit(const struct mp_sources *sources, mp_string_id 
 	return (struct misfit){0};
 }
 
+static bool is_compiled_as_it_is(struct mp_str path)
+{
+	static const char *const endings[] = {".c",   ".cc",  ".cpp", ".cxx", ".c++", ".C",   ".cppm", ".h",  ".hh", ".hpp",
+										  ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tcc", ".m",    ".mm", ".rs"};
+	for (size_t i = 0; i < MP_COUNT(endings); i++)
+		if (mp_str_ends(path, endings[i]))
+			return true;
+	return false;
+}
+
+static bool is_line_directive(struct mp_str line)
+{
+	line = mp_str_trim(line);
+	struct mp_str rest = mp_str_starts(line, "#") ? mp_str_trim(mp_str_after(line, 1)) : mp_str("");
+	return mp_str_starts(rest, "line ") || (rest.size && mp_is_digit(rest.data[0]));
+}
+
 static struct mp_error *try_file(struct mp_sources *sources, mp_string_id source, const char *path,
 								 struct misfit *misfit)
 {
@@ -70,7 +87,15 @@ static struct mp_error *try_file(struct mp_sources *sources, mp_string_id source
 	for (struct mp_str rest = input.window; rest.size;)
 		MP_TRY(MP_PUSH(&lines, mp_str_line(&rest)));
 	*misfit = find_misfit(sources, source, &lines);
-	return misfit->line ? NULL : mp_tokenize(input.window, &sources->files.items[source].tokens);
+	if (!misfit->line)
+		return mp_tokenize(input.window, &sources->files.items[source].tokens);
+	// Generated code numbers its lines anew, or takes those of a grammar whose columns it does not keep. Such a file is
+	// of no use, and need not be the wrong one.
+	bool must_fit = is_compiled_as_it_is(mp_str(path));
+	MP_EACH(line, &lines)
+		must_fit &= !is_line_directive(*line);
+	misfit->line = must_fit ? misfit->line : 0;
+	return NULL;
 }
 
 static struct mp_str take_last_name(struct mp_str *path)
