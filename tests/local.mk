@@ -15,6 +15,7 @@ unit_tests = \
 	tests/unit/out_of_memory_test \
 	tests/unit/generators_test \
 	tests/unit/machine_code_test \
+	tests/unit/match_test \
 	tests/unit/recursion_test \
 	tests/unit/base_test
 

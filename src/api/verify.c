@@ -32,13 +32,19 @@ static struct mp_error *verify(const struct mp_profile *profile, const char *pat
 		MP_TRY(mp_tell(options.listener, &log, mp_inputs_add(&inputs, path, &log)));
 	builds.serves_many = inputs.files.count > 1;
 	bool are_ok = true;
+	size_t unchecked = 0;
 	for (size_t i = 0; i < (profile ? 1 : inputs.files.count); i++) {
 		MP_AUTO(mp_verdict) verdict = {0};
 		MP_TRY(profile ? mp_verify_profile(&verdict, profile, &builds, &own)
 					   : mp_verify_file(&verdict, inputs.files.items[i].path, &builds, &own, NULL));
 		MP_TRY(mp_tell(options.listener, &verdict.log, NULL));
 		are_ok &= verdict.is_ok;
+		unchecked += verdict.is_unchecked;
 	}
+	if (unchecked)
+		return mp_fail_as(MP_NOT_FOUND, MP_FILE(path),
+						  "%zu of its %zu profiles could not be checked; see the findings of the rule not-checked",
+						  unchecked, inputs.files.count);
 	*is_ok = are_ok;
 	return NULL;
 }

@@ -92,7 +92,7 @@ static struct mp_error *verify_all(struct mp_session *session, struct mp_builds 
 								   options->is_strict,
 								   .hides_notes = session->is_quiet};
 	mp_format_set formats = 0;
-	bool has_unchecked = false;
+	bool has_unchecked = false, has_probes = false, has_lines = false;
 	if (form->begin)
 		form->begin(&reporter);
 	MP_EACH(file, &session->inputs.files) {
@@ -102,6 +102,8 @@ static struct mp_error *verify_all(struct mp_session *session, struct mp_builds 
 		formats |= misfit ? 0 : MP_ONLY(verdict.format);
 		MP_TRY(mp_leave_unchecked(&verdict, mp_error_locate(misfit, MP_FILE(verdict.path)), builds));
 		has_unchecked |= verdict.is_unchecked;
+		has_probes |= verdict.view.has_probes;
+		has_lines |= verdict.view.kind == &mp_sample_kind && !verdict.view.has_probes;
 		reporter.files++;
 		reporter.failed_files += !verdict.is_ok;
 		MP_TRY(form->add(&reporter, verdict.path, &verdict));
@@ -109,6 +111,10 @@ static struct mp_error *verify_all(struct mp_session *session, struct mp_builds 
 	if (form->end)
 		form->end(&reporter);
 	MP_TRY(mp_check_scopes(session, formats, format));
+	if (mp_is_given(&builds->before) && has_probes && !has_lines)
+		MP_TRY(mp_warn(
+			&session->log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
+			"--before-binary has no effect on a profile by probes, whose checksums tell what changed; leave it out"));
 	if (reporter.failed_files)
 		session->status = has_unchecked ? MP_EXIT_FAILED : MP_EXIT_FOUND;
 	return mp_output_commit(&output);

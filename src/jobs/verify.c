@@ -44,8 +44,8 @@ static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_sourc
 		fault = mp_payload_symbolize(&payload, &options->load, log);
 	if (fault) {
 		MP_TRY(mp_tolerate(log, MP_RULE_UNREADABLE, fault));
-		MP_TRY(mp_check_site_records(&payload.profile, log));
-		return mp_check_counters(&payload.profile, true, log);
+		MP_TRY(mp_check_counters(&payload.profile, true, log));
+		return mp_check_site_records(&payload.profile, log);
 	}
 	verdict->format = payload.format; // YAML in an unusual layout is known only now
 	return check_payload(verdict, &payload, builds, options);

@@ -128,12 +128,27 @@ static struct mp_error *take_columns(mp_tokens *own, const struct mp_inventory_f
 	return NULL;
 }
 
-// Of equally long pairings, the one that moves least wins.
+static void hash_lines(mp_tokens *tokens)
+{
+	for (size_t first = 0, end = 0; first < tokens->count; first = end) {
+		uint64_t hash = 0;
+		for (; end < tokens->count && tokens->items[end].line == tokens->items[first].line; end++)
+			hash = mp_hash_pair(hash, tokens->items[end].hash);
+		for (size_t i = first; i < end; i++)
+			tokens->items[i].line_hash = (uint32_t)hash;
+	}
+}
+
+// Of equally long pairings, the one that keeps lines whole wins, and then the one that moves least.
+enum { SAME_TOKEN = 1 << 20, SAME_LINE_TEXT = 2 };
+
 static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
 {
 	const struct texts *texts = context;
 	struct mp_token old = texts->old.items[texts->start + old_item], new = texts->new.items[texts->start + new_item];
-	return old.hash == new.hash ? (1 << 20) + (old.line == new.line) : 0;
+	return old.hash == new.hash
+			   ? SAME_TOKEN + (old.line_hash == new.line_hash ? SAME_LINE_TEXT : 0) + (old.line == new.line)
+			   : 0;
 }
 
 static void vote(struct texts *texts, size_t old_item, size_t new_item)
@@ -147,7 +162,10 @@ static struct mp_error *count_votes(struct texts *texts)
 {
 	size_t old_end = texts->old.count, new_end = texts->new.count;
 	MP_TRY(MP_RESIZE(&texts->votes, old_end ? texts->old.items[old_end - 1].line + 1 : 0));
-	for (; texts->start < MP_MIN(old_end, new_end) && likeness(texts, 0, 0); texts->start++)
+	hash_lines(&texts->old);
+	hash_lines(&texts->new);
+	for (; texts->start < MP_MIN(old_end, new_end) && likeness(texts, 0, 0) >= SAME_TOKEN + SAME_LINE_TEXT;
+		 texts->start++)
 		vote(texts, texts->start, texts->start);
 	MP_AUTO_FREE uint32_t *partners = NULL;
 	MP_TRY(MP_ALLOCATE(&partners, old_end - texts->start));

@@ -140,8 +140,8 @@ struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_p
 	struct mp_log *log = &verdict->log;
 	if (profile->kind == MP_HEAP_PROFILE) {
 		MP_TRY(check_account(verdict, profile));
-		MP_TRY(mp_check_site_records(profile, log));
 		MP_TRY(mp_check_counters(profile, true, log));
+		MP_TRY(mp_check_site_records(profile, log));
 		MP_TRY(mp_check_needs(profile, thresholds, log));
 		MP_TRY(mp_check_heap_as_a_whole(profile, thresholds, log));
 	} else {

@@ -11,6 +11,7 @@ EXTRA_DIST += tests/fuzz/recording.h
 fuzz_targets += tests/fuzz/verify_fuzz
 fuzz_targets += tests/fuzz/line_table_fuzz
 fuzz_targets += tests/fuzz/probes_fuzz
+fuzz_targets += tests/fuzz/calls_fuzz tests/fuzz/tokens_fuzz
 
 check_PROGRAMS += $(fuzz_targets)
 TESTS += $(fuzz_targets)

@@ -1,4 +1,5 @@
-// What runs on top of the readers: the checks, on a profile that may be read only in part, and the exports.
+// What runs on top of the readers: the checks, on a profile that may be read only in part, the exports, and edits.
+#include "edit/edit.h"
 #include "jobs/save.h"
 #include "jobs/verify.h"
 #include "tests/fuzz/fuzz.h"
@@ -22,7 +23,13 @@ static struct mp_error *export(struct mp_str bytes)
 	MP_AUTO(mp_buffer) out = {0};
 	MP_TRY(load(&profile, bytes));
 	MP_TRY(mp_save_profile(&out, &profile, MP_FORMAT_FOLDED, &(struct mp_save_options){0}, &log));
-	return mp_save_profile(&out, &profile, MP_FORMAT_PPROF, &(struct mp_save_options){0}, &log);
+	MP_TRY(mp_save_profile(&out, &profile, MP_FORMAT_PPROF, &(struct mp_save_options){0}, &log));
+	if (profile.kind != MP_HEAP_PROFILE)
+		return NULL;
+	MP_TRY(mp_save_profile(&out, &profile, MP_FORMAT_YAML, &(struct mp_save_options){.yaml.is_compact = true}, &log));
+	struct mp_error *error = mp_edit_profile(&profile, &(struct mp_edit){.trims = true}, &log);
+	fuzz_require(!error || error->kind != MP_SYSTEM_FAILURE); // which is what an account that does not balance gives
+	return error;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

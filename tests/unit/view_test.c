@@ -113,12 +113,13 @@ TEST(a_profile_in_memory_is_verified)
 	MP_AUTO(mp_profile) profile = {0};
 	MP_AUTO(mp_verdict) sound = {0}, faulty = {0};
 	add_cold_site(&profile, 1, 1);
-	assert_ok(mp_verify_profile(&sound, &profile, &(struct mp_verify_options){.is_strict = true}));
+	assert_ok(
+		mp_verify_profile(&sound, &profile, &(struct mp_builds){0}, &(struct mp_verify_options){.is_strict = true}));
 	assert_true(sound.is_ok);
 	assert_int_equal(sound.log.findings.count, 0);
 
 	add_cold_site(&profile, 1, 2);
-	assert_ok(mp_verify_profile(&faulty, &profile, &(struct mp_verify_options){0}));
+	assert_ok(mp_verify_profile(&faulty, &profile, &(struct mp_builds){0}, &(struct mp_verify_options){0}));
 	assert_false(faulty.is_ok);
 	assert_int_equal(faulty.log.findings.count, 1);
 	assert_string_equal(mp_finding_rule(&faulty.log.findings.items[0]), "site-in-wrong-record");

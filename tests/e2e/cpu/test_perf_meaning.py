@@ -179,3 +179,12 @@ def test_the_lines_that_perf_adds_for_inlined_functions_are_no_frames():
     write_file("newer", "".join(f"{line.rstrip()} (inlined)\n{line}" if line[0] == "\t" else line for line in lines))
     stacks = folded(folder / "relay-lines.script", binary=folder / "relay-lines")
     assert folded("newer", binary=folder / "relay-lines") == stacks and any(";" in stack for stack in stacks)
+
+
+@pytest.mark.parametrize("is_reached", [True, False])
+def test_a_binary_that_is_only_a_caller_counts_as_sampled(is_reached):
+    chain = [USER_FRAMES, 0x1000, spin().at("heavy") + 1 if is_reached else 0x2000]
+    recording = saved("perf.data", *[CYCLES.sample(0x1000, chain=chain)] * 9)
+    for command in "verify", "show":
+        done = mpconv(command, recording, "--binary", spin().path, status=None)
+        assert ("no sample lies in" not in done.out + done.err) == is_reached

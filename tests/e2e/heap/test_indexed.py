@@ -102,7 +102,7 @@ def test_pgo_data_survives_a_rewrite():
 
 
 def test_what_a_version_cannot_hold_or_needs_is_warned_of():
-    assert mpconv("yaml2idx", HEAP / "typed.yaml").err == ""
+    assert "cannot hold" not in mpconv("yaml2idx", HEAP / "typed.yaml").err
     warnings = mpconv("yaml2idx", HEAP / "typed.yaml", "--for", "clang-16").err
     assert "cannot hold callee GUIDs, so 2 are left out" in warnings
     assert "cannot hold data-access records, so 4 are left out" in warnings

@@ -15,7 +15,7 @@ def listed_rules():
 
 @pytest.mark.parametrize("rule", CASES)
 def test_a_case_trips_the_rule_at_its_listed_severity(rule):
-    found = findings(*CASES[rule]())
+    found = findings(*CASES[rule](), has_unchecked=rule == "not-checked")
     rules = listed_rules()
     assert (rule, rules[rule][0]) in {(finding["rule"], finding["severity"]) for finding in found}
     assert {finding["rule"] for finding in found} <= rules.keys()
@@ -49,4 +49,4 @@ def test_the_record_of_a_site_is_judged_at_any_depth(depth):
     stack = [*(frame(f"inner_{level}", inline=True) for level in range(depth)), "host", "caller"]
     found = findings(write_records({function: [site(*stack, **COLD)] for function in ("host", "caller", "stranger")}))
     assert [(finding["rule"], finding["message"].split(",")[0].split()[-1]) for finding in found[1:]] == [
-        ("site-outside-inline-chain", "caller"), ("site-in-wrong-record", "stranger")]
+        ("site-outside-inline-chain", "caller"), ("site-in-wrong-record", "stranger"), ("missing-copy", "inner_0")]

@@ -47,15 +47,15 @@ def show(*args):
     return json.loads(mpconv("show", *args, "--format", "json").stdout)
 
 
-def verify(*args):
+def verify(*args, has_unchecked=False):
     done = mpconv("verify", *args, "--format", "json", status=None)
     report = json.loads(done.stdout)
-    assert done.returncode == (0 if report["ok"] else 1)
+    assert done.returncode == (0 if report["ok"] else 2 if has_unchecked else 1)
     return report
 
 
-def findings(*args):
-    return verify(*args)["files"][0]["findings"]
+def findings(*args, **options):
+    return verify(*args, **options)["files"][0]["findings"]
 
 
 def build_catalog(output, *flags, edit=("", "")):

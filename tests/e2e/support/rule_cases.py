@@ -56,6 +56,11 @@ def cut_short():
     return [write_file("cut", indexed()[:600])]
 
 
+@trips("not-checked")
+def one_of_two_missing():
+    return ["missing", CATALOG]
+
+
 @trips("checksum")
 def changed_counter():
     return changed(indexed(), struct.pack("<Q", COLD["TotalLifetime"]), struct.pack("<Q", 900_001))
@@ -193,12 +198,19 @@ def real_run_with_no_build_id():
     return [*Path().glob("raw.*"), "--binary", binary]
 
 
-@trips("bytes-without-frames", "charged-to-callers", "stacks-cut-short", "repeated-dumps")
+@trips("bytes-without-frames", "charged-to-callers", "repeated-dumps")
 def run_with_all_that_an_account_can_hold():
     dump = Dump.read(RAW / "pantry-22.memprofraw")
     dump.stacks = [[stack_id, addresses[:2 + at % 2]] for at, (stack_id, addresses) in enumerate(dump.stacks)]
     mpconv("raw2idx", write_file("raw", bytes(dump) * 2), "--binary", BIN / "pantry-22", "-o", "stored")
     return ["stored"]
+
+
+@trips("stacks-cut-short")
+def run_that_kept_two_addresses():
+    dump = Dump.read(RAW / "pantry-22.memprofraw")
+    dump.stacks = [[stack_id, addresses[:2]] for stack_id, addresses in dump.stacks]
+    return [write_file("raw", bytes(dump)), "--binary", BIN / "pantry-22"]
 
 
 def extbinary_and_entry(section_type):
@@ -238,6 +250,27 @@ def site_of_a_stranger():
 @trips("site-outside-inline-chain")
 def site_of_a_callee():
     return [write_records({"main": [site("load", "main")]})]
+
+
+@trips("missing-copy")
+def context_under_its_inlined_function_alone():
+    return [write_records({"load": [site(frame("load", inline=True), "main", **COLD)]})]
+
+
+@trips("copies-disagree")
+def one_copy_made_cold():
+    stack = frame("load", inline=True), "main"
+    return [write_records({"load": [site(*stack, **COLD)], "main": [site(*stack)]})]
+
+
+@trips("missing-call-site")
+def two_classes_without_call_sites():
+    return [write_sites(site("_Z4makev", "load", **COLD), site("_Z4makev", "serve"))]
+
+
+@trips("missing-counter")
+def one_site_without_its_density():
+    return [write_sites(site("load"), {"Callstack": [frame("main")], "MemInfoBlock": {"AllocCount": 1}})]
 
 
 @trips("zero-count")
@@ -290,7 +323,7 @@ def too_new_a_container():
     return [CATALOG, "--for", "clang-19"]
 
 
-@trips("stale-contexts")
+@trips("stale-contexts", "lost-hints")
 def edited_source():
     return [CATALOG, "--binary", build_catalog("catalog", edit=A_LINE_ADDED)]
 
@@ -298,6 +331,16 @@ def edited_source():
 @trips("low-match")
 def edited_source_with_a_gate():
     return [*edited_source(), "--min-match", 90]
+
+
+@trips("few-hints")
+def edited_source_with_a_gate_on_hints():
+    return [*edited_source(), "--min-hinted", 90]
+
+
+@trips("estimated-match")
+def samples_by_lines_with_the_later_binary_alone():
+    return [write_file("cpu.txt", SAMPLES), "--binary", build_catalog("catalog")]
 
 
 @trips("cannot-measure")
