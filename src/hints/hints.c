@@ -11,6 +11,7 @@ const struct mp_cause_words mp_hint_causes[MP_HINT_CAUSES] = {
 	[MP_INDISTINCT] = {"indistinct", "a context that is not cold has the same frames"},
 	[MP_PAST_INDIRECT_CALL] = {"indirect-call", "the caller that makes it cold is beyond a virtual or indirect call"},
 	[MP_PAST_OTHER_MODULE] = {"other-module", "the caller that makes it cold is beyond a library's boundary"},
+	[MP_BROKEN_STACK] = {"broken-stack", "the stack skips frames; profile with fast_unwind_on_malloc=0"},
 	[MP_NOT_IN_THIS_BUILD] = {"elsewhere", "in a library that was not given, or that clang did not compile"},
 	[MP_LOST_FUNCTION] = {"function-gone", "function gone", PROFILE_AGAIN},
 	[MP_LOST_LINE] = {"lines-moved", "lines moved", PROFILE_AGAIN},
@@ -51,13 +52,10 @@ static enum mp_hint_cause judge_call(struct predictor *predictor, const struct m
 	if (route <= MP_MAY_BE_RENAMED)
 		return MP_LOST_CALL;
 	if (callee == MP_SOME_ALLOCATOR)
-		return mp_is_function(call->callee) &&
-					   pairing->after->functions.items[call->callee].allocator == MP_OPERATOR_NEW
-				   ? MP_HINTED
-				   : MP_NOT_FROM_NEW;
+		return mp_calls_new(pairing->after, call) ? MP_HINTED : MP_NOT_FROM_NEW;
 	if (is_cloned && route == MP_THROUGH_VARIABLE)
 		return MP_PAST_INDIRECT_CALL;
-	return is_cloned && (route == MP_THROUGH_LIBRARY || call->leaves_module) ? MP_PAST_OTHER_MODULE : MP_HINTED;
+	return is_cloned && (route <= MP_THROUGH_LIBRARY || call->leaves_module) ? MP_PAST_OTHER_MODULE : MP_HINTED;
 }
 
 static enum mp_hint_cause judge_frame(struct predictor *predictor, struct mp_stack stack, size_t level, bool is_cloned)
@@ -88,6 +86,10 @@ static enum mp_hint_cause judge_frame(struct predictor *predictor, struct mp_sta
 									 ? NULL
 									 : mp_call_to(pairing, callee, now.function, now.position);
 	enum mp_hint_cause own = call ? judge_call(predictor, call, callee, is_cloned) : MP_HINTED;
+	// The call is the one that was made, and leads elsewhere than the stack says.
+	if (state == MP_FRAME_LIVE && own == MP_LOST_CALL)
+		return !level || predictor->states->list.items[stack.frames[level - 1]] == MP_FRAME_LIVE ? MP_BROKEN_STACK
+																								 : MP_HINTED;
 	return state == MP_FRAME_LIVE || (own && !mp_is_lost(own)) ? own : cause_of[state];
 }
 

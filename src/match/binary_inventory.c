@@ -22,12 +22,21 @@ struct taker {
 	const struct mp_binary *binary;
 	bool wants_places;
 	struct mp_survey survey;
+	uint64_t last_guid;
+	uint32_t last_function;
 	struct mp_call_finder finder;
 	MP_VEC(struct open_call) open_calls;
 	mp_span_vec bodies; // owned by functions
 	struct directory symbols, imports;
 	mp_span_vec terse_code;
+	struct directory aliases; // by the number of a symbol that is another name of described code
 };
+
+static void directory_deinit(struct directory *directory)
+{
+	mp_keys_deinit(&directory->addresses);
+	MP_VEC_FREE(&directory->functions);
+}
 
 static void taker_deinit(struct taker *taker)
 {
@@ -35,10 +44,9 @@ static void taker_deinit(struct taker *taker)
 	MP_VEC_FREE(&taker->open_calls);
 	MP_VEC_FREE(&taker->bodies);
 	MP_VEC_FREE(&taker->terse_code);
-	mp_keys_deinit(&taker->symbols.addresses);
-	MP_VEC_FREE(&taker->symbols.functions);
-	mp_keys_deinit(&taker->imports.addresses);
-	MP_VEC_FREE(&taker->imports.functions);
+	directory_deinit(&taker->symbols);
+	directory_deinit(&taker->imports);
+	directory_deinit(&taker->aliases);
 }
 
 static uint32_t look_up(const struct directory *directory, uint64_t address)
@@ -116,12 +124,10 @@ static struct mp_error *take_code(struct taker *taker, const struct mp_surveyed_
 {
 	if (!taker->finder.decoder)
 		return mp_inventory_add_call(taker->inventory, call);
-	struct open_call open = {call};
+	struct open_call open = {call, taker->bodies.items[taker->bodies.count - 1].owner};
 	taker->finder.body = found->body;
-	for (struct mp_span code = found->code; mp_next_call(&taker->finder, &code, &open.instruction);) {
-		MP_TRY(take_function(taker, found->outermost, &open.outermost));
+	for (struct mp_span code = found->code; mp_next_call(&taker->finder, &code, &open.instruction);)
 		MP_TRY(MP_PUSH(&taker->open_calls, open));
-	}
 	return NULL;
 }
 
@@ -140,12 +146,17 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 												 : MP_NO_POSITION,
 						   .callee = MP_UNKNOWN_CALLEE};
 	taker->inventory->has_columns |= frame->column > 0;
-	MP_TRY(take_function(taker, &frame->function, &call.function));
+	// Most rows go on with the function of the last.
+	if (starts_body || found->inlined || frame->function.guid != taker->last_guid)
+		MP_TRY(take_function(taker, &frame->function, &taker->last_function));
+	taker->last_guid = frame->function.guid;
+	call.function = taker->last_function;
 	if (is_placed && taker->wants_places)
 		MP_TRY(mp_inventory_add_place(
 			taker->inventory,
 			(struct mp_code_place){call.function, call.position, !mp_str_equal(frame->file, frame->function.file)}));
 	if (found->inlined) {
+		call.is_inlined = true;
 		MP_TRY(take_function(taker, found->inlined, &call.callee));
 		return mp_inventory_add_call(taker->inventory, call);
 	}
@@ -178,11 +189,13 @@ static struct mp_error *take_symbols(struct taker *taker, const struct mp_image 
 		MP_TRY(take_name(taker->inventory, symbol->name, &number));
 		place_here(taker, number,
 				   owner_of(&taker->terse_code, symbol->address) == MP_NO_ID ? MP_UNDESCRIBED : MP_TERSE);
+		uint32_t described = owner_of(&taker->bodies, symbol->address);
 		// An allocator's operator new is often another name of one of its own functions.
 		if (mp_allocator_named(mp_str(symbol->name)) == MP_OPERATOR_NEW ||
-			(look_up(&taker->symbols, symbol->address) == MP_NO_ID &&
-			 owner_of(&taker->bodies, symbol->address) == MP_NO_ID))
+			(described == MP_NO_ID && look_up(&taker->symbols, symbol->address) == MP_NO_ID))
 			MP_TRY(enter(&taker->symbols, symbol->address, number));
+		else if (described != MP_NO_ID && described != number)
+			MP_TRY(enter(&taker->aliases, number, described));
 	}
 	return NULL;
 }
@@ -194,7 +207,9 @@ static struct mp_error *take_imports(struct taker *taker, const struct mp_image 
 	MP_EACH(import, &imports) {
 		uint32_t number;
 		MP_TRY(take_name(taker->inventory, import->name, &number));
-		MP_TRY(enter(&taker->imports, import->slot, number));
+		// A library calls its own constructors through a slot, and by a name that no profile has.
+		uint32_t described = look_up(&taker->aliases, number);
+		MP_TRY(enter(&taker->imports, import->slot, described == MP_NO_ID ? number : described));
 	}
 	return NULL;
 }

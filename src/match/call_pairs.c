@@ -25,27 +25,41 @@ static enum mp_route route_of_callee(const struct mp_pairing *pairing, uint32_t 
 	return wanted == MP_NO_ID && !pairing->is_taken.items[callee] ? MP_MAY_BE_RENAMED : MP_LEADS_ELSEWHERE;
 }
 
-// A function that ends in a tail call leaves no frame in a profile.
-static enum mp_route route_by_tail_calls(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
+// The functions whose code runs in the frame of a callee: those inlined into it, and those that it jumps to.
+struct guest {
+	uint32_t function;
+	uint32_t jumps;
+};
+
+// A profile lacks the frame of a function that ends in a tail call. It may also lack that of one which enters code
+// without frame pointers, where that code allocates or calls back.
+static enum mp_route route_past_callee(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
 {
-	struct {
-		uint32_t function, depth;
-	} queue[MOST_SEARCHED] = {{callee, 1}};
+	const struct mp_inventory_function *wanted = mp_is_function(old_callee) ? mp_partner_of(pairing, old_callee) : NULL;
+	bool may_skip = old_callee == MP_SOME_ALLOCATOR || (wanted && !wanted->is_called), calls_new = false;
+	struct guest guests[MOST_SEARCHED];
+	guests[0] = (struct guest){callee};
 	enum mp_route best = MP_LEADS_ELSEWHERE;
 	for (size_t next = 0, count = 1, searched = 0; next < count; next++) {
-		const mp_calls *calls = &pairing->after->functions.items[queue[next].function].calls;
+		const mp_calls *calls = &pairing->after->functions.items[guests[next].function].calls;
 		for (size_t i = calls->count; i-- > 0 && ++searched < MOST_SEARCHED;) {
 			const struct mp_call *call = &calls->items[i];
-			enum mp_route route =
-				call->is_tail ? route_of_callee(pairing, old_callee, call->callee) : MP_LEADS_ELSEWHERE;
-			if (route == MP_DIRECTLY)
+			enum mp_route route = route_of_callee(pairing, old_callee, call->callee);
+			bool is_new = mp_calls_new(pairing->after, call);
+			if (call->is_tail && route == MP_DIRECTLY && !is_new)
 				return MP_THROUGH_TAIL_CALLS;
-			best = route == MP_THROUGH_VARIABLE ? MP_THROUGH_LIBRARY : best;
-			if (call->is_tail && mp_is_function(call->callee) && queue[next].depth < TAIL_CALL_DEPTH)
-				queue[count++] = (__typeof__(*queue)){call->callee, queue[next].depth + 1};
+			if (call->is_tail && route == MP_THROUGH_VARIABLE)
+				best = MP_THROUGH_LIBRARY;
+			if (may_skip && !is_new && (route == MP_THROUGH_LIBRARY || (route == MP_DIRECTLY && !wanted)))
+				best = MP_MAX(best, MP_PAST_LOST_FRAME);
+			calls_new |= is_new;
+			uint32_t jumps = guests[next].jumps + call->is_tail;
+			if ((call->is_tail || call->is_inlined) && mp_is_function(call->callee) && jumps < TAIL_CALL_DEPTH)
+				guests[count++] = (struct guest){call->callee, jumps};
 		}
 	}
-	return best;
+	// A function that the profile does not know, and that calls new, has more likely taken over the allocation.
+	return calls_new && !wanted && !pairing->is_taken.items[callee] ? MP_LEADS_ELSEWHERE : best;
 }
 
 enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee, const struct mp_call *call)
@@ -53,7 +67,7 @@ enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee,
 	enum mp_route route = route_of_callee(pairing, old_callee, call->callee);
 	if (route > MP_MAY_BE_RENAMED || !mp_is_function(call->callee))
 		return route;
-	enum mp_route longer = route_by_tail_calls(pairing, old_callee, call->callee);
+	enum mp_route longer = route_past_callee(pairing, old_callee, call->callee);
 	return MP_MAX(route, longer);
 }
 
@@ -143,8 +157,11 @@ static enum mp_route route_in_place(const struct aligner *aligner, const struct 
 static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
 {
 	enum { SAME_COLUMN = 5, SOME_ALLOCATOR = 9, MOST_CALLEES = 8, NEAREST = 255, POINT = 1 << 24 };
-	static const uint8_t points_of[] = {
-		[MP_MAY_BE_RENAMED] = 3, [MP_THROUGH_LIBRARY] = 5, [MP_THROUGH_VARIABLE] = 8, [MP_DIRECTLY] = 12};
+	static const uint8_t points_of[] = {[MP_MAY_BE_RENAMED] = 3,
+										[MP_PAST_LOST_FRAME] = 3,
+										[MP_THROUGH_LIBRARY] = 5,
+										[MP_THROUGH_VARIABLE] = 8,
+										[MP_DIRECTLY] = 12};
 	const struct aligner *aligner = context;
 	const struct site *old = &aligner->olds.items[old_item], *new = &aligner->news.items[new_item];
 	uint32_t points = 0;

@@ -43,7 +43,7 @@ struct mp_call {
 	uint32_t function;
 	mp_position position;
 	uint32_t callee;
-	bool is_tail;
+	bool is_tail, is_inlined; // somewhere
 	bool leaves_module;
 };
 
@@ -60,6 +60,7 @@ struct mp_inventory_function {
 	const struct mp_binary *binary;  // that has it; NULL if it is only called, or comes from a profile
 	enum mp_description description; // the best that it has
 	enum mp_allocator allocator;
+	bool is_called;   // directly, by some function
 	bool is_readable; // its instructions were there to tell its callees
 	bool has_probes;
 	uint64_t checksum; // of its control flow, with probes
@@ -121,6 +122,11 @@ const struct mp_call *mp_next_call_at(struct mp_calls_at *search);
 bool mp_has_line(const struct mp_inventory_function *function, uint32_t line_offset);
 /** Its name is empty if it is unknown. */
 struct mp_function mp_inventory_name(const struct mp_inventory *inventory, uint32_t function);
+
+static inline bool mp_calls_new(const struct mp_inventory *inventory, const struct mp_call *call)
+{
+	return mp_is_function(call->callee) && inventory->functions.items[call->callee].allocator == MP_OPERATOR_NEW;
+}
 
 static inline bool mp_has_frames(const struct mp_inventory_function *function)
 {

@@ -1,13 +1,18 @@
 #include "match/kinship.h"
 
 #include "base/demangle.h"
+#include "base/hash.h"
+
+static struct mp_str without_unique_suffix(struct mp_str symbol)
+{
+	const char *unique = mp_str_find(symbol, ".__uniq.");
+	return (struct mp_str){symbol.data, unique ? (size_t)(unique - symbol.data) : symbol.size};
+}
 
 struct mp_str mp_without_suffix(struct mp_str symbol)
 {
 	enum { RUST_HASH = sizeof("17h0123456789abcdefE") - 1 };
-	const char *unique = mp_str_find(symbol, ".__uniq.");
-	if (unique)
-		symbol.size = (size_t)(unique - symbol.data);
+	symbol = without_unique_suffix(symbol);
 	bool has_hash = symbol.size > RUST_HASH && mp_str_starts(mp_str_after(symbol, symbol.size - RUST_HASH), "17h");
 	if (has_hash && mp_str_starts(symbol, "_ZN") && mp_str_ends(symbol, "E"))
 		symbol.size -= RUST_HASH;
@@ -44,17 +49,21 @@ static void keep_last_name(struct mp_buffer *name)
 	name->size = kept;
 }
 
-void mp_put_family_name(struct mp_buffer *out, struct mp_str symbol, enum mp_kinship kinship)
+static uint64_t key_of(struct mp_str name)
 {
-	if (kinship == MP_SAME_BUT_FOR_SUFFIX) {
-		mp_put_str(out, mp_without_suffix(symbol));
-		return;
-	}
-	const char *unique = mp_str_find(symbol, ".__uniq.");
-	mp_put_demangled(out, unique ? (struct mp_str){symbol.data, (size_t)(unique - symbol.data)} : symbol, MP_NAME_ONLY);
-	drop_lambda_numbers(out);
-	if (kinship == MP_SAME_LAST_NAME)
-		keep_last_name(out);
+	return name.size ? mp_hash_bytes(name.data, name.size) : 0;
+}
+
+struct mp_error *mp_find_kin_keys(struct mp_str symbol, struct mp_buffer *scratch, uint64_t keys[MP_KINSHIPS])
+{
+	keys[MP_SAME_BUT_FOR_SUFFIX] = key_of(mp_without_suffix(symbol));
+	scratch->size = 0;
+	mp_put_demangled(scratch, without_unique_suffix(symbol), MP_NAME_ONLY);
+	drop_lambda_numbers(scratch);
+	keys[MP_SAME_QUALIFIED_NAME] = key_of(mp_buffer_str(scratch));
+	keep_last_name(scratch);
+	keys[MP_SAME_LAST_NAME] = key_of(mp_buffer_str(scratch));
+	return mp_buffer_error(scratch);
 }
 
 bool mp_may_name_lambda(struct mp_str symbol)

@@ -13,8 +13,10 @@ enum mp_kinship {
 };
 
 struct mp_str mp_without_suffix(struct mp_str symbol);
-/** Puts what is equal for all names that are kin in that way. `out` is an empty buffer in memory. */
-void mp_put_family_name(struct mp_buffer *out, struct mp_str symbol, enum mp_kinship kinship);
+/** Sets a key for each kinship, which is equal for all names that are kin in that way, and 0 for no name. `scratch` is
+ * a buffer in memory. */
+MP_MUST_USE struct mp_error *mp_find_kin_keys(struct mp_str symbol, struct mp_buffer *scratch,
+											  uint64_t keys[MP_KINSHIPS]);
 /** Lambdas are numbered in order, so one that is added takes the name of another. */
 bool mp_may_name_lambda(struct mp_str symbol);
 

@@ -1,7 +1,6 @@
 // Pairs functions: by name, then by what is left of a name, then by who calls them and what they call.
 #include "match/pairing.h"
 
-#include "base/hash.h"
 #include "match/kinship.h"
 
 // Of one function, so that a name with thousands of instances or a callee of thousands costs no more than another.
@@ -18,15 +17,23 @@ struct entry {
 
 typedef MP_VEC(struct entry) entry_list;
 
+struct family {
+	bool is_known;
+	uint64_t keys[MP_KINSHIPS];
+};
+
 struct pairer {
 	struct mp_pairing *pairing;
-	mp_u32_vec unaligned; // paired, and yet to be searched for renamed callees
+	mp_u32_vec unaligned;       // paired, and yet to be searched for renamed callees
+	struct family *families[2]; // by function, before and after
 	struct mp_buffer name;
 };
 
 static void pairer_deinit(struct pairer *pairer)
 {
 	MP_VEC_FREE(&pairer->unaligned);
+	free(pairer->families[0]);
+	free(pairer->families[1]);
 	mp_buffer_deinit(&pairer->name);
 }
 
@@ -111,10 +118,12 @@ static struct mp_error *choose(struct pairer *pairer, uint32_t function, const e
 static struct mp_error *find_family(struct pairer *pairer, const struct mp_inventory *inventory, uint32_t function,
 									enum mp_kinship kinship, uint64_t *key)
 {
-	pairer->name.size = 0;
-	mp_put_family_name(&pairer->name, mp_inventory_name(inventory, function).name, kinship);
-	*key = pairer->name.size ? mp_hash_bytes(pairer->name.data, pairer->name.size) : 0;
-	return mp_buffer_error(&pairer->name);
+	struct family *family = &pairer->families[inventory == pairer->pairing->after][function];
+	if (!family->is_known)
+		MP_TRY(mp_find_kin_keys(mp_inventory_name(inventory, function).name, &pairer->name, family->keys));
+	family->is_known = true;
+	*key = family->keys[kinship];
+	return NULL;
 }
 
 static struct mp_error *pair_by_family(struct pairer *pairer, enum mp_kinship kinship)
@@ -235,6 +244,8 @@ struct mp_error *mp_pair_inventories(struct mp_pairing *pairing)
 {
 	MP_AUTO(pairer) pairer = {pairing};
 	MP_TRY(begin(pairing));
+	MP_TRY(MP_ALLOCATE(&pairer.families[0], pairing->before->functions.count));
+	MP_TRY(MP_ALLOCATE(&pairer.families[1], pairing->after->functions.count));
 	MP_TRY(pair_by_name(&pairer, true));
 	for (enum mp_kinship kinship = 0; kinship < MP_KINSHIPS; kinship++) {
 		// A caller knows which of many instances or overloads it calls, so it is asked before the loosest guess.

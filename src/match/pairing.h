@@ -9,6 +9,7 @@
 enum mp_route {
 	MP_LEADS_ELSEWHERE,
 	MP_MAY_BE_RENAMED,   // neither callee has a partner yet
+	MP_PAST_LOST_FRAME,  // its callee enters a library, and so is skipped by an unwinder that follows frame pointers
 	MP_THROUGH_LIBRARY,  // it enters code without frames, which may call back or allocate
 	MP_THROUGH_VARIABLE, // it is indirect
 	MP_THROUGH_TAIL_CALLS,

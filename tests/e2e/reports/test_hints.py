@@ -203,3 +203,22 @@ def test_a_last_call_of_itself_that_became_a_loop_is_not_stale():
     run("clang++-22", *PLAIN, "app.cpp", "-o", "app")
     freshness = judged("app.profdata", "--binary=app")["freshness"]
     assert (freshness["match_percent"], freshness["contexts"]) == (100, 3)
+
+
+def test_a_frame_that_the_unwinder_skipped_loses_no_hint():
+    write_file("app.cpp", "#include <stdlib.h>\nchar *volatile kept;\n"
+                          '__attribute__((noinline)) void copy() { kept = getenv("X"); }\nint main() {\ncopy();\n}\n')
+    run("clang++-22", *PLAIN, "app.cpp", "-o", "app")
+    report = judged(write_sites(site(frame("main", 1, 1), **COLD)), "--binary=app")
+    assert causes(report["hints"]["never"]) == {100: "not-from-new"}
+    assert report["freshness"]["match_percent"] == 100
+
+
+def test_a_library_calls_its_own_constructor_by_another_name():
+    write_file("lib.cpp", "struct A { A(); char *p; };\n__attribute__((noinline)) A::A() : p(new char) {}\n"
+                          "void f(A *a) {\n*a = A();\n*a = A();\n}\n")
+    run("clang++-22", *PLAIN, "-shared", "-fPIC", "lib.cpp", "-o", "lib.so")
+    leaf = frame("_ZN1AC2Ev", 0, 38)
+    write_sites(site(leaf, frame("_Z1fP1A", 1, 6), **COLD), site(leaf, frame("_Z1fP1A", 2, 6)))
+    mpconv("edit", "heap.yaml", "--repair", "-o", "lib.profdata")
+    assert judged("lib.profdata", "--binary=lib.so")["hints"]["hinted_bytes"] == 100
