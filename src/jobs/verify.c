@@ -40,6 +40,9 @@ static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_sourc
 
 	MP_AUTO(mp_payload) payload = {0};
 	struct mp_error *fault = mp_source_read(source, &payload, &options->load, log);
+	// The file's bytes would otherwise add to the memory that reading the binaries takes.
+	mp_source_deinit(source);
+	*source = (struct mp_source){0};
 	if (!fault && mp_has_binaries(&options->load))
 		fault = mp_payload_symbolize(&payload, &options->load, log);
 	if (fault) {
