@@ -51,7 +51,7 @@ struct mp_counterpart {
 };
 
 struct mp_counterpart mp_counterpart_of(const struct mp_frame_states *states, const struct mp_view *view,
-										mp_frame_id frame);
+										mp_frame_id id);
 void mp_frame_states_deinit(struct mp_frame_states *states);
 
 #endif

@@ -4,7 +4,7 @@
 #include "match/kinship.h"
 
 // Of one function, so that a name with thousands of instances or a callee of thousands costs no more than another.
-enum { MOST_CANDIDATES = 32, MOST_CALLS_COMPARED = 64 };
+enum { MOST_CANDIDATES = 32, MOST_CALLS_COMPARED = 64, MOST_CALLS_SEARCHED = 256 };
 
 // How much of a function's calls another has too.
 enum { NOTHING_ALIKE = 0, HALF_ALIKE = 500, ALL_ALIKE = 1000 };
@@ -60,7 +60,7 @@ static bool is_free(const struct mp_pairing *pairing, uint32_t callee)
 static bool calls_partner_of(const struct mp_pairing *pairing, const struct mp_inventory_function *caller,
 							 uint32_t old_callee)
 {
-	for (size_t i = 0; mp_is_function(old_callee) && i < MP_MIN(caller->calls.count, 4 * MOST_CALLS_COMPARED); i++)
+	for (size_t i = 0; mp_is_function(old_callee) && i < MP_MIN(caller->calls.count, MOST_CALLS_SEARCHED); i++)
 		if (caller->calls.items[i].callee == pairing->partners.items[old_callee])
 			return true;
 	return false;

@@ -7,7 +7,7 @@
 // A pattern need not start at the top, so that "parse.cc" and "net/*" serve.
 static bool is_in_file(const struct mp_label *label, const char *pattern)
 {
-	pattern += mp_str_starts(mp_str(pattern), "./") ? strlen("./") : 0;
+	pattern += strncmp(pattern, "./", strlen("./")) == 0 ? strlen("./") : 0;
 	for (struct mp_str rest = label->file; rest.size; mp_str_split(&rest, '/'))
 		if (fnmatch(pattern, rest.data, 0) == 0)
 			return true;

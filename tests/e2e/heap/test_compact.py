@@ -92,10 +92,11 @@ CONTEXT = "Contexts:\n  - Class: cold\n    Callstack: [ { Function: f, LineOffse
 
 @pytest.mark.parametrize("text, cause", [
     (CONTEXT, None),
-    ("$schema: profile.schema.json\nx-mine: &at { LineOffset: 1 }\n" + CONTEXT.replace("LineOffset: 1", "<<: *at"), None),
-    (CONTEXT + "Thresholds: { ColdSeconds: 2, ColdDensity: 1.0e-2 }\n", None),
-    ("HeapProfileRecords: [ { GUID: f, CallSites: [ [ { Function: f, LineOffset: 1, Column: 2, IsInlineFrame: no } ] ] } ]",
+    ("$schema: profile.schema.json\nx-mine: &at { LineOffset: 1 }\n" + CONTEXT.replace("LineOffset: 1", "<<: *at"),
      None),
+    (CONTEXT + "Thresholds: { ColdSeconds: 2, ColdDensity: 1.0e-2 }\n", None),
+    ("HeapProfileRecords:\n- { GUID: f,\n"
+     "    CallSites: [ [ { Function: f, LineOffset: 1, Column: 2, IsInlineFrame: no } ] ] }", None),
     (CONTEXT.replace("cold", "warm"), ":2: error: Class must be a class"),
     (CONTEXT.replace("Class: cold", "Id: 7"), ":2: error: a context lacks the key MemInfoBlock; add it or a Class"),
     (CONTEXT.replace("LineOffset", "LineOfset"), "did you mean LineOffset?"),

@@ -97,7 +97,8 @@ def test_an_edit_that_cannot_be_made_leaves_the_output_alone(options, cause):
 def test_the_start_of_several_ids_is_refused():
     write_sites(*(site(frame("f", line)) for line in range(17)))
     starts = [context["id"][:3] for context in show("heap.yaml", "--top=0")["contexts"]]
-    assert "give more of its digits" in mpconv("edit", "heap.yaml", "--drop", max(starts, key=starts.count), status=2).err
+    assert "give more of its digits" in mpconv("edit", "heap.yaml", "--drop", max(starts, key=starts.count),
+                                               status=2).err
 
 
 @pytest.mark.parametrize("name", ["catalog.v4-full.profdata", "catalog.combined.profdata", "recursion.yaml",

@@ -92,15 +92,16 @@ def test_the_gate_fails_on_lost_hints_alone_and_the_text_says_what_to_do():
     text = mpconv(*gate, 96, status=1).out
     assert "only 95.23% of the cold bytes" in text
     assert text.index("cold hints arrive") < text.index("of the bytes match")
-    assert re.search(r"fill_cache  depot.cpp:\d+:10  the function is now warm_up\(\)\n.*load_table .* moved 2 lines down",
-                     text)
+    assert re.search(r"fill_cache  depot.cpp:\d+:10  the function is now warm_up\(\)\n"
+                     r".*load_table .* moved 2 lines down", text)
 
 
 SWITCH = "switch (mode) { case 1: f(); case 2: g(); case 3: f(); case 4: g(); case 5: f(); case 6: g(); }"
 
 
 @pytest.mark.parametrize("flags", ["-fpie", "-fno-pie -no-pie", "--target=aarch64-linux-gnu"])
-@pytest.mark.parametrize("statement, is_call", [("pointer();", True), (SWITCH, False), ("while (mode) mode = 0;", False)])
+@pytest.mark.parametrize("statement, is_call",
+                         [("pointer();", True), (SWITCH, False), ("while (mode) mode = 0;", False)])
 def test_a_jump_is_a_call_only_if_it_leaves_its_function(flags, statement, is_call):
     write_file("app.c", "volatile int mode; void (*volatile pointer)(void);\n"
                         "__attribute__((noinline)) void f(void) { mode++; }\n"
@@ -117,7 +118,8 @@ def test_a_jump_is_a_call_only_if_it_leaves_its_function(flags, statement, is_ca
 def test_new_is_told_from_malloc_through_the_linkage_table(flags):
     write_file("lib.cpp", 'extern "C" {\nvoid *malloc(unsigned long);\nvoid *a() { return new char; }\n'
                           "void *b() { return malloc(1); }\n}\n")
-    run("clang++-22", *PLAIN, *flags.split(), "-shared", "-fPIC", "-nostdlib", "--ld-path=ld.lld-22", "lib.cpp", "-o", "lib")
+    run("clang++-22", *PLAIN, *flags.split(), "-shared", "-fPIC", "-nostdlib", "--ld-path=ld.lld-22", "lib.cpp",
+        "-o", "lib")
     sites = [site(frame(name, 0, 20), TotalSize=size, **COLD) for name, size in (("a", 1), ("b", 2))]
     hints = judged(write_sites(*sites), "--binary=lib")["hints"]
     assert (hints["hinted_bytes"], causes(hints["never"])) == (1, {2: "not-from-new"})
@@ -134,7 +136,8 @@ def test_a_caller_in_another_module_cannot_make_a_context_cold():
 
 
 def test_a_lambda_that_took_the_number_of_another_is_not_that_one():
-    source = ("char *volatile kept;\nint main() {\nFIRST\n[]() __attribute__((noinline)) { kept = new char[9]; }();\n}\n")
+    source = ("char *volatile kept;\nint main() {\nFIRST\n"
+              "[]() __attribute__((noinline)) { kept = new char[9]; }();\n}\n")
     write_file("app.cpp", source.replace("FIRST", "[]() __attribute__((noinline)) { kept = nullptr; }();"))
     run("clang++-22", *PLAIN, "app.cpp", "-o", "app")
     write_sites(site(frame("_ZZ4mainENK3$_0clEv", 0, 41), frame("main", 2, 1), **COLD))
@@ -184,7 +187,8 @@ def test_a_file_that_cannot_be_checked_hides_no_other():
     Path("depot.profdata").rename("runs/c.profdata")
     files = verify("runs", "--binary=depot", "--min-hinted=90", has_unchecked=True)["files"]
     assert [("not-checked" in rules(file), file["ok"]) for file in files] == [(True, False)] * 2 + [(False, True)]
-    assert "--min-hinted cannot apply" in mpconv("verify", "runs/a.txt", "--binary=depot", "--min-hinted=9", status=2).err
+    assert "--min-hinted cannot apply" in mpconv("verify", "runs/a.txt", "--binary=depot", "--min-hinted=9",
+                                                 status=2).err
 
 
 @pytest.mark.parametrize("releases", [(16, 22), (22, 16)])

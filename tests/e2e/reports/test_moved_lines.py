@@ -72,8 +72,9 @@ def test_sources_are_found_where_the_debug_information_says():
     assert match("--before-binary=old/app", "--binary=new/app") == 75
 
 
-@pytest.mark.parametrize("save", [lambda text: text.replace("\n", "\r\n").encode(), lambda text: text.encode("utf-8-sig"),
-                                  lambda text: text.encode() + b"// caf\xe9"], ids=["crlf", "mark", "latin-1"])
+@pytest.mark.parametrize("save",
+                         [lambda text: text.replace("\n", "\r\n").encode(), lambda text: text.encode("utf-8-sig"),
+                          lambda text: text.encode() + b"// caf\xe9"], ids=["crlf", "mark", "latin-1"])
 def test_sources_as_another_system_saves_them(save):
     build("old")
     build("new", *EDITS["comment-in-the-middle"][0])
@@ -108,7 +109,8 @@ def test_a_generated_source_that_numbers_its_lines_anew_is_done_without():
 def test_a_static_function_with_probes_in_another_folder(release, percent):
     for folder in "one", "two":
         Path(folder).mkdir()
-        source = write_file(f"{folder}/app.c", SOURCE.replace("void work", "static __attribute__((noinline)) void work"))
+        source = write_file(f"{folder}/app.c",
+                            SOURCE.replace("void work", "static __attribute__((noinline)) void work"))
         run("clang-22", "-O2", "-g", "-fpseudo-probe-for-profiling", Path(source).resolve(), "-o", f"{folder}/app")
     ir = run("clang-22", "-O2", "-g", "-fpseudo-probe-for-profiling", "-S", "-emit-llvm", "-o", "-",
              Path("one/app.c").resolve()).out
