@@ -3,15 +3,17 @@
 #define MP_FORMATS_LOAD_OPTIONS_H
 
 #include "binary/binaries.h"
+#include "model/heap/heat.h"
 
 /** All zeros is the default. */
 struct mp_load_options {
 	uint64_t threads; // as asked for; see mp_thread_count
 	bool uses_libyaml_only;
-	bool is_like_llvm;            // LLVM 22's answer is wanted, where ours is better
-	bool keeps_histograms;        // of a lone raw profile, which only YAML has room for
-	struct mp_binaries *binaries; // for addresses and names; may be NULL or empty
-	uint64_t counter_base;        // what the addresses of an unsymbolized profile count from
+	bool is_like_llvm;                      // LLVM 22's answer is wanted, where ours is better
+	bool keeps_histograms;                  // of a lone raw profile, which only YAML has room for
+	struct mp_binaries *binaries;           // for addresses and names; may be NULL or empty
+	const struct mp_thresholds *thresholds; // by which a Class in YAML must hold; NULL for clang's defaults
+	uint64_t counter_base;                  // what the addresses of an unsymbolized profile count from
 
 	// For recordings.
 	const char *event; // NULL for the one with most samples

@@ -105,16 +105,16 @@ struct mp_error *mp_yaml_end_record(struct mp_yaml_builder *builder)
 }
 
 // Counters that give the class already stay as they are.
-static struct mp_error *apply_class(struct mp_yaml_builder *builder, const struct mp_yaml_open_site *open)
+static struct mp_error *apply_class(struct mp_yaml_builder *builder, const struct mp_yaml_open_site *open,
+									const struct mp_thresholds *thresholds)
 {
 	struct mp_heap *heap = &builder->profile->heap;
-	bool is_cold = mp_classify(mp_block_means(heap, open->site.block), &builder->thresholds) == MP_COLD;
+	bool is_cold = mp_classify(mp_block_means(heap, open->site.block), thresholds) == MP_COLD;
 	if (!open->class || is_cold == (open->class == MP_YAML_COLD))
 		return NULL;
 	struct mp_block block;
 	mp_heap_get_block(heap, open->site.block, &block);
-	MP_TRY(mp_error_locate(mp_force_class(&block, !is_cold, &builder->thresholds),
-						   MP_LINE(builder->path, open->site.read_at)));
+	MP_TRY(mp_error_locate(mp_force_class(&block, !is_cold, thresholds), MP_LINE(builder->path, open->site.read_at)));
 	mp_heap_set_block(heap, open->site.block, &block);
 	return NULL;
 }
@@ -124,7 +124,9 @@ struct mp_error *mp_yaml_end_document(struct mp_yaml_builder *builder)
 	builder->store.heap = &builder->profile->heap;
 	builder->store.stacks = &builder->profile->stacks;
 	MP_EACH(open, &builder->open_sites) {
-		MP_TRY(apply_class(builder, open));
+		MP_TRY(apply_class(builder, open, &builder->thresholds));
+		if (builder->given_thresholds)
+			MP_TRY(apply_class(builder, open, builder->given_thresholds));
 		if (open->is_compact)
 			MP_TRY(mp_store_context(&builder->store, open->site));
 	}

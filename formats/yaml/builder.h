@@ -42,7 +42,8 @@ struct mp_yaml_builder {
 	struct mp_strings names; // as spelt, so that each is hashed once
 	mp_u64_vec guid_of_name;
 
-	struct mp_thresholds thresholds; // of the document
+	const struct mp_thresholds *given_thresholds; // by the job, or NULL
+	struct mp_thresholds thresholds;              // of the document
 	MP_VEC(struct mp_yaml_open_site) open_sites;
 	struct mp_context_store store;
 	MP_VEC(struct mp_yaml_lack) lacks; // of counters that decide a class

@@ -9,15 +9,21 @@
 #include <inttypes.h>
 
 // The copies are derived from the flags, so a frame is marked inline if any site of its context needs that.
-static struct mp_error *unite_inline_flags(struct mp_view *view, const struct mp_profile *profile)
+static struct mp_error *unite_sites(struct mp_view *view, const struct mp_profile *profile,
+									const struct mp_thresholds *thresholds, struct mp_log *log)
 {
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
 	MP_AUTO_FREE struct mp_holding *holdings = NULL;
 	MP_TRY(mp_find_contexts(profile, view, &contexts));
-	MP_TRY(mp_find_holdings(&profile->heap, &profile->stacks, NULL, &holdings));
+	MP_TRY(mp_find_holdings(&profile->heap, &profile->stacks, thresholds, &holdings));
 	for (mp_stack_id id = 0; id < contexts.count; id++) {
 		if (contexts.items[id] == MP_NO_ID)
 			continue;
+		if (holdings[id].has_cold_site && mp_context_heat(view, contexts.items[id]) != MP_COLD)
+			MP_TRY(
+				mp_warn(log, MP_RULE_SITES_DISAGREE, mp_profile_place(profile, holdings[id].read_at),
+						"the sites of this context differ in their class, so it is written as notcold, while clang 22 "
+						"follows the largest; add them up with 'mpconv merge' first"));
 		struct mp_stack stack = mp_stack_of(&profile->stacks, id);
 		size_t first = (size_t)(mp_context_stack(view, contexts.items[id]).frames - view->stacks.members.items);
 		for (size_t level = 0; level < stack.depth; level++)
@@ -87,7 +93,7 @@ struct mp_error *mp_yaml_put_contexts(struct mp_buffer *out, const struct mp_pro
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
 	MP_TRY(tell_of_losses(profile, log));
 	MP_TRY(mp_view_of_profile(&view, profile, thresholds));
-	MP_TRY(unite_inline_flags(&view, profile));
+	MP_TRY(unite_sites(&view, profile, thresholds, log));
 	MP_TRY(mp_select_contexts(&view, &(struct mp_context_filter){0}, &contexts));
 	mp_rank_contexts(&view, MP_VALUE_BYTES, contexts.count, &contexts);
 	mp_put_text(out, "---\n# Change a Class or take out a context, and give the file to 'mpconv yaml2idx'.\n");

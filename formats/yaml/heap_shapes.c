@@ -33,35 +33,55 @@ static const struct mp_yaml_key frame_keys[] = {
 static const struct mp_yaml_shape frame_shape = {"a frame", frame_keys, 4, read_frame_value};
 static const struct mp_yaml_shape compact_frame_shape = {"a frame", frame_keys, 3, read_frame_value};
 
+// The innermost frames that may be taken as inlined. clang inlines no more than these before it reads a profile.
+enum { DEEPEST_GUESS = 16 };
+
 struct stack {
 	const struct mp_yaml_shape *shape;
-	struct frame last;
+	bool lacks_flag[DEEPEST_GUESS];
 };
 
-// A frame that does not say may be inlined, so the context is stored wherever clang could look for it.
 static struct mp_error *read_frame(struct mp_yaml_reader *reader, void *target)
 {
 	struct stack *stack = target;
-	size_t depth = reader->builder->site.frames.count + 1;
-	if (depth > MP_MAX_STACK_DEPTH)
-		return mp_error_locate(mp_check_stack_limits(depth, 0), mp_yaml_place(reader));
-	stack->last = (struct frame){.frame.is_inline = true};
-	MP_TRY(mp_yaml_read_mapping(reader, stack->shape, &stack->last));
-	return mp_yaml_add_frame(reader->builder, &stack->last.frame);
+	size_t level = reader->builder->site.frames.count;
+	if (level >= MP_MAX_STACK_DEPTH)
+		return mp_error_locate(mp_check_stack_limits(level + 1, 0), mp_yaml_place(reader));
+	struct frame read = {0};
+	MP_TRY(mp_yaml_read_mapping(reader, stack->shape, &read));
+	if (level < DEEPEST_GUESS)
+		stack->lacks_flag[level] = !read.has_inline_flag;
+	return mp_yaml_add_frame(reader->builder, &read.frame);
+}
+
+// A frame that does not say may be inlined, so the context is stored wherever clang could look for it. But no function
+// is inlined into itself by then, and clang reads a chain only up to a function's first frame.
+static struct mp_error *guess_inlining(struct mp_yaml_builder *builder, const struct stack *stack)
+{
+	struct mp_stacks *stacks = &builder->profile->stacks;
+	mp_frame_id *frames = builder->site.frames.items;
+	for (size_t level = 0, start = 0; level + 1 < MP_MIN(builder->site.frames.count, DEEPEST_GUESS); level++) {
+		struct mp_frame frame = *mp_frame_of(stacks, frames[level]);
+		bool may_be_inlined = stack->lacks_flag[level];
+		for (size_t inner = start; may_be_inlined && inner <= level; inner++)
+			may_be_inlined =
+				mp_frame_of(stacks, frames[inner])->function != mp_frame_of(stacks, frames[level + 1])->function;
+		frame.is_inline |= may_be_inlined;
+		if (may_be_inlined)
+			MP_TRY(mp_add_frame(stacks, &frame, &frames[level]));
+		start = frame.is_inline ? start : level + 1;
+	}
+	return NULL;
 }
 
 static struct mp_error *read_frames(struct mp_yaml_reader *reader, const struct mp_yaml_shape *shape, uint64_t line)
 {
 	struct stack stack = {shape};
 	MP_TRY(mp_yaml_read_list(reader, read_frame, &stack));
-	if (!reader->builder->site.frames.count)
-		return mp_fail(MP_LINE(reader->builder->path, line),
-					   "this site has no frames, so it can match nothing; list its frames, or remove it");
-	if (stack.last.has_inline_flag)
-		return NULL;
-	stack.last.frame.is_inline = false;
-	reader->builder->site.frames.count--;
-	return mp_yaml_add_frame(reader->builder, &stack.last.frame);
+	if (reader->builder->site.frames.count)
+		return guess_inlining(reader->builder, &stack);
+	return mp_fail(MP_LINE(reader->builder->path, line),
+				   "this site has no frames, so it can match nothing; list its frames, or remove it");
 }
 
 // A context of the compact form is the sum of its sites, and is split again where a file needs that.

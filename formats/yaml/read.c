@@ -37,7 +37,8 @@ static struct mp_error *read_document(struct mp_yaml_reader *reader, bool *has_p
 {
 	MP_TRY(mp_yaml_advance(reader));
 	if (!mp_yaml_is_null(&reader->event)) {
-		reader->builder->thresholds = mp_clang_thresholds;
+		const struct mp_thresholds *given = reader->builder->given_thresholds;
+		reader->builder->thresholds = given ? *given : mp_clang_thresholds;
 		MP_TRY(mp_yaml_read_mapping(reader, &mp_yaml_document, NULL));
 		MP_TRY(mp_yaml_end_document(reader->builder));
 		*has_profile = true;
@@ -64,9 +65,9 @@ static struct mp_error *read_with_libyaml(struct mp_yaml_builder *builder, struc
 }
 
 struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
-							  struct mp_log *log)
+							  const struct mp_thresholds *thresholds, struct mp_log *log)
 {
-	MP_AUTO(mp_yaml_builder) builder = {profile, log, input->path};
+	MP_AUTO(mp_yaml_builder) builder = {profile, log, input->path, .given_thresholds = thresholds};
 	MP_AUTO(mp_yaml_handover) handover = {0};
 	MP_TRY(mp_input_fill(input, MP_INPUT_STEP));
 	bool is_printed = mp_str_starts(input->window, PRINTED_START);

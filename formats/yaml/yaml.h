@@ -13,7 +13,7 @@ bool mp_yaml_has_profile_keys(struct mp_str start);
 /** The same for text that might be other YAML too, or a profile with nothing in it. */
 bool mp_yaml_may_start(struct mp_str start);
 MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
-										  struct mp_log *log);
+										  const struct mp_thresholds *thresholds, struct mp_log *log);
 
 struct mp_yaml_options {
 	bool uses_names;

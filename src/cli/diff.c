@@ -126,7 +126,9 @@ static struct mp_error *gather_side(struct side *side, struct mp_session *sessio
 	read.binaries = own->binaries;
 	side->options = (struct mp_sum_options){.goal = settings->is_exact ? MP_AS_PROFILE : MP_AS_RUNS,
 											settings->job.thresholds.given};
-	return mp_prepare_loading(session, &read, &side->binaries, &side->options.load);
+	MP_TRY(mp_prepare_loading(session, &read, &side->binaries, &side->options.load));
+	side->options.load.thresholds = side->options.thresholds;
+	return NULL;
 }
 
 static struct mp_error *load_side(struct side *side, enum mp_side which, struct mp_log *log)

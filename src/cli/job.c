@@ -17,7 +17,7 @@ struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
 									 !job->sum.merges_one && mp_set_has(session->destination.formats, MP_FORMAT_YAML) &&
 									 !mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
 	job->sum.is_for_compiler = job->write.save.indexed.clang;
-	job->sum.thresholds = job->write.save.thresholds = job->thresholds.given;
+	job->sum.thresholds = job->sum.load.thresholds = job->write.save.thresholds = job->thresholds.given;
 	return NULL;
 }
 
@@ -101,7 +101,7 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	MP_TRY(mp_merge_inputs(&sum, &session->inputs, &job->sum, &session->log));
 	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
 	if (job->change)
-		MP_TRY(job->change(job, &sum.total.profile, &session->log));
+		MP_TRY(job->change(session, job, &sum.total.profile));
 	MP_TRY(warn_of_no_names(job, &sum.total.profile, &session->log));
 	size_t findings = session->log.findings.count;
 	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));

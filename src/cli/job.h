@@ -14,7 +14,7 @@ struct mp_job {
 	struct mp_threshold_settings thresholds;
 	struct mp_sum_options sum;
 	/** For mp_job_convert: what is done to the sum before it is written. May be NULL. */
-	struct mp_error *(*change)(struct mp_job *job, struct mp_profile *profile, struct mp_log *log);
+	struct mp_error *(*change)(struct mp_session *session, struct mp_job *job, struct mp_profile *profile);
 };
 
 /** Rows for a command's list of options. */

@@ -138,6 +138,9 @@ static struct mp_error *trim(struct mp_profile *profile, const struct mp_thresho
 		MP_EACH(site, &record->alloc_sites)
 			bytes[site->stack] = MP_MAX(bytes[site->stack], mp_heap_metric(&profile->heap, site->block, MP_TOTAL_SIZE));
 	MP_TRY(mp_find_needs(&needs, profile, thresholds));
+	// Whether a context whose sites disagree is cold depends on the release of clang, so it is kept as if it were.
+	for (mp_stack_id stack = 0; stack < count; stack++)
+		needs.holdings[stack].heat = needs.holdings[stack].has_cold_site ? MP_COLD : MP_NOT_COLD;
 	MP_TRY(mp_find_shared_frames(&needs, profile));
 	MP_TRY(mp_find_bearing_stacks(&needs, profile, bytes, bears));
 	for (mp_stack_id stack = 0; stack < count; stack++) {

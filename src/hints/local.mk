@@ -1,3 +1,4 @@
 libmpcore_a_SOURCES += \
+	%D%/early_inlining.c %D%/early_inlining.h \
 	%D%/hints.c %D%/hints.h \
 	%D%/needs.c %D%/needs.h

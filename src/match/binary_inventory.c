@@ -29,7 +29,6 @@ struct taker {
 	mp_span_vec bodies; // owned by functions
 	struct directory symbols, imports;
 	mp_span_vec terse_code;
-	struct directory aliases; // by the number of a symbol that is another name of described code
 };
 
 static void directory_deinit(struct directory *directory)
@@ -46,7 +45,6 @@ static void taker_deinit(struct taker *taker)
 	MP_VEC_FREE(&taker->terse_code);
 	directory_deinit(&taker->symbols);
 	directory_deinit(&taker->imports);
-	directory_deinit(&taker->aliases);
 }
 
 static uint32_t look_up(const struct directory *directory, uint64_t address)
@@ -126,8 +124,10 @@ static struct mp_error *take_code(struct taker *taker, const struct mp_surveyed_
 		return mp_inventory_add_call(taker->inventory, call);
 	struct open_call open = {call, taker->bodies.items[taker->bodies.count - 1].owner};
 	taker->finder.body = found->body;
-	for (struct mp_span code = found->code; mp_next_call(&taker->finder, &code, &open.instruction);)
+	for (struct mp_span code = found->code; mp_next_call(&taker->finder, &code, &open.instruction);) {
 		MP_TRY(MP_PUSH(&taker->open_calls, open));
+		taker->inventory->functions.items[call.function].call_instructions++;
+	}
 	return NULL;
 }
 
@@ -158,13 +158,16 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 	if (found->inlined) {
 		call.is_inlined = true;
 		MP_TRY(take_function(taker, found->inlined, &call.callee));
+		taker->inventory->functions.items[call.callee].copies++;
 		return mp_inventory_add_call(taker->inventory, call);
 	}
 	if (starts_body) {
 		struct mp_span body = found->body;
 		MP_TRY(take_function(taker, found->outermost, &body.owner));
 		MP_TRY(MP_PUSH(&taker->bodies, body));
+		taker->inventory->functions.items[body.owner].copies++;
 	}
+	taker->inventory->functions.items[call.function].code_bytes += found->code.end - found->code.start;
 	return is_placed || taker->finder.decoder ? take_code(taker, found, call) : NULL;
 }
 
@@ -195,7 +198,7 @@ static struct mp_error *take_symbols(struct taker *taker, const struct mp_image 
 			(described == MP_NO_ID && look_up(&taker->symbols, symbol->address) == MP_NO_ID))
 			MP_TRY(enter(&taker->symbols, symbol->address, number));
 		else if (described != MP_NO_ID && described != number)
-			MP_TRY(enter(&taker->aliases, number, described));
+			taker->inventory->functions.items[number].twin_plus_one = described + 1;
 	}
 	return NULL;
 }
@@ -208,8 +211,9 @@ static struct mp_error *take_imports(struct taker *taker, const struct mp_image 
 		uint32_t number;
 		MP_TRY(take_name(taker->inventory, import->name, &number));
 		// A library calls its own constructors through a slot, and by a name that no profile has.
-		uint32_t described = look_up(&taker->aliases, number);
-		MP_TRY(enter(&taker->imports, import->slot, described == MP_NO_ID ? number : described));
+		const struct mp_inventory_function *function = &taker->inventory->functions.items[number];
+		bool is_alias = function->twin_plus_one && function->binary == taker->binary && !mp_has_frames(function);
+		MP_TRY(enter(&taker->imports, import->slot, is_alias ? function->twin_plus_one - 1 : number));
 	}
 	return NULL;
 }
@@ -237,9 +241,11 @@ static struct mp_error *close_calls(struct taker *taker)
 		call.is_tail = open->instruction.flow != MP_FLOW_CALL;
 		call.leaves_module =
 			mp_is_function(call.callee) && taker->inventory->functions.items[call.callee].binary != taker->binary;
-		// A conditional tail call has the place of its condition.
-		if (open->instruction.flow == MP_FLOW_CONDITIONAL)
+		// A conditional tail call has the place of its condition, and stands there or below.
+		if (open->instruction.flow == MP_FLOW_CONDITIONAL && call.position != MP_NO_POSITION) {
+			call.earliest_line = (uint16_t)mp_line_of(call.position);
 			call.position = MP_NO_POSITION;
+		}
 		// A function may lie in several parts.
 		if (!call.is_tail || call.callee != open->outermost)
 			MP_TRY(mp_inventory_add_call(taker->inventory, call));

@@ -16,7 +16,8 @@ static enum mp_route route_of_callee(const struct mp_pairing *pairing, uint32_t 
 	enum mp_allocator allocator = pairing->after->functions.items[callee].allocator;
 	bool has_frames = mp_has_frames(&pairing->after->functions.items[callee]);
 	uint32_t wanted = mp_is_function(old_callee) ? pairing->partners.items[old_callee] : old_callee;
-	if (wanted == callee ||
+	bool is_twin = mp_is_function(wanted) && pairing->after->functions.items[wanted].twin_plus_one == callee + 1;
+	if (wanted == callee || is_twin ||
 		(wanted == MP_SOME_ALLOCATOR && allocator >= (has_frames ? MP_OPERATOR_NEW : MP_OTHER_ALLOCATOR)))
 		return MP_DIRECTLY;
 	if (!has_frames)
@@ -36,7 +37,7 @@ struct guest {
 static enum mp_route route_past_callee(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
 {
 	const struct mp_inventory_function *wanted = mp_is_function(old_callee) ? mp_partner_of(pairing, old_callee) : NULL;
-	bool may_skip = old_callee == MP_SOME_ALLOCATOR || (wanted && !wanted->is_called), calls_new = false;
+	bool may_skip = old_callee == MP_SOME_ALLOCATOR || (wanted && !wanted->callers), calls_new = false;
 	struct guest guests[MOST_SEARCHED];
 	guests[0] = (struct guest){callee};
 	enum mp_route best = MP_LEADS_ELSEWHERE;
@@ -72,12 +73,12 @@ enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee,
 }
 
 static const struct mp_call *placeless_call_to(const struct mp_pairing *pairing, uint32_t old_callee,
-											   const struct mp_inventory_function *function)
+											   const struct mp_inventory_function *function, uint32_t line)
 {
 	size_t searched = 0;
 	MP_EACH_CALL_AT(call, function, MP_NO_POSITION)
 	{
-		if (route_of_callee(pairing, old_callee, call->callee) == MP_DIRECTLY)
+		if (call->earliest_line <= line && route_of_callee(pairing, old_callee, call->callee) == MP_DIRECTLY)
 			return call;
 		if (++searched == MOST_SEARCHED)
 			return NULL;
@@ -102,7 +103,7 @@ const struct mp_call *mp_call_to(const struct mp_pairing *pairing, uint32_t old_
 		}
 	}
 	const struct mp_call *placeless =
-		best_route <= MP_MAY_BE_RENAMED ? placeless_call_to(pairing, old_callee, caller) : NULL;
+		best_route <= MP_MAY_BE_RENAMED ? placeless_call_to(pairing, old_callee, caller, mp_line_of(position)) : NULL;
 	return placeless ? placeless : best;
 }
 

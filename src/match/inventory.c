@@ -18,6 +18,7 @@ struct mp_error *mp_inventory_add_call(struct mp_inventory *inventory, struct mp
 		struct mp_call *known = &inventory->calls.items[probe.id];
 		if (known->function == call.function && known->position == call.position && known->callee == call.callee) {
 			known->is_tail |= call.is_tail;
+			known->earliest_line = MP_MIN(known->earliest_line, call.earliest_line);
 			known->is_inlined |= call.is_inlined;
 			known->leaves_module &= call.leaves_module;
 			return NULL;
@@ -67,7 +68,7 @@ void mp_inventory_finish(struct mp_inventory *inventory)
 		mp_calls *own = &inventory->functions.items[call->function].calls;
 		own->items = call - own->count++;
 		if (mp_is_function(call->callee))
-			inventory->functions.items[call->callee].is_called = true;
+			inventory->functions.items[call->callee].callers++;
 	}
 	MP_EACH(place, &inventory->places) {
 		mp_code_places *own = &inventory->functions.items[place->function].places;

@@ -45,6 +45,7 @@ struct mp_call {
 	uint32_t callee;
 	bool is_tail, is_inlined; // somewhere
 	bool leaves_module;
+	uint16_t earliest_line; // of one with no position
 };
 
 struct mp_code_place {
@@ -60,7 +61,11 @@ struct mp_inventory_function {
 	const struct mp_binary *binary;  // that has it; NULL if it is only called, or comes from a profile
 	enum mp_description description; // the best that it has
 	enum mp_allocator allocator;
-	bool is_called;   // directly, by some function
+	uint32_t twin_plus_one; // the described function that has its address: a constructor's, or after folding
+	// Its copies, inlined or not, and what they have together besides the code that is inlined into them.
+	uint32_t copies, call_instructions;
+	uint64_t code_bytes;
+	uint32_t callers; // the calls that lead to it directly
 	bool is_readable; // its instructions were there to tell its callees
 	bool has_probes;
 	uint64_t checksum; // of its control flow, with probes

@@ -2,85 +2,12 @@
 
 #include "match/alignment.h"
 
-// A shift is believed if so many lines follow it, or else all that the function has.
-enum { CONVINCING_LINES = 12, FEWEST_LINES = 2, FARTHEST_SHIFT = 8 };
-
-// One function of the profile, and its namesake in a build.
-struct comparison {
-	const struct mp_inventory *profile, *build;
-	const struct mp_inventory_function *profiled, *built;
-};
-
-static bool find_namesake(struct comparison *comparison, uint32_t function)
+static bool find_namesake(struct mp_namesakes *comparison, uint32_t function)
 {
 	uint32_t number = mp_keys_find(&comparison->build->guids, comparison->profile->guids.list.items[function]);
 	comparison->profiled = &comparison->profile->functions.items[function];
 	comparison->built = number == MP_NO_ID ? NULL : &comparison->build->functions.items[number];
 	return comparison->built && mp_has_frames(comparison->built);
-}
-
-// Whether the build makes a call of the profile only from other lines. One that is gone may have been optimised away.
-static struct mp_error *has_moved_call(const struct comparison *comparison, bool *has_moved)
-{
-	MP_AUTO(mp_keys) calls = {0}, callees = {0}, profiled = {0};
-	MP_EACH(call, &comparison->profiled->calls) {
-		uint32_t callee = mp_keys_find(&comparison->build->guids, comparison->profile->guids.list.items[call->callee]);
-		if (callee != MP_NO_ID)
-			MP_TRY(mp_keys_add(&profiled, mp_line_key(callee, mp_line_of(call->position)), NULL));
-	}
-	MP_EACH(call, &comparison->built->calls) {
-		uint64_t key = mp_line_key(mp_is_function(call->callee) ? call->callee : MP_NO_ID, mp_line_of(call->position));
-		MP_TRY(mp_keys_add(&calls, key, NULL));
-		if (mp_keys_find(&profiled, key) == MP_NO_ID)
-			MP_TRY(mp_keys_add(&callees, call->callee, NULL));
-	}
-	*has_moved = false;
-	MP_EACH(key, &profiled.list) {
-		uint32_t callee = (uint32_t)(*key >> 32);
-		uint64_t doubts[] = {*key, mp_line_key(MP_NO_ID, (uint32_t)*key),
-							 mp_line_key(callee, mp_line_of(MP_NO_POSITION))};
-		bool may_be_in_place = false;
-		for (size_t i = 0; i < MP_COUNT(doubts); i++)
-			may_be_in_place |= mp_keys_find(&calls, doubts[i]) != MP_NO_ID;
-		*has_moved |= !may_be_in_place && mp_keys_find(&callees, callee) != MP_NO_ID;
-	}
-	return NULL;
-}
-
-// Whether all lines from `first` on have code at one distance from where they were.
-static bool follow_one_shift(const struct comparison *comparison, size_t first)
-{
-	const mp_code_places *lines = &comparison->profiled->places;
-	int64_t floor = first ? (int64_t)mp_line_of(lines->items[first - 1].position) : -1;
-	for (int64_t shift = -FARTHEST_SHIFT; shift <= FARTHEST_SHIFT; shift++) {
-		size_t i = first;
-		while (i < lines->count && mp_line_of(lines->items[i].position) + shift > floor &&
-			   mp_has_line(comparison->built, (uint32_t)(mp_line_of(lines->items[i].position) + shift)))
-			i++;
-		if (i == lines->count)
-			return true;
-	}
-	return false;
-}
-
-// Another optimisation leaves a line here and there without code. A shift leaves many, or moves calls, or has the
-// lines in their old pattern further on.
-static struct mp_error *has_visibly_shifted(const struct comparison *comparison, bool *has_shifted)
-{
-	const mp_code_places *lines = &comparison->profiled->places;
-	size_t missing = 0, first = 0;
-	for (size_t i = lines->count; i-- > 0;) {
-		if (!mp_has_line(comparison->built, mp_line_of(lines->items[i].position))) {
-			missing++;
-			first = i;
-		}
-	}
-	MP_TRY(has_moved_call(comparison, has_shifted));
-	size_t following = lines->count - first;
-	bool is_whole = first <= 1 && following >= FEWEST_LINES;
-	*has_shifted |= (missing >= 3 && 4 * missing > following) ||
-					(missing && (is_whole || following >= CONVINCING_LINES) && follow_one_shift(comparison, first));
-	return NULL;
 }
 
 // What became of the tokens of a line.
@@ -175,8 +102,8 @@ static struct mp_error *count_votes(struct texts *texts)
 	return NULL;
 }
 
-static struct mp_error *read_texts(struct texts *texts, struct mp_builds *builds, const struct comparison *before,
-								   const struct comparison *after, bool *has_sources)
+static struct mp_error *read_texts(struct texts *texts, struct mp_builds *builds, const struct mp_namesakes *before,
+								   const struct mp_namesakes *after, bool *has_sources)
 {
 	const mp_tokens *old_file, *new_file;
 	MP_TRY(
@@ -193,13 +120,50 @@ static struct mp_error *read_texts(struct texts *texts, struct mp_builds *builds
 	return take_tokens(&texts->new, new_file, after->built->line, MP_MAX(old_last, new_last));
 }
 
+// Two lines that change places may have most tokens in common, but each stands whole where it did not before.
+static struct mp_error *find_displaced_lines(const struct texts *texts, struct mp_keys *lines)
+{
+	MP_AUTO(mp_keys) old = {0}, new = {0}, arrivals = {0};
+	MP_EACH(token, &texts->old)
+		MP_TRY(mp_keys_add(&old, mp_line_key(token->line_hash, token->line), NULL));
+	MP_EACH(token, &texts->new) {
+		MP_TRY(mp_keys_add(&new, mp_line_key(token->line_hash, token->line), NULL));
+		if (mp_keys_find(&old, mp_line_key(token->line_hash, token->line)) == MP_NO_ID)
+			MP_TRY(mp_keys_add(&arrivals, token->line_hash, NULL));
+	}
+	MP_EACH(key, &old.list)
+		if (mp_keys_find(&new, *key) == MP_NO_ID && mp_keys_find(&arrivals, *key >> 32) != MP_NO_ID)
+			MP_TRY(mp_keys_add(lines, (uint32_t)*key, NULL));
+	return NULL;
+}
+
+// Code that is included from another file is not among the function's tokens, and goes by its places.
+static struct mp_error *find_vacated_lines(const struct mp_namesakes *before, const struct mp_namesakes *after,
+										   struct mp_keys *lines)
+{
+	MP_AUTO(mp_keys) places = {0}, held = {0};
+	MP_EACH(place, &after->built->places)
+		if (place->is_in_other_file)
+			MP_TRY(mp_keys_add(&places, place->position, NULL));
+	MP_EACH(place, &before->built->places)
+		if (!place->is_in_other_file || mp_keys_find(&places, place->position) != MP_NO_ID)
+			MP_TRY(mp_keys_add(&held, mp_line_of(place->position), NULL));
+	MP_EACH(place, &before->built->places)
+		if (mp_keys_find(&held, mp_line_of(place->position)) == MP_NO_ID)
+			MP_TRY(mp_keys_add(lines, mp_line_of(place->position), NULL));
+	return NULL;
+}
+
 static struct mp_error *compare_builds(struct mp_kept_lines *kept, uint32_t function, struct mp_builds *builds,
-									   const struct comparison *before, const struct comparison *after)
+									   const struct mp_namesakes *before, const struct mp_namesakes *after)
 {
 	MP_AUTO(texts) texts = {0};
 	bool has_sources, has_stayed = true;
 	MP_TRY(read_texts(&texts, builds, before, after, &has_sources));
 	MP_TRY(count_votes(&texts));
+	MP_AUTO(mp_keys) moved = {0};
+	MP_TRY(has_sources ? find_displaced_lines(&texts, &moved) : mp_find_moved_calls(after, &moved));
+	MP_TRY(find_vacated_lines(before, after, &moved));
 	++*(has_sources ? &kept->by_sources : &kept->by_binaries);
 	size_t next = 0;
 	MP_EACH(place, &before->profiled->places) {
@@ -209,17 +173,17 @@ static struct mp_error *compare_builds(struct mp_kept_lines *kept, uint32_t func
 			uint32_t against = votes.moved + (has_sources ? votes.gone : 0);
 			has_stayed = votes.stayed + against ? votes.stayed > against : has_stayed;
 		}
-		if (has_stayed)
+		if (has_stayed && mp_keys_find(&moved, mp_line_of(place->position)) == MP_NO_ID)
 			MP_TRY(mp_keys_add(&kept->keys, mp_line_key(function, mp_line_of(place->position)), NULL));
 	}
 	return NULL;
 }
 
 static struct mp_error *judge_by_appearance(struct mp_kept_lines *kept, uint32_t function,
-											const struct comparison *after)
+											const struct mp_namesakes *after)
 {
 	bool has_shifted;
-	MP_TRY(has_visibly_shifted(after, &has_shifted));
+	MP_TRY(mp_has_visibly_shifted(after, &has_shifted));
 	kept->by_appearance++;
 	MP_EACH(place, &after->profiled->places)
 		if (!has_shifted && mp_has_line(after->built, mp_line_of(place->position)))
@@ -230,14 +194,14 @@ static struct mp_error *judge_by_appearance(struct mp_kept_lines *kept, uint32_t
 struct mp_error *mp_find_kept_lines(struct mp_kept_lines *kept, const struct mp_inventory *profile,
 									struct mp_builds *builds)
 {
-	struct comparison before = {profile, &builds->before.inventory}, after = {profile, &builds->after.inventory};
+	struct mp_namesakes before = {profile, &builds->before.inventory}, after = {profile, &builds->after.inventory};
 	size_t explained = 0, unexplained = 0;
 	for (uint32_t function = 0; function < profile->functions.count; function++) {
 		bool was_there = find_namesake(&before, function), had_shifted = false;
 		if (!before.profiled->places.count)
 			continue;
 		if (was_there)
-			MP_TRY(has_visibly_shifted(&before, &had_shifted));
+			MP_TRY(mp_has_visibly_shifted(&before, &had_shifted));
 		explained += was_there && !had_shifted;
 		unexplained += had_shifted;
 		if (!find_namesake(&after, function))

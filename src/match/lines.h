@@ -4,6 +4,7 @@
 #define MP_MATCH_LINES_H
 
 #include "match/builds.h"
+#include "match/shifts.h"
 
 struct mp_kept_lines {
 	struct mp_keys keys; // the number of a function in the profile's inventory, and a line offset
@@ -12,11 +13,6 @@ struct mp_kept_lines {
 
 MP_MUST_USE struct mp_error *mp_find_kept_lines(struct mp_kept_lines *kept, const struct mp_inventory *profile,
 												struct mp_builds *builds);
-
-static inline uint64_t mp_line_key(uint32_t function, uint32_t line_offset)
-{
-	return (uint64_t)function << 32 | line_offset;
-}
 
 static inline void mp_kept_lines_deinit(struct mp_kept_lines *kept)
 {

@@ -10,5 +10,6 @@ libmpcore_a_SOURCES += \
 	%D%/lines.c %D%/lines.h \
 	%D%/pairing.c %D%/pairing.h \
 	%D%/profile_inventory.c \
+	%D%/shifts.c %D%/shifts.h \
 	%D%/sources.c %D%/sources.h \
 	%D%/tokens.c %D%/tokens.h

@@ -36,21 +36,16 @@ static struct mp_error *list_all(struct mp_sources *sources)
 	return MP_RESIZE(&sources->files, inventory->paths.list.count + 1);
 }
 
-// Where a build has code and a file has none. A line of 0 stands for no such place.
-struct misfit {
-	uint32_t line, column;
-};
-
 typedef MP_VEC(struct mp_str) line_list;
 
-static struct misfit find_misfit(const struct mp_sources *sources, mp_string_id source, const line_list *lines)
+static struct mp_misfit find_misfit(const struct mp_sources *sources, mp_string_id source, const line_list *lines)
 {
 	size_t first = MP_COUNT_LEADING(key, &sources->by_source, *key >> 32 < source);
 	for (size_t i = first; i < sources->by_source.count && sources->by_source.items[i] >> 32 == source; i++) {
 		const struct mp_inventory_function *function =
 			&sources->inventory->functions.items[(uint32_t)sources->by_source.items[i]];
 		MP_EACH(place, &function->places) {
-			struct misfit at = {function->line + mp_line_of(place->position), mp_column_of(place->position)};
+			struct mp_misfit at = {function->line + mp_line_of(place->position), mp_column_of(place->position)};
 			// The columns of the first line may count a byte-order mark.
 			if (place->is_in_other_file || mp_line_of(place->position) > MP_LAST_SAMPLED_LINE || at.line <= 1)
 				continue;
@@ -58,7 +53,7 @@ static struct misfit find_misfit(const struct mp_sources *sources, mp_string_id 
 				return at;
 		}
 	}
-	return (struct misfit){0};
+	return (struct mp_misfit){0};
 }
 
 static bool is_compiled_as_it_is(struct mp_str path)
@@ -79,7 +74,7 @@ static bool is_line_directive(struct mp_str line)
 }
 
 static struct mp_error *try_file(struct mp_sources *sources, mp_string_id source, const char *path,
-								 struct misfit *misfit)
+								 struct mp_misfit *misfit)
 {
 	MP_AUTO(mp_input) input = {0};
 	MP_AUTO_FREE line_list lines = {0};
@@ -109,9 +104,10 @@ static struct mp_str take_last_name(struct mp_str *path)
 }
 
 // The number of names that both paths end in, if those are all that one of them has. Otherwise 0.
-static size_t shared_ending(struct mp_str built, struct mp_str found)
+static size_t shared_ending(struct mp_str built, struct mp_str found, struct mp_str *root)
 {
 	for (size_t count = 0;; count++) {
+		*root = built;
 		struct mp_str a = take_last_name(&built), b = take_last_name(&found);
 		if (!a.size || !b.size || mp_str_is(a, ".."))
 			return count;
@@ -121,7 +117,7 @@ static size_t shared_ending(struct mp_str built, struct mp_str found)
 }
 
 // The tree may lie anywhere, and the build may have run in any of its directories.
-static const char *find_below(const struct mp_sources *sources, struct mp_str source)
+static const char *find_below(const struct mp_sources *sources, struct mp_str source, uint64_t *root)
 {
 	uint64_t key = base_name_key(source);
 	struct mp_str best = {0};
@@ -129,39 +125,44 @@ static const char *find_below(const struct mp_sources *sources, struct mp_str so
 	for (size_t i = MP_COUNT_LEADING(item, &sources->by_base_name, *item < key);
 		 i < sources->by_base_name.count && sources->by_base_name.items[i] >> 32 == key >> 32; i++) {
 		struct mp_str path = mp_strings_get(&sources->paths, (mp_string_id)sources->by_base_name.items[i]);
-		size_t shared = shared_ending(source, mp_str_after(path, MP_MIN(strlen(sources->directory), path.size)));
+		struct mp_str rest;
+		size_t shared = shared_ending(source, mp_str_after(path, MP_MIN(strlen(sources->directory), path.size)), &rest);
 		if (shared > most || (shared && shared == most && path.size < best.size)) {
 			best = path;
 			most = shared;
+			*root = mp_hash_bytes(rest.data, rest.size);
 		}
 	}
 	return best.data;
 }
 
+// What lies where the build ran may have been edited since, and nobody has said that it is the source.
+static struct mp_error *try_in_place(struct mp_sources *sources, const char *path, mp_string_id source)
+{
+	struct stat status;
+	bool is_there = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	return is_there ? mp_only_out_of_memory(try_file(sources, source, path, &(struct mp_misfit){0})) : NULL;
+}
+
 static struct mp_error *seek(struct mp_sources *sources, const struct mp_inventory_function *function,
 							 mp_string_id source)
 {
-	struct misfit misfit;
-	struct stat status;
 	bool is_of_system = mp_str_starts(function->source, "/usr/include/") ||
 						mp_str_starts(function->source, "/usr/lib") || mp_str_find(function->source, "/include/c++/");
-	// What lies where the build ran may have been edited since, and nobody has said that it is the source.
-	if (!sources->directory || is_of_system) {
-		bool is_there = stat(function->source.data, &status) == 0 && S_ISREG(status.st_mode);
-		return is_there ? mp_only_out_of_memory(try_file(sources, source, function->source.data, &misfit)) : NULL;
-	}
-	const char *path = find_below(sources, function->source);
+	if (!sources->directory || is_of_system)
+		return try_in_place(sources, function->source.data, source);
+	uint64_t root = 0;
+	const char *path = find_below(sources, function->source, &root);
+	struct mp_misfit misfit = {0};
 	sources->sought++;
-	if (!path)
-		return NULL;
-	sources->found++;
-	MP_TRY(try_file(sources, source, path, &misfit));
-	if (!misfit.line)
-		return NULL;
-	return mp_fail_as(MP_MISMATCH, MP_LINE(path, misfit.line),
-					  "this file does not belong to %s, which has code from column %u of this line, where no token "
-					  "starts; give %s the very sources that it was built from",
-					  function->binary->path, misfit.column, sources->option);
+	if (path)
+		MP_TRY(try_file(sources, source, path, &misfit));
+	if (path && !misfit.line)
+		return mp_keys_add(&sources->roots, root, NULL);
+	if (path)
+		MP_TRY(
+			MP_PUSH(&sources->misfits, (struct mp_misfit){misfit.line, misfit.column, path, root, function->binary}));
+	return try_in_place(sources, function->source.data, source);
 }
 
 struct mp_error *mp_tokens_of(struct mp_sources *sources, uint32_t number, const mp_tokens **tokens)
@@ -180,7 +181,14 @@ struct mp_error *mp_tokens_of(struct mp_sources *sources, uint32_t number, const
 
 struct mp_error *mp_check_sources_found(const struct mp_sources *sources)
 {
-	if (sources->found || !sources->sought)
+	// A file from outside the tree may merely have the name of one inside.
+	MP_EACH(misfit, &sources->misfits)
+		if (!sources->roots.list.count || mp_keys_find(&sources->roots, misfit->root) != MP_NO_ID)
+			return mp_fail_as(MP_MISMATCH, MP_LINE(misfit->path, misfit->line),
+							  "this file does not belong to %s, which has code from column %u of this line, where no "
+							  "token starts; give %s the very sources that it was built from",
+							  misfit->binary->path, misfit->column, sources->option);
+	if (sources->roots.list.count || !sources->sought)
 		return NULL;
 	return mp_fail_as(
 		MP_MISMATCH, MP_FILE(sources->directory),
@@ -196,5 +204,7 @@ void mp_sources_deinit(struct mp_sources *sources)
 	MP_VEC_FREE(&sources->files);
 	MP_VEC_FREE(&sources->by_base_name);
 	MP_VEC_FREE(&sources->by_source);
+	MP_VEC_FREE(&sources->misfits);
+	mp_keys_deinit(&sources->roots);
 	mp_strings_deinit(&sources->paths);
 }

@@ -10,6 +10,14 @@ struct mp_source_file {
 	mp_tokens tokens; // none if it was not found
 };
 
+/** Where a build has code and a file has none. A line of 0 stands for no such place. */
+struct mp_misfit {
+	uint32_t line, column;
+	const char *path;
+	uint64_t root;
+	const struct mp_binary *binary;
+};
+
 /** Set the first three fields. */
 struct mp_sources {
 	const struct mp_inventory *inventory; // with its places
@@ -21,13 +29,15 @@ struct mp_sources {
 	mp_u64_vec by_base_name;             // half of its hash, and the id of a path
 	mp_u64_vec by_source;                // the id of an inventory's path, and a function of that file
 	MP_VEC(struct mp_source_file) files; // by the id of an inventory's path
-	size_t sought, found;
+	size_t sought;
+	// A root is what the build's path of a file has in place of the directory.
+	struct mp_keys roots; // the hashes of those under which a file fitted
+	MP_VEC(struct mp_misfit) misfits;
 };
 
-/** The tokens of the file that a function starts in; none if that is not to be had. Fails if the directory has another
- * version of it. */
+/** The tokens of the file that a function starts in; none if that is not to be had. */
 MP_MUST_USE struct mp_error *mp_tokens_of(struct mp_sources *sources, uint32_t function, const mp_tokens **tokens);
-/** Call after the look-ups. Fails if the directory had none of the files. */
+/** Call after the look-ups. Fails if the directory had another version of a file, or none of the files. */
 MP_MUST_USE struct mp_error *mp_check_sources_found(const struct mp_sources *sources);
 void mp_sources_deinit(struct mp_sources *sources);
 

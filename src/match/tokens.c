@@ -62,5 +62,7 @@ bool mp_may_start_token(struct mp_str line, uint32_t column)
 	if (!column || column > line.size)
 		return !column && mp_str_trim(line).size;
 	const char *at = line.data + column - 1;
-	return !is_blank(*at) && !(column > 1 && is_in_word(at[-1]) && is_in_word(*at));
+	// The code of "= default" stands at its last letter.
+	return !is_blank(*at) &&
+		   !(column > 1 && column < line.size && is_in_word(at[-1]) && is_in_word(*at) && is_in_word(at[1]));
 }

@@ -99,11 +99,13 @@ static struct mp_error *note_estimates(const struct mp_kept_lines *lines, struct
 	size_t estimated = lines->by_binaries + lines->by_appearance;
 	if (!estimated)
 		return NULL;
-	return mp_note(log, MP_RULE_ESTIMATED_MATCH, place,
-				   "%zu of %zu functions were judged without their sources, so a shift of their lines may have gone "
-				   "unseen; give %s--before-source and --source",
-				   estimated, estimated + lines->by_sources,
-				   lines->by_sources + lines->by_binaries ? "" : "--before-binary, ");
+	return mp_note(
+		log, MP_RULE_ESTIMATED_MATCH, place,
+		"%zu of %zu functions were judged without their sources, so a shift of their lines may have gone unseen; %s",
+		estimated, estimated + lines->by_sources,
+		lines->by_sources + lines->by_binaries
+			? "unless those are generated, --before-source and --source must name the trees that hold them"
+			: "give --before-binary, --before-source and --source");
 }
 
 static struct mp_error *check_freshness(struct mp_verdict *verdict, const struct mp_verify_options *options,

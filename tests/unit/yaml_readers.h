@@ -15,7 +15,7 @@ static inline bool describe_yaml(struct mp_buffer *out, struct mp_str text, bool
 	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_input) input = {0};
 	struct mp_error *error = mp_input_open_memory(&input, "input", text);
-	error = error ? error : mp_yaml_read(&profile, &input, uses_libyaml_only, &log);
+	error = error ? error : mp_yaml_read(&profile, &input, uses_libyaml_only, NULL, &log);
 	error = error ? error : mp_yaml_write(out, &profile, (struct mp_yaml_options){0}, NULL, &log);
 	MP_EACH(record, &profile.heap.records) {
 		mp_printf(out, "record %" PRIu64 "\n", record->read_at);

@@ -45,6 +45,20 @@ static uint32_t register_added_to(const struct mp_call_finder *finder, const str
 	return adds_registers ? 1U << ((bytes[0] & 1) << 3 | (bytes[2] & 7)) : 0;
 }
 
+// Under -fno-plt, a function that is called several times has its address kept in a register.
+static void follow_x86_load(struct mp_call_finder *finder, const struct step *step)
+{
+	enum { STORE = 0x89, LOAD = 0x8b, AT_RIP = 0x05 };
+	const uint8_t *bytes = step->bytes;
+	if (step->instruction.size < 3 || (bytes[0] & 0xf8) != 0x48)
+		return;
+	if (bytes[1] == STORE && bytes[2] >= 0xc0)
+		finder->slots[(bytes[0] & 1) << 3 | (bytes[2] & 7)] = 0;
+	if (bytes[1] == LOAD)
+		finder->slots[(bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7)] =
+			(bytes[2] & 0xc7) == AT_RIP ? step->address + 7 + sign_extended(mp_load_u32(bytes + 3), 32) : 0;
+}
+
 static struct mp_call_instruction aarch64_target(const struct mp_call_finder *finder, const struct step *step)
 {
 	uint32_t word = mp_load_u32(step->bytes);
@@ -58,6 +72,7 @@ static struct mp_call_instruction aarch64_target(const struct mp_call_finder *fi
 static struct mp_call_instruction x86_target(const struct mp_call_finder *finder, const struct step *step)
 {
 	enum { INDIRECT = 0xff, AT_RIP = 0x05, WITH_INDEX = 0x04, EIGHT_TIMES_WITHOUT_BASE = 0xc5 };
+	enum { PRESERVED_REGISTERS = 0xf028 }; // rbx, rbp and r12 to r15
 	const uint8_t *opcode = step->bytes + mp_count_x86_prefixes(step->bytes, step->instruction.size - 1);
 	const uint8_t *end = step->bytes + step->instruction.size;
 	uint64_t next = step->address + step->instruction.size;
@@ -67,11 +82,13 @@ static struct mp_call_instruction x86_target(const struct mp_call_finder *finder
 		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, next + operand};
 	if ((opcode[1] & 0xc7) == AT_RIP)
 		return (struct mp_call_instruction){flow, MP_THROUGH_SLOT, next + operand};
+	bool is_in_register = opcode[1] >= 0xc0;
+	unsigned number = (opcode > step->bytes && (opcode[-1] & 0xf1) == 0x41 ? 8 : 0) | (opcode[1] & 7);
+	if (flow == MP_FLOW_CALL && is_in_register && (PRESERVED_REGISTERS >> number & 1))
+		return (struct mp_call_instruction){flow, MP_THROUGH_SLOT, finder->slots[number]};
 	if (flow == MP_FLOW_CALL)
 		return (struct mp_call_instruction){flow, MP_THROUGH_POINTER};
-
-	unsigned extension = opcode > step->bytes && (opcode[-1] & 0xf1) == 0x41 ? 8 : 0;
-	if (opcode[1] >= 0xc0 && finder->sums >> (extension | (opcode[1] & 7)) & 1)
+	if (is_in_register && finder->sums >> number & 1)
 		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, step->address};
 	// Code at a fixed address has the targets themselves in its table.
 	bool has_table = (opcode[1] & 0xc7) == WITH_INDEX && (opcode[2] & 0xc7) == EIGHT_TIMES_WITHOUT_BASE;
@@ -84,6 +101,8 @@ static struct mp_call_instruction x86_target(const struct mp_call_finder *finder
 bool mp_next_call(struct mp_call_finder *finder, struct mp_span *code, struct mp_call_instruction *call)
 {
 	struct mp_str rest = code_from(finder->image, code->start);
+	if (code->start == finder->body.start)
+		memset(finder->slots, 0, sizeof(finder->slots));
 	while (rest.size && code->start < code->end) {
 		const uint8_t *bytes = (const uint8_t *)rest.data;
 		struct step step = {bytes, mp_decode(finder->decoder, bytes, rest.size), code->start};
@@ -94,6 +113,8 @@ bool mp_next_call(struct mp_call_finder *finder, struct mp_span *code, struct mp
 		rest = mp_str_after(rest, step.instruction.size);
 		if (flow < MP_FLOW_CONDITIONAL || flow == MP_FLOW_RETURN) {
 			finder->sums = flow == MP_FLOW_STRAIGHT ? finder->sums | register_added_to(finder, &step) : 0;
+			if (finder->image->machine == MP_X86_64)
+				follow_x86_load(finder, &step);
 			continue;
 		}
 		*call = finder->image->machine == MP_AARCH64 ? aarch64_target(finder, &step) : x86_target(finder, &step);

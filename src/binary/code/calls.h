@@ -9,6 +9,7 @@ struct mp_call_finder {
 	const struct mp_image *image;
 	struct mp_decoder *decoder; // NULL if the code cannot be read, as in a debug file or for an unknown machine
 	struct mp_span body;        // for mp_next_call: the function that the code lies in
+	uint64_t slots[16];         // by x86 register: the slot that it was last loaded from, or 0
 	uint32_t sums;              // a bit for each register that was added to since the last branch
 };
 

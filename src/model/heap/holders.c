@@ -5,6 +5,7 @@ struct holder {
 	uint32_t record;
 	uint32_t previous_plus_one; // the stack's holder before this one
 	uint8_t heat;
+	bool has_cold_site;
 	uint64_t read_at;
 };
 
@@ -41,11 +42,12 @@ static struct mp_error *list_holders(struct finder *finder, const struct mp_thre
 			uint32_t *last = &finder->last_plus_one[site->stack];
 			uint8_t heat = (uint8_t)mp_classify(mp_block_means(heap, site->block), thresholds);
 			if (!*last || finder->holders.items[*last - 1].record != record) {
-				MP_TRY(MP_PUSH(&finder->holders, (struct holder){record, *last, heat, site->read_at}));
+				MP_TRY(MP_PUSH(&finder->holders, (struct holder){record, *last, heat, .read_at = site->read_at}));
 				*last = (uint32_t)finder->holders.count;
 			} else if (finder->holders.items[*last - 1].heat != heat) {
 				finder->holders.items[*last - 1].heat = MP_NOT_COLD;
 			}
+			finder->holders.items[*last - 1].has_cold_site |= heat == MP_COLD;
 		}
 	}
 	return NULL;
@@ -94,6 +96,7 @@ static struct mp_holding hold(struct finder *finder, mp_stack_id id)
 	}
 	holding.owner = owner->record;
 	holding.heat = owner->heat;
+	holding.has_cold_site = owner->has_cold_site;
 	holding.read_at = owner->read_at;
 	return holding;
 }

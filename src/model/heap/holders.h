@@ -12,7 +12,8 @@ struct mp_holding {
 	uint32_t reach;              // that record's level in the stack; 0 if it has none
 	uint32_t first_without_copy; // a level, or MP_NO_ID
 	uint32_t dissenter;          // a record that gives it another class, or MP_NO_ID
-	uint8_t heat;                // by the owner's sites. clang takes sites that disagree as not cold
+	uint8_t heat;                // by the owner's sites; not cold if they disagree, as up to clang 21
+	bool has_cold_site;          // of which clang 22 follows the largest
 	uint64_t read_at;            // of the owner's first site
 };
 

@@ -15,7 +15,7 @@ struct mp_context_store {
 	mp_u32_vec frames;
 };
 
-/** Contexts that share a stack stay sites of their own, which clang takes as not cold if they disagree. */
+/** Contexts that share a stack stay sites of their own, which reports take as not cold if they disagree. */
 MP_MUST_USE struct mp_error *mp_store_context(struct mp_context_store *store, struct mp_alloc_site site);
 void mp_context_store_deinit(struct mp_context_store *store);
 

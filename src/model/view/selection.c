@@ -7,6 +7,14 @@
 // A pattern need not start at the top, so that "parse.cc" and "net/*" serve.
 static bool is_in_file(const struct mp_label *label, const char *pattern)
 {
+	// A profile's paths are mostly relative to the build.
+	struct mp_str tail = label->file;
+	while (mp_str_starts(tail, "../") || mp_str_starts(tail, "./"))
+		mp_str_split(&tail, '/');
+	size_t size = strlen(pattern);
+	if (pattern[0] == '/' && tail.size && size > tail.size && pattern[size - tail.size - 1] == '/' &&
+		mp_str_is(tail, pattern + size - tail.size))
+		return true;
 	pattern += strncmp(pattern, "./", strlen("./")) == 0 ? strlen("./") : 0;
 	for (struct mp_str rest = label->file; rest.size; mp_str_split(&rest, '/'))
 		if (fnmatch(pattern, rest.data, 0) == 0)

@@ -68,7 +68,7 @@ struct mp_view {
 MP_MUST_USE struct mp_error *mp_view_add(struct mp_view *view, const struct mp_frame *frames, size_t depth,
 										 const uint64_t *values);
 /** The same for a stack of another pool. `copier` must copy to `view->stacks` and drop inline flags. Where the
- * classes given for one context disagree it is not cold, as in clang. */
+ * classes given for one context disagree it is not cold. */
 MP_MUST_USE struct mp_error *mp_view_add_copy(struct mp_view *view, struct mp_stack_copier *copier, mp_stack_id stack,
 											  const uint64_t *values, enum mp_heat heat);
 /** Adds a view of the same kind, `weight` times over. `contexts` gets the number in `sum` of each of its contexts.

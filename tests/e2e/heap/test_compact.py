@@ -134,3 +134,20 @@ def test_the_profiles_of_the_guide_give_their_hints(section):
     assert "warning" not in done.out + done.err
     assert cold_sizes("app.profdata", "app.cpp") == {4096}
     assert is_valid(next(Path().glob("app.[yj]*")).read_text())
+
+
+def test_a_class_holds_by_the_thresholds_that_the_job_is_given():
+    write_file("typed.yaml", CONTEXT)
+    high = "--memprof-ave-lifetime-cold-threshold=1000"
+    mpconv("yaml2idx", "typed.yaml", high, "-o", "typed.profdata")
+    assert rows("typed.profdata", high)[0][3] == "cold"
+
+
+def test_frames_that_do_not_say_give_their_hint_through_a_recursion():
+    write_file("app.cpp", "char *volatile kept;\n[[gnu::noinline]] void f(long n, int deep) {\nif (deep)\nf(n, 0);\n"
+                          "else\nkept = new char[n];\nkept = 0;\n}\nint main() {\nf(4096, 1);\nf(64, 1);\n}\n")
+    inner = [{"Function": "_Z1fli", "LineOffset": line, "Column": column} for line, column in ((4, 8), (2, 1))]
+    contexts = [{"Class": name, "Callstack": [*inner, {"Function": "main", "LineOffset": line, "Column": 1}]}
+                for line, name in ((1, "cold"), (2, "notcold"))]
+    mpconv("yaml2idx", write_file("typed.json", json.dumps({"Contexts": contexts})), "-o", "typed.profdata")
+    assert cold_sizes("typed.profdata", "app.cpp") == {4096}

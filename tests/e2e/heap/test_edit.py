@@ -32,7 +32,7 @@ def test_the_hints_follow_the_classes_that_are_set():
     write_depot()
     profile = depot_profile()
     edited = edit(profile, "--cold", id_of(profile, 64)[:10], "--notcold=shelve", "--cold=shelve", "--drop=load_t")
-    assert cold_sizes(edited) == {64, 2000, 4000}
+    assert cold_sizes(edited) == {64, 700, 2000, 4000}
     assert warnings(edited) == set()
 
 
@@ -176,3 +176,27 @@ def test_a_dropped_function_leaves_the_list_of_symbols():
     profdata("merge", "--sample", "--extbinary", "cpu.txt", "--prof-sym-list=symbols", "-o", "cpu.prof")
     listed = profdata("show", "--sample", "--show-prof-sym-list", edit("cpu.prof", "--drop=second", output="rest.prof"))
     assert listed.out.split()[-2:] == ["first", "unsampled"]
+
+
+def test_yaml_keeps_its_names_and_is_not_edited_in_place():
+    before = Path(write_sites(site("load", **COLD))).read_text()
+    assert "would lose its comments" in mpconv("edit", "heap.yaml", "--repair", "-o", "heap.yaml", status=2).err
+    assert Path("heap.yaml").read_text() == before
+    assert "Function: load," in Path(edit("heap.yaml", "--repair", output="edited.yaml")).read_text()
+
+
+def test_a_file_for_an_old_compiler_stays_one():
+    mpconv("verify", edit(FIXTURES / "heap/catalog.by16-v0.profdata", "--repair"), "--for=clang-16")
+
+
+def test_an_absolute_path_selects_a_file_that_the_profile_has_by_a_relative_one():
+    profile = FIXTURES / "heap/released-annex-1.profdata"
+    assert set(classes(edit(profile, "--notcold=file:/srv/tree/catalog.cpp")).values()) == {"notcold"}
+
+
+def test_trimming_keeps_the_hint_of_sites_that_disagree():
+    write_depot()
+    stack = (frame("_Z10load_tablev", 2, 10),)
+    mpconv("yaml2idx", write_sites(site(*stack, TotalSize=999, **COLD), site(*stack)), "-o", "typed.profdata")
+    assert cold_sizes("typed.profdata") == cold_sizes(edit("typed.profdata", "--trim")) == {1000}
+    assert "clang 22 follows the largest" in mpconv("idx2yaml", "typed.profdata", "--compact").err

@@ -44,6 +44,8 @@ EDITS = {
     "renamed": ([("fill_cache", "warm_up")], {2000: ("fill_cache", "function-gone")}),
     "call-removed": ([("kept = make(2000)", "kept = idle(2000)")], {2000: ("fill_cache", "call-gone")}),
     "last-of-equal-calls": ([("  kept = make(32000)", "\n  kept = make(32000)")], {32000: ("shelve", "lines-moved")}),
+    "equal-calls": ([("shelve() {", "shelve() {\n")], {32000: ("shelve", "lines-moved")}),
+    "caller-of-a-function-inlined-late": ([("read_atlas() {", "read_atlas() {\n")], {}),
     "malloc-moved-and-renamed": ([("from_c", "in_c"), ("struct Source {", "\nstruct Source {")], {}),
     "malloc-moved": ([("from_c() {", "from_c() {\n")], {}),
 }
@@ -62,10 +64,9 @@ def test_the_hints_that_are_predicted_arrive(edit):
     assert hints["percent"] == pytest.approx(100 - 100 * sum(lost) / sum(HINTED_SIZES))
 
 
-def test_a_hint_that_goes_to_the_neighbouring_call_is_lost():
-    lost = depot_hints(edits=[("shelve() {", "shelve() {\n")])["lost"]
-    assert [(entry["bytes"], entry["now"]["line_offset"] - entry["frame"]["line_offset"]) for entry in lost] == [
-        (32000, 1), (16000, 1), (8000, 1)]
+def test_a_lost_call_is_told_with_where_it_is_now():
+    (lost,) = depot_hints(edits=EDITS["equal-calls"][0])["lost"]
+    assert (lost["now"]["line"] - lost["frame"]["line"], lost["now"]["symbol"]) == (1, "_Z6shelvev")
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-Os", "-O3 -fno-plt", "-fno-pie -no-pie", "-static", "-fcf-protection",
@@ -90,7 +91,7 @@ def test_the_gate_fails_on_lost_hints_alone_and_the_text_says_what_to_do():
     depot_hints(edits=[*EDITS["allocation"][0], *EDITS["renamed"][0]])
     mpconv(*gate, 95)
     text = mpconv(*gate, 96, status=1).out
-    assert "only 95.23% of the cold bytes" in text
+    assert "only 95.29% of the cold bytes" in text
     assert text.index("cold hints arrive") < text.index("of the bytes match")
     assert re.search(r"fill_cache  depot.cpp:\d+:10  the function is now warm_up\(\)\n"
                      r".*load_table .* moved 2 lines down", text)
@@ -226,3 +227,39 @@ def test_a_library_calls_its_own_constructor_by_another_name():
     write_sites(site(leaf, frame("_Z1fP1A", 1, 6), **COLD), site(leaf, frame("_Z1fP1A", 2, 6)))
     mpconv("edit", "heap.yaml", "--repair", "-o", "lib.profdata")
     assert judged("lib.profdata", "--binary=lib.so")["hints"]["hinted_bytes"] == 100
+
+
+def hints_of(source, *sites, flags=()):
+    run("clang++-22", *PLAIN, *flags, write_file("app.cpp", f"char *volatile kept;\n{source}"), "-o", "app")
+    mpconv("edit", write_sites(*sites), "--repair", "-o", "app.profdata")
+    return judged("app.profdata", "--binary=app")["hints"]
+
+
+def test_new_is_found_through_a_register_under_no_plt():
+    sites = [site(frame("main", line, 8), **COLD) for line in range(1, 5)]
+    hints = hints_of("int main() {\n" + "kept = new char[9];\n" * 4 + "}\n", *sites, flags=["-fno-plt"])
+    assert hints["hinted_bytes"] == 400
+
+
+def test_a_function_that_the_linker_folded_is_not_lost():
+    source = "".join(f"__attribute__((noinline)) char *{name}() {{\nreturn new char[9];\n}}\n" for name in "ab")
+    hints = hints_of(source + "int main() {\nkept = a();\nkept = b();\n}\n",
+                     *(site(frame(f"_Z1{name}v", 1, 8), **COLD) for name in "ab"),
+                     flags=["-ffunction-sections", "--ld-path=ld.lld-22", "-Wl,--icf=all"])
+    assert (hints["hinted_bytes"], causes(hints["never"])) == (100, {100: "folded"})
+
+
+@pytest.mark.parametrize("blank_lines, hinted", [(0, 100), (3, 0)])
+def test_a_conditional_tail_call_stands_no_higher_than_its_condition(blank_lines, hinted):
+    source = ("__attribute__((noinline)) char *make(long n) { return new char[n]; }\n"
+              "__attribute__((noinline)) char *mid(long n) {\n" + "\n" * blank_lines +
+              "if (n > 5) return make(n);\nreturn 0;\n}\nint main(int n, char **) { kept = mid(n); }\n")
+    leaf = frame("_Z4makel", 0, 55)
+    hints = hints_of(source, site(leaf, frame("_Z3midl", 1, 19), **COLD), site(leaf, "other"), flags=["-Os"])
+    assert hints["hinted_bytes"] == hinted
+
+
+def test_an_allocation_that_moved_into_a_helper_is_lost():
+    hints = hints_of("__attribute__((noinline)) char *make() { return new char; }\nint main() {\nkept = make();\n}\n",
+                     site(frame("main", 1, 8), **COLD))
+    assert causes(hints["lost"]) == {100: "call-gone"}

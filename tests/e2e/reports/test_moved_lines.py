@@ -44,6 +44,8 @@ EDITS = {
     "shifted-and-back": ([before_step(6, "\n"), ('# 10");\n', '# 10");')], 75, None, None),
     "comment-at-a-line's-end": ([('# 3");', '# 3"); // "quoted /*')], 100, 100, 100),
     "step-inserted": ([before_step(16, "  if (v == 7)\n    v++;\n")], 75, None, None),
+    "steps-swapped": ([("== 1000000)", "== one)"), ("== 2000000)", "== 1000000)"), ("== one)", "== 2000000)")], 90,
+                      None, None),
     "indented": ([("  if", "\tif")], 100, None, 100),
 }
 
@@ -118,3 +120,26 @@ def test_a_static_function_with_probes_in_another_folder(release, percent):
     write_file("cpu.txt", f"{name[2:-2]}:900:9\n 1: 900\n !CFGChecksum: {checksum.split()[1]}\n")
     report = verify("cpu.txt", "--binary=two/app", f"--for=clang-{release}")["files"][0]
     assert report["freshness"]["match_percent"] == percent
+
+
+def test_a_destructor_by_default_and_an_outside_namesake_do_not_disown_the_sources():
+    for folder in "project", "outside":
+        Path(folder).mkdir()
+    write_file("outside/util.h", "\n\n__attribute__((noinline)) inline int far(int n) { return n * 3; }\n")
+    write_file("project/util.h", "// Another file of that name.\n")
+    write_file("project/app.cpp", "#include <util.h>\nstruct K { virtual ~K() = default; };\nK *volatile k;\n"
+                                  "int main(int n, char **) { k = new K; return far(n); }\n")
+    run("clang++-22", "-O2", "-g", "-I", Path("outside").resolve(), "app.cpp", "-o", "../app", cwd="project")
+    write_file("cpu.txt", "main:900:1\n 0: 900\n_Z3fari:900:1\n 0: 900\n")
+    report = mpconv("verify", "cpu.txt", "--before-binary=app", "--binary=app", "--before-source=project",
+                    "--source=project", "--min-match=100").out
+    assert "estimated-match" not in report
+
+
+def test_lines_that_are_included_into_a_function_move_with_their_own_file():
+    for folder, top in ("old", "\n" * 60), ("new", "\n" * 70):
+        Path(folder).mkdir()
+        write_file(f"{folder}/steps.def", f"{top}v++;\n")
+        build(folder, ("}\nint main", '#include "../steps.def"\n}\nint main'))
+    write_file("cpu.txt", "work:200:100\n 1: 100\n 59: 100\n")
+    assert verify("cpu.txt", *HISTORY)["files"][0]["freshness"]["match_percent"] == 50

@@ -10,7 +10,7 @@ from support.heap_files import PROFILING_FLAGS, RAW
 PLAIN = ("-O2", "-gmlt", "-fdebug-info-for-profiling")
 HINTED = ("-flto=thin", "--ld-path=ld.lld-22", "-Wl,-mllvm,-enable-memprof-context-disambiguation",
           "-Wl,-mllvm,-supports-hot-cold-new", "-Wl,-mllvm,-optimize-hot-cold-new")
-HINTED_SIZES = {1000, 2000, 4000, 8000, 16000, 32000}
+HINTED_SIZES = {700, 1000, 2000, 4000, 8000, 16000, 32000}
 
 
 def write_depot(*replacements):
