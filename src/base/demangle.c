@@ -36,8 +36,8 @@ static bool attempt(struct demangler *demangler, struct mp_str symbol, size_t si
 	memcpy(text, symbol.data, size);
 	memcpy(text + size, ending, strlen(ending) + 1);
 	size_t start = demangler->out->size;
-	// Rust goes first, because its older symbols are valid C++ symbols too.
-	if (rust_demangle_callback(text, 0, take_piece, demangler))
+	// Rust goes first, because its older symbols are valid C++ symbols too. Those end in a hash.
+	if ((text[1] == 'R' || strstr(text, "17h")) && rust_demangle_callback(text, 0, take_piece, demangler))
 		return true;
 	demangler->out->size = start;
 	int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (form == MP_WITH_PARAMETERS ? DMGL_PARAMS : 0);

@@ -29,7 +29,7 @@ struct predictor {
 	const struct mp_profile *profile;
 	const struct mp_view *view;
 	const struct mp_frame_states *states;
-	struct mp_needs needs;
+	const struct mp_needs *needs;
 	mp_u32_vec contexts;            // by the profile's stack
 	bool *has_columns;              // by function
 	bool *is_judged;                // by context
@@ -40,7 +40,6 @@ struct predictor {
 
 static void predictor_deinit(struct predictor *predictor)
 {
-	mp_needs_deinit(&predictor->needs);
 	MP_VEC_FREE(&predictor->contexts);
 	free(predictor->has_columns);
 	free(predictor->is_judged);
@@ -120,7 +119,7 @@ static struct reach reach_of(const struct predictor *predictor, mp_stack_id id)
 	const struct mp_view *view = predictor->view;
 	const struct mp_stacks *stacks = &predictor->profile->stacks;
 	struct mp_stack stack = mp_context_stack(view, predictor->contexts.items[id]), stored = mp_stack_of(stacks, id);
-	struct reach reach = {predictor->needs.shared[id], predictor->needs.shared[id]};
+	struct reach reach = {predictor->needs->shared[id], predictor->needs->shared[id]};
 	while (reach.matched + 1 < stack.depth && mp_frame_of(stacks, stored.frames[reach.matched])->is_inline &&
 		   predictor->is_early[view->frame_functions.items[stack.frames[reach.matched]]])
 		reach.matched++;
@@ -181,13 +180,13 @@ static bool has_moved_onto_call_site(const struct predictor *predictor, mp_frame
 
 static struct mp_missed_hint judge_profile(const struct predictor *predictor, mp_stack_id id, uint32_t deciding)
 {
-	const struct mp_holding *holding = &predictor->needs.holdings[id];
+	const struct mp_holding *holding = &predictor->needs->holdings[id];
 	mp_context_id context = predictor->contexts.items[id];
 	if (holding->dissenter != MP_NO_ID || holding->first_without_copy != MP_NO_ID)
 		return (struct mp_missed_hint){context, holding->dissenter == MP_NO_ID ? holding->first_without_copy : 0,
 									   MP_LACKS_COPY};
 	uint32_t level =
-		mp_first_without_call_site(&predictor->needs, mp_stack_of(&predictor->profile->stacks, id), deciding);
+		mp_first_without_call_site(predictor->needs, mp_stack_of(&predictor->profile->stacks, id), deciding);
 	return (struct mp_missed_hint){context, level, level ? MP_LACKS_CALL_SITE : MP_HINTED};
 }
 
@@ -278,17 +277,16 @@ static struct mp_error *gather_blames(struct mp_hints *hints, const struct mp_vi
 }
 
 struct mp_error *mp_predict_hints(struct mp_hints *hints, const struct mp_profile *profile, struct mp_view *view,
-								  const struct mp_frame_states *states, const struct mp_thresholds *thresholds)
+								  const struct mp_frame_states *states, struct mp_needs *needs)
 {
-	MP_AUTO(predictor) predictor = {profile, view, states};
+	MP_AUTO(predictor) predictor = {profile, view, states, needs};
 	bool has_columns = false;
-	MP_TRY(mp_find_needs(&predictor.needs, profile, thresholds));
-	MP_TRY(mp_find_shared_frames(&predictor.needs, profile));
+	MP_TRY(mp_find_shared_frames(needs, profile));
 	MP_TRY(mp_find_contexts(profile, view, &predictor.contexts));
 	MP_TRY(MP_ALLOCATE(&predictor.is_judged, mp_context_count(view)));
 	MP_TRY(survey_functions(&predictor, &has_columns));
 	for (mp_stack_id id = 0; id < predictor.contexts.count; id++)
-		if (mp_is_cold_stack(&predictor.needs, id))
+		if (mp_is_cold_stack(needs, id))
 			MP_TRY(note_beginning(&predictor, id));
 	for (mp_stack_id id = 0; id < predictor.contexts.count; id++) {
 		mp_context_id context = predictor.contexts.items[id];

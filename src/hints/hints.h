@@ -63,10 +63,10 @@ struct mp_hints {
 	MP_VEC(struct mp_blame) blames;       // likewise
 };
 
-/** `view` and `states` are the profile's, and the latter have no obstacle. */
+/** `view`, `states` and `needs` are the profile's, and the states have no obstacle. */
 MP_MUST_USE struct mp_error *mp_predict_hints(struct mp_hints *hints, const struct mp_profile *profile,
 											  struct mp_view *view, const struct mp_frame_states *states,
-											  const struct mp_thresholds *thresholds);
+											  struct mp_needs *needs);
 /** The hinted share of the bytes that could be, or of such contexts if they weigh nothing; 0 if there are none. */
 double mp_hinted_percent(const struct mp_hints *hints);
 void mp_hints_deinit(struct mp_hints *hints);

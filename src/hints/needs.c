@@ -100,6 +100,8 @@ struct mp_error *mp_find_shared_frames(struct mp_needs *needs, const struct mp_p
 {
 	const struct ordering ordering = {&profile->stacks, needs->places};
 	MP_AUTO_FREE mp_u32_vec sorted = {0};
+	if (needs->shared)
+		return NULL;
 	MP_TRY(MP_ALLOCATE(&needs->shared, mp_stack_count(&profile->stacks)));
 	MP_TRY(list_mixed(needs, &profile->stacks, &sorted));
 	MP_SORT_WITH(&sorted, by_places, &ordering);

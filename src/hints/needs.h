@@ -21,6 +21,7 @@ struct mp_needs {
 /** NULL `thresholds` are clang's. This leaves `shared` for mp_find_shared_frames, which takes longer. */
 MP_MUST_USE struct mp_error *mp_find_needs(struct mp_needs *needs, const struct mp_profile *profile,
 										   const struct mp_thresholds *thresholds);
+/** A second call does nothing. */
 MP_MUST_USE struct mp_error *mp_find_shared_frames(struct mp_needs *needs, const struct mp_profile *profile);
 /** The first caller up to the level `last` that is no call site; 0 if there is none. */
 uint32_t mp_first_without_call_site(const struct mp_needs *needs, struct mp_stack stack, size_t last);

@@ -27,7 +27,7 @@ struct taker {
 	struct mp_call_finder finder;
 	MP_VEC(struct open_call) open_calls;
 	mp_span_vec bodies; // owned by functions
-	struct directory symbols, imports;
+	struct directory starts, imports;
 	mp_span_vec terse_code;
 };
 
@@ -43,7 +43,7 @@ static void taker_deinit(struct taker *taker)
 	MP_VEC_FREE(&taker->open_calls);
 	MP_VEC_FREE(&taker->bodies);
 	MP_VEC_FREE(&taker->terse_code);
-	directory_deinit(&taker->symbols);
+	directory_deinit(&taker->starts);
 	directory_deinit(&taker->imports);
 }
 
@@ -112,6 +112,7 @@ static struct mp_error *take_function(struct taker *taker, const struct mp_sourc
 		uint64_t guid = function.name.size < found->name.size ? mp_heap_guid(function.name) : found->guid;
 		MP_TRY(mp_inventory_add_function(inventory, guid, number));
 		place_here(taker, *number, taker->survey.description);
+		inventory->functions.items[*number].allocator = mp_allocator_named(function.name);
 		if (function.name.size)
 			MP_TRY(mp_names_add(&inventory->names, guid, &function));
 	}
@@ -165,6 +166,7 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 		struct mp_span body = found->body;
 		MP_TRY(take_function(taker, found->outermost, &body.owner));
 		MP_TRY(MP_PUSH(&taker->bodies, body));
+		MP_TRY(enter(&taker->starts, body.start, body.owner));
 		taker->inventory->functions.items[body.owner].copies++;
 	}
 	taker->inventory->functions.items[call.function].code_bytes += found->code.end - found->code.start;
@@ -176,6 +178,7 @@ static struct mp_error *take_name(struct mp_inventory *inventory, const char *sy
 	struct mp_function function = {mp_shorten_function_name(without_clone_number(mp_str(symbol)))};
 	uint64_t guid = mp_guid(function.name);
 	MP_TRY(mp_inventory_add_function(inventory, guid, number));
+	inventory->functions.items[*number].allocator = mp_allocator_named(function.name);
 	return mp_names_add(&inventory->names, guid, &function);
 }
 
@@ -189,16 +192,20 @@ static struct mp_error *take_symbols(struct taker *taker, const struct mp_image 
 		uint32_t number;
 		if (!symbol->is_function)
 			continue;
+		// Most symbols only repeat what the debug information has said.
+		uint32_t known = look_up(&taker->starts, symbol->address);
+		if (known != MP_NO_ID && mp_str_is(mp_inventory_name(taker->inventory, known).name, symbol->name))
+			continue;
 		MP_TRY(take_name(taker->inventory, symbol->name, &number));
 		place_here(taker, number,
 				   owner_of(&taker->terse_code, symbol->address) == MP_NO_ID ? MP_UNDESCRIBED : MP_TERSE);
+		struct mp_inventory_function *function = &taker->inventory->functions.items[number];
 		uint32_t described = owner_of(&taker->bodies, symbol->address);
 		// An allocator's operator new is often another name of one of its own functions.
-		if (mp_allocator_named(mp_str(symbol->name)) == MP_OPERATOR_NEW ||
-			(described == MP_NO_ID && look_up(&taker->symbols, symbol->address) == MP_NO_ID))
-			MP_TRY(enter(&taker->symbols, symbol->address, number));
+		if (function->allocator == MP_OPERATOR_NEW || (described == MP_NO_ID && known == MP_NO_ID))
+			MP_TRY(enter(&taker->starts, symbol->address, number));
 		else if (described != MP_NO_ID && described != number)
-			taker->inventory->functions.items[number].twin_plus_one = described + 1;
+			function->twin_plus_one = described + 1;
 	}
 	return NULL;
 }
@@ -225,7 +232,7 @@ static uint32_t find_callee(struct taker *taker, const struct mp_call_instructio
 		callee = look_up(&taker->imports, instruction->target);
 	if (instruction->kind != MP_TO_ADDRESS)
 		return callee == MP_NO_ID ? MP_INDIRECT_CALLEE : callee;
-	callee = look_up(&taker->symbols, instruction->target);
+	callee = look_up(&taker->starts, instruction->target);
 	if (callee == MP_NO_ID)
 		callee = owner_of(&taker->bodies, instruction->target);
 	if (callee == MP_NO_ID)
@@ -305,7 +312,7 @@ struct mp_error *mp_inventory_of_binaries(struct mp_inventory *inventory, struct
 		MP_TRY(take_binary(inventory, binaries, *binary, wants_places));
 		mp_binary_close(*binary);
 	}
-	mp_inventory_finish(inventory);
+	MP_TRY(mp_inventory_finish(inventory));
 	inventory->binaries = binaries;
 	return NULL;
 }

@@ -55,25 +55,42 @@ static int compare_places(const void *first, const void *second)
 	return MP_ORDER(key_of(a->function, a->position), key_of(b->function, b->position));
 }
 
-void mp_inventory_finish(struct mp_inventory *inventory)
+// Each function has few calls, so they are dealt out first and then sorted.
+static struct mp_error *sort_calls(struct mp_inventory *inventory)
+{
+	MP_AUTO_FREE mp_calls sorted = {0};
+	MP_AUTO_FREE uint32_t *next = NULL; // by function
+	MP_TRY(MP_RESIZE(&sorted, inventory->calls.count));
+	MP_TRY(MP_ALLOCATE(&next, inventory->functions.count + 1));
+	MP_EACH(call, &inventory->calls)
+		next[call->function + 1]++;
+	for (size_t i = 0; i < inventory->functions.count; i++) {
+		if (next[i + 1])
+			inventory->functions.items[i].calls = (mp_calls){sorted.items + next[i], next[i + 1]};
+		next[i + 1] += next[i];
+	}
+	MP_EACH(call, &inventory->calls) {
+		sorted.items[next[call->function]++] = *call;
+		if (mp_is_function(call->callee))
+			inventory->functions.items[call->callee].callers++;
+	}
+	MP_SWAP(inventory->calls, sorted);
+	MP_EACH(function, &inventory->functions)
+		MP_SORT(&function->calls, compare_calls);
+	return NULL;
+}
+
+struct mp_error *mp_inventory_finish(struct mp_inventory *inventory)
 {
 	mp_index_deinit(&inventory->call_index);
 	mp_index_deinit(&inventory->place_index);
 	inventory->call_index = inventory->place_index = (struct mp_index){0};
-	MP_SORT(&inventory->calls, compare_calls);
 	MP_SORT(&inventory->places, compare_places);
-	for (uint32_t i = 0; i < inventory->functions.count; i++)
-		inventory->functions.items[i].allocator = mp_allocator_named(mp_inventory_name(inventory, i).name);
-	MP_EACH(call, &inventory->calls) {
-		mp_calls *own = &inventory->functions.items[call->function].calls;
-		own->items = call - own->count++;
-		if (mp_is_function(call->callee))
-			inventory->functions.items[call->callee].callers++;
-	}
 	MP_EACH(place, &inventory->places) {
 		mp_code_places *own = &inventory->functions.items[place->function].places;
 		own->items = place - own->count++;
 	}
+	return sort_calls(inventory);
 }
 
 void mp_inventory_deinit(struct mp_inventory *inventory)

@@ -107,7 +107,7 @@ void mp_inventory_deinit(struct mp_inventory *inventory);
 MP_MUST_USE struct mp_error *mp_inventory_add_function(struct mp_inventory *inventory, uint64_t guid, uint32_t *number);
 MP_MUST_USE struct mp_error *mp_inventory_add_call(struct mp_inventory *inventory, struct mp_call call);
 MP_MUST_USE struct mp_error *mp_inventory_add_place(struct mp_inventory *inventory, struct mp_code_place place);
-void mp_inventory_finish(struct mp_inventory *inventory);
+MP_MUST_USE struct mp_error *mp_inventory_finish(struct mp_inventory *inventory);
 
 /** The calls at a position. A column of 0, on either side, stands for any. */
 struct mp_calls_at {

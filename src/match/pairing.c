@@ -131,16 +131,20 @@ static struct mp_error *pair_by_family(struct pairer *pairer, enum mp_kinship ki
 	const struct mp_pairing *pairing = pairer->pairing;
 	MP_AUTO_FREE entry_list seekers = {0};
 	MP_AUTO_FREE entry_list families = {0};
+	bool seeks_only_lambdas = true;
 	for (struct entry old = {0}; old.function < pairing->partners.count; old.function++) {
 		if (!is_unpaired(pairing, old.function))
 			continue;
 		MP_TRY(find_family(pairer, pairing->before, old.function, kinship, &old.key));
 		bool is_lambda = mp_may_name_lambda(mp_inventory_name(pairing->before, old.function).name);
-		if (old.key && !(is_lambda && kinship == MP_SAME_BUT_FOR_SUFFIX))
-			MP_TRY(MP_PUSH(&seekers, old));
+		if (!old.key || (is_lambda && kinship == MP_SAME_BUT_FOR_SUFFIX))
+			continue;
+		seeks_only_lambdas &= is_lambda;
+		MP_TRY(MP_PUSH(&seekers, old));
 	}
 	for (struct entry new = {0}; seekers.count && new.function < pairing->is_taken.count; new.function++) {
-		if (!is_free(pairing, new.function))
+		if (!is_free(pairing, new.function) ||
+			(seeks_only_lambdas && !mp_may_name_lambda(mp_inventory_name(pairing->after, new.function).name)))
 			continue;
 		MP_TRY(find_family(pairer, pairing->after, new.function, kinship, &new.key));
 		MP_TRY(MP_PUSH(&families, new));

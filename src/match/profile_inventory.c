@@ -73,6 +73,5 @@ struct mp_error *mp_inventory_of_profile(struct mp_inventory *inventory, const s
 	MP_TRY(mp_list_sample_nodes(&profile->samples, &nodes));
 	MP_EACH(node, &nodes)
 		MP_TRY(take_node(inventory, profile, *node));
-	mp_inventory_finish(inventory);
-	return NULL;
+	return mp_inventory_finish(inventory);
 }

@@ -16,8 +16,8 @@ MP_MUST_USE struct mp_error *mp_check_addresses(const struct mp_addresses *addre
 MP_MUST_USE struct mp_error *mp_check_site_records(const struct mp_profile *profile, struct mp_log *log);
 MP_MUST_USE struct mp_error *mp_check_counters(const struct mp_profile *profile, bool checks_spreads,
 											   struct mp_log *log);
-/** The copies and call sites that cold hints need. `thresholds` may be NULL. */
-MP_MUST_USE struct mp_error *mp_check_needs(const struct mp_profile *profile, const struct mp_thresholds *thresholds,
+/** The copies and call sites that cold hints need. */
+MP_MUST_USE struct mp_error *mp_check_needs(const struct mp_profile *profile, struct mp_needs *needs,
 											struct mp_log *log);
 /** For a job that converts: all that would cost a hint or give a wrong one, as warnings. */
 MP_MUST_USE struct mp_error *mp_warn_of_slips(const struct mp_profile *profile, const struct mp_thresholds *thresholds,

@@ -147,7 +147,7 @@ struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struc
 		return mp_report(&verdict->log, severity_of_loss(options) == MP_NOTE ? MP_ERROR : MP_WARNING,
 						 MP_RULE_CANNOT_MEASURE, place, "freshness cannot be measured: %s", obstacle);
 	if (profile->kind == MP_HEAP_PROFILE) {
-		MP_TRY(mp_predict_hints(&verdict->hints, profile, view, &verdict->states, options->thresholds));
+		MP_TRY(mp_predict_hints(&verdict->hints, profile, view, &verdict->states, &verdict->needs));
 		MP_TRY(check_hints(verdict, options, place));
 	}
 	return check_freshness(verdict, options, place);

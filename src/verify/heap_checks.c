@@ -181,9 +181,11 @@ struct mp_error *mp_warn_of_slips(const struct mp_profile *profile, const struct
 								  struct mp_log *log)
 {
 	MP_AUTO(mp_log) found = {0};
+	MP_AUTO(mp_needs) needs = {0};
 	MP_TRY(mp_check_site_records(profile, &found));
 	MP_TRY(mp_check_counters(profile, false, &found));
-	MP_TRY(mp_check_needs(profile, thresholds, &found));
+	MP_TRY(mp_find_needs(&needs, profile, thresholds));
+	MP_TRY(mp_check_needs(profile, &needs, &found));
 	if (profile->heap.block_count)
 		MP_TRY(check_fields(profile, &found));
 	MP_EACH(finding, &found.findings)

@@ -160,23 +160,19 @@ static struct mp_error *check_call_sites(struct site_checker *checker, const str
 					 MP_SHOW(name));
 }
 
-struct mp_error *mp_check_needs(const struct mp_profile *profile, const struct mp_thresholds *thresholds,
-								struct mp_log *log)
+struct mp_error *mp_check_needs(const struct mp_profile *profile, struct mp_needs *needs, struct mp_log *log)
 {
 	MP_AUTO(site_checker) checker = {profile, log};
-	MP_AUTO(mp_needs) needs = {0};
-	MP_TRY(mp_find_needs(&needs, profile, thresholds));
 	for (mp_stack_id stack = 0; stack < mp_stack_count(&profile->stacks); stack++) {
-		const struct mp_holding *holding = &needs.holdings[stack];
+		const struct mp_holding *holding = &needs->holdings[stack];
 		// What LLVM writes lacks nothing, and needs no closer look.
 		if (holding->dissenter == MP_NO_ID && holding->first_without_copy == MP_NO_ID &&
-			!(mp_is_cold_stack(&needs, stack) &&
-			  mp_first_without_call_site(&needs, mp_stack_of(&profile->stacks, stack), SIZE_MAX)))
+			!(mp_is_cold_stack(needs, stack) &&
+			  mp_first_without_call_site(needs, mp_stack_of(&profile->stacks, stack), SIZE_MAX)))
 			continue;
-		if (!needs.shared)
-			MP_TRY(mp_find_shared_frames(&needs, profile));
-		MP_TRY(check_copies(&checker, &needs, stack));
-		MP_TRY(check_call_sites(&checker, &needs, stack));
+		MP_TRY(mp_find_shared_frames(needs, profile));
+		MP_TRY(check_copies(&checker, needs, stack));
+		MP_TRY(check_call_sites(&checker, needs, stack));
 	}
 	return NULL;
 }

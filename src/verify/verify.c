@@ -142,7 +142,8 @@ struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_p
 		MP_TRY(check_account(verdict, profile));
 		MP_TRY(mp_check_counters(profile, true, log));
 		MP_TRY(mp_check_site_records(profile, log));
-		MP_TRY(mp_check_needs(profile, thresholds, log));
+		MP_TRY(mp_find_needs(&verdict->needs, profile, thresholds));
+		MP_TRY(mp_check_needs(profile, &verdict->needs, log));
 		MP_TRY(mp_check_heap_as_a_whole(profile, thresholds, log));
 	} else {
 		MP_TRY(mp_check_samples(profile, options->clangs, log));
@@ -154,6 +155,7 @@ void mp_verdict_deinit(struct mp_verdict *verdict)
 {
 	mp_log_deinit(&verdict->log);
 	mp_account_deinit(&verdict->account);
+	mp_needs_deinit(&verdict->needs);
 	mp_hints_deinit(&verdict->hints);
 	mp_freshness_deinit(&verdict->freshness);
 	mp_frame_states_deinit(&verdict->states);

@@ -27,6 +27,7 @@ struct mp_verdict {
 	bool is_unchecked; // it could not be opened, or the options do not apply to it
 	bool has_account, has_freshness, has_hints;
 	struct mp_account account; // of a heap profile
+	struct mp_needs needs;     // likewise
 	struct mp_view view;       // that the rest refer to, as they do to the builds
 	struct mp_frame_states states;
 	struct mp_freshness freshness;

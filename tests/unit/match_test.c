@@ -90,7 +90,7 @@ static void fill(struct mp_inventory *inventory, const char *calls)
 		assert_ok(mp_inventory_add_call(inventory, call));
 		free(caller);
 	}
-	mp_inventory_finish(inventory);
+	assert_ok(mp_inventory_finish(inventory));
 }
 
 // `partner` is empty, and `line_now` 0, for none.

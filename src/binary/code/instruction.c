@@ -30,9 +30,14 @@ enum {
 
 enum opcode_map { MAP_0F = 1, MAP_0F38 = 2, MAP_0F3A = 3, MAP_APX = 4, MAP_MSR = 7 };
 
-static bool is_among(uint8_t byte, const char *set)
+// Each set is a literal, so this becomes a few comparisons.
+__attribute__((always_inline)) static inline bool is_among(uint8_t byte, const char *set)
 {
-	return byte && strchr(set, byte);
+	bool is_member = false;
+#pragma GCC unroll 16
+	for (size_t i = 0; i < strlen(set); i++)
+		is_member |= byte == (uint8_t)set[i];
+	return is_member;
 }
 
 size_t mp_count_x86_prefixes(const uint8_t *bytes, size_t most)
