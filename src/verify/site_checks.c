@@ -132,6 +132,9 @@ static struct mp_error *check_copies(struct site_checker *checker, const struct 
 			"either; set it with 'mpconv edit --cold' or '--notcold', or take this copy's with '--repair'",
 			MP_SHOW(name), MP_SHOW(other));
 	}
+	// A site in the record of a stranger has its own finding.
+	if (!holding->reach && !holding->first_without_copy)
+		return NULL;
 	// Without the copy of one that is not cold, clang would take all that it finds there for cold.
 	if (holding->first_without_copy == MP_NO_ID || !(mp_is_cold_stack(needs, stack) || needs->shared[stack]))
 		return NULL;

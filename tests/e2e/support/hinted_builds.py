@@ -27,7 +27,7 @@ def made_once():
     """The profile of the source as it is, and the allocator's object file."""
     with tempfile.TemporaryDirectory() as folder:
         run("clang++-22", *PROFILING_FLAGS, FIXTURES / "freshness/depot.cpp", "-o", "depot", cwd=folder)
-        run("./depot", env={"MEMPROF_OPTIONS": "log_path=raw"}, cwd=folder)
+        run(Path(folder, "depot"), env={"MEMPROF_OPTIONS": "log_path=raw"}, cwd=folder)
         run("clang++-22", "-O2", "-c", RAW / "allocator.cpp", cwd=folder)
         profile = mpconv("merge", *Path(folder).glob("raw.*"), "--binary", Path(folder, "depot")).stdout
         return profile, Path(folder, "allocator.o").read_bytes()
