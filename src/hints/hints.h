@@ -1,10 +1,8 @@
-// Whether each cold context gets its hint in a build with ThinLTO and context disambiguation, and if not, which frame
-// is to blame and why.
+// What becomes of the cold bytes of a profile in one build: hinted, lost, or never possible, each with its cause.
 #ifndef MP_HINTS_HINTS_H
 #define MP_HINTS_HINTS_H
 
-#include "hints/needs.h"
-#include "match/frame_states.h"
+#include "model/view/view.h"
 
 enum mp_hint_cause {
 	MP_HINTED,
@@ -63,10 +61,11 @@ struct mp_hints {
 	MP_VEC(struct mp_blame) blames;       // likewise
 };
 
-/** `view`, `states` and `needs` are the profile's, and the states have no obstacle. */
-MP_MUST_USE struct mp_error *mp_predict_hints(struct mp_hints *hints, const struct mp_profile *profile,
-											  struct mp_view *view, const struct mp_frame_states *states,
-											  struct mp_needs *needs);
+/** Counts a cold context of the view. Its cause may be MP_HINTED. */
+MP_MUST_USE struct mp_error *mp_enter_hint(struct mp_hints *hints, const struct mp_view *view,
+										   struct mp_missed_hint miss);
+/** Call when all are entered: orders them, and gathers the blames. */
+MP_MUST_USE struct mp_error *mp_rank_hints(struct mp_hints *hints, const struct mp_view *view);
 /** The hinted share of the bytes that could be, or of such contexts if they weigh nothing; 0 if there are none. */
 double mp_hinted_percent(const struct mp_hints *hints);
 void mp_hints_deinit(struct mp_hints *hints);

@@ -5,7 +5,7 @@
 
 #include "formats/load_options.h"
 #include "formats/registry.h"
-#include "hints/hints.h"
+#include "hints/prediction.h"
 #include "verify/freshness.h"
 
 /** All zeros is the default. */
