@@ -43,7 +43,7 @@ static bool is_cold_block(const struct mp_block *block, const struct mp_threshol
 // The means clear the thresholds by a margin, since clang divides in single precision.
 struct mp_error *mp_force_class(struct mp_block *block, bool is_cold, const struct mp_thresholds *thresholds)
 {
-	enum { BUSY_DENSITY = 100 }; // one access for each byte and second
+	const double busy_density = 100; // one access for each byte and second
 	const struct mp_thresholds *own = thresholds ? thresholds : &mp_clang_thresholds;
 	uint64_t *value = block->value;
 	value[MP_ALLOC_COUNT] = MP_MAX(value[MP_ALLOC_COUNT], 1);
@@ -54,7 +54,7 @@ struct mp_error *mp_force_class(struct mp_block *block, bool is_cold, const stru
 		if (value[MP_TOTAL_LIFETIME] / value[MP_ALLOC_COUNT] < lifetime)
 			set_mean(block, MP_TOTAL_LIFETIME, lifetime);
 	} else {
-		uint64_t density = (uint64_t)MP_MIN(MP_MAX(200.0 * own->cold_density, BUSY_DENSITY), UINT32_MAX);
+		uint64_t density = (uint64_t)MP_MIN(MP_MAX(200.0 * own->cold_density, busy_density), UINT32_MAX);
 		if (value[MP_TOTAL_LIFETIME_ACCESS_DENSITY] / value[MP_ALLOC_COUNT] < density)
 			set_mean(block, MP_TOTAL_LIFETIME_ACCESS_DENSITY, density);
 	}
