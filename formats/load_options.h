@@ -12,7 +12,7 @@ struct mp_load_options {
 	bool is_like_llvm;                      // LLVM 22's answer is wanted, where ours is better
 	bool keeps_histograms;                  // of a lone raw profile, which only YAML has room for
 	struct mp_binaries *binaries;           // for addresses and names; may be NULL or empty
-	const struct mp_thresholds *thresholds; // by which a Class in YAML must hold; NULL for clang's defaults
+	const struct mp_thresholds *thresholds; // of all classes, those in YAML too; NULL for clang's defaults
 	uint64_t counter_base;                  // what the addresses of an unsymbolized profile count from
 
 	// For recordings.

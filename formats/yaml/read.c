@@ -46,8 +46,7 @@ static struct mp_error *read_document(struct mp_yaml_reader *reader, bool *has_p
 	MP_TRY(mp_yaml_advance(reader));
 	reader->builder->document_line = reader->event.line;
 	reader->builder->has_end_mark = !reader->event.is_implicit;
-	mp_keys_deinit(&reader->data_records);
-	reader->data_records = (struct mp_keys){0};
+	mp_keys_clear(&reader->data_records);
 	return NULL;
 }
 

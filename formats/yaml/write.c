@@ -1,4 +1,4 @@
-// Prints what `llvm-profdata show --memory` prints, to the byte.
+// Prints what `llvm-profdata show --memory` prints, to the byte, or else the compact form.
 #include "formats/yaml/compact.h"
 #include "formats/yaml/scalars.h"
 #include "formats/yaml/yaml.h"

@@ -88,10 +88,4 @@ MP_MUST_USE struct mp_error *mp_keys_add(struct mp_keys *keys, uint64_t key, uin
 void mp_keys_clear(struct mp_keys *keys);
 void mp_keys_deinit(struct mp_keys *keys);
 
-/** The list to walk for the keys that both have. */
-static inline const mp_u64_vec *mp_shorter_list(const struct mp_keys *a, const struct mp_keys *b)
-{
-	return a->list.count < b->list.count ? &a->list : &b->list;
-}
-
 #endif

@@ -12,6 +12,12 @@ const char *mp_str_find(struct mp_str str, const char *needle)
 	return str.size ? memmem(str.data, str.size, needle, strlen(needle)) : NULL;
 }
 
+struct mp_str mp_str_before(struct mp_str str, const char *marker)
+{
+	const char *found = mp_str_find(str, marker);
+	return (struct mp_str){str.data, found ? (size_t)(found - str.data) : str.size};
+}
+
 size_t mp_count_line_feeds(struct mp_str text)
 {
 	// Compilers turn a loop of fixed length with a one-byte sum into vector code on every machine.

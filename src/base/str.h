@@ -56,6 +56,8 @@ static inline bool mp_is_digit(int c)
 int mp_str_compare(struct mp_str a, struct mp_str b);
 /** Where `needle` first occurs, or NULL. */
 const char *mp_str_find(struct mp_str str, const char *needle);
+/** What precedes the first `marker`, or all of it. */
+struct mp_str mp_str_before(struct mp_str str, const char *marker);
 size_t mp_count_line_feeds(struct mp_str text);
 /** Without the ASCII white space at both ends. */
 struct mp_str mp_str_trim(struct mp_str str);

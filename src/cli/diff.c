@@ -124,10 +124,9 @@ static struct mp_error *gather_side(struct side *side, struct mp_session *sessio
 	MP_TRY(mp_gather_inputs(session, &paths, own, &side->inputs));
 	MP_TRY(MP_APPEND(&own->binaries, read.binaries.items, read.binaries.count));
 	read.binaries = own->binaries;
-	side->options = (struct mp_sum_options){.goal = settings->is_exact ? MP_AS_PROFILE : MP_AS_RUNS,
-											settings->job.thresholds.given};
+	side->options = (struct mp_sum_options){.goal = settings->is_exact ? MP_AS_PROFILE : MP_AS_RUNS};
 	MP_TRY(mp_prepare_loading(session, &read, &side->binaries, &side->options.load));
-	side->options.load.thresholds = side->options.thresholds;
+	side->options.load.thresholds = settings->job.thresholds.given;
 	return NULL;
 }
 

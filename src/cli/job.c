@@ -17,7 +17,7 @@ struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
 									 !job->sum.merges_one && mp_set_has(session->destination.formats, MP_FORMAT_YAML) &&
 									 !mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
 	job->sum.is_for_compiler = job->write.save.indexed.clang;
-	job->sum.thresholds = job->sum.load.thresholds = job->write.save.thresholds = job->thresholds.given;
+	job->sum.load.thresholds = job->write.save.thresholds = job->thresholds.given;
 	return NULL;
 }
 

@@ -80,6 +80,16 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const mp_text_list
 	return mp_refuse_misfits(session, MP_ONLY(first), __builtin_popcountll(offered) > 1 ? MP_ONLY(output) : offered);
 }
 
+struct mp_error *mp_add_binaries(struct mp_binaries *binaries, const mp_text_list *paths,
+								 const mp_text_list *debug_dirs)
+{
+	MP_EACH(directory, debug_dirs)
+		MP_TRY(mp_binaries_add_debug_dir(binaries, *directory));
+	MP_EACH(path, paths)
+		MP_TRY(mp_binaries_add(binaries, *path));
+	return NULL;
+}
+
 struct mp_error *mp_prepare_loading(const struct mp_session *session, const struct mp_read_settings *settings,
 									struct mp_binaries *binaries, struct mp_load_options *options)
 {
@@ -95,9 +105,5 @@ struct mp_error *mp_prepare_loading(const struct mp_session *session, const stru
 		.pid = (int32_t)settings->pid,
 		.finds_binaries = !settings->finds_no_binaries,
 	};
-	MP_EACH(directory, &settings->debug_dirs)
-		MP_TRY(mp_binaries_add_debug_dir(binaries, *directory));
-	MP_EACH(path, &settings->binaries)
-		MP_TRY(mp_binaries_add(binaries, *path));
-	return NULL;
+	return mp_add_binaries(binaries, &settings->binaries, &settings->debug_dirs);
 }

@@ -32,6 +32,8 @@ extern const struct mp_option_group mp_recording_options, mp_finding_options;
  * Has the destination, which is planned, guard them, and refuses what can already be seen not to fit. */
 MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const mp_text_list *paths,
 											  const struct mp_read_settings *settings, struct mp_inputs *inputs);
+MP_MUST_USE struct mp_error *mp_add_binaries(struct mp_binaries *binaries, const mp_text_list *paths,
+											 const mp_text_list *debug_dirs);
 /** Adds what --binary names to `binaries`, which `options` then refer to. */
 MP_MUST_USE struct mp_error *mp_prepare_loading(const struct mp_session *session,
 												const struct mp_read_settings *settings, struct mp_binaries *binaries,

@@ -69,16 +69,6 @@ static struct mp_error *list_rules(struct mp_session *session, struct mp_write_s
 	return mp_output_commit(&output);
 }
 
-static struct mp_error *add_earlier_binaries(const struct settings *settings, struct mp_binaries *binaries)
-{
-	binaries->debug_option = "--before-binary";
-	MP_EACH(directory, &settings->job.read.debug_dirs)
-		MP_TRY(mp_binaries_add_debug_dir(binaries, *directory));
-	MP_EACH(path, &settings->before_binaries)
-		MP_TRY(mp_binaries_add(binaries, *path));
-	return NULL;
-}
-
 static struct mp_error *verify_all(struct mp_session *session, struct mp_builds *builds,
 								   const struct mp_verify_options *options)
 {
@@ -130,11 +120,10 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	session->inputs.keeps_going = true;
 	MP_TRY(mp_job_begin(session, &settings->job));
 	options->load = settings->job.sum.load;
-	options->thresholds = settings->job.thresholds.given;
 	options->ignored = settings->ignored.items;
 	options->ignored_count = settings->ignored.count;
-	MP_AUTO(mp_binaries) earlier = {0};
-	MP_TRY(add_earlier_binaries(settings, &earlier));
+	MP_AUTO(mp_binaries) earlier = {.debug_option = "--before-binary"};
+	MP_TRY(mp_add_binaries(&earlier, &settings->before_binaries, &settings->job.read.debug_dirs));
 	MP_AUTO(mp_builds) builds = {{&earlier, .sources.directory = settings->before_source},
 								 {&session->binaries, .sources.directory = settings->source},
 								 .serves_many = session->inputs.files.count > 1};

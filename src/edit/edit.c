@@ -111,13 +111,12 @@ static bool is_among(const struct mp_selection *selection, const struct mp_view 
 	return has_frame_in(selection, frames, depth);
 }
 
-static struct mp_error *judge_count(void *context, const struct mp_frame *frames, size_t depth, bool *is_kept)
+static bool keeps_count(const void *context, const struct mp_frame *frames, size_t depth)
 {
 	const struct editor *editor = context;
-	*is_kept = !is_among(&editor->selections[MP_DROP], &editor->view, frames, depth) &&
-			   (!editor->edit->selections[MP_KEEP].count ||
-				is_among(&editor->selections[MP_KEEP], &editor->view, frames, depth));
-	return NULL;
+	return !is_among(&editor->selections[MP_DROP], &editor->view, frames, depth) &&
+		   (!editor->edit->selections[MP_KEEP].count ||
+			is_among(&editor->selections[MP_KEEP], &editor->view, frames, depth));
 }
 
 static struct mp_error *keep_if_bearing(void *bears, struct mp_draft *draft)
@@ -171,7 +170,7 @@ struct mp_error *mp_edit_profile(struct mp_profile *profile, const struct mp_edi
 	if (selects)
 		MP_TRY(choose(&editor, profile, log));
 	if (profile->kind == MP_SAMPLE_PROFILE)
-		return mp_rewrite_samples(profile, &(struct mp_sample_rewrite){judge_count, &editor});
+		return mp_rewrite_samples(profile, &(struct mp_sample_rewrite){keeps_count, &editor});
 
 	uint64_t before, after;
 	MP_TRY(count_with_left_out(profile, &before));

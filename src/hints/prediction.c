@@ -151,8 +151,8 @@ static bool has_moved_onto_call_site(const struct predictor *predictor, mp_frame
 		return false;
 	MP_EACH_CALL_AT(call, &states->profiled.functions.items[predictor->view->frame_functions.items[frame]],
 					now.position)
-	if (call->callee != MP_SOME_ALLOCATOR)
-		return true;
+		if (call->callee != MP_SOME_ALLOCATOR)
+			return true;
 	return false;
 }
 
@@ -191,17 +191,15 @@ static struct mp_missed_hint judge_context(struct predictor *predictor, mp_stack
 }
 
 // A function that is gone counts as inlined early, as most are.
-static struct mp_error *survey_functions(struct predictor *predictor, bool *has_columns)
+static struct mp_error *survey_functions(struct predictor *predictor)
 {
 	const struct mp_view *view = predictor->view;
 	const struct mp_pairing *pairing = &predictor->states->pairing;
 	MP_AUTO(mp_early_inlining) inlining = {pairing->after};
 	MP_TRY(MP_ALLOCATE(&predictor->has_columns, view->functions.list.count));
 	MP_TRY(MP_ALLOCATE(&predictor->is_early, view->functions.list.count));
-	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++) {
+	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++)
 		predictor->has_columns[view->frame_functions.items[id]] |= mp_frame_of(&view->stacks, id)->column > 0;
-		*has_columns |= mp_frame_of(&view->stacks, id)->column > 0;
-	}
 	for (uint32_t function = 0; function < view->functions.list.count; function++) {
 		predictor->is_early[function] = true;
 		if (mp_partner_of(pairing, function))
@@ -214,11 +212,10 @@ struct mp_error *mp_predict_hints(struct mp_hints *hints, const struct mp_profil
 								  const struct mp_frame_states *states, struct mp_needs *needs)
 {
 	MP_AUTO(predictor) predictor = {profile, view, states, needs};
-	bool has_columns = false;
 	MP_TRY(mp_find_shared_frames(needs, profile));
 	MP_TRY(mp_find_contexts(profile, view, &predictor.contexts));
 	MP_TRY(MP_ALLOCATE(&predictor.is_judged, mp_context_count(view)));
-	MP_TRY(survey_functions(&predictor, &has_columns));
+	MP_TRY(survey_functions(&predictor));
 	for (mp_stack_id id = 0; id < predictor.contexts.count; id++)
 		if (mp_is_cold_stack(needs, id))
 			MP_TRY(note_beginning(&predictor, id));
@@ -232,7 +229,7 @@ struct mp_error *mp_predict_hints(struct mp_hints *hints, const struct mp_profil
 	if (predictor.lacks_code)
 		hints->obstacle = "the binary's instructions cannot be read, so new cannot be told from malloc; give the "
 						  "program itself, for x86-64 or AArch64, and not only its debug file";
-	if (has_columns && !states->pairing.after->has_columns)
+	if (mp_lacks_columns(states->pairing.after, view))
 		hints->obstacle = "the binary has no columns, by which clang matches calls; build with -gcolumn-info";
 	return mp_rank_hints(hints, view);
 }

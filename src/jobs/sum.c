@@ -81,7 +81,7 @@ static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, con
 	if (options->is_for_compiler || !stays_apart)
 		MP_TRY(mp_supply_density(&part->profile.heap, MP_FILE(part->path), log));
 	if (options->checks_yaml && part->format == MP_FORMAT_YAML)
-		MP_TRY(mp_warn_of_slips(&part->profile, options->thresholds, log));
+		MP_TRY(mp_warn_of_slips(&part->profile, options->load.thresholds, log));
 	// A comparison judges its noise by the number of samples.
 	if (options->goal == MP_AS_RUNS)
 		mp_level_periods(&part->view);
@@ -92,7 +92,7 @@ static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, con
 		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
 	if (options->goal == MP_AS_PROFILE || part->view.kind || !(stays_apart || part->profile.kind == MP_SAMPLE_PROFILE))
 		return NULL;
-	return mp_view_add_profile(&part->view, &part->profile, options->thresholds);
+	return mp_view_add_profile(&part->view, &part->profile, options->load.thresholds);
 }
 
 struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_t weight,
@@ -169,7 +169,7 @@ static struct mp_error *finish_heap(struct mp_sum *sum, const struct mp_sum_opti
 	}
 	MP_TRY(mp_heap_merger_finish(&sum->merger, &total->profile, log));
 	if (options->goal == MP_AS_VIEW)
-		return mp_view_add_profile(&total->view, &total->profile, options->thresholds);
+		return mp_view_add_profile(&total->view, &total->profile, options->load.thresholds);
 	return options->pgo_counters ? take_pgo_counters(&total->profile, options->pgo_counters, log) : NULL;
 }
 

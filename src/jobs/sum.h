@@ -19,9 +19,8 @@ enum mp_goal {
 struct mp_sum_options {
 	struct mp_load_options load;
 	enum mp_goal goal;
-	const struct mp_thresholds *thresholds; // of a view's classes; NULL for clang's defaults
-	bool merges_one;                        // a lone input too has its equal sites added up and sorted
-	bool is_for_compiler;                   // a lone input too is given an access density that it lacks
+	bool merges_one;      // a lone input too has its equal sites added up and sorted
+	bool is_for_compiler; // a lone input too is given an access density that it lacks
 	bool takes_unsymbolized;
 	bool checks_yaml; // for what clang needs, with warnings
 	/** An indexed file whose PGO counters stand in for those of the inputs, or NULL. */

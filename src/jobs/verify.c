@@ -21,7 +21,8 @@ static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payl
 	if (has_only_addresses)
 		return NULL;
 	MP_TRY(mp_read_builds(builds, profile->kind, log));
-	MP_TRY(mp_name_from_inventory(profile, &builds->after.inventory));
+	if (mp_is_given(&builds->after))
+		MP_TRY(mp_name_from_inventory(profile, &builds->after.inventory));
 	return mp_check_contents(verdict, profile, builds, options);
 }
 

@@ -70,8 +70,7 @@ static uint32_t owner_of(const mp_span_vec *spans, uint64_t address)
 // A build that has taken hints has clones, which stand for the function that they were made of.
 static struct mp_str without_clone_number(struct mp_str name)
 {
-	const char *suffix = name.data ? mp_str_find(name, ".memprof.") : NULL;
-	return (struct mp_str){name.data, suffix ? (size_t)(suffix - name.data) : name.size};
+	return mp_str_before(name, ".memprof.");
 }
 
 static void place_here(struct taker *taker, uint32_t number, enum mp_description description)

@@ -76,8 +76,7 @@ static const struct mp_call *placeless_call_to(const struct mp_pairing *pairing,
 											   const struct mp_inventory_function *function, uint32_t line)
 {
 	size_t searched = 0;
-	MP_EACH_CALL_AT(call, function, MP_NO_POSITION)
-	{
+	MP_EACH_CALL_AT(call, function, MP_NO_POSITION) {
 		if (call->earliest_line <= line && route_of_callee(pairing, old_callee, call->callee) == MP_DIRECTLY)
 			return call;
 		if (++searched == MOST_SEARCHED)
@@ -93,8 +92,7 @@ const struct mp_call *mp_call_to(const struct mp_pairing *pairing, uint32_t old_
 	const struct mp_call *best = NULL;
 	enum mp_route best_route = MP_LEADS_ELSEWHERE;
 	size_t searched = 0;
-	MP_EACH_CALL_AT(call, caller, position)
-	{
+	MP_EACH_CALL_AT(call, caller, position) {
 		enum mp_route route = ++searched < MOST_SEARCHED ? mp_route_of(pairing, old_callee, call)
 														 : route_of_callee(pairing, old_callee, call->callee);
 		if (!best || route > best_route) {

@@ -226,12 +226,17 @@ static enum mp_frame_state state_of(const struct judge *judge, mp_frame_id id)
 	return state != MP_FRAME_LIVE && is_elsewhere(judge, number) ? MP_FRAME_ELSEWHERE : state;
 }
 
-static struct mp_error *warn_of_no_columns(const struct judge *judge, struct mp_log *log)
+bool mp_lacks_columns(const struct mp_inventory *build, const struct mp_view *view)
 {
 	bool needs_columns = false;
-	MP_EACH(frame, &judge->view->stacks.frames)
+	MP_EACH(frame, &view->stacks.frames)
 		needs_columns |= frame->column > 0;
-	if (!needs_columns || judge->build->has_columns || judge->view->kind->is_sampled)
+	return needs_columns && !build->has_columns && !view->kind->is_sampled;
+}
+
+static struct mp_error *warn_of_no_columns(const struct judge *judge, struct mp_log *log)
+{
+	if (!mp_lacks_columns(judge->build, judge->view))
 		return NULL;
 	return mp_warn(log, MP_RULE_NO_COLUMNS, MP_FILE(judge->build->binaries->list.items[0]->path),
 				   "the profile has columns and this binary has none, so only lines were compared; the compiler needs "

@@ -44,6 +44,9 @@ MP_MUST_USE struct mp_error *mp_judge_frames(struct mp_frame_states *states, con
 											 const struct mp_view *view, struct mp_builds *builds, unsigned clang,
 											 struct mp_log *log);
 
+/** Whether the compiler would match the view by columns, and the build has none. */
+bool mp_lacks_columns(const struct mp_inventory *build, const struct mp_view *view);
+
 /** What a frame of a heap profile has become. */
 struct mp_counterpart {
 	uint32_t function;    // in the later build, or MP_NO_ID

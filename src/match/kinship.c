@@ -5,8 +5,7 @@
 
 static struct mp_str without_unique_suffix(struct mp_str symbol)
 {
-	const char *unique = mp_str_find(symbol, ".__uniq.");
-	return (struct mp_str){symbol.data, unique ? (size_t)(unique - symbol.data) : symbol.size};
+	return mp_str_before(symbol, ".__uniq.");
 }
 
 struct mp_str mp_without_suffix(struct mp_str symbol)

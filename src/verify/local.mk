@@ -1,7 +1,7 @@
 libmpcore_a_SOURCES += \
+	%D%/build_checks.c \
 	%D%/checks.h \
 	%D%/freshness.c %D%/freshness.h \
-	%D%/freshness_checks.c \
 	%D%/heap_checks.c \
 	%D%/recording_checks.c \
 	%D%/sample_checks.c \

@@ -111,7 +111,7 @@ struct mp_error *mp_check_heap_file(const struct mp_profile *profile, const stru
 					   "the file has no checksum, so a changed counter could not be seen; the indexed files that "
 					   "'mpconv convert' writes have one"));
 	if (profile->origin.has_summary)
-		MP_TRY(mp_check_stored_summary(profile, options->thresholds, log));
+		MP_TRY(mp_check_stored_summary(profile, options->load.thresholds, log));
 	for (uint64_t left = options->clangs; left; left &= left - 1)
 		MP_TRY(check_compiler(profile, mp_oldest_clang(left), log));
 	return NULL;
@@ -136,7 +136,7 @@ static struct mp_error *check_account(struct mp_verdict *verdict, const struct m
 struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
 								   struct mp_builds *builds, const struct mp_verify_options *options)
 {
-	const struct mp_thresholds *thresholds = options->thresholds ? options->thresholds : &mp_clang_thresholds;
+	const struct mp_thresholds *thresholds = options->load.thresholds ? options->load.thresholds : &mp_clang_thresholds;
 	struct mp_log *log = &verdict->log;
 	if (profile->kind == MP_HEAP_PROFILE) {
 		MP_TRY(check_account(verdict, profile));

@@ -16,7 +16,6 @@ struct mp_verify_options {
 	bool is_strict;               // warnings fail too
 	const char *const *ignored;   // each the name of a rule, or several with commas between
 	size_t ignored_count;
-	const struct mp_thresholds *thresholds; // NULL for clang's defaults
 };
 
 struct mp_verdict {

@@ -40,16 +40,12 @@ static struct mp_error *sift_records(struct walk *walk, struct mp_sample_node *n
 {
 	struct mp_frame *leaf = walk->frames.items + walk->frames.count - depth;
 	uint64_t all = 0, kept = 0;
-	mp_keys_deinit(&walk->dropped_lines);
-	walk->dropped_lines = (struct mp_keys){0};
+	mp_keys_clear(&walk->dropped_lines);
 	*leaf = (struct mp_frame){node->function};
-	*is_kept = !node->records.count;
-	if (*is_kept)
-		MP_TRY(walk->rewrite->judge(walk->rewrite->context, leaf, depth, is_kept));
+	*is_kept = !node->records.count && walk->rewrite->keeps(walk->rewrite->context, leaf, depth);
 	MP_EACH(record, &node->records) {
-		bool keeps_record = true;
 		*leaf = mp_sample_frame(node->function, record->at);
-		MP_TRY(walk->rewrite->judge(walk->rewrite->context, leaf, depth, &keeps_record));
+		bool keeps_record = walk->rewrite->keeps(walk->rewrite->context, leaf, depth);
 		if (!keeps_record)
 			MP_TRY(mp_keys_add(&walk->dropped_lines, mp_location_key(record->at), NULL));
 		all = mp_saturating_add(all, record->count);

@@ -5,9 +5,9 @@
 #include "model/profile.h"
 
 struct mp_sample_rewrite {
-	/** For each count, with its inline chain and call path as in a view: leaf first. `*is_kept` starts as true. */
-	struct mp_error *(*judge)(void *context, const struct mp_frame *frames, size_t depth, bool *is_kept);
-	void *context;
+	/** For each count, with its inline chain and call path as in a view: leaf first. */
+	bool (*keeps)(const void *context, const struct mp_frame *frames, size_t depth);
+	const void *context;
 };
 
 /** Totals shrink with their counts. A function with nothing left goes, from the list of symbols too, where it would

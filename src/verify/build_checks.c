@@ -45,10 +45,15 @@ static struct mp_figure below_gate(double percent)
 	return mp_fixed(floor(percent * 100) / 100, 2);
 }
 
+static bool has_gate(const struct mp_verify_options *options)
+{
+	return options->min_hinted > 0 || options->min_match > 0;
+}
+
 // A gate says how much loss is accepted, even with --strict.
 static enum mp_severity severity_of_loss(const struct mp_verify_options *options)
 {
-	return options->min_hinted > 0 || options->min_match > 0 ? MP_NOTE : MP_WARNING;
+	return has_gate(options) ? MP_NOTE : MP_WARNING;
 }
 
 static struct mp_error *report_lost_hints(struct mp_verdict *verdict, enum mp_severity severity, struct mp_place place)
@@ -131,7 +136,7 @@ struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struc
 {
 	struct mp_place place = MP_FILE(profile->origin.path);
 	struct mp_view *view = &verdict->view;
-	MP_TRY(mp_view_of_profile(view, profile, options->thresholds));
+	MP_TRY(mp_view_of_profile(view, profile, options->load.thresholds));
 	MP_TRY(mp_error_locate(
 		mp_judge_frames(&verdict->states, profile, view, builds, mp_oldest_clang(options->clangs), &verdict->log),
 		place));
@@ -144,8 +149,8 @@ struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struc
 		obstacle = "no context has a frame that these binaries could judge; give the program that the profile is of "
 				   "with --binary";
 	if (obstacle)
-		return mp_report(&verdict->log, severity_of_loss(options) == MP_NOTE ? MP_ERROR : MP_WARNING,
-						 MP_RULE_CANNOT_MEASURE, place, "freshness cannot be measured: %s", obstacle);
+		return mp_report(&verdict->log, has_gate(options) ? MP_ERROR : MP_WARNING, MP_RULE_CANNOT_MEASURE, place,
+						 "freshness cannot be measured: %s", obstacle);
 	if (profile->kind == MP_HEAP_PROFILE) {
 		MP_TRY(mp_predict_hints(&verdict->hints, profile, view, &verdict->states, &verdict->needs));
 		MP_TRY(check_hints(verdict, options, place));
