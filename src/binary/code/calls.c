@@ -45,18 +45,28 @@ static uint32_t register_added_to(const struct mp_call_finder *finder, const str
 	return adds_registers ? 1U << ((bytes[0] & 1) << 3 | (bytes[2] & 7)) : 0;
 }
 
-// Under -fno-plt, a function that is called several times has its address kept in a register.
+// Under -fno-plt, a function that is called several times has its address kept in a register. Once the register gets
+// an address in another way, it is a pointer like any other.
 static void follow_x86_load(struct mp_call_finder *finder, const struct step *step)
 {
-	enum { STORE = 0x89, LOAD = 0x8b, AT_RIP = 0x05 };
+	enum { STORE = 0x89, LOAD = 0x8b, ADDRESS = 0x8d, CONSTANT = 0xc7, SHORT_CONSTANT = 0xb8, AT_RIP = 0x05 };
+	enum { ESCAPE = 0x0f, CONDITIONAL_MOVE = 0x40 };
 	const uint8_t *bytes = step->bytes;
-	if (step->instruction.size < 3 || (bytes[0] & 0xf8) != 0x48)
+	if (step->instruction.size < 3)
 		return;
-	if (bytes[1] == STORE && bytes[2] >= 0xc0)
-		finder->slots[(bytes[0] & 1) << 3 | (bytes[2] & 7)] = 0;
-	if (bytes[1] == LOAD)
-		finder->slots[(bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7)] =
-			(bytes[2] & 0xc7) == AT_RIP ? step->address + 7 + sign_extended(mp_load_u32(bytes + 3), 32) : 0;
+	unsigned rex = (bytes[0] & 0xf0) == 0x40 ? bytes[0] : 0, high = (rex & 1) << 3;
+	if ((bytes[rex > 0] & 0xf8) == SHORT_CONSTANT)
+		finder->slots[high | (bytes[rex > 0] & 7)] = 0;
+	if (!(rex & 8))
+		return;
+	if ((bytes[1] == STORE || bytes[1] == CONSTANT) && bytes[2] >= 0xc0)
+		finder->slots[high | (bytes[2] & 7)] = 0;
+	bool may_move = step->instruction.size > 3 && bytes[1] == ESCAPE && (bytes[2] & 0xf0) == CONDITIONAL_MOVE;
+	if (may_move || bytes[1] == LOAD || bytes[1] == ADDRESS)
+		finder->slots[(rex & 4) << 1 | (bytes[2 + may_move] >> 3 & 7)] =
+			bytes[1] == LOAD && (bytes[2] & 0xc7) == AT_RIP
+				? step->address + 7 + sign_extended(mp_load_u32(bytes + 3), 32)
+				: 0;
 }
 
 static struct mp_call_instruction aarch64_target(const struct mp_call_finder *finder, const struct step *step)

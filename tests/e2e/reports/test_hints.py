@@ -241,6 +241,17 @@ def test_new_is_found_through_a_register_under_no_plt():
     assert hints["hinted_bytes"] == 400
 
 
+@pytest.mark.parametrize("flags", ["-pie", "-no-pie", "--ld-path=ld.lld-22"])
+def test_a_register_that_is_given_an_address_no_longer_stands_for_new(flags):
+    # The linker turns the load of a local function's slot into one of its address.
+    helper = write_file("make.cpp", "char *make(int n) {\nreturn new char[n];\n}\n")
+    source = "char *make(int);\nint main() {\n" + "kept = new char[9];\n" * 4 + "kept = make(9);\n" * 4 + "}\n"
+    sites = [site(frame("_Z4makei", 1, 8), frame("main", line, 8), **COLD) for line in range(5, 9)]
+    hints = hints_of(source, *sites, flags=["-fno-plt", flags, helper])
+    report = judged("app.profdata", "--binary=app")
+    assert (hints["hinted_bytes"], report["freshness"]["stale"]) == (400, [])
+
+
 def test_a_function_that_the_linker_folded_is_not_lost():
     source = "".join(f"__attribute__((noinline)) char *{name}() {{\nreturn new char[9];\n}}\n" for name in "ab")
     hints = hints_of(source + "int main() {\nkept = a();\nkept = b();\n}\n",
