@@ -11,7 +11,7 @@
 struct options {
 	const char *text_path, *data_path, *program;
 	uint64_t period, depth, skip, limit, pid, seed;
-	bool stacks, append, file_offsets, aarch64;
+	bool stacks, append, file_offsets, skips_loader, aarch64;
 };
 extern struct options options;
 

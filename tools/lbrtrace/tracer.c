@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@ struct block {
 	uint64_t usual_target;
 	uint16_t instructions;
 	enum ending ending;
+	bool is_in_program;
 };
 
 struct thread {
@@ -36,6 +38,7 @@ static _Thread_local struct thread self;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t sample_count;
 static bool stopped;
+static atomic_bool has_entered_program;
 
 _Noreturn void fail(const char *what, const char *detail)
 {
@@ -143,7 +146,10 @@ static void on_block_entered(unsigned cpu, void *data)
 	else if (from->ending == RETURN)
 		pop_return(to->start);
 
-	if (self.taken > options.skip && ++self.since_sample == options.period) {
+	if (to->is_in_program && !has_entered_program)
+		has_entered_program = true;
+	bool has_started = self.taken > options.skip && (has_entered_program || !options.skips_loader);
+	if (has_started && ++self.since_sample == options.period) {
 		self.since_sample = 0;
 		take_sample(cpu, to->start);
 	}
@@ -175,6 +181,7 @@ static void on_block_translated(uint64_t id, struct qemu_tb *tb)
 	block->end = block->last + size;
 	block->instructions = (uint16_t)count;
 	block->ending = options.aarch64 ? aarch64_ending(code) : x86_ending(code);
+	block->is_in_program = map && !strcmp(map->path, options.program);
 	qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block_entered, QEMU_CALLBACK_READS_NO_REGISTERS, block);
 }
 
@@ -218,6 +225,8 @@ static void set_option(char *name)
 		options.append = true;
 	else if (!strcmp(name, "offsets"))
 		options.file_offsets = true;
+	else if (!strcmp(name, "entry"))
+		options.skips_loader = true;
 	else {
 		uint64_t *number = !strcmp(name, "period")  ? &options.period
 						   : !strcmp(name, "depth") ? &options.depth

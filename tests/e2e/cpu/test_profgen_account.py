@@ -117,7 +117,7 @@ def test_every_sample_and_range_is_kept_or_left_out_for_a_reason(kind):
         assert kept + number(left_out) == number(came_in)
         assert sum(map(number, re.findall(r"(\d[\d,]*) [a-z]", reasons))) == number(left_out)
         outside, samples, modules = re.search(r"([\d,]+) of ([\d,]+) samples .*?code \((.*?)\)", done.err).groups()
-        assert number(samples) == 300 * (seed + 1) and "ld-linux" in modules
+        assert number(samples) == 300 * (seed + 1) and "libc.so" in modules
         assert sum(map(number, re.findall(r"(\d[\d,]*) in ", modules))) == number(outside)
         for flags in ([], ["--like-llvm"], ["--ignore-stack-samples"], ["--compress-recursion=0"]):
             assert our_text(*args, *flags, *chance.choice([[], ["--trim-cold-profile"], ["--csspgo-preinliner=0"]]))

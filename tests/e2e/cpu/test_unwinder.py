@@ -70,6 +70,18 @@ def test_bogus_entries_are_treated_as_llvm_treats_them(without_indirect_jumps, n
     same_as_llvm("--binary", traced / "app", "--perfscript=spoilt.txt", "--skip-symbolization", *options)
 
 
+def test_a_trace_is_the_same_wherever_and_however_it_is_started(without_indirect_jumps, monkeypatch):
+    moved = Path("a folder with a name much longer than the first").resolve()
+    moved.mkdir()
+    shutil.copy(without_indirect_jumps / "app", moved)
+    for number in range(40):
+        monkeypatch.setenv(f"UNRELATED_{number}", "x" * number)
+    trace(moved / "app", "-n", 400, "-t", "again.txt")
+    first, again = (re.findall(r"^ .*", path.read_text(), re.M)
+                    for path in (without_indirect_jumps / "plain.txt", Path("again.txt")))
+    assert len(first) == 400 and first == again
+
+
 def test_bogus_entries_are_counted(traced):
     Path("spoilt.txt").write_text(spoil((traced / "stacks.txt").read_text(), random.Random(1)))
     said = profgen("--binary", traced / "app", "spoilt.txt", "-o", "out").err

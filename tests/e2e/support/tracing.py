@@ -1,5 +1,6 @@
 """Building a program, tracing its branches with tools/lbrtrace, and making its profile with both tools."""
 import functools
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -31,7 +32,8 @@ def build(source, *flags, compiler="clang-22", name="app"):
 
 
 def trace(program, *options, period=397):
-    run(Path(tracer_folder().name) / "lbrtrace", "-c", period, *options, program)
+    """The samples fall on the same branches on every machine: start-up code, which varies, does not move them."""
+    run(Path(tracer_folder().name) / "lbrtrace", "-e", "-c", period, *options, program, env={"PATH": os.defpath})
 
 
 def profgen(*args, **options):
