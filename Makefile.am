@@ -39,6 +39,7 @@ include src/match/local.mk
 include src/hints/local.mk
 include src/edit/local.mk
 include src/profgen/local.mk
+include src/budgets/local.mk
 include src/diff/local.mk
 include src/verify/local.mk
 include src/output/local.mk

@@ -4,6 +4,7 @@
 
 #include "binary/binaries.h"
 #include "model/heap/heat.h"
+#include "model/view/libraries.h"
 
 /** All zeros is the default. */
 struct mp_load_options {
@@ -13,7 +14,8 @@ struct mp_load_options {
 	bool keeps_histograms;                  // of a lone raw profile, which only YAML has room for
 	struct mp_binaries *binaries;           // for addresses and names; may be NULL or empty
 	const struct mp_thresholds *thresholds; // of all classes, those in YAML too; NULL for clang's defaults
-	uint64_t counter_base;                  // what the addresses of an unsymbolized profile count from
+	struct mp_library_globs libraries;
+	uint64_t counter_base; // what the addresses of an unsymbolized profile count from
 
 	// For recordings.
 	const char *event; // NULL for the one with most samples

@@ -119,7 +119,7 @@ static void put_function(struct mp_json *json, const struct mp_label *label)
 	mp_json_str(json, NULL,
 				mp_str_equal(label->full, label->brief) ? mp_str("") : mp_str_cut(label->full, LONGEST_FULL_NAME));
 	mp_json_brief_name(json, NULL, mp_base_name(label->file));
-	mp_json_u64(json, NULL, label->is_library);
+	mp_json_u64(json, NULL, label->owner != MP_OWN_CODE);
 	mp_json_end_array(json);
 }
 

@@ -9,7 +9,7 @@
 #define END_MARK "MPCANEND"
 
 enum { VERSION = 1, MARK_BYTES = 8, TRAILER_BYTES = 16, ZSTD_LEVEL = 3, MAX_PART_BYTES = 1 << 30 };
-enum part { PART_FUNCTIONS = 1, PART_MODULES, PART_RUNS, PART_ACCOUNT, PARTS_END };
+enum part { PART_FUNCTIONS = 1, PART_MODULES, PART_RUNS, PART_ACCOUNT, PART_LENGTHS, PARTS_END };
 
 static bool has_trailer(struct mp_str bytes)
 {
@@ -44,6 +44,10 @@ static struct mp_error *read_entry(struct mp_profile *profile, uint32_t type, st
 	struct mp_names *names = &profile->names;
 	if (type == PART_RUNS)
 		return mp_add_exactly(&profile->account.runs, mp_take_uleb128(entries), 1);
+	if (type == PART_LENGTHS) {
+		MP_TRY(mp_add_exactly(&profile->account.timed_runs, mp_take_uleb128(entries), 1));
+		return mp_add_exactly(&profile->account.milliseconds, mp_take_uleb128(entries), 1);
+	}
 	if (type == PART_ACCOUNT) {
 		struct mp_tally entry = {0};
 		entry.name = take_text(entries);
@@ -228,13 +232,23 @@ static struct mp_error *put_account(struct mp_buffer *out, const struct mp_profi
 	return mp_buffer_error(out);
 }
 
+static struct mp_error *put_lengths(struct mp_buffer *out, const struct mp_profile *profile)
+{
+	if (profile->account.timed_runs) {
+		mp_put_uleb128(out, profile->account.timed_runs);
+		mp_put_uleb128(out, profile->account.milliseconds);
+	}
+	return mp_buffer_error(out);
+}
+
 static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile *profile, enum part type)
 {
 	static struct mp_error *(*const writers[PARTS_END])(struct mp_buffer *,
 														const struct mp_profile *) = {[PART_FUNCTIONS] = put_functions,
 																					  [PART_MODULES] = put_modules,
 																					  [PART_RUNS] = put_runs,
-																					  [PART_ACCOUNT] = put_account};
+																					  [PART_ACCOUNT] = put_account,
+																					  [PART_LENGTHS] = put_lengths};
 	MP_AUTO(mp_buffer) plain = {0};
 	MP_TRY(writers[type](&plain, profile));
 	if (!plain.size)

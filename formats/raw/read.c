@@ -26,6 +26,7 @@ struct reader {
 	mp_u32_vec spots;
 	bool has_histograms;
 	uint64_t stray_words;
+	uint64_t run_ms; // the length of the current run so far
 };
 
 static void reader_deinit(struct reader *reader)
@@ -231,7 +232,37 @@ static struct mp_error *read_segments(struct reader *reader)
 	if (account->runs && layout == mp_raw_layout(&reader->earlier_segments))
 		return mp_account_enter(account, MP_REPEATED_DUMP, mp_str(""), 1);
 	account->runs++;
+	reader->run_ms = 0;
 	return NULL;
+}
+
+// The runtime's clock starts at the whole second before the program, and stands at 0 until it is set up. So the
+// earliest time within that second is the start, and a block from time 0 may seem older than the run.
+static uint64_t length_of_run(const struct reader *reader)
+{
+	enum { SECOND = 1000 };
+	uint64_t start = SECOND, end = 0, longest_life = 1;
+	for (size_t i = 0; i < reader->stack_ids.list.count; i++) {
+		const uint64_t *value = site_of_dump(reader, i)->block.value;
+		end = MP_MAX(end, value[MP_DEALLOC_TIMESTAMP]);
+		if (value[MP_ALLOC_TIMESTAMP]) {
+			start = MP_MIN(start, value[MP_ALLOC_TIMESTAMP]);
+			longest_life = MP_MAX(longest_life, value[MP_MAX_LIFETIME]);
+		}
+	}
+	return MP_MAX(longest_life, end - MP_MIN(end, start % SECOND));
+}
+
+// A later dump of one process only lengthens its run.
+static void time_run(struct reader *reader)
+{
+	struct mp_account *account = &reader->addresses->account;
+	uint64_t length = length_of_run(reader);
+	if (!reader->stack_ids.list.count || length <= reader->run_ms)
+		return;
+	account->timed_runs += !reader->run_ms;
+	account->milliseconds += length - reader->run_ms;
+	reader->run_ms = length;
 }
 
 static struct mp_error *read_dump(struct reader *reader, struct mp_input *input)
@@ -239,6 +270,7 @@ static struct mp_error *read_dump(struct reader *reader, struct mp_input *input)
 	MP_TRY(mp_raw_open_dump(&reader->dump, input));
 	MP_TRY(read_segments(reader));
 	MP_TRY(read_blocks(reader));
+	time_run(reader);
 	MP_TRY(read_stacks(reader));
 	MP_TRY(mp_raw_close_dump(&reader->dump));
 	MP_TRY(mp_input_fill(input, 1));

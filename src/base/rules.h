@@ -18,7 +18,7 @@ enum mp_rule_id {
 /** A notice has only a name. */
 struct mp_rule {
 	const char *name;
-	const char *layer;         // "bytes", "meaning", "compiler", "freshness" or "recording"
+	const char *layer;         // "bytes", "meaning", "compiler", "freshness", "recording" or "budgets"
 	enum mp_severity severity; // the usual one
 	const char *summary, *remedy;
 };

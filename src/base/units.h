@@ -18,6 +18,12 @@ struct mp_figure mp_share(uint64_t part, uint64_t whole);
 /** With exactly `decimals` places, from 1 to 6; "inf" or "nan" if it has no such form. */
 struct mp_figure mp_fixed(double value, int decimals);
 
+/** A mean as the whole number that is shown for it. */
+static inline uint64_t mp_rounded(double amount)
+{
+	return amount < 0x1p64 ? (uint64_t)(MP_MAX(amount, 0) + 0.5) : UINT64_MAX;
+}
+
 /** 0 if `whole` is. */
 static inline double mp_percent(uint64_t part, uint64_t whole)
 {

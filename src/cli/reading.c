@@ -21,6 +21,10 @@ const struct mp_option_group mp_read_options = {
 		{"binary profiled-binary", MP_OPTION_LIST, FIELD(binaries), "PATH",
 		 "An executable, a shared library, a debug file or a directory of them. May be repeated."},
 		MP_DEBUG_DIR_OPTION(FIELD(debug_dirs)),
+		{"library", MP_OPTION_LIST, FIELD(libraries), "GLOB",
+		 "Pass over the code of these source paths or modules in naming the function to look at, as is done for the "
+		 "standard library, third_party, vendor, external and /usr/include. May be repeated.",
+		 .scope = &(const struct mp_option_scope){.outputs = MP_ALL_WITH(MP_HOLDS_REPORT) | MP_ONLY(MP_FORMAT_HTML)}},
 		{"no-fast-yaml", MP_OPTION_FLAG, FIELD(uses_libyaml_only), NULL,
 		 "Read YAML with libyaml alone. The result is the same, only slower."},
 		{0},
@@ -90,6 +94,14 @@ struct mp_error *mp_add_binaries(struct mp_binaries *binaries, const mp_text_lis
 	return NULL;
 }
 
+struct mp_error *mp_load_budgets(const struct mp_session *session, const char *path, struct mp_budgets *budgets)
+{
+	if (!path)
+		return NULL;
+	MP_TRY(mp_read_budgets(budgets, path));
+	return mp_destination_spare(&session->destination, path, "the file of --budgets");
+}
+
 struct mp_error *mp_prepare_loading(const struct mp_session *session, const struct mp_read_settings *settings,
 									struct mp_binaries *binaries, struct mp_load_options *options)
 {
@@ -100,6 +112,7 @@ struct mp_error *mp_prepare_loading(const struct mp_session *session, const stru
 		.uses_libyaml_only = settings->uses_libyaml_only,
 		.is_like_llvm = settings->is_like_llvm,
 		.binaries = binaries,
+		.libraries = {settings->libraries.items, settings->libraries.count},
 		.event = settings->event,
 		.has_pid = mp_option_given(&session->arguments, "pid"),
 		.pid = (int32_t)settings->pid,

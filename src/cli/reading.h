@@ -2,11 +2,12 @@
 #ifndef MP_CLI_READING_H
 #define MP_CLI_READING_H
 
+#include "budgets/budgets.h"
 #include "cli/session.h"
 #include "formats/load_options.h"
 
 struct mp_read_settings {
-	mp_text_list binaries, debug_dirs;
+	mp_text_list binaries, debug_dirs, libraries;
 	mp_text_list weighted_inputs, input_lists;
 	bool uses_libyaml_only, is_like_llvm;
 	const char *event;
@@ -34,6 +35,9 @@ MP_MUST_USE struct mp_error *mp_gather_inputs(struct mp_session *session, const 
 											  const struct mp_read_settings *settings, struct mp_inputs *inputs);
 MP_MUST_USE struct mp_error *mp_add_binaries(struct mp_binaries *binaries, const mp_text_list *paths,
 											 const mp_text_list *debug_dirs);
+/** Reads the file of --budgets, unless `path` is NULL, and has the destination spare it. */
+MP_MUST_USE struct mp_error *mp_load_budgets(const struct mp_session *session, const char *path,
+											 struct mp_budgets *budgets);
 /** Adds what --binary names to `binaries`, which `options` then refer to. */
 MP_MUST_USE struct mp_error *mp_prepare_loading(const struct mp_session *session,
 												const struct mp_read_settings *settings, struct mp_binaries *binaries,

@@ -15,7 +15,8 @@ struct settings {
 
 static const char *order_word(size_t number)
 {
-	static const char *const words[] = {"", "bytes", "allocations", "lifetime", "density", "samples", "inclusive"};
+	static const char *const words[] = {"",         "bytes",   "live",    "allocations",
+										"lifetime", "density", "samples", "inclusive"};
 	return number < MP_COUNT(words) ? words[number] : NULL;
 }
 
@@ -35,8 +36,8 @@ static const struct mp_option_group show_options = {
 	(const struct mp_option[]){
 		{"top", MP_OPTION_COUNT, FIELD(top), "N", "List this many (default: 10), or with 0 all."},
 		{"by", MP_OPTION_CHOICE, FIELD(order), "VALUE",
-		 "Rank a heap profile by bytes (the default), allocations, mean lifetime or mean access density, and a CPU "
-		 "profile by own samples (the default) or inclusive ones.",
+		 "Rank a heap profile by bytes (the default), the bytes that are alive on average, allocations, mean lifetime "
+		 "or mean access density, and a CPU profile by own samples (the default) or inclusive ones.",
 		 order_word},
 		{"function", MP_OPTION_TEXT, FIELD(filter.function), "TEXT",
 		 "Only contexts with a function, anywhere in their stack, whose name holds TEXT."},
@@ -47,7 +48,7 @@ static const struct mp_option_group show_options = {
 		 "decimal id that clang prints.",
 		 .scope = &of_classes},
 		{"frames", MP_OPTION_COUNT, FIELD(frames), "N",
-		 "Frames to print of each stack, apart from the standard library's (default: 3); with 0, whole stacks."},
+		 "Frames to print of each stack, apart from the libraries' (default: 3); with 0, whole stacks."},
 		{"memory", MP_OPTION_FLAG, FIELD(prints_yaml), NULL,
 		 "Print the whole heap profile as YAML instead, as llvm-profdata does.",
 		 .scope = &(const struct mp_option_scope){0}},

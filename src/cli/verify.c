@@ -10,7 +10,7 @@ struct settings {
 	struct mp_job job;
 	struct mp_verify_options verify;
 	mp_text_list ignored, before_binaries;
-	const char *before_source, *source;
+	const char *before_source, *source, *budgets;
 	bool lists_rules;
 };
 
@@ -32,6 +32,9 @@ static const struct mp_option_group verify_options = {
 		 .scope = &(const struct mp_option_scope){MP_ALL_WITH(MP_HOLDS_HEAP), .is_binding = true}},
 		{"min-match", MP_OPTION_REAL, FIELD(verify.min_match), "PERCENT",
 		 "Make it an error if a smaller share of the bytes or samples still matches --binary.",
+		 .scope = &(const struct mp_option_scope){MP_PROFILE_FORMATS, .is_binding = true}},
+		{"budgets", MP_OPTION_TEXT, FIELD(budgets), "FILE",
+		 "Make it an error if a run takes more than FILE allows, in lines such as '8MiB archive' and '15% parse'.",
 		 .scope = &(const struct mp_option_scope){MP_PROFILE_FORMATS, .is_binding = true}},
 		{"strict", MP_OPTION_FLAG, FIELD(verify.is_strict), NULL, "Fail on warnings too."},
 		{"ignore", MP_OPTION_LIST, FIELD(ignored), "RULE", "Leave out the findings of a rule. May be repeated."},
@@ -122,6 +125,9 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	options->load = settings->job.sum.load;
 	options->ignored = settings->ignored.items;
 	options->ignored_count = settings->ignored.count;
+	MP_AUTO(mp_budgets) budgets = {0};
+	MP_TRY(mp_load_budgets(session, settings->budgets, &budgets));
+	options->budgets = settings->budgets ? &budgets : NULL;
 	MP_AUTO(mp_binaries) earlier = {.debug_option = "--before-binary"};
 	MP_TRY(mp_add_binaries(&earlier, &settings->before_binaries, &settings->job.read.debug_dirs));
 	MP_AUTO(mp_builds) builds = {{&earlier, .sources.directory = settings->before_source},

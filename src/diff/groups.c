@@ -58,7 +58,7 @@ struct mp_error *mp_pair_groups_init(struct mp_pair_groups *groups, const struct
 	for (size_t function = 0; function < matching->functions.count; function++) {
 		MP_EACH_SIDE(side) {
 			const struct mp_label *label = matching->functions.items[function].label[side];
-			groups->is_library[function] |= label && label->is_library;
+			groups->is_library[function] |= label && label->owner;
 		}
 	}
 

@@ -215,6 +215,7 @@ struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *
 		mp_level_periods(view);
 	MP_TRY(mp_recording_facts_rank(&total->recording));
 	MP_TRY(mp_name_functions(&view->names, &sum->unnamed, options->load.binaries, log));
+	view->libraries = options->load.libraries;
 	return mp_view_finish(view);
 }
 

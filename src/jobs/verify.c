@@ -11,6 +11,9 @@ static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payl
 		return mp_note(log, MP_RULE_NOT_SYMBOLIZED, MP_FILE(payload->path),
 					   "only its layout is checked; verify the profile that 'mpconv profgen' makes of it too");
 	bool has_only_addresses = payload->addresses.version;
+	if (has_only_addresses && options->budgets)
+		return mp_fail_as(MP_MISMATCH, MP_FILE(payload->path),
+						  "--budgets needs the frames of this raw profile; give the program with --binary");
 	if (has_only_addresses) {
 		MP_TRY(mp_check_addresses(&payload->addresses, payload->path, log));
 		MP_TRY(mp_note(log, MP_RULE_NOT_SYMBOLIZED, MP_FILE(payload->path),

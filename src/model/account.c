@@ -31,6 +31,8 @@ struct mp_error *mp_account_enter(struct mp_account *account, enum mp_topic topi
 struct mp_error *mp_account_add(struct mp_account *sum, const struct mp_account *part, uint64_t weight)
 {
 	MP_TRY(mp_add_exactly(&sum->runs, part->runs, weight));
+	MP_TRY(mp_add_exactly(&sum->timed_runs, part->timed_runs, weight));
+	MP_TRY(mp_add_exactly(&sum->milliseconds, part->milliseconds, weight));
 	return mp_add_tallies(&sum->entries, &part->entries, weight);
 }
 
@@ -78,6 +80,11 @@ uint64_t mp_left_out(const struct mp_account *account)
 	MP_EACH(entry, &account->entries.list)
 		total = mp_saturating_add(total, mp_is_left_out(entry) ? entry->weight : 0);
 	return total;
+}
+
+uint64_t mp_bytes_without_frames(const struct mp_account *account)
+{
+	return mp_left_out(account) - mp_account_total(account, MP_EDITED_OUT);
 }
 
 bool mp_account_says_more(const struct mp_account *account)

@@ -1,5 +1,5 @@
-// What went into a profile besides its contents: the number of runs, and the bytes or samples that were left out or
-// are not all that they seem. Everything in it adds up, in any order.
+// What went into a profile besides its contents: the number and length of its runs, and the bytes or samples that were
+// left out or are not all that they seem. Everything in it adds up, in any order.
 #ifndef MP_MODEL_ACCOUNT_H
 #define MP_MODEL_ACCOUNT_H
 
@@ -29,7 +29,8 @@ enum mp_topic {
 };
 
 struct mp_account {
-	uint64_t runs; // 0 where the input does not say
+	uint64_t runs;                     // 0 where the input does not say
+	uint64_t timed_runs, milliseconds; // those of them whose length is known, and their lengths together
 	/** A topic's name, a module or nothing, and an amount. A name that is unknown is a reason for leaving out. */
 	struct mp_tallies entries;
 };
@@ -46,6 +47,8 @@ bool mp_is_remark(const struct mp_account *account, const struct mp_tally *entry
 bool mp_is_left_out(const struct mp_tally *entry);
 uint64_t mp_account_total(const struct mp_account *account, enum mp_topic topic);
 uint64_t mp_left_out(const struct mp_account *account);
+/** What a heap profile's runs allocated with no frame. It leaves aside what an edit dropped. */
+uint64_t mp_bytes_without_frames(const struct mp_account *account);
 
 /** Whether it says anything that a file without an annex would not. */
 bool mp_account_says_more(const struct mp_account *account);

@@ -36,6 +36,8 @@ libmpcore_a_SOURCES += \
 	%D%/view/heap_view.c \
 	%D%/view/labels.c %D%/view/labels.h \
 	%D%/view/labels_apart.c \
+	%D%/view/libraries.c %D%/view/libraries.h \
+	%D%/view/live.c %D%/view/live.h \
 	%D%/view/namesakes.c %D%/view/namesakes.h \
 	%D%/view/periods.c %D%/view/periods.h \
 	%D%/view/profile_view.c %D%/view/profile_view.h \

@@ -3,11 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-uint64_t mp_rounded(double amount)
-{
-	return amount < 0x1p64 ? (uint64_t)round(fmax(amount, 0)) : UINT64_MAX;
-}
-
 static struct mp_figure surrounded(const char *prefix, struct mp_figure figure, const char *suffix)
 {
 	struct mp_figure whole;

@@ -4,8 +4,6 @@
 
 #include "diff/diff.h"
 
-/** A mean as the whole number that is shown for it. */
-uint64_t mp_rounded(double amount);
 double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, double weight);
 /** "3.1x" or "-42%", as the totals stand. */
 struct mp_figure mp_total_ratio(const struct mp_diff *diff);

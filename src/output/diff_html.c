@@ -61,7 +61,7 @@ static void put_stack(struct mp_page *page, struct mp_example example, const str
 	mp_json_begin_array(&page->json, "stack");
 	for (size_t level = 0; level < example.stack.depth && left; level++) {
 		const struct mp_label *label = mp_frame_label(example.view, example.stack.frames[level]);
-		if (label->is_library && level != change->level)
+		if (label->owner != MP_OWN_CODE && level != change->level)
 			continue;
 		mp_json_begin_object(&page->json, NULL);
 		mp_json_brief_name(&page->json, "name", label->brief);

@@ -22,7 +22,7 @@ struct mp_show {
 	const char *path; // of the first
 	struct mp_thresholds thresholds;
 	struct mp_context_filter filter;
-	const char *order; // the name of a value, "inclusive", or "" for the weight
+	const char *order; // the name of a value, "live", "inclusive", or "" for the weight
 	size_t top;        // rows of each list
 	size_t frames;     // of each stack in a table; 0 for whole stacks
 	bool has_color;
@@ -30,7 +30,8 @@ struct mp_show {
 	uint64_t readers; // a bit for each clang release that reads the heap profile as it stands
 	double density;   // of the sample profile
 	struct mp_subtotal classes[MP_HOT + 1], selected;
-	bool is_filtered;
+	double live_bytes; // of a heap profile
+	bool is_filtered, is_by_live;
 	mp_u32_vec contexts;             // all that pass the filter, the first `top` ranked
 	mp_u64_vec ids;                  // clang's, of those first contexts of a heap profile
 	mp_groups functions, call_paths; // of all that pass, for a sampled kind

@@ -2,6 +2,7 @@
 #include "model/heap/ids.h"
 #include "model/heap/releases.h"
 #include "model/sample/summary.h"
+#include "model/view/live.h"
 #include "output/show.h"
 
 static struct mp_error *describe_profile(struct mp_show *show, const struct mp_profile *profile)
@@ -39,9 +40,13 @@ static struct mp_error *rank(struct mp_show *show)
 	uint32_t value = !*order || is_inclusive || (view->kind->is_sampled && strcmp(order, "samples") == 0)
 						 ? MP_WEIGHT
 						 : mp_find_value(view->kind, mp_str(order));
+	show->is_by_live = view->kind->has_classes && strcmp(order, "live") == 0;
+	if (show->is_by_live)
+		value = MP_BY_LIVE_BYTES;
 	if (value == MP_NO_ID)
 		return mp_refuse("a %s cannot be ranked by '%s'; use --by %s", view->kind->noun, order,
-						 view->kind->is_sampled ? "samples or inclusive" : "bytes, allocations, lifetime or density");
+						 view->kind->is_sampled ? "samples or inclusive"
+												: "bytes, live, allocations, lifetime or density");
 	mp_rank_contexts(view, value, show->top, &show->contexts);
 	if (!view->kind->is_sampled)
 		return NULL;
@@ -66,6 +71,8 @@ struct mp_error *mp_show_gather(struct mp_show *show)
 	MP_TRY(rank(show));
 	for (mp_context_id context = 0; context < mp_context_count(view); context++)
 		count_context(&show->classes[mp_context_heat(view, context)], view, context);
+	for (mp_context_id context = 0; view->kind->has_classes && context < mp_context_count(view); context++)
+		show->live_bytes += mp_live_bytes(view, context);
 	MP_EACH(context, &show->contexts)
 		count_context(&show->selected, view, *context);
 	MP_TRY(MP_RESIZE(&show->ids, view->kind->has_classes ? MP_MIN(show->contexts.count, show->top) : 0));

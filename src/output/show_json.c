@@ -2,6 +2,7 @@
 #include "output/show.h"
 
 #include "model/heap/releases.h"
+#include "model/view/live.h"
 #include "model/view/periods.h"
 #include "model/view/profile_view.h"
 
@@ -108,6 +109,8 @@ static void json_totals(struct mp_json *json, const struct mp_show *show)
 	const struct mp_view *view = show->view;
 	mp_json_begin_object(json, "totals");
 	mp_json_totals(json, view);
+	if (view->kind->has_classes)
+		mp_json_u64(json, "live_bytes", mp_rounded(show->live_bytes));
 	mp_json_end_object(json);
 	if (view->kind->has_classes) {
 		mp_json_begin_object(json, "classes");
@@ -117,6 +120,8 @@ static void json_totals(struct mp_json *json, const struct mp_show *show)
 	}
 	if (view->kind->has_classes)
 		mp_json_u64(json, "runs", mp_view_runs(view));
+	if (view->account.timed_runs)
+		mp_json_u64(json, "run_ms", mp_rounded(view->run_ms));
 	mp_json_account(json, &view->account, view->kind->values[MP_WEIGHT].unit, 1);
 	if (show->is_filtered)
 		json_subtotal(json, "selected", view, show->selected);
@@ -159,6 +164,7 @@ static void json_context(struct mp_json *json, const struct mp_show *show, size_
 		mp_json_text(json, "class", mp_heat_name(mp_context_heat(view, context)));
 		mp_json_real(json, "mean_lifetime_ms", means.lifetime_ms);
 		mp_json_real(json, "mean_density", means.density);
+		mp_json_u64(json, "live_bytes", mp_rounded(mp_live_bytes(view, context)));
 	}
 	for (size_t value = 0; value < view->kind->amount_count; value++)
 		mp_json_u64(json, view->kind->values[value].name, mp_context_value(view, context, value));

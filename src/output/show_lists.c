@@ -1,6 +1,7 @@
 // The ranked lists of `show`, and the explanation of one context.
 #include "output/show.h"
 
+#include "model/view/live.h"
 #include "model/view/profile_view.h"
 
 #include <inttypes.h>
@@ -62,7 +63,9 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 {
 	const struct mp_view *view = show->view;
 	bool has_classes = view->kind->has_classes;
-	MP_AUTO(mp_table) table = {has_classes ? "rrrrrlll" : "rrl", show->has_color};
+	MP_AUTO(mp_table) table = {show->is_by_live ? "rrrrrrlll" : has_classes ? "rrrrrlll" : "rrl", show->has_color};
+	if (show->is_by_live)
+		mp_table_headings(&table, "Live");
 	mp_table_headings(&table, has_classes ? "Bytes|Share|Allocations|Lifetime|Density|Class|Context|Allocated by"
 							  : view->kind == &mp_period_kind ? "Events|Share|Line"
 															  : "Samples|Share|Line");
@@ -70,6 +73,8 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 		mp_context_id context = show->contexts.items[i];
 		// Memory is asked for by the library's caller, while time is spent in the library itself.
 		size_t head = show->frames && has_classes ? mp_context_head(view, context) : 0;
+		if (show->is_by_live)
+			mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_BYTES, mp_rounded(mp_live_bytes(view, context))).text);
 		add_weight(&table, view, mp_context_value(view, context, MP_WEIGHT));
 		if (has_classes)
 			add_allocation_cells(&table, view, context, show->ids.items[i]);
@@ -170,7 +175,7 @@ struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show 
 		mp_table_text(&table, MP_BOLD, level ? "" : "Stack");
 		mp_table_cell(&table, MP_PLAIN);
 		mp_table_frame(&table, view, stack.frames[level],
-					   mp_frame_label(view, stack.frames[level])->is_library ? MP_DIM : MP_BOLD);
+					   mp_frame_label(view, stack.frames[level])->owner != MP_OWN_CODE ? MP_DIM : MP_BOLD);
 		mp_put_text(&table.text, mp_context_is_inline(view, context, level) ? "  (inlined)" : "");
 	}
 	return mp_put_table(out, &table);

@@ -152,6 +152,8 @@ static struct mp_error *add_as_json(struct mp_reporter *reporter, const char *pa
 		mp_json_u64(json, "runs", MP_MAX(verdict->account.runs, 1));
 		mp_json_account(json, &verdict->account, MP_UNIT_BYTES, 1);
 	}
+	if (verdict->spending.count)
+		mp_json_spending(json, &verdict->spending);
 	if (verdict->has_hints)
 		MP_TRY(json_hints(json, verdict));
 	if (verdict->has_freshness)

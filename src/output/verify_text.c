@@ -181,6 +181,7 @@ static struct mp_error *add_as_text(struct mp_reporter *reporter, const char *pa
 				  mp_amount(MP_UNIT_COUNT, verdict->account.runs).text);
 	mp_put_char(out, '\n');
 
+	MP_TRY(mp_put_spending(out, &verdict->spending, reporter->has_color));
 	if (verdict->has_hints && (verdict->hints.hinted_contexts || verdict->hints.missed.count))
 		MP_TRY(put_hints(reporter, verdict));
 	if (verdict->has_freshness)

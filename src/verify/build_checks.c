@@ -1,8 +1,6 @@
 // Holds a profile against a build, and turns its hints and its freshness into findings.
 #include "verify/checks.h"
 
-#include "model/view/profile_view.h"
-
 #include <inttypes.h>
 #include <math.h>
 
@@ -136,7 +134,6 @@ struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struc
 {
 	struct mp_place place = MP_FILE(profile->origin.path);
 	struct mp_view *view = &verdict->view;
-	MP_TRY(mp_view_of_profile(view, profile, options->load.thresholds));
 	MP_TRY(mp_error_locate(
 		mp_judge_frames(&verdict->states, profile, view, builds, mp_oldest_clang(options->clangs), &verdict->log),
 		place));

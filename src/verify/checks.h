@@ -36,7 +36,8 @@ MP_MUST_USE struct mp_error *mp_check_samples(const struct mp_profile *profile, 
 MP_MUST_USE struct mp_error *mp_check_recording(struct mp_input *input, const struct mp_load_options *options,
 												struct mp_log *log);
 
-/** Measures the hints and the freshness, holds them to the gates, and reports. The builds are read. */
+/** Measures the hints and the freshness, holds them to the gates, and reports. The builds are read, and the verdict has
+ * its view. */
 MP_MUST_USE struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struct mp_profile *profile,
 													 struct mp_builds *builds, const struct mp_verify_options *options);
 

@@ -70,12 +70,16 @@ struct mp_error *mp_conclude(struct mp_verdict *verdict, const struct mp_verify_
 	}
 	verdict->log.findings.count = kept;
 	bool lacks_hints = options->min_hinted > 0 && !verdict->has_hints;
-	if (!verdict->is_ok || !(lacks_hints || (options->min_match > 0 && !verdict->has_freshness)))
+	const char *blind_gate = lacks_hints                                         ? "--min-hinted"
+							 : options->min_match > 0 && !verdict->has_freshness ? "--min-match"
+							 : options->budgets && !verdict->spending.count      ? "--budgets"
+																				 : NULL;
+	if (!verdict->is_ok || !blind_gate)
 		return NULL;
 	verdict->is_ok = false;
 	return mp_report(&verdict->log, MP_ERROR, MP_RULE_CANNOT_MEASURE, MP_FILE(verdict->path),
 					 "%s has nothing to measure, since this file gave no %sprofile; give one that can be read whole",
-					 lacks_hints ? "--min-hinted" : "--min-match", lacks_hints ? "heap " : "");
+					 blind_gate, lacks_hints ? "heap " : "");
 }
 
 static struct mp_error *check_compiler(const struct mp_profile *profile, unsigned release, struct mp_log *log)
@@ -133,6 +137,22 @@ static struct mp_error *check_account(struct mp_verdict *verdict, const struct m
 	return mp_advise_on_bytes(&verdict->account, kept, place, &verdict->log);
 }
 
+static struct mp_error *check_budgets(struct mp_verdict *verdict, const struct mp_budgets *budgets)
+{
+	const struct mp_view *view = &verdict->view;
+	MP_TRY(mp_measure_spending(&verdict->spending, budgets, view, mp_view_runs(view), &verdict->log));
+	MP_EACH(spent, &verdict->spending) {
+		MP_AUTO(mp_buffer) figures = {0};
+		mp_put_spent(&figures, spent);
+		MP_TRY(mp_buffer_error(&figures));
+		if (!spent->is_ok)
+			MP_TRY(mp_report(&verdict->log, MP_ERROR, MP_RULE_OVER_BUDGET, MP_LINE(budgets->path, spent->budget->line),
+							 "'%s' takes %s; find the growth with 'mpconv diff', or agree on a larger budget",
+							 spent->budget->what, mp_buffer_text(&figures)));
+	}
+	return NULL;
+}
+
 struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
 								   struct mp_builds *builds, const struct mp_verify_options *options)
 {
@@ -148,6 +168,10 @@ struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_p
 	} else {
 		MP_TRY(mp_check_samples(profile, options->clangs, log));
 	}
+	if (options->budgets || mp_is_given(&builds->after))
+		MP_TRY(mp_view_of_profile(&verdict->view, profile, options->load.thresholds));
+	if (options->budgets)
+		MP_TRY(mp_error_locate(check_budgets(verdict, options->budgets), MP_FILE(profile->origin.path)));
 	return mp_is_given(&builds->after) ? mp_check_against_builds(verdict, profile, builds, options) : NULL;
 }
 
@@ -157,6 +181,7 @@ void mp_verdict_deinit(struct mp_verdict *verdict)
 	mp_account_deinit(&verdict->account);
 	mp_needs_deinit(&verdict->needs);
 	mp_hints_deinit(&verdict->hints);
+	MP_VEC_FREE(&verdict->spending);
 	mp_freshness_deinit(&verdict->freshness);
 	mp_frame_states_deinit(&verdict->states);
 	mp_view_deinit(&verdict->view);

@@ -3,6 +3,7 @@
 #ifndef MP_VERIFY_VERIFY_H
 #define MP_VERIFY_VERIFY_H
 
+#include "budgets/spending.h"
 #include "formats/load_options.h"
 #include "formats/registry.h"
 #include "hints/prediction.h"
@@ -11,10 +12,11 @@
 /** All zeros is the default. */
 struct mp_verify_options {
 	struct mp_load_options load;
-	uint64_t clangs;              // a bit for each release that must read the file
-	double min_hinted, min_match; // in percent; 0 for no gate
-	bool is_strict;               // warnings fail too
-	const char *const *ignored;   // each the name of a rule, or several with commas between
+	uint64_t clangs;                  // a bit for each release that must read the file
+	double min_hinted, min_match;     // in percent; 0 for no gate
+	const struct mp_budgets *budgets; // may be NULL
+	bool is_strict;                   // warnings fail too
+	const char *const *ignored;       // each the name of a rule, or several with commas between
 	size_t ignored_count;
 };
 
@@ -31,6 +33,7 @@ struct mp_verdict {
 	struct mp_frame_states states;
 	struct mp_freshness freshness;
 	struct mp_hints hints;
+	mp_spending spending;
 };
 
 /** Refuses options that make no sense. */
@@ -39,7 +42,7 @@ MP_MUST_USE struct mp_error *mp_check_verify_options(const struct mp_verify_opti
 /** What a heap profile's file says besides its contents: its checksum, summary and versions. */
 MP_MUST_USE struct mp_error *mp_check_heap_file(const struct mp_profile *profile,
 												const struct mp_verify_options *options, struct mp_log *log);
-/** Meaning and, if a build is given and read, hints and freshness. */
+/** Meaning, budgets and, if a build is given and read, hints and freshness. */
 MP_MUST_USE struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
 											   struct mp_builds *builds, const struct mp_verify_options *options);
 /** Drops the findings that are ignored, and decides. */

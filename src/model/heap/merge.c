@@ -195,7 +195,8 @@ static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct
 	struct mp_profile *sum = &merger->sum;
 	MP_AUTO(addition) addition = {merger, &profile->heap, weight, spent != NULL,
 								  .copier = {&profile->stacks, &sum->stacks}};
-	struct mp_account account = {mp_profile_runs(profile), profile->account.entries};
+	struct mp_account account = profile->account;
+	account.runs = mp_profile_runs(profile);
 	MP_TRY(mp_find_copies(&profile->heap, &profile->stacks, &addition.copies));
 	if (spent)
 		MP_TRY(take_parts(merger, spent));

@@ -5,14 +5,17 @@
 #include "base/buffer.h"
 #include "model/names.h"
 
+/** From the code that a user can change most easily to that which they cannot. */
+enum mp_owner { MP_OWN_CODE, MP_VENDORED, MP_STANDARD_LIBRARY };
+
 struct mp_label {
 	uint64_t guid;
 	struct mp_str symbol; // as the linker has it; empty if the name is unknown
 	struct mp_str full;   // demangled, with parameters; "0x…" if the name is unknown
 	struct mp_str brief;  // with no return type, parameters or long template arguments, but see mp_tell_labels_apart
 	struct mp_str module, file;
-	uint32_t line;   // of the function's start
-	bool is_library; // part of the language's standard library or runtime
+	uint32_t line;       // of the function's start
+	enum mp_owner owner; // set by mp_view_finish
 };
 
 struct mp_labels {

@@ -1,6 +1,7 @@
 #include "model/view/ranking.h"
 
 #include "model/heap/ids.h"
+#include "model/view/live.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,6 +64,8 @@ struct context_order {
 
 static double mean_of(const struct context_order *order, mp_context_id context)
 {
+	if (order->value == MP_BY_LIVE_BYTES)
+		return mp_live_bytes(order->view, context);
 	uint64_t allocations = mp_context_value(order->view, context, MP_VALUE_ALLOCATIONS);
 	return allocations ? (double)mp_context_value(order->view, context, order->value) / (double)allocations : 0;
 }

@@ -1,5 +1,6 @@
 #include "model/view/view.h"
 
+#include "model/view/live.h"
 #include "model/view/namesakes.h"
 
 const struct mp_view_kind mp_heap_kind = {
@@ -147,6 +148,10 @@ struct mp_error *mp_view_finish(struct mp_view *view)
 	for (mp_frame_id frame = 0; frame < view->stacks.frames.count; frame++)
 		MP_TRY(mp_labels_add(&view->functions, &view->names, mp_frame_of(&view->stacks, frame)->function,
 							 &view->frame_functions.items[frame]));
+	MP_EACH(label, &view->functions.list)
+		label->owner = mp_owner_of(label, view->libraries);
+	if (view->kind->has_classes)
+		mp_time_view(view);
 	if (view->kind->content == MP_HOLDS_RECORDING)
 		MP_TRY(mp_settle_namesakes(&view->functions));
 	return mp_tell_labels_apart(&view->functions);
@@ -170,10 +175,11 @@ void mp_view_deinit(struct mp_view *view)
 size_t mp_context_head(const struct mp_view *view, mp_context_id context)
 {
 	struct mp_stack stack = mp_context_stack(view, context);
-	for (size_t level = 0; level < stack.depth; level++)
-		if (!mp_frame_label(view, stack.frames[level])->is_library)
-			return level;
-	return 0;
+	size_t head = 0;
+	for (size_t level = 1; level < stack.depth && mp_frame_label(view, stack.frames[head])->owner; level++)
+		if (mp_frame_label(view, stack.frames[level])->owner < mp_frame_label(view, stack.frames[head])->owner)
+			head = level;
+	return head;
 }
 
 uint32_t mp_find_value(const struct mp_view_kind *kind, struct mp_str name)
@@ -256,8 +262,12 @@ void mp_table_callers(struct mp_table *table, const struct mp_view *view, mp_con
 					  size_t most)
 {
 	struct mp_stack stack = mp_context_stack(view, context);
+	if (!stack.depth)
+		return;
+	bool is_vendored = mp_frame_label(view, stack.frames[mp_context_head(view, context)])->owner == MP_VENDORED;
 	for (size_t listed = 0; ++level < stack.depth && listed < most;) {
-		if (most != SIZE_MAX && mp_frame_label(view, stack.frames[level])->is_library)
+		enum mp_owner owner = mp_frame_label(view, stack.frames[level])->owner;
+		if (most != SIZE_MAX && owner > (is_vendored ? MP_VENDORED : MP_OWN_CODE))
 			continue;
 		mp_table_skip(table, strlen(table->alignments) - 1);
 		mp_table_text(table, MP_DIM, "  from ");

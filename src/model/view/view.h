@@ -9,7 +9,7 @@
 #include "model/account.h"
 #include "model/heap/heat.h"
 #include "model/kind.h"
-#include "model/view/labels.h"
+#include "model/view/libraries.h"
 
 enum { MP_MAX_VALUES = 4 };
 
@@ -49,7 +49,8 @@ struct mp_view {
 	bool has_probes;               // a frame's line offset is a probe index
 	struct mp_sampled_event event; // of a recording
 	struct mp_names names;
-	struct mp_account account; // ranked by mp_view_finish
+	struct mp_account account;         // ranked by mp_view_finish
+	struct mp_library_globs libraries; // must outlive the view
 
 	struct mp_stacks stacks;          // with no inline flags, which are no part of a context's identity
 	MP_VEC(bool) inline_flags;        // beside `stacks.members`, as each context first had them
@@ -60,6 +61,7 @@ struct mp_view {
 	// Set by mp_view_finish.
 	struct mp_labels functions;
 	mp_u32_vec frame_functions; // by frame id: the number in `functions`
+	double run_ms; // the mean length of a heap profile's runs; an estimate unless the account has timed ones
 
 	mp_u32_vec scratch;
 };
@@ -132,7 +134,8 @@ static inline bool mp_frame_never_matches(const struct mp_view *view, const stru
 	return !view->has_probes && frame->line_offset > (view->kind->is_sampled ? MP_LAST_SAMPLED_LINE : UINT16_MAX);
 }
 
-/** The level of the first frame outside the standard library; 0 if there is none. */
+/** The level of the first frame in the program's own code, or failing that in a library that is not the standard one.
+ */
 size_t mp_context_head(const struct mp_view *view, mp_context_id context);
 /** The number of the value with that name, or MP_NO_ID. */
 uint32_t mp_find_value(const struct mp_view_kind *kind, struct mp_str name);
@@ -143,7 +146,7 @@ void mp_put_frame_position(struct mp_buffer *out, const struct mp_view *view, mp
 
 /** Its function and position, in the open cell. */
 void mp_table_frame(struct mp_table *table, const struct mp_view *view, mp_frame_id frame, enum mp_style style);
-/** A row for each caller of the frame at `level`, in the last column. Only SIZE_MAX lists the standard library's. */
+/** A row for each caller of the frame at `level`, in the last column. Only SIZE_MAX lists the libraries' frames. */
 void mp_table_callers(struct mp_table *table, const struct mp_view *view, mp_context_id context, size_t level,
 					  size_t most);
 /** The FRAME object of docs/json.md. */

@@ -1,0 +1,123 @@
+#include "budgets/spending.h"
+
+#include "model/view/selection.h"
+
+#include <math.h>
+#include <stdio.h>
+
+struct mp_error *mp_list_budgeted(const struct mp_budgets *budgets, const struct mp_budget *budget,
+								  const struct mp_view *view, mp_u32_vec *contexts)
+{
+	MP_AUTO(mp_selection) selection = {0};
+	bool selects_any = false;
+	if (!budget->is_of_total)
+		MP_TRY(mp_error_locate(mp_select_if_any(&selection, view, "the budget for", budget->what, &selects_any),
+							   MP_LINE(budgets->path, budget->line)));
+	for (mp_context_id context = 0; selects_any && context < mp_context_count(view); context++)
+		if (mp_is_selected(&selection, view, context))
+			MP_TRY(MP_PUSH(contexts, context));
+	return NULL;
+}
+
+// In a profile that mostly has no names, finding nothing does not show that nothing is there.
+static struct mp_error *report_nothing(const struct mp_budget *budget, const struct mp_view *view,
+									   struct mp_place place, struct mp_log *log)
+{
+	if (mp_count_unsearchable(view, budget->what) > view->functions.list.count / 2)
+		return mp_fail_as(MP_MISMATCH, place,
+						  "'%s' cannot be looked for, since most of the profile's functions have no name or file; give "
+						  "the program with --binary",
+						  budget->what);
+	return mp_warn(log, MP_RULE_UNUSED_BUDGET, place, "'%s' selects nothing: %s; mend the line, or delete it",
+				   budget->what, mp_why_nothing_is_selected(budget->what));
+}
+
+static struct mp_error *add_up(const struct mp_budgets *budgets, const struct mp_budget *budget,
+							   const struct mp_view *view, double *sum, struct mp_log *log)
+{
+	MP_AUTO_FREE mp_u32_vec contexts = {0};
+	MP_TRY(mp_list_budgeted(budgets, budget, view, &contexts));
+	*sum = 0;
+	MP_EACH(context, &contexts)
+		*sum += (double)mp_context_value(view, *context, MP_WEIGHT);
+	return contexts.count ? NULL : report_nothing(budget, view, MP_LINE(budgets->path, budget->line), log);
+}
+
+struct mp_error *mp_measure_spending(mp_spending *spending, const struct mp_budgets *budgets,
+									 const struct mp_view *view, uint64_t runs, struct mp_log *log)
+{
+	double total = (double)view->totals[MP_WEIGHT];
+	if (total == 0)
+		return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
+						  "the profile is empty, so it would keep any budget; check the step that made it");
+	if (!view->kind->is_sampled)
+		total += (double)mp_bytes_without_frames(&view->account);
+	MP_EACH(budget, &budgets->list) {
+		if (view->kind->is_sampled && !budget->is_share)
+			return mp_fail_as(MP_MISMATCH, MP_LINE(budgets->path, budget->line),
+							  "a size cannot apply to a %s; give it a share, as in '15%% parse', in a file of its own",
+							  view->kind->noun);
+		double sum = total;
+		if (!budget->is_of_total)
+			MP_TRY(add_up(budgets, budget, view, &sum, log));
+		double amount = budget->is_share ? 100 * sum / total : sum / (double)runs;
+		MP_TRY(MP_PUSH(spending, (struct mp_spent){budget, amount, amount <= budget->limit}));
+	}
+	return NULL;
+}
+
+struct mp_figure mp_budget_figure(const struct mp_budget *budget, double amount)
+{
+	struct mp_figure figure = mp_amount(MP_UNIT_BYTES, mp_rounded(amount));
+	if (budget->is_share)
+		snprintf(figure.text, sizeof(figure.text), "%.30s%%",
+				 mp_fixed(amount, amount > 0 && amount < 0.1 ? 3 : 1).text);
+	return figure;
+}
+
+void mp_put_spent(struct mp_buffer *out, const struct mp_spent *spent)
+{
+	const struct mp_budget *budget = spent->budget;
+	double excess = spent->amount - budget->limit;
+	mp_printf(out, "%s of %s", mp_budget_figure(budget, spent->amount).text,
+			  mp_budget_figure(budget, budget->limit).text);
+	if (!spent->is_ok)
+		mp_printf(out, ", %s over", mp_budget_figure(budget, budget->is_share ? excess : ceil(excess)).text);
+}
+
+struct mp_error *mp_put_spending(struct mp_buffer *out, const mp_spending *spending, bool has_color)
+{
+	if (!spending->count)
+		return NULL;
+	MP_AUTO(mp_table) table = {"lll", has_color};
+	mp_table_headings(&table, "Budget|For|Spent");
+	MP_EACH(spent, spending) {
+		mp_table_text(&table, spent->is_ok ? MP_GREEN : MP_RED, spent->is_ok ? "kept" : "broken");
+		mp_table_text(&table, MP_BOLD, spent->budget->what);
+		mp_put_spent(mp_table_cell(&table, MP_PLAIN), spent);
+	}
+	return mp_put_table(out, &table);
+}
+
+static void json_amount(struct mp_json *json, const char *key, const struct mp_budget *budget, double amount)
+{
+	if (budget->is_share)
+		mp_json_real(json, key, amount);
+	else
+		mp_json_u64(json, key, mp_rounded(amount));
+}
+
+void mp_json_spending(struct mp_json *json, const mp_spending *spending)
+{
+	mp_json_begin_array(json, "budgets");
+	MP_EACH(spent, spending) {
+		mp_json_begin_object(json, NULL);
+		mp_json_text(json, "what", spent->budget->what);
+		mp_json_text(json, "unit", spent->budget->is_share ? "percent" : "bytes");
+		json_amount(json, "limit", spent->budget, spent->budget->limit);
+		json_amount(json, "amount", spent->budget, spent->amount);
+		mp_json_bool(json, "ok", spent->is_ok);
+		mp_json_end_object(json);
+	}
+	mp_json_end_array(json);
+}
