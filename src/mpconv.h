@@ -256,15 +256,16 @@ struct mpconv_error *mpconv_verify_file(const char *path, const struct mpconv_ve
 struct mpconv_error *mpconv_profile_verify(const struct mpconv_profile *profile,
 										   const struct mpconv_verify_options *options, bool *is_ok);
 
-enum mpconv_change_kind { MPCONV_GROWN, MPCONV_SHRUNK, MPCONV_NEW, MPCONV_REMOVED, MPCONV_FLIPPED };
+enum mpconv_change_kind { MPCONV_GROWN, MPCONV_SHRUNK, MPCONV_NEW, MPCONV_REMOVED, MPCONV_FLIPPED, MPCONV_RETAINED };
 
 /** The contexts that changed for one cause. */
 struct mpconv_change {
 	enum mpconv_change_kind kind;
-	uint64_t function;                  /* the one to look at; 0 for growth that is spread over everything */
+	uint64_t function;                  /* the one to look at; 0 for what has no frames, or is spread over everything */
 	const char *function_name;          /* demangled, or else the GUID in hex; NULL when `function` is 0 */
 	double weight_before, weight_after; /* bytes or samples */
 	size_t context_count;
+	double live_bytes_before, live_bytes_after; /* alive on average */
 };
 
 /** The thresholds are those of `mpconv diff`, under the same names. A negative one stands for 0. */
@@ -273,7 +274,8 @@ struct mpconv_diff_options {
 	double min_share_percent;
 	double min_change_percent;
 	double max_total_growth_percent;
-	uint64_t normalizes; /* if not 0, the runs' lengths are ignored */
+	uint64_t normalizes;     /* if not 0, the runs' lengths are ignored */
+	uint64_t finds_retained; /* if not 0, changes of the kind MPCONV_RETAINED are visited too */
 };
 
 /** Visits the changes that deserve attention, the most important first. */

@@ -6,7 +6,7 @@
 #include "model/view/labels.h"
 
 /** The first value is the width, and is never negative. The page gives the others their meaning. */
-enum { MP_FLAME_VALUES = 5 };
+enum { MP_FLAME_VALUES = 6 };
 
 struct mp_flame_leaf {
 	uint32_t node; // MP_NO_ID for an empty stack

@@ -12,12 +12,10 @@ function nameAndPlace(place, search) {
 }
 
 /**
- * @param {Report} report
  * @param {Diff} diff
- * @param {number[]} totals
  * @param {(name: string) => void} search
  */
-function showChanges(report, diff, totals, search) {
+function showChanges(diff, search) {
 	byId("changes-section").hidden = false;
 	byId("verdict").textContent = diff.verdict;
 	if (!diff.changes.length)
@@ -37,8 +35,8 @@ function showChanges(report, diff, totals, search) {
 		{heading: "Look at", className: "wide", key: row => row.name.toLowerCase(), cell: withStack},
 		{heading: "Difference", key: row => row.size, cell: row => [element("span", row.kind, row.difference)]},
 		{heading: "Ratio", key: row => row.after / row.before, cell: row => [row.ratio]},
-		{heading: "Before", key: row => row.before, cell: row => [formatSide(report, row.before, totals[BEFORE])]},
-		{heading: "After", key: row => row.after, cell: row => [formatSide(report, row.after, totals[AFTER])]},
+		{heading: "Before", key: row => row.before, cell: row => [row.beforeText]},
+		{heading: "After", key: row => row.after, cell: row => [row.afterText]},
 		{heading: "Contexts", key: row => row.contexts, cell: row => [formatCount(row.contexts)]},
 	];
 	new SortableTable(byId("changes"), columns, 2, Infinity).show(diff.changes);
@@ -98,7 +96,7 @@ class Page {
 		this.flame = new FlameGraph(reading, frame => this.zoom(frame));
 		showFixedParts(report, reading);
 		if (report.diff)
-			showChanges(report, report.diff, totals, search);
+			showChanges(report.diff, search);
 	}
 
 	listen() {

@@ -128,8 +128,8 @@ function diffReading(report, diff, totals) {
 				cell: row => [formatSide(report, row.total[AFTER], totals[AFTER])]},
 		],
 		colour(values) {
-			const changed = Math.abs(values[CHANGED]);
-			const colour = values[CHANGED] > 0 ? "more" : "less";
+			const changed = Math.max(Math.abs(values[CHANGED]), values[RETAINED]);
+			const colour = values[CHANGED] + values[RETAINED] > 0 ? "more" : "less";
 			const strength = 1.4 * Math.max(changed, values[FLIPPED]) / values[WIDTH];
 			return blend(values[FLIPPED] > changed ? "flip" : colour, strength, "neutral");
 		},
@@ -139,7 +139,9 @@ function diffReading(report, diff, totals) {
 			const lines = [`${before} → ${after} (${formatDifference(values)})`];
 			if (values[FLIPPED])
 				lines.push(`${formatAmount(report, values[FLIPPED])} flipped between cold and not cold`);
-			else if (!values[CHANGED])
+			if (values[RETAINED])
+				lines.push("More of it is kept alive");
+			if (!values[CHANGED] && !values[FLIPPED] && !values[RETAINED])
 				lines.push("No significant change");
 			return lines;
 		},

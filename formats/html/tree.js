@@ -2,8 +2,8 @@
 
 /**
  * @typedef {{name: string, position: string}} Place
- * @typedef {Place & {kind: string, before: number, after: number, size: number, difference: string, ratio: string,
- *     contexts: number, stack: Place[]}} Change
+ * @typedef {Place & {kind: string, before: number, after: number, beforeText: string, afterText: string,
+ *     size: number, difference: string, ratio: string, contexts: number, stack: Place[]}} Change
  * @typedef {{verdict: string, scale: number, changes: Change[]}} Diff
  * @typedef {{title: string, noun: string, amount: string, isBytes: boolean, hasClasses: boolean, isSampled: boolean,
  *     cards: {label: string, figure: string, note: string}[], diff?: Diff,
@@ -16,7 +16,7 @@
 // The places in a frame's values: of any report, of a profile, and of a diff.
 const WIDTH = 0;
 const [COLD, HOT] = [1, 2];
-const [BEFORE, AFTER, CHANGED, FLIPPED] = [1, 2, 3, 4];
+const [BEFORE, AFTER, CHANGED, FLIPPED, RETAINED] = [1, 2, 3, 4, 5];
 
 /** @type {Func} */
 const ROOT = {name: "all", fullName: "all", file: "", isLibrary: false};
@@ -25,7 +25,7 @@ const FOLDED = {name: "(folded)", fullName: "Frames too small or too deep to kee
 
 /** @returns {number[]} */
 function noValues() {
-	return [0, 0, 0, 0, 0];
+	return [0, 0, 0, 0, 0, 0];
 }
 
 /**

@@ -4,7 +4,8 @@
 #include "model/view/profile_view.h"
 
 _Static_assert((unsigned)MPCONV_SHRUNK == MP_SHRUNK && (unsigned)MPCONV_NEW == MP_NEW &&
-				   (unsigned)MPCONV_REMOVED == MP_REMOVED && (unsigned)MPCONV_FLIPPED == MP_FLIPPED,
+				   (unsigned)MPCONV_REMOVED == MP_REMOVED && (unsigned)MPCONV_FLIPPED == MP_FLIPPED &&
+				   (unsigned)MPCONV_RETAINED == MP_RETAINED,
 			   "kinds of change are passed as they are");
 
 typedef bool change_visitor(void *context, const struct mpconv_change *change);
@@ -29,9 +30,11 @@ static struct mpconv_change public_change(const struct mp_diff *diff, const stru
 		.weight_before = change->tally[MP_BEFORE].weight,
 		.weight_after = change->tally[MP_AFTER].weight,
 		.context_count = change->context_count,
+		.live_bytes_before = change->tally[MP_BEFORE].live,
+		.live_bytes_after = change->tally[MP_AFTER].live,
 	};
-	if (change->function != MP_NO_ID) {
-		const struct mp_label *label = mp_function_label(&diff->matching, change->function);
+	const struct mp_label *label = mp_example_of(diff, change).label;
+	if (label) {
 		told.function = label->guid;
 		told.function_name = label->full.data;
 	}
@@ -48,6 +51,8 @@ static struct mp_error *compare(const struct mp_profile *before, const struct mp
 	set_threshold(&own.min_share_percent, options.min_share_percent);
 	set_threshold(&own.min_change_percent, options.min_change_percent);
 	set_threshold(&own.max_total_growth_percent, options.max_total_growth_percent);
+	if (options.min_change_percent != 0)
+		own.assumed_noise_percent = 0;
 
 	MP_AUTO(mp_runs) earlier = {0};
 	MP_AUTO(mp_runs) later = {0};
@@ -55,11 +60,10 @@ static struct mp_error *compare(const struct mp_profile *before, const struct mp
 	MP_TRY(add_run(&earlier, before));
 	MP_TRY(add_run(&later, after));
 	MP_AUTO(mp_log) log = {0};
-	MP_TRY(mp_agree_on_runs(&earlier, &later, &log));
-	MP_TRY(mp_diff_runs(&diff, &earlier, &later, &own));
+	MP_TRY(mp_diff_runs(&diff, &earlier, &later, &own, &log));
 	MP_EACH(change, &diff.changes) {
 		struct mpconv_change told = public_change(&diff, change);
-		if (!visit(context, &told))
+		if ((change->kind != MP_RETAINED || options.finds_retained) && !visit(context, &told))
 			break;
 	}
 	return NULL;

@@ -3,14 +3,13 @@
 #include "cli/commands.h"
 #include "cli/job.h"
 
-/** --fail-on is a set of bits: one for each kind of change, and this one. */
-enum { ON_TOTAL = MP_CHANGE_KINDS, CONDITIONS };
-
 struct settings {
 	struct mp_job job;
 	struct mp_read_settings sides[MP_SIDES]; // their binaries and lists
 	struct mp_diff_options diff;
 	mp_text_list fail_on;
+	const char *budgets, *value;
+	struct mp_gate gate;
 	uint64_t top;
 	bool is_exact;
 };
@@ -24,7 +23,10 @@ static const struct mp_option_group result_options = {
 	"Result",
 	(const struct mp_option[]){
 		{"fail-on", MP_OPTION_LIST, FIELD(fail_on), "KINDS",
-		 "Exit with 1 on these, separated by commas: grown, shrunk, new, removed, flipped, total; or any."},
+		 "Exit with 1 on these, separated by commas: grown, shrunk, new, removed, retained, flipped, total; or any."},
+		{"budgets", MP_OPTION_TEXT, FIELD(budgets), "FILE",
+		 "Exit with 1 if AFTER takes more than FILE allows, in lines such as '8MiB archive' and '15% parse'. What a "
+		 "function's budget covers is left out of --fail-on."},
 		{"top", MP_OPTION_COUNT, FIELD(top), "N",
 		 "List this many changes as text or Markdown (default: 20), or with 0 all."},
 		{"exact", MP_OPTION_FLAG, FIELD(is_exact), NULL,
@@ -36,18 +38,21 @@ static const struct mp_option_group result_options = {
 static const struct mp_option_group significance_options = {
 	"What counts as a change",
 	(const struct mp_option[]){
+		{"value", MP_OPTION_TEXT, FIELD(value), "NAME",
+		 "The amount to compare: bytes (the default) or allocations of a heap profile."},
 		{"min-share", MP_OPTION_REAL, FIELD(diff.min_share_percent), "PERCENT",
 		 "The least difference, as a share of the smaller total (default: 1)."},
 		{"min-change", MP_OPTION_REAL, FIELD(diff.min_change_percent), "PERCENT",
-		 "The least difference, as a share of the smaller of the two amounts (default: 20)."},
+		 "The least difference, as a share of the smaller of the two amounts (default: 20). If it is given, "
+		 "--assumed-noise is 0 unless that is given too."},
 		{"noise-sigmas", MP_OPTION_REAL, FIELD(diff.noise_sigmas), "N",
 		 "The least difference, in standard deviations of the noise (default: 4). With 0, noise is ignored."},
 		{"assumed-noise", MP_OPTION_REAL, FIELD(diff.assumed_noise_percent), "PERCENT",
-		 "That standard deviation for a heap amount, until several runs show the real one (default: 8)."},
+		 "That standard deviation for a number of allocations, until several runs show the real one (default: 8)."},
 		{"min-flip-share", MP_OPTION_REAL, FIELD(diff.min_flip_share_percent), "PERCENT",
 		 "The least size of what flips between cold and not cold, as a share of the smaller total (default: 0.1)."},
 		{"max-total-growth", MP_OPTION_REAL, FIELD(diff.max_total_growth_percent), "PERCENT",
-		 "How much the total bytes may grow, however thinly the growth is spread (default: 10)."},
+		 "How much the total may grow, however thinly the growth is spread (default: 10)."},
 		{"normalize", MP_OPTION_FLAG, FIELD(diff.normalizes), NULL,
 		 "Allow for runs of unequal length. CPU profiles are always compared so."},
 		{0},
@@ -67,37 +72,6 @@ static const struct mp_option_group input_options = {
 		{0},
 	},
 };
-
-static const char *condition_name(unsigned condition)
-{
-	return condition == ON_TOTAL ? "total" : mp_change_kind_name((enum mp_change_kind)condition);
-}
-
-static struct mp_error *add_condition(struct mp_str word, unsigned *conditions)
-{
-	unsigned named = 0;
-	for (unsigned condition = 0; condition < CONDITIONS; condition++)
-		if (mp_str_is(word, condition_name(condition)) || mp_str_is(word, "any"))
-			named |= 1U << condition;
-	*conditions |= named;
-	if (named)
-		return NULL;
-	return mp_refuse(
-		"--fail-on does not know '%.*s'; use any, or some of grown, shrunk, new, removed, flipped and total",
-		MP_SHOW(word));
-}
-
-static struct mp_error *parse_conditions(const struct settings *settings, unsigned *conditions)
-{
-	*conditions = 0;
-	MP_EACH(list, &settings->fail_on) {
-		struct mp_str rest = mp_str(*list);
-		do
-			MP_TRY(add_condition(mp_str_trim(mp_str_split(&rest, ',')), conditions));
-		while (rest.size);
-	}
-	return NULL;
-}
 
 struct side {
 	const char *name;
@@ -137,28 +111,38 @@ static struct mp_error *load_side(struct side *side, enum mp_side which, struct 
 	if (!functions->unnamed)
 		return NULL;
 	return mp_note(log, MP_RULE_NO_NAMES, MP_FILE(side->name),
-				   "%zu of %zu functions have no name, so they appear as GUIDs and may be blamed although they are the "
-				   "standard library's; give the program with --%s-binary",
+				   "%zu of %zu functions have no name, so they appear as GUIDs and may be blamed although they are a "
+				   "library's; give the program with --%s-binary",
 				   functions->unnamed, functions->list.count, which == MP_BEFORE ? "before" : "after");
 }
 
-static struct mp_error *compare(struct mp_session *session, const struct settings *settings, unsigned conditions,
-								struct side *before, struct side *after, enum mp_format format, struct mp_buffer *out)
+static struct mp_error *choose_quantity(struct settings *settings, const struct mp_view_kind *kind)
+{
+	uint32_t value = settings->value ? mp_find_value(kind, mp_str(settings->value)) : MP_WEIGHT;
+	if (value >= kind->amount_count)
+		return mp_refuse("a %s cannot be compared by '%s'; use --value %s", kind->noun, settings->value,
+						 kind->is_sampled ? "samples" : "bytes or allocations");
+	settings->diff.quantity = value == MP_WEIGHT ? MP_OF_WEIGHT : MP_OF_EVENTS;
+	return NULL;
+}
+
+static struct mp_error *compare(struct mp_session *session, struct settings *settings, struct side *before,
+								struct side *after, enum mp_format format, struct mp_buffer *out)
 {
 	MP_AUTO(mp_diff) diff = {0};
-	MP_TRY(mp_agree_on_runs(&before->sum.runs, &after->sum.runs, &session->log));
-	MP_TRY(mp_diff_runs(&diff, &before->sum.runs, &after->sum.runs, &settings->diff));
-	if (conditions == 1U << ON_TOTAL && diff.options.normalizes)
-		return mp_refuse("--fail-on total could never fail, since totals are not compared with --normalize "
-						 "or for CPU profiles; use --fail-on grown,new");
-	unsigned found = (unsigned)diff.total_grew << ON_TOTAL;
-	MP_EACH(change, &diff.changes)
-		found |= 1U << change->kind;
-	if (found & conditions)
+	MP_TRY(choose_quantity(settings, before->sum.runs.view.kind));
+	if (settings->gate.asked || settings->budgets) {
+		MP_TRY(mp_check_measurable(&after->sum.runs, MP_AFTER, after->name));
+		MP_TRY(mp_check_measurable(&before->sum.runs, MP_BEFORE, before->name));
+	}
+	MP_TRY(mp_diff_runs(&diff, &before->sum.runs, &after->sum.runs, &settings->diff, &session->log));
+	MP_TRY(mp_close_gate(&settings->gate, &diff));
+	if (settings->gate.failed)
 		session->status = MP_EXIT_FOUND;
-
-	struct mp_diff_style style = {
-		{before->name, after->name}, settings->top ? settings->top : SIZE_MAX, mp_uses_color(session, out->fd)};
+	struct mp_diff_style style = {{before->name, after->name},
+								  settings->top ? settings->top : SIZE_MAX,
+								  mp_uses_color(session, out->fd),
+								  settings->gate};
 	return mp_put_diff(out, &diff, format, &style);
 }
 
@@ -184,8 +168,16 @@ static struct mp_error *settle(struct settings *settings, const struct mp_argume
 						 sides);
 	MP_TRY(mp_settle_thresholds(&settings->job.thresholds, arguments));
 	settings->diff.thresholds = settings->job.thresholds.settled;
+	MP_EACH(words, &settings->fail_on)
+		MP_TRY(mp_ask_conditions(&settings->gate, *words));
+	// A guess at the noise does not override a threshold that the user gives, and what real noise overrides is listed.
+	if (mp_option_given(arguments, "min-change") && !mp_option_given(arguments, "assumed-noise"))
+		settings->diff.assumed_noise_percent = 0;
+	settings->diff.lists_excused = mp_option_given(arguments, "min-change") || mp_option_given(arguments, "min-share");
 	if (!settings->is_exact)
 		return NULL;
+	if (settings->budgets)
+		return mp_refuse("--exact tolerates nothing; leave out either it or --budgets");
 	settings->job.write.only = MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON);
 	MP_EACH_OPTION(option, &significance_options)
 		if (mp_option_given(arguments, option->names))
@@ -196,10 +188,11 @@ static struct mp_error *settle(struct settings *settings, const struct mp_argume
 static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct settings *settings = untyped;
-	unsigned conditions;
 	MP_TRY(settle(settings, &session->arguments));
-	MP_TRY(parse_conditions(settings, &conditions));
 	MP_TRY(mp_plan_output(session, &settings->job.write));
+	MP_AUTO(mp_budgets) budgets = {0};
+	MP_TRY(mp_load_budgets(session, settings->budgets, &budgets));
+	settings->diff.budgets = settings->budgets ? &budgets : NULL;
 
 	MP_AUTO(side) before = {0};
 	MP_AUTO(side) after = {0};
@@ -214,7 +207,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	enum mp_format format;
 	MP_TRY(mp_begin_output(session, before.sum.formats | after.sum.formats, MP_HOLDS_REPORT, &format, &output));
 	MP_TRY(settings->is_exact ? compare_exactly(session, &before, &after, format, &output.buffer)
-							  : compare(session, settings, conditions, &before, &after, format, &output.buffer));
+							  : compare(session, settings, &before, &after, format, &output.buffer));
 	return mp_output_commit(&output);
 }
 
@@ -227,7 +220,7 @@ const struct mp_command mp_diff_command = {
 		"runs, whose spread then shows the noise. Moved lines, renamed functions and added or removed "
 		"frames are no change, and contexts that changed for one cause are one entry.\n"
 		"CPU profiles are compared by their shares of the total, with sampling error as the noise.",
-	.examples = "mpconv diff v1.profdata v2.profdata --fail-on grown,new,total\n"
+	.examples = "mpconv diff v1.profdata v2.profdata --fail-on grown,new,retained,total --budgets heap.budgets\n"
 				"mpconv diff v1/runs v2/runs --before-binary v1/app --after-binary v2/app -o diff.html\n"
 				"mpconv diff --exact app.yaml app.profdata",
 	.options = (const struct mp_option_use[]){{&result_options, 0},

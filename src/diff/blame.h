@@ -1,14 +1,23 @@
-// Turns the pairs of a matching into changes, one for each cause.
+// Chooses the function to look at for a cause.
 #ifndef MP_DIFF_BLAME_H
 #define MP_DIFF_BLAME_H
 
-#include "diff/groups.h"
-#include "diff/significance.h"
+#include "diff/causes.h"
 
-/** Appends what has grown, shrunk, come or gone to the diff's changes, and marks the pairs concerned. */
-MP_MUST_USE struct mp_error *mp_blame_amounts(struct mp_diff *diff, const struct mp_judge *judge,
-											  const struct mp_pair_groups *groups);
-/** The same for what has flipped between cold and not cold. */
-MP_MUST_USE struct mp_error *mp_blame_flips(struct mp_diff *diff, const struct mp_pair_groups *groups);
+/** Set the first two. */
+struct mp_blamer {
+	const struct mp_judge *judge;
+	const struct mp_causes *causes;
+	mp_u64_vec by_first_step;            // a pair's first step and its number, sorted
+	MP_VEC(struct mp_amounts) witnesses; // by level
+};
+
+/** Sets the level of a cause that has its pairs, and is about to be listed. `is_common` tells, for each level of its
+ * example's path, whether all of them pass through that function. */
+MP_MUST_USE struct mp_error *mp_choose_level(struct mp_blamer *blamer, struct mp_cause *cause, const bool *is_common);
+void mp_blamer_deinit(struct mp_blamer *blamer);
+
+/** Whether the ratio of `other` is nearer to 1 than to that of the change. */
+bool mp_has_stayed(struct mp_amounts other, struct mp_amounts change);
 
 #endif

@@ -1,16 +1,16 @@
 #include "diff/diff.h"
 
-#include "diff/blame.h"
+#include "diff/entries.h"
 
 const char *mp_change_kind_name(enum mp_change_kind kind)
 {
-	static const char *const names[MP_CHANGE_KINDS] = {"grown", "shrunk", "new", "removed", "flipped"};
+	static const char *const names[MP_CHANGE_KINDS] = {"grown", "shrunk", "new", "removed", "flipped", "retained"};
 	return names[kind];
 }
 
 const char *mp_change_class_name(const struct mp_diff *diff, const struct mp_change *change, enum mp_side side)
 {
-	if (!mp_diff_kind(diff)->has_classes || change->tally[side].weight == 0)
+	if (!mp_diff_kind(diff)->has_classes || change->tally[side].weight == 0 || change->example == MP_FRAMELESS_PAIR)
 		return NULL;
 	if (mp_tally_is_cold(change->tally[side]))
 		return mp_heat_name(MP_COLD);
@@ -21,34 +21,67 @@ const char *mp_change_class_name(const struct mp_diff *diff, const struct mp_cha
 	return mp_heat_name(is_hot ? MP_HOT : MP_NOT_COLD);
 }
 
+struct mp_example mp_example_of(const struct mp_diff *diff, const struct mp_change *change)
+{
+	const struct mp_matching *matching = &diff->matching;
+	if (change->example == MP_NO_ID || change->example == MP_FRAMELESS_PAIR)
+		return (struct mp_example){0};
+	const struct mp_pair *pair = &matching->pairs.items[change->example];
+	const struct mp_matched_side *own = &matching->sides[pair->side];
+	struct mp_example example = {own->view, pair->example[pair->side],
+								 mp_context_stack(own->view, pair->example[pair->side]),
+								 mp_stack_level(matching, pair, change->level)};
+	mp_frame_id frame = example.stack.frames[example.level];
+	const struct mp_matched_function *function = &matching->functions.items[own->frames[frame].function];
+	example.label = function->is_renamed ? function->label[MP_AFTER] : mp_frame_label(own->view, frame);
+	example.former = function->is_renamed ? function->label[MP_BEFORE] : NULL;
+	return example;
+}
+
 static void add_up(struct mp_diff *diff)
 {
 	MP_EACH_SIDE(side) {
 		const struct mp_matched_side *own = &diff->matching.sides[side];
 		for (mp_context_id context = 0; context < mp_context_count(own->view); context++) {
-			struct mp_diff_tally tally = mp_context_tally(own->runs, context);
 			struct mp_match_count *count = &diff->matched[side][own->levels_of[context]];
 			count->contexts++;
-			count->weight += tally.weight;
-			mp_tally_add(&diff->totals[side], tally);
+			count->weight += (double)mp_context_value(own->view, context, MP_WEIGHT) / (double)own->runs->count;
 		}
+		MP_EACH(pair, &diff->matching.pairs)
+			mp_tally_add(&diff->totals[side], pair->tally[side]);
 	}
-	double before = diff->totals[MP_BEFORE].weight, after = diff->totals[MP_AFTER].weight;
-	if (before == 0 || after == 0) {
-		diff->similarity = before == after;
-		return;
-	}
-	MP_EACH(pair, &diff->matching.pairs)
-		diff->similarity += MP_MIN(pair->tally[MP_BEFORE].weight / before, pair->tally[MP_AFTER].weight / after);
 }
 
-static struct mp_error *judge_total(struct mp_diff *diff, const struct mp_judge *judge)
+// Memory that is now kept alive is only as similar as its live bytes are.
+static void measure_similarity(struct mp_diff *diff)
 {
-	MP_AUTO_FREE mp_u32_vec all = {0};
-	for (uint32_t pair = 0; pair < diff->matching.pairs.count; pair++)
-		MP_TRY(MP_PUSH(&all, pair));
-	struct mp_pair_sum total = mp_measure_pairs(judge, &all);
-	diff->total_grew = mp_exceeds_total_limit(judge, &total);
+	enum mp_quantity quantity = diff->options.quantity;
+	double before = mp_quantity_of(diff->totals[MP_BEFORE], quantity),
+		   after = mp_quantity_of(diff->totals[MP_AFTER], quantity);
+	for (size_t number = 0; before > 0 && after > 0 && number < diff->matching.pairs.count; number++) {
+		const struct mp_diff_tally *tally = diff->matching.pairs.items[number].tally;
+		double overlap = MP_MIN(mp_quantity_of(tally[MP_BEFORE], quantity) / before,
+								mp_quantity_of(tally[MP_AFTER], quantity) / after);
+		bool lives_longer = diff->verdicts[number].is_retained && tally[MP_AFTER].live > tally[MP_BEFORE].live;
+		diff->similarity += lives_longer ? overlap * tally[MP_BEFORE].live / tally[MP_AFTER].live : overlap;
+	}
+}
+
+// A budget covers a pair by either side, so that code which was removed or renamed is covered too.
+static struct mp_error *apply_budgets(struct mp_diff *diff, struct mp_log *log)
+{
+	const struct mp_budgets *budgets = diff->options.budgets;
+	const struct mp_matched_side *sides = diff->matching.sides;
+	MP_TRY(mp_measure_spending(&diff->spending, budgets, sides[MP_AFTER].view, sides[MP_AFTER].runs->count, log));
+	MP_AUTO_FREE mp_u32_vec contexts = {0};
+	MP_EACH(budget, &budgets->list) {
+		MP_EACH_SIDE(side) {
+			contexts.count = 0;
+			MP_TRY(mp_list_budgeted(budgets, budget, sides[side].view, &contexts));
+			MP_EACH(context, &contexts)
+				diff->verdicts[sides[side].pair_of[*context]].budget = budget;
+		}
+	}
 	return NULL;
 }
 
@@ -60,25 +93,27 @@ static int by_importance(const void *untyped_a, const void *untyped_b)
 	return a->kind != b->kind ? MP_ORDER(a->kind, b->kind) : MP_ORDER(a->example, b->example);
 }
 
-struct mp_error *mp_diff_runs(struct mp_diff *diff, const struct mp_runs *before, const struct mp_runs *after,
-							  const struct mp_diff_options *options)
+struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, struct mp_runs *after,
+							  const struct mp_diff_options *options, struct mp_log *log)
 {
 	MP_TRY(mp_check_comparable(mp_kind_of_view(&before->view), mp_kind_of_view(&after->view)));
+	MP_TRY(mp_agree_on_runs(before, after, log));
 	diff->options = *options;
 	diff->options.normalizes |= before->view.kind->is_sampled;
 	MP_TRY(mp_match(&diff->matching, before, after, diff->options.normalizes));
 	add_up(diff);
-
-	MP_AUTO(mp_judge) judge = {0};
-	MP_AUTO(mp_pair_groups) groups = {0};
-	MP_TRY(mp_judge_init(&judge, diff));
-	MP_TRY(mp_pair_groups_init(&groups, &diff->matching));
 	MP_TRY(MP_ALLOCATE(&diff->verdicts, diff->matching.pairs.count));
-	MP_TRY(judge_total(diff, &judge));
-	MP_TRY(mp_blame_amounts(diff, &judge, &groups));
+	if (options->budgets)
+		MP_TRY(apply_budgets(diff, log));
+
+	MP_TRY(mp_enter_amounts(diff));
+	if (mp_compares_lifetimes(diff))
+		MP_TRY(mp_enter_retained(diff));
 	if (mp_diff_kind(diff)->has_classes)
-		MP_TRY(mp_blame_flips(diff, &groups));
+		MP_TRY(mp_enter_flips(diff));
+	measure_similarity(diff);
 	MP_SORT(&diff->changes, by_importance);
+	MP_SORT(&diff->excused, by_importance);
 	return NULL;
 }
 
@@ -86,6 +121,8 @@ void mp_diff_deinit(struct mp_diff *diff)
 {
 	mp_matching_deinit(&diff->matching);
 	MP_VEC_FREE(&diff->changes);
+	MP_VEC_FREE(&diff->excused);
+	MP_VEC_FREE(&diff->spending);
 	free(diff->verdicts);
 	*diff = (struct mp_diff){0};
 }

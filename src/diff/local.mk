@@ -1,14 +1,19 @@
 libmpcore_a_SOURCES += \
-	%D%/align.c \
 	%D%/blame.c %D%/blame.h \
+	%D%/causes.c %D%/causes.h \
 	%D%/diff.c %D%/diff.h \
+	%D%/entries.c %D%/entries.h \
 	%D%/exact.c %D%/exact.h \
+	%D%/expectation.c %D%/expectation.h \
 	%D%/facts.c %D%/facts.h \
 	%D%/flips.c \
-	%D%/groups.c %D%/groups.h \
+	%D%/gate.c %D%/gate.h \
 	%D%/leftovers.c \
 	%D%/match.c %D%/match.h \
-	%D%/renames.c \
+	%D%/paths.c \
+	%D%/places.c \
 	%D%/runs.c %D%/runs.h \
+	%D%/scale.c \
 	%D%/significance.c %D%/significance.h \
-	%D%/tally.c %D%/tally.h
+	%D%/tally.h \
+	%D%/votes.c %D%/votes.h

@@ -1,12 +1,11 @@
-// Decides which contexts of two builds are the same code, from GUIDs, positions and amounts alone.
+// Decides which contexts of two builds are the same code.
 //
-// Functions are matched first (renames.c), then the sites within each function (align.c). Contexts that pass through
-// the same sites form a pair. What is left over is paired by ever looser likenesses (leftovers.c).
+// src/match pairs the functions and their calls (places.c). Each context is reduced to the calls that a user can act on
+// (paths.c), and those with one path form a pair. What is left over is paired where code was reshaped (leftovers.c).
 #ifndef MP_DIFF_MATCH_H
 #define MP_DIFF_MATCH_H
 
 #include "diff/runs.h"
-#include "diff/tally.h"
 
 /** How much had to be overlooked to match a context. */
 enum mp_match_level {
@@ -18,47 +17,68 @@ enum mp_match_level {
 	MP_MATCH_LEVELS
 };
 
-struct mp_matched_function {
-	const struct mp_label *label[MP_SIDES]; // NULL on a side that lacks it
+/** The weight that passes through a function or a step. */
+struct mp_passage {
+	double weight[MP_SIDES];
+	double unmatched; // of both sides
 };
 
-/** A position in a function together with the function that it calls, on one side. */
-struct mp_site {
-	mp_frame_id frame;
-	uint32_t function, callee; // in the matching's `functions`; a leaf's callee is MP_NO_ID
-	uint32_t shared;           // a number that it has in common with its counterpart
+struct mp_matched_function {
+	const struct mp_label *label[MP_SIDES]; // NULL on a side that lacks it
+	enum mp_owner owner;
+	bool is_renamed;
+	bool ends_paths; // its callers are known on one side or not at all
+	struct mp_passage passage;
+};
+
+/** A frame of one side in the terms of both. */
+struct mp_matched_frame {
+	uint32_t function; // in the matching's `functions`
+	uint32_t place;    // a number that it has in common with its counterpart
 	bool has_counterpart;
-	enum mp_match_level level;
-	struct mp_diff_tally tally;
+	uint8_t level;
+};
+
+/** A place together with the function that a path comes from. */
+struct mp_path_step {
+	uint32_t function;
+	uint32_t shared_place; // MP_NO_ID if only one side has it
+	struct mp_passage passage;
 };
 
 struct mp_matched_side {
 	const struct mp_runs *runs;
 	const struct mp_view *view;
-	MP_VEC(struct mp_site) sites;
-	uint32_t *paths;    // beside the view's stack members: each one's site
+	struct mp_matched_frame *frames;
 	uint32_t *pair_of;  // by context
 	uint8_t *levels_of; // by context
 };
 
-/** Contexts that stand for the same code: usually one of each side, or one alone. */
+/** Contexts that stand for the same code. */
 struct mp_pair {
 	struct mp_diff_tally tally[MP_SIDES];
 	mp_context_id example[MP_SIDES]; // the heaviest; MP_NO_ID on a side that has none
+	size_t first_step;               // in the matching's `paths`
+	uint32_t depth;
+	enum mp_side side; // whose example has that path: the later one where there is a choice
 };
+
+/** The pair of all that has no frames, which always exists. */
+enum { MP_FRAMELESS_PAIR };
 
 struct mp_matching {
 	struct mp_matched_side sides[MP_SIDES];
+	bool is_of_one_build;
 	MP_VEC(struct mp_matched_function) functions;
-	size_t shared_site_count;
+	MP_VEC(struct mp_path_step) steps;
+	mp_u32_vec paths;
 	MP_VEC(struct mp_pair) pairs;
-	/** By how much the typical code's weight was multiplied; 1 unless lengths of runs are to be ignored. */
+	/** How many times as often the typical code ran; 1 unless the lengths of the runs are to be ignored. */
 	double scale;
 };
 
-/** The sites of a context, leaf first. */
+/** Numbers of steps, leaf first. */
 struct mp_path {
-	const struct mp_site *sites;
 	const uint32_t *steps;
 	size_t depth;
 };
@@ -68,45 +88,25 @@ MP_MUST_USE struct mp_error *mp_match(struct mp_matching *matching, const struct
 									  const struct mp_runs *after, bool ignores_length);
 void mp_matching_deinit(struct mp_matching *matching);
 
-struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context);
 /** "exact", "moved", "renamed", "reshaped" or "unmatched". */
 const char *mp_match_level_name(enum mp_match_level level);
+/** Where a level of the pair's path is in the stack of its example. */
+size_t mp_stack_level(const struct mp_matching *matching, const struct mp_pair *pair, size_t path_level);
 
-static inline struct mp_path mp_context_path(const struct mp_matching *matching, enum mp_side side,
-											 mp_context_id context)
+static inline struct mp_path mp_pair_path(const struct mp_matching *matching, uint32_t pair)
 {
-	const struct mp_matched_side *own = &matching->sides[side];
-	struct mp_stack stack = mp_context_stack(own->view, context);
-	return (struct mp_path){own->sites.items, own->paths + (stack.frames - own->view->stacks.members.items),
-							stack.depth};
+	const struct mp_pair *own = &matching->pairs.items[pair];
+	return (struct mp_path){own->depth ? matching->paths.items + own->first_step : NULL, own->depth};
 }
 
-static inline const struct mp_site *mp_path_site(struct mp_path path, size_t level)
+static inline uint32_t mp_function_at(const struct mp_matching *matching, struct mp_path path, size_t level)
 {
-	return &path.sites[path.steps[level]];
+	return matching->steps.items[path.steps[level]].function;
 }
 
 static inline bool mp_pair_is_lone(const struct mp_pair *pair)
 {
 	return pair->example[MP_BEFORE] == MP_NO_ID || pair->example[MP_AFTER] == MP_NO_ID;
-}
-
-/** The side whose example stands for the pair: the later one where there is a choice. */
-static inline enum mp_side mp_pair_side(const struct mp_pair *pair)
-{
-	return pair->example[MP_AFTER] == MP_NO_ID ? MP_BEFORE : MP_AFTER;
-}
-
-static inline struct mp_path mp_pair_path(const struct mp_matching *matching, const struct mp_pair *pair)
-{
-	return mp_context_path(matching, mp_pair_side(pair), pair->example[mp_pair_side(pair)]);
-}
-
-/** As it is called now, or was last. */
-static inline const struct mp_label *mp_function_label(const struct mp_matching *matching, uint32_t function)
-{
-	const struct mp_matched_function *both = &matching->functions.items[function];
-	return both->label[MP_AFTER] ? both->label[MP_AFTER] : both->label[MP_BEFORE];
 }
 
 /** Whether only one side has the function. */
@@ -116,25 +116,20 @@ static inline bool mp_function_is_lone(const struct mp_matching *matching, uint3
 	return !both->label[MP_BEFORE] || !both->label[MP_AFTER];
 }
 
-static inline bool mp_function_is_renamed(const struct mp_matching *matching, uint32_t function)
+/** Whether both sides know how much they allocated without frames. */
+static inline bool mp_compares_accounts(const struct mp_matching *matching)
 {
-	const struct mp_matched_function *both = &matching->functions.items[function];
-	const struct mp_label *before = both->label[MP_BEFORE], *after = both->label[MP_AFTER];
-	// A function that has a namesake on one side only has another GUID there.
-	return before && after && before->guid != after->guid &&
-		   !(before->symbol.size && mp_str_equal(before->symbol, after->symbol));
+	return mp_has_account(matching->sides[MP_BEFORE].runs) && mp_has_account(matching->sides[MP_AFTER].runs);
 }
 
-/** A tally of either side as it would be in a run as long as the later ones. */
-static inline struct mp_diff_tally mp_comparable(const struct mp_matching *matching, enum mp_side side,
-												 struct mp_diff_tally tally)
-{
-	return side == MP_BEFORE ? mp_tally_times(tally, matching->scale) : tally;
-}
-
-// The steps of mp_match, in order.
-MP_MUST_USE struct mp_error *mp_match_renames(struct mp_matching *matching);
-MP_MUST_USE struct mp_error *mp_align_sites(struct mp_matching *matching);
-MP_MUST_USE struct mp_error *mp_match_leftovers(struct mp_matching *matching);
+// The steps of mp_match.
+/** Fills the functions, and each side's frames. */
+MP_MUST_USE struct mp_error *mp_match_places(struct mp_matching *matching, bool ignores_length);
+/** Sets the scale, by the functions that the frames have so far. */
+MP_MUST_USE struct mp_error *mp_estimate_scale(struct mp_matching *matching);
+/** Fills the steps and the pairs. */
+MP_MUST_USE struct mp_error *mp_pair_by_paths(struct mp_matching *matching);
+/** For each pair, sets the one that takes it in, or itself, and how loosely. */
+MP_MUST_USE struct mp_error *mp_match_leftovers(const struct mp_matching *matching, uint32_t *hosts, uint8_t *levels);
 
 #endif

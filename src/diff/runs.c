@@ -1,12 +1,28 @@
 #include "diff/runs.h"
 
+#include "model/view/live.h"
+
+static void add_context(struct mp_batch_amounts *amounts, const struct mp_view *view, mp_context_id context)
+{
+	double weight = (double)mp_context_value(view, context, MP_WEIGHT),
+		   events = (double)mp_context_events(view, context);
+	amounts->of[MP_OF_WEIGHT] += (float)weight;
+	amounts->of[MP_OF_EVENTS] += (float)events;
+	if (view->kind->has_classes)
+		amounts->of[MP_OF_LIVE_BYTES] += (float)(weight * mp_mean_lifetime(view, context));
+}
+
 struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 {
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
-	bool is_first = !runs->list.count;
-	MP_TRY(MP_PUSH(&runs->list, (struct mp_run){.total = view->totals[MP_WEIGHT], mp_view_runs(view)}));
+	bool is_first = !runs->inputs;
+	struct mp_batch *batch = &runs->batches[runs->inputs++ % MP_BATCHES];
 	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
 	runs->has_uncounted |= view->account.runs <= 1 && mp_account_total(&view->account, MP_UNCOUNTED_FILE);
+	batch->inputs++;
+	batch->runs += mp_view_runs(view);
+	batch->events += (double)view->totals[view->kind->amount_count - 1];
+	batch->bytes_without_frames += (double)mp_bytes_without_frames(&view->account);
 	if (is_first) {
 		MP_SWAP(runs->view, *view);
 		view = &runs->view;
@@ -14,23 +30,31 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 		MP_TRY(mp_view_add_view(&runs->view, view, 1, &contexts));
 	}
 
-	struct mp_run *run = &runs->list.items[runs->list.count - 1];
-	MP_TRY(MP_RESIZE(&run->weights, mp_context_count(&runs->view)));
+	MP_TRY(MP_RESIZE(&batch->amounts, mp_context_count(&runs->view)));
 	MP_TRY(MP_RESIZE(&runs->cold_weights, mp_context_count(&runs->view)));
 	for (mp_context_id own = 0; own < mp_context_count(view); own++) {
 		mp_context_id context = is_first ? own : contexts.items[own];
-		uint64_t weight = run->weights.items[context] = mp_context_value(view, own, MP_WEIGHT);
+		add_context(&batch->amounts.items[context], view, own);
 		if (mp_context_heat(view, own) == MP_COLD)
-			runs->cold_weights.items[context] = mp_saturating_add(runs->cold_weights.items[context], weight);
+			runs->cold_weights.items[context] += mp_context_value(view, own, MP_WEIGHT);
 	}
 	return NULL;
 }
 
+struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context)
+{
+	const struct mp_view *view = &runs->view;
+	double count = (double)runs->count, weight = (double)mp_context_value(view, context, MP_WEIGHT) / count;
+	return (struct mp_diff_tally){weight, (double)mp_context_events(view, context) / count,
+								  view->kind->has_classes ? weight * mp_share_of_run(view, context, runs->run_ms) : 0,
+								  (double)runs->cold_weights.items[context] / count};
+}
+
 static void count_inputs(struct mp_runs *runs)
 {
-	runs->count = runs->list.count;
-	MP_EACH(run, &runs->list)
-		run->count = 1;
+	runs->count = runs->inputs;
+	for (size_t i = 0; i < MP_BATCHES; i++)
+		runs->batches[i].runs = runs->batches[i].inputs;
 }
 
 // The median of the contexts' numbers of allocations. It follows the number of runs, and not a few contexts that grew.
@@ -48,16 +72,17 @@ static double distance(double before, double after)
 	return MP_MAX(before / after, after / before);
 }
 
-struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log)
+// An input that does not give its runs, beside one that was merged, is taken for one run or for as many.
+static struct mp_error *agree_on_counts(struct mp_runs *before, struct mp_runs *after, struct mp_log *log)
 {
-	bool has_merged = before->count > before->list.count || after->count > after->list.count;
+	bool has_merged = before->count > before->inputs || after->count > after->inputs;
 	if (!has_merged || !(before->has_uncounted || after->has_uncounted))
 		return NULL;
 	double earlier, later;
 	MP_TRY(find_typical_count(&before->view, &earlier));
 	MP_TRY(find_typical_count(&after->view, &later));
 	bool is_one_run = distance(earlier / (double)before->count, later / (double)after->count) <
-					  distance(earlier / (double)before->list.count, later / (double)after->list.count);
+					  distance(earlier / (double)before->inputs, later / (double)after->inputs);
 	if (!is_one_run) {
 		count_inputs(before);
 		count_inputs(after);
@@ -68,11 +93,30 @@ struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after,
 				   is_one_run ? "it is taken for one run" : "it is taken for as many, and whole files are compared");
 }
 
+// Where the length of a run is only its longest lifetime, several contexts must bear that out. One alone may be a leak.
+static bool knows_length(const struct mp_view *view)
+{
+	const double nearly_all = 0.9;
+	size_t lasting = 0;
+	for (mp_context_id context = 0; !view->account.timed_runs && context < mp_context_count(view); context++)
+		lasting += mp_share_of_run(view, context, view->run_ms) >= nearly_all;
+	return view->account.timed_runs || lasting > 1;
+}
+
+struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log)
+{
+	if (!before->view.kind->has_classes || !after->view.kind->has_classes)
+		return NULL;
+	double longer = MP_MAX(before->view.run_ms, after->view.run_ms);
+	before->run_ms = knows_length(&before->view) ? before->view.run_ms : longer;
+	after->run_ms = knows_length(&after->view) ? after->view.run_ms : longer;
+	return agree_on_counts(before, after, log);
+}
+
 void mp_runs_deinit(struct mp_runs *runs)
 {
 	mp_view_deinit(&runs->view);
-	MP_EACH(run, &runs->list)
-		MP_VEC_FREE(&run->weights);
-	MP_VEC_FREE(&runs->list);
+	for (size_t i = 0; i < MP_BATCHES; i++)
+		MP_VEC_FREE(&runs->batches[i].amounts);
 	MP_VEC_FREE(&runs->cold_weights);
 }

@@ -2,26 +2,52 @@
 #ifndef MP_DIFF_RUNS_H
 #define MP_DIFF_RUNS_H
 
+#include "diff/tally.h"
 #include "model/view/view.h"
 
-struct mp_run {
-	mp_u64_vec weights; // by context; it ends before the contexts that later runs brought
-	uint64_t total;
-	uint64_t count; // of the runs that were merged into it
+/** The inputs are dealt out to so many batches, whose spread shows the noise. So memory does not follow their number.
+ */
+enum { MP_BATCHES = 8 };
+
+struct mp_batch_amounts {
+	float of[MP_QUANTITIES];
+};
+
+struct mp_batch {
+	/** By context, each quantity; for the live bytes, bytes times their lifetime. It ends before the contexts that only
+	 * later batches brought. */
+	MP_VEC(struct mp_batch_amounts) amounts;
+	double events, bytes_without_frames; // in all
+	uint64_t inputs, runs;
 };
 
 struct mp_runs {
-	struct mp_view view;        // the sum of the runs
-	MP_VEC(struct mp_run) list; // one for each input
-	uint64_t count;             // of the runs in them all, by which sums become means
-	bool has_uncounted;         // an input counts as one run only because it does not say
-	mp_u64_vec cold_weights;    // by context: the sum over the runs in which it was cold
+	struct mp_view view; // the sum of the runs
+	struct mp_batch batches[MP_BATCHES];
+	uint64_t inputs;
+	uint64_t count;          // of the runs in them all, by which sums become means
+	bool has_uncounted;      // an input counts as one run only because it does not say
+	mp_u64_vec cold_weights; // by context: the sum over the runs in which it was cold
+	double run_ms;           // of a heap profile; set by mp_agree_on_runs
 };
 
 /** May take from `view`, which is of the kind of the earlier runs. Finish `runs->view` after the last. */
 MP_MUST_USE struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view);
-/** Amounts are per run. If an input does not give its runs and seems to hold several, this makes them per input. */
+/** Settles the number and the length of the runs where an input does not give them. */
 MP_MUST_USE struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log);
+struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context);
 void mp_runs_deinit(struct mp_runs *runs);
+
+static inline size_t mp_batch_count(const struct mp_runs *runs)
+{
+	return (size_t)MP_MIN(runs->inputs, MP_BATCHES);
+}
+
+/** Whether it is of heap profiles that all tell what they left out. */
+static inline bool mp_has_account(const struct mp_runs *runs)
+{
+	const struct mp_account *account = &runs->view.account;
+	return runs->view.kind->has_classes && account->runs && !mp_account_total(account, MP_UNCOUNTED_FILE);
+}
 
 #endif

@@ -4,56 +4,76 @@
 
 #include "diff/diff.h"
 
-/** The sum of some pairs. */
+/** Of one pair or of several, in the judge's quantity. */
+struct mp_amounts {
+	double found;
+	double expected;    // if nothing changed
+	double least, most; // that unchanged code could have
+};
+
 struct mp_pair_sum {
-	struct mp_diff_tally tally[MP_SIDES];
-	double variance; // of one run's weight around its side's mean, taking the pairs as independent
-	size_t pair_count;
+	struct mp_amounts amounts;
+	double drift;    // what the differences in the numbers of allocations could excuse
+	double variance; // of `found` less `expected`, by chance in the numbers of allocations or samples
+	float deviations[MP_SIDES][MP_BATCHES]; // of each batch's mean from its side's
+	uint32_t pair_count, lone_count;
 };
 
 struct mp_judge {
 	const struct mp_diff *diff;
-	/** An amount that was multiplied by anything between this and the matching's scale is unchanged. */
-	double other_scale;
+	enum mp_quantity quantity;
+	double whole; // the total that sizes are shares of
 	double least_size, least_ratio;
+	double sigmas;
+	double guess;      // the share of an amount that is taken for noise until the runs show the real one
 	double dispersion; // of sampled counts: their variance over that of independent samples
 
-	size_t run_counts[MP_SIDES], run_count;
-	/** Both are NULL with one run a side. */
-	double *run_weights; // `run_count` of them for each pair, those of before first
-	double *variances;   // by pair
-	double *scratch;
-
-	/** By function: its own weight beyond what is expected. NULL unless the stacks are those of a sample profile. */
-	double *own_growths;
+	struct mp_amounts *amounts;                // by pair
+	float (*deviations)[MP_SIDES][MP_BATCHES]; // by pair; NULL with one input a side
 };
 
-MP_MUST_USE struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *diff);
+/** For the live bytes, the changes in the other amounts must have their verdicts. */
+MP_MUST_USE struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *diff,
+										   enum mp_quantity quantity);
 void mp_judge_deinit(struct mp_judge *judge);
 
-void mp_pair_sum_add_pair(struct mp_pair_sum *sum, const struct mp_judge *judge, uint32_t pair);
-struct mp_pair_sum mp_pair_sum_of_pair(const struct mp_judge *judge, uint32_t pair);
-void mp_pair_sum_add(struct mp_pair_sum *sum, const struct mp_pair_sum *more);
-struct mp_pair_sum mp_pair_sum_less(const struct mp_pair_sum *whole, const struct mp_pair_sum *part);
-/** The same with the variance measured on the sum itself, since contexts often vary together. */
-struct mp_pair_sum mp_measure_pairs(const struct mp_judge *judge, const mp_u32_vec *pairs);
+struct mp_pair_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t pair);
+struct mp_pair_sum mp_sum_of_pairs(const struct mp_judge *judge, const mp_u32_vec *pairs);
+/** `sign` is 1 or -1. */
+void mp_pair_sum_add(struct mp_pair_sum *sum, const struct mp_pair_sum *more, int sign);
 
-/** The weight to expect afterwards if nothing changed. */
-double mp_expected_weight(const struct mp_judge *judge, const struct mp_pair_sum *sum);
-/** How far the weight lies above what unchanged code could have; negative if below. */
-double mp_excess(const struct mp_judge *judge, const struct mp_pair_sum *sum);
-/** Whether the weight moved by enough for its own size, and by more than noise. */
+/** Whether the amount moved by enough for its own size, and by more than noise. */
 bool mp_has_moved(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 /** Whether it has moved, and by enough for the size of the whole. */
 bool mp_is_significant(const struct mp_judge *judge, const struct mp_pair_sum *sum);
-/** A sample profile keeps a context's callers only as far as they were or will be inlined, so weight moves between
- * contexts when such a decision changes. Sets `shows` unless the pairs' leaves, over all their callers, lack the
- * change. */
-MP_MUST_USE struct mp_error *mp_shows_in_leaves(const struct mp_judge *judge, const mp_u32_vec *pairs,
-												const struct mp_pair_sum *sum, bool *shows);
-/** The same sum, had it been multiplied by `ratio` beyond what is expected. */
-struct mp_pair_sum mp_pair_sum_changed_by(const struct mp_judge *judge, const struct mp_pair_sum *sum, double ratio);
-/** Whether a sum grew by more than the limit on the total, and by more than any measured noise. */
-bool mp_exceeds_total_limit(const struct mp_judge *judge, const struct mp_pair_sum *sum);
+/** By how much the runs themselves differ; 0 with one input a side. */
+double mp_measured_noise(const struct mp_judge *judge, const struct mp_pair_sum *sum);
+
+static inline void mp_amounts_add(struct mp_amounts *sum, struct mp_amounts more, int sign)
+{
+	sum->found += sign * more.found;
+	sum->expected += sign * more.expected;
+	sum->least += sign * more.least;
+	sum->most += sign * more.most;
+}
+
+/** How far the amount lies above what unchanged code could have; negative if below. */
+static inline double mp_excess(struct mp_amounts amounts)
+{
+	return amounts.found - MP_MAX(amounts.least, MP_MIN(amounts.found, amounts.most));
+}
+
+/** The two thresholds alone, which a significant change passes too. */
+static inline bool mp_is_large(const struct mp_judge *judge, struct mp_amounts amounts)
+{
+	double excess = mp_excess(amounts), smaller = MP_MIN(amounts.found, amounts.expected);
+	return excess != 0 && MP_MAX(excess, -excess) >= judge->least_size &&
+		   MP_MAX(amounts.found, amounts.expected) - smaller >= judge->least_ratio * smaller;
+}
+
+static inline bool mp_is_all_lone(const struct mp_pair_sum *sum)
+{
+	return sum->lone_count == sum->pair_count;
+}
 
 #endif

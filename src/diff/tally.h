@@ -1,4 +1,4 @@
-// The amounts that a comparison adds up, and the arithmetic on them.
+// The amounts that a comparison adds up.
 #ifndef MP_DIFF_TALLY_H
 #define MP_DIFF_TALLY_H
 
@@ -13,10 +13,14 @@ static inline enum mp_side mp_other_side(enum mp_side side)
 	return side == MP_BEFORE ? MP_AFTER : MP_BEFORE;
 }
 
+/** What can be compared. */
+enum mp_quantity { MP_OF_WEIGHT, MP_OF_EVENTS, MP_OF_LIVE_BYTES, MP_QUANTITIES };
+
 /** Means over the runs of a side. */
 struct mp_diff_tally {
 	double weight; // bytes or samples
 	double events; // allocations or samples
+	double live;   // the bytes that are alive on average
 	double cold;   // the part of the weight that is cold
 };
 
@@ -24,39 +28,18 @@ static inline void mp_tally_add(struct mp_diff_tally *sum, struct mp_diff_tally 
 {
 	sum->weight += more.weight;
 	sum->events += more.events;
+	sum->live += more.live;
 	sum->cold += more.cold;
 }
 
-static inline struct mp_diff_tally mp_tally_times(struct mp_diff_tally tally, double factor)
+static inline double mp_quantity_of(struct mp_diff_tally tally, enum mp_quantity quantity)
 {
-	return (struct mp_diff_tally){tally.weight * factor, tally.events * factor, tally.cold * factor};
+	return quantity == MP_OF_WEIGHT ? tally.weight : quantity == MP_OF_EVENTS ? tally.events : tally.live;
 }
 
 static inline bool mp_tally_is_cold(struct mp_diff_tally tally)
 {
 	return tally.cold > tally.weight / 2;
 }
-
-/** The smaller over the larger: 1 for equal amounts, 0 if only one is there. */
-static inline double mp_closeness(double a, double b)
-{
-	return a == b ? 1 : MP_MIN(a, b) / MP_MAX(a, b);
-}
-
-/** The closeness of the weights or of the events, whichever is less. */
-static inline double mp_tally_closeness(struct mp_diff_tally a, struct mp_diff_tally b)
-{
-	return MP_MIN(mp_closeness(a.weight, b.weight), mp_closeness(a.events, b.events));
-}
-
-struct mp_vote {
-	double value, weight;
-};
-
-typedef MP_VEC(struct mp_vote) mp_votes;
-
-/** The weighted median, the lower of two, or `fallback` if there are no votes. No vote counts for more than the third
- * heaviest, so that one giant cannot outvote the rest. Reorders the votes. */
-double mp_typical_value(mp_votes *votes, double fallback);
 
 #endif

@@ -1,6 +1,6 @@
 // Aligns the calls of a function with those of its partner: in order, by callee, then by column, then by nearness.
 #include "match/alignment.h"
-#include "match/pairing.h"
+#include "match/traffic.h"
 
 // As far as LLVM follows tail calls to find a frame that a profile lacks.
 enum { TAIL_CALL_DEPTH = 5 };
@@ -152,10 +152,11 @@ static enum mp_route route_in_place(const struct aligner *aligner, const struct 
 	return best;
 }
 
-// A callee outweighs a column and a mere chance of leading there together, but not a column and an indirect call.
+// A callee outweighs a column and a mere chance of leading there together, but not a column and an indirect call. Equal
+// traffic outweighs a column too.
 static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
 {
-	enum { SAME_COLUMN = 5, SOME_ALLOCATOR = 9, MOST_CALLEES = 8, NEAREST = 255, POINT = 1 << 24 };
+	enum { SAME_COLUMN = 5, SAME_TRAFFIC = 8, SOME_ALLOCATOR = 9, MOST_CALLEES = 8, NEAREST = 255, POINT = 1 << 24 };
 	static const uint8_t points_of[] = {[MP_MAY_BE_RENAMED] = 3,
 										[MP_PAST_LOST_FRAME] = 3,
 										[MP_THROUGH_LIBRARY] = 5,
@@ -181,7 +182,12 @@ static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
 	}
 	uint32_t from = mp_line_of(old->first->position), to = mp_line_of(new->first->position);
 	uint32_t distance = MP_MAX(from, to) - MP_MIN(from, to);
-	return points ? (points + (has_same_column ? SAME_COLUMN : 0)) * POINT + NEAREST - MP_MIN(distance, NEAREST) : 0;
+	if (!points)
+		return 0;
+	double traffic =
+		mp_pairs_profiles(aligner->pairing) ? mp_traffic_likeness(aligner->pairing, old->first, new->first) : 0;
+	return (points + (has_same_column ? SAME_COLUMN : 0)) * POINT + (uint32_t)(traffic * SAME_TRAFFIC * POINT) +
+		   NEAREST - MP_MIN(distance, NEAREST);
 }
 
 // The optimiser turns a function's last call of itself into a loop, which leaves no call to find.
@@ -224,8 +230,13 @@ static void send(struct mp_pairing *pairing, const struct site *old, mp_position
 		pairing->destinations.items[old->first + i - pairing->before->calls.items] = destination;
 }
 
+// Between two profiles a further call may have pushed each of the others to the place of the next.
 static bool is_all_in_place(const struct aligner *aligner)
 {
+	const struct mp_pairing *pairing = aligner->pairing;
+	if (mp_pairs_profiles(pairing) && mp_partner_of(pairing, aligner->function)->calls.count !=
+										  pairing->before->functions.items[aligner->function].calls.count)
+		return false;
 	for (size_t i = 0; i < aligner->olds.count; i++)
 		if (route_in_place(aligner, &aligner->olds.items[i]) < MP_THROUGH_TAIL_CALLS)
 			return false;

@@ -100,6 +100,7 @@ void mp_inventory_deinit(struct mp_inventory *inventory)
 	mp_names_deinit(&inventory->names);
 	MP_VEC_FREE(&inventory->calls);
 	MP_VEC_FREE(&inventory->places);
+	MP_VEC_FREE(&inventory->traffic);
 	mp_index_deinit(&inventory->call_index);
 	mp_index_deinit(&inventory->place_index);
 	mp_strings_deinit(&inventory->paths);

@@ -54,6 +54,12 @@ struct mp_code_place {
 	bool is_in_other_file; // than the function's start, as after #include or #line
 };
 
+/** What ran through a call, over all of a profile's runs. */
+struct mp_traffic {
+	double weight; // bytes or samples
+	double events; // allocations or samples
+};
+
 typedef MP_VEC(struct mp_call) mp_calls;
 typedef MP_VEC(struct mp_code_place) mp_code_places;
 
@@ -85,6 +91,10 @@ struct mp_inventory {
 	mp_code_places places;
 	struct mp_index call_index, place_index; // while it is filled
 
+	// Of one that is taken from a view.
+	MP_VEC(struct mp_traffic) traffic; // beside `calls`
+	bool is_sampled;
+
 	// Of one that is taken from binaries.
 	const struct mp_binaries *binaries;
 	struct mp_strings paths;
@@ -99,6 +109,10 @@ MP_MUST_USE struct mp_error *mp_inventory_of_binaries(struct mp_inventory *inven
 /** `view` is finished, and its functions keep their numbers. `profile` is its source. */
 MP_MUST_USE struct mp_error *mp_inventory_of_profile(struct mp_inventory *inventory, const struct mp_profile *profile,
 													 const struct mp_view *view);
+/** For pairing two profiles. The view's functions go by `guids`, under which several may be one, and `numbers` gets
+ * each one's number. Both are beside the view's labels. */
+MP_MUST_USE struct mp_error *mp_inventory_of_view(struct mp_inventory *inventory, const struct mp_view *view,
+												  const uint64_t *guids, mp_u32_vec *numbers);
 /** As mp_name_functions, for the functions that the profile does not yet place in a module. */
 MP_MUST_USE struct mp_error *mp_name_from_inventory(struct mp_profile *profile, const struct mp_inventory *inventory);
 void mp_inventory_deinit(struct mp_inventory *inventory);

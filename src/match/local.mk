@@ -12,4 +12,5 @@ libmpcore_a_SOURCES += \
 	%D%/profile_inventory.c \
 	%D%/shifts.c %D%/shifts.h \
 	%D%/sources.c %D%/sources.h \
-	%D%/tokens.c %D%/tokens.h
+	%D%/tokens.c %D%/tokens.h \
+	%D%/traffic.c %D%/traffic.h

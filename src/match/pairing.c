@@ -2,6 +2,7 @@
 #include "match/pairing.h"
 
 #include "match/kinship.h"
+#include "match/traffic.h"
 
 // Of one function, so that a name with thousands of instances or a callee of thousands costs no more than another.
 enum { MOST_CANDIDATES = 32, MOST_CALLS_COMPARED = 64, MOST_CALLS_SEARCHED = 256 };
@@ -72,6 +73,8 @@ static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, 
 {
 	const struct mp_inventory_function *old = &pairing->before->functions.items[function];
 	const struct mp_inventory_function *new = &pairing->after->functions.items[candidate];
+	if (mp_pairs_profiles(pairing))
+		return (unsigned)(ALL_ALIKE * mp_share_of_calls_kept(pairing, function, candidate));
 	if (old->checksum)
 		return old->checksum == new->checksum ? ALL_ALIKE : NOTHING_ALIKE;
 	unsigned sum = 0, count = (unsigned)MP_MIN(old->calls.count, MOST_CALLS_COMPARED);
@@ -213,6 +216,21 @@ static struct mp_error *pair_by_callees(struct pairer *pairer)
 	return NULL;
 }
 
+// In a flat profile a function has neither callers nor callees, so it is looked up by the places of its samples.
+static struct mp_error *pair_roots(struct pairer *pairer)
+{
+	const struct mp_pairing *pairing = pairer->pairing;
+	MP_AUTO_FREE entry_list places = {0};
+	MP_EACH(call, &pairing->after->calls)
+		if (is_free(pairing, call->function) && !pairing->after->functions.items[call->function].callers)
+			MP_TRY(MP_PUSH(&places, (struct entry){call->position, call->function}));
+	MP_SORT(&places, by_key);
+	MP_EACH(call, &pairing->before->calls)
+		if (is_unpaired(pairing, call->function) && !pairing->before->functions.items[call->function].callers)
+			MP_TRY(choose(pairer, call->function, &places, call->position, HALF_ALIKE + 1));
+	return NULL;
+}
+
 // A lambda keeps its name only if it still makes its calls, or else as a last resort.
 static struct mp_error *pair_by_name(struct pairer *pairer, bool doubts_lambdas)
 {
@@ -244,7 +262,7 @@ static struct mp_error *begin(struct mp_pairing *pairing)
 	return NULL;
 }
 
-struct mp_error *mp_pair_inventories(struct mp_pairing *pairing)
+struct mp_error *mp_pair_functions(struct mp_pairing *pairing)
 {
 	MP_AUTO(pairer) pairer = {pairing};
 	MP_TRY(begin(pairing));
@@ -261,7 +279,14 @@ struct mp_error *mp_pair_inventories(struct mp_pairing *pairing)
 	}
 	MP_TRY(pair_by_callers(&pairer));
 	MP_TRY(pair_by_callees(&pairer));
-	MP_TRY(pair_by_callers(&pairer));
+	if (mp_pairs_profiles(pairing))
+		MP_TRY(pair_roots(&pairer));
+	return pair_by_callers(&pairer);
+}
+
+struct mp_error *mp_pair_inventories(struct mp_pairing *pairing)
+{
+	MP_TRY(mp_pair_functions(pairing));
 	for (uint32_t function = 0; function < pairing->partners.count; function++)
 		if (!is_unpaired(pairing, function))
 			MP_TRY(mp_align_calls(pairing, function));

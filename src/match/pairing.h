@@ -16,15 +16,18 @@ enum mp_route {
 	MP_DIRECTLY,
 };
 
-/** Set the first two. The rest is filled by mp_pair_inventories. */
+/** Set the first two, and for two profiles the third. The rest is filled by mp_pair_inventories. */
 struct mp_pairing {
 	const struct mp_inventory *before, *after;
+	double scale;                     // by which the traffic of `before` compares with that of `after`
 	mp_u32_vec partners;              // by function of `before`: its number in `after`, or MP_NO_ID
 	MP_VEC(bool) is_taken;            // by function of `after`
 	MP_VEC(mp_position) destinations; // beside `before->calls`: where the call is now, or MP_NO_POSITION
 };
 
 MP_MUST_USE struct mp_error *mp_pair_inventories(struct mp_pairing *pairing);
+/** The first half of that, which gives the calls no destinations. */
+MP_MUST_USE struct mp_error *mp_pair_functions(struct mp_pairing *pairing);
 void mp_pairing_deinit(struct mp_pairing *pairing);
 
 /** Where the calls at a position of `before` are now; MP_NO_POSITION if they are gone. */

@@ -2,25 +2,69 @@
 #include "match/inventory.h"
 #include "model/sample/nodes.h"
 
-static struct mp_error *take_stacks(struct mp_inventory *inventory, const struct mp_view *view)
+// The call of a frame, as it was last seen. Most frames always have one callee, which saves nearly every search.
+struct frame_call {
+	struct mp_call call;
+	bool is_seen;
+	struct mp_traffic traffic; // that is yet to be booked
+};
+
+typedef struct mp_error *call_visitor(struct mp_inventory *inventory, const struct frame_call *seen);
+
+static struct mp_error *add_call(struct mp_inventory *inventory, const struct frame_call *seen)
 {
-	// Most frames always have one callee, which saves nearly every search.
-	MP_AUTO_FREE uint32_t *last_callees_plus_one = NULL;
-	MP_TRY(MP_ALLOCATE(&last_callees_plus_one, view->stacks.frames.count));
+	return mp_inventory_add_call(inventory, seen->call);
+}
+
+static struct mp_error *book_traffic(struct mp_inventory *inventory, const struct frame_call *seen)
+{
+	const struct mp_call *wanted = &seen->call;
+	const mp_calls *calls = &inventory->functions.items[wanted->function].calls;
+	size_t at = MP_COUNT_LEADING(call, calls,
+								 call->position < wanted->position ||
+									 (call->position == wanted->position && call->callee < wanted->callee));
+	struct mp_traffic *sum = &inventory->traffic.items[calls->items + at - inventory->calls.items];
+	sum->weight += seen->traffic.weight;
+	sum->events += seen->traffic.events;
+	return NULL;
+}
+
+static struct mp_error *leave_call(struct mp_inventory *inventory, const struct mp_view *view, mp_frame_id frame,
+								   const struct frame_call *last, call_visitor *visit)
+{
+	return last->is_seen && !mp_frame_never_matches(view, mp_frame_of(&view->stacks, frame)) ? visit(inventory, last)
+																							 : NULL;
+}
+
+// `numbers` is beside the view's labels.
+static struct mp_error *visit_calls(struct mp_inventory *inventory, const struct mp_view *view,
+									const mp_u32_vec *numbers, call_visitor *visit)
+{
+	MP_AUTO_FREE struct frame_call *lasts = NULL;
+	MP_TRY(MP_ALLOCATE(&lasts, view->stacks.frames.count));
+	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++) {
+		const struct mp_frame *frame = mp_frame_of(&view->stacks, id);
+		lasts[id].call = (struct mp_call){numbers->items[view->frame_functions.items[id]],
+										  mp_position_at(frame->line_offset, frame->column), MP_NO_ID};
+	}
 	for (mp_context_id context = 0; context < mp_context_count(view); context++) {
 		struct mp_stack stack = mp_context_stack(view, context);
+		double weight = (double)mp_context_value(view, context, MP_WEIGHT);
+		double events = (double)mp_context_events(view, context);
 		uint32_t callee = MP_SOME_ALLOCATOR;
 		for (size_t level = 0; level < stack.depth; level++) {
-			mp_frame_id id = stack.frames[level];
-			const struct mp_frame *frame = mp_frame_of(&view->stacks, id);
-			struct mp_call call = {view->frame_functions.items[id], mp_position_at(frame->line_offset, frame->column),
-								   callee};
-			if (last_callees_plus_one[id] != callee + 1 && !mp_frame_never_matches(view, frame))
-				MP_TRY(mp_inventory_add_call(inventory, call));
-			last_callees_plus_one[id] = callee + 1;
-			callee = call.function;
+			struct frame_call *last = &lasts[stack.frames[level]];
+			if (last->call.callee != callee) {
+				MP_TRY(leave_call(inventory, view, stack.frames[level], last, visit));
+				*last = (struct frame_call){{last->call.function, last->call.position, callee}, true};
+			}
+			last->traffic.weight += weight;
+			last->traffic.events += events;
+			callee = last->call.function;
 		}
 	}
+	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++)
+		MP_TRY(leave_call(inventory, view, id, &lasts[id], visit));
 	return NULL;
 }
 
@@ -64,14 +108,33 @@ struct mp_error *mp_inventory_of_profile(struct mp_inventory *inventory, const s
 										 const struct mp_view *view)
 {
 	MP_AUTO_FREE mp_sample_nodes nodes = {0};
-	uint32_t number;
-	MP_EACH(label, &view->functions.list)
-		MP_TRY(mp_inventory_add_function(inventory, label->guid, &number));
+	MP_AUTO_FREE mp_u32_vec numbers = {0};
+	MP_TRY(MP_RESIZE(&numbers, view->functions.list.count));
+	for (size_t i = 0; i < numbers.count; i++)
+		MP_TRY(mp_inventory_add_function(inventory, view->functions.list.items[i].guid, &numbers.items[i]));
 	MP_TRY(mp_names_add_all(&inventory->names, &view->names));
 	if (profile->kind == MP_HEAP_PROFILE)
-		MP_TRY(take_stacks(inventory, view));
+		MP_TRY(visit_calls(inventory, view, &numbers, add_call));
 	MP_TRY(mp_list_sample_nodes(&profile->samples, &nodes));
 	MP_EACH(node, &nodes)
 		MP_TRY(take_node(inventory, profile, *node));
 	return mp_inventory_finish(inventory);
+}
+
+struct mp_error *mp_inventory_of_view(struct mp_inventory *inventory, const struct mp_view *view, const uint64_t *guids,
+									  mp_u32_vec *numbers)
+{
+	inventory->is_sampled = view->kind->is_sampled;
+	MP_TRY(MP_RESIZE(numbers, view->functions.list.count));
+	for (size_t i = 0; i < numbers->count; i++) {
+		struct mp_str symbol = view->functions.list.items[i].symbol;
+		MP_TRY(mp_inventory_add_function(inventory, guids[i], &numbers->items[i]));
+		inventory->functions.items[numbers->items[i]].description = MP_BY_CLANG;
+		if (symbol.size)
+			MP_TRY(mp_names_add(&inventory->names, guids[i], &(struct mp_function){symbol}));
+	}
+	MP_TRY(visit_calls(inventory, view, numbers, add_call));
+	MP_TRY(mp_inventory_finish(inventory));
+	MP_TRY(MP_RESIZE(&inventory->traffic, inventory->calls.count));
+	return visit_calls(inventory, view, numbers, book_traffic);
 }

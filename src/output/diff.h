@@ -2,14 +2,15 @@
 #ifndef MP_OUTPUT_DIFF_H
 #define MP_OUTPUT_DIFF_H
 
-#include "diff/diff.h"
 #include "diff/exact.h"
+#include "diff/gate.h"
 #include "formats/registry.h"
 
 struct mp_diff_style {
 	const char *names[MP_SIDES]; // of the two sides, such as their paths
 	size_t top;                  // the most changes to list for people
 	bool has_color;
+	struct mp_gate gate;
 };
 
 MP_MUST_USE struct mp_error *mp_put_diff_text(struct mp_buffer *out, const struct mp_diff *diff,

@@ -6,37 +6,49 @@
 static struct mp_figure surrounded(const char *prefix, struct mp_figure figure, const char *suffix)
 {
 	struct mp_figure whole;
-	snprintf(whole.text, sizeof(whole.text), "%.1s%.26s%.4s", prefix, figure.text, suffix);
+	snprintf(whole.text, sizeof(whole.text), "%.1s%.24s%.6s", prefix, figure.text, suffix);
 	return whole;
 }
 
-static struct mp_figure amount_of(const struct mp_diff *diff, double weight)
+size_t mp_compared_value(const struct mp_diff *diff)
 {
-	return mp_amount(mp_diff_kind(diff)->values[MP_WEIGHT].unit, mp_rounded(weight));
+	return diff->options.quantity == MP_OF_EVENTS ? mp_diff_kind(diff)->amount_count - 1 : MP_WEIGHT;
 }
 
-double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, double weight)
+struct mp_figure mp_quantity_figure(const struct mp_diff *diff, enum mp_quantity quantity, double amount)
 {
-	return weight > 0 ? 100 * weight / diff->totals[side].weight : 0;
+	return mp_amount(quantity == MP_OF_EVENTS ? MP_UNIT_COUNT : mp_diff_kind(diff)->values[MP_WEIGHT].unit,
+					 mp_rounded(amount));
 }
 
-static struct mp_figure weight_of(const struct mp_diff *diff, enum mp_side side, double weight)
+static double total_of(const struct mp_diff *diff, enum mp_side side)
 {
-	if (mp_diff_kind(diff)->is_sampled)
-		return mp_share(mp_rounded(weight), mp_rounded(diff->totals[side].weight));
-	return amount_of(diff, weight);
+	return mp_quantity_of(diff->totals[side], diff->options.quantity);
+}
+
+double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, struct mp_diff_tally tally)
+{
+	double amount = mp_quantity_of(tally, diff->options.quantity);
+	return amount > 0 ? 100 * amount / total_of(diff, side) : 0;
 }
 
 static struct mp_figure difference_of(const struct mp_diff *diff, const struct mp_change *change)
 {
-	double before = change->tally[MP_BEFORE].weight, after = change->tally[MP_AFTER].weight;
+	const struct mp_diff_tally *tally = change->tally;
+	enum mp_quantity quantity = diff->options.quantity;
 	if (change->kind == MP_FLIPPED)
-		return mp_tally_is_cold(change->tally[MP_AFTER]) ? (struct mp_figure){"now cold"}
-														 : (struct mp_figure){"no longer cold"};
+		return mp_tally_is_cold(tally[MP_AFTER]) ? (struct mp_figure){"now cold"}
+												 : (struct mp_figure){"no longer cold"};
+	if (change->kind == MP_RETAINED)
+		return surrounded("+", mp_quantity_figure(diff, MP_OF_LIVE_BYTES, tally[MP_AFTER].live - tally[MP_BEFORE].live),
+						  " alive");
 	const char *sign = change->kind == MP_GROWN || change->kind == MP_NEW ? "+" : "-";
 	if (!mp_diff_kind(diff)->is_sampled)
-		return surrounded(sign, amount_of(diff, fabs(after - before * diff->matching.scale)), "");
-	double points = mp_percent_of_side(diff, MP_AFTER, after) - mp_percent_of_side(diff, MP_BEFORE, before);
+		return surrounded(
+			sign,
+			mp_quantity_figure(diff, quantity, fabs(mp_quantity_of(tally[MP_AFTER], quantity) - change->expected)), "");
+	double points =
+		mp_percent_of_side(diff, MP_AFTER, tally[MP_AFTER]) - mp_percent_of_side(diff, MP_BEFORE, tally[MP_BEFORE]);
 	return surrounded(sign, mp_fixed(fabs(points), 1), " pts");
 }
 
@@ -51,14 +63,19 @@ static struct mp_figure ratio_of(double before, double after)
 
 static struct mp_figure ratio_of_change(const struct mp_diff *diff, const struct mp_change *change)
 {
+	// Beyond this, the earlier lifetimes were too short to measure.
+	const double most_telling = 1000;
+	const struct mp_diff_tally *tally = change->tally;
+	if (change->kind == MP_RETAINED && tally[MP_AFTER].live < most_telling * tally[MP_BEFORE].live)
+		return ratio_of(tally[MP_BEFORE].live, tally[MP_AFTER].live);
 	if (change->kind != MP_GROWN && change->kind != MP_SHRUNK)
 		return (struct mp_figure){""};
-	return ratio_of(change->tally[MP_BEFORE].weight * diff->matching.scale, change->tally[MP_AFTER].weight);
+	return ratio_of(change->expected, mp_quantity_of(tally[MP_AFTER], diff->options.quantity));
 }
 
 struct mp_figure mp_total_ratio(const struct mp_diff *diff)
 {
-	return ratio_of(diff->totals[MP_BEFORE].weight, diff->totals[MP_AFTER].weight);
+	return ratio_of(total_of(diff, MP_BEFORE), total_of(diff, MP_AFTER));
 }
 
 struct mp_figure mp_similarity(const struct mp_diff *diff)
@@ -67,38 +84,34 @@ struct mp_figure mp_similarity(const struct mp_diff *diff)
 	return mp_share(MP_MIN(mp_rounded(diff->similarity * parts), parts), parts);
 }
 
-static struct mp_example example_of(const struct mp_diff *diff, const struct mp_change *change)
-{
-	if (change->example == MP_NO_ID)
-		return (struct mp_example){0};
-	const struct mp_pair *pair = &diff->matching.pairs.items[change->example];
-	const struct mp_view *view = diff->matching.sides[mp_pair_side(pair)].view;
-	mp_context_id context = pair->example[mp_pair_side(pair)];
-	return (struct mp_example){view, context, mp_context_stack(view, context)};
-}
-
 struct mp_change_facts mp_describe_change(const struct mp_diff *diff, const struct mp_change *change)
 {
-	const struct mp_matching *matching = &diff->matching;
-	struct mp_change_facts facts = {mp_change_kind_name(change->kind), mp_str("(many small changes)"),
-									.example = example_of(diff, change), .amount = difference_of(diff, change),
-									.ratio = ratio_of_change(diff, change)};
-	MP_EACH_SIDE(side)
-		facts.weights[side] = weight_of(diff, side, change->tally[side].weight);
-	if (change->function == MP_NO_ID)
-		return facts;
-	facts.name = mp_function_label(matching, change->function)->brief;
-	if (mp_function_is_renamed(matching, change->function))
-		facts.former = matching->functions.items[change->function].label[MP_BEFORE];
+	struct mp_change_facts facts = {mp_change_kind_name(change->kind), .example = mp_example_of(diff, change),
+									.quantity = change->kind == MP_RETAINED  ? MP_OF_LIVE_BYTES
+												: change->kind == MP_FLIPPED ? MP_OF_WEIGHT
+																			 : diff->options.quantity,
+									.amount = difference_of(diff, change), .ratio = ratio_of_change(diff, change)};
+	facts.name = facts.example.label
+					 ? facts.example.label->brief
+					 : mp_str(change->example == MP_FRAMELESS_PAIR ? "(no frames)" : "(many small changes)");
+	MP_EACH_SIDE(side) {
+		double amount = mp_quantity_of(change->tally[side], facts.quantity);
+		facts.weights[side] = mp_diff_kind(diff)->is_sampled
+								  ? mp_share(mp_rounded(amount), mp_rounded(total_of(diff, side)))
+								  : mp_quantity_figure(diff, facts.quantity, amount);
+	}
 	return facts;
 }
 
 void mp_put_change_position(struct mp_buffer *out, const struct mp_change *change, const struct mp_change_facts *facts)
 {
-	if (facts->example.stack.depth)
-		mp_put_frame_position(out, facts->example.view, facts->example.stack.frames[change->level]);
-	if (facts->former)
-		mp_printf(out, "  (was %.*s)", MP_SHOW(facts->former->brief));
+	const struct mp_example *example = &facts->example;
+	if (example->label)
+		mp_put_frame_position(out, example->view, example->stack.frames[example->level]);
+	if (example->former)
+		mp_printf(out, "  (was %.*s)", MP_SHOW(example->former->brief));
+	if (change->budget)
+		mp_printf(out, "  (in the budget for %.*s)", MP_SHOW(mp_str(change->budget->what)));
 }
 
 void mp_put_scale(struct mp_buffer *out, const struct mp_diff *diff)
@@ -108,9 +121,14 @@ void mp_put_scale(struct mp_buffer *out, const struct mp_diff *diff)
 
 void mp_put_overall(struct mp_buffer *out, const struct mp_diff *diff)
 {
+	if (total_of(diff, MP_BEFORE) == 0 && total_of(diff, MP_AFTER) == 0) {
+		mp_put_text(out, "both sides are empty");
+		return;
+	}
 	mp_printf(out, "%s similar", mp_similarity(diff).text);
 	if (!mp_diff_kind(diff)->is_sampled && *mp_total_ratio(diff).text)
-		mp_printf(out, ", total %s", mp_total_ratio(diff).text);
+		mp_printf(out, ", %s %s", diff->options.quantity == MP_OF_EVENTS ? "allocations" : "total",
+				  mp_total_ratio(diff).text);
 	if (!mp_diff_kind(diff)->is_sampled && diff->options.normalizes) {
 		mp_put_text(out, ", ");
 		mp_put_scale(out, diff);
@@ -140,19 +158,20 @@ void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum
 
 void mp_put_match_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side)
 {
+	const struct mp_runs *runs = diff->matching.sides[side].runs;
+	uint64_t total = mp_rounded((double)runs->view.totals[MP_WEIGHT] / (double)runs->count);
 	const char *separator = "";
 	for (enum mp_match_level level = MP_MATCH_EXACT; level < MP_MATCH_LEVELS; level++) {
 		struct mp_match_count count = diff->matched[side][level];
 		if (!count.contexts && level != MP_MATCH_EXACT)
 			continue;
 		mp_printf(out, "%s%s %s (%s)", separator, mp_amount(MP_UNIT_COUNT, count.contexts).text,
-				  mp_match_level_name(level),
-				  mp_share(mp_rounded(count.weight), mp_rounded(diff->totals[side].weight)).text);
+				  mp_match_level_name(level), mp_share(mp_rounded(count.weight), total).text);
 		separator = ", ";
 	}
 }
 
-void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff)
+static void put_counts(struct mp_buffer *out, const struct mp_diff *diff)
 {
 	size_t counts[MP_CHANGE_KINDS] = {0};
 	MP_EACH(change, &diff->changes)
@@ -161,6 +180,9 @@ void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff)
 		mp_printf(out, "%zu change%s", diff->changes.count, mp_plural(diff->changes.count));
 	else
 		mp_put_text(out, "No significant change");
+	if (diff->options.lists_excused)
+		mp_printf(out, " of at least %s%%, and %s%% of the total", mp_fixed(diff->options.min_change_percent, 1).text,
+				  mp_fixed(diff->options.min_share_percent, 2).text);
 	const char *separator = ": ";
 	for (enum mp_change_kind kind = MP_GROWN; kind < MP_CHANGE_KINDS; kind++) {
 		if (counts[kind]) {
@@ -168,6 +190,34 @@ void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff)
 			separator = ", ";
 		}
 	}
-	if (diff->total_grew)
-		mp_printf(out, "; the total grew by more than %s%%", mp_fixed(diff->options.max_total_growth_percent, 1).text);
+}
+
+void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff, struct mp_gate gate)
+{
+	put_counts(out, diff);
+	if (diff->total_grew || diff->total_is_excused)
+		mp_printf(out, "; the total%s grew by more than %s%%%s", diff->options.budgets ? " outside the budgets" : "",
+				  mp_fixed(diff->options.max_total_growth_percent, 1).text,
+				  diff->total_grew ? "" : ", but the runs of a side differ as much");
+	if (gate.asked)
+		mp_put_text(out, gate.failed ? ". The gate fails" : ". The gate passes");
+	const char *separator = " on ";
+	for (unsigned condition = 0; condition < MP_CONDITIONS; condition++) {
+		if (gate.failed >> condition & 1) {
+			mp_printf(out, "%s%s", separator, mp_condition_name(condition));
+			separator = ", ";
+		}
+	}
+}
+
+void mp_put_excuse(struct mp_buffer *out, const struct mp_diff *diff)
+{
+	const struct mp_matched_side *sides = diff->matching.sides;
+	bool is_measured = sides[MP_BEFORE].runs->inputs > 1 || sides[MP_AFTER].runs->inputs > 1;
+	mp_printf(
+		out, "%zu more passed the thresholds, but may be %s; give more runs, or --noise-sigmas 0 to count such changes",
+		diff->excused.count,
+		is_measured                      ? "no more than the runs of a side differ"
+		: mp_diff_kind(diff)->is_sampled ? "sampling error"
+										 : "chance in the numbers of allocations");
 }

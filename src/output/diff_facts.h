@@ -2,34 +2,31 @@
 #ifndef MP_OUTPUT_DIFF_FACTS_H
 #define MP_OUTPUT_DIFF_FACTS_H
 
-#include "diff/diff.h"
+#include "diff/gate.h"
 
-double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, double weight);
+/** In the quantity that is compared. */
+double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, struct mp_diff_tally tally);
+struct mp_figure mp_quantity_figure(const struct mp_diff *diff, enum mp_quantity quantity, double amount);
+/** The value of the profiles that is compared. */
+size_t mp_compared_value(const struct mp_diff *diff);
 /** "3.1x" or "-42%", as the totals stand. */
 struct mp_figure mp_total_ratio(const struct mp_diff *diff);
 /** "93.1%". */
 struct mp_figure mp_similarity(const struct mp_diff *diff);
 
-/** The stack of the context that changed most. Its depth is 0 if the change has no function. */
-struct mp_example {
-	const struct mp_view *view;
-	mp_context_id context;
-	struct mp_stack stack;
-};
-
 struct mp_change_facts {
 	const char *kind;
-	struct mp_str name;            // the brief one of the function to look at
-	const struct mp_label *former; // NULL unless that was renamed
+	struct mp_str name; // the brief one of the function to look at
 	struct mp_example example;
+	enum mp_quantity quantity;
 	struct mp_figure weights[MP_SIDES]; // in their unit; for sampled profiles, as shares of each side's total
-	struct mp_figure amount;            // "+18.1 MiB", "+12.5 pts", or for a flip "now cold"
-	/** "3.1x" or "-42%", net of the length of the runs if that is ignored; empty unless it has grown or shrunk. */
+	struct mp_figure amount;            // "+18.1 MiB", "+18.1 MiB alive", "+12.5 pts", or for a flip "now cold"
+	/** "3.1x" or "-42%", net of the length of the runs if that is ignored; empty unless both sides have some. */
 	struct mp_figure ratio;
 };
 
 struct mp_change_facts mp_describe_change(const struct mp_diff *diff, const struct mp_change *change);
-/** "store.cc:17:13  (was load)", or nothing. */
+/** "store.cc:17:13  (was load)  (in the budget for Store)", or nothing. */
 void mp_put_change_position(struct mp_buffer *out, const struct mp_change *change, const struct mp_change_facts *facts);
 /** "126.6 MiB, 412,000 allocations, 206 contexts (mean of 2 runs)", from the given amount on. */
 void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side, size_t first_amount);
@@ -39,7 +36,10 @@ void mp_put_match_summary(struct mp_buffer *out, const struct mp_diff *diff, enu
 void mp_put_scale(struct mp_buffer *out, const struct mp_diff *diff);
 /** "93.1% similar, total +4.0%", and the scale if the length of the runs is ignored. */
 void mp_put_overall(struct mp_buffer *out, const struct mp_diff *diff);
-/** "4 changes: 1 grown, 3 new" or "No significant change", and a word on the total if it grew too much. */
-void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff);
+/** "4 changes: 1 grown, 3 new" or "No significant change", a word on the total if it grew too much, and ". The gate
+ * fails on grown" or ". The gate passes" if there is one. */
+void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff, struct mp_gate gate);
+/** What introduces the changes that noise excuses. */
+void mp_put_excuse(struct mp_buffer *out, const struct mp_diff *diff);
 
 #endif

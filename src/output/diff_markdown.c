@@ -28,15 +28,19 @@ static struct mp_error *put_row(struct mp_buffer *out, const struct mp_diff *dif
 	mp_printf(out, "| %s | ", facts.kind);
 	put_code(out, facts.name);
 	MP_AUTO(mp_buffer) position = {0};
-	if (facts.former) {
+	if (facts.example.former) {
 		mp_put_text(out, " (was ");
-		put_code(out, facts.former->brief);
+		put_code(out, facts.example.former->brief);
 		mp_put_char(out, ')');
 	}
 	if (facts.example.stack.depth) {
-		mp_put_frame_position(&position, facts.example.view, facts.example.stack.frames[change->level]);
+		mp_put_frame_position(&position, facts.example.view, facts.example.stack.frames[facts.example.level]);
 		mp_put_text(out, " at ");
 		put_code(out, mp_buffer_str(&position));
+	}
+	if (change->budget) {
+		mp_put_text(out, ", in the budget for ");
+		put_code(out, mp_str(change->budget->what));
 	}
 	MP_EACH_SIDE(side)
 		mp_printf(out, " | %s", facts.weights[side].text);
@@ -47,20 +51,51 @@ static struct mp_error *put_row(struct mp_buffer *out, const struct mp_diff *dif
 	return mp_buffer_error(&position);
 }
 
+static struct mp_error *put_changes(struct mp_buffer *out, const struct mp_diff *diff, const mp_changes *changes,
+									size_t top)
+{
+	if (!changes->count)
+		return NULL;
+	mp_put_text(out, "| Change | Look at | Before | After | Difference |\n|---|---|--:|--:|--:|\n");
+	for (size_t i = 0; i < MP_MIN(changes->count, top); i++)
+		MP_TRY(put_row(out, diff, &changes->items[i]));
+	if (changes->count > top)
+		mp_printf(out, "\nand %zu smaller ones.\n", changes->count - top);
+	mp_put_char(out, '\n');
+	return NULL;
+}
+
+// Those that are kept are only counted, since a team may have many.
+static void put_budgets(struct mp_buffer *out, const mp_spending *spending)
+{
+	size_t kept = 0;
+	MP_EACH(spent, spending) {
+		kept += spent->is_ok;
+		if (spent->is_ok)
+			continue;
+		mp_put_text(out, "- **Over budget**, ");
+		put_code(out, mp_str(spent->budget->what));
+		mp_put_text(out, ": ");
+		mp_put_spent(out, spent);
+		mp_put_char(out, '\n');
+	}
+	if (spending->count)
+		mp_printf(out, "- Budgets kept: %zu of %zu\n", kept, spending->count);
+}
+
 struct mp_error *mp_put_diff_markdown(struct mp_buffer *out, const struct mp_diff *diff,
 									  const struct mp_diff_style *style)
 {
 	mp_put_text(out, "### ");
-	mp_put_verdict(out, diff);
+	mp_put_verdict(out, diff, style->gate);
 	mp_put_text(out, "\n\n");
-	if (diff->changes.count) {
-		mp_put_text(out, "| Change | Look at | Before | After | Difference |\n|---|---|--:|--:|--:|\n");
-		for (size_t i = 0; i < MP_MIN(diff->changes.count, style->top); i++)
-			MP_TRY(put_row(out, diff, &diff->changes.items[i]));
-		if (diff->changes.count > style->top)
-			mp_printf(out, "\nand %zu smaller ones.\n", diff->changes.count - style->top);
-		mp_put_char(out, '\n');
+	MP_TRY(put_changes(out, diff, &diff->changes, style->top));
+	if (diff->excused.count) {
+		mp_put_excuse(out, diff);
+		mp_put_text(out, ":\n\n");
 	}
+	MP_TRY(put_changes(out, diff, &diff->excused, style->top));
+	put_budgets(out, &diff->spending);
 	MP_EACH_SIDE(side) {
 		mp_put_text(out, side == MP_BEFORE ? "- Before, " : "- After, ");
 		put_code(out, mp_str(style->names[side]));

@@ -24,11 +24,9 @@ static struct mp_error *put_sides(struct mp_buffer *out, const struct mp_diff *d
 static void add_change(struct mp_table *table, const struct mp_diff *diff, const struct mp_change *change)
 {
 	struct mp_change_facts facts = mp_describe_change(diff, change);
-	static const enum mp_style styles[MP_CHANGE_KINDS] = {[MP_GROWN] = MP_RED,
-														  [MP_SHRUNK] = MP_GREEN,
-														  [MP_NEW] = MP_RED,
-														  [MP_REMOVED] = MP_GREEN,
-														  [MP_FLIPPED] = MP_MAGENTA};
+	static const enum mp_style styles[MP_CHANGE_KINDS] = {[MP_GROWN] = MP_RED,       [MP_SHRUNK] = MP_GREEN,
+														  [MP_NEW] = MP_RED,         [MP_REMOVED] = MP_GREEN,
+														  [MP_FLIPPED] = MP_MAGENTA, [MP_RETAINED] = MP_RED};
 	mp_table_text(table, styles[change->kind], facts.kind);
 	MP_EACH_SIDE(side)
 		mp_table_text(table, MP_PLAIN, facts.weights[side].text);
@@ -36,28 +34,42 @@ static void add_change(struct mp_table *table, const struct mp_diff *diff, const
 	mp_table_text(table, MP_PLAIN, facts.ratio.text);
 	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, change->context_count).text);
 	mp_put_str(mp_table_cell(table, MP_BOLD), facts.name);
-	if (change->function == MP_NO_ID)
+	if (!facts.example.label)
 		return;
 	mp_put_text(mp_table_span(table, MP_DIM), "  ");
 	mp_put_change_position(&table->text, change, &facts);
-	mp_table_callers(table, facts.example.view, facts.example.context, change->level, LISTED_CALLERS);
+	mp_table_callers(table, facts.example.view, facts.example.context, facts.example.level, LISTED_CALLERS);
+}
+
+static struct mp_error *put_changes(struct mp_buffer *out, const struct mp_diff *diff, const mp_changes *changes,
+									const struct mp_diff_style *style)
+{
+	if (!changes->count)
+		return NULL;
+	MP_AUTO(mp_table) table = {"lrrrrrl", style->has_color};
+	mp_table_headings(&table, "Change|Before|After|Difference|Ratio|Contexts|Look at");
+	for (size_t i = 0; i < MP_MIN(changes->count, style->top); i++)
+		add_change(&table, diff, &changes->items[i]);
+	MP_TRY(mp_put_table(out, &table));
+	if (changes->count > style->top)
+		mp_printf(out, "and %zu more; --top 0 lists all\n", changes->count - style->top);
+	mp_put_char(out, '\n');
+	return NULL;
 }
 
 struct mp_error *mp_put_diff_text(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_diff_style *style)
 {
 	MP_TRY(put_sides(out, diff, style));
 	mp_put_char(out, '\n');
-	if (diff->changes.count) {
-		MP_AUTO(mp_table) table = {"lrrrrrl", style->has_color};
-		mp_table_headings(&table, "Change|Before|After|Difference|Ratio|Contexts|Look at");
-		for (size_t i = 0; i < MP_MIN(diff->changes.count, style->top); i++)
-			add_change(&table, diff, &diff->changes.items[i]);
-		MP_TRY(mp_put_table(out, &table));
-		if (diff->changes.count > style->top)
-			mp_printf(out, "and %zu more; --top 0 lists all\n", diff->changes.count - style->top);
-		mp_put_char(out, '\n');
+	MP_TRY(put_changes(out, diff, &diff->changes, style));
+	if (diff->excused.count) {
+		mp_put_excuse(out, diff);
+		mp_put_text(out, ":\n");
 	}
-	mp_put_verdict(out, diff);
+	MP_TRY(put_changes(out, diff, &diff->excused, style));
+	MP_TRY(mp_put_spending(out, &diff->spending, style->has_color));
+	mp_put_text(out, diff->spending.count ? "\n" : "");
+	mp_put_verdict(out, diff, style->gate);
 	mp_put_text(out, ".\n");
 	return mp_buffer_error(out);
 }

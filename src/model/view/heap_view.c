@@ -46,6 +46,7 @@ struct mp_error *mp_view_add_heap(struct mp_view *view, const struct mp_heap *he
 	MP_AUTO(sums) sums = {0};
 	MP_AUTO(mp_stack_copier) copier = {.from = stacks, .to = &view->stacks, .drops_inline_flags = true};
 	MP_TRY(add_up_stacks(&sums, heap, stacks, thresholds));
+	view->lacks_lifetimes |= heap->block_count && !(heap->schema & MP_SCHEMA_OF(MP_TOTAL_LIFETIME));
 	for (mp_stack_id stack = 0; stack < mp_stack_count(stacks); stack++)
 		if (sums.holdings[stack].owner != MP_NO_ID)
 			MP_TRY(mp_view_add_copy(view, &copier, stack, sums.values[stack], (enum mp_heat)sums.holdings[stack].heat));

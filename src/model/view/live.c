@@ -1,6 +1,6 @@
 #include "model/view/live.h"
 
-static double mean_lifetime(const struct mp_view *view, mp_context_id context)
+double mp_mean_lifetime(const struct mp_view *view, mp_context_id context)
 {
 	uint64_t allocations = mp_context_value(view, context, MP_VALUE_ALLOCATIONS);
 	return allocations ? (double)mp_context_value(view, context, MP_VALUE_LIFETIME) / (double)allocations : 0;
@@ -16,12 +16,12 @@ void mp_time_view(struct mp_view *view)
 	}
 	view->run_ms = 1000;
 	for (mp_context_id context = 0; context < mp_context_count(view); context++)
-		view->run_ms = MP_MAX(view->run_ms, mean_lifetime(view, context));
+		view->run_ms = MP_MAX(view->run_ms, mp_mean_lifetime(view, context));
 }
 
 double mp_share_of_run(const struct mp_view *view, mp_context_id context, double run_ms)
 {
-	return MP_MIN(1, mean_lifetime(view, context) / run_ms);
+	return MP_MIN(1, mp_mean_lifetime(view, context) / run_ms);
 }
 
 double mp_live_bytes(const struct mp_view *view, mp_context_id context)

@@ -6,6 +6,8 @@
 
 /** Sets the view's `run_ms`. */
 void mp_time_view(struct mp_view *view);
+/** In milliseconds. */
+double mp_mean_lifetime(const struct mp_view *view, mp_context_id context);
 /** The share of a run for which the context's blocks live, from 0 to 1. */
 double mp_share_of_run(const struct mp_view *view, mp_context_id context, double run_ms);
 /** In one run. */

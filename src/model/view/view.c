@@ -113,6 +113,7 @@ struct mp_error *mp_view_add_view(struct mp_view *sum, const struct mp_view *vie
 	MP_AUTO(mp_stack_copier) copier = {.from = &view->stacks, .to = &sum->stacks, .drops_inline_flags = true};
 	sum->kind = view->kind;
 	sum->has_probes |= view->has_probes;
+	sum->lacks_lifetimes |= view->lacks_lifetimes;
 	if (!sum->event.kind)
 		sum->event = view->event;
 	for (size_t value = 0; value < view->kind->amount_count; value++)

@@ -47,6 +47,7 @@ typedef mp_stack_id mp_context_id;
 struct mp_view {
 	const struct mp_view_kind *kind;
 	bool has_probes;               // a frame's line offset is a probe index
+	bool lacks_lifetimes;          // a heap profile in it does not have that counter
 	struct mp_sampled_event event; // of a recording
 	struct mp_names names;
 	struct mp_account account;         // ranked by mp_view_finish
@@ -107,6 +108,12 @@ static inline struct mp_stack mp_context_stack(const struct mp_view *view, mp_co
 static inline uint64_t mp_context_value(const struct mp_view *view, mp_context_id context, size_t value)
 {
 	return view->values[value].items[context];
+}
+
+/** Its allocations, or its samples. */
+static inline uint64_t mp_context_events(const struct mp_view *view, mp_context_id context)
+{
+	return mp_context_value(view, context, view->kind->amount_count - 1);
 }
 
 static inline enum mp_heat mp_context_heat(const struct mp_view *view, mp_context_id context)

@@ -1,4 +1,4 @@
-#include "diff/tally.h"
+#include "diff/votes.h"
 
 static int by_falling_weight(const void *a, const void *b)
 {

@@ -1,0 +1,106 @@
+#include "match/traffic.h"
+
+// Bounds the work for a function with very many calls.
+enum { MOST_CALLS_COMPARED = 64 };
+// As far as a comment or another indentation moves a call.
+enum { NEAR_LINES = 3, NEAR_COLUMNS = 4 };
+
+// Two runs of the same code mostly agree this well.
+static const double kept = 0.8;
+
+static struct mp_traffic traffic_before(const struct mp_pairing *pairing, const struct mp_call *call)
+{
+	struct mp_traffic traffic = pairing->before->traffic.items[call - pairing->before->calls.items];
+	return (struct mp_traffic){traffic.weight * pairing->scale, traffic.events * pairing->scale};
+}
+
+static struct mp_traffic traffic_after(const struct mp_pairing *pairing, const struct mp_call *call)
+{
+	return pairing->after->traffic.items[call - pairing->after->calls.items];
+}
+
+double mp_traffic_likeness(const struct mp_pairing *pairing, const struct mp_call *was, const struct mp_call *is)
+{
+	struct mp_traffic old = traffic_before(pairing, was), new = traffic_after(pairing, is);
+	return (mp_closeness(old.weight, new.weight) + mp_closeness(old.events, new.events)) / 2;
+}
+
+static bool keeps_count(const struct mp_pairing *pairing, const struct mp_call *was, const struct mp_call *is)
+{
+	return mp_closeness(traffic_before(pairing, was).events, traffic_after(pairing, is).events) >= kept;
+}
+
+// Samples are all of one size, which says nothing.
+static bool keeps_size(const struct mp_pairing *pairing, const struct mp_call *was, const struct mp_call *is)
+{
+	struct mp_traffic old = traffic_before(pairing, was), new = traffic_after(pairing, is);
+	return !pairing->before->is_sampled && mp_closeness(old.weight * new.events, new.weight * old.events) >= kept;
+}
+
+static bool may_have_one_callee(const struct mp_pairing *pairing, const struct mp_call *was, const struct mp_call *is)
+{
+	if (!mp_is_function(was->callee) || !mp_is_function(is->callee))
+		return was->callee == is->callee;
+	uint32_t partner = pairing->partners.items[was->callee];
+	return partner == MP_NO_ID ? !pairing->is_taken.items[is->callee] : partner == is->callee;
+}
+
+static bool is_near(uint32_t a, uint32_t b, uint32_t distance)
+{
+	return MP_MAX(a, b) - MP_MIN(a, b) <= distance;
+}
+
+// A call that stands where it stood may have changed in its number or in its size, but not in both.
+//     load +1:9, 500 times 1 kB  ->  fetch +1:9, 500 times 3 kB
+static const struct mp_call *kept_in_place(const struct mp_pairing *pairing, const struct mp_call *was,
+										   uint32_t candidate)
+{
+	const struct mp_call *is = mp_call_to(pairing, was->callee, candidate, was->position);
+	bool is_kept =
+		is && may_have_one_callee(pairing, was, is) && (keeps_count(pairing, was, is) || keeps_size(pairing, was, is));
+	return is_kept ? is : NULL;
+}
+
+// One that moved must have kept its rank and its number. Any two functions may allocate once for each request, so an
+// only call must have kept its size too, or nearly its place.
+//     load +1:9, 500 times 1 kB  ->  fetch +8:5, 500 times 1 kB
+static bool is_kept_in_rank(const struct mp_pairing *pairing, const mp_calls *olds, const mp_calls *news, size_t rank)
+{
+	if (olds->count != news->count)
+		return false;
+	const struct mp_call *was = &olds->items[rank], *is = &news->items[rank];
+	bool is_nearby = is_near(mp_line_of(was->position), mp_line_of(is->position), NEAR_LINES) &&
+					 is_near(mp_column_of(was->position), mp_column_of(is->position), NEAR_COLUMNS);
+	return may_have_one_callee(pairing, was, is) && keeps_count(pairing, was, is) &&
+		   (olds->count > 1 || is_nearby || keeps_size(pairing, was, is));
+}
+
+// A call in its place counts for more than one that moved, and equal traffic breaks a tie.
+static double credit_of(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate, size_t rank)
+{
+	const double in_place = 0.9, in_rank = 0.7, for_traffic = 0.1;
+	const mp_calls *olds = &pairing->before->functions.items[function].calls;
+	const mp_calls *news = &pairing->after->functions.items[candidate].calls;
+	const struct mp_call *was = &olds->items[rank], *is = kept_in_place(pairing, was, candidate);
+	if (is)
+		return in_place + for_traffic * mp_traffic_likeness(pairing, was, is);
+	return is_kept_in_rank(pairing, olds, news, rank)
+			   ? in_rank + for_traffic * mp_traffic_likeness(pairing, was, &news->items[rank])
+			   : 0;
+}
+
+// Half of a call's say is by its traffic, since rare calls come and go by chance.
+double mp_share_of_calls_kept(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
+{
+	const mp_calls *calls = &pairing->before->functions.items[function].calls;
+	size_t count = MP_MIN(calls->count, MOST_CALLS_COMPARED);
+	double weight = 0, credit = 0, weighted_credit = 0;
+	for (size_t rank = 0; rank < count; rank++) {
+		double own_weight = traffic_before(pairing, &calls->items[rank]).weight,
+			   own = credit_of(pairing, function, candidate, rank);
+		weight += own_weight;
+		credit += own;
+		weighted_credit += own * own_weight;
+	}
+	return weight > 0 ? (credit / (double)count + weighted_credit / weight) / 2 : 0;
+}
