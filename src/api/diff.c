@@ -19,8 +19,9 @@ static void set_threshold(double *threshold, double given)
 static struct mp_error *add_run(struct mp_runs *runs, const struct mp_profile *profile)
 {
 	MP_AUTO(mp_view) view = {0};
-	MP_TRY(mp_view_of_profile(&view, profile, NULL));
-	return mp_runs_add(runs, &view);
+	MP_TRY(mp_view_add_profile(&view, profile, NULL));
+	MP_TRY(mp_runs_add(runs, &view));
+	return mp_view_finish_unspelt(&runs->view);
 }
 
 static struct mpconv_change public_change(const struct mp_diff *diff, const struct mp_change *change)

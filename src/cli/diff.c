@@ -1,5 +1,6 @@
 // diff: what changed between two releases.
 #include "output/diff.h"
+#include "base/parallel.h"
 #include "cli/commands.h"
 #include "cli/job.h"
 
@@ -41,7 +42,7 @@ static const struct mp_option_group significance_options = {
 		{"value", MP_OPTION_TEXT, FIELD(value), "NAME",
 		 "The amount to compare: bytes (the default) or allocations of a heap profile."},
 		{"min-share", MP_OPTION_REAL, FIELD(diff.min_share_percent), "PERCENT",
-		 "The least difference, as a share of the smaller total (default: 1)."},
+		 "The least difference, as a share of the smaller total (default: 1, and 0.5 for CPU profiles)."},
 		{"min-change", MP_OPTION_REAL, FIELD(diff.min_change_percent), "PERCENT",
 		 "The least difference, as a share of the smaller of the two amounts (default: 20). If it is given, "
 		 "--assumed-noise is 0 unless that is given too."},
@@ -79,10 +80,12 @@ struct side {
 	struct mp_binaries binaries;
 	struct mp_sum_options options;
 	struct mp_sum sum;
+	struct mp_log log;
 };
 
 static void side_deinit(struct side *side)
 {
+	mp_log_deinit(&side->log);
 	mp_sum_deinit(&side->sum);
 	mp_binaries_deinit(&side->binaries);
 	mp_inputs_deinit(&side->inputs);
@@ -104,8 +107,10 @@ static struct mp_error *gather_side(struct side *side, struct mp_session *sessio
 	return NULL;
 }
 
-static struct mp_error *load_side(struct side *side, enum mp_side which, struct mp_log *log)
+static struct mp_error *load_side(void *sides, size_t which, MP_UNUSED unsigned worker)
 {
+	struct side *side = ((struct side **)sides)[which];
+	struct mp_log *log = &side->log;
 	MP_TRY(mp_merge_inputs(&side->sum, &side->inputs, &side->options, log));
 	const struct mp_labels *functions = &side->sum.runs.view.functions;
 	if (!functions->unnamed)
@@ -114,6 +119,29 @@ static struct mp_error *load_side(struct side *side, enum mp_side which, struct 
 				   "%zu of %zu functions have no name, so they appear as GUIDs and may be blamed although they are a "
 				   "library's; give the program with --%s-binary",
 				   functions->unnamed, functions->list.count, which == MP_BEFORE ? "before" : "after");
+}
+
+// Several inputs, a recording and a raw profile have threads of their own.
+static bool is_read_by_one_thread(const struct side *side)
+{
+	enum mp_format format = side->inputs.first_format;
+	return side->inputs.files.count == 1 && format != MP_FORMAT_RAW && mp_formats[format].content != MP_HOLDS_RECORDING;
+}
+
+static struct mp_error *load_sides(struct mp_session *session, struct side *before, struct side *after)
+{
+	bool are_read_together = is_read_by_one_thread(before) && is_read_by_one_thread(after);
+	struct side *sides[MP_SIDES] = {before, after};
+	for (size_t i = 0; i < (are_read_together ? 1 : MP_SIDES); i++)
+		sides[i]->log = (struct mp_log){.progress = session->log.progress, session->log.progress_context};
+	struct mp_error *error = mp_parallel_for(
+		MP_SIDES, are_read_together ? mp_thread_count(session->threads, MP_SIDES) : 1, load_side, (void *)sides);
+	MP_EACH_SIDE(side) {
+		struct mp_error *failure = mp_log_absorb(&session->log, &sides[side]->log);
+		mp_error_destroy(error ? failure : NULL);
+		error = error ? error : failure;
+	}
+	return error;
 }
 
 static struct mp_error *choose_quantity(struct settings *settings, const struct mp_view_kind *kind)
@@ -131,6 +159,7 @@ static struct mp_error *compare(struct mp_session *session, struct settings *set
 {
 	MP_AUTO(mp_diff) diff = {0};
 	MP_TRY(choose_quantity(settings, before->sum.runs.view.kind));
+	settings->diff.spells_all = format == MP_FORMAT_HTML;
 	if (settings->gate.asked || settings->budgets) {
 		MP_TRY(mp_check_measurable(&after->sum.runs, MP_AFTER, after->name));
 		MP_TRY(mp_check_measurable(&before->sum.runs, MP_BEFORE, before->name));
@@ -200,8 +229,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_TRY(gather_side(&before, session, settings, MP_BEFORE, &operands));
 	after.inputs.uses_standard_input = before.inputs.uses_standard_input;
 	MP_TRY(gather_side(&after, session, settings, MP_AFTER, &operands));
-	MP_TRY(load_side(&before, MP_BEFORE, &session->log));
-	MP_TRY(load_side(&after, MP_AFTER, &session->log));
+	MP_TRY(load_sides(session, &before, &after));
 
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format;

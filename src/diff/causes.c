@@ -274,8 +274,21 @@ static struct mp_error *hear(struct inquiry *inquiry, const struct suspect *susp
 	}
 }
 
+// No sum has changed by more than all that grew, or all that shrank.
+static bool may_have_cause(const struct mp_causes *causes, const struct mp_judge *judge)
+{
+	double grown = 0, shrunk = 0;
+	for (uint32_t pair = 0; pair < judge->diff->matching.pairs.count; pair++) {
+		double excess = causes->of_pair[pair] == MP_UNEXPLAINED ? mp_excess(judge->amounts[pair]) : 0;
+		*(excess > 0 ? &grown : &shrunk) += fabs(excess);
+	}
+	return MP_MAX(grown, shrunk) >= judge->least_size;
+}
+
 struct mp_error *mp_find_causes(struct mp_causes *causes, const struct mp_judge *judge)
 {
+	if (!may_have_cause(causes, judge))
+		return NULL;
 	MP_AUTO(inquiry) inquiry = {causes, judge, &judge->diff->matching, .blamer = {judge, causes}};
 	MP_TRY(MP_ALLOCATE(&inquiry.part_plus_one, group_count(inquiry.matching)));
 	MP_TRY(list_suspects(&inquiry));

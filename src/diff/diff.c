@@ -85,6 +85,23 @@ static struct mp_error *apply_budgets(struct mp_diff *diff, struct mp_log *log)
 	return NULL;
 }
 
+static struct mp_error *spell_functions(const struct mp_diff *diff, const mp_changes *changes,
+										struct mp_runs *const runs[MP_SIDES])
+{
+	MP_EACH(change, changes) {
+		struct mp_example example = mp_example_of(diff, change);
+		struct mp_labels *before = &runs[MP_BEFORE]->view.functions, *after = &runs[MP_AFTER]->view.functions;
+		for (size_t level = 0; level < example.stack.depth; level++)
+			MP_TRY(mp_spell_label(&example.view->functions == before ? before : after,
+								  example.view->frame_functions.items[example.stack.frames[level]]));
+		if (example.former) {
+			MP_TRY(mp_spell_label(before, (size_t)(example.former - before->list.items)));
+			MP_TRY(mp_spell_label(after, (size_t)(example.label - after->list.items)));
+		}
+	}
+	return NULL;
+}
+
 static int by_importance(const void *untyped_a, const void *untyped_b)
 {
 	const struct mp_change *a = untyped_a, *b = untyped_b;
@@ -100,9 +117,16 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 	MP_TRY(mp_agree_on_runs(before, after, log));
 	diff->options = *options;
 	diff->options.normalizes |= before->view.kind->is_sampled;
+	// Time is spread over more functions than memory is, and teams fight for half a percent of it.
+	if (options->min_share_percent < 0)
+		diff->options.min_share_percent = before->view.kind->is_sampled ? 0.5 : 1;
 	MP_TRY(mp_match(&diff->matching, before, after, diff->options.normalizes));
 	add_up(diff);
 	MP_TRY(MP_ALLOCATE(&diff->verdicts, diff->matching.pairs.count));
+	struct mp_runs *const runs[MP_SIDES] = {before, after};
+	bool spells_all = options->spells_all || options->budgets;
+	for (size_t side = 0; spells_all && side < MP_SIDES; side++)
+		MP_TRY(mp_spell_all_labels(&runs[side]->view.functions));
 	if (options->budgets)
 		MP_TRY(apply_budgets(diff, log));
 
@@ -114,7 +138,12 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 	measure_similarity(diff);
 	MP_SORT(&diff->changes, by_importance);
 	MP_SORT(&diff->excused, by_importance);
-	return NULL;
+	if (spells_all)
+		return NULL;
+	MP_TRY(spell_functions(diff, &diff->changes, runs));
+	MP_TRY(spell_functions(diff, &diff->excused, runs));
+	MP_TRY(mp_tell_labels_apart(&before->view.functions));
+	return mp_tell_labels_apart(&after->view.functions);
 }
 
 void mp_diff_deinit(struct mp_diff *diff)

@@ -8,13 +8,14 @@
 
 struct mp_diff_options {
 	enum mp_quantity quantity;     // the weight or the events
-	double min_share_percent;      // of the smaller total
+	double min_share_percent;      // of the smaller total; negative for the default of the profiles' kind
 	double min_change_percent;     // of the smaller amount
 	double min_flip_share_percent; // of the smaller total
 	double max_total_growth_percent;
 	double noise_sigmas;
 	double assumed_noise_percent; // one standard deviation of a heap amount, while there are no runs to measure it
 	bool lists_excused;           // what only the noise keeps from being a change
+	bool spells_all;              // and not only the functions on the stacks of the changes
 	bool normalizes;              // CPU profiles always are
 	/** The ones that the views were classified by. */
 	struct mp_thresholds thresholds;
@@ -23,7 +24,7 @@ struct mp_diff_options {
 
 /** An initializer, with all but the thresholds. */
 #define MP_DIFF_DEFAULTS \
-	.min_share_percent = 1, .min_change_percent = 20, .min_flip_share_percent = 0.1, .max_total_growth_percent = 10, \
+	.min_share_percent = -1, .min_change_percent = 20, .min_flip_share_percent = 0.1, .max_total_growth_percent = 10, \
 	.noise_sigmas = 4, .assumed_noise_percent = 8
 
 enum mp_change_kind { MP_GROWN, MP_SHRUNK, MP_NEW, MP_REMOVED, MP_FLIPPED, MP_RETAINED, MP_CHANGE_KINDS };

@@ -31,7 +31,7 @@ struct mp_runs {
 	double run_ms;           // of a heap profile; set by mp_agree_on_runs
 };
 
-/** May take from `view`, which is of the kind of the earlier runs. Finish `runs->view` after the last. */
+/** May take from `view`, which is of the kind of the earlier runs. Finish `runs->view`, unspelt, after the last. */
 MP_MUST_USE struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view);
 /** Settles the number and the length of the runs where an input does not give them. */
 MP_MUST_USE struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log);

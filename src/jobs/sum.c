@@ -216,7 +216,7 @@ struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *
 	MP_TRY(mp_recording_facts_rank(&total->recording));
 	MP_TRY(mp_name_functions(&view->names, &sum->unnamed, options->load.binaries, log));
 	view->libraries = options->load.libraries;
-	return mp_view_finish(view);
+	return options->goal == MP_AS_RUNS ? mp_view_finish_unspelt(view) : mp_view_finish(view);
 }
 
 void mp_sum_deinit(struct mp_sum *sum)

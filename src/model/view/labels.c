@@ -2,10 +2,13 @@
 
 #include "base/demangle.h"
 
-static struct mp_error *spell(struct mp_labels *labels, struct mp_label *label)
+struct mp_error *mp_spell_label(struct mp_labels *labels, size_t number)
 {
+	struct mp_label *label = &labels->list.items[number];
+	if (label->is_spelt)
+		return NULL;
+	label->is_spelt = true;
 	if (!label->symbol.size) {
-		labels->unnamed++;
 		mp_put_text(&labels->demangled, "0x");
 		mp_put_hex(&labels->demangled, label->guid);
 		MP_TRY(mp_strings_take(&labels->strings, &labels->demangled, &label->full));
@@ -26,7 +29,15 @@ static struct mp_error *spell(struct mp_labels *labels, struct mp_label *label)
 	return mp_strings_take(&labels->strings, &labels->shortened, &label->brief);
 }
 
-struct mp_error *mp_labels_add(struct mp_labels *labels, const struct mp_names *names, uint64_t guid, uint32_t *number)
+struct mp_error *mp_spell_all_labels(struct mp_labels *labels)
+{
+	for (size_t number = 0; number < labels->list.count; number++)
+		MP_TRY(mp_spell_label(labels, number));
+	return mp_tell_labels_apart(labels);
+}
+
+struct mp_error *mp_labels_add_unspelt(struct mp_labels *labels, const struct mp_names *names, uint64_t guid,
+									   uint32_t *number)
 {
 	*number = mp_keys_find(&labels->guids, guid);
 	if (*number != MP_NO_ID)
@@ -36,10 +47,16 @@ struct mp_error *mp_labels_add(struct mp_labels *labels, const struct mp_names *
 	struct mp_function function = known ? *known : (struct mp_function){0};
 	struct mp_label label = {
 		.guid = guid, .symbol = function.name, .module = function.module, .file = function.file, .line = function.line};
-	MP_TRY(spell(labels, &label));
+	labels->unnamed += !label.symbol.size;
 	MP_TRY(MP_RESERVE(&labels->list, labels->list.count + 1));
 	MP_TRY(mp_keys_add(&labels->guids, guid, number));
 	return MP_PUSH(&labels->list, label);
+}
+
+struct mp_error *mp_labels_add(struct mp_labels *labels, const struct mp_names *names, uint64_t guid, uint32_t *number)
+{
+	MP_TRY(mp_labels_add_unspelt(labels, names, guid, number));
+	return mp_spell_label(labels, *number);
 }
 
 void mp_labels_deinit(struct mp_labels *labels)

@@ -13,6 +13,7 @@ struct mp_label {
 	struct mp_str symbol; // as the linker has it; empty if the name is unknown
 	struct mp_str full;   // demangled, with parameters; "0x…" if the name is unknown
 	struct mp_str brief;  // with no return type, parameters or long template arguments, but see mp_tell_labels_apart
+	bool is_spelt;        // until then those two are empty
 	struct mp_str module, file;
 	uint32_t line;       // of the function's start
 	enum mp_owner owner; // set by mp_view_finish
@@ -29,8 +30,15 @@ struct mp_labels {
 /** Finds or makes the function's label, which points into `names`. `number` is its place in the list. */
 MP_MUST_USE struct mp_error *mp_labels_add(struct mp_labels *labels, const struct mp_names *names, uint64_t guid,
 										   uint32_t *number);
-/** Call when all are added. Where functions have one brief name, it gains what they differ in. */
+/** The same without its full and its brief name, since demangling is slow. */
+MP_MUST_USE struct mp_error *mp_labels_add_unspelt(struct mp_labels *labels, const struct mp_names *names,
+												   uint64_t guid, uint32_t *number);
+/** Gives a label those two, unless it has them. */
+MP_MUST_USE struct mp_error *mp_spell_label(struct mp_labels *labels, size_t number);
+/** Call once, when all that will be shown are spelt. Where those have one brief name, it gains what they differ in. */
 MP_MUST_USE struct mp_error *mp_tell_labels_apart(struct mp_labels *labels);
+/** Both steps, for all. */
+MP_MUST_USE struct mp_error *mp_spell_all_labels(struct mp_labels *labels);
 void mp_labels_deinit(struct mp_labels *labels);
 
 /** Whether any spelling of the name holds the text. */

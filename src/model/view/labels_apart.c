@@ -71,12 +71,12 @@ static struct mp_error *find_twins(struct round *round)
 	MP_AUTO_FREE mp_u32_vec uses = {0}, briefs = {0};
 	MP_TRY(MP_RESIZE(&uses, labels->strings.list.count + 1));
 	MP_EACH(label, &labels->list) {
-		MP_TRY(MP_PUSH(&briefs, mp_strings_find(&labels->strings, label->brief)));
+		MP_TRY(MP_PUSH(&briefs, label->is_spelt ? mp_strings_find(&labels->strings, label->brief) : 0));
 		uses.items[briefs.items[briefs.count - 1]]++;
 	}
 	for (size_t i = 0; i < briefs.count; i++) {
 		struct twin twin = {&labels->list.items[i], briefs.items[i]};
-		if (uses.items[twin.brief] < 2)
+		if (!twin.label->is_spelt || uses.items[twin.brief] < 2)
 			continue;
 		put_detail(&round->text, twin.label, round->detail);
 		MP_TRY(mp_strings_take(&round->details, &round->text, &twin.detail));

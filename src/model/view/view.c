@@ -141,21 +141,25 @@ struct mp_kind mp_kind_of_view(const struct mp_view *view)
 							view->event};
 }
 
-struct mp_error *mp_view_finish(struct mp_view *view)
+struct mp_error *mp_view_finish_unspelt(struct mp_view *view)
 {
 	MP_TRY(mp_rank_tallies(&view->account.entries));
 	mp_labels_deinit(&view->functions);
 	MP_TRY(MP_RESIZE(&view->frame_functions, view->stacks.frames.count));
 	for (mp_frame_id frame = 0; frame < view->stacks.frames.count; frame++)
-		MP_TRY(mp_labels_add(&view->functions, &view->names, mp_frame_of(&view->stacks, frame)->function,
-							 &view->frame_functions.items[frame]));
+		MP_TRY(mp_labels_add_unspelt(&view->functions, &view->names, mp_frame_of(&view->stacks, frame)->function,
+									 &view->frame_functions.items[frame]));
 	MP_EACH(label, &view->functions.list)
 		label->owner = mp_owner_of(label, view->libraries);
 	if (view->kind->has_classes)
 		mp_time_view(view);
-	if (view->kind->content == MP_HOLDS_RECORDING)
-		MP_TRY(mp_settle_namesakes(&view->functions));
-	return mp_tell_labels_apart(&view->functions);
+	return view->kind->content == MP_HOLDS_RECORDING ? mp_settle_namesakes(&view->functions) : NULL;
+}
+
+struct mp_error *mp_view_finish(struct mp_view *view)
+{
+	MP_TRY(mp_view_finish_unspelt(view));
+	return mp_spell_all_labels(&view->functions);
 }
 
 void mp_view_deinit(struct mp_view *view)

@@ -81,6 +81,8 @@ MP_MUST_USE struct mp_error *mp_view_add_view(struct mp_view *sum, const struct 
 struct mp_kind mp_kind_of_view(const struct mp_view *view);
 /** Labels the functions from `names`. Call it again after more names or stacks have been added. */
 MP_MUST_USE struct mp_error *mp_view_finish(struct mp_view *view);
+/** The same for a job that shows few functions, and spells those itself. */
+MP_MUST_USE struct mp_error *mp_view_finish_unspelt(struct mp_view *view);
 void mp_view_deinit(struct mp_view *view);
 
 static inline size_t mp_context_count(const struct mp_view *view)
