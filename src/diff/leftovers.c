@@ -3,6 +3,9 @@
 #include "diff/match.h"
 #include "match/traffic.h"
 
+// Paths that agree for so many functions from the leaf are as good as equal.
+enum { MOST_INNER_FUNCTIONS = 12 };
+
 // Amounts that are this close may be those of the same code in two runs.
 static const double alike = 0.75;
 // A pair that lost more than a tenth may have lost it to another.
@@ -32,6 +35,7 @@ struct leftovers {
 	const struct mp_matching *matching;
 	uint32_t *hosts;
 	uint8_t *levels;
+	double (*weights)[MP_SIDES]; // by pair, with its guests', as in runs of one length
 	MP_VEC(struct stray) strays;
 	struct mp_keys keys;
 	MP_VEC(struct bucket) buckets; // beside `keys`
@@ -39,6 +43,7 @@ struct leftovers {
 
 static void leftovers_deinit(struct leftovers *state)
 {
+	free(state->weights);
 	MP_VEC_FREE(&state->strays);
 	mp_keys_deinit(&state->keys);
 	MP_VEC_FREE(&state->buckets);
@@ -60,16 +65,6 @@ static uint64_t key_of(const struct mp_matching *matching, uint32_t pair, struct
 	return key;
 }
 
-static double comparable(const struct mp_matching *matching, enum mp_side side, double amount)
-{
-	return side == MP_BEFORE ? amount * matching->scale : amount;
-}
-
-static double weight_of(const struct mp_matching *matching, uint32_t pair, enum mp_side side)
-{
-	return comparable(matching, side, matching->pairs.items[pair].tally[side].weight);
-}
-
 static struct mp_error *add_to_bucket(struct leftovers *state, struct stray *stray, struct rule rule)
 {
 	const struct mp_pair *pair = &state->matching->pairs.items[stray->pair];
@@ -82,8 +77,7 @@ static struct mp_error *add_to_bucket(struct leftovers *state, struct stray *str
 	MP_TRY(MP_RESIZE(&state->buckets, state->keys.list.count));
 	struct bucket *bucket = &state->buckets.items[stray->bucket];
 	uint32_t *heaviest = &bucket->heaviest_plus_one[pair->side];
-	if (!*heaviest ||
-		weight_of(state->matching, stray->pair, pair->side) > weight_of(state->matching, *heaviest - 1, pair->side))
+	if (!*heaviest || state->weights[stray->pair][pair->side] > state->weights[*heaviest - 1][pair->side])
 		*heaviest = stray->pair + 1;
 	mp_tally_add(&bucket->sum[pair->side], pair->tally[pair->side]);
 	bucket->has_lone_function[pair->side] |= stray->has_lone_function;
@@ -96,8 +90,8 @@ static void find_hosts(struct leftovers *state, struct rule rule)
 {
 	const struct mp_matching *matching = state->matching;
 	for (uint32_t pair = 0; pair < matching->pairs.count; pair++) {
-		double before = weight_of(matching, pair, MP_BEFORE), after = weight_of(matching, pair, MP_AFTER);
-		if (mp_pair_is_lone(&matching->pairs.items[pair]) || mp_closeness(before, after) >= whole_enough)
+		double before = state->weights[pair][MP_BEFORE], after = state->weights[pair][MP_AFTER];
+		if (before == 0 || after == 0 || mp_closeness(before, after) >= whole_enough)
 			continue;
 		uint32_t number = mp_keys_find(&state->keys, key_of(matching, pair, rule));
 		enum mp_side side = before < after ? MP_BEFORE : MP_AFTER;
@@ -152,7 +146,7 @@ static bool settle(struct leftovers *state, struct stray stray, struct rule rule
 	struct bucket *bucket = &state->buckets.items[stray.bucket];
 	enum mp_side side = state->matching->pairs.items[stray.pair].side;
 	enum mp_match_level level = level_of(state->matching, bucket, rule);
-	double weight = weight_of(state->matching, stray.pair, side);
+	double weight = state->weights[stray.pair][side];
 	if (level != MP_UNMATCHED) {
 		state->hosts[stray.pair] = bucket->heaviest_plus_one[MP_AFTER] - 1;
 	} else if (bucket->shortfall[side] > alike * weight) {
@@ -163,6 +157,8 @@ static bool settle(struct leftovers *state, struct stray stray, struct rule rule
 		return false;
 	}
 	state->levels[stray.pair] = (uint8_t)level;
+	if (state->hosts[stray.pair] != stray.pair)
+		state->weights[state->hosts[stray.pair]][side] += weight;
 	return true;
 }
 
@@ -192,16 +188,21 @@ static bool has_lone_function(const struct mp_matching *matching, struct mp_path
 
 struct mp_error *mp_match_leftovers(const struct mp_matching *matching, uint32_t *hosts, uint8_t *levels)
 {
-	// From the closest likeness to the loosest. Where only the inner functions agree, new code is offered last, so that
-	// it does not vanish among contexts that come and go by chance.
-	static const struct rule rules[] = {{0, true, true},  {0, false, true}, {8}, {3}, {1},
-										{8, false, true}, {1, false, true}};
 	MP_AUTO(leftovers) state = {matching, hosts, levels};
-	for (uint32_t pair = 0; pair < matching->pairs.count; pair++)
-		if (mp_pair_is_lone(&matching->pairs.items[pair]))
-			MP_TRY(MP_PUSH(&state.strays,
-						   (struct stray){pair, MP_NO_ID, has_lone_function(matching, mp_pair_path(matching, pair))}));
-	for (size_t i = 0; i < MP_COUNT(rules); i++)
-		MP_TRY(apply(&state, rules[i]));
+	MP_TRY(MP_ALLOCATE(&state.weights, matching->pairs.count));
+	for (uint32_t number = 0; number < matching->pairs.count; number++) {
+		const struct mp_pair *pair = &matching->pairs.items[number];
+		state.weights[number][MP_BEFORE] = pair->tally[MP_BEFORE].weight * matching->scale;
+		state.weights[number][MP_AFTER] = pair->tally[MP_AFTER].weight;
+		if (mp_pair_is_lone(pair))
+			MP_TRY(MP_PUSH(&state.strays, (struct stray){number, MP_NO_ID,
+														 has_lone_function(matching, mp_pair_path(matching, number))}));
+	}
+	MP_TRY(apply(&state, (struct rule){.has_places = true, .takes_lone_functions = true}));
+	MP_TRY(apply(&state, (struct rule){.takes_lone_functions = true}));
+	// New code is offered last, so that it does not vanish among contexts that come and go by chance.
+	for (unsigned takes_lone_functions = 0; takes_lone_functions < 2; takes_lone_functions++)
+		for (size_t depth = MOST_INNER_FUNCTIONS; depth; depth--)
+			MP_TRY(apply(&state, (struct rule){depth, false, takes_lone_functions}));
 	return NULL;
 }

@@ -16,7 +16,7 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 {
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
 	bool is_first = !runs->inputs;
-	struct mp_batch *batch = &runs->batches[runs->inputs++ % MP_BATCHES];
+	struct mp_run_batch *batch = &runs->batches[runs->inputs++ % MP_BATCHES];
 	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
 	runs->has_uncounted |= view->account.runs <= 1 && mp_account_total(&view->account, MP_UNCOUNTED_FILE);
 	batch->inputs++;

@@ -13,7 +13,7 @@ struct mp_batch_amounts {
 	float of[MP_QUANTITIES];
 };
 
-struct mp_batch {
+struct mp_run_batch {
 	/** By context, each quantity; for the live bytes, bytes times their lifetime. It ends before the contexts that only
 	 * later batches brought. */
 	MP_VEC(struct mp_batch_amounts) amounts;
@@ -23,7 +23,7 @@ struct mp_batch {
 
 struct mp_runs {
 	struct mp_view view; // the sum of the runs
-	struct mp_batch batches[MP_BATCHES];
+	struct mp_run_batch batches[MP_BATCHES];
 	uint64_t inputs;
 	uint64_t count;          // of the runs in them all, by which sums become means
 	bool has_uncounted;      // an input counts as one run only because it does not say

@@ -35,7 +35,7 @@ static size_t degrees_of_freedom(const struct mp_judge *judge)
 }
 
 // What turns a batch's sum into the mean of one run of the later side's length.
-static double factor_of(const struct mp_judge *judge, enum mp_side side, const struct mp_batch *batch)
+static double factor_of(const struct mp_judge *judge, enum mp_side side, const struct mp_run_batch *batch)
 {
 	const struct mp_diff *diff = judge->diff;
 	if (judge->quantity == MP_OF_LIVE_BYTES)
@@ -51,7 +51,7 @@ static void measure_spread(struct mp_judge *judge, enum mp_side side)
 	const struct mp_runs *runs = runs_of(judge, side);
 	size_t count = mp_batch_count(runs);
 	for (size_t i = 0; i < count; i++) {
-		const struct mp_batch *batch = &runs->batches[i];
+		const struct mp_run_batch *batch = &runs->batches[i];
 		double factor = factor_of(judge, side, batch);
 		for (size_t context = 0; context < batch->amounts.count; context++)
 			judge->deviations[matching->sides[side].pair_of[context]][side][i] +=
