@@ -15,7 +15,8 @@ bool mp_has_stayed(struct mp_amounts other, struct mp_amounts change)
 
 static bool is_unmatched(const struct mp_passage *passage)
 {
-	return passage->unmatched > nearly_all * (passage->weight[MP_BEFORE] + passage->weight[MP_AFTER]);
+	bool is_one_sided = passage->weight[MP_BEFORE] == 0 || passage->weight[MP_AFTER] == 0;
+	return is_one_sided && passage->unmatched > nearly_all * (passage->weight[MP_BEFORE] + passage->weight[MP_AFTER]);
 }
 
 static bool came_or_went(const struct mp_matching *matching, uint32_t function)

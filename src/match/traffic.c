@@ -61,46 +61,50 @@ static const struct mp_call *kept_in_place(const struct mp_pairing *pairing, con
 	return is_kept ? is : NULL;
 }
 
-// One that moved must have kept its rank and its number. Any two functions may allocate once for each request, so an
-// only call must have kept its size too, or nearly its place.
+// One that moved must have kept its number. Any two functions may allocate once for each request, so it must also have
+// kept its size, or nearly its place, or its rank among several.
 //     load +1:9, 500 times 1 kB  ->  fetch +8:5, 500 times 1 kB
-static bool is_kept_in_rank(const struct mp_pairing *pairing, const mp_calls *olds, const mp_calls *news, size_t rank)
+static const struct mp_call *kept_elsewhere(const struct mp_pairing *pairing, const mp_calls *olds, size_t rank,
+											const mp_calls *news)
 {
-	if (olds->count != news->count)
-		return false;
-	const struct mp_call *was = &olds->items[rank], *is = &news->items[rank];
-	bool is_nearby = is_near(mp_line_of(was->position), mp_line_of(is->position), NEAR_LINES) &&
-					 is_near(mp_column_of(was->position), mp_column_of(is->position), NEAR_COLUMNS);
-	return may_have_one_callee(pairing, was, is) && keeps_count(pairing, was, is) &&
-		   (olds->count > 1 || is_nearby || keeps_size(pairing, was, is));
+	const struct mp_call *was = &olds->items[rank], *best = NULL;
+	for (size_t i = 0; i < MP_MIN(news->count, MOST_CALLS_COMPARED); i++) {
+		const struct mp_call *is = &news->items[i];
+		if (!may_have_one_callee(pairing, was, is) || !keeps_count(pairing, was, is))
+			continue;
+		bool is_nearby = is_near(mp_line_of(was->position), mp_line_of(is->position), NEAR_LINES) &&
+						 is_near(mp_column_of(was->position), mp_column_of(is->position), NEAR_COLUMNS);
+		bool has_same_rank = i == rank && olds->count == news->count && olds->count > 1;
+		if ((keeps_size(pairing, was, is) || (is_nearby && !pairing->before->is_sampled) || has_same_rank) &&
+			(!best || mp_traffic_likeness(pairing, was, is) > mp_traffic_likeness(pairing, was, best)))
+			best = is;
+	}
+	return best;
 }
 
-// A call in its place counts for more than one that moved, and equal traffic breaks a tie.
-static double credit_of(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate, size_t rank)
-{
-	const double in_place = 0.9, in_rank = 0.7, for_traffic = 0.1;
-	const mp_calls *olds = &pairing->before->functions.items[function].calls;
-	const mp_calls *news = &pairing->after->functions.items[candidate].calls;
-	const struct mp_call *was = &olds->items[rank], *is = kept_in_place(pairing, was, candidate);
-	if (is)
-		return in_place + for_traffic * mp_traffic_likeness(pairing, was, is);
-	return is_kept_in_rank(pairing, olds, news, rank)
-			   ? in_rank + for_traffic * mp_traffic_likeness(pairing, was, &news->items[rank])
-			   : 0;
-}
-
-// Half of a call's say is by its traffic, since rare calls come and go by chance.
+// The calls that both have, as a share of those that either has: by number, since one call may lead to much new code,
+// or by weight, since rare calls come and go by chance. A call in its place counts for more than one that moved, and
+// equal traffic breaks a tie.
 double mp_share_of_calls_kept(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
 {
-	const mp_calls *calls = &pairing->before->functions.items[function].calls;
-	size_t count = MP_MIN(calls->count, MOST_CALLS_COMPARED);
-	double weight = 0, credit = 0, weighted_credit = 0;
-	for (size_t rank = 0; rank < count; rank++) {
-		double own_weight = traffic_before(pairing, &calls->items[rank]).weight,
-			   own = credit_of(pairing, function, candidate, rank);
-		weight += own_weight;
-		credit += own;
-		weighted_credit += own * own_weight;
+	const double in_place = 0.9, elsewhere = 0.8, for_traffic = 0.1;
+	const mp_calls *olds = &pairing->before->functions.items[function].calls;
+	const mp_calls *news = &pairing->after->functions.items[candidate].calls;
+	double count = 0, weight = 0, kept_count = 0, kept_weight = 0;
+	for (size_t i = 0; i < MP_MIN(news->count, MOST_CALLS_COMPARED); i++) {
+		count++;
+		weight += traffic_after(pairing, &news->items[i]).weight;
 	}
-	return weight > 0 ? (credit / (double)count + weighted_credit / weight) / 2 : 0;
+	for (size_t rank = 0; rank < MP_MIN(olds->count, MOST_CALLS_COMPARED); rank++) {
+		const struct mp_call *was = &olds->items[rank], *stayed = kept_in_place(pairing, was, candidate);
+		const struct mp_call *is = stayed ? stayed : kept_elsewhere(pairing, olds, rank, news);
+		count++;
+		weight += traffic_before(pairing, was).weight;
+		if (!is)
+			continue;
+		double credit = (stayed ? in_place : elsewhere) + for_traffic * mp_traffic_likeness(pairing, was, is);
+		kept_count += 2 * credit;
+		kept_weight += credit * (traffic_before(pairing, was).weight + traffic_after(pairing, is).weight);
+	}
+	return weight > 0 ? MP_MIN(1, MP_MAX(kept_count / count, kept_weight / weight)) : 0;
 }

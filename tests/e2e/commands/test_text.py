@@ -17,6 +17,7 @@ USES = {
     "counters": (lambda: (FIXTURES / "perf/lines.counters").read_text(), ["merge", "runs"]),
     "script": (lambda: (FIXTURES / "profgen/relay-lines.script").read_text(), ["profgen", *RELAY, "runs"]),
     "list": (lambda: "# Monday\n3,é.txt\n", ["merge", "-f", "runs/saved"]),
+    "budgets": (lambda: "# agreed\n100% café # all of it\n", ["diff", "é.txt", "é.txt", "--budgets=runs/saved"]),
     "words": (lambda: "# the input\né.txt # and no other\n--text\n", ["merge", "@runs/saved"]),
 }
 

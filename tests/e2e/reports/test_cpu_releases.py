@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import FIXTURES, mpconv, run
+from support.handmade import write_file
 from support.made_up_programs import diff_json, verdicts
 
 RELEASES = FIXTURES / "cpu-releases"
@@ -96,3 +97,44 @@ def test_another_inlining_decision_is_no_change():
     Path("apart").write_text(others + "copy:7000:0\n 1: 7000\n")
     assert diff_json("inlined", "apart")["changes"] == []
     assert diff_json("apart", "inlined")["changes"] == []
+
+
+def compare_texts(before, after):
+    others = "sort:5000:0\n 1: 5000\nprint:3000:0\n 1: 3000\nread:4000:0\n 1: 4000\n"
+    return verdicts(diff_json(write_file("before", others + before), write_file("after", others + after)))
+
+
+def inlined(count):
+    return f"one:{count + 90}:0\n 2: 90\n 1: middle:{count}\n  1: helper:{count}\n   1: {count}\n"
+
+
+@pytest.mark.parametrize("count, kinds", [(1000, ["shrunk", "grown"]), (9000, ["grown", "shrunk"])])
+def test_a_function_that_both_sides_run_is_neither_new_nor_removed(count, kinds):
+    apart = "one:90:0\n 2: 90\nhelper:3000:0\n 1: 3000\n"
+    assert compare_texts(apart, inlined(count)) + compare_texts(inlined(count), apart) == [
+        (kind, "helper") for kind in kinds]
+
+
+def test_a_function_that_inlines_a_helper_for_the_first_time_is_not_new():
+    first = "one:90:0\n 2: 90\n 1: helper:2000\n  1: 2000\n"
+    assert compare_texts(first + "two:50:0\n 2: 50\n", first + "two:50:0\n 2: 50\n 1: helper:900\n  1: 900\n") == [
+        ("grown", "two")]
+
+
+def test_new_code_is_new_and_a_renamed_function_is_not():
+    old = "old:3000:0\n 4: 1000\n 7: 2000\n"
+    assert compare_texts(old, old.replace("old", "fresh")) == []
+    assert sorted(compare_texts(old, "fresh:3000:0\n 2: 3000\n")) == [("new", "fresh"), ("removed", "old")]
+
+
+def test_half_a_percent_of_the_time_counts():
+    steady = {"a": 400_000, "b": 300_000, "c": 293_000}
+    assert verdicts(compare_counts({**steady, "d": 7000}, {**steady, "d": 14_000})) == [("grown", "d")]
+
+
+def test_a_gate_refuses_recordings_whose_functions_are_unknown():
+    sides = [RELEASES / "v1.perf.zst", RELEASES / "v2.perf.zst"]
+    assert diff_json(*sides)["changes"] == []
+    assert "--after-binary" in mpconv("diff", *sides, "--fail-on=any", status=2).err
+    said = mpconv("diff", *sides, "--fail-on=any", "--after-binary", RELEASES / "bin/v2", status=2).err
+    assert "v1.perf.zst: error" in said and "--before-binary" in said

@@ -53,16 +53,18 @@ class Page:
         assert self.browser.execute_script("return [window.injected, document.images.length]") == [None, 0]
 
 
-def check_zoom_search_and_sort(page):
+def check_zoom_search_and_sort(page, has_library_frames=True):
     assert HOSTILE in page.texts(".frame") and HOSTILE in page.functions()
 
     page.frame("parse").click()
     assert (page.share_of_width("parse"), page.share_of_width("token")) == (1, 0.25)
     assert "table" not in page.texts(".frame")
     assert sorted(page.functions()) == ["parse", "token"]
-    page.find("#library").click()
-    assert page.share_of_width(next(name for name in page.texts(".frame") if "push_back" in name)) == 0.75
-    page.find("#library").click()
+    assert page.find("#library").is_displayed() == has_library_frames
+    if has_library_frames:
+        page.find("#library").click()
+        assert page.share_of_width(next(name for name in page.texts(".frame") if "push_back" in name)) == 0.75
+        page.find("#library").click()
     page.find("#reset").click()
     assert "table" in page.texts(".frame")
 
@@ -104,9 +106,18 @@ def check_the_page_of_a_diff(browser):
     assert "var(--less) 100%" in page.frame("table").get_attribute("style")
     page.click("#changes th button", "Difference")
     assert page.texts("#changes .badge") == ["shrunk", "grown"]
-    check_zoom_search_and_sort(page)
+    check_zoom_search_and_sort(page, has_library_frames=False)
     page.click("#changes summary .name", "table")
     assert page.texts(".frame.match") == ["table"]
+    page.check_nothing_went_wrong()
+
+
+def check_the_page_of_a_leak(browser):
+    sound, leaky = (context("main:1 open:1", 8 * MIB, lifetime_ms=lifetime) for lifetime in (0, 5000))
+    mpconv("diff", write_profile("before.yaml", [sound]), write_profile("after.yaml", [leaky]), "-o", "leak.html")
+    page = Page(browser, "leak.html")
+    assert page.texts("#changes .badge") == ["retained"] and "+8.0 MiB alive" in page.texts("#changes td")
+    assert "var(--more) 100%" in page.frame("open").get_attribute("style")
     page.check_nothing_went_wrong()
 
 
@@ -152,6 +163,7 @@ def test_the_pages(browser):
     """One test, so that parallel workers do not each start a browser."""
     check_the_page_of_a_profile(browser)
     check_the_page_of_a_diff(browser)
+    check_the_page_of_a_leak(browser)
     check_the_pages_of_recordings(browser)
     check_the_page_of_an_empty_profile(browser)
     check_a_folded_page(browser)

@@ -97,3 +97,13 @@ class Dump:
     def write(self, name):
         Path(name).write_bytes(bytes(self))
         return name
+
+
+def profile_program(name, source, *flags):
+    """Builds and runs a C++ program, and returns the path of its indexed profile."""
+    Path(f"{name}.runs").mkdir()
+    Path("app.cpp").write_text(source)
+    run("clang++-22", *PROFILING_FLAGS, "app.cpp", *flags, "-o", name)
+    run(f"./{name}", env={"MEMPROF_OPTIONS": f"log_path={name}.runs/heap"})
+    mpconv("merge", f"{name}.runs", "--binary", name, "-o", f"{name}.profdata")
+    return f"{name}.profdata"

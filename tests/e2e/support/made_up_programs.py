@@ -7,6 +7,7 @@ from pathlib import Path
 from support import mpconv
 
 MIB = 1 << 20
+PUSH_BACK = "_ZNSt6vectorIiE9push_backEi"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,16 @@ def diff_json(before, after, *options, **expectations):
 
 def compare(before, after, *options):
     return diff_json(write_profile("before.yaml", before), write_profile("after.yaml", after), *options)
+
+
+STEADY = [context("main:1 read:2", 30 * MIB), context("main:2 parse:4", 20 * MIB, count=70),
+          context("main:3 print:1", 10 * MIB, count=9000)]
+COLD = {"count": 1, "lifetime_ms": 300_000, "density": 1}
+
+
+def changes_between(before, after, *options):
+    """Of two sets of contexts, each in a program that also allocates 60 MiB that do not change."""
+    return verdicts(compare(STEADY + before, STEADY + after, *options))
 
 
 def verdicts(result):
@@ -93,5 +104,12 @@ def run_again(dice: random.Random, contexts, spread=0.08):
     return [replace(each, size=int(each.size * dice.uniform(1 - spread, 1 + spread))) for each in contexts]
 
 
+def repeated(contexts, factor, is_chosen=lambda each: True):
+    """More blocks of the same size."""
+    return [replace(each, size=int(each.size * factor), count=round(each.count * factor)) if is_chosen(each) else each
+            for each in contexts]
+
+
 def scaled(contexts, factor, is_chosen=lambda each: True):
+    """As many blocks, but larger."""
     return [replace(each, size=int(each.size * factor)) if is_chosen(each) else each for each in contexts]

@@ -439,3 +439,8 @@ def script_with_offsets_for_frames():
     mmap = f"PERF_RECORD_MMAP2 7/7: [{start:#x}({size:#x}) @ {offset:#x} 08:01 42 0]: r-xp {RECORDED_PATH}\n"
     sample = f"\n\t{address - start + offset:16x}\n {address + 9:#x}/{address:#x}/P/-/-/1/\n"
     return [write_file("perf.txt", mmap + sample), "--binary", spin().path]
+
+
+@trips("over-budget", "unused-budget")
+def beyond_its_budgets():
+    return [write_sites(site("load", "main")), "--budgets", write_file("budgets", "99B load\n1MiB save\n")]

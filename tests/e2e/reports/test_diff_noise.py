@@ -1,0 +1,136 @@
+"""What diff takes for noise: its thresholds, several runs, runs of unequal length, and the total."""
+import random
+
+import pytest
+from support import mpconv
+from support.made_up_programs import (COLD, MIB, STEADY, changes_between, compare, context, diff_json, repeated,
+                                      run_again, scaled, verdicts, write_profile)
+
+
+@pytest.mark.parametrize("size, factor, options", [
+    (MIB / 5, 3, ["--min-share=0.5"]),
+    (20 * MIB, 1.25, ["--assumed-noise=2"]),
+    (20 * MIB, 1.25, ["--noise-sigmas=1"]),
+    (20 * MIB, 1.1, ["--min-change=5"]),
+])
+def test_each_threshold_has_a_flag(size, factor, options):
+    before = [context("main:4 load:1", size, count=100_000)]
+    assert changes_between(before, repeated(before, factor)) == []
+    assert changes_between(before, repeated(before, factor), *options) == [("grown", "load")]
+
+
+def diff_of_runs(before_sizes, after_sizes):
+    for side, sizes in (("before", before_sizes), ("after", after_sizes)):
+        for run, size in enumerate(sizes):
+            parts = [context(f"main:4 load:{line}", size * MIB / 20, count=int(size * 1000)) for line in range(20)]
+            write_profile(f"{side}/{run}.yaml", STEADY + parts)
+    return verdicts(diff_json("before", "after"))
+
+
+def test_steady_runs_show_a_change_that_one_run_cannot():
+    assert diff_of_runs([10], [12.5]) == []
+    assert diff_of_runs([10, 10.1, 9.9], [12.5, 12.6, 12.4]) == [("grown", "load")]
+
+
+def test_scattered_runs_hide_a_change_of_their_means():
+    assert diff_of_runs([4, 16, 10], [25, 8, 21]) == []
+
+
+def test_a_context_that_is_cold_in_only_some_runs_does_not_flip():
+    cold, busy = context("main:4 table:1", MIB, **COLD), context("main:4 table:1", MIB, count=1)
+    for name, table in (("before/1", cold), ("before/2", cold), ("after/1", cold), ("after/2", busy)):
+        write_profile(f"{name}.yaml", STEADY + [table])
+    assert diff_json("before", "after")["changes"] == []
+
+
+def test_normalize_allows_for_a_longer_run_and_for_what_is_allocated_once():
+    table, work = context("main:4 table:1", 8 * MIB, count=1), context("main:5 load:1", 4 * MIB)
+    before, longer = STEADY + [table, work], repeated(STEADY, 3) + [table]
+    assert verdicts(compare(before, longer + repeated([work], 3))) != []
+    assert verdicts(compare(before, longer + repeated([work], 3), "--normalize")) == []
+    assert verdicts(compare(before, longer + repeated([work], 30), "--normalize")) == [("grown", "load")]
+
+
+def test_normalize_is_not_misled_by_one_caller_of_a_large_helper():
+    before = [context(f"main:{line} user{line}:1 helper:{part}", 10 * MIB) for line in (4, 5, 6) for part in (1, 2)]
+    after = repeated(repeated(before, 2), 4, lambda each: each.has("user4"))
+    assert verdicts(compare(before, after, "--normalize")) == [("grown", "user4")]
+    assert "+120.0 MiB" in mpconv("diff", "before.yaml", "after.yaml", "--normalize").out
+
+
+def test_many_small_growths_trip_the_gate_on_the_total():
+    before = [context(f"main:{line} part{line}:1", MIB) for line in range(50)]
+    after = run_again(random.Random(1), scaled(before, 1.15), spread=0.02)
+    result = compare(before, after)
+    assert verdicts(result) == [("grown", "(many small changes)")]
+    assert result["total_grew"]
+    mpconv("diff", "before.yaml", "after.yaml", "--fail-on=total", status=1)
+    mpconv("diff", "before.yaml", "after.yaml", "--fail-on=any", "--max-total-growth=20")
+
+
+@pytest.mark.parametrize("own_share", [0.6, 0.98])
+def test_one_function_that_trips_the_gate_on_the_total_is_named(own_share):
+    cache = [context("main:4 cache:1", int(60 * MIB * own_share / (1 - own_share)))]
+    grown = repeated(cache, 1 + 0.105 / own_share)
+    assert changes_between(cache, grown, "--max-total-growth=11") == []
+    assert changes_between(cache, grown) == [("grown", "cache")]
+
+
+def test_larger_blocks_in_equal_numbers_are_no_noise():
+    before = [context("main:4 load:1", 20 * MIB, count=100_000)]
+    quiet_total = "--max-total-growth=99"
+    assert changes_between(before, repeated(before, 1.25), quiet_total) == []
+    assert changes_between(before, scaled(before, 1.25), quiet_total) == [("grown", "load")]
+    assert changes_between(before, scaled(repeated(before, 1.01), 1.25), quiet_total) == [("grown", "load")]
+
+
+def test_a_few_large_blocks_come_and_go_by_chance_beside_many_small_ones():
+    def load(buffers):
+        return [context("main:4 load:1", 100_000, count=50_000), context("main:4 load:2", buffers * MIB, count=buffers)]
+
+    assert changes_between(load(3), load(5)) == []
+    assert changes_between(load(3), load(9)) == [("grown", "load")]
+
+
+def test_normalize_tells_larger_blocks_from_what_is_allocated_once():
+    table, log = context("main:4 table:1", 8 * MIB, count=1), context("main:5 log:1", 9 * MIB, count=3000)
+
+    def changes(factor, new_table, new_log):
+        after = [*repeated([*STEADY, new_log], factor), new_table]
+        return verdicts(compare([*STEADY, table, log], after, "--normalize"))
+
+    assert changes(1 / 3, table, log) == []
+    assert changes(1 / 3, table, *scaled([log], 2.9)) == [("grown", "log")]
+    assert changes(3, *scaled([table], 3), log) == [("grown", "table")]
+
+
+def test_normalize_allows_for_a_buffer_that_doubles_as_it_fills():
+    before, after = context("main:4 gather:1", 8 * MIB, count=20), context("main:4 gather:1", 32 * MIB, count=22)
+    assert verdicts(compare([*STEADY, before], [*repeated(STEADY, 4), after], "--normalize")) == []
+
+
+def test_what_noise_overrides_of_a_given_threshold_is_listed():
+    assert diff_of_runs([4, 16, 10], [25, 8, 21]) == []
+    result = diff_json("before", "after", "--min-change=5", "--fail-on=any")
+    assert [(each["kind"], each["function"]) for each in result["within_noise"]] == [("grown", "load")]
+    for form in ("text", "markdown", "html"):
+        report = mpconv("diff", "before", "after", "--min-change=5", "--to", form).out
+        assert "1 more passed the thresholds, but may be no more than the runs of a side differ" in report
+        assert "the total grew by more than 10.0%, but the runs of a side differ as much" in report
+    assert verdicts(diff_json("before", "after", "--min-change=5", "--noise-sigmas=0")) == [("grown", "load")]
+
+
+def test_more_runs_than_batches_still_show_their_spread():
+    dice = random.Random(3)
+    assert diff_of_runs([dice.uniform(1, 40) for _ in range(20)], [dice.uniform(8, 47) for _ in range(20)]) == []
+    assert diff_of_runs([dice.uniform(9, 11) for _ in range(20)], [dice.uniform(12, 14) for _ in range(20)]) == [
+        ("grown", "load")]
+
+
+def test_a_merged_baseline_counts_as_the_mean_of_its_runs():
+    write_profile("run.yaml", STEADY)
+    write_profile("grown.yaml", repeated(STEADY, 2, lambda each: each.has("read")))
+    mpconv("merge", "--weighted-input=3,run.yaml", "-o", "baseline")
+    mpconv("merge", "--weighted-input=2,grown.yaml", "-o", "release")
+    change, = diff_json("baseline", "release")["changes"]
+    assert (change["function"], change["bytes_before"], change["bytes_after"]) == ("read", 30 * MIB, 60 * MIB)
