@@ -291,6 +291,35 @@ TEST(diff_finds_a_growth_above_its_thresholds)
 	assert_int_equal((uint64_t)change.weight_after, 4 << 20);
 }
 
+static struct mpconv_error *build_with_lifetime(struct mpconv_profile **profile, uint64_t milliseconds)
+{
+	struct mpconv_frame foo = {0, 20, 5, false};
+	const struct mpconv_counter counters[] = {
+		{MPCONV_ALLOC_COUNT, 100}, {MPCONV_TOTAL_SIZE, 1 << 20}, {MPCONV_TOTAL_LIFETIME, 100 * milliseconds}};
+	mpconv_frame_id frame;
+	mpconv_stack_id stack;
+	TRY(mpconv_profile_create(profile));
+	TRY(mpconv_profile_add_function(*profile, "foo", &foo.function));
+	TRY(mpconv_profile_add_frame(*profile, &foo, &frame));
+	TRY(mpconv_profile_add_stack(*profile, &frame, 1, &stack));
+	return mpconv_profile_add_alloc_site(*profile, foo.function, stack, counters, MP_COUNT(counters));
+}
+
+TEST(diff_tells_of_a_leak_those_who_know_that_kind)
+{
+	HANDLE sound = NULL;
+	HANDLE leaky = NULL;
+	struct mpconv_change change = {0};
+	struct mpconv_diff_options options = {sizeof(options), .finds_retained = 1};
+	assert_done(build_with_lifetime(&sound, 0));
+	assert_done(build_with_lifetime(&leaky, 5000));
+	assert_done(mpconv_diff(sound, leaky, NULL, keep_change, &change));
+	assert_int_equal(change.context_count, 0);
+	assert_done(mpconv_diff(sound, leaky, &options, keep_change, &change));
+	assert_int_equal(change.kind, MPCONV_RETAINED);
+	assert_int_equal((uint64_t)change.live_bytes_after, 1 << 20);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -306,6 +335,7 @@ int main(void)
 		cmocka_unit_test(the_stack_that_the_header_states_is_enough),
 		cmocka_unit_test(verify_gives_findings_and_a_verdict),
 		cmocka_unit_test(diff_finds_a_growth_above_its_thresholds),
+		cmocka_unit_test(diff_tells_of_a_leak_those_who_know_that_kind),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

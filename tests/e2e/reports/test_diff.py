@@ -139,6 +139,7 @@ def test_the_guide():
     guide = "docs/comparing-releases.md"
     Path("fixtures").symlink_to(FIXTURES)
     printed = run_guide(guide).out
-    for quoted in fenced_blocks(guide, "text")[:2]:
+    for quoted in fenced_blocks(guide, "text"):
         assert quoted in printed
+    assert fenced_blocks(guide, "ini") == [Path("gallery.budgets").read_text()]
     assert "take_scanlines" in Path("comment.md").read_text()

@@ -19,6 +19,14 @@ def choose_site(dice, contexts):
     return dice.choice([(site, size) for site, size in sizes.items() if size >= 0.015 * sizes.total()])
 
 
+def calls_of_shared_helpers(contexts):
+    sizes, callers = Counter(), defaultdict(set)
+    for each in contexts:
+        sizes[each.stack[:2]] += each.size
+        callers[each.stack[0]].add(each.stack[1:2])
+    return [call for call, size in sizes.items() if len(callers[call[0]]) > 1 and size >= 0.01 * sizes.total()]
+
+
 def amounts(result):
     return [(change["kind"], change["bytes_before"], change["bytes_after"]) for change in result["changes"]]
 
@@ -52,12 +60,8 @@ def test_a_planted_growth_is_found_whatever_else_is_edited(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_caller_that_asks_more_of_a_shared_helper_is_blamed(seed):
     dice = random.Random(seed)
-    before = random_program(dice)
-    sizes, callers = Counter(), defaultdict(set)
-    for each in before:
-        sizes[each.stack[:2]] += each.size
-        callers[each.stack[0]].add(each.stack[1:2])
-    shared = [call for call, size in sizes.items() if len(callers[call[0]]) > 1 and size >= 0.01 * sizes.total()]
+    while not (shared := calls_of_shared_helpers(before := random_program(dice))):
+        continue
     call = dice.choice(shared)
     edited, names = edit_harmlessly(dice, scaled(before, 4, lambda each: each.stack[:2] == call))
     assert verdicts(compare(before, edited)) == [("grown", names[call[1][0]])]
