@@ -94,6 +94,7 @@ static struct mp_error *take_limit(struct mp_budget *budget, struct mp_str *rest
 		return mp_fail(place, "two numbers follow each other; write the size without blanks, and with its unit");
 	if (unit && !suffix.size)
 		*rest = after_next;
+	budget->has_unit = unit;
 	budget->is_share = unit && !unit->bytes;
 	budget->limit *= unit && unit->bytes ? unit->bytes : 1;
 	if (!(budget->limit <= (budget->is_share ? 100 : 0x1p64)))
@@ -123,6 +124,7 @@ static struct mp_error *add_budget(struct mp_budgets *budgets, struct mp_str tex
 	MP_TRY(mp_strings_add(&budgets->strings, text, &id));
 	budget.what = mp_strings_get(&budgets->strings, id).data;
 	budget.is_of_total = strcasecmp(budget.what, "total") == 0;
+	budget.is_of_no_frames = strcmp(budget.what, MP_NO_FRAMES) == 0;
 	if (budget.is_of_total && budget.is_share)
 		return mp_fail(place, "the total is always 100%%; give it a size, as in '20MiB total'");
 	return MP_PUSH(&budgets->list, budget);

@@ -8,13 +8,15 @@
 
 #include "base/strings.h"
 
+#define MP_NO_FRAMES "(no frames)"
+
 enum { MP_MAX_BUDGETS = 1000 };
 
 struct mp_budget {
-	const char *what; // "total", or a selection of contexts
+	const char *what; // "total", "(no frames)", or a selection of contexts
 	uint64_t line;
 	double limit; // bytes, or percent
-	bool is_share, is_of_total;
+	bool has_unit, is_share, is_of_total, is_of_no_frames;
 };
 
 struct mp_budgets {

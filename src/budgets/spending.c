@@ -10,7 +10,7 @@ struct mp_error *mp_list_budgeted(const struct mp_budgets *budgets, const struct
 {
 	MP_AUTO(mp_selection) selection = {0};
 	bool selects_any = false;
-	if (!budget->is_of_total)
+	if (!budget->is_of_total && !budget->is_of_no_frames)
 		MP_TRY(mp_error_locate(mp_select_if_any(&selection, view, "the budget for", budget->what, &selects_any),
 							   MP_LINE(budgets->path, budget->line)));
 	for (mp_context_id context = 0; selects_any && context < mp_context_count(view); context++)
@@ -50,15 +50,15 @@ struct mp_error *mp_measure_spending(mp_spending *spending, const struct mp_budg
 	if (total == 0)
 		return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
 						  "the profile is empty, so it would keep any budget; check the step that made it");
-	if (!view->kind->is_sampled)
-		total += (double)mp_bytes_without_frames(&view->account);
+	double frameless = view->kind->is_sampled ? 0 : (double)mp_bytes_without_frames(&view->account);
+	total += frameless;
 	MP_EACH(budget, &budgets->list) {
 		if (view->kind->is_sampled && !budget->is_share)
 			return mp_fail_as(MP_MISMATCH, MP_LINE(budgets->path, budget->line),
 							  "a size cannot apply to a %s; give it a share, as in '15%% parse', in a file of its own",
 							  view->kind->noun);
-		double sum = total;
-		if (!budget->is_of_total)
+		double sum = budget->is_of_total ? total : frameless;
+		if (!budget->is_of_total && !budget->is_of_no_frames)
 			MP_TRY(add_up(budgets, budget, view, &sum, log));
 		double amount = budget->is_share ? 100 * sum / total : sum / (double)runs;
 		MP_TRY(MP_PUSH(spending, (struct mp_spent){budget, amount, amount <= budget->limit}));

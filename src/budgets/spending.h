@@ -18,7 +18,7 @@ typedef MP_VEC(struct mp_spent) mp_spending;
  * be measured an error. */
 MP_MUST_USE struct mp_error *mp_measure_spending(mp_spending *spending, const struct mp_budgets *budgets,
 												 const struct mp_view *view, uint64_t runs, struct mp_log *log);
-/** Appends the contexts that a budget selects, which for the total's are none. */
+/** Appends the contexts that a budget selects, of which the total and what has no frames have none. */
 MP_MUST_USE struct mp_error *mp_list_budgeted(const struct mp_budgets *budgets, const struct mp_budget *budget,
 											  const struct mp_view *view, mp_u32_vec *contexts);
 

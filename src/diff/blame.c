@@ -3,25 +3,17 @@
 // So many of a helper's pairs are asked whether they changed too, which keeps the time linear.
 enum { MOST_WITNESSES = 2048 };
 
-// Even of new code, a few contexts find a counterpart by chance.
-static const double nearly_all = 0.75;
-
-bool mp_has_stayed(struct mp_amounts other, struct mp_amounts change)
+// Whether the ratio of `other` is nearer to 1 than to that of the change.
+static bool has_stayed(struct mp_amounts other, struct mp_amounts change)
 {
 	// The other's ratio is held against the square root of the change's, without dividing by what may be 0.
 	double own = other.found * other.found * change.expected, halfway = other.expected * other.expected * change.found;
 	return change.found > change.expected ? own < halfway : own > halfway;
 }
 
-static bool is_unmatched(const struct mp_passage *passage)
-{
-	bool is_one_sided = passage->weight[MP_BEFORE] == 0 || passage->weight[MP_AFTER] == 0;
-	return is_one_sided && passage->unmatched > nearly_all * (passage->weight[MP_BEFORE] + passage->weight[MP_AFTER]);
-}
-
 static bool came_or_went(const struct mp_matching *matching, uint32_t function)
 {
-	return mp_function_is_lone(matching, function) && is_unmatched(&matching->functions.items[function].passage);
+	return mp_function_is_lone(matching, function) && !matching->functions.items[function].passage.is_matched;
 }
 
 // Code that only one side has is blamed where it begins. SIZE_MAX if only the route is new.
@@ -35,8 +27,7 @@ static size_t level_of_lone_code(const struct mp_matching *matching, struct mp_p
 		if (came_or_went(matching, mp_function_at(matching, path, level)))
 			return level;
 		bool calls_lone_code = level && came_or_went(matching, mp_function_at(matching, path, level - 1));
-		if (is_unmatched(&matching->steps.items[path.steps[level]].passage) &&
-			!(calls_lone_code && is_common[level - 1]))
+		if (!matching->steps.items[path.steps[level]].passage.is_matched && !(calls_lone_code && is_common[level - 1]))
 			return level;
 	}
 	return SIZE_MAX;
@@ -71,9 +62,24 @@ static struct mp_error *hear_witnesses(struct mp_blamer *blamer, struct mp_path 
 		size_t common = 1;
 		while (common < MP_MIN(own.depth, path.depth) && own.steps[common] == path.steps[common])
 			common++;
-		mp_amounts_add(&blamer->witnesses.items[common - 1], blamer->judge->amounts[pair], 1);
+		struct mp_pair_sum sum = mp_sum_of_pair(blamer->judge, pair);
+		mp_pair_sum_add(&blamer->witnesses.items[common - 1], &sum, 1);
 	}
 	return NULL;
+}
+
+// Whether the witnesses would have shown the change, had they had it.
+static bool can_tell(const struct mp_judge *judge, struct mp_pair_sum witnesses, struct mp_amounts change)
+{
+	if (change.expected <= 0 || witnesses.amounts.expected <= 0)
+		return witnesses.amounts.expected > 0;
+	witnesses.amounts.found = witnesses.amounts.expected * change.found / change.expected;
+	return mp_has_moved(judge, &witnesses);
+}
+
+static enum mp_owner owner_at(const struct mp_matching *matching, struct mp_path path, size_t level)
+{
+	return matching->functions.items[mp_function_at(matching, path, level)].owner;
 }
 
 // The innermost function that all the pairs pass through, unless it did for its other callers what it did before.
@@ -89,14 +95,16 @@ struct mp_error *mp_choose_level(struct mp_blamer *blamer, struct mp_cause *caus
 	MP_TRY(hear_witnesses(blamer, path));
 	bool is_helper = true; // the function so far, or there is none yet
 	for (size_t level = 0; level < path.depth; level++) {
-		struct mp_amounts others = blamer->witnesses.items[level];
+		const struct mp_pair_sum *others = &blamer->witnesses.items[level];
 		if (is_helper && is_common[level]) {
 			cause->level = level;
-			is_helper = false;
+			is_helper = owner_at(matching, path, level) > owner_at(matching, path, path.depth - 1);
 		}
-		if (others.expected > 0 && !mp_has_stayed(others, cause->sum.amounts) && !is_helper)
+		if (is_helper || !can_tell(blamer->judge, *others, cause->sum.amounts))
+			continue;
+		if (!has_stayed(others->amounts, cause->sum.amounts))
 			break;
-		is_helper |= others.expected > 0;
+		is_helper = true;
 	}
 	return NULL;
 }

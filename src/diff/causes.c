@@ -12,7 +12,7 @@ enum { ROUNDS = 2 };
 struct suspect {
 	size_t first; // in `filed`
 	struct mp_amounts amounts;
-	uint32_t pair_count, lone_count, last_pair;
+	uint32_t pair_count, last_pair;
 };
 
 /** A group on the path of the pair that changed most, with the members that pass through it. */
@@ -75,13 +75,10 @@ static double fit_of(struct mp_amounts amounts)
 	return (found > 0 ? found * log(found / expected) : 0) - (found - expected);
 }
 
-// Code that came or went is heard first, so that it is no part of its callers' growth.
-static int by_promise(const void *untyped_a, const void *untyped_b)
+static int by_falling_fit(const void *untyped_a, const void *untyped_b)
 {
 	const struct suspect *a = untyped_a, *b = untyped_b;
-	int order = MP_ORDER(b->lone_count == b->pair_count, a->lone_count == a->pair_count);
-	if (!order)
-		order = MP_ORDER(fit_of(b->amounts), fit_of(a->amounts));
+	int order = MP_ORDER(fit_of(b->amounts), fit_of(a->amounts));
 	return order ? order : MP_ORDER(a->first, b->first);
 }
 
@@ -90,14 +87,12 @@ static void add_up_groups(const struct inquiry *inquiry, struct suspect *groups)
 	for (uint32_t pair = MP_FRAMELESS_PAIR + 1; pair < inquiry->matching->pairs.count; pair++) {
 		if (!is_open(inquiry, pair))
 			continue;
-		bool is_lone = mp_pair_is_lone(&inquiry->matching->pairs.items[pair]);
 		EACH_GROUP(group, inquiry->matching, pair)
 		{
 			if (groups[group].last_pair == pair)
 				continue;
 			mp_amounts_add(&groups[group].amounts, inquiry->judge->amounts[pair], 1);
 			groups[group].pair_count++;
-			groups[group].lone_count += is_lone;
 			groups[group].last_pair = pair;
 		}
 	}
@@ -143,11 +138,10 @@ static struct mp_error *list_suspects(struct inquiry *inquiry)
 		struct mp_amounts amounts = inquiry->judge->amounts[pair];
 		if (!is_open(inquiry, pair) || !mp_is_large(inquiry->judge, amounts))
 			continue;
-		MP_TRY(MP_PUSH(&inquiry->suspects, (struct suspect){inquiry->filed.count, amounts, 1,
-															mp_pair_is_lone(&matching->pairs.items[pair])}));
+		MP_TRY(MP_PUSH(&inquiry->suspects, (struct suspect){inquiry->filed.count, amounts, 1}));
 		MP_TRY(MP_PUSH(&inquiry->filed, pair));
 	}
-	MP_SORT(&inquiry->suspects, by_promise);
+	MP_SORT(&inquiry->suspects, by_falling_fit);
 	return NULL;
 }
 
@@ -197,8 +191,7 @@ static struct mp_error *list_parts(struct inquiry *inquiry, uint32_t example)
 //     loop > part1 8x, loop > part2 2x:  two
 static bool have_one_cause(const struct mp_judge *judge, const struct mp_pair_sum *part, const struct mp_pair_sum *rest)
 {
-	if (part->amounts.expected <= 0 || mp_has_stayed(rest->amounts, part->amounts) ||
-		!(mp_has_moved(judge, rest) || fabs(mp_excess(rest->amounts)) >= judge->least_size))
+	if (part->amounts.expected <= 0 || !mp_has_moved(judge, rest))
 		return false;
 	struct mp_pair_sum imagined = *rest;
 	double expected = rest->amounts.expected * part->amounts.found / part->amounts.expected;

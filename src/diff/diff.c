@@ -67,7 +67,7 @@ static void measure_similarity(struct mp_diff *diff)
 	}
 }
 
-// A budget covers a pair by either side, so that code which was removed or renamed is covered too.
+// A budget covers what it is held against, and code of its own that is gone.
 static struct mp_error *apply_budgets(struct mp_diff *diff, struct mp_log *log)
 {
 	const struct mp_budgets *budgets = diff->options.budgets;
@@ -78,9 +78,17 @@ static struct mp_error *apply_budgets(struct mp_diff *diff, struct mp_log *log)
 		MP_EACH_SIDE(side) {
 			contexts.count = 0;
 			MP_TRY(mp_list_budgeted(budgets, budget, sides[side].view, &contexts));
-			MP_EACH(context, &contexts)
-				diff->verdicts[sides[side].pair_of[*context]].budget = budget;
+			MP_EACH(context, &contexts) {
+				uint32_t pair = sides[side].pair_of[*context];
+				if (side == diff->matching.pairs.items[pair].side)
+					diff->verdicts[pair].budget = budget;
+			}
 		}
+		if (budget->is_of_no_frames)
+			diff->verdicts[MP_FRAMELESS_PAIR].budget = budget;
+		if (!budget->has_unit && diff->options.quantity == MP_OF_EVENTS)
+			return mp_fail(MP_LINE(budgets->path, budget->line),
+						   "a budget limits bytes, even with --value allocations; give this one a unit, such as B");
 	}
 	return NULL;
 }

@@ -3,6 +3,7 @@
 #include "diff/entries.h"
 
 #include "diff/causes.h"
+#include "match/traffic.h"
 
 #include <math.h>
 
@@ -10,6 +11,8 @@
 static const double notable_share = 0.25;
 // A caller with more of the total than this stands for the whole program, and is nothing to look at.
 static const double nearly_all = 0.8;
+// Amounts that are this close may be the same blocks.
+static const double alike = 0.8;
 
 struct entry {
 	struct mp_pair_sum sum;
@@ -22,7 +25,6 @@ struct entry {
 struct search {
 	const struct mp_judge *judge;
 	bool is_for_budgeted; // what budgets cover is searched apart, so that no entry is only partly covered
-	/** May be NULL. */
 	bool (*accepts)(const struct mp_judge *judge, const struct entry *entry);
 	mp_changes *changes;
 	bool gives_verdicts;
@@ -39,10 +41,11 @@ static bool is_open(const struct mp_judge *judge, uint32_t pair, bool is_for_bud
 	return !*verdict_of(judge, pair) && (judge->diff->verdicts[pair].budget != NULL) == is_for_budgeted;
 }
 
-static uint32_t function_of(const struct mp_matching *matching, const struct mp_cause *cause)
+// MP_NO_ID for what has no frames.
+static uint32_t function_of(const struct mp_matching *matching, uint32_t pair, size_t level)
 {
-	struct mp_path path = mp_pair_path(matching, cause->example);
-	return path.depth ? mp_function_at(matching, path, cause->level) : MP_NO_ID;
+	struct mp_path path = mp_pair_path(matching, pair);
+	return path.depth ? mp_function_at(matching, path, level) : MP_NO_ID;
 }
 
 static bool has_grown(const struct mp_pair_sum *sum)
@@ -63,13 +66,13 @@ static enum mp_change_kind kind_of(const struct mp_judge *judge, const struct en
 	if (judge->quantity == MP_OF_LIVE_BYTES)
 		return MP_RETAINED;
 	enum mp_side larger = has_grown(&entry->sum) ? MP_AFTER : MP_BEFORE, smaller = mp_other_side(larger);
-	uint32_t function = function_of(matching, main_cause(entry));
+	uint32_t function = function_of(matching, main_cause(entry)->example, main_cause(entry)->level);
 	bool is_whole = function != MP_NO_ID && entry->tally[smaller].weight == 0 && entry->tally[smaller].events == 0;
 	if (is_whole && !mp_function_is_lone(matching, function)) {
-		const double *weight = matching->functions.items[function].passage.weight;
-		is_whole =
-			!mp_diff_kind(judge->diff)->is_sampled &&
-			(judge->diff->options.normalizes || weight[larger] - weight[smaller] > entry->tally[larger].weight / 2);
+		const double *passing = matching->functions.items[function].passage.weight;
+		double growth = passing[MP_AFTER] - passing[MP_BEFORE] * matching->scale;
+		is_whole = !mp_diff_kind(judge->diff)->is_sampled &&
+				   (larger == MP_AFTER ? growth : -growth) > entry->tally[larger].weight / 2;
 	}
 	if (larger == MP_AFTER)
 		return is_whole ? MP_NEW : MP_GROWN;
@@ -93,8 +96,7 @@ static struct mp_error *list_entry(const struct search *search, struct entry *en
 {
 	const struct mp_judge *judge = search->judge;
 	bool is_netted = entry->largest[false] && entry->largest[true];
-	entry->is_listed =
-		(!is_netted || mp_is_significant(judge, &entry->sum)) && (!search->accepts || search->accepts(judge, entry));
+	entry->is_listed = (!is_netted || mp_is_significant(judge, &entry->sum)) && search->accepts(judge, entry);
 	if (!entry->is_listed)
 		return NULL;
 	struct mp_change change = change_of(judge, entry);
@@ -122,7 +124,7 @@ static struct mp_error *enter(struct search search)
 	MP_TRY(MP_ALLOCATE(&entry_of, causes.list.count));
 	for (size_t i = 0; i < causes.list.count; i++) {
 		const struct mp_cause *cause = &causes.list.items[i];
-		MP_TRY(mp_keys_add(&functions, function_of(matching, cause), &entry_of[i]));
+		MP_TRY(mp_keys_add(&functions, function_of(matching, cause->example, cause->level), &entry_of[i]));
 		const struct mp_cause **largest = &entries[entry_of[i]].largest[has_grown(&cause->sum)];
 		mp_pair_sum_add(&entries[entry_of[i]].sum, &cause->sum, 1);
 		if (!*largest || fabs(mp_excess(cause->sum.amounts)) > fabs(mp_excess((*largest)->sum.amounts)))
@@ -164,6 +166,18 @@ static struct entry remainder_of(const struct mp_judge *judge)
 	return rest;
 }
 
+// Without call stacks, the standard library's samples have no call of the user's to be netted at. So one of its
+// functions has grown only if the library has.
+//     std::map -15 points, std::unordered_map +9:  the first shrank
+static bool is_not_offset(const struct mp_judge *judge, const struct entry *entry)
+{
+	const struct mp_matching *matching = &judge->diff->matching;
+	if (!mp_diff_kind(judge->diff)->is_sampled || !has_grown(&entry->sum) ||
+		!mp_is_all_standard(matching, main_cause(entry)->example))
+		return true;
+	return judge->standard_growth > mp_excess(entry->sum.amounts) / 2;
+}
+
 static bool is_growth(MP_UNUSED const struct mp_judge *judge, const struct entry *entry)
 {
 	return has_grown(&entry->sum);
@@ -175,15 +189,55 @@ static bool is_growth_of_a_part(const struct mp_judge *judge, const struct entry
 		   (main_cause(entry)->is_in_one_function || entry->sum.amounts.expected < nearly_all * judge->whole);
 }
 
+// A later entry may be for a function that has grown in an earlier one.
+static void join_last_entries(struct mp_diff *diff, size_t earlier_count)
+{
+	for (size_t late = diff->changes.count; late-- > earlier_count;) {
+		struct mp_change *more = &diff->changes.items[late];
+		for (struct mp_change *first = diff->changes.items; first < diff->changes.items + earlier_count; first++) {
+			if (first->kind != MP_GROWN || first->budget ||
+				function_of(&diff->matching, first->example, first->level) !=
+					function_of(&diff->matching, more->example, more->level))
+				continue;
+			MP_EACH_SIDE(side)
+				mp_tally_add(&first->tally[side], more->tally[side]);
+			first->expected += more->expected;
+			first->context_count += more->context_count;
+			first->size += more->size;
+			*more = diff->changes.items[--diff->changes.count];
+			break;
+		}
+	}
+}
+
 // The gate on the total has failed, so what tripped it is named even if it is too small a change for its own size.
 //     cache 50 -> 57 MB, of 60 MB in all:  grown
 static struct mp_error *explain_total(struct mp_diff *diff, struct mp_judge judge, double growth, double limit)
 {
 	judge.least_ratio = judge.guess = judge.sigmas = 0;
 	judge.least_size = notable_share * growth;
+	size_t earlier_count = diff->changes.count;
 	MP_TRY(enter((struct search){&judge, false, is_growth_of_a_part, &diff->changes, true}));
+	join_last_entries(diff, earlier_count);
 	struct entry rest = remainder_of(&judge);
 	return mp_excess(rest.sum.amounts) > limit ? MP_PUSH(&diff->changes, change_of(&judge, &rest)) : NULL;
+}
+
+// What one call lost and the bytes without frames gained has only moved into a library that has none.
+//     write_audit, a vector, -2 MB;  (no frames), a string, +2 MB:  the first was removed
+static void drop_lost_frames(struct mp_diff *diff)
+{
+	struct mp_change *frameless = NULL;
+	MP_EACH(change, &diff->changes)
+		if (change->example == MP_FRAMELESS_PAIR && change->kind == MP_GROWN)
+			frameless = change;
+	MP_EACH(change, &diff->changes) {
+		if (frameless && (change->kind == MP_SHRUNK || change->kind == MP_REMOVED) &&
+			mp_closeness(change->size, frameless->size) >= alike) {
+			*frameless = diff->changes.items[--diff->changes.count];
+			return;
+		}
+	}
 }
 
 struct mp_error *mp_enter_amounts(struct mp_diff *diff)
@@ -199,11 +253,12 @@ struct mp_error *mp_enter_amounts(struct mp_diff *diff)
 	diff->total_grew = is_over && growth > mp_measured_noise(&judge, &total);
 	diff->total_is_excused = is_over && !diff->total_grew;
 
-	MP_TRY(enter_with_budgeted((struct search){&judge, .changes = &diff->changes, true}));
+	MP_TRY(enter_with_budgeted((struct search){&judge, false, is_not_offset, &diff->changes, true}));
+	drop_lost_frames(diff);
 	if (diff->total_grew)
 		MP_TRY(explain_total(diff, judge, growth, limit));
 	judge.guess = judge.sigmas = 0;
-	return diff->options.lists_excused ? enter((struct search){&judge, .changes = &diff->excused}) : NULL;
+	return diff->options.lists_excused ? enter((struct search){&judge, false, is_not_offset, &diff->excused}) : NULL;
 }
 
 struct mp_error *mp_enter_retained(struct mp_diff *diff)

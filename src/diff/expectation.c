@@ -54,10 +54,18 @@ static struct mp_amounts expect_live_bytes(const struct mp_diff *diff, uint32_t 
 	struct mp_amounts amounts =
 		within(after.live, before.live * MP_MAX(1, growth) * sooner, before.live * MP_MIN(1, growth));
 
-	// Lifetimes near 0 have no ratio, so both sides are given one stall.
+	// Of a buffer that grows, only the last and largest block lives long, which its means do not show. So fewer blocks
+	// may seem to keep more.
+	//     push_back, 15 blocks, 20 kB alive  ->  reserve, 1 block, 124 kB alive
+	if (after.events > 0)
+		amounts.most = MP_MAX(amounts.most,
+							  MP_MIN(before.weight, amounts.most * before.events * MP_MIN(1, growth) / after.events));
+
+	// Lifetimes near 0 have no ratio, so both sides are given one stall, which falls into one of the runs.
 	struct mp_diff_tally larger = after.weight > before.weight ? after : before;
-	double stall = larger.weight * stall_ms / after_ms;
-	double slack = stall + (larger.events > 0 ? share_of_one_block * larger.weight / larger.events : 0);
+	double stall = larger.weight * stall_ms / (after_ms * (double)diff->matching.sides[MP_AFTER].runs->count);
+	double block = larger.events > 0 ? larger.weight / larger.events : 0;
+	double slack = diff->options.noise_sigmas > 0 ? stall + share_of_one_block * block : 0;
 	return (struct mp_amounts){amounts.found + stall, amounts.expected + stall, amounts.least + stall - slack,
 							   amounts.most + stall + slack};
 }

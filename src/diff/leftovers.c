@@ -84,6 +84,15 @@ static struct mp_error *add_to_bucket(struct leftovers *state, struct stray *str
 	return NULL;
 }
 
+// Under a shared helper any pair may be short for reasons of its own. Only the callers of a library's samples are so
+// unreliable that they are overlooked altogether.
+static bool may_be_host(const struct mp_matching *matching, uint32_t pair, struct rule rule)
+{
+	struct mp_path path = mp_pair_path(matching, pair);
+	return path.depth &&
+		   (!rule.inner_functions || matching->functions.items[mp_function_at(matching, path, 0)].owner != MP_OWN_CODE);
+}
+
 // One call became two, or a part of its work moved into a new function: the stray makes up what a pair is short of.
 //     load +1 9 MB  ->  load +1 4 MB;  load +2 > load_more 5 MB
 static void find_hosts(struct leftovers *state, struct rule rule)
@@ -91,7 +100,8 @@ static void find_hosts(struct leftovers *state, struct rule rule)
 	const struct mp_matching *matching = state->matching;
 	for (uint32_t pair = 0; pair < matching->pairs.count; pair++) {
 		double before = state->weights[pair][MP_BEFORE], after = state->weights[pair][MP_AFTER];
-		if (before == 0 || after == 0 || mp_closeness(before, after) >= whole_enough)
+		if (before == 0 || after == 0 || mp_closeness(before, after) >= whole_enough ||
+			!may_be_host(matching, pair, rule))
 			continue;
 		uint32_t number = mp_keys_find(&state->keys, key_of(matching, pair, rule));
 		enum mp_side side = before < after ? MP_BEFORE : MP_AFTER;
@@ -106,11 +116,8 @@ static void find_hosts(struct leftovers *state, struct rule rule)
 static bool has_alike_sides(const struct mp_matching *matching, const struct bucket *bucket)
 {
 	struct mp_diff_tally before = bucket->sum[MP_BEFORE], after = bucket->sum[MP_AFTER];
-	// What is allocated once does not follow the length of the run.
-	double scale = before.events == after.events ? 1 : matching->scale;
-	return mp_tally_is_cold(before) == mp_tally_is_cold(after) &&
-		   mp_closeness(before.weight * scale, after.weight) >= alike &&
-		   mp_closeness(before.events * scale, after.events) >= alike;
+	return mp_closeness(before.weight * matching->scale, after.weight) >= alike &&
+		   mp_closeness(before.events * matching->scale, after.events) >= alike;
 }
 
 // How the two sides of a bucket are the same code, if they are.
@@ -152,7 +159,7 @@ static bool settle(struct leftovers *state, struct stray stray, struct rule rule
 	} else if (bucket->shortfall[side] > alike * weight) {
 		state->hosts[stray.pair] = bucket->host[side];
 		bucket->shortfall[side] -= weight;
-		level = stray.has_lone_function ? MP_MATCH_RESHAPED : MP_MATCH_MOVED;
+		level = stray.has_lone_function || rule.inner_functions ? MP_MATCH_RESHAPED : MP_MATCH_MOVED;
 	} else {
 		return false;
 	}
@@ -168,7 +175,8 @@ static struct mp_error *apply(struct leftovers *state, struct rule rule)
 	state->buckets.count = 0;
 	MP_EACH(stray, &state->strays)
 		MP_TRY(add_to_bucket(state, stray, rule));
-	if (state->buckets.count && !rule.inner_functions && !rule.has_places)
+	bool is_sampled = state->matching->sides[MP_BEFORE].view->kind->is_sampled;
+	if (state->buckets.count && (rule.inner_functions ? rule.inner_functions == 1 && is_sampled : !rule.has_places))
 		find_hosts(state, rule);
 	size_t kept = 0;
 	MP_EACH(stray, &state->strays)

@@ -18,28 +18,27 @@ static bool has_all_builds_of(const struct mp_names *names, const struct mp_name
 	return other->modules.count;
 }
 
-static void pass(struct mp_passage *passage, const struct mp_pair *pair, bool is_unmatched)
+static void pass(struct mp_passage *passage, const struct mp_pair *pair, bool is_matched)
 {
-	MP_EACH_SIDE(side) {
+	MP_EACH_SIDE(side)
 		passage->weight[side] += pair->tally[side].weight;
-		passage->unmatched += is_unmatched ? pair->tally[side].weight : 0;
-	}
+	passage->is_matched |= is_matched;
 }
 
 // This goes by the pairs before they are joined, since a guest has a path of its own.
-static struct mp_error *weigh_passages(struct mp_matching *matching, const uint32_t *hosts, const uint8_t *levels)
+static struct mp_error *weigh_passages(struct mp_matching *matching, const uint8_t *levels)
 {
 	MP_AUTO_FREE uint32_t *last_pair = NULL; // by function, so that recursion counts once
 	MP_TRY(MP_ALLOCATE(&last_pair, matching->functions.count));
 	for (uint32_t number = MP_FRAMELESS_PAIR + 1; number < matching->pairs.count; number++) {
 		const struct mp_pair *pair = &matching->pairs.items[number];
-		bool is_unmatched = mp_pair_is_lone(pair) && hosts[number] == number && !levels[number];
+		bool is_matched = !mp_pair_is_lone(pair) || levels[number];
 		struct mp_path path = mp_pair_path(matching, number);
 		for (size_t level = 0; level < path.depth; level++) {
 			struct mp_path_step *step = &matching->steps.items[path.steps[level]];
-			pass(&step->passage, pair, is_unmatched);
+			pass(&step->passage, pair, is_matched);
 			if (last_pair[step->function] != number)
-				pass(&matching->functions.items[step->function].passage, pair, is_unmatched);
+				pass(&matching->functions.items[step->function].passage, pair, is_matched);
 			last_pair[step->function] = number;
 		}
 	}
@@ -108,7 +107,7 @@ struct mp_error *mp_match(struct mp_matching *matching, const struct mp_runs *be
 		hosts[pair] = pair;
 	if (!matching->is_of_one_build)
 		MP_TRY(mp_match_leftovers(matching, hosts, levels));
-	MP_TRY(weigh_passages(matching, hosts, levels));
+	MP_TRY(weigh_passages(matching, levels));
 	return join_pairs(matching, hosts, levels);
 }
 

@@ -20,7 +20,7 @@ enum mp_match_level {
 /** The weight that passes through a function or a step. */
 struct mp_passage {
 	double weight[MP_SIDES];
-	double unmatched; // of both sides
+	bool is_matched; // some of it
 };
 
 struct mp_matched_function {
@@ -107,6 +107,14 @@ static inline uint32_t mp_function_at(const struct mp_matching *matching, struct
 static inline bool mp_pair_is_lone(const struct mp_pair *pair)
 {
 	return pair->example[MP_BEFORE] == MP_NO_ID || pair->example[MP_AFTER] == MP_NO_ID;
+}
+
+/** Whether the path has no code but the standard library's. */
+static inline bool mp_is_all_standard(const struct mp_matching *matching, uint32_t pair)
+{
+	struct mp_path path = mp_pair_path(matching, pair);
+	return path.depth &&
+		   matching->functions.items[mp_function_at(matching, path, path.depth - 1)].owner == MP_STANDARD_LIBRARY;
 }
 
 /** Whether only one side has the function. */

@@ -39,6 +39,7 @@ static struct mp_error *mark_ends(struct mp_matching *matching, const struct mp_
 struct extent {
 	size_t depth;
 	enum mp_owner owner;
+	bool keeps_leaf;
 };
 
 static const struct mp_matched_function *function_of(const struct mp_matching *matching, enum mp_side side,
@@ -47,19 +48,34 @@ static const struct mp_matched_function *function_of(const struct mp_matching *m
 	return &matching->functions.items[matching->sides[side].frames[frame].function];
 }
 
+// A prebuilt library has no frame pointers, so a sample in it lacks its nearest caller, and which caller it then has
+// depends on inlining. Its function stays in the path, by which the two routes can be matched.
+//     index_words > (lost) > memcmp  ->  (lost: main, with index_words inlined) > memcmp
 static struct extent extent_of(const struct mp_matching *matching, enum mp_side side, struct mp_stack stack)
 {
+	const struct mp_view *view = matching->sides[side].view;
 	struct extent extent = {0, MP_STANDARD_LIBRARY};
-	bool may_end = matching->sides[side].view->kind->is_sampled;
+	size_t head = 0;
 	while (extent.depth < stack.depth) {
 		const struct mp_matched_function *function = function_of(matching, side, stack.frames[extent.depth++]);
-		extent.owner = MP_MIN(extent.owner, function->owner);
+		if (function->owner < extent.owner) {
+			extent.owner = function->owner;
+			head = extent.depth - 1;
+		}
 		if (function->ends_paths)
 			break;
-		if (!may_end && extent.owner == MP_OWN_CODE)
+		if (!view->kind->is_sampled && extent.owner == MP_OWN_CODE)
 			extent.depth = stack.depth;
 	}
+	extent.keeps_leaf =
+		head && view->kind->is_sampled &&
+		!mp_str_equal(mp_frame_label(view, stack.frames[0])->module, mp_frame_label(view, stack.frames[head])->module);
 	return extent;
+}
+
+static bool is_kept(struct extent extent, size_t level, const struct mp_matched_function *function)
+{
+	return function->owner == extent.owner || (!level && extent.keeps_leaf);
 }
 
 size_t mp_stack_level(const struct mp_matching *matching, const struct mp_pair *pair, size_t path_level)
@@ -67,7 +83,7 @@ size_t mp_stack_level(const struct mp_matching *matching, const struct mp_pair *
 	struct mp_stack stack = mp_context_stack(matching->sides[pair->side].view, pair->example[pair->side]);
 	struct extent extent = extent_of(matching, pair->side, stack);
 	for (size_t level = 0; level < extent.depth; level++)
-		if (function_of(matching, pair->side, stack.frames[level])->owner == extent.owner && !path_level--)
+		if (is_kept(extent, level, function_of(matching, pair->side, stack.frames[level])) && !path_level--)
 			return level;
 	return 0;
 }
@@ -116,7 +132,7 @@ static struct mp_error *find_pair(struct pather *pather, enum mp_side side, mp_c
 	for (size_t level = 0; level < extent.depth; level++) {
 		const struct mp_matched_frame *frame = &own->frames[stack.frames[level]];
 		struct last_step *last = &pather->last_steps.items[stack.frames[level]];
-		if (matching->functions.items[frame->function].owner != extent.owner)
+		if (!is_kept(extent, level, &matching->functions.items[frame->function]))
 			continue;
 		if (!last->step_plus_one || last->callee != callee)
 			MP_TRY(find_step(pather, frame, callee, last));

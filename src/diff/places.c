@@ -88,8 +88,6 @@ static struct mp_error *number_functions(struct placer *placer, const mp_u32_vec
 				partners && side == MP_BEFORE ? partners->items[placer->numbers[side].items[i]] : MP_NO_ID;
 			if (partner != MP_NO_ID)
 				guid = placer->inventories[MP_AFTER].guids.list.items[partner];
-			else if (partners && side == MP_BEFORE)
-				guid = ~own; // a lambda's name may have gone to another
 			MP_TRY(mp_keys_add(&known, guid, &functions[i]));
 			MP_TRY(MP_RESIZE(&matching->functions, known.list.count));
 			struct mp_matched_function *function = &matching->functions.items[functions[i]];

@@ -93,23 +93,39 @@ static struct mp_error *agree_on_counts(struct mp_runs *before, struct mp_runs *
 				   is_one_run ? "it is taken for one run" : "it is taken for as many, and whole files are compared");
 }
 
-// Where the length of a run is only its longest lifetime, several contexts must bear that out. One alone may be a leak.
-static bool knows_length(const struct mp_view *view)
+static size_t count_lasting(const struct mp_view *view, double longest)
 {
 	const double nearly_all = 0.9;
 	size_t lasting = 0;
-	for (mp_context_id context = 0; !view->account.timed_runs && context < mp_context_count(view); context++)
-		lasting += mp_share_of_run(view, context, view->run_ms) >= nearly_all;
-	return view->account.timed_runs || lasting > 1;
+	for (mp_context_id context = 0; context < mp_context_count(view); context++)
+		lasting += mp_mean_lifetime(view, context) >= nearly_all * longest;
+	return lasting;
+}
+
+// Where a side does not give the length of its runs, the longest lifetimes stand in. Those tell a longer run only if
+// several contexts reach them, and the later side has as many. Otherwise the runs are taken to be of one length.
+//     table1, table2 60 s -> 190 s:  a longer run
+//     open 2 s -> 90 s:  a leak
+static void agree_on_lengths(struct mp_runs *before, struct mp_runs *after)
+{
+	before->run_ms = before->view.run_ms;
+	after->run_ms = after->view.run_ms;
+	if (before->view.account.timed_runs && after->view.account.timed_runs)
+		return;
+	double earlier = mp_longest_lifetime(&before->view), later = mp_longest_lifetime(&after->view);
+	size_t lasting = count_lasting(&before->view, earlier);
+	bool are_telling = MP_MIN(earlier, later) >= MP_SHORTEST_GUESSED_RUN_MS && lasting > 1 &&
+					   2 * count_lasting(&after->view, later) > lasting;
+	double longer = MP_MAX(before->run_ms, after->run_ms);
+	before->run_ms = are_telling ? earlier : longer;
+	after->run_ms = are_telling ? later : longer;
 }
 
 struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log)
 {
 	if (!before->view.kind->has_classes || !after->view.kind->has_classes)
 		return NULL;
-	double longer = MP_MAX(before->view.run_ms, after->view.run_ms);
-	before->run_ms = knows_length(&before->view) ? before->view.run_ms : longer;
-	after->run_ms = knows_length(&after->view) ? after->view.run_ms : longer;
+	agree_on_lengths(before, after);
 	return agree_on_counts(before, after, log);
 }
 

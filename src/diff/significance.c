@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-// Fewer pairs, or fewer than one in so many, say nothing about how all of them scatter.
-enum { PAIRS_FOR_DISPERSION = 5, ONE_PAIR_IN = 8 };
+// Fewer pairs say nothing about how all of them scatter.
+enum { PAIRS_FOR_DISPERSION = 5 };
 
 // A branch sample holds up to so many ranges, and may count each in the same line.
 static const double branch_depth = 32;
@@ -77,12 +77,11 @@ static struct mp_error *estimate_dispersion(struct mp_judge *judge)
 	MP_AUTO_FREE mp_votes votes = {0};
 	for (uint32_t pair = 0; pair < matching->pairs.count; pair++) {
 		double expected = judge->amounts[pair].expected, found = judge->amounts[pair].found;
-		// The pair that set the scale fits it by construction.
-		if (expected > 0 && found > 0 && mp_closeness(expected, found) < 1 - 1e-12)
+		if (expected > 0 && found > 0)
 			MP_TRY(MP_PUSH(&votes, (struct mp_vote){square(found - expected) / mp_sum_of_pair(judge, pair).variance,
 													sqrt(MP_MIN(expected, found))}));
 	}
-	if (votes.count < PAIRS_FOR_DISPERSION || votes.count < matching->pairs.count / ONE_PAIR_IN)
+	if (votes.count < PAIRS_FOR_DISPERSION)
 		return NULL;
 	double lines_in_a_pair = (double)mp_context_count(matching->sides[MP_AFTER].view) / (double)votes.count;
 	double typical = mp_typical_value(&votes, 0) / median_of_chi_square;
@@ -114,8 +113,11 @@ struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *dif
 	if (quantity == MP_OF_LIVE_BYTES)
 		judge->guess = options->noise_sigmas * noise_of_lifetimes;
 	MP_TRY(MP_ALLOCATE(&judge->amounts, pair_count));
-	for (uint32_t pair = 0; pair < pair_count; pair++)
+	for (uint32_t pair = 0; pair < pair_count; pair++) {
 		judge->amounts[pair] = mp_expect(diff, pair, quantity);
+		if (mp_is_all_standard(&diff->matching, pair))
+			judge->standard_growth += judge->amounts[pair].found - judge->amounts[pair].expected;
+	}
 	if (degrees_of_freedom(judge)) {
 		MP_TRY(MP_ALLOCATE(&judge->deviations, pair_count));
 		MP_EACH_SIDE(side)

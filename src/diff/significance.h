@@ -25,8 +25,9 @@ struct mp_judge {
 	double whole; // the total that sizes are shares of
 	double least_size, least_ratio;
 	double sigmas;
-	double guess;      // the share of an amount that is taken for noise until the runs show the real one
-	double dispersion; // of sampled counts: their variance over that of independent samples
+	double guess;           // the share of an amount that is taken for noise until the runs show the real one
+	double dispersion;      // of sampled counts: their variance over that of independent samples
+	double standard_growth; // of the pairs that are all the standard library's
 
 	struct mp_amounts *amounts;                // by pair
 	float (*deviations)[MP_SIDES][MP_BATCHES]; // by pair; NULL with one input a side

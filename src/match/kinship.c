@@ -48,6 +48,20 @@ static void keep_last_name(struct mp_buffer *name)
 	name->size = kept;
 }
 
+// a::b<c::d>::e<f> becomes b<c::d>::e<f>, or e<f> with no scope.
+static struct mp_str with_inner_scopes(struct mp_str name, size_t scopes)
+{
+	size_t depth = 0;
+	for (size_t i = name.size; i > 1; i--) {
+		char c = name.data[i - 1];
+		depth += c == '>' || c == ')';
+		depth -= depth && (c == '<' || c == '(');
+		if (!depth && c == ':' && name.data[i - 2] == ':' && !scopes--)
+			return mp_str_after(name, i);
+	}
+	return name;
+}
+
 static uint64_t key_of(struct mp_str name)
 {
 	return name.size ? mp_hash_bytes(name.data, name.size) : 0;
@@ -60,6 +74,9 @@ struct mp_error *mp_find_kin_keys(struct mp_str symbol, struct mp_buffer *scratc
 	mp_put_demangled(scratch, without_unique_suffix(symbol), MP_NAME_ONLY);
 	drop_lambda_numbers(scratch);
 	keys[MP_SAME_QUALIFIED_NAME] = key_of(mp_buffer_str(scratch));
+	struct mp_str name = mp_buffer_str(scratch), bare = with_inner_scopes(name, 0);
+	keys[MP_SAME_INNER_SCOPE] = key_of(with_inner_scopes(name, 1));
+	keys[MP_GAINED_OR_LOST_SCOPE] = name.size ? key_of(bare) << 1 | (bare.size < name.size) : 0;
 	keep_last_name(scratch);
 	keys[MP_SAME_LAST_NAME] = key_of(mp_buffer_str(scratch));
 	return mp_buffer_error(scratch);

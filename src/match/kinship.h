@@ -6,9 +6,11 @@
 
 /** From the closest to the loosest. */
 enum mp_kinship {
-	MP_SAME_BUT_FOR_SUFFIX, // such as .__uniq.123 or Rust's hash, which follow the directory or the compiler
-	MP_SAME_QUALIFIED_NAME, // with any parameters, and any number for a lambda
-	MP_SAME_LAST_NAME,      // in any scope, and with any template arguments
+	MP_SAME_BUT_FOR_SUFFIX,  // such as .__uniq.123 or Rust's hash, which follow the directory or the compiler
+	MP_SAME_QUALIFIED_NAME,  // with any parameters, and any number for a lambda
+	MP_SAME_INNER_SCOPE,     // a::Class::f and b::Class::f
+	MP_GAINED_OR_LOST_SCOPE, // f and a::f
+	MP_SAME_LAST_NAME,       // in any scope, and with any template arguments
 	MP_KINSHIPS
 };
 
@@ -17,6 +19,12 @@ struct mp_str mp_without_suffix(struct mp_str symbol);
  * a buffer in memory. */
 MP_MUST_USE struct mp_error *mp_find_kin_keys(struct mp_str symbol, struct mp_buffer *scratch,
 											  uint64_t keys[MP_KINSHIPS]);
+/** The key under which a name's kin are found. It is its own, but for names that are kin by being unlike. */
+static inline uint64_t mp_key_of_kin(enum mp_kinship kinship, uint64_t own_key)
+{
+	return kinship == MP_GAINED_OR_LOST_SCOPE ? own_key ^ 1 : own_key;
+}
+
 /** Lambdas are numbered in order, so one that is added takes the name of another. */
 bool mp_may_name_lambda(struct mp_str symbol);
 

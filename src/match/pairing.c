@@ -129,6 +129,12 @@ static struct mp_error *find_family(struct pairer *pairer, const struct mp_inven
 	return NULL;
 }
 
+// The closest kinship that is not enough by itself. A binary has many functions that never ran, and so more namesakes.
+static enum mp_kinship first_guess(const struct mp_pairing *pairing)
+{
+	return mp_pairs_profiles(pairing) ? MP_SAME_LAST_NAME : MP_SAME_INNER_SCOPE;
+}
+
 static struct mp_error *pair_by_family(struct pairer *pairer, enum mp_kinship kinship)
 {
 	const struct mp_pairing *pairing = pairer->pairing;
@@ -153,19 +159,35 @@ static struct mp_error *pair_by_family(struct pairer *pairer, enum mp_kinship ki
 		MP_TRY(MP_PUSH(&families, new));
 	}
 	MP_SORT(&families, by_key);
+	bool needs_likeness = kinship >= first_guess(pairing);
 	MP_EACH(seeker, &seekers)
-		MP_TRY(choose(pairer, seeker->function, &families, seeker->key,
-					  kinship == MP_SAME_LAST_NAME ? HALF_ALIKE : NOTHING_ALIKE));
+		MP_TRY(choose(pairer, seeker->function, &families, mp_key_of_kin(kinship, seeker->key),
+					  needs_likeness ? HALF_ALIKE : NOTHING_ALIKE));
 	return NULL;
+}
+
+// A profile has a call for each class behind a virtual call. They share their last name, so only likeness tells.
+static struct mp_error *pair_one_of_several(struct pairer *pairer, const struct mp_call *was, mp_position destination,
+											bool *are_several)
+{
+	MP_AUTO_FREE entry_list callees = {0};
+	MP_EACH_CALL_AT(is, mp_partner_of(pairer->pairing, was->function), destination)
+		if (callees.count <= MOST_CANDIDATES)
+			MP_TRY(MP_PUSH(&callees, (struct entry){0, is->callee}));
+	*are_several = callees.count > 1;
+	return *are_several ? choose(pairer, was->callee, &callees, 0, HALF_ALIKE) : NULL;
 }
 
 // A call that has its partner leads to the callee's, if that has the same last name or does much the same.
 static struct mp_error *pair_callee(struct pairer *pairer, const struct mp_call *was, mp_position destination)
 {
 	const struct mp_pairing *pairing = pairer->pairing;
+	bool are_several = false;
+	if (mp_pairs_profiles(pairing))
+		MP_TRY(pair_one_of_several(pairer, was, destination, &are_several));
 	const struct mp_call *is = mp_call_to(pairing, was->callee, pairing->partners.items[was->function], destination);
 	uint64_t old_name, new_name;
-	if (!is || !is_free(pairing, is->callee))
+	if (are_several || !is || !is_free(pairing, is->callee))
 		return NULL;
 	MP_TRY(find_family(pairer, pairing->before, was->callee, MP_SAME_LAST_NAME, &old_name));
 	MP_TRY(find_family(pairer, pairing->after, is->callee, MP_SAME_LAST_NAME, &new_name));
@@ -270,8 +292,8 @@ struct mp_error *mp_pair_functions(struct mp_pairing *pairing)
 	MP_TRY(MP_ALLOCATE(&pairer.families[1], pairing->after->functions.count));
 	MP_TRY(pair_by_name(&pairer, true));
 	for (enum mp_kinship kinship = 0; kinship < MP_KINSHIPS; kinship++) {
-		// A caller knows which of many instances or overloads it calls, so it is asked before the loosest guess.
-		if (kinship == MP_SAME_LAST_NAME) {
+		// A caller knows which of many instances or overloads it calls, so it is asked before any guess by likeness.
+		if (kinship == first_guess(pairing)) {
 			MP_TRY(pair_by_name(&pairer, false));
 			MP_TRY(pair_by_callers(&pairer));
 		}

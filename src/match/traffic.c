@@ -67,7 +67,7 @@ static const struct mp_call *kept_in_place(const struct mp_pairing *pairing, con
 static const struct mp_call *kept_elsewhere(const struct mp_pairing *pairing, const mp_calls *olds, size_t rank,
 											const mp_calls *news)
 {
-	const struct mp_call *was = &olds->items[rank], *best = NULL;
+	const struct mp_call *was = &olds->items[rank];
 	for (size_t i = 0; i < MP_MIN(news->count, MOST_CALLS_COMPARED); i++) {
 		const struct mp_call *is = &news->items[i];
 		if (!may_have_one_callee(pairing, was, is) || !keeps_count(pairing, was, is))
@@ -75,19 +75,17 @@ static const struct mp_call *kept_elsewhere(const struct mp_pairing *pairing, co
 		bool is_nearby = is_near(mp_line_of(was->position), mp_line_of(is->position), NEAR_LINES) &&
 						 is_near(mp_column_of(was->position), mp_column_of(is->position), NEAR_COLUMNS);
 		bool has_same_rank = i == rank && olds->count == news->count && olds->count > 1;
-		if ((keeps_size(pairing, was, is) || (is_nearby && !pairing->before->is_sampled) || has_same_rank) &&
-			(!best || mp_traffic_likeness(pairing, was, is) > mp_traffic_likeness(pairing, was, best)))
-			best = is;
+		if (keeps_size(pairing, was, is) || (is_nearby && !pairing->before->is_sampled) || has_same_rank)
+			return is;
 	}
-	return best;
+	return NULL;
 }
 
-// The calls that both have, as a share of those that either has: by number, since one call may lead to much new code,
-// or by weight, since rare calls come and go by chance. A call in its place counts for more than one that moved, and
-// equal traffic breaks a tie.
+// The calls that both have, as a share of those that either has. Samples fall on rare lines by chance, so they go by
+// weight. Allocations may go by number too, since one call may lead to much new code.
 double mp_share_of_calls_kept(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
 {
-	const double in_place = 0.9, elsewhere = 0.8, for_traffic = 0.1;
+	const double worth_when_moved = 0.9;
 	const mp_calls *olds = &pairing->before->functions.items[function].calls;
 	const mp_calls *news = &pairing->after->functions.items[candidate].calls;
 	double count = 0, weight = 0, kept_count = 0, kept_weight = 0;
@@ -102,9 +100,11 @@ double mp_share_of_calls_kept(const struct mp_pairing *pairing, uint32_t functio
 		weight += traffic_before(pairing, was).weight;
 		if (!is)
 			continue;
-		double credit = (stayed ? in_place : elsewhere) + for_traffic * mp_traffic_likeness(pairing, was, is);
+		double credit = stayed ? 1 : worth_when_moved;
 		kept_count += 2 * credit;
 		kept_weight += credit * (traffic_before(pairing, was).weight + traffic_after(pairing, is).weight);
 	}
-	return weight > 0 ? MP_MIN(1, MP_MAX(kept_count / count, kept_weight / weight)) : 0;
+	if (weight == 0)
+		return 0;
+	return MP_MIN(1, MP_MAX(pairing->before->is_sampled ? 0 : kept_count / count, kept_weight / weight));
 }

@@ -93,7 +93,7 @@ struct mp_change_facts mp_describe_change(const struct mp_diff *diff, const stru
 									.amount = difference_of(diff, change), .ratio = ratio_of_change(diff, change)};
 	facts.name = facts.example.label
 					 ? facts.example.label->brief
-					 : mp_str(change->example == MP_FRAMELESS_PAIR ? "(no frames)" : "(many small changes)");
+					 : mp_str(change->example == MP_FRAMELESS_PAIR ? MP_NO_FRAMES : "(many small changes)");
 	MP_EACH_SIDE(side) {
 		double amount = mp_quantity_of(change->tally[side], facts.quantity);
 		facts.weights[side] = mp_diff_kind(diff)->is_sampled
@@ -181,7 +181,8 @@ static void put_counts(struct mp_buffer *out, const struct mp_diff *diff)
 	else
 		mp_put_text(out, "No significant change");
 	if (diff->options.lists_excused)
-		mp_printf(out, " of at least %s%%, and %s%% of the total", mp_fixed(diff->options.min_change_percent, 1).text,
+		mp_printf(out, " (the thresholds are %s%%, and %s%% of the total)",
+				  mp_fixed(diff->options.min_change_percent, 1).text,
 				  mp_fixed(diff->options.min_share_percent, 2).text);
 	const char *separator = ": ";
 	for (enum mp_change_kind kind = MP_GROWN; kind < MP_CHANGE_KINDS; kind++) {

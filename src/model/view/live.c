@@ -6,17 +6,20 @@ double mp_mean_lifetime(const struct mp_view *view, mp_context_id context)
 	return allocations ? (double)mp_context_value(view, context, MP_VALUE_LIFETIME) / (double)allocations : 0;
 }
 
-// Most programs keep something from start to end. One that keeps nothing is still taken to have run for a second.
+double mp_longest_lifetime(const struct mp_view *view)
+{
+	double longest = 0;
+	for (mp_context_id context = 0; context < mp_context_count(view); context++)
+		longest = MP_MAX(longest, mp_mean_lifetime(view, context));
+	return longest;
+}
+
+// Most programs keep something from start to end.
 void mp_time_view(struct mp_view *view)
 {
 	const struct mp_account *account = &view->account;
-	if (account->timed_runs) {
-		view->run_ms = MP_MAX(1, (double)account->milliseconds / (double)account->timed_runs);
-		return;
-	}
-	view->run_ms = 1000;
-	for (mp_context_id context = 0; context < mp_context_count(view); context++)
-		view->run_ms = MP_MAX(view->run_ms, mp_mean_lifetime(view, context));
+	view->run_ms = account->timed_runs ? MP_MAX(1, (double)account->milliseconds / (double)account->timed_runs)
+									   : MP_MAX(MP_SHORTEST_GUESSED_RUN_MS, mp_longest_lifetime(view));
 }
 
 double mp_share_of_run(const struct mp_view *view, mp_context_id context, double run_ms)

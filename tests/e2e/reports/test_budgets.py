@@ -126,3 +126,13 @@ def test_a_file_with_no_budgets_or_too_many_is_refused():
 def test_the_report_does_not_replace_the_budgets():
     mpconv("diff", release("old"), "old", budgets("9MiB parse"), "-o", "budgets", status=2)
     assert Path("budgets").read_text() == "9MiB parse"
+
+
+def test_a_function_that_was_renamed_out_of_its_budget_is_not_covered_by_it():
+    renamed = write_profile("new", [context("main:0 vault:1", 6 * MIB), context("main:2 parse:1", 4 * MIB)])
+    done = mpconv("diff", release("old", render=0), renamed, "--fail-on=grown", budgets("9MiB archive"), status=1)
+    assert "'archive' selects nothing" in done.err
+
+
+def test_a_bare_number_is_not_taken_for_a_number_of_allocations():
+    assert "limits bytes" in mpconv("diff", release("old"), "old", "--value=allocations", budgets("900 parse"), status=2).err

@@ -8,6 +8,8 @@ import pytest
 from support import FIXTURES, mpconv, run
 from support.handmade import write_file
 from support.made_up_programs import diff_json, verdicts
+from support.perf_files import CALLCHAIN, USUAL, Event, as_file
+from support.spin import RECORDED_PATH, spin
 
 RELEASES = FIXTURES / "cpu-releases"
 KINDS = ["lines.txt", "probes.txt", "perf.zst"]
@@ -124,6 +126,8 @@ def test_a_function_that_inlines_a_helper_for_the_first_time_is_not_new():
 def test_new_code_is_new_and_a_renamed_function_is_not():
     old = "old:3000:0\n 4: 1000\n 7: 2000\n"
     assert compare_texts(old, old.replace("old", "fresh")) == []
+    assert compare_texts("rare:1:0\n 4: 1\n", "fresh:3001:0\n 2: 3000\n 4: 1\n") == [("new", "fresh")]
+    assert compare_texts("_Z3oldv:3000:0\n 4: 3000\n", "_ZN3app3oldEv:3000:0\n 9: 3000\n") == []
     assert sorted(compare_texts(old, "fresh:3000:0\n 2: 3000\n")) == [("new", "fresh"), ("removed", "old")]
 
 
@@ -138,3 +142,68 @@ def test_a_gate_refuses_recordings_whose_functions_are_unknown():
     assert "--after-binary" in mpconv("diff", *sides, "--fail-on=any", status=2).err
     said = mpconv("diff", *sides, "--fail-on=any", "--after-binary", RELEASES / "bin/v2", status=2).err
     assert "v1.perf.zst: error" in said and "--before-binary" in said
+
+
+def test_a_function_is_known_under_a_new_name_in_a_longer_recording():
+    counts = {"parse": 5000, "sort": 3000, "print": 2000}
+    longer = {function: 7 * count for function, count in counts.items()}
+    assert compare_counts({**counts, "old": 4000}, {**longer, "fresh": 28_000})["changes"] == []
+
+
+def test_many_small_helpers_that_are_now_inlined_are_no_change():
+    apart = "".join(f"helper{number}:25:0\n 1: 25\n" for number in range(90))
+    within = "one:2250:0\n" + "".join(f" {number}: helper{number}:25\n  1: 25\n" for number in range(90))
+    assert compare_texts(apart, within) == []
+
+
+def test_a_hot_helper_that_stands_alone_for_a_few_of_its_samples_is_no_change():
+    def profile(inlined, apart):
+        return f"one:{inlined}:0\n 1: helper:{inlined}\n  1: {inlined}\nhelper:{apart}:0\n 1: {apart}\n"
+
+    assert compare_texts(profile(100_000, 1), profile(96_000, 4001)) == []
+
+
+def test_a_stray_sample_does_not_cost_a_helper_its_callers():
+    def profile(count):
+        return f"one:{count}:0\n 1: helper:{count}\n  1: {count}\ntwo:3000:0\n 1: helper:3000\n  1: 3000\nhelper:1:0\n 1: 1\n"
+
+    assert compare_texts(profile(2000), profile(6000)) == [("grown", "one")]
+
+
+def test_a_function_whose_share_fell_has_not_grown():
+    before = {"steady": 10_000, "slower": 10_000, **dict.fromkeys("abcd", 20_000)}
+    after = {"steady": 10_000, "slower": 90_000, **dict.fromkeys("abcd", 10_000)}
+    assert verdicts(compare_counts(before, after)) == [("grown", "slower")]
+
+
+def test_large_changes_in_most_functions_are_not_taken_for_scatter():
+    before = {f"f{number}": 100_000 for number in range(7)}
+    after = {name: round(count * 1.5 ** (number - 3)) for number, (name, count) in enumerate(before.items())}
+    assert ("grown", "f6") in verdicts(compare_counts(before, after))
+
+
+def test_a_container_that_is_faster_has_not_grown_although_there_are_no_call_stacks():
+    tree, table = "_ZNSt3mapIiiEixERKi", "_ZNSt13unordered_mapIiiEixERKi"
+    assert [kind for kind, _ in compare_texts(f"{tree}:4000:0\n 1: 4000\n", f"{table}:2000:0\n 9: 2000\n")] == ["removed"]
+    assert "new" in dict(compare_texts(f"{tree}:2000:0\n 1: 2000\n", f"{table}:6000:0\n 9: 6000\n"))
+
+
+def test_samples_in_a_library_without_frame_pointers_may_show_any_caller():
+    event = Event(fields=USUAL | CALLCHAIN)
+    libc = 0x7f0000000000
+    old, new = spin(), spin("-Wl,--build-id=0x1234")
+
+    def recording(name, build, **callers):
+        records = [event.mmap(RECORDED_PATH, *build.mapping()), event.mmap("/absent/libc.so.6", libc, 0x1000)]
+        for function in ("main", "heavy", "light"):
+            stack = [build.at(function) + 1, *[build.at("main") + 1] * (function != "main")]
+            records += [event.sample(stack[0], chain=stack)] * 1000
+            records += [event.sample(libc, chain=[libc, *stack])] * callers.get(function, 0)
+        return write_file(name, as_file([event], records))
+
+    def changes(**callers):
+        return verdicts(diff_json(recording("before", old, heavy=900), recording("after", new, **callers),
+                                  "--before-binary", old.path, "--after-binary", new.path))
+
+    assert changes(heavy=100, main=800) == []
+    assert changes(heavy=2700) == [("grown", "heavy")]

@@ -6,7 +6,8 @@ import pytest
 from support import mpconv
 from support.handmade import write_file
 from support.heap_files import profile_program
-from support.made_up_programs import COLD, MIB, PUSH_BACK, changes_between, context, diff_json, scaled, verdicts
+from support.made_up_programs import (COLD, MIB, PUSH_BACK, STEADY, changes_between, compare, context, diff_json,
+                                      scaled, verdicts)
 
 CALLERS = [context(f"main:{line} user{line}:1 helper:1", size)
            for line, size in ((4, 6 * MIB), (5, 2 * MIB), (6, 9000))]
@@ -17,6 +18,7 @@ SCATTERED = [context(f"main:{line} user4:1 message:2", 20_000) for line in range
 CALLERS_OF_SCATTERED = [context("main:5 user5:1 message:2", 9 * MIB), context("main:10 user4:1 message:1", 1000),
                         context("main:11 user4:1 message:1", 1000)]
 SMALL_PARTS = [context(f"main:4 loop:{line} part{line}:1", 100_000) for line in range(40)]
+CACHES = [context(f"main:4 loop:{line} cache{line}:1", size) for line, size in ((90, MIB), (91, 400_000), (92, 300_000))]
 CAUSES = {
     "one caller of a helper": (CALLERS, scaled(CALLERS, 3, lambda each: each.has("user4")), [("grown", "user4")]),
     "the helper's only large caller": (
@@ -46,9 +48,13 @@ CAUSES = {
     "a caller's growth in many callees, beside one callee's own": (
         SMALL_PARTS + [context("main:4 loop:99 cache:1", MIB)],
         scaled(SMALL_PARTS, 3) + [context("main:4 loop:99 cache:1", 12 * MIB)], [("grown", "cache"), ("grown", "loop")]),
-    "the same where the caller is heard first": (
-        SMALL_PARTS + [context("main:4 loop:99 cache:1", MIB)],
-        scaled(SMALL_PARTS, 3) + [context("main:4 loop:99 cache:1", 6 * MIB)], [("grown", "loop"), ("grown", "cache")]),
+    "the same with more such callees than the caller has hearings in a round": (
+        SMALL_PARTS + CACHES, scaled(SMALL_PARTS, 3) + scaled(CACHES[:1], 6.5) + scaled(CACHES[1:], 5),
+        [("grown", "loop"), *(("grown", f"cache{line}") for line in range(90, 93))]),
+    "a helper, although one of its callers is too rare to tell": (
+        [context("main:4 user4:1 helper:1", 6 * MIB), context("main:5 user5:1 helper:1", 200, count=2)],
+        [context("main:4 user4:1 helper:1", 9 * MIB), context("main:5 user5:1 helper:1", 100, count=1)],
+        [("grown", "helper")]),
     "a callee, while a few of its caller's other blocks happen to follow": (
         [context("main:4 loop:1 part:1", 4 * MIB), context("main:4 loop:2", 200, count=2)],
         [context("main:4 loop:1 part:1", 8 * MIB), context("main:4 loop:2", 400, count=4)], [("grown", "part")]),
@@ -94,6 +100,19 @@ def test_blame(cause):
     assert changes_between(before, after) == expected
 
 
+def test_new_code_has_all_its_parts_in_its_entry():
+    parts = [context(f"main:4 feature:{line} part{line}:1", size) for line, size in enumerate([3 * MIB, 1000, 1000])]
+    assert [each["contexts"] for each in compare(STEADY, STEADY + parts)["changes"]] == [3]
+
+
+def test_a_call_with_blocks_of_both_classes_does_not_flip_when_the_larger_kind_changes():
+    def load(cold_size, busy_size):
+        return [context(f"main:4 load:1 {PUSH_BACK}:1", cold_size * MIB, **COLD),
+                context(f"main:4 load:1 {PUSH_BACK}:2", busy_size * MIB, count=1)]
+
+    assert changes_between(load(5.1, 4.9), load(4.9, 5.1)) == []
+
+
 def test_a_context_on_a_threshold_does_not_flip():
     table = context("main:4 table:1", MIB, **COLD)
     assert changes_between([replace(table, lifetime_ms=201_000)], [replace(table, lifetime_ms=199_000)]) == []
@@ -136,16 +155,35 @@ def test_where_all_code_is_vendored_the_standard_library_is_still_passed_over():
     assert verdicts(diff_json(*sides, "--library=*.cpp")) == [("grown", "note")]
 
 
+# A string's blocks have no frames, since libstdc++ has no frame pointers.
+TEXTS = """
+    #include <string>
+    #include <vector>
+    char *volatile keep;
+    __attribute__((noinline)) void render(TEXT &text) { text.resize(LENGTH); keep = text.data(); }
+    __attribute__((noinline)) void serve() { delete[] (keep = new char[900]); }
+    int main() { for (int i = 0; i < REQUESTS; i++) { TEXT text; render(text); serve(); } }"""
+
+
+def texts(name, length, kind="std::string", requests=100):
+    return profile_program(name, TEXTS, f"-DTEXT={kind}", f"-DLENGTH={length}", f"-DREQUESTS={requests}")
+
+
 def test_growth_without_frames_is_an_entry_if_both_sides_have_an_account():
-    source = """
-        #include <string>
-        char *volatile keep;
-        __attribute__((noinline)) void render(std::string &text) { text.append(LENGTH, 'x'); keep = text.data(); }
-        int main() { keep = new char[90000]; for (int i = 0; i < 100; i++) { std::string text; render(text); } }"""
-    sides = [profile_program(name, source, f"-DLENGTH={length}") for name, length in (("a", 1000), ("b", 20000))]
+    sides = texts("a", 1000), texts("b", 20000)
     result = diff_json(*sides, "--fail-on=grown,total", status=1)
     change, = result["changes"]
     assert (change["function"], change["bytes_after"] - change["bytes_before"]) == ("(no frames)", 100 * 19000)
     assert result["failed_on"] == ["grown", "total"] and result["similarity_percent"] < 80
+    mpconv("diff", *sides, "--fail-on=any", "--budgets", write_file("budgets", "2MiB (no frames)"))
+    mpconv("diff", *sides, "--budgets", write_file("budgets", "1MiB (no frames)"), status=1)
     mpconv("convert", "a.profdata", "--plain", "-o", "plain")
     assert diff_json("plain", "b.profdata")["changes"] == []
+
+
+def test_blocks_that_only_lost_their_frames_have_not_grown():
+    assert verdicts(diff_json(texts("a", 20000, "std::vector<char>"), texts("b", 20000))) == [("removed", "render")]
+
+
+def test_what_the_runtime_reserves_without_frames_need_not_follow_the_length_of_the_run():
+    assert diff_json(texts("a", 5, requests=400), texts("b", 5), "--normalize")["changes"] == []

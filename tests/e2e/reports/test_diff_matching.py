@@ -171,3 +171,34 @@ def test_nothing_has_moved_or_was_renamed_within_one_build():
     for side in ("before", "after"):
         mpconv("merge", real, f"{side}.yaml", "-o", side)
     assert sorted(verdicts(diff_json("before", "after"))) == [("new", "fresh"), ("removed", "old")]
+
+
+def test_a_route_that_changed_is_matched_apart_from_another_that_grew():
+    before = [context("main:1 read:9 load:1 helper:1", 9 * MIB)]
+    after = [context("main:2 parse:9 load:1 helper:1", 9 * MIB), context("main:3 print:9 helper:1", 9 * MIB)]
+    assert changes_between(before, after) == [("new", "print")]
+
+
+def test_two_functions_that_only_share_a_helper_are_not_one():
+    before = [context("main:1 read:9 old:1 helper:1", 8 * MIB)]
+    after = [context(f"main:2 parse:9 fresh:{line} helper:1", 4 * MIB, count=500) for line in (7, 8)]
+    assert sorted(changes_between(before, after)) == [("new", "fresh"), ("removed", "old")]
+
+
+def handlers(scope, *classes):
+    """Each class is behind the same virtual call, and has its body, its number of blocks and their total size."""
+    return [context(f"main:4 _ZN{scope}{len(name)}{name}6handleEv:{line}", size * MIB, count=count)
+            for name, line, count, size in classes]
+
+
+def test_classes_behind_one_call_are_known_by_name_in_another_namespace():
+    before = handlers("", ("Login", 1, 100, 2), ("Image", 1, 100, 9))
+    after = handlers("3app", ("Image", 1, 100, 2), ("Login", 1, 100, 9))
+    assert [entry[:3] for entry in entries(before, after)] == [
+        ("grown", "app::Login::handle()", "Login::handle()"), ("shrunk", "app::Image::handle()", "Image::handle()")]
+
+
+def test_a_class_behind_a_virtual_call_is_not_taken_for_the_one_that_it_replaces():
+    login = ("Login", 1, 100, 2)
+    assert changes_between(handlers("", login, ("Image", 1, 100, 3)), handlers("", login, ("Export", 5, 7, 9))) == [
+        ("new", "Export::handle"), ("removed", "Image::handle")]

@@ -90,6 +90,7 @@ def test_a_few_large_blocks_come_and_go_by_chance_beside_many_small_ones():
 
     assert changes_between(load(3), load(5)) == []
     assert changes_between(load(3), load(9)) == [("grown", "load")]
+    assert changes_between(scaled(load(3), 9), scaled(load(5), 9), "--max-total-growth=99") == [("grown", "load")]
 
 
 def test_normalize_tells_larger_blocks_from_what_is_allocated_once():
@@ -134,3 +135,21 @@ def test_a_merged_baseline_counts_as_the_mean_of_its_runs():
     mpconv("merge", "--weighted-input=2,grown.yaml", "-o", "release")
     change, = diff_json("baseline", "release")["changes"]
     assert (change["function"], change["bytes_before"], change["bytes_after"]) == ("read", 30 * MIB, 60 * MIB)
+
+
+def test_a_caller_that_trips_the_gate_on_the_total_is_named():
+    parts = [context(f"main:4 loop:{line} part{line}:1", 4 * MIB) for line in range(30)]
+    assert changes_between(parts, repeated(parts, 1.18)) == [("grown", "loop")]
+
+
+def test_a_function_has_one_entry_although_the_total_names_it_too():
+    before = [context("main:4 load:1", 2 * MIB), context("main:4 load:2", 200 * MIB)]
+    change, = compare(STEADY + before, STEADY + scaled(before[:1], 3) + repeated(before[1:], 1.15))["changes"]
+    assert (change["function"], round(change["bytes_after"] / MIB)) == ("load", 236)
+
+
+def test_normalize_is_not_misled_by_tables_or_by_many_small_blocks():
+    tables = [context(f"main:{line} table{line}:1", 90 * MIB, count=1) for line in (5, 6, 7)]
+    assert verdicts(compare(STEADY + tables, repeated(STEADY, 3) + tables, "--normalize")) == []
+    nodes = [context(f"main:4 plan:{line} node{line}:1", 2 * MIB, count=90_000) for line in range(4)]
+    assert verdicts(compare(STEADY + nodes, STEADY + repeated(nodes, 4), "--normalize")) == [("grown", "plan")]

@@ -83,6 +83,8 @@ CASES = {
     "lifetimes that are half as long again": ([CACHE], [replace(CACHE, lifetime_ms=30_000)], []),
     "one buffer that is held for a tenth of the run": ([BUFFER], [replace(BUFFER, lifetime_ms=10_000)], []),
     "one buffer that is never freed": ([BUFFER], [replace(BUFFER, lifetime_ms=100_000)], [("retained", "fill")]),
+    "a growing buffer that is now reserved at once": (
+        [living("main:4 load:1", MIB // 2, 100 / 15, count=15)], [living("main:4 load:1", MIB // 4, 100, count=1)], []),
     "a kept and a brief allocation change places": (
         [living("main:4 load:1", 9 * MIB, 50), living("main:4 load:2", 9 * MIB, 0)],
         [living("main:4 load:1", 9 * MIB, 0), living("main:4 load:2", 9 * MIB, 50)], []),
@@ -96,7 +98,9 @@ def test_what_is_retained(case):
 
 
 def test_a_stall_in_a_short_run_is_no_leak():
-    assert changes_between([SESSION], [replace(SESSION, lifetime_ms=15)]) == []
+    stalled = [SESSION], [replace(SESSION, lifetime_ms=15)]
+    assert changes_between(*stalled) == []
+    assert changes_between(*stalled, "--noise-sigmas=0") == [("retained", "open")]
 
 
 def test_a_few_bytes_that_are_kept_are_no_leak_of_a_program_that_keeps_nothing():
@@ -113,6 +117,12 @@ def test_a_run_of_another_length_retains_nothing(seconds):
 def test_the_only_long_lifetime_is_not_taken_for_the_length_of_the_run():
     assert changes_between([living("main:4 open:1", 9 * MIB, 2)], [living("main:4 open:1", 9 * MIB, 90)]) == [
         ("retained", "open")]
+
+
+def test_a_leak_is_found_although_all_blocks_lived_equally_long_before():
+    before = [replace(each, lifetime_ms=500) for each in [*STEADY, *OWNED]]
+    after = before[:4] + [replace(each, lifetime_ms=50_000) for each in before[4:]]
+    assert verdicts(compare(before, after)) == [("retained", "open")]
 
 
 def test_a_side_without_lifetimes_is_not_compared_by_them():

@@ -79,7 +79,7 @@ def test_copies_count_once_and_recurrences_add_up():
     chain = [frame("grow", inline=True), frame("grow", 5, inline=True), frame("load")]
     profile = write_sites(site(*chain, TotalSize=64), site(*chain, TotalSize=64), site(*chain, TotalSize=7),
                           site(*[{**entry, "IsInlineFrame": False} for entry in chain], TotalSize=1000))
-    expected = {"contexts": 1, "bytes": 1135, "allocations": 4, "live_bytes": 11}
+    expected = {"contexts": 1, "bytes": 1135, "allocations": 4, "live_bytes": 114}
     assert show(profile)["totals"] == expected
     mpconv("merge", profile, "-o", "merged.profdata")
     assert show("merged.profdata")["totals"] == expected
