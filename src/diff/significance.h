@@ -38,7 +38,7 @@ MP_MUST_USE struct mp_error *mp_judge_init(struct mp_judge *judge, const struct 
 										   enum mp_quantity quantity);
 void mp_judge_deinit(struct mp_judge *judge);
 
-struct mp_pair_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t pair);
+struct mp_pair_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t number);
 struct mp_pair_sum mp_sum_of_pairs(const struct mp_judge *judge, const mp_u32_vec *pairs);
 /** `sign` is 1 or -1. */
 void mp_pair_sum_add(struct mp_pair_sum *sum, const struct mp_pair_sum *more, int sign);

@@ -35,7 +35,8 @@ def test_a_budget_hides_no_other_growth():
     result = diff_json(release("old"), release("new", archive=6, render=3), "--fail-on=any", budgets("6MiB archive"),
                        status=1)
     assert result["failed_on"] == ["grown", "total"]
-    assert [(each["function"], "budget" in each) for each in result["changes"]] == [("archive", True), ("render", False)]
+    assert [(each["function"], "budget" in each) for each in result["changes"]] == [
+        ("archive", True), ("render", False)]
 
 
 def test_what_budgets_leave_of_the_total_is_not_held_to_a_tenth_of_itself():
@@ -135,4 +136,5 @@ def test_a_function_that_was_renamed_out_of_its_budget_is_not_covered_by_it():
 
 
 def test_a_bare_number_is_not_taken_for_a_number_of_allocations():
-    assert "limits bytes" in mpconv("diff", release("old"), "old", "--value=allocations", budgets("900 parse"), status=2).err
+    assert "limits bytes" in mpconv("diff", release("old"), "old", "--value=allocations", budgets("900 parse"),
+                                    status=2).err

@@ -165,7 +165,9 @@ def test_a_hot_helper_that_stands_alone_for_a_few_of_its_samples_is_no_change():
 
 def test_a_stray_sample_does_not_cost_a_helper_its_callers():
     def profile(count):
-        return f"one:{count}:0\n 1: helper:{count}\n  1: {count}\ntwo:3000:0\n 1: helper:3000\n  1: 3000\nhelper:1:0\n 1: 1\n"
+        callers = "".join(f"{name}:{own}:0\n 1: helper:{own}\n  1: {own}\n"
+                          for name, own in (("one", count), ("two", 3000)))
+        return callers + "helper:1:0\n 1: 1\n"
 
     assert compare_texts(profile(2000), profile(6000)) == [("grown", "one")]
 
@@ -184,14 +186,14 @@ def test_large_changes_in_most_functions_are_not_taken_for_scatter():
 
 def test_a_container_that_is_faster_has_not_grown_although_there_are_no_call_stacks():
     tree, table = "_ZNSt3mapIiiEixERKi", "_ZNSt13unordered_mapIiiEixERKi"
-    assert [kind for kind, _ in compare_texts(f"{tree}:4000:0\n 1: 4000\n", f"{table}:2000:0\n 9: 2000\n")] == ["removed"]
+    assert dict(compare_texts(f"{tree}:4000:0\n 1: 4000\n", f"{table}:2000:0\n 9: 2000\n")).keys() == {"removed"}
     assert "new" in dict(compare_texts(f"{tree}:2000:0\n 1: 2000\n", f"{table}:6000:0\n 9: 6000\n"))
 
 
 def test_samples_in_a_library_without_frame_pointers_may_show_any_caller():
     event = Event(fields=USUAL | CALLCHAIN)
     libc = 0x7f0000000000
-    old, new = spin(), spin("-Wl,--build-id=0x1234")
+    old, new = spin(), spin("-Wl,--build-id=md5")
 
     def recording(name, build, **callers):
         records = [event.mmap(RECORDED_PATH, *build.mapping()), event.mmap("/absent/libc.so.6", libc, 0x1000)]

@@ -31,7 +31,6 @@ def test_each_real_change_is_one_entry_under_its_function(release, side):
 def test_the_same_changes_are_found_without_names():
     for release in ("v1", "v2"):
         mpconv("convert", RELEASES / release / "run1.profdata", "--plain", "-o", f"{release}.profdata")
-    named = diff_json(RELEASES / "v1/run1.profdata", RELEASES / "v2/run1.profdata", SHORT_RUN)
     nameless = diff_json("v1.profdata", "v2.profdata", SHORT_RUN)
     assert [change["kind"] for change in nameless["changes"]] == [kind for kind, _ in REAL_CHANGES]
     assert "--before-binary" in mpconv("diff", "v1.profdata", "v2.profdata").err
@@ -62,7 +61,8 @@ def test_every_format_says_whether_the_gate_passes():
     assert (failed["ok"], failed["failed_on"]) == (False, ["grown", "new"])
     assert (diff_json(*sides, "--fail-on=removed")["ok"], diff_json(*sides)["failed_on"]) == (True, [])
     for form in ("text", "markdown", "html"):
-        assert "The gate fails on grown, new" in mpconv("diff", *sides, "--fail-on=new,grown", "--to", form, status=1).out
+        assert "The gate fails on grown, new" in mpconv("diff", *sides, "--fail-on=new,grown", "--to", form,
+                                                        status=1).out
         assert "The gate passes" in mpconv("diff", *sides, "--fail-on=removed", "--to", form).out
         assert "The gate" not in mpconv("diff", *sides, "--to", form).out
 
@@ -81,7 +81,8 @@ def test_allocations_are_compared_on_request():
     result = compare([*STEADY, pooled], [*STEADY, single], "--value=allocations")
     assert verdicts(result) == [("grown", "make_nodes")] and result["total_grew"]
     assert (result["value"], round(result["changes"][0]["percent_after"])) == ("allocations", 91)
-    assert re.search(r"grown +10 +100,000 +\+99,990 ", mpconv("diff", "before.yaml", "after.yaml", "--value=allocations").out)
+    assert re.search(r"grown +10 +100,000 +\+99,990 ",
+                     mpconv("diff", "before.yaml", "after.yaml", "--value=allocations").out)
 
 
 def test_the_table_is_aligned_and_coloured_on_request():

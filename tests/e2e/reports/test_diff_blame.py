@@ -18,7 +18,8 @@ SCATTERED = [context(f"main:{line} user4:1 message:2", 20_000) for line in range
 CALLERS_OF_SCATTERED = [context("main:5 user5:1 message:2", 9 * MIB), context("main:10 user4:1 message:1", 1000),
                         context("main:11 user4:1 message:1", 1000)]
 SMALL_PARTS = [context(f"main:4 loop:{line} part{line}:1", 100_000) for line in range(40)]
-CACHES = [context(f"main:4 loop:{line} cache{line}:1", size) for line, size in ((90, MIB), (91, 400_000), (92, 300_000))]
+CACHES = [context(f"main:4 loop:{line} cache{line}:1", size)
+          for line, size in ((90, MIB), (91, 400_000), (92, 300_000))]
 CAUSES = {
     "one caller of a helper": (CALLERS, scaled(CALLERS, 3, lambda each: each.has("user4")), [("grown", "user4")]),
     "the helper's only large caller": (
@@ -47,7 +48,8 @@ CAUSES = {
         [context("main:4 load:1", 40 * MIB), context("main:4 load:2", 6 * MIB)], [("grown", "load")]),
     "a caller's growth in many callees, beside one callee's own": (
         SMALL_PARTS + [context("main:4 loop:99 cache:1", MIB)],
-        scaled(SMALL_PARTS, 3) + [context("main:4 loop:99 cache:1", 12 * MIB)], [("grown", "cache"), ("grown", "loop")]),
+        scaled(SMALL_PARTS, 3) + [context("main:4 loop:99 cache:1", 12 * MIB)],
+        [("grown", "cache"), ("grown", "loop")]),
     "the same with more such callees than the caller has hearings in a round": (
         SMALL_PARTS + CACHES, scaled(SMALL_PARTS, 3) + scaled(CACHES[:1], 6.5) + scaled(CACHES[1:], 5),
         [("grown", "loop"), *(("grown", f"cache{line}") for line in range(90, 93))]),
@@ -140,7 +142,8 @@ USER = """
 def test_vendored_code_is_passed_over(folder, options, blamed):
     Path(folder).mkdir(parents=True)
     write_file(f"{folder}/flat.h", CONTAINER)
-    sides = [profile_program(name, USER, f"-DCOUNT={count}", f"-I{folder}") for name, count in (("a", 400), ("b", 9000))]
+    sides = [profile_program(name, USER, f"-DCOUNT={count}", f"-I{folder}")
+             for name, count in (("a", 400), ("b", 9000))]
     assert verdicts(diff_json(*sides, *options)) == [("grown", blamed)]
     assert f" {blamed}  " in mpconv("show", "b.profdata", "--top=1", "--frames=1", *options).out
 

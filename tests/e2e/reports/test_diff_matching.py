@@ -34,7 +34,8 @@ HARMLESS = {
     "a call goes through a function that was there": (
         [context("main:4 load:1 take:1", 9 * MIB)], [context("main:4 load:1 parse:9 take:1", 7 * MIB, count=780)]),
     "a frame added to a cut stack": (
-        [context(deep(f"{CHAIN} load:1"), 9 * MIB)], [context(deep(f"{CHAIN} wrapper:1 load:1"), 7.5 * MIB, count=830)]),
+        [context(deep(f"{CHAIN} load:1"), 9 * MIB)],
+        [context(deep(f"{CHAIN} wrapper:1 load:1"), 7.5 * MIB, count=830)]),
     "a part of the work moves into a new function": (
         [context("main:4 load:1", 9 * MIB)],
         [context("main:4 load:1", 4 * MIB), context("main:4 load:2:9 load_more:1", 5 * MIB)]),
