@@ -81,7 +81,7 @@ class Page {
 		this.searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 		this.libraryBox = /** @type {HTMLInputElement} */ (byId("library"));
 		// Memory is asked for by the library's caller, while time is spent in the library itself.
-		// A diff has netted a library's work at its caller, and has only those of its frames that nothing else leads to.
+		// A diff has netted a library's work at its caller, and keeps only the frames that have none.
 		this.libraryBox.checked = report.isSampled || Boolean(report.diff);
 		byId("library-choice").hidden = Boolean(report.diff);
 		this.functions = readFunctions(report);

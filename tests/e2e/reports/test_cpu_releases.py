@@ -151,9 +151,11 @@ def test_a_function_is_known_under_a_new_name_in_a_longer_recording():
 
 
 def test_many_small_helpers_that_are_now_inlined_are_no_change():
-    apart = "".join(f"helper{number}:25:0\n 1: 25\n" for number in range(90))
-    within = "one:2250:0\n" + "".join(f" {number}: helper{number}:25\n  1: 25\n" for number in range(90))
-    assert compare_texts(apart, within) == []
+    def apart(count):
+        return "".join(f"helper{number}:{count}:0\n 1: {count}\n" for number in range(90))
+
+    within = "one:1800:0\n" + "".join(f" {number}: helper{number}:20\n  1: 20\n" for number in range(90))
+    assert compare_texts(apart(25), apart(5) + within) == []
 
 
 def test_a_hot_helper_that_stands_alone_for_a_few_of_its_samples_is_no_change():
