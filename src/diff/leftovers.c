@@ -49,11 +49,11 @@ static void leftovers_deinit(struct leftovers *state)
 	MP_VEC_FREE(&state->buckets);
 }
 
-// 0 if nothing is left of the path, unless that is all of a heap context: in a flat CPU profile it says nothing.
+// 0 if nothing is left of the path.
 static uint64_t key_of(const struct mp_matching *matching, uint32_t pair, struct rule rule)
 {
 	struct mp_path path = mp_pair_path(matching, pair);
-	uint64_t key = path.depth && !rule.inner_functions && !matching->sides[MP_BEFORE].view->kind->is_sampled;
+	uint64_t key = 0;
 	size_t left = rule.inner_functions ? rule.inner_functions : SIZE_MAX;
 	for (size_t level = 0; level < path.depth && left; level++) {
 		const struct mp_path_step *step = &matching->steps.items[path.steps[level]];

@@ -154,8 +154,8 @@ def test_many_small_helpers_that_are_now_inlined_are_no_change():
     def apart(count):
         return "".join(f"helper{number}:{count}:0\n 1: {count}\n" for number in range(90))
 
-    within = "one:1800:0\n" + "".join(f" {number}: helper{number}:20\n  1: 20\n" for number in range(90))
-    assert compare_texts(apart(25), apart(5) + within) == []
+    within = "one:1900:0\n 99: 100\n" + "".join(f" {number}: helper{number}:20\n  1: 20\n" for number in range(90))
+    assert compare_texts(apart(25) + "one:100:0\n 99: 100\n", apart(5) + within) == []
 
 
 def test_a_hot_helper_that_stands_alone_for_a_few_of_its_samples_is_no_change():

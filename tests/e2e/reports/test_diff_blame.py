@@ -18,7 +18,7 @@ SCATTERED = [context(f"main:{line} user4:1 message:2", 20_000) for line in range
 CALLERS_OF_SCATTERED = [context("main:5 user5:1 message:2", 9 * MIB), context("main:10 user4:1 message:1", 1000),
                         context("main:11 user4:1 message:1", 1000)]
 SMALL_PARTS = [context(f"main:4 loop:{line} part{line}:1", 100_000) for line in range(40)]
-CACHES = [context(f"main:4 loop:{line} cache{line}:1", (200 - line) * 1000) for line in (90, 91, 92)]
+CACHES = [context(f"main:4 loop:{line} cache{line}:1", (200 - line) * 1000) for line in range(90, 97)]
 CAUSES = {
     "one caller of a helper": (CALLERS, scaled(CALLERS, 3, lambda each: each.has("user4")), [("grown", "user4")]),
     "the helper's only large caller": (
@@ -50,8 +50,8 @@ CAUSES = {
         scaled(SMALL_PARTS, 3) + [context("main:4 loop:99 cache:1", 12 * MIB)],
         [("grown", "cache"), ("grown", "loop")]),
     "the same with more such callees than the caller has hearings in a round": (
-        SMALL_PARTS + CACHES, scaled(SMALL_PARTS, 3) + scaled(CACHES, 40),
-        [("grown", "loop"), *(("grown", f"cache{line}") for line in range(90, 93))]),
+        SMALL_PARTS + CACHES, scaled(SMALL_PARTS, 3) + scaled(CACHES, 15),
+        [("grown", "loop"), *(("grown", f"cache{line}") for line in range(90, 97))]),
     "a helper, although one of its callers is too rare to tell": (
         [context("main:4 user4:1 helper:1", 6 * MIB), context("main:5 user5:1 helper:1", 200, count=2)],
         [context("main:4 user4:1 helper:1", 9 * MIB), context("main:5 user5:1 helper:1", 100, count=1)],
