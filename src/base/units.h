@@ -30,6 +30,12 @@ static inline double mp_percent(uint64_t part, uint64_t whole)
 	return whole ? 100 * ((double)part / (double)whole) : 0;
 }
 
+/** The smaller over the larger: 1 for equal amounts, 0 if only one is there. */
+static inline double mp_closeness(double a, double b)
+{
+	return a == b ? 1 : MP_MIN(a, b) / MP_MAX(a, b);
+}
+
 /** The ending of an English noun. */
 static inline const char *mp_plural(uint64_t count)
 {

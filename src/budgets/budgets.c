@@ -92,6 +92,8 @@ static struct mp_error *take_limit(struct mp_budget *budget, struct mp_str *rest
 		return mp_fail(place, "'%.*s' is no unit; use B, KiB, MiB, GiB, kB, MB, GB or %%", MP_SHOW(suffix));
 	if (!unit && mp_is_digit(rest->size ? rest->data[0] : 0) && !mp_str_starts(*rest, "0x"))
 		return mp_fail(place, "two numbers follow each other; write the size without blanks, and with its unit");
+	if (!unit && memchr(word.data, '.', word.size))
+		return mp_fail(place, "'%.*s' has a point and no unit; add one, such as MiB", MP_SHOW(word));
 	if (unit && !suffix.size)
 		*rest = after_next;
 	budget->has_unit = unit;

@@ -5,17 +5,34 @@
 #include <math.h>
 #include <stdio.h>
 
-struct mp_error *mp_list_budgeted(const struct mp_budgets *budgets, const struct mp_budget *budget,
-								  const struct mp_view *view, mp_u32_vec *contexts)
+struct selected {
+	size_t contexts;
+	double weight;
+};
+
+static struct mp_error *cover(mp_coverage *coverage, const struct mp_budgets *budgets, const struct mp_budget *budget,
+							  const struct mp_view *view, struct selected *selected)
 {
 	MP_AUTO(mp_selection) selection = {0};
 	bool selects_any = false;
+	MP_TRY(MP_RESIZE(coverage, mp_context_count(view)));
 	if (!budget->is_of_total && !budget->is_of_no_frames)
 		MP_TRY(mp_error_locate(mp_select_if_any(&selection, view, "the budget for", budget->what, &selects_any),
 							   MP_LINE(budgets->path, budget->line)));
-	for (mp_context_id context = 0; selects_any && context < mp_context_count(view); context++)
-		if (mp_is_selected(&selection, view, context))
-			MP_TRY(MP_PUSH(contexts, context));
+	for (mp_context_id context = 0; selects_any && context < mp_context_count(view); context++) {
+		if (!mp_is_selected(&selection, view, context))
+			continue;
+		coverage->items[context] = budget;
+		selected->contexts++;
+		selected->weight += (double)mp_context_value(view, context, MP_WEIGHT);
+	}
+	return NULL;
+}
+
+struct mp_error *mp_find_coverage(mp_coverage *coverage, const struct mp_budgets *budgets, const struct mp_view *view)
+{
+	MP_EACH(budget, &budgets->list)
+		MP_TRY(cover(coverage, budgets, budget, view, &(struct selected){0}));
 	return NULL;
 }
 
@@ -32,18 +49,20 @@ static struct mp_error *report_nothing(const struct mp_budget *budget, const str
 				   budget->what, mp_why_nothing_is_selected(budget->what));
 }
 
-static struct mp_error *add_up(const struct mp_budgets *budgets, const struct mp_budget *budget,
-							   const struct mp_view *view, double *sum, struct mp_log *log)
+static struct mp_error *check_fit(const struct mp_budget *budget, const struct mp_view *view, struct mp_place place)
 {
-	MP_AUTO_FREE mp_u32_vec contexts = {0};
-	MP_TRY(mp_list_budgeted(budgets, budget, view, &contexts));
-	*sum = 0;
-	MP_EACH(context, &contexts)
-		*sum += (double)mp_context_value(view, *context, MP_WEIGHT);
-	return contexts.count ? NULL : report_nothing(budget, view, MP_LINE(budgets->path, budget->line), log);
+	if (view->kind->is_sampled && !budget->is_share)
+		return mp_fail_as(MP_MISMATCH, place,
+						  "a size cannot apply to a %s; give it a share, as in '15%% parse', in a file of its own",
+						  view->kind->noun);
+	if (budget->is_of_no_frames && !(view->kind->has_classes && mp_account_is_whole(&view->account)))
+		return mp_fail_as(MP_MISMATCH, place,
+						  "the profile does not say how many bytes had no frames; give a raw profile, or an indexed "
+						  "one that mpconv made of it");
+	return NULL;
 }
 
-struct mp_error *mp_measure_spending(mp_spending *spending, const struct mp_budgets *budgets,
+struct mp_error *mp_measure_spending(mp_spending *spending, mp_coverage *coverage, const struct mp_budgets *budgets,
 									 const struct mp_view *view, uint64_t runs, struct mp_log *log)
 {
 	double total = (double)view->totals[MP_WEIGHT];
@@ -53,13 +72,13 @@ struct mp_error *mp_measure_spending(mp_spending *spending, const struct mp_budg
 	double frameless = view->kind->is_sampled ? 0 : (double)mp_bytes_without_frames(&view->account);
 	total += frameless;
 	MP_EACH(budget, &budgets->list) {
-		if (view->kind->is_sampled && !budget->is_share)
-			return mp_fail_as(MP_MISMATCH, MP_LINE(budgets->path, budget->line),
-							  "a size cannot apply to a %s; give it a share, as in '15%% parse', in a file of its own",
-							  view->kind->noun);
-		double sum = budget->is_of_total ? total : frameless;
-		if (!budget->is_of_total && !budget->is_of_no_frames)
-			MP_TRY(add_up(budgets, budget, view, &sum, log));
+		struct mp_place place = MP_LINE(budgets->path, budget->line);
+		struct selected selected = {0};
+		MP_TRY(check_fit(budget, view, place));
+		MP_TRY(cover(coverage, budgets, budget, view, &selected));
+		if (!selected.contexts && !budget->is_of_total && !budget->is_of_no_frames)
+			MP_TRY(report_nothing(budget, view, place, log));
+		double sum = budget->is_of_total ? total : budget->is_of_no_frames ? frameless : selected.weight;
 		double amount = budget->is_share ? 100 * sum / total : sum / (double)runs;
 		MP_TRY(MP_PUSH(spending, (struct mp_spent){budget, amount, amount <= budget->limit}));
 	}

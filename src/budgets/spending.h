@@ -14,13 +14,17 @@ struct mp_spent {
 /** Beside the budgets. */
 typedef MP_VEC(struct mp_spent) mp_spending;
 
+/** By context: a budget that selects it, or NULL. */
+typedef MP_VEC(const struct mp_budget *) mp_coverage;
+
 /** `view` is finished, and is the sum of `runs` runs. A budget that selects nothing gets a warning, and one that cannot
  * be measured an error. */
-MP_MUST_USE struct mp_error *mp_measure_spending(mp_spending *spending, const struct mp_budgets *budgets,
-												 const struct mp_view *view, uint64_t runs, struct mp_log *log);
-/** Appends the contexts that a budget selects, of which the total and what has no frames have none. */
-MP_MUST_USE struct mp_error *mp_list_budgeted(const struct mp_budgets *budgets, const struct mp_budget *budget,
-											  const struct mp_view *view, mp_u32_vec *contexts);
+MP_MUST_USE struct mp_error *mp_measure_spending(mp_spending *spending, mp_coverage *coverage,
+												 const struct mp_budgets *budgets, const struct mp_view *view,
+												 uint64_t runs, struct mp_log *log);
+/** The coverage alone. */
+MP_MUST_USE struct mp_error *mp_find_coverage(mp_coverage *coverage, const struct mp_budgets *budgets,
+											  const struct mp_view *view);
 
 /** "8.0 MiB" or "15.0%". */
 struct mp_figure mp_budget_figure(const struct mp_budget *budget, double amount);

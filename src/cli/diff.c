@@ -81,6 +81,7 @@ struct side {
 	struct mp_sum_options options;
 	struct mp_sum sum;
 	struct mp_log log;
+	bool is_loaded;
 };
 
 static void side_deinit(struct side *side)
@@ -112,6 +113,7 @@ static struct mp_error *load_side(void *sides, size_t which, MP_UNUSED unsigned 
 	struct side *side = ((struct side **)sides)[which];
 	struct mp_log *log = &side->log;
 	MP_TRY(mp_merge_inputs(&side->sum, &side->inputs, &side->options, log));
+	side->is_loaded = true;
 	const struct mp_labels *functions = &side->sum.runs.view.functions;
 	if (!functions->unnamed)
 		return NULL;
@@ -136,12 +138,12 @@ static struct mp_error *load_sides(struct mp_session *session, struct side *befo
 		sides[i]->log = (struct mp_log){.progress = session->log.progress, session->log.progress_context};
 	struct mp_error *error = mp_parallel_for(
 		MP_SIDES, are_read_together ? mp_thread_count(session->threads, MP_SIDES) : 1, load_side, (void *)sides);
-	MP_EACH_SIDE(side) {
-		struct mp_error *failure = mp_log_absorb(&session->log, &sides[side]->log);
-		mp_error_destroy(error ? failure : NULL);
-		error = error ? error : failure;
-	}
-	return error;
+	// After a side that fails nothing more is said, whether or not the other was read meanwhile.
+	struct mp_error *failure = mp_log_absorb(&session->log, &before->log);
+	if (!failure && before->is_loaded)
+		failure = mp_log_absorb(&session->log, &after->log);
+	mp_error_destroy(error ? failure : NULL);
+	return error ? error : failure;
 }
 
 static struct mp_error *choose_quantity(struct settings *settings, const struct mp_view_kind *kind)
@@ -161,11 +163,11 @@ static struct mp_error *compare(struct mp_session *session, struct settings *set
 	MP_TRY(choose_quantity(settings, before->sum.runs.view.kind));
 	settings->diff.spells_all = format == MP_FORMAT_HTML;
 	if (settings->gate.asked || settings->budgets) {
-		MP_TRY(mp_check_measurable(&after->sum.runs, MP_AFTER, after->name));
-		MP_TRY(mp_check_measurable(&before->sum.runs, MP_BEFORE, before->name));
+		MP_TRY(mp_check_measurable(&after->sum.runs, settings->diff.quantity, MP_AFTER, after->name));
+		MP_TRY(mp_check_measurable(&before->sum.runs, settings->diff.quantity, MP_BEFORE, before->name));
 	}
 	MP_TRY(mp_diff_runs(&diff, &before->sum.runs, &after->sum.runs, &settings->diff, &session->log));
-	MP_TRY(mp_close_gate(&settings->gate, &diff));
+	MP_TRY(mp_close_gate(&settings->gate, &diff, &session->log));
 	if (settings->gate.failed)
 		session->status = MP_EXIT_FOUND;
 	struct mp_diff_style style = {{before->name, after->name},

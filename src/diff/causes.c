@@ -8,6 +8,9 @@
 
 // What a wide suspect is left with once its parts have been heard gets one more hearing.
 enum { ROUNDS = 2 };
+// A suspect is mostly narrowed down in a step or two. This bounds the time where each level of a stack differs a
+// little.
+enum { MOST_NARROWINGS = 8 };
 
 struct suspect {
 	size_t first; // in `filed`
@@ -151,7 +154,7 @@ static uint32_t most_changed_member(const struct inquiry *inquiry, const struct 
 	uint32_t found = inquiry->members.items[0];
 	MP_EACH(pair, &inquiry->members) {
 		double excess = direction * mp_excess(inquiry->judge->amounts[*pair]);
-		if (excess > most) {
+		if (excess > most || (excess == most && mp_compare_pairs(inquiry->matching, *pair, found) < 0)) {
 			most = excess;
 			found = *pair;
 		}
@@ -205,7 +208,7 @@ static const struct part *find_narrower(const struct inquiry *inquiry, const str
 	const struct part *best = NULL;
 	MP_EACH(part, &inquiry->parts) {
 		if (part->sum.pair_count == whole->pair_count || !mp_is_significant(inquiry->judge, &part->sum) ||
-			(mp_excess(part->sum.amounts) > 0) != (mp_excess(whole->amounts) > 0))
+			mp_has_grown(&part->sum) != mp_has_grown(whole))
 			continue;
 		struct mp_pair_sum rest = *whole;
 		mp_pair_sum_add(&rest, &part->sum, -1);
@@ -252,10 +255,11 @@ static struct mp_error *hear(struct inquiry *inquiry, const struct suspect *susp
 	struct mp_cause cause = {mp_sum_of_pairs(inquiry->judge, members)};
 	if (!mp_is_significant(inquiry->judge, &cause.sum))
 		return NULL;
-	for (;;) {
+	for (int narrowings = 0;; narrowings++) {
 		cause.example = most_changed_member(inquiry, &cause.sum);
 		MP_TRY(list_parts(inquiry, cause.example));
-		const struct part *part = mp_is_all_lone(&cause.sum) ? NULL : find_narrower(inquiry, &cause.sum);
+		const struct part *part =
+			mp_is_all_lone(&cause.sum) || narrowings == MOST_NARROWINGS ? NULL : find_narrower(inquiry, &cause.sum);
 		if (!part)
 			return convict(inquiry, cause);
 		size_t kept = 0;

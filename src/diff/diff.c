@@ -67,30 +67,58 @@ static void measure_similarity(struct mp_diff *diff)
 	}
 }
 
-// A budget covers what it is held against, and code of its own that is gone.
+// A pair may hold contexts that no budget counts. It is covered only if those are next to nothing, on its later side
+// or, for code that is gone, on its earlier one.
+static struct mp_error *cover_pairs(struct mp_diff *diff, enum mp_side side, const mp_coverage *coverage)
+{
+	const double nearly_all = 0.9;
+	const struct mp_matched_side *own = &diff->matching.sides[side];
+	MP_AUTO_FREE double *covered = NULL; // by pair
+	MP_TRY(MP_ALLOCATE(&covered, diff->matching.pairs.count));
+	for (mp_context_id context = 0; context < coverage->count; context++) {
+		uint32_t number = own->pair_of[context];
+		const struct mp_pair *pair = &diff->matching.pairs.items[number];
+		if (!coverage->items[context] || pair->side != side)
+			continue;
+		covered[number] += mp_context_tally(own->runs, context).weight;
+		if (covered[number] >= nearly_all * pair->tally[side].weight)
+			diff->verdicts[number].budget = coverage->items[context];
+	}
+	return NULL;
+}
+
 static struct mp_error *apply_budgets(struct mp_diff *diff, struct mp_log *log)
 {
 	const struct mp_budgets *budgets = diff->options.budgets;
 	const struct mp_matched_side *sides = diff->matching.sides;
-	MP_TRY(mp_measure_spending(&diff->spending, budgets, sides[MP_AFTER].view, sides[MP_AFTER].runs->count, log));
-	MP_AUTO_FREE mp_u32_vec contexts = {0};
 	MP_EACH(budget, &budgets->list) {
-		MP_EACH_SIDE(side) {
-			contexts.count = 0;
-			MP_TRY(mp_list_budgeted(budgets, budget, sides[side].view, &contexts));
-			MP_EACH(context, &contexts) {
-				uint32_t pair = sides[side].pair_of[*context];
-				if (side == diff->matching.pairs.items[pair].side)
-					diff->verdicts[pair].budget = budget;
-			}
-		}
 		if (budget->is_of_no_frames)
 			diff->verdicts[MP_FRAMELESS_PAIR].budget = budget;
 		if (!budget->has_unit && diff->options.quantity == MP_OF_EVENTS)
 			return mp_fail(MP_LINE(budgets->path, budget->line),
 						   "a budget limits bytes, even with --value allocations; give this one a unit, such as B");
 	}
-	return NULL;
+	MP_AUTO_FREE mp_coverage earlier = {0};
+	MP_AUTO_FREE mp_coverage later = {0};
+	MP_TRY(mp_measure_spending(&diff->spending, &later, budgets, sides[MP_AFTER].view,
+							   sides[MP_AFTER].runs->stated_count, log));
+	MP_TRY(cover_pairs(diff, MP_AFTER, &later));
+	if (diff->matched[MP_BEFORE][MP_UNMATCHED].contexts)
+		MP_TRY(mp_find_coverage(&earlier, budgets, sides[MP_BEFORE].view));
+	return cover_pairs(diff, MP_BEFORE, &earlier);
+}
+
+// The side that has an account may have lost much that the other cannot be asked about.
+static struct mp_error *note_uncompared(const struct mp_diff *diff, struct mp_log *log)
+{
+	const struct mp_view *view = diff->matching.sides[MP_AFTER].view;
+	uint64_t frameless = view->kind->has_classes ? mp_bytes_without_frames(&view->account) : 0;
+	if (mp_compares_accounts(&diff->matching) || !frameless ||
+		mp_percent(frameless, view->totals[MP_WEIGHT]) < diff->options.min_share_percent)
+		return NULL;
+	return mp_warn(log, MP_RULE_ACCOUNT_LEFT_OUT, MP_NOWHERE,
+				   "the bytes without frames are not compared, since an input has no account of them; make it anew "
+				   "from its raw profiles, as an indexed file");
 }
 
 static struct mp_error *spell_functions(const struct mp_diff *diff, const mp_changes *changes,
@@ -110,12 +138,15 @@ static struct mp_error *spell_functions(const struct mp_diff *diff, const mp_cha
 	return NULL;
 }
 
-static int by_importance(const void *untyped_a, const void *untyped_b)
+static int by_importance(const void *untyped_a, const void *untyped_b, void *matching)
 {
 	const struct mp_change *a = untyped_a, *b = untyped_b;
 	if (a->size != b->size)
 		return MP_ORDER(b->size, a->size);
-	return a->kind != b->kind ? MP_ORDER(a->kind, b->kind) : MP_ORDER(a->example, b->example);
+	if (a->kind != b->kind)
+		return MP_ORDER(a->kind, b->kind);
+	return a->example == MP_NO_ID || b->example == MP_NO_ID ? MP_ORDER(a->example, b->example)
+															: mp_compare_pairs(matching, a->example, b->example);
 }
 
 struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, struct mp_runs *after,
@@ -130,6 +161,7 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 		diff->options.min_share_percent = before->view.kind->is_sampled ? 0.5 : 1;
 	MP_TRY(mp_match(&diff->matching, before, after, diff->options.normalizes));
 	add_up(diff);
+	MP_TRY(note_uncompared(diff, log));
 	MP_TRY(MP_ALLOCATE(&diff->verdicts, diff->matching.pairs.count));
 	struct mp_runs *const runs[MP_SIDES] = {before, after};
 	bool spells_all = options->spells_all || options->budgets;
@@ -144,8 +176,8 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 	if (mp_diff_kind(diff)->has_classes)
 		MP_TRY(mp_enter_flips(diff));
 	measure_similarity(diff);
-	MP_SORT(&diff->changes, by_importance);
-	MP_SORT(&diff->excused, by_importance);
+	MP_SORT_WITH(&diff->changes, by_importance, &diff->matching);
+	MP_SORT_WITH(&diff->excused, by_importance, &diff->matching);
 	if (spells_all)
 		return NULL;
 	MP_TRY(spell_functions(diff, &diff->changes, runs));

@@ -3,7 +3,6 @@
 #include "diff/entries.h"
 
 #include "diff/causes.h"
-#include "match/traffic.h"
 
 #include <math.h>
 
@@ -11,8 +10,6 @@
 static const double notable_share = 0.25;
 // A caller with more of the total than this stands for the whole program, and is nothing to look at.
 static const double nearly_all = 0.8;
-// Amounts that are this close may be the same blocks.
-static const double alike = 0.8;
 
 struct entry {
 	struct mp_pair_sum sum;
@@ -21,11 +18,13 @@ struct entry {
 	bool is_listed;
 };
 
+typedef bool entry_filter(const struct mp_judge *judge, const struct entry *entry);
+
 /** One search for changes, among the pairs that have no entry yet. */
 struct search {
 	const struct mp_judge *judge;
 	bool is_for_budgeted; // what budgets cover is searched apart, so that no entry is only partly covered
-	bool (*accepts)(const struct mp_judge *judge, const struct entry *entry);
+	entry_filter *accepts;
 	mp_changes *changes;
 	bool gives_verdicts;
 };
@@ -48,14 +47,9 @@ static uint32_t function_of(const struct mp_matching *matching, uint32_t pair, s
 	return path.depth ? mp_function_at(matching, path, level) : MP_NO_ID;
 }
 
-static bool has_grown(const struct mp_pair_sum *sum)
-{
-	return mp_excess(sum->amounts) > 0;
-}
-
 static const struct mp_cause *main_cause(const struct entry *entry)
 {
-	return entry->largest[entry->largest[true] && (has_grown(&entry->sum) || !entry->largest[false])];
+	return entry->largest[entry->largest[true] && (mp_has_grown(&entry->sum) || !entry->largest[false])];
 }
 
 // A function that both sides have is new only in a call of its own, which its whole amount must bear out. Samples
@@ -65,7 +59,7 @@ static enum mp_change_kind kind_of(const struct mp_judge *judge, const struct en
 	const struct mp_matching *matching = &judge->diff->matching;
 	if (judge->quantity == MP_OF_LIVE_BYTES)
 		return MP_RETAINED;
-	enum mp_side larger = has_grown(&entry->sum) ? MP_AFTER : MP_BEFORE, smaller = mp_other_side(larger);
+	enum mp_side larger = mp_has_grown(&entry->sum) ? MP_AFTER : MP_BEFORE, smaller = mp_other_side(larger);
 	uint32_t function = function_of(matching, main_cause(entry)->example, main_cause(entry)->level);
 	bool is_whole = function != MP_NO_ID && entry->tally[smaller].weight == 0 && entry->tally[smaller].events == 0;
 	if (is_whole && !mp_function_is_lone(matching, function)) {
@@ -125,7 +119,7 @@ static struct mp_error *enter(struct search search)
 	for (size_t i = 0; i < causes.list.count; i++) {
 		const struct mp_cause *cause = &causes.list.items[i];
 		MP_TRY(mp_keys_add(&functions, function_of(matching, cause->example, cause->level), &entry_of[i]));
-		const struct mp_cause **largest = &entries[entry_of[i]].largest[has_grown(&cause->sum)];
+		const struct mp_cause **largest = &entries[entry_of[i]].largest[mp_has_grown(&cause->sum)];
 		mp_pair_sum_add(&entries[entry_of[i]].sum, &cause->sum, 1);
 		if (!*largest || fabs(mp_excess(cause->sum.amounts)) > fabs(mp_excess((*largest)->sum.amounts)))
 			*largest = cause;
@@ -150,13 +144,21 @@ static struct mp_error *enter_with_budgeted(struct search search)
 	return search.judge->diff->options.budgets ? enter(search) : NULL;
 }
 
+// What is left, and would be a change but for the noise.
+static struct mp_error *enter_excused(struct mp_diff *diff, struct mp_judge judge, entry_filter *accepts)
+{
+	judge.guess = judge.sigmas = 0;
+	return diff->options.lists_excused ? enter((struct search){&judge, false, accepts, &diff->excused}) : NULL;
+}
+
 // All that no budget covers and that has no entry yet.
 static struct entry remainder_of(const struct mp_judge *judge)
 {
 	struct entry rest = {0};
 	for (uint32_t pair = 0; pair < judge->diff->matching.pairs.count; pair++) {
 		const struct mp_diff_tally *tally = judge->diff->matching.pairs.items[pair].tally;
-		if (!is_open(judge, pair, false) || tally[MP_BEFORE].weight + tally[MP_AFTER].weight == 0)
+		if (!is_open(judge, pair, false) ||
+			mp_quantity_of(tally[MP_BEFORE], judge->quantity) + mp_quantity_of(tally[MP_AFTER], judge->quantity) == 0)
 			continue;
 		struct mp_pair_sum own = mp_sum_of_pair(judge, pair);
 		mp_pair_sum_add(&rest.sum, &own, 1);
@@ -172,7 +174,7 @@ static struct entry remainder_of(const struct mp_judge *judge)
 static bool is_not_offset(const struct mp_judge *judge, const struct entry *entry)
 {
 	const struct mp_matching *matching = &judge->diff->matching;
-	if (!mp_diff_kind(judge->diff)->is_sampled || !has_grown(&entry->sum) ||
+	if (!mp_diff_kind(judge->diff)->is_sampled || !mp_has_grown(&entry->sum) ||
 		!mp_is_all_standard(matching, main_cause(entry)->example))
 		return true;
 	return judge->standard_growth > mp_excess(entry->sum.amounts) / 2;
@@ -180,12 +182,12 @@ static bool is_not_offset(const struct mp_judge *judge, const struct entry *entr
 
 static bool is_growth(MP_UNUSED const struct mp_judge *judge, const struct entry *entry)
 {
-	return has_grown(&entry->sum);
+	return mp_has_grown(&entry->sum);
 }
 
 static bool is_growth_of_a_part(const struct mp_judge *judge, const struct entry *entry)
 {
-	return has_grown(&entry->sum) &&
+	return mp_has_grown(&entry->sum) &&
 		   (main_cause(entry)->is_in_one_function || entry->sum.amounts.expected < nearly_all * judge->whole);
 }
 
@@ -223,23 +225,6 @@ static struct mp_error *explain_total(struct mp_diff *diff, struct mp_judge judg
 	return mp_excess(rest.sum.amounts) > limit ? MP_PUSH(&diff->changes, change_of(&judge, &rest)) : NULL;
 }
 
-// What one call lost and the bytes without frames gained has only moved into a library that has none.
-//     write_audit, a vector, -2 MB;  (no frames), a string, +2 MB:  the first was removed
-static void drop_lost_frames(struct mp_diff *diff)
-{
-	struct mp_change *frameless = NULL;
-	MP_EACH(change, &diff->changes)
-		if (change->example == MP_FRAMELESS_PAIR && change->kind == MP_GROWN)
-			frameless = change;
-	MP_EACH(change, &diff->changes) {
-		if (frameless && (change->kind == MP_SHRUNK || change->kind == MP_REMOVED) &&
-			mp_closeness(change->size, frameless->size) >= alike) {
-			*frameless = diff->changes.items[--diff->changes.count];
-			return;
-		}
-	}
-}
-
 struct mp_error *mp_enter_amounts(struct mp_diff *diff)
 {
 	MP_AUTO(mp_judge) judge = {0};
@@ -254,16 +239,15 @@ struct mp_error *mp_enter_amounts(struct mp_diff *diff)
 	diff->total_is_excused = is_over && !diff->total_grew;
 
 	MP_TRY(enter_with_budgeted((struct search){&judge, false, is_not_offset, &diff->changes, true}));
-	drop_lost_frames(diff);
 	if (diff->total_grew)
 		MP_TRY(explain_total(diff, judge, growth, limit));
-	judge.guess = judge.sigmas = 0;
-	return diff->options.lists_excused ? enter((struct search){&judge, false, is_not_offset, &diff->excused}) : NULL;
+	return enter_excused(diff, judge, is_not_offset);
 }
 
 struct mp_error *mp_enter_retained(struct mp_diff *diff)
 {
 	MP_AUTO(mp_judge) judge = {0};
 	MP_TRY(mp_judge_init(&judge, diff, MP_OF_LIVE_BYTES));
-	return enter_with_budgeted((struct search){&judge, false, is_growth, &diff->changes, true});
+	MP_TRY(enter_with_budgeted((struct search){&judge, false, is_growth, &diff->changes, true}));
+	return enter_excused(diff, judge, is_growth);
 }

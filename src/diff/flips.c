@@ -1,12 +1,11 @@
 // Contexts that clang would now hint differently.
 #include "diff/entries.h"
-#include "match/traffic.h"
 #include "model/view/profile_view.h"
 
 // A context has a class if it has it for so much of its bytes, over the runs.
 static const double nearly_always = 0.9;
 // Flips both ways in one function that are this close in size are two statements that changed places.
-static const double alike = 0.8;
+static const double swapped = 0.8;
 
 enum way { STAYED, NOW_COLD, NO_LONGER_COLD };
 
@@ -146,7 +145,7 @@ static bool is_listed(const struct flips *flips, uint32_t number)
 	uint32_t opposite = mp_keys_find(&flips->keys, flips->keys.list.items[number] ^ 1);
 	return weight >= whole * diff->options.min_flip_share_percent / 100 &&
 		   (opposite == MP_NO_ID ||
-			mp_closeness(weight, flips->entries.items[opposite].tally[MP_AFTER].weight) < alike);
+			mp_closeness(weight, flips->entries.items[opposite].tally[MP_AFTER].weight) < swapped);
 }
 
 struct mp_error *mp_enter_flips(struct mp_diff *diff)

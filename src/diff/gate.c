@@ -21,6 +21,7 @@ struct mp_error *mp_ask_conditions(struct mp_gate *gate, const char *words)
 							 "retained, flipped and total",
 							 MP_SHOW(word));
 		gate->asked |= named;
+		gate->named |= mp_str_is(word, "any") ? 0 : named;
 	} while (rest.size);
 	return NULL;
 }
@@ -64,14 +65,16 @@ static struct mp_error *check_functions_are_known(const struct mp_view *view, en
 					  side == MP_BEFORE ? "before" : "after");
 }
 
-struct mp_error *mp_check_measurable(const struct mp_runs *runs, enum mp_side side, const char *name)
+struct mp_error *mp_check_measurable(const struct mp_runs *runs, enum mp_quantity quantity, enum mp_side side,
+									 const char *name)
 {
 	const struct mp_view *view = &runs->view;
-	if (!view->totals[MP_WEIGHT])
+	size_t value = mp_value_of(view->kind, quantity);
+	if (!view->totals[value])
 		return mp_fail_as(
 			MP_MISMATCH, MP_FILE(name),
 			"it has no %s, so the gate has nothing to compare; check the step that profiles the %s release",
-			view->kind->is_sampled ? "samples" : "allocated bytes", side == MP_BEFORE ? "earlier" : "new");
+			view->kind->values[value].name, side == MP_BEFORE ? "earlier" : "new");
 	return view->kind->content == MP_HOLDS_RECORDING ? check_functions_are_known(view, side, name) : NULL;
 }
 
@@ -85,7 +88,7 @@ static const char *obstacle_to(const struct mp_diff *diff, unsigned condition)
 	return NULL;
 }
 
-struct mp_error *mp_close_gate(struct mp_gate *gate, const struct mp_diff *diff)
+struct mp_error *mp_close_gate(struct mp_gate *gate, const struct mp_diff *diff, struct mp_log *log)
 {
 	unsigned possible = 0;
 	for (unsigned condition = 0; condition <= MP_ON_TOTAL; condition++)
@@ -95,6 +98,10 @@ struct mp_error *mp_close_gate(struct mp_gate *gate, const struct mp_diff *diff)
 		return mp_refuse("--fail-on %s could never fail, since %s; use --fail-on grown,new", mp_condition_name(first),
 						 obstacle_to(diff, first));
 	}
+	for (unsigned condition = 0; condition <= MP_ON_TOTAL; condition++)
+		if ((gate->named & ~possible) >> condition & 1)
+			MP_TRY(mp_warn(log, MP_RULE_UNUSED_OPTION, MP_NOWHERE, "--fail-on %s has no effect, since %s; leave it out",
+						   mp_condition_name(condition), obstacle_to(diff, condition)));
 	unsigned found = (unsigned)diff->total_grew << MP_ON_TOTAL;
 	MP_EACH(change, &diff->changes)
 		found |= (unsigned)!change->budget << change->kind;

@@ -1,7 +1,6 @@
 // Finds counterparts for the pairs that have only one side. Each rule sorts them into buckets by what is left of their
 // paths without the functions that came or went, and joins a bucket if its amounts allow.
 #include "diff/match.h"
-#include "match/traffic.h"
 
 // Paths that agree for so many functions from the leaf are as good as equal.
 enum { MOST_INNER_FUNCTIONS = 12 };

@@ -1,9 +1,21 @@
 #include "diff/match.h"
 
+#include "model/view/ranking.h"
+
 const char *mp_match_level_name(enum mp_match_level level)
 {
 	static const char *const names[MP_MATCH_LEVELS] = {"exact", "moved", "renamed", "reshaped", "unmatched"};
 	return names[level];
+}
+
+int mp_compare_pairs(const struct mp_matching *matching, uint32_t first, uint32_t second)
+{
+	const struct mp_pair *a = &matching->pairs.items[first], *b = &matching->pairs.items[second];
+	if (!a->depth || !b->depth || a->side != b->side)
+		return a->depth != b->depth ? MP_ORDER(a->depth, b->depth) : MP_ORDER(a->side, b->side);
+	const struct mp_view *view = matching->sides[a->side].view;
+	return mp_compare_stacks(&view->stacks, mp_context_stack(view, a->example[a->side]), &view->stacks,
+							 mp_context_stack(view, b->example[b->side]));
 }
 
 static bool has_all_builds_of(const struct mp_names *names, const struct mp_names *other)
@@ -45,10 +57,11 @@ static struct mp_error *weigh_passages(struct mp_matching *matching, const uint8
 	return NULL;
 }
 
-static void take_in(struct mp_pair *host, const struct mp_pair *guest)
+static void take_in(const struct mp_matching *matching, struct mp_pair *host, const struct mp_pair *guest)
 {
 	enum mp_side side = guest->side;
-	if (host->example[side] == MP_NO_ID || guest->tally[side].weight > host->tally[side].weight) {
+	if (host->example[side] == MP_NO_ID ||
+		mp_outranks(matching->sides[side].view, guest->example[side], host->example[side])) {
 		host->example[side] = guest->example[side];
 		if (side == host->side) {
 			host->first_step = guest->first_step;
@@ -64,7 +77,7 @@ static struct mp_error *join_pairs(struct mp_matching *matching, const uint32_t 
 	MP_TRY(MP_ALLOCATE(&numbers, matching->pairs.count));
 	for (uint32_t old = 0; old < matching->pairs.count; old++)
 		if (hosts[old] != old)
-			take_in(&matching->pairs.items[hosts[old]], &matching->pairs.items[old]);
+			take_in(matching, &matching->pairs.items[hosts[old]], &matching->pairs.items[old]);
 	uint32_t kept = 0;
 	for (uint32_t old = 0; old < matching->pairs.count; old++) {
 		if (hosts[old] == old) {

@@ -90,6 +90,8 @@ void mp_matching_deinit(struct mp_matching *matching);
 
 /** "exact", "moved", "renamed", "reshaped" or "unmatched". */
 const char *mp_match_level_name(enum mp_match_level level);
+/** An order of pairs that does not depend on how the profiles were stored, for breaking ties. */
+int mp_compare_pairs(const struct mp_matching *matching, uint32_t first, uint32_t second);
 /** Where a level of the pair's path is in the stack of its example. */
 size_t mp_stack_level(const struct mp_matching *matching, const struct mp_pair *pair, size_t path_level);
 

@@ -3,6 +3,7 @@
 //     note +1 -> unordered_set::insert -> allocate
 //     note +1 -> Flat::insert -> Flat::grow          both have the path  note +1
 #include "diff/match.h"
+#include "model/view/ranking.h"
 
 // A function ends paths if stacks end in it for so much of its own weight, or of all weight. Less is put down to
 // stacks that broke off by chance.
@@ -161,8 +162,7 @@ static struct mp_error *add_side(struct pather *pather, enum mp_side side)
 	for (mp_context_id context = 0; context < mp_context_count(own->view); context++) {
 		MP_TRY(find_pair(pather, side, context));
 		struct mp_pair *pair = &matching->pairs.items[own->pair_of[context]];
-		if (pair->example[side] == MP_NO_ID || mp_context_value(own->view, context, MP_WEIGHT) >
-												   mp_context_value(own->view, pair->example[side], MP_WEIGHT))
+		if (pair->example[side] == MP_NO_ID || mp_outranks(own->view, context, pair->example[side]))
 			pair->example[side] = context;
 		pair->side = side;
 		mp_tally_add(&pair->tally[side], mp_context_tally(own->runs, context));

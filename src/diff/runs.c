@@ -19,6 +19,7 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
 	struct mp_run_batch *batch = &runs->batches[runs->inputs++ % MP_BATCHES];
 	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
 	runs->has_uncounted |= view->account.runs <= 1 && mp_account_total(&view->account, MP_UNCOUNTED_FILE);
+	runs->stated_count = runs->count;
 	batch->inputs++;
 	batch->runs += mp_view_runs(view);
 	batch->events += (double)view->totals[view->kind->amount_count - 1];

@@ -26,6 +26,7 @@ struct mp_runs {
 	struct mp_run_batch batches[MP_BATCHES];
 	uint64_t inputs;
 	uint64_t count;          // of the runs in them all, by which sums become means
+	uint64_t stated_count;   // the same before mp_agree_on_runs
 	bool has_uncounted;      // an input counts as one run only because it does not say
 	mp_u64_vec cold_weights; // by context: the sum over the runs in which it was cold
 	double run_ms;           // of a heap profile; set by mp_agree_on_runs
@@ -38,6 +39,12 @@ MP_MUST_USE struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_
 struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context);
 void mp_runs_deinit(struct mp_runs *runs);
 
+/** The profiles' own value for the weight or the events. */
+static inline size_t mp_value_of(const struct mp_view_kind *kind, enum mp_quantity quantity)
+{
+	return quantity == MP_OF_EVENTS ? kind->amount_count - 1 : MP_WEIGHT;
+}
+
 static inline size_t mp_batch_count(const struct mp_runs *runs)
 {
 	return (size_t)MP_MIN(runs->inputs, MP_BATCHES);
@@ -46,8 +53,7 @@ static inline size_t mp_batch_count(const struct mp_runs *runs)
 /** Whether it is of heap profiles that all tell what they left out. */
 static inline bool mp_has_account(const struct mp_runs *runs)
 {
-	const struct mp_account *account = &runs->view.account;
-	return runs->view.kind->has_classes && account->runs && !mp_account_total(account, MP_UNCOUNTED_FILE);
+	return runs->view.kind->has_classes && mp_account_is_whole(&runs->view.account);
 }
 
 #endif

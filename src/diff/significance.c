@@ -2,7 +2,6 @@
 
 #include "diff/expectation.h"
 #include "diff/votes.h"
-#include "match/traffic.h"
 
 #include <math.h>
 

@@ -72,6 +72,11 @@ static inline bool mp_is_large(const struct mp_judge *judge, struct mp_amounts a
 		   MP_MAX(amounts.found, amounts.expected) - smaller >= judge->least_ratio * smaller;
 }
 
+static inline bool mp_has_grown(const struct mp_pair_sum *sum)
+{
+	return mp_excess(sum->amounts) > 0;
+}
+
 static inline bool mp_is_all_lone(const struct mp_pair_sum *sum)
 {
 	return sum->lone_count == sum->pair_count;

@@ -5,12 +5,6 @@
 
 #include "match/pairing.h"
 
-/** The smaller over the larger: 1 for equal amounts, 0 if only one is there. */
-static inline double mp_closeness(double a, double b)
-{
-	return a == b ? 1 : MP_MIN(a, b) / MP_MAX(a, b);
-}
-
 static inline bool mp_pairs_profiles(const struct mp_pairing *pairing)
 {
 	return pairing->before->traffic.count && pairing->after->traffic.count;

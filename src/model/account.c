@@ -87,6 +87,11 @@ uint64_t mp_bytes_without_frames(const struct mp_account *account)
 	return mp_left_out(account) - mp_account_total(account, MP_EDITED_OUT);
 }
 
+bool mp_account_is_whole(const struct mp_account *account)
+{
+	return account->runs && !mp_account_total(account, MP_UNCOUNTED_FILE);
+}
+
 bool mp_account_says_more(const struct mp_account *account)
 {
 	return account->runs > 1 || account->entries.list.count > (mp_account_total(account, MP_UNCOUNTED_FILE) > 0);

@@ -50,6 +50,8 @@ uint64_t mp_left_out(const struct mp_account *account);
 /** What a heap profile's runs allocated with no frame. It leaves aside what an edit dropped. */
 uint64_t mp_bytes_without_frames(const struct mp_account *account);
 
+/** Whether every heap profile that went into it had one. */
+bool mp_account_is_whole(const struct mp_account *account);
 /** Whether it says anything that a file without an annex would not. */
 bool mp_account_says_more(const struct mp_account *account);
 

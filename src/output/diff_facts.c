@@ -10,11 +10,6 @@ static struct mp_figure surrounded(const char *prefix, struct mp_figure figure, 
 	return whole;
 }
 
-size_t mp_compared_value(const struct mp_diff *diff)
-{
-	return diff->options.quantity == MP_OF_EVENTS ? mp_diff_kind(diff)->amount_count - 1 : MP_WEIGHT;
-}
-
 struct mp_figure mp_quantity_figure(const struct mp_diff *diff, enum mp_quantity quantity, double amount)
 {
 	return mp_amount(quantity == MP_OF_EVENTS ? MP_UNIT_COUNT : mp_diff_kind(diff)->values[MP_WEIGHT].unit,
@@ -171,6 +166,15 @@ void mp_put_match_summary(struct mp_buffer *out, const struct mp_diff *diff, enu
 	}
 }
 
+// With the decimals that it was given.
+static struct mp_figure as_threshold(double percent)
+{
+	struct mp_figure figure = mp_fixed(percent, 6);
+	for (size_t end = strlen(figure.text); figure.text[end - 1] == '0' && figure.text[end - 2] != '.';)
+		figure.text[--end] = '\0';
+	return figure;
+}
+
 static void put_counts(struct mp_buffer *out, const struct mp_diff *diff)
 {
 	size_t counts[MP_CHANGE_KINDS] = {0};
@@ -182,8 +186,8 @@ static void put_counts(struct mp_buffer *out, const struct mp_diff *diff)
 		mp_put_text(out, "No significant change");
 	if (diff->options.lists_excused)
 		mp_printf(out, " (the thresholds are %s%%, and %s%% of the total)",
-				  mp_fixed(diff->options.min_change_percent, 1).text,
-				  mp_fixed(diff->options.min_share_percent, 2).text);
+				  as_threshold(diff->options.min_change_percent).text,
+				  as_threshold(diff->options.min_share_percent).text);
 	const char *separator = ": ";
 	for (enum mp_change_kind kind = MP_GROWN; kind < MP_CHANGE_KINDS; kind++) {
 		if (counts[kind]) {
@@ -198,7 +202,7 @@ void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff, struct mp
 	put_counts(out, diff);
 	if (diff->total_grew || diff->total_is_excused)
 		mp_printf(out, "; the total%s grew by more than %s%%%s", diff->options.budgets ? " outside the budgets" : "",
-				  mp_fixed(diff->options.max_total_growth_percent, 1).text,
+				  as_threshold(diff->options.max_total_growth_percent).text,
 				  diff->total_grew ? "" : ", but the runs of a side differ as much");
 	if (gate.asked)
 		mp_put_text(out, gate.failed ? ". The gate fails" : ". The gate passes");
@@ -220,5 +224,5 @@ void mp_put_excuse(struct mp_buffer *out, const struct mp_diff *diff)
 		diff->excused.count,
 		is_measured                      ? "no more than the runs of a side differ"
 		: mp_diff_kind(diff)->is_sampled ? "sampling error"
-										 : "chance in the numbers of allocations");
+										 : "chance in the allocations or in their timing");
 }

@@ -7,8 +7,6 @@
 /** In the quantity that is compared. */
 double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, struct mp_diff_tally tally);
 struct mp_figure mp_quantity_figure(const struct mp_diff *diff, enum mp_quantity quantity, double amount);
-/** The value of the profiles that is compared. */
-size_t mp_compared_value(const struct mp_diff *diff);
 /** "3.1x" or "-42%", as the totals stand. */
 struct mp_figure mp_total_ratio(const struct mp_diff *diff);
 /** "93.1%". */

@@ -3,7 +3,7 @@
 #include "output/diff.h"
 #include "output/diff_facts.h"
 
-enum { LISTED_CHANGES = 200, LISTED_FRAMES = 20 };
+enum { LISTED_CHANGES = 200, LISTED_FRAMES = 20, LISTED_EXCUSED = 5 };
 
 /** The values of a node, in the order that tree.js names them. */
 enum { WIDTH, BEFORE, AFTER, CHANGED, FLIPPED, RETAINED };
@@ -110,7 +110,7 @@ struct mp_error *mp_put_diff_html(struct mp_buffer *out, const struct mp_diff *d
 	MP_AUTO(mp_page) page = {0};
 	MP_TRY(fill_flame(&page.flame, diff));
 	mp_printf(&page.text, "%s \u2192 %s", style->names[MP_BEFORE], style->names[MP_AFTER]);
-	mp_page_begin(&page, out, mp_diff_kind(diff), mp_compared_value(diff));
+	mp_page_begin(&page, out, mp_diff_kind(diff), mp_value_of(mp_diff_kind(diff), diff->options.quantity));
 	put_cards(&page, diff);
 
 	mp_json_begin_object(&page.json, "diff");
@@ -118,6 +118,10 @@ struct mp_error *mp_put_diff_html(struct mp_buffer *out, const struct mp_diff *d
 	if (diff->excused.count) {
 		mp_put_text(&page.text, ". ");
 		mp_put_excuse(&page.text, diff);
+	}
+	for (size_t i = 0; i < MP_MIN(diff->excused.count, LISTED_EXCUSED); i++) {
+		struct mp_change_facts facts = mp_describe_change(diff, &diff->excused.items[i]);
+		mp_printf(&page.text, "%s%.*s %s", i ? ", " : ": ", MP_SHOW(facts.name), facts.amount.text);
 	}
 	if (diff->changes.count > LISTED_CHANGES)
 		mp_printf(&page.text, ". The largest %d are listed", LISTED_CHANGES);

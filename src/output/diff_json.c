@@ -106,7 +106,8 @@ struct mp_error *mp_put_diff_json(struct mp_buffer *out, const struct mp_diff *d
 	struct mp_json json = {.out = out, .indented_levels = 4};
 	mp_json_begin_object(&json, NULL);
 	mp_json_text(&json, "kind", mp_diff_kind(diff)->name);
-	mp_json_text(&json, "value", mp_diff_kind(diff)->values[mp_compared_value(diff)].name);
+	mp_json_text(&json, "value",
+				 mp_diff_kind(diff)->values[mp_value_of(mp_diff_kind(diff), diff->options.quantity)].name);
 	put_gate(&json, style->gate);
 	MP_EACH_SIDE(side)
 		put_side(&json, diff, side, style->names[side]);

@@ -140,7 +140,8 @@ static struct mp_error *check_account(struct mp_verdict *verdict, const struct m
 static struct mp_error *check_budgets(struct mp_verdict *verdict, const struct mp_budgets *budgets)
 {
 	const struct mp_view *view = &verdict->view;
-	MP_TRY(mp_measure_spending(&verdict->spending, budgets, view, mp_view_runs(view), &verdict->log));
+	MP_AUTO_FREE mp_coverage coverage = {0};
+	MP_TRY(mp_measure_spending(&verdict->spending, &coverage, budgets, view, mp_view_runs(view), &verdict->log));
 	MP_EACH(spent, &verdict->spending) {
 		MP_AUTO(mp_buffer) figures = {0};
 		mp_put_spent(&figures, spent);

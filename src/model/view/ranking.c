@@ -84,6 +84,11 @@ static int compare_contexts(const void *first, const void *second, void *untyped
 	return by_weight ? by_weight : compare_outwards(view, a, 0, b, 0);
 }
 
+bool mp_outranks(const struct mp_view *view, mp_context_id first, mp_context_id second)
+{
+	return compare_contexts(&first, &second, &(struct context_order){view, MP_WEIGHT}) < 0;
+}
+
 void mp_rank_contexts(const struct mp_view *view, size_t value, size_t top, mp_u32_vec *contexts)
 {
 	enum { SHORT_LIST = 32 };

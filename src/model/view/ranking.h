@@ -14,6 +14,8 @@ struct mp_context_filter {
 /** Appends the contexts that pass. */
 MP_MUST_USE struct mp_error *mp_select_contexts(const struct mp_view *view, const struct mp_context_filter *filter,
 												mp_u32_vec *contexts);
+/** Whether the first comes before the second, by weight. */
+bool mp_outranks(const struct mp_view *view, mp_context_id first, mp_context_id second);
 /** In place of a value, for the bytes that are alive on average. */
 enum { MP_BY_LIVE_BYTES = MP_MAX_VALUES };
 /** Puts the first `top` in place, by a falling value, or by its mean over the allocations if it is no amount. */

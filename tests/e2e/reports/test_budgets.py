@@ -5,7 +5,7 @@ import pytest
 from support import FIXTURES, mpconv
 from support.handmade import verify, write_file
 from support.heap_files import RAW
-from support.made_up_programs import MIB, context, diff_json, verdicts, write_profile
+from support.made_up_programs import MIB, PUSH_BACK, context, diff_json, verdicts, write_profile
 
 
 def release(name, archive=2, render=1, parse=4):
@@ -110,7 +110,8 @@ def test_a_name_may_have_blanks_and_a_hash():
     ("lots render", "'lots' is no size"), ("render 8MiB", "'render' is no size"), ("-1MiB render", "is no size"),
     ("8MiBs render", "'MiBs' is no unit"), ("1,5MiB render", "the comma"), ("1 000 000 render", "two numbers"),
     ("8MiB", "nothing follows"), ("8 MiB  # render", "nothing follows"), ("101% render", "more than any"),
-    ("50% total", "always 100%"), ("9" * 400 + " render", "more than any"),
+    ("50% total", "always 100%"), ("1.500 render", "no unit"),
+    ("9" * 400 + " render", "more than any"),
 ])
 def test_a_mistake_gets_its_line(line, message):
     profile, faulty = release("new"), budgets(f"1MiB parse\n{line}\n")
@@ -138,3 +139,18 @@ def test_a_function_that_was_renamed_out_of_its_budget_is_not_covered_by_it():
 def test_a_bare_number_is_not_taken_for_a_number_of_allocations():
     assert "limits bytes" in mpconv("diff", release("old"), "old", "--value=allocations", budgets("900 parse"),
                                     status=2).err
+
+
+def test_a_budget_does_not_cover_what_it_does_not_count():
+    def profile(name, size):
+        return write_profile(name, [context(f"main:1 load:1 {PUSH_BACK}:1", MIB),
+                                    context("main:1 load:1 _ZNSt5dequeIiE9push_backEi:1", size * MIB)])
+
+    mpconv("diff", profile("old", 1), profile("new", 500), "--fail-on=grown", budgets("2MiB vector"), status=1)
+
+
+def test_the_earlier_side_has_no_say_in_what_a_run_of_the_later_spends():
+    for name in ("v1", "v2"):
+        mpconv("merge", FIXTURES / "releases" / name, "-o", name)
+    mpconv("idx2yaml", "v1", "-o", "v1.yaml")
+    mpconv("diff", "v1.yaml", "v2", "--budgets", FIXTURES / "budgets/gallery.budgets")

@@ -71,7 +71,7 @@ def test_every_format_says_whether_the_gate_passes():
 def test_a_gate_refuses_an_empty_side(sides):
     write_profile("full", STEADY)
     write_profile("hollow", [])
-    assert "hollow: error: it has no allocated bytes" in mpconv("diff", *sides, "--fail-on=any", status=2).err
+    assert "hollow: error: it has no bytes" in mpconv("diff", *sides, "--fail-on=any", status=2).err
     assert "100%" not in mpconv("diff", *sides).out.split("Overall")[1].splitlines()[0].replace("-100", "")
 
 
@@ -83,6 +83,24 @@ def test_allocations_are_compared_on_request():
     assert (result["value"], round(result["changes"][0]["percent_after"])) == ("allocations", 91)
     assert re.search(r"grown +10 +100,000 +\+99,990 ",
                      mpconv("diff", "before.yaml", "after.yaml", "--value=allocations").out)
+
+
+def test_a_gate_on_allocations_needs_them_and_counts_empty_ones():
+    uncounted = write_profile("uncounted", [context("main:1 load:1", MIB, count=0)])
+    assert "no allocations" in mpconv("diff", uncounted, uncounted, "--value=allocations", "--fail-on=any", status=2).err
+    assert compare(STEADY, [*STEADY, context("main:4 load:1", 0, count=9000)], "--value=allocations")["total_grew"]
+
+
+def test_a_kind_that_cannot_be_found_is_named():
+    sides = [RELEASES / "v1", RELEASES / "v2-same", "--normalize"]
+    assert "--fail-on total has no effect" in mpconv("diff", *sides, "--fail-on=new,total").err
+    assert mpconv("diff", *sides, "--fail-on=any").err == ""
+
+
+def test_the_order_of_equal_contexts_does_not_matter():
+    before = [context(f"main:4 user{number}:1 helper:{line}", MIB) for number in range(3) for line in (1, 2)]
+    after = scaled(before, 3) + [context(f"main:9 feature{number}:1", 2 * MIB) for number in range(3)]
+    assert compare(before, after)["changes"] == compare(before[::-1], after[::-1])["changes"]
 
 
 def test_the_table_is_aligned_and_coloured_on_request():

@@ -49,9 +49,6 @@ CAUSES = {
         SMALL_PARTS + [context("main:4 loop:99 cache:1", MIB)],
         scaled(SMALL_PARTS, 3) + [context("main:4 loop:99 cache:1", 12 * MIB)],
         [("grown", "cache"), ("grown", "loop")]),
-    "the same with more such callees than the caller has hearings in a round": (
-        SMALL_PARTS + CACHES, scaled(SMALL_PARTS, 3) + scaled(CACHES, 15),
-        [("grown", "loop"), *(("grown", f"cache{line}") for line in range(90, 97))]),
     "a helper, although one of its callers is too rare to tell": (
         [context("main:4 user4:1 helper:1", 6 * MIB), context("main:5 user5:1 helper:1", 200, count=2)],
         [context("main:4 user4:1 helper:1", 9 * MIB), context("main:5 user5:1 helper:1", 100, count=1)],
@@ -99,6 +96,12 @@ CAUSES = {
 def test_blame(cause):
     before, after, expected = CAUSES[cause]
     assert changes_between(before, after) == expected
+
+
+def test_a_caller_is_heard_again_once_its_callees_have_their_own_entries():
+    after = scaled(SMALL_PARTS, 3) + scaled(CACHES, 15)
+    assert changes_between(SMALL_PARTS + CACHES, after, "--max-total-growth=99") == [
+        ("grown", "loop"), *(("grown", f"cache{line}") for line in range(90, 97))]
 
 
 def test_new_code_has_all_its_parts_in_its_entry():
@@ -160,15 +163,14 @@ def test_where_all_code_is_vendored_the_standard_library_is_still_passed_over():
 # A string's blocks have no frames, since libstdc++ has no frame pointers.
 TEXTS = """
     #include <string>
-    #include <vector>
     char *volatile keep;
-    __attribute__((noinline)) void render(TEXT &text) { text.resize(LENGTH); keep = text.data(); }
+    __attribute__((noinline)) void render(std::string &text) { text.resize(LENGTH); keep = text.data(); }
     __attribute__((noinline)) void serve() { delete[] (keep = new char[900]); }
-    int main() { for (int i = 0; i < REQUESTS; i++) { TEXT text; render(text); serve(); } }"""
+    int main() { for (int i = 0; i < REQUESTS; i++) { std::string text; render(text); serve(); } }"""
 
 
-def texts(name, length, kind="std::string", requests=100):
-    return profile_program(name, TEXTS, f"-DTEXT={kind}", f"-DLENGTH={length}", f"-DREQUESTS={requests}")
+def texts(name, length, requests=100):
+    return profile_program(name, TEXTS, f"-DLENGTH={length}", f"-DREQUESTS={requests}")
 
 
 def test_growth_without_frames_is_an_entry_if_both_sides_have_an_account():
@@ -181,10 +183,8 @@ def test_growth_without_frames_is_an_entry_if_both_sides_have_an_account():
     mpconv("diff", *sides, "--budgets", write_file("budgets", "1MiB (no frames)"), status=1)
     mpconv("convert", "a.profdata", "--plain", "-o", "plain")
     assert diff_json("plain", "b.profdata")["changes"] == []
-
-
-def test_blocks_that_only_lost_their_frames_have_not_grown():
-    assert verdicts(diff_json(texts("a", 20000, "std::vector<char>"), texts("b", 20000))) == [("removed", "render")]
+    assert "bytes without frames are not compared" in mpconv("diff", "plain", "b.profdata").err
+    assert "does not say" in mpconv("verify", "plain", "--budgets=budgets", status=2).err
 
 
 def test_what_the_runtime_reserves_without_frames_need_not_follow_the_length_of_the_run():

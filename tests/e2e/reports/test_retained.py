@@ -97,6 +97,11 @@ def test_what_is_retained(case):
     assert changes_between(tables(100) + before, tables(100) + after) == expected
 
 
+def test_what_timing_overrides_of_a_given_threshold_is_listed():
+    result = compare([*tables(100), CACHE], [*tables(100), replace(CACHE, lifetime_ms=35_000)], "--min-change=5")
+    assert result["changes"] == [] and [each["kind"] for each in result["within_noise"]] == ["retained"]
+
+
 def test_a_stall_in_a_short_run_is_no_leak():
     stalled = [SESSION], [replace(SESSION, lifetime_ms=15)]
     assert changes_between(*stalled) == []
