@@ -52,19 +52,42 @@ static void add_up(struct mp_diff *diff)
 	}
 }
 
-// Memory that is now kept alive is only as similar as its live bytes are.
-static void measure_similarity(struct mp_diff *diff)
+static uint64_t key_of_functions(const struct mp_matching *matching, uint32_t pair)
 {
-	enum mp_quantity quantity = diff->options.quantity;
-	double before = mp_quantity_of(diff->totals[MP_BEFORE], quantity),
-		   after = mp_quantity_of(diff->totals[MP_AFTER], quantity);
-	for (size_t number = 0; before > 0 && after > 0 && number < diff->matching.pairs.count; number++) {
-		const struct mp_diff_tally *tally = diff->matching.pairs.items[number].tally;
-		double overlap = MP_MIN(mp_quantity_of(tally[MP_BEFORE], quantity) / before,
-								mp_quantity_of(tally[MP_AFTER], quantity) / after);
-		bool lives_longer = diff->verdicts[number].is_retained && tally[MP_AFTER].live > tally[MP_BEFORE].live;
-		diff->similarity += lives_longer ? overlap * tally[MP_BEFORE].live / tally[MP_AFTER].live : overlap;
+	struct mp_path path = mp_pair_path(matching, pair);
+	uint64_t key = 0;
+	for (size_t level = 0; level < path.depth; level++)
+		key = mp_hash_u64(key + 1 + mp_function_at(matching, path, level));
+	return key;
+}
+
+struct shares {
+	double of[MP_SIDES];
+};
+
+// It goes by chains of functions, so that statements may change places. Memory that is now kept alive is only as
+// similar as its live bytes are.
+static struct mp_error *measure_similarity(struct mp_diff *diff)
+{
+	MP_AUTO(mp_keys) keys = {0};
+	MP_AUTO_FREE MP_VEC(struct shares) chains = {0};
+	for (uint32_t pair = 0; pair < diff->matching.pairs.count; pair++) {
+		const struct mp_diff_tally *tally = diff->matching.pairs.items[pair].tally;
+		double likeness =
+			diff->verdicts[pair].is_retained ? mp_closeness(tally[MP_BEFORE].live, tally[MP_AFTER].live) : 1;
+		uint32_t chain;
+		MP_TRY(mp_keys_add(&keys, key_of_functions(&diff->matching, pair), &chain));
+		MP_TRY(MP_RESIZE(&chains, keys.list.count));
+		MP_EACH_SIDE(side) {
+			double amount = mp_quantity_of(tally[side], diff->options.quantity);
+			if (amount > 0)
+				chains.items[chain].of[side] +=
+					likeness * amount / mp_quantity_of(diff->totals[side], diff->options.quantity);
+		}
 	}
+	MP_EACH(chain, &chains)
+		diff->similarity += MP_MIN(chain->of[MP_BEFORE], chain->of[MP_AFTER]);
+	return NULL;
 }
 
 // A pair may hold contexts that no budget counts. It is covered only if those are next to nothing, on its later side
@@ -175,7 +198,7 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 		MP_TRY(mp_enter_retained(diff));
 	if (mp_diff_kind(diff)->has_classes)
 		MP_TRY(mp_enter_flips(diff));
-	measure_similarity(diff);
+	MP_TRY(measure_similarity(diff));
 	MP_SORT_WITH(&diff->changes, by_importance, &diff->matching);
 	MP_SORT_WITH(&diff->excused, by_importance, &diff->matching);
 	if (spells_all)

@@ -19,7 +19,7 @@ SIDES = ["run1.profdata", "run2.profdata", "."]
 @pytest.mark.parametrize("before, after", product(SIDES, SIDES))
 def test_harmless_edits_to_a_real_program_are_quiet(before, after):
     result = diff_json(RELEASES / "v1" / before, RELEASES / "v2-same" / after, SHORT_RUN, "--fail-on=any")
-    assert result["changes"] == []
+    assert result["changes"] == [] and result["similarity_percent"] > 95
     assert result["before"]["matched"]["unmatched"]["contexts"] == 0
 
 
@@ -87,7 +87,8 @@ def test_allocations_are_compared_on_request():
 
 def test_a_gate_on_allocations_needs_them_and_counts_empty_ones():
     uncounted = write_profile("uncounted", [context("main:1 load:1", MIB, count=0)])
-    assert "no allocations" in mpconv("diff", uncounted, uncounted, "--value=allocations", "--fail-on=any", status=2).err
+    said = mpconv("diff", uncounted, uncounted, "--value=allocations", "--fail-on=any", status=2).err
+    assert "no allocations" in said
     assert compare(STEADY, [*STEADY, context("main:4 load:1", 0, count=9000)], "--value=allocations")["total_grew"]
 
 

@@ -7,14 +7,7 @@ from support.handmade import show, site, write_sites
 from support.heap_files import profile_program
 from support.made_up_programs import MIB, STEADY, changes_between, compare, context, diff_json, repeated, verdicts
 
-# The runtime reads this clock, so the run takes 100 seconds and no time. It starts in the middle of a second.
 SESSIONS = """
-    #include <ctime>
-    static long now = 600;
-    extern "C" int clock_gettime(clockid_t, timespec *time) noexcept {
-        *time = {now / 1000, now % 1000 * 1000000};
-        return 0;
-    }
     char *volatile keep;
     __attribute__((noinline)) void scratch() { delete[] (keep = new char[80000]); }
     __attribute__((noinline)) void open_session(int number) {

@@ -99,10 +99,20 @@ class Dump:
         return name
 
 
+# The runtime reads this clock, so lifetimes do not depend on the machine. It starts in the middle of a second.
+SCRIPTED_CLOCK = """
+    #include <ctime>
+    static long now = 600;
+    extern "C" int clock_gettime(clockid_t, timespec *time) noexcept {
+        *time = {now / 1000, now % 1000 * 1000000};
+        return 0;
+    }"""
+
+
 def profile_program(name, source, *flags):
-    """Builds and runs a C++ program, and returns the path of its indexed profile."""
+    """Builds and runs a C++ program, whose time passes only through `now`. Returns its indexed profile."""
     Path(f"{name}.runs").mkdir()
-    Path("app.cpp").write_text(source)
+    Path("app.cpp").write_text(SCRIPTED_CLOCK + source)
     run("clang++-22", *PROFILING_FLAGS, "app.cpp", *flags, "-o", name)
     run(f"./{name}", env={"MEMPROF_OPTIONS": f"log_path={name}.runs/heap"})
     mpconv("merge", f"{name}.runs", "--binary", name, "-o", f"{name}.profdata")
