@@ -161,6 +161,7 @@ static struct mp_error *compare(struct mp_session *session, struct settings *set
 {
 	MP_AUTO(mp_diff) diff = {0};
 	MP_TRY(choose_quantity(settings, before->sum.runs.view.kind));
+	settings->diff.is_threaded = mp_thread_count(session->threads, MP_SIDES) > 1;
 	settings->diff.spells_all = format == MP_FORMAT_HTML;
 	if (settings->gate.asked || settings->budgets) {
 		MP_TRY(mp_check_measurable(&after->sum.runs, settings->diff.quantity, MP_AFTER, after->name));

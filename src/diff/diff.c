@@ -182,7 +182,8 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 	// Time is spread over more functions than memory is, and teams fight for half a percent of it.
 	if (options->min_share_percent < 0)
 		diff->options.min_share_percent = before->view.kind->is_sampled ? 0.5 : 1;
-	MP_TRY(mp_match(&diff->matching, before, after, diff->options.normalizes));
+	MP_TRY(mp_match(&diff->matching, before, after,
+					(struct mp_match_options){diff->options.normalizes, options->is_threaded}));
 	add_up(diff);
 	MP_TRY(note_uncompared(diff, log));
 	MP_TRY(MP_ALLOCATE(&diff->verdicts, diff->matching.pairs.count));

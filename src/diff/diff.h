@@ -16,6 +16,7 @@ struct mp_diff_options {
 	double assumed_noise_percent; // one standard deviation of a heap amount, while there are no runs to measure it
 	bool lists_excused;           // what only the noise keeps from being a change
 	bool spells_all;              // and not only the functions on the stacks of the changes
+	bool is_threaded;             // a second thread may help
 	bool normalizes;              // CPU profiles always are
 	/** The ones that the views were classified by. */
 	struct mp_thresholds thresholds;

@@ -100,15 +100,15 @@ static struct mp_error *join_pairs(struct mp_matching *matching, const uint32_t 
 }
 
 struct mp_error *mp_match(struct mp_matching *matching, const struct mp_runs *before, const struct mp_runs *after,
-						  bool ignores_length)
+						  struct mp_match_options options)
 {
 	*matching =
 		(struct mp_matching){.sides = {{.runs = before, .view = &before->view}, {.runs = after, .view = &after->view}},
 							 .is_of_one_build = has_all_builds_of(&before->view.names, &after->view.names) &&
 												has_all_builds_of(&after->view.names, &before->view.names),
 							 .scale = 1};
-	MP_TRY(mp_match_places(matching, ignores_length));
-	if (ignores_length)
+	MP_TRY(mp_match_places(matching, options));
+	if (options.ignores_length)
 		MP_TRY(mp_estimate_scale(matching));
 	MP_TRY(mp_pair_by_paths(matching));
 

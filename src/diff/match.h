@@ -77,6 +77,11 @@ struct mp_matching {
 	double scale;
 };
 
+struct mp_match_options {
+	bool ignores_length; // of the runs
+	bool is_threaded;
+};
+
 /** Numbers of steps, leaf first. */
 struct mp_path {
 	const uint32_t *steps;
@@ -85,7 +90,7 @@ struct mp_path {
 
 /** The runs must outlive the matching. */
 MP_MUST_USE struct mp_error *mp_match(struct mp_matching *matching, const struct mp_runs *before,
-									  const struct mp_runs *after, bool ignores_length);
+									  const struct mp_runs *after, struct mp_match_options options);
 void mp_matching_deinit(struct mp_matching *matching);
 
 /** "exact", "moved", "renamed", "reshaped" or "unmatched". */
@@ -134,7 +139,7 @@ static inline bool mp_compares_accounts(const struct mp_matching *matching)
 
 // The steps of mp_match.
 /** Fills the functions, and each side's frames. */
-MP_MUST_USE struct mp_error *mp_match_places(struct mp_matching *matching, bool ignores_length);
+MP_MUST_USE struct mp_error *mp_match_places(struct mp_matching *matching, struct mp_match_options options);
 /** Sets the scale, by the functions that the frames have so far. */
 MP_MUST_USE struct mp_error *mp_estimate_scale(struct mp_matching *matching);
 /** Fills the steps and the pairs. */

@@ -176,6 +176,11 @@ static struct mp_error *add_side(struct pather *pather, enum mp_side side)
 struct mp_error *mp_pair_by_paths(struct mp_matching *matching)
 {
 	MP_AUTO(pather) pather = {matching};
+	const struct mp_view *later = matching->sides[MP_AFTER].view;
+	MP_TRY(mp_index_reserve(&pather.paths.index, mp_context_count(later)));
+	MP_TRY(mp_index_reserve(&pather.steps.index, later->stacks.frames.count));
+	MP_TRY(MP_RESERVE(&matching->pairs, mp_context_count(later)));
+	MP_TRY(MP_RESERVE(&matching->paths, later->stacks.members.count));
 	MP_TRY(mp_keys_add(&pather.paths, 0, NULL));
 	MP_TRY(MP_PUSH(&matching->pairs, (struct mp_pair){.example = {MP_NO_ID, MP_NO_ID}}));
 	MP_EACH_SIDE(side)

@@ -1,4 +1,5 @@
 // Gives the functions and the calls of the two sides common numbers, by the pairing of their inventories.
+#include "base/parallel.h"
 #include "diff/match.h"
 #include "match/kinship.h"
 #include "match/pairing.h"
@@ -105,19 +106,25 @@ static struct mp_error *number_functions(struct placer *placer, const mp_u32_vec
 	return NULL;
 }
 
+static struct mp_error *take_inventory(void *untyped, size_t item, MP_UNUSED unsigned worker)
+{
+	struct placer *placer = untyped;
+	enum mp_side side = (enum mp_side)item;
+	return mp_inventory_of_view(&placer->inventories[side], placer->matching->sides[side].view,
+								placer->guids.items + first_guid(placer, side), &placer->numbers[side]);
+}
+
 // Samples wander between the lines of a function from build to build, so there its calls are not aligned.
-static struct mp_error *pair_builds(struct placer *placer, bool ignores_length)
+static struct mp_error *pair_builds(struct placer *placer, struct mp_match_options options)
 {
 	struct mp_matching *matching = placer->matching;
 	const struct mp_runs *before = matching->sides[MP_BEFORE].runs, *after = matching->sides[MP_AFTER].runs;
 	MP_TRY(join_renumbered_lambdas(placer));
-	if (ignores_length) {
+	if (options.ignores_length) {
 		MP_TRY(number_functions(placer, NULL));
 		MP_TRY(mp_estimate_scale(matching));
 	}
-	MP_EACH_SIDE(side)
-		MP_TRY(mp_inventory_of_view(&placer->inventories[side], matching->sides[side].view,
-									placer->guids.items + first_guid(placer, side), &placer->numbers[side]));
+	MP_TRY(mp_parallel_for(MP_SIDES, options.is_threaded ? MP_SIDES : 1, take_inventory, placer));
 	placer->pairing = (struct mp_pairing){&placer->inventories[MP_BEFORE], &placer->inventories[MP_AFTER],
 										  matching->scale * (double)after->count / (double)before->count};
 	return after->view.kind->is_sampled ? mp_pair_functions(&placer->pairing) : mp_pair_inventories(&placer->pairing);
@@ -172,14 +179,14 @@ static struct mp_error *number_places(struct placer *placer)
 	return NULL;
 }
 
-struct mp_error *mp_match_places(struct mp_matching *matching, bool ignores_length)
+struct mp_error *mp_match_places(struct mp_matching *matching, struct mp_match_options options)
 {
 	MP_AUTO(placer) placer = {matching};
 	MP_EACH_SIDE(side)
 		MP_TRY(MP_ALLOCATE(&matching->sides[side].frames, matching->sides[side].view->stacks.frames.count));
 	MP_TRY(list_guids(&placer));
 	if (!matching->is_of_one_build)
-		MP_TRY(pair_builds(&placer, ignores_length));
+		MP_TRY(pair_builds(&placer, options));
 	MP_TRY(number_functions(&placer, matching->is_of_one_build ? NULL : &placer.pairing.partners));
 	return number_places(&placer);
 }

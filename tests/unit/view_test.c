@@ -65,7 +65,8 @@ static void assert_label(const char *symbol, const char *brief, bool is_library)
 	uint32_t number;
 	assert_ok(mp_names_add(&names, 0xab, &(struct mp_function){mp_str(symbol)}));
 	assert_ok(mp_labels_add(&labels, &names, 0xab, &number));
-	assert_int_equal(mp_owner_of(&labels.list.items[number], (struct mp_library_globs){0}) != MP_OWN_CODE, is_library);
+	mp_find_owners(&labels, (struct mp_library_globs){0});
+	assert_int_equal(labels.list.items[number].owner != MP_OWN_CODE, is_library);
 #ifndef HAVE_LIBIBERTY
 	brief = *symbol ? symbol : brief;
 #endif

@@ -35,12 +35,11 @@ static bool is_runtime_symbol(struct mp_str symbol)
 	return starts_with_any(symbol, prefixes);
 }
 
-static bool is_standard(const struct mp_label *label)
+static bool is_in_standard_place(const struct mp_label *label)
 {
 	static const char *const modules[] = {"libc.so",   "libc-2.",      "libm.so",      "libpthread",  "ld-linux",
 										  "libc++.so", "libc++abi.so", "libstdc++.so", "libgcc_s.so", NULL};
-	return is_cxx_library_symbol(label->symbol) || is_runtime_symbol(label->symbol) ||
-		   starts_with_any(label->module, modules) || mp_str_find(label->file, "/include/c++/") ||
+	return starts_with_any(label->module, modules) || mp_str_find(label->file, "/include/c++/") ||
 		   mp_str_starts(label->file, "/rustc/");
 }
 
@@ -72,13 +71,13 @@ static bool is_under(struct mp_str path, struct mp_str folders)
 	return false;
 }
 
-enum mp_owner mp_owner_of(const struct mp_label *label, struct mp_library_globs globs)
+static enum mp_owner owner_of_place(const struct mp_label *label, struct mp_library_globs globs)
 {
 	// Where projects keep other people's code, and where CMake, Cargo and the system put it.
 	static const char *const folders[] = {"third_party", "third-party",      "thirdparty", "3rdparty",
 										  "vendor",      "external",         "_deps",      ".cargo/registry",
 										  "usr/include", "usr/local/include"};
-	if (is_standard(label))
+	if (is_in_standard_place(label))
 		return MP_STANDARD_LIBRARY;
 	for (size_t i = 0; i < MP_COUNT(folders); i++)
 		if (is_under(label->file, mp_str(folders[i])))
@@ -92,4 +91,24 @@ enum mp_owner mp_owner_of(const struct mp_label *label, struct mp_library_globs 
 			return MP_VENDORED;
 	}
 	return MP_OWN_CODE;
+}
+
+// The names keep each path once, and few files hold most functions, so a small table of the last ones saves the search.
+void mp_find_owners(struct mp_labels *labels, struct mp_library_globs globs)
+{
+	enum { REMEMBERED = 256 };
+	struct {
+		const struct mp_label *label;
+		enum mp_owner owner;
+	} last[REMEMBERED] = {0};
+	MP_EACH(label, &labels->list) {
+		size_t slot = mp_hash_u64((uintptr_t)label->file.data) % REMEMBERED;
+		const struct mp_label *known = last[slot].label;
+		if (!known || known->file.data != label->file.data || known->module.data != label->module.data) {
+			last[slot].label = label;
+			last[slot].owner = owner_of_place(label, globs);
+		}
+		label->owner = is_cxx_library_symbol(label->symbol) || is_runtime_symbol(label->symbol) ? MP_STANDARD_LIBRARY
+																								: last[slot].owner;
+	}
 }

@@ -10,7 +10,8 @@ struct mp_library_globs {
 	size_t count;
 };
 
-enum mp_owner mp_owner_of(const struct mp_label *label, struct mp_library_globs globs);
+/** Sets the owner of each label. */
+void mp_find_owners(struct mp_labels *labels, struct mp_library_globs globs);
 /** A pattern need not start at the top, so that "parse.cc" and "net/" with a star serve. */
 bool mp_is_in_file(const struct mp_label *label, const char *pattern);
 

@@ -149,8 +149,7 @@ struct mp_error *mp_view_finish_unspelt(struct mp_view *view)
 	for (mp_frame_id frame = 0; frame < view->stacks.frames.count; frame++)
 		MP_TRY(mp_labels_add_unspelt(&view->functions, &view->names, mp_frame_of(&view->stacks, frame)->function,
 									 &view->frame_functions.items[frame]));
-	MP_EACH(label, &view->functions.list)
-		label->owner = mp_owner_of(label, view->libraries);
+	mp_find_owners(&view->functions, view->libraries);
 	if (view->kind->has_classes)
 		mp_time_view(view);
 	return view->kind->content == MP_HOLDS_RECORDING ? mp_settle_namesakes(&view->functions) : NULL;
