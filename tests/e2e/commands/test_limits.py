@@ -207,3 +207,11 @@ def test_the_expansion_of_compressed_data(name):
 ], ids=["samples", "bytes"])
 def test_a_total_past_64_bits(content):
     assert re.match(r"in: .*64 bits", refusal(content, command="show"))
+
+
+@for_row("Budgets in a file")
+def test_the_number_of_budgets():
+    profile = FIXTURES / "releases/v2/run1.profdata"
+    capped_mpconv("verify", profile, "--budgets", write_input("1GiB main\n" * 1000))
+    said = capped_mpconv("verify", profile, "--budgets", write_input("1GiB main\n" * 1001), status=2).err
+    assert re.match(r"in:1001: .*limit of 1000 budgets", said)

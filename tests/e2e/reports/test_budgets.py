@@ -120,9 +120,8 @@ def test_a_mistake_gets_its_line(line, message):
         assert said.startswith("budgets:2: error: ") and message in said
 
 
-def test_a_file_with_no_budgets_or_too_many_is_refused():
+def test_a_file_with_no_budgets_is_refused():
     assert "holds no budget" in mpconv("verify", release("new"), budgets("# to do\n"), status=2).err
-    assert "budgets:1001:" in mpconv("verify", "new", budgets("1MiB parse\n" * 1001), status=2).err
 
 
 def test_the_report_does_not_replace_the_budgets():
