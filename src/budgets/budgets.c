@@ -97,8 +97,8 @@ static struct mp_error *take_limit(struct mp_budget *budget, struct mp_str *rest
 	if (unit && !suffix.size)
 		*rest = after_next;
 	budget->has_unit = unit;
-	budget->is_share = unit && !unit->bytes;
-	budget->limit *= unit && unit->bytes ? unit->bytes : 1;
+	budget->is_share = unit && unit->bytes == 0;
+	budget->limit *= unit && !budget->is_share ? unit->bytes : 1;
 	if (!(budget->limit <= (budget->is_share ? 100 : 0x1p64)))
 		return mp_fail(place, "'%.*s' is more than any profile can have; check the number", MP_SHOW(word));
 	return NULL;

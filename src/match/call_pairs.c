@@ -186,8 +186,8 @@ static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
 		return 0;
 	double traffic =
 		mp_pairs_profiles(aligner->pairing) ? mp_traffic_likeness(aligner->pairing, old->first, new->first) : 0;
-	return (points + (has_same_column ? SAME_COLUMN : 0)) * POINT + (uint32_t)(traffic * SAME_TRAFFIC * POINT) +
-		   NEAREST - MP_MIN(distance, NEAREST);
+	return (points + (has_same_column ? SAME_COLUMN : 0)) * POINT +
+		   (uint32_t)(traffic * (double)(SAME_TRAFFIC * POINT)) + NEAREST - MP_MIN(distance, NEAREST);
 }
 
 // The optimiser turns a function's last call of itself into a loop, which leaves no call to find.

@@ -74,7 +74,7 @@ static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, 
 	const struct mp_inventory_function *old = &pairing->before->functions.items[function];
 	const struct mp_inventory_function *new = &pairing->after->functions.items[candidate];
 	if (mp_pairs_profiles(pairing))
-		return (unsigned)(ALL_ALIKE * mp_share_of_calls_kept(pairing, function, candidate));
+		return (unsigned)((double)ALL_ALIKE * mp_share_of_calls_kept(pairing, function, candidate));
 	if (old->checksum)
 		return old->checksum == new->checksum ? ALL_ALIKE : NOTHING_ALIKE;
 	unsigned sum = 0, count = (unsigned)MP_MIN(old->calls.count, MOST_CALLS_COMPARED);

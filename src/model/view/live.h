@@ -5,7 +5,7 @@
 #include "model/view/view.h"
 
 /** A program that keeps nothing for so long is not taken to have ended sooner. */
-enum { MP_SHORTEST_GUESSED_RUN_MS = 100 };
+#define MP_SHORTEST_GUESSED_RUN_MS 100.0
 
 /** Sets the view's `run_ms`. */
 void mp_time_view(struct mp_view *view);
