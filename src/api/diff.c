@@ -20,7 +20,7 @@ static struct mp_error *add_run(struct mp_runs *runs, const struct mp_profile *p
 {
 	MP_AUTO(mp_view) view = {0};
 	MP_TRY(mp_view_add_profile(&view, profile, NULL));
-	MP_TRY(mp_runs_add(runs, &view));
+	MP_TRY(mp_runs_add(runs, &view, NULL));
 	return mp_view_finish_unspelt(&runs->view);
 }
 

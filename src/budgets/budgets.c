@@ -16,7 +16,8 @@ static const struct unit *find_unit(struct mp_str word)
 	static const struct unit units[] = {{"%", 0},        {"B", 1},        {"bytes", 1},    {"KiB", 0x1p10},
 										{"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}, {"K", 0x1p10},
 										{"M", 0x1p20},   {"G", 0x1p30},   {"T", 0x1p40},   {"kB", 1e3},
-										{"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12}};
+										{"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12},    {"Ki", 0x1p10},
+										{"Mi", 0x1p20},  {"Gi", 0x1p30},  {"Ti", 0x1p40}};
 	for (const struct unit *unit = units; unit < units + MP_COUNT(units); unit++)
 		if (strlen(unit->name) == word.size && strncasecmp(unit->name, word.data, word.size) == 0)
 			return unit;
@@ -79,6 +80,14 @@ static bool take_number(struct mp_str *word, double *number)
 	return has_digit;
 }
 
+static bool is_all_letters(struct mp_str word)
+{
+	for (size_t i = 0; i < word.size; i++)
+		if ((word.data[i] | 0x20) < 'a' || (word.data[i] | 0x20) > 'z')
+			return false;
+	return true;
+}
+
 static struct mp_error *take_limit(struct mp_budget *budget, struct mp_str *rest, struct mp_place place)
 {
 	struct mp_str word = take_word(rest), suffix = word, after_next = *rest;
@@ -87,9 +96,11 @@ static struct mp_error *take_limit(struct mp_budget *budget, struct mp_str *rest
 	if (mp_str_starts(suffix, ","))
 		return mp_fail(place, "the comma in '%.*s' could set off decimals or thousands; write 1.5MiB or 1500KiB",
 					   MP_SHOW(word));
-	const struct unit *unit = find_unit(suffix.size ? suffix : take_word(&after_next));
-	if (!unit && suffix.size)
-		return mp_fail(place, "'%.*s' is no unit; use B, KiB, MiB, GiB, kB, MB, GB or %%", MP_SHOW(suffix));
+	struct mp_str name = suffix.size ? suffix : take_word(&after_next);
+	const struct unit *unit = find_unit(name);
+	// A plain word between a number and more text is more likely a unit than the start of a name.
+	if (!unit && (suffix.size || (after_next.size && is_all_letters(name))))
+		return mp_fail(place, "'%.*s' is no unit; use B, KiB, MiB, GiB, kB, MB, GB or %%", MP_SHOW(name));
 	if (!unit && mp_is_digit(rest->size ? rest->data[0] : 0) && !mp_str_starts(*rest, "0x"))
 		return mp_fail(place, "two numbers follow each other; write the size without blanks, and with its unit");
 	if (!unit && memchr(word.data, '.', word.size))

@@ -1,6 +1,7 @@
 #include "diff/diff.h"
 
 #include "diff/entries.h"
+#include "diff/spread.h"
 
 const char *mp_change_kind_name(enum mp_change_kind kind)
 {
@@ -94,7 +95,9 @@ static struct mp_error *measure_similarity(struct mp_diff *diff)
 // or, for code that is gone, on its earlier one.
 static struct mp_error *cover_pairs(struct mp_diff *diff, enum mp_side side, const mp_coverage *coverage)
 {
-	const double nearly_all = 0.9;
+	const double most_of_a_pair = 0.1;
+	double least_change = MP_MIN(diff->totals[MP_BEFORE].weight * diff->matching.scale, diff->totals[MP_AFTER].weight) *
+						  diff->options.min_share_percent / 100;
 	const struct mp_matched_side *own = &diff->matching.sides[side];
 	MP_AUTO_FREE double *covered = NULL; // by pair
 	MP_TRY(MP_ALLOCATE(&covered, diff->matching.pairs.count));
@@ -104,7 +107,8 @@ static struct mp_error *cover_pairs(struct mp_diff *diff, enum mp_side side, con
 		if (!coverage->items[context] || pair->side != side)
 			continue;
 		covered[number] += mp_context_tally(own->runs, context).weight;
-		if (covered[number] >= nearly_all * pair->tally[side].weight)
+		double weight = pair->tally[side].weight;
+		if (weight - covered[number] <= MP_MIN(most_of_a_pair * weight, MP_MAX(least_change, 1e-9 * weight)))
 			diff->verdicts[number].budget = coverage->items[context];
 	}
 	return NULL;
@@ -182,10 +186,15 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 	// Time is spread over more functions than memory is, and teams fight for half a percent of it.
 	if (options->min_share_percent < 0)
 		diff->options.min_share_percent = before->view.kind->is_sampled ? 0.5 : 1;
+	if (!before->view.kind->is_sampled && (!options->normalizes || options->budgets)) {
+		MP_TRY(mp_warn_of_short_run(before, after, log));
+		MP_TRY(mp_warn_of_short_run(after, before, log));
+	}
 	MP_TRY(mp_match(&diff->matching, before, after,
 					(struct mp_match_options){diff->options.normalizes, options->is_threaded}));
 	add_up(diff);
 	MP_TRY(note_uncompared(diff, log));
+	MP_TRY(mp_find_shared_inputs(&diff->has_shared_inputs, diff));
 	MP_TRY(MP_ALLOCATE(&diff->verdicts, diff->matching.pairs.count));
 	struct mp_runs *const runs[MP_SIDES] = {before, after};
 	bool spells_all = options->spells_all || options->budgets;

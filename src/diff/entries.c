@@ -9,7 +9,7 @@
 // When the total trips its gate, any function with this share of the growth is named.
 static const double notable_share = 0.25;
 // A caller with more of the total than this stands for the whole program, and is nothing to look at.
-static const double nearly_all = 0.8;
+static const double nearly_all = 0.95;
 
 struct entry {
 	struct mp_pair_sum sum;
@@ -35,9 +35,11 @@ static bool *verdict_of(const struct mp_judge *judge, uint32_t pair)
 	return judge->quantity == MP_OF_LIVE_BYTES ? &verdict->is_retained : &verdict->has_changed;
 }
 
+// A pair with nothing to judge stays out of the entries, or its figures would be in one for which it did not count.
 static bool is_open(const struct mp_judge *judge, uint32_t pair, bool is_for_budgeted)
 {
-	return !*verdict_of(judge, pair) && (judge->diff->verdicts[pair].budget != NULL) == is_for_budgeted;
+	return judge->amounts[pair].found + judge->amounts[pair].expected > 0 && !*verdict_of(judge, pair) &&
+		   (judge->diff->verdicts[pair].budget != NULL) == is_for_budgeted;
 }
 
 // MP_NO_ID for what has no frames.
@@ -156,14 +158,12 @@ static struct entry remainder_of(const struct mp_judge *judge)
 {
 	struct entry rest = {0};
 	for (uint32_t pair = 0; pair < judge->diff->matching.pairs.count; pair++) {
-		const struct mp_diff_tally *tally = judge->diff->matching.pairs.items[pair].tally;
-		if (!is_open(judge, pair, false) ||
-			mp_quantity_of(tally[MP_BEFORE], judge->quantity) + mp_quantity_of(tally[MP_AFTER], judge->quantity) == 0)
+		if (!is_open(judge, pair, false))
 			continue;
 		struct mp_pair_sum own = mp_sum_of_pair(judge, pair);
 		mp_pair_sum_add(&rest.sum, &own, 1);
 		MP_EACH_SIDE(side)
-			mp_tally_add(&rest.tally[side], tally[side]);
+			mp_tally_add(&rest.tally[side], judge->diff->matching.pairs.items[pair].tally[side]);
 	}
 	return rest;
 }
@@ -191,21 +191,31 @@ static bool is_growth_of_a_part(const struct mp_judge *judge, const struct entry
 		   (main_cause(entry)->is_in_one_function || entry->sum.amounts.expected < nearly_all * judge->whole);
 }
 
-// A later entry may be for a function that has grown in an earlier one.
+static double signed_size(const struct mp_change *change)
+{
+	return change->kind == MP_SHRUNK || change->kind == MP_REMOVED ? -change->size : change->size;
+}
+
+// A later entry may be for a function that has an earlier one, and the two are netted.
 static void join_last_entries(struct mp_diff *diff, size_t earlier_count)
 {
 	for (size_t late = diff->changes.count; late-- > earlier_count;) {
 		struct mp_change *more = &diff->changes.items[late];
 		for (struct mp_change *first = diff->changes.items; first < diff->changes.items + earlier_count; first++) {
-			if (first->kind != MP_GROWN || first->budget ||
-				function_of(&diff->matching, first->example, first->level) !=
-					function_of(&diff->matching, more->example, more->level))
+			if (first->budget || function_of(&diff->matching, first->example, first->level) !=
+									 function_of(&diff->matching, more->example, more->level))
 				continue;
 			MP_EACH_SIDE(side)
 				mp_tally_add(&first->tally[side], more->tally[side]);
 			first->expected += more->expected;
 			first->context_count += more->context_count;
-			first->size += more->size;
+			double net = signed_size(first) + more->size;
+			if (net > 0 && signed_size(first) < 0) {
+				first->example = more->example;
+				first->level = more->level;
+			}
+			first->kind = net <= 0 ? MP_SHRUNK : first->kind == more->kind ? more->kind : MP_GROWN;
+			first->size = fabs(net);
 			*more = diff->changes.items[--diff->changes.count];
 			break;
 		}

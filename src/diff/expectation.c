@@ -4,6 +4,8 @@
 static const double stall_ms = 10;
 // One block more or less for this share of a run is a matter of timing.
 static const double share_of_one_block = 0.25;
+// A buffer that doubles when it is full has no more blocks than this in its life.
+static const double most_doublings = 32;
 
 static struct mp_amounts within(double found, double expected, double other)
 {
@@ -57,15 +59,15 @@ static struct mp_amounts expect_live_bytes(const struct mp_diff *diff, uint32_t 
 	// Of a buffer that grows, only the last and largest block lives long, which its means do not show. So fewer blocks
 	// may seem to keep more.
 	//     push_back, 15 blocks, 20 kB alive  ->  reserve, 1 block, 124 kB alive
-	if (after.events > 0)
-		amounts.most = MP_MAX(amounts.most,
-							  MP_MIN(before.weight, amounts.most * before.events * MP_MIN(1, growth) / after.events));
+	if (after.events > 0) {
+		double fewer = MP_MIN(most_doublings, before.events * MP_MIN(1, growth) / after.events);
+		amounts.most = MP_MAX(amounts.most, MP_MIN(before.weight, amounts.most * fewer));
+	}
 
 	// Lifetimes near 0 have no ratio, so both sides are given one stall, which falls into one of the runs.
 	struct mp_diff_tally larger = after.weight > before.weight ? after : before;
 	double stall = larger.weight * stall_ms / (after_ms * (double)diff->matching.sides[MP_AFTER].runs->count);
-	double block = larger.events > 0 ? larger.weight / larger.events : 0;
-	double slack = diff->options.noise_sigmas > 0 ? stall + share_of_one_block * block : 0;
+	double slack = diff->options.noise_sigmas > 0 ? stall + share_of_one_block * mp_block_of(larger, MP_OF_WEIGHT) : 0;
 	return (struct mp_amounts){amounts.found + stall, amounts.expected + stall, amounts.least + stall - slack,
 							   amounts.most + stall + slack};
 }

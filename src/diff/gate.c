@@ -75,6 +75,11 @@ struct mp_error *mp_check_measurable(const struct mp_runs *runs, enum mp_quantit
 			MP_MISMATCH, MP_FILE(name),
 			"it has no %s, so the gate has nothing to compare; check the step that profiles the %s release",
 			view->kind->values[value].name, side == MP_BEFORE ? "earlier" : "new");
+	if (!view->kind->is_sampled && runs->fewest_events == 0 && view->totals[mp_value_of(view->kind, MP_OF_EVENTS)])
+		return mp_fail_as(
+			MP_MISMATCH, MP_FILE(runs->leanest),
+			"it has no allocations, unlike the other runs of its side, and would lower their mean; check the "
+			"step that made it, or remove it");
 	return view->kind->content == MP_HOLDS_RECORDING ? check_functions_are_known(view, side, name) : NULL;
 }
 

@@ -15,5 +15,6 @@ libmpcore_a_SOURCES += \
 	%D%/runs.c %D%/runs.h \
 	%D%/scale.c \
 	%D%/significance.c %D%/significance.h \
+	%D%/spread.c %D%/spread.h \
 	%D%/tally.h \
 	%D%/votes.c %D%/votes.h

@@ -12,17 +12,24 @@ static void add_context(struct mp_batch_amounts *amounts, const struct mp_view *
 		amounts->of[MP_OF_LIVE_BYTES] += (float)(weight * mp_mean_lifetime(view, context));
 }
 
-struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view)
+struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view, const char *path)
 {
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
 	bool is_first = !runs->inputs;
 	struct mp_run_batch *batch = &runs->batches[runs->inputs++ % MP_BATCHES];
 	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
-	runs->has_uncounted |= view->account.runs <= 1 && mp_account_total(&view->account, MP_UNCOUNTED_FILE);
+	bool is_uncounted = view->account.runs <= 1 && mp_account_total(&view->account, MP_UNCOUNTED_FILE);
+	double events = (double)view->totals[mp_value_of(view->kind, MP_OF_EVENTS)];
+	if (is_first || events / (double)mp_view_runs(view) < runs->fewest_events) {
+		runs->leanest = path;
+		runs->fewest_events = events / (double)mp_view_runs(view);
+	}
+	runs->uncounted += is_uncounted;
 	runs->stated_count = runs->count;
 	batch->inputs++;
 	batch->runs += mp_view_runs(view);
-	batch->events += (double)view->totals[view->kind->amount_count - 1];
+	batch->uncounted += is_uncounted;
+	batch->events += events;
 	batch->bytes_without_frames += (double)mp_bytes_without_frames(&view->account);
 	if (is_first) {
 		MP_SWAP(runs->view, *view);
@@ -51,11 +58,18 @@ struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id 
 								  (double)runs->cold_weights.items[context] / count};
 }
 
-static void count_inputs(struct mp_runs *runs)
+// Were each input that does not give its runs to hold so many.
+static double count_with(const struct mp_runs *runs, uint64_t each)
 {
-	runs->count = runs->inputs;
+	return (double)runs->count + (double)runs->uncounted * (double)(each - 1);
+}
+
+static struct mp_error *recount(struct mp_runs *runs, uint64_t each)
+{
+	MP_TRY(mp_add_exactly(&runs->count, runs->uncounted, each - 1));
 	for (size_t i = 0; i < MP_BATCHES; i++)
-		runs->batches[i].runs = runs->batches[i].inputs;
+		runs->batches[i].runs += runs->batches[i].uncounted * (each - 1);
+	return NULL;
 }
 
 // The median of the contexts' numbers of allocations. It follows the number of runs, and not a few contexts that grew.
@@ -74,24 +88,41 @@ static double distance(double before, double after)
 }
 
 // An input that does not give its runs, beside one that was merged, is taken for one run or for as many.
+// Several such inputs on one side are single runs, since those are what people collect in a directory.
 static struct mp_error *agree_on_counts(struct mp_runs *before, struct mp_runs *after, struct mp_log *log)
 {
-	bool has_merged = before->count > before->inputs || after->count > after->inputs;
-	if (!has_merged || !(before->has_uncounted || after->has_uncounted))
+	uint64_t uncounted = before->uncounted + after->uncounted, counted = before->inputs + after->inputs - uncounted;
+	if (!uncounted || (before->count == before->inputs && after->count == after->inputs))
 		return NULL;
+	uint64_t each = mp_rounded(((double)before->count + (double)after->count - (double)uncounted) / (double)counted);
 	double earlier, later;
 	MP_TRY(find_typical_count(&before->view, &earlier));
 	MP_TRY(find_typical_count(&after->view, &later));
-	bool is_one_run = distance(earlier / (double)before->count, later / (double)after->count) <
-					  distance(earlier / (double)before->inputs, later / (double)after->inputs);
-	if (!is_one_run) {
-		count_inputs(before);
-		count_inputs(after);
-	}
+	if (MP_MAX(before->uncounted, after->uncounted) > 1 ||
+		distance(earlier / count_with(before, 1), later / count_with(after, 1)) <
+			distance(earlier / count_with(before, each), later / count_with(after, each)))
+		each = 1;
+	MP_TRY(recount(before, each));
+	MP_TRY(recount(after, each));
 	return mp_warn(log, MP_RULE_UNCOUNTED_RUNS, MP_NOWHERE,
-				   "an input was merged from several runs, and another does not say of how many; by its numbers of "
-				   "allocations %s; to be certain, make that one anew from its raw profiles",
-				   is_one_run ? "it is taken for one run" : "it is taken for as many, and whole files are compared");
+				   "an input was merged from several runs, and another does not say of how many; "
+				   "it is taken for %s run%s%s; to be certain, make that one anew from its raw profiles",
+				   each == 1 ? "one" : mp_amount(MP_UNIT_COUNT, each).text, mp_plural(each),
+				   after->count > after->stated_count ? ", though for one by any budget" : "");
+}
+
+struct mp_error *mp_warn_of_short_run(const struct mp_runs *runs, const struct mp_runs *other, struct mp_log *log)
+{
+	const double far_fewer = 0.1;
+	double mean = (double)runs->view.totals[mp_value_of(runs->view.kind, MP_OF_EVENTS)] / (double)runs->count;
+	if (runs->fewest_events >= far_fewer * MP_MIN(mean, other->fewest_events))
+		return NULL;
+	return mp_warn(
+		log, MP_RULE_SHORT_RUN, MP_FILE(runs->leanest),
+		"it has %s allocations where the mean of its side is %s, and so lowers every amount of that side; if "
+		"the run was cut short, remove it",
+		mp_amount(MP_UNIT_COUNT, mp_rounded(runs->fewest_events)).text,
+		mp_amount(MP_UNIT_COUNT, mp_rounded(mean)).text);
 }
 
 static size_t count_lasting(const struct mp_view *view, double longest)

@@ -19,6 +19,7 @@ struct mp_run_batch {
 	MP_VEC(struct mp_batch_amounts) amounts;
 	double events, bytes_without_frames; // in all
 	uint64_t inputs, runs;
+	uint64_t uncounted; // the inputs that do not say how many runs they hold
 };
 
 struct mp_runs {
@@ -27,15 +28,21 @@ struct mp_runs {
 	uint64_t inputs;
 	uint64_t count;          // of the runs in them all, by which sums become means
 	uint64_t stated_count;   // the same before mp_agree_on_runs
-	bool has_uncounted;      // an input counts as one run only because it does not say
+	uint64_t uncounted;      // as in the batches
 	mp_u64_vec cold_weights; // by context: the sum over the runs in which it was cold
+	const char *leanest;     // the input with the fewest allocations or samples a run
+	double fewest_events;    // that it has
 	double run_ms;           // of a heap profile; set by mp_agree_on_runs
 };
 
-/** May take from `view`, which is of the kind of the earlier runs. Finish `runs->view`, unspelt, after the last. */
-MP_MUST_USE struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view);
+/** May take from `view`, which is of the kind of the earlier runs. Finish `runs->view`, unspelt, after the last.
+ * `path` may be NULL, and must outlive the runs. */
+MP_MUST_USE struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view, const char *path);
 /** Settles the number and the length of the runs where an input does not give them. */
 MP_MUST_USE struct mp_error *mp_agree_on_runs(struct mp_runs *before, struct mp_runs *after, struct mp_log *log);
+/** Warns of an input that is so much smaller than all others that its run may have been cut short. */
+MP_MUST_USE struct mp_error *mp_warn_of_short_run(const struct mp_runs *runs, const struct mp_runs *other,
+												  struct mp_log *log);
 struct mp_diff_tally mp_context_tally(const struct mp_runs *runs, mp_context_id context);
 void mp_runs_deinit(struct mp_runs *runs);
 

@@ -5,9 +5,6 @@
 #include "diff/match.h"
 #include "diff/votes.h"
 
-// Fewer events have no ratio to speak of.
-static const double telling_events = 20;
-
 // The callers of a shared allocator vote apart, or the busiest would carry its whole vote. Which callers a sampled
 // function has depends on inlining.
 static uint64_t voter_of(const struct mp_matched_side *own, mp_context_id context)
@@ -46,7 +43,7 @@ struct mp_error *mp_estimate_scale(struct mp_matching *matching)
 	MP_AUTO_FREE mp_votes votes = {0};
 	MP_EACH(voter, &voters) {
 		struct mp_diff_tally before = voter->tally[MP_BEFORE], after = voter->tally[MP_AFTER];
-		if (MP_MIN(before.events, after.events) > 0 && MP_MAX(before.events, after.events) >= telling_events)
+		if (MP_MIN(before.events, after.events) > 0 && MP_MAX(before.events, after.events) >= MP_TELLING_EVENTS)
 			MP_TRY(MP_PUSH(
 				&votes, (struct mp_vote){after.events / before.events, MP_MIN(before.weight / total[MP_BEFORE].weight,
 																			  after.weight / total[MP_AFTER].weight)}));

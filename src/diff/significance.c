@@ -18,56 +18,6 @@ static const double noise_of_lifetimes = 0.25;
 // Where next to nothing is kept, the live bytes are judged against this share of all that is allocated.
 static const double least_live_share = 0.01;
 
-static double square(double x)
-{
-	return x * x;
-}
-
-static const struct mp_runs *runs_of(const struct mp_judge *judge, enum mp_side side)
-{
-	return judge->diff->matching.sides[side].runs;
-}
-
-static size_t degrees_of_freedom(const struct mp_judge *judge)
-{
-	return mp_batch_count(runs_of(judge, MP_BEFORE)) + mp_batch_count(runs_of(judge, MP_AFTER)) - MP_SIDES;
-}
-
-// What turns a batch's sum into the mean of one run of the later side's length.
-static double factor_of(const struct mp_judge *judge, enum mp_side side, const struct mp_run_batch *batch)
-{
-	const struct mp_diff *diff = judge->diff;
-	if (judge->quantity == MP_OF_LIVE_BYTES)
-		return 1 / ((double)batch->runs * runs_of(judge, side)->run_ms);
-	if (!diff->options.normalizes || batch->events == 0)
-		return 1 / (double)batch->runs;
-	return diff->totals[side].events / batch->events * (side == MP_BEFORE ? diff->matching.scale : 1);
-}
-
-static void measure_spread(struct mp_judge *judge, enum mp_side side)
-{
-	const struct mp_matching *matching = &judge->diff->matching;
-	const struct mp_runs *runs = runs_of(judge, side);
-	size_t count = mp_batch_count(runs);
-	for (size_t i = 0; i < count; i++) {
-		const struct mp_run_batch *batch = &runs->batches[i];
-		double factor = factor_of(judge, side, batch);
-		for (size_t context = 0; context < batch->amounts.count; context++)
-			judge->deviations[matching->sides[side].pair_of[context]][side][i] +=
-				(float)(batch->amounts.items[context].of[judge->quantity] * factor);
-		if (judge->quantity == MP_OF_WEIGHT && mp_compares_accounts(matching))
-			judge->deviations[MP_FRAMELESS_PAIR][side][i] += (float)(batch->bytes_without_frames * factor);
-	}
-	for (size_t pair = 0; pair < matching->pairs.count; pair++) {
-		float *means = judge->deviations[pair][side];
-		double mean = 0;
-		for (size_t i = 0; i < count; i++)
-			mean += means[i] * ((double)runs->batches[i].runs / (double)runs->count);
-		for (size_t i = 0; i < count; i++)
-			means[i] = (float)(means[i] - mean);
-	}
-}
-
 // A sample profile does not say how many samples its counts came from, and one sample adds to many. Most code does not
 // change, so the typical scatter shows it.
 static struct mp_error *estimate_dispersion(struct mp_judge *judge)
@@ -77,7 +27,7 @@ static struct mp_error *estimate_dispersion(struct mp_judge *judge)
 	for (uint32_t pair = 0; pair < matching->pairs.count; pair++) {
 		double expected = judge->amounts[pair].expected, found = judge->amounts[pair].found;
 		if (expected > 0 && found > 0)
-			MP_TRY(MP_PUSH(&votes, (struct mp_vote){square(found - expected) / mp_sum_of_pair(judge, pair).variance,
+			MP_TRY(MP_PUSH(&votes, (struct mp_vote){mp_square(found - expected) / mp_sum_of_pair(judge, pair).variance,
 													sqrt(MP_MIN(expected, found))}));
 	}
 	if (votes.count < PAIRS_FOR_DISPERSION)
@@ -117,18 +67,14 @@ struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *dif
 		if (mp_is_all_standard(&diff->matching, pair))
 			judge->standard_growth += judge->amounts[pair].found - judge->amounts[pair].expected;
 	}
-	if (degrees_of_freedom(judge)) {
-		MP_TRY(MP_ALLOCATE(&judge->deviations, pair_count));
-		MP_EACH_SIDE(side)
-			measure_spread(judge, side);
-	}
+	MP_TRY(mp_measure_spread(&judge->spread, diff, quantity));
 	return mp_diff_kind(diff)->is_sampled ? estimate_dispersion(judge) : NULL;
 }
 
 void mp_judge_deinit(struct mp_judge *judge)
 {
 	free(judge->amounts);
-	free(judge->deviations);
+	free(judge->spread);
 }
 
 // Only a difference in the number of allocations can be noise.
@@ -137,12 +83,14 @@ static void weigh_chance(struct mp_pair_sum *sum, const struct mp_judge *judge, 
 {
 	double before = pair->tally[MP_BEFORE].events, after = pair->tally[MP_AFTER].events;
 	double expected = sum->amounts.expected, found = sum->amounts.found;
-	double share = judge->guess;
+	double share = judge->guess, foreseen = before * mp_expected_scale(judge->diff, pair);
 	if (judge->quantity != MP_OF_LIVE_BYTES && before > 0 && after > 0)
-		share = MP_MIN(share, 1 / mp_closeness(before * mp_expected_scale(judge->diff, pair), after) - 1);
+		share = MP_MIN(share, 1 / mp_closeness(foreseen, after) - 1);
+	sum->by_numbers =
+		fabs(after - foreseen) * mp_block_of(pair->tally[before > 0 ? MP_BEFORE : MP_AFTER], judge->quantity);
 	sum->drift = share * MP_MAX(expected, found);
 	if (before != after)
-		sum->variance = (before > 0 ? square(expected) / before : 0) + (after > 0 ? square(found) / after : 0);
+		sum->variance = (before > 0 ? mp_square(expected) / before : 0) + (after > 0 ? mp_square(found) / after : 0);
 }
 
 struct mp_pair_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t number)
@@ -153,19 +101,18 @@ struct mp_pair_sum mp_sum_of_pair(const struct mp_judge *judge, uint32_t number)
 		sum.variance = sum.amounts.found + judge->diff->matching.scale * sum.amounts.expected;
 	else
 		weigh_chance(&sum, judge, pair);
-	if (judge->deviations)
-		memcpy(sum.deviations, judge->deviations[number], sizeof(sum.deviations));
+	if (judge->spread)
+		sum.spread = judge->spread[number];
 	return sum;
 }
 
 void mp_pair_sum_add(struct mp_pair_sum *sum, const struct mp_pair_sum *more, int sign)
 {
 	mp_amounts_add(&sum->amounts, more->amounts, sign);
+	sum->by_numbers += sign * more->by_numbers;
 	sum->drift += sign * more->drift;
 	sum->variance += sign * more->variance;
-	MP_EACH_SIDE(side)
-		for (size_t i = 0; i < MP_BATCHES; i++)
-			sum->deviations[side][i] += (float)sign * more->deviations[side][i];
+	mp_spread_add(&sum->spread, &more->spread, sign);
 	sum->pair_count += (uint32_t)sign * more->pair_count;
 	sum->lone_count += (uint32_t)sign * more->lone_count;
 }
@@ -191,19 +138,27 @@ static double assumed_noise(const struct mp_judge *judge, const struct mp_pair_s
 		   MP_MIN(chance, MP_MIN(smaller, sizes_beyond_chance * judge->least_size));
 }
 
-// The assumption counts as one degree of freedom, so that two runs which agree by luck do not make the noise nothing.
+// Whether one side never has it, and the other has it in every run.
+static bool has_come_or_gone(const struct mp_judge *judge, const struct mp_pair_sum *sum)
+{
+	double expected = sum->amounts.expected, found = sum->amounts.found;
+	return mp_is_all_lone(sum) && MP_MIN(expected, found) == 0 &&
+		   mp_is_in_every_batch(judge->diff, &sum->spread, found > 0 ? MP_AFTER : MP_BEFORE, expected + found);
+}
+
+// The spread of the runs excuses no more than it could explain.
+//     1,000 to 3,000 blocks of 4 kB -> 1,200 to 2,900 of 12 kB:  the numbers vary, and the blocks are still larger
 static double noise_of(const struct mp_judge *judge, const struct mp_pair_sum *sum, double assumed)
 {
-	double squares = 0, of_means = 0;
-	MP_EACH_SIDE(side) {
-		const struct mp_runs *runs = runs_of(judge, side);
-		for (size_t i = 0; i < mp_batch_count(runs); i++)
-			squares += (double)runs->batches[i].runs * square(sum->deviations[side][i]);
-		of_means += 1 / (2 * (double)runs->count);
-	}
-	double of_single_runs =
-		(square(assumed) + 2 * square(judge->sigmas) * squares) / (double)(degrees_of_freedom(judge) + 1);
-	return sqrt(of_single_runs * of_means);
+	const struct mp_diff *diff = judge->diff;
+	double noise = mp_noise_of_means(diff, &sum->spread.whole, judge->sigmas, assumed);
+	if (!judge->spread)
+		return noise;
+	if (diff->has_shared_inputs || has_come_or_gone(judge, sum))
+		noise = MP_MIN(noise, mp_noise_of_means(diff, NULL, judge->sigmas, assumed));
+	if (mp_diff_kind(diff)->is_sampled || judge->quantity == MP_OF_EVENTS)
+		return noise;
+	return MP_MIN(noise, sum->by_numbers + mp_noise_of_means(diff, &sum->spread.of_blocks, judge->sigmas, assumed));
 }
 
 double mp_measured_noise(const struct mp_judge *judge, const struct mp_pair_sum *sum)

@@ -2,7 +2,7 @@
 #ifndef MP_DIFF_SIGNIFICANCE_H
 #define MP_DIFF_SIGNIFICANCE_H
 
-#include "diff/diff.h"
+#include "diff/spread.h"
 
 /** Of one pair or of several, in the judge's quantity. */
 struct mp_amounts {
@@ -13,9 +13,10 @@ struct mp_amounts {
 
 struct mp_pair_sum {
 	struct mp_amounts amounts;
-	double drift;    // what the differences in the numbers of allocations could excuse
-	double variance; // of `found` less `expected`, by chance in the numbers of allocations or samples
-	float deviations[MP_SIDES][MP_BATCHES]; // of each batch's mean from its side's
+	double by_numbers; // how far the differences in the numbers of allocations move it, each taken as a gain
+	double drift;      // what the guess at their noise could excuse
+	double variance;   // of `found` less `expected`, by chance in the numbers of allocations or samples
+	struct mp_spread spread;
 	uint32_t pair_count, lone_count;
 };
 
@@ -29,8 +30,8 @@ struct mp_judge {
 	double dispersion;      // of sampled counts: their variance over that of independent samples
 	double standard_growth; // of the pairs that are all the standard library's
 
-	struct mp_amounts *amounts;                // by pair
-	float (*deviations)[MP_SIDES][MP_BATCHES]; // by pair; NULL with one input a side
+	struct mp_amounts *amounts; // by pair
+	struct mp_spread *spread;   // by pair; NULL with one input a side
 };
 
 /** For the live bytes, the changes in the other amounts must have their verdicts. */
@@ -47,7 +48,7 @@ void mp_pair_sum_add(struct mp_pair_sum *sum, const struct mp_pair_sum *more, in
 bool mp_has_moved(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 /** Whether it has moved, and by enough for the size of the whole. */
 bool mp_is_significant(const struct mp_judge *judge, const struct mp_pair_sum *sum);
-/** By how much the runs themselves differ; 0 with one input a side. */
+/** What the spread of the runs could excuse; 0 with one input a side. */
 double mp_measured_noise(const struct mp_judge *judge, const struct mp_pair_sum *sum);
 
 static inline void mp_amounts_add(struct mp_amounts *sum, struct mp_amounts more, int sign)

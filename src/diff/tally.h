@@ -16,6 +16,9 @@ static inline enum mp_side mp_other_side(enum mp_side side)
 /** What can be compared. */
 enum mp_quantity { MP_OF_WEIGHT, MP_OF_EVENTS, MP_OF_LIVE_BYTES, MP_QUANTITIES };
 
+/** Fewer allocations or samples have no ratio to speak of. */
+enum { MP_TELLING_EVENTS = 20 };
+
 /** Means over the runs of a side. */
 struct mp_diff_tally {
 	double weight; // bytes or samples
@@ -35,6 +38,12 @@ static inline void mp_tally_add(struct mp_diff_tally *sum, struct mp_diff_tally 
 static inline double mp_quantity_of(struct mp_diff_tally tally, enum mp_quantity quantity)
 {
 	return quantity == MP_OF_WEIGHT ? tally.weight : quantity == MP_OF_EVENTS ? tally.events : tally.live;
+}
+
+/** What one allocation or sample adds to a quantity. */
+static inline double mp_block_of(struct mp_diff_tally tally, enum mp_quantity quantity)
+{
+	return tally.events > 0 ? mp_quantity_of(tally, quantity) / tally.events : 0;
 }
 
 static inline bool mp_tally_is_cold(struct mp_diff_tally tally)

@@ -103,7 +103,7 @@ struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_
 	sum->formats |= MP_ONLY(part->format);
 	sum->count++;
 	if (options->goal == MP_AS_RUNS)
-		return weight == 1 ? mp_runs_add(&sum->runs, &part->view)
+		return weight == 1 ? mp_runs_add(&sum->runs, &part->view, part->path)
 						   : mp_refuse("a run that is compared cannot have a weight, since the spread of the runs "
 									   "shows the noise; leave the weight out");
 	if (sum->is_of_one) {

@@ -85,7 +85,7 @@ def test_merged_files_are_compared_per_run_unless_one_does_not_say():
     mpconv("idx2yaml", "three", "-o", "edited.yaml")
     mpconv("yaml2idx", "edited.yaml", "-o", "edited")
     for name in ("plain", "edited.yaml", "edited"):
-        assert "whole files are compared" in mpconv("diff", name, "three", "--fail-on=any").err
+        assert "taken for 3 runs" in mpconv("diff", name, "three", "--fail-on=any").err
     mpconv("raw2idx", THREE, *PROGRAM, "--plain", "-o", "one")
     assert "taken for one run" in mpconv("diff", "one", "three", "--fail-on=any").err
 
@@ -143,7 +143,7 @@ def test_a_released_merge_opens_whole_and_merges_with_a_new_one(name, runs, lost
     merged(old, "new")
     assert contexts("merged") == [(stack, 2 * size, 2 * count) for stack, size, count in contexts("new")]
     assert (show("merged")["runs"], left_out(show("merged"))) == (runs + 3, lost + 2 * START_UP_BYTES)
-    assert ("whole files are compared" in mpconv("diff", old, "new", "--fail-on=any").err) == (name == "merged")
+    assert ("taken for 3 runs" in mpconv("diff", old, "new", "--fail-on=any").err) == (name == "merged")
     assert "AllocSites" in llvm_yaml("merged")
 
 

@@ -94,6 +94,7 @@ def test_a_budget_that_cannot_be_measured_does_not_pass():
     ("3MiB archive", 3 * MIB), ("3 MiB archive", 3 * MIB), ("\t3mib\tarchive\t# why", 3 * MIB), ("3M archive", 3 * MIB),
     ("2.5GiB archive", 2560 * MIB), ("3MB archive", 3_000_000), ("3000000 archive", 3_000_000),
     ("3\u00a0MiB\u00a0archive\u00a0", 3 * MIB), ('3MiB "archive"', 3 * MIB), ("33.5% archive", 33.5),
+    ("3 Mi archive", 3 * MIB),
 ])
 def test_sizes_as_people_write_them(line, limit):
     report = verify(release("new"), budgets(f"# agreed\n\n{line}"))
@@ -110,7 +111,7 @@ def test_a_name_may_have_blanks_and_a_hash():
     ("lots render", "'lots' is no size"), ("render 8MiB", "'render' is no size"), ("-1MiB render", "is no size"),
     ("8MiBs render", "'MiBs' is no unit"), ("1,5MiB render", "the comma"), ("1 000 000 render", "two numbers"),
     ("8MiB", "nothing follows"), ("8 MiB  # render", "nothing follows"), ("101% render", "more than any"),
-    ("50% total", "always 100%"), ("1.500 render", "no unit"),
+    ("50% total", "always 100%"), ("1.500 render", "no unit"), ("3 megabytes render", "'megabytes' is no unit"),
     ("9" * 400 + " render", "more than any"),
 ])
 def test_a_mistake_gets_its_line(line, message):
@@ -141,11 +142,14 @@ def test_a_bare_number_is_not_taken_for_a_number_of_allocations():
 
 
 def test_a_budget_does_not_cover_what_it_does_not_count():
-    def profile(name, size):
-        return write_profile(name, [context(f"main:1 load:1 {PUSH_BACK}:1", MIB),
+    def profile(name, size, counted=1):
+        return write_profile(name, [context(f"main:1 load:1 {PUSH_BACK}:1", counted * MIB),
                                     context("main:1 load:1 _ZNSt5dequeIiE9push_backEi:1", size * MIB)])
 
     mpconv("diff", profile("old", 1), profile("new", 500), "--fail-on=grown", budgets("2MiB vector"), status=1)
+    gate = "--fail-on=grown", budgets("200MiB vector")
+    mpconv("diff", profile("old", 0.5, counted=100), profile("new", 0.5, counted=200), *gate)
+    mpconv("diff", "old", profile("new", 21, counted=200), *gate, status=1)
 
 
 def test_the_earlier_side_has_no_say_in_what_a_run_of_the_later_spends():

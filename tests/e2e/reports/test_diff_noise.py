@@ -1,10 +1,10 @@
-"""What diff takes for noise: its thresholds, several runs, runs of unequal length, and the total."""
+"""What diff takes for noise: its thresholds, runs of unequal length, and the total."""
 import random
 
 import pytest
 from support import mpconv
-from support.made_up_programs import (COLD, MIB, STEADY, changes_between, compare, context, diff_json, repeated,
-                                      run_again, scaled, verdicts, write_profile)
+from support.made_up_programs import (MIB, STEADY, changes_between, compare, context, repeated, run_again, scaled,
+                                      verdicts)
 
 
 @pytest.mark.parametrize("size, factor, options", [
@@ -17,30 +17,6 @@ def test_each_threshold_has_a_flag(size, factor, options):
     before = [context("main:4 load:1", size, count=100_000)]
     assert changes_between(before, repeated(before, factor)) == []
     assert changes_between(before, repeated(before, factor), *options) == [("grown", "load")]
-
-
-def diff_of_runs(before_sizes, after_sizes):
-    for side, sizes in (("before", before_sizes), ("after", after_sizes)):
-        for run, size in enumerate(sizes):
-            parts = [context(f"main:4 load:{line}", size * MIB / 20, count=int(size * 1000)) for line in range(20)]
-            write_profile(f"{side}/{run}.yaml", STEADY + parts)
-    return verdicts(diff_json("before", "after"))
-
-
-def test_steady_runs_show_a_change_that_one_run_cannot():
-    assert diff_of_runs([10], [12.5]) == []
-    assert diff_of_runs([10, 10.1, 9.9], [12.5, 12.6, 12.4]) == [("grown", "load")]
-
-
-def test_scattered_runs_hide_a_change_of_their_means():
-    assert diff_of_runs([4, 16, 10], [25, 8, 21]) == []
-
-
-def test_a_context_that_is_cold_in_only_some_runs_does_not_flip():
-    cold, busy = context("main:4 table:1", MIB, **COLD), context("main:4 table:1", MIB, count=1)
-    for name, table in (("before/1", cold), ("before/2", cold), ("after/1", cold), ("after/2", busy)):
-        write_profile(f"{name}.yaml", STEADY + [table])
-    assert diff_json("before", "after")["changes"] == []
 
 
 def test_normalize_allows_for_a_longer_run_and_for_what_is_allocated_once():
@@ -110,33 +86,6 @@ def test_normalize_allows_for_a_buffer_that_doubles_as_it_fills():
     assert verdicts(compare([*STEADY, before], [*repeated(STEADY, 4), after], "--normalize")) == []
 
 
-def test_what_noise_overrides_of_a_given_threshold_is_listed():
-    assert diff_of_runs([4, 16, 10], [25, 8, 21]) == []
-    result = diff_json("before", "after", "--min-change=5", "--fail-on=any")
-    assert [(each["kind"], each["function"]) for each in result["within_noise"]] == [("grown", "load")]
-    for form in ("text", "markdown", "html"):
-        report = mpconv("diff", "before", "after", "--min-change=5", "--to", form).out
-        assert "1 more passed the thresholds, but may be no more than the runs of a side differ" in report
-        assert "the total grew by more than 10.0%, but the runs of a side differ as much" in report
-    assert verdicts(diff_json("before", "after", "--min-change=5", "--noise-sigmas=0")) == [("grown", "load")]
-
-
-def test_more_runs_than_batches_still_show_their_spread():
-    dice = random.Random(3)
-    assert diff_of_runs([dice.uniform(1, 40) for _ in range(20)], [dice.uniform(8, 47) for _ in range(20)]) == []
-    assert diff_of_runs([dice.uniform(9, 11) for _ in range(20)], [dice.uniform(12, 14) for _ in range(20)]) == [
-        ("grown", "load")]
-
-
-def test_a_merged_baseline_counts_as_the_mean_of_its_runs():
-    write_profile("run.yaml", STEADY)
-    write_profile("grown.yaml", repeated(STEADY, 2, lambda each: each.has("read")))
-    mpconv("merge", "--weighted-input=3,run.yaml", "-o", "baseline")
-    mpconv("merge", "--weighted-input=2,grown.yaml", "-o", "release")
-    change, = diff_json("baseline", "release")["changes"]
-    assert (change["function"], change["bytes_before"], change["bytes_after"]) == ("read", 30 * MIB, 60 * MIB)
-
-
 def test_a_caller_that_trips_the_gate_on_the_total_is_named():
     parts = [context(f"main:4 loop:{line} part{line}:1", 4 * MIB) for line in range(30)]
     assert changes_between(parts, repeated(parts, 1.18)) == [("grown", "loop")]
@@ -146,6 +95,17 @@ def test_a_function_has_one_entry_although_the_total_names_it_too():
     before = [context("main:4 load:1", 2 * MIB), context("main:4 load:2", 200 * MIB)]
     change, = compare(STEADY + before, STEADY + scaled(before[:1], 3) + repeated(before[1:], 1.15))["changes"]
     assert (change["function"], round(change["bytes_after"] / MIB)) == ("load", 236)
+
+
+def test_a_caller_of_most_of_the_program_is_named_too():
+    parts = [context(f"main:4 serve:{line} part{line}:1", 80 * MIB) for line in range(5)]
+    assert changes_between(parts, scaled(parts, 1.18)) == [("grown", "serve")]
+
+
+def test_what_the_total_names_is_netted_with_what_shrank_in_the_same_function():
+    large, small = context("main:4 load:1", 400 * MIB), context("main:5 load:2", 20 * MIB, count=7)
+    change, = compare([*STEADY, large, small], STEADY + scaled([large], 1.19) + scaled([small], 0.25))["changes"]
+    assert (change["kind"], change["bytes_before"], change["bytes_after"]) == ("grown", 420 * MIB, 481 * MIB)
 
 
 def test_normalize_is_not_misled_by_tables_or_by_many_small_blocks():

@@ -78,6 +78,9 @@ CASES = {
     "one buffer that is never freed": ([BUFFER], [replace(BUFFER, lifetime_ms=100_000)], [("retained", "fill")]),
     "a growing buffer that is now reserved at once": (
         [living("main:4 load:1", MIB // 2, 100 / 15, count=15)], [living("main:4 load:1", MIB // 4, 100, count=1)], []),
+    "many brief blocks that became one, which is never freed": (
+        [living("main:4 open:1", 9 * MIB, 0.2, count=640_000)], [living("main:4 open:1", 9 * MIB, 50)],
+        [("retained", "open")]),
     "a kept and a brief allocation change places": (
         [living("main:4 load:1", 9 * MIB, 50), living("main:4 load:2", 9 * MIB, 0)],
         [living("main:4 load:1", 9 * MIB, 0), living("main:4 load:2", 9 * MIB, 50)], []),
@@ -88,6 +91,14 @@ CASES = {
 def test_what_is_retained(case):
     before, after, expected = CASES[case]
     assert changes_between(tables(100) + before, tables(100) + after) == expected
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_code_that_came_or_went_is_not_in_the_figures_of_a_leak_beside_it(side):
+    sides = [tables(100) + OWNED, tables(100) + [replace(each, lifetime_ms=50_000) for each in OWNED]]
+    sides[side].append(living("main:4 open:9 cache:1", 20 * MIB, 100, count=30))
+    leak, = (each for each in compare(*sides)["changes"] if each["kind"] == "retained")
+    assert (leak["contexts"], leak["live_bytes_after"]) == (3, 3 * MIB) and leak["live_bytes_before"] < 1000
 
 
 def test_what_timing_overrides_of_a_given_threshold_is_listed():
