@@ -194,7 +194,7 @@ struct mp_error *mp_diff_runs(struct mp_diff *diff, struct mp_runs *before, stru
 					(struct mp_match_options){diff->options.normalizes, options->is_threaded}));
 	add_up(diff);
 	MP_TRY(note_uncompared(diff, log));
-	MP_TRY(mp_find_shared_inputs(&diff->has_shared_inputs, diff));
+	MP_TRY(mp_find_shared_inputs(diff));
 	MP_TRY(MP_ALLOCATE(&diff->verdicts, diff->matching.pairs.count));
 	struct mp_runs *const runs[MP_SIDES] = {before, after};
 	bool spells_all = options->spells_all || options->budgets;

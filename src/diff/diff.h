@@ -60,8 +60,10 @@ struct mp_diff {
 	struct mp_matching matching;
 	struct mp_diff_tally totals[MP_SIDES]; // with what has no frames
 	struct mp_match_count matched[MP_SIDES][MP_MATCH_LEVELS];
-	double similarity;      // the overlap of the two sides' shares, from 0 to 1
-	bool has_shared_inputs; // so the spread of the runs is no noise
+	double similarity; // the overlap of the two sides' shares, from 0 to 1
+	/** The runs differ because their inputs do, and both sides had those inputs. Batches of one rank had the same. */
+	bool has_shared_inputs;
+	uint8_t batch_of_rank[MP_SIDES][MP_BATCHES];
 	/** Of what no budget covers: it grew by more than the options allow, or it did but the runs differ as much. */
 	bool total_grew, total_is_excused;
 

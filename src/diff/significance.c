@@ -146,6 +146,17 @@ static bool has_come_or_gone(const struct mp_judge *judge, const struct mp_pair_
 		   mp_is_in_every_batch(judge->diff, &sum->spread, found > 0 ? MP_AFTER : MP_BEFORE, expected + found);
 }
 
+// A change may add as much to each run, or multiply each by one ratio.
+static double noise_beyond_inputs(const struct mp_judge *judge, const struct mp_pair_sum *sum, double assumed)
+{
+	double expected = sum->amounts.expected, found = sum->amounts.found;
+	double ratio = MP_MIN(expected, found) > 0 ? found / expected : 1;
+	struct mp_deviations if_added = mp_beyond_inputs(judge->diff, &sum->spread, 1);
+	struct mp_deviations if_multiplied = mp_beyond_inputs(judge->diff, &sum->spread, ratio);
+	return MP_MIN(mp_noise_of_means(judge->diff, &if_added, judge->sigmas, assumed),
+				  mp_noise_of_means(judge->diff, &if_multiplied, judge->sigmas, assumed));
+}
+
 // The spread of the runs excuses no more than it could explain.
 //     1,000 to 3,000 blocks of 4 kB -> 1,200 to 2,900 of 12 kB:  the numbers vary, and the blocks are still larger
 static double noise_of(const struct mp_judge *judge, const struct mp_pair_sum *sum, double assumed)
@@ -154,7 +165,9 @@ static double noise_of(const struct mp_judge *judge, const struct mp_pair_sum *s
 	double noise = mp_noise_of_means(diff, &sum->spread.whole, judge->sigmas, assumed);
 	if (!judge->spread)
 		return noise;
-	if (diff->has_shared_inputs || has_come_or_gone(judge, sum))
+	if (diff->has_shared_inputs)
+		noise = MP_MIN(noise, noise_beyond_inputs(judge, sum, assumed));
+	if (has_come_or_gone(judge, sum))
 		noise = MP_MIN(noise, mp_noise_of_means(diff, NULL, judge->sigmas, assumed));
 	if (mp_diff_kind(diff)->is_sampled || judge->quantity == MP_OF_EVENTS)
 		return noise;

@@ -64,11 +64,14 @@ struct mp_error *mp_measure_spread(struct mp_spread **by_pair, const struct mp_d
 	bool normalizes = diff->options.normalizes && quantity != MP_OF_LIVE_BYTES;
 	MP_AUTO_FREE struct mp_deviations *amounts = NULL;
 	MP_AUTO_FREE struct mp_deviations *counts = NULL;
+	MP_AUTO_FREE struct mp_deviations *unscaled = NULL;
+	MP_TRY(measure(&unscaled, diff, quantity, false));
 	MP_TRY(measure(&amounts, diff, quantity, normalizes));
 	MP_TRY(measure(&counts, diff, MP_OF_EVENTS, normalizes));
 	MP_TRY(MP_ALLOCATE(by_pair, diff->matching.pairs.count));
 	for (size_t pair = 0; pair < diff->matching.pairs.count; pair++) {
 		(*by_pair)[pair].whole = amounts[pair];
+		(*by_pair)[pair].unscaled = unscaled[pair];
 		MP_EACH_SIDE(side) {
 			double block = mp_block_of(diff->matching.pairs.items[pair].tally[side], quantity);
 			for (size_t i = 0; i < MP_BATCHES; i++)
@@ -81,31 +84,65 @@ struct mp_error *mp_measure_spread(struct mp_spread **by_pair, const struct mp_d
 
 // The standard deviation among single runs, added up over the pairs whose means are too close for chance.
 static double spread_with_equal_means(const struct mp_diff *diff, const struct mp_deviations *by_pair,
-									  enum mp_quantity quantity)
+									  enum mp_quantity quantity, size_t *widest)
 {
-	double sum = 0, runs[MP_SIDES] = {(double)runs_of(diff, MP_BEFORE)->count, (double)runs_of(diff, MP_AFTER)->count};
+	double runs[MP_SIDES] = {(double)runs_of(diff, MP_BEFORE)->count, (double)runs_of(diff, MP_AFTER)->count};
+	double sum = 0, widest_error = 0;
 	for (size_t pair = 0; pair < diff->matching.pairs.count; pair++) {
 		const struct mp_diff_tally *tally = diff->matching.pairs.items[pair].tally;
 		double error = mp_noise_of_means(diff, &by_pair[pair], 1, 0),
 			   difference = mp_quantity_of(tally[MP_AFTER], quantity) - mp_quantity_of(tally[MP_BEFORE], quantity);
-		if (tally[MP_BEFORE].events >= MP_TELLING_EVENTS && fabs(difference) <= too_close_for_chance * error)
-			sum += error / sqrt(1 / runs[MP_BEFORE] + 1 / runs[MP_AFTER]);
+		if (tally[MP_BEFORE].events < MP_TELLING_EVENTS || fabs(difference) > too_close_for_chance * error)
+			continue;
+		sum += error / sqrt(1 / runs[MP_BEFORE] + 1 / runs[MP_AFTER]);
+		if (error > widest_error) {
+			widest_error = error;
+			*widest = pair;
+		}
 	}
 	return sum;
 }
 
-// Code that varies widely from run to run, and yet has one mean on both sides, has had the same inputs.
-//     render 2, 4 and 6 MB -> 2, 4 and 6 MB:  that parse 4, 8 and 12 MB -> 12, 24 and 36 MB varies as well is no noise
-struct mp_error *mp_find_shared_inputs(bool *are_shared, const struct mp_diff *diff)
+static void rank_batches(uint8_t *batch_of_rank, const float *deviations, size_t count)
 {
-	*are_shared = false;
+	for (size_t i = 0; i < count; i++) {
+		size_t rank = 0;
+		for (size_t other = 0; other < count; other++)
+			rank += deviations[other] < deviations[i] || (deviations[other] == deviations[i] && other < i);
+		batch_of_rank[rank] = (uint8_t)i;
+	}
+}
+
+// Code that varies widely from run to run, and yet has one mean on both sides, has had the same inputs.
+//     render 2, 4 and 6 MB -> 6, 2 and 4 MB:  that parse 4, 8 and 12 MB -> 36, 12 and 24 MB varies as well is no noise
+struct mp_error *mp_find_shared_inputs(struct mp_diff *diff)
+{
 	for (enum mp_quantity quantity = MP_OF_WEIGHT; degrees_of_freedom(diff) && quantity <= MP_OF_EVENTS; quantity++) {
 		MP_AUTO_FREE struct mp_deviations *by_pair = NULL;
 		MP_TRY(measure(&by_pair, diff, quantity, false));
-		*are_shared |= spread_with_equal_means(diff, by_pair, quantity) >
-					   telling_spread * mp_quantity_of(diff->totals[MP_BEFORE], quantity);
+		size_t widest = 0;
+		if (spread_with_equal_means(diff, by_pair, quantity, &widest) <=
+			telling_spread * mp_quantity_of(diff->totals[MP_BEFORE], quantity))
+			continue;
+		diff->has_shared_inputs = true;
+		MP_EACH_SIDE(side)
+			rank_batches(diff->batch_of_rank[side], by_pair[widest].of[side], mp_batch_count(runs_of(diff, side)));
+		break;
 	}
 	return NULL;
+}
+
+struct mp_deviations mp_beyond_inputs(const struct mp_diff *diff, const struct mp_spread *spread, double ratio)
+{
+	struct mp_deviations rest = {0};
+	size_t count = mp_batch_count(runs_of(diff, MP_AFTER));
+	for (size_t rank = 0; rank < count && count == mp_batch_count(runs_of(diff, MP_BEFORE)); rank++) {
+		size_t earlier = diff->batch_of_rank[MP_BEFORE][rank], later = diff->batch_of_rank[MP_AFTER][rank];
+		rest.of[MP_AFTER][later] =
+			(float)((spread->unscaled.of[MP_AFTER][later] - ratio * spread->unscaled.of[MP_BEFORE][earlier]) /
+					sqrt(ratio));
+	}
+	return rest;
 }
 
 void mp_spread_add(struct mp_spread *sum, const struct mp_spread *more, int sign)
@@ -113,6 +150,7 @@ void mp_spread_add(struct mp_spread *sum, const struct mp_spread *more, int sign
 	MP_EACH_SIDE(side) {
 		for (size_t i = 0; i < MP_BATCHES; i++) {
 			sum->whole.of[side][i] += (float)sign * more->whole.of[side][i];
+			sum->unscaled.of[side][i] += (float)sign * more->unscaled.of[side][i];
 			sum->of_blocks.of[side][i] += (float)sign * more->of_blocks.of[side][i];
 		}
 	}

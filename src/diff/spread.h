@@ -12,14 +12,18 @@ struct mp_deviations {
 /** Of one pair or of several. */
 struct mp_spread {
 	struct mp_deviations whole;
+	struct mp_deviations unscaled;  // the same without normalizing, since growth would pass for a longer run
 	struct mp_deviations of_blocks; // the part that the numbers of allocations do not explain
 };
 
 /** Sets `by_pair` to an array to be freed, or leaves it NULL if each side has one input. */
 MP_MUST_USE struct mp_error *mp_measure_spread(struct mp_spread **by_pair, const struct mp_diff *diff,
 											   enum mp_quantity quantity);
-/** Whether the runs differ because their inputs do, and both sides had those same inputs. */
-MP_MUST_USE struct mp_error *mp_find_shared_inputs(bool *are_shared, const struct mp_diff *diff);
+/** Sets `has_shared_inputs` and `batch_of_rank`. */
+MP_MUST_USE struct mp_error *mp_find_shared_inputs(struct mp_diff *diff);
+/** What shared inputs leave unexplained of the spread, if the later amounts are `ratio` times the earlier. Nothing
+ * is left where the sides have unequal numbers of batches. */
+struct mp_deviations mp_beyond_inputs(const struct mp_diff *diff, const struct mp_spread *spread, double ratio);
 /** `sign` is 1 or -1. */
 void mp_spread_add(struct mp_spread *sum, const struct mp_spread *more, int sign);
 

@@ -104,6 +104,17 @@ def test_the_same_inputs_on_both_sides_are_no_noise():
     mpconv("diff", "before", "after", "--fail-on=total", status=1)
 
 
+def test_what_varies_apart_from_the_same_inputs_is_still_noise():
+    before = [serve(each) + sign(signed) for each, signed in zip(INPUTS, (20_000, 4000, 9000))]
+
+    def after(*signed):
+        return [serve(each) + sign(count) for each, count in zip(INPUTS[::-1], signed)]
+
+    assert changes_of_runs(before, after(26_000, 22_000, 9000)) == []
+    assert changes_of_runs(before, after(15_500, 6900, 34_600)) == [("grown", "sign")]
+    assert changes_of_runs(before, after(17_000, 12_000, 28_000)) == [("grown", "sign")]
+
+
 def test_inputs_that_differ_in_kind_or_only_in_their_sizes_are_no_noise_either():
     def run(parsed, rendered, growth):
         return [context("main:1 parse:1", parsed * growth * MIB), context("main:2 render:1", rendered * MIB)]
