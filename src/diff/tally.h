@@ -17,7 +17,7 @@ static inline enum mp_side mp_other_side(enum mp_side side)
 enum mp_quantity { MP_OF_WEIGHT, MP_OF_EVENTS, MP_OF_LIVE_BYTES, MP_QUANTITIES };
 
 /** Fewer allocations or samples have no ratio to speak of. */
-enum { MP_TELLING_EVENTS = 20 };
+#define MP_TELLING_EVENTS 20.0
 
 /** Means over the runs of a side. */
 struct mp_diff_tally {
