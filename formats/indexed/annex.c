@@ -161,13 +161,14 @@ static struct mp_error *list_functions(const struct mp_profile *profile, mp_u32_
 {
 	const struct mp_names *names = &profile->names;
 	MP_AUTO_FREE bool *is_used = NULL;
-	MP_AUTO(mp_stack_usage) usage = {0};
+	MP_AUTO_FREE bool *frame_is_used = NULL;
 	if (!names->functions.count)
 		return NULL;
 	MP_TRY(MP_ALLOCATE(&is_used, names->functions.count));
-	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &usage));
-	MP_EACH(frame, &usage.frames)
-		mark_used(names, mp_frame_of(&profile->stacks, *frame)->function, is_used);
+	MP_TRY(mp_heap_used_frames(&profile->heap, &profile->stacks, &frame_is_used));
+	for (mp_frame_id frame = 0; frame < profile->stacks.frames.count; frame++)
+		if (frame_is_used[frame])
+			mark_used(names, mp_frame_of(&profile->stacks, frame)->function, is_used);
 	MP_EACH(record, &profile->heap.records)
 		mark_used(names, record->function, is_used);
 	MP_EACH(callee, &profile->heap.callees)

@@ -1,5 +1,7 @@
 #include "model/heap/holders.h"
 
+enum { LOOK_AHEAD = 8 };
+
 // The sites that one record has of a stack.
 struct holder {
 	uint32_t record;
@@ -112,7 +114,11 @@ struct mp_error *mp_find_holdings(const struct mp_heap *heap, const struct mp_st
 	for (mp_frame_id id = 0; id < stacks->frames.count; id++)
 		finder.record_of_frame[id] = mp_keys_find(&heap->functions, mp_frame_of(stacks, id)->function);
 	MP_TRY(list_holders(&finder, thresholds ? thresholds : &mp_clang_thresholds));
-	for (mp_stack_id id = 0; id < mp_stack_count(stacks); id++)
+	for (mp_stack_id id = 0; id < mp_stack_count(stacks); id++) {
+		// The holders lie in the order of their records, so each would otherwise be a cache miss.
+		if (id + LOOK_AHEAD < mp_stack_count(stacks) && finder.last_plus_one[id + LOOK_AHEAD])
+			__builtin_prefetch(&finder.holders.items[finder.last_plus_one[id + LOOK_AHEAD] - 1]);
 		(*holdings)[id] = hold(&finder, id);
+	}
 	return NULL;
 }
