@@ -127,6 +127,8 @@ def test_an_exception_that_leaves_a_callback_leaks_nothing(prefix, library):
     Path("throw.cpp").write_text(THROWER)
     run("clang++-22", *re.findall(r"-fsanitize=\S+|-fprofile\S+", COMPILER), "throw.cpp", *flags,
         f"-Wl,-rpath,{prefix}/lib", "-o", "throw")
-    throws, leaked = map(int, run("./throw", FIXTURES / "heap/catalog.yaml", "warned.txt").out.split())
+    # glibc counts the freed blocks in its thread cache as in use.
+    uncached = {**os.environ, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    throws, leaked = map(int, run("./throw", FIXTURES / "heap/catalog.yaml", "warned.txt", env=uncached).out.split())
     assert throws == 600
     assert leaked < 4000
