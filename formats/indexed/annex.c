@@ -157,18 +157,16 @@ static int compare_functions(const void *left, const void *right, void *context)
 }
 
 // Only the functions that the records mention, so that the bytes do not depend on what else was looked up.
-static struct mp_error *list_functions(const struct mp_profile *profile, mp_u32_vec *ids)
+static struct mp_error *list_functions(const struct mp_profile *profile, const struct mp_stack_usage *usage,
+									   mp_u32_vec *ids)
 {
 	const struct mp_names *names = &profile->names;
 	MP_AUTO_FREE bool *is_used = NULL;
-	MP_AUTO_FREE bool *frame_is_used = NULL;
 	if (!names->functions.count)
 		return NULL;
 	MP_TRY(MP_ALLOCATE(&is_used, names->functions.count));
-	MP_TRY(mp_heap_used_frames(&profile->heap, &profile->stacks, &frame_is_used));
-	for (mp_frame_id frame = 0; frame < profile->stacks.frames.count; frame++)
-		if (frame_is_used[frame])
-			mark_used(names, mp_frame_of(&profile->stacks, frame)->function, is_used);
+	MP_EACH(frame, &usage->frames)
+		mark_used(names, mp_frame_of(&profile->stacks, *frame)->function, is_used);
 	MP_EACH(record, &profile->heap.records)
 		mark_used(names, record->function, is_used);
 	MP_EACH(callee, &profile->heap.callees)
@@ -180,10 +178,11 @@ static struct mp_error *list_functions(const struct mp_profile *profile, mp_u32_
 	return NULL;
 }
 
-static struct mp_error *put_functions(struct mp_buffer *out, const struct mp_profile *profile)
+static struct mp_error *put_functions(struct mp_buffer *out, const struct mp_profile *profile,
+									  const struct mp_stack_usage *usage)
 {
 	MP_AUTO_FREE mp_u32_vec ids = {0};
-	MP_TRY(list_functions(profile, &ids));
+	MP_TRY(list_functions(profile, usage, &ids));
 	MP_EACH(id, &ids) {
 		const struct mp_function *function = &profile->names.functions.items[*id];
 		mp_put_u64(out, profile->names.guids.list.items[*id]);
@@ -242,16 +241,31 @@ static struct mp_error *put_lengths(struct mp_buffer *out, const struct mp_profi
 	return mp_buffer_error(out);
 }
 
-static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile *profile, enum part type)
+static struct mp_error *put_contents(struct mp_buffer *out, const struct mp_profile *profile,
+									 const struct mp_stack_usage *usage, enum part type)
 {
-	static struct mp_error *(*const writers[PARTS_END])(struct mp_buffer *,
-														const struct mp_profile *) = {[PART_FUNCTIONS] = put_functions,
-																					  [PART_MODULES] = put_modules,
-																					  [PART_RUNS] = put_runs,
-																					  [PART_ACCOUNT] = put_account,
-																					  [PART_LENGTHS] = put_lengths};
+	switch (type) {
+	case PART_FUNCTIONS:
+		return put_functions(out, profile, usage);
+	case PART_MODULES:
+		return put_modules(out, profile);
+	case PART_RUNS:
+		return put_runs(out, profile);
+	case PART_ACCOUNT:
+		return put_account(out, profile);
+	case PART_LENGTHS:
+		return put_lengths(out, profile);
+	case PARTS_END:
+		break;
+	}
+	return NULL;
+}
+
+static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile *profile,
+								 const struct mp_stack_usage *usage, enum part type)
+{
 	MP_AUTO(mp_buffer) plain = {0};
-	MP_TRY(writers[type](&plain, profile));
+	MP_TRY(put_contents(&plain, profile, usage, type));
 	if (!plain.size)
 		return NULL;
 	if (plain.size > MAX_PART_BYTES)
@@ -266,7 +280,8 @@ static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile
 	return NULL;
 }
 
-struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile)
+struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile,
+								const struct mp_stack_usage *usage)
 {
 	// Nothing says whether such a part would still be true of the new file, or how it adds up.
 	if (profile->has_unknown_annex)
@@ -276,7 +291,7 @@ struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile 
 	mp_put_text(file, START_MARK);
 	mp_put_u32(file, VERSION);
 	for (enum part type = PART_FUNCTIONS; type < PARTS_END; type++)
-		MP_TRY(put_part(file, profile, type));
+		MP_TRY(put_part(file, profile, usage, type));
 	mp_put_u64(file, mp_hash_bytes(file->data, file->size));
 	mp_put_text(file, END_MARK);
 	return mp_buffer_error(file);

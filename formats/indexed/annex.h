@@ -12,6 +12,7 @@ MP_MUST_USE struct mp_error *mp_check_annex_checksum(const struct mp_cursor *fil
 /** `file` stands at the end of LLVM's last section. */
 MP_MUST_USE struct mp_error *mp_read_annex(struct mp_profile *profile, struct mp_cursor *file, struct mp_log *log);
 /** `file` holds all that comes before. */
-MP_MUST_USE struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile);
+MP_MUST_USE struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile,
+											const struct mp_stack_usage *usage);
 
 #endif

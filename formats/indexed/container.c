@@ -203,8 +203,8 @@ static void put_trailing_part(struct mp_buffer *out, struct header *header, enum
 }
 
 static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_profile *profile,
-									 const struct mp_indexed_target *target, const struct mp_thresholds *thresholds,
-									 struct mp_log *log)
+									 const struct mp_stack_usage *usage, const struct mp_indexed_target *target,
+									 const struct mp_thresholds *thresholds, struct mp_log *log)
 {
 	const struct mp_pgo *pgo = &profile->pgo;
 	struct header header = {target->container, pgo->flags};
@@ -216,7 +216,7 @@ static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_prof
 	MP_TRY(pgo->container_version ? put_counters(out, &header, profile, log) : put_no_counters(out, &header));
 	if (has_part(&header, MEMPROF)) {
 		header.offset[MEMPROF] = out->size;
-		MP_TRY(mp_write_memprof_section(out, profile, target, thresholds));
+		MP_TRY(mp_write_memprof_section(out, profile, usage, target, thresholds));
 	}
 	put_trailing_part(out, &header, BINARY_IDS, &pgo->binary_ids);
 	put_trailing_part(out, &header, VTABLE_NAMES, &pgo->vtable_names);
@@ -236,9 +236,11 @@ struct mp_error *mp_indexed_write(struct mp_buffer *out, const struct mp_profile
 	MP_AUTO(mp_buffer) file = {0};
 	struct mp_indexed_target target;
 	MP_TRY(mp_choose_indexed_target(profile, options, log, &target));
-	MP_TRY(put_sections(&file, profile, &target, options->thresholds, log));
+	MP_AUTO(mp_stack_usage) usage = {0};
+	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &usage));
+	MP_TRY(put_sections(&file, profile, &usage, &target, options->thresholds, log));
 	if (!options->is_plain)
-		MP_TRY(mp_write_annex(&file, profile));
+		MP_TRY(mp_write_annex(&file, profile, &usage));
 	mp_put_str(out, mp_buffer_str(&file));
 	return mp_buffer_error(out);
 }

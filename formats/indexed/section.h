@@ -10,6 +10,7 @@ MP_MUST_USE struct mp_error *mp_read_memprof_section(struct mp_profile *profile,
 													 struct mp_log *log);
 /** `out` holds the file from its start. */
 MP_MUST_USE struct mp_error *mp_write_memprof_section(struct mp_buffer *out, const struct mp_profile *profile,
+													  const struct mp_stack_usage *usage,
 													  const struct mp_indexed_target *target,
 													  const struct mp_thresholds *thresholds);
 

@@ -10,17 +10,16 @@
 
 struct writer {
 	const struct mp_profile *profile;
+	const struct mp_stack_usage *usage;
 	const struct mp_indexed_target *target;
 	const struct mp_thresholds *thresholds;
-	struct mp_stack_usage usage;
-	struct mp_keys frame_keys; // beside `usage.frames`
+	struct mp_keys frame_keys; // beside `usage->frames`
 	uint64_t *key_of_frame;
 	uint64_t *reference_of_stack; // a CSId in V2, an index into the stack array from V3 on
 };
 
 static void writer_deinit(struct writer *writer)
 {
-	mp_stack_usage_deinit(&writer->usage);
 	mp_keys_deinit(&writer->frame_keys);
 	free(writer->key_of_frame);
 	free(writer->reference_of_stack);
@@ -41,7 +40,7 @@ static struct mp_error *check_widths(const struct mp_heap *heap, mp_schema schem
 static struct mp_error *key_frames(struct writer *writer)
 {
 	MP_TRY(MP_ALLOCATE(&writer->key_of_frame, writer->profile->stacks.frames.count));
-	MP_EACH(id, &writer->usage.frames) {
+	MP_EACH(id, &writer->usage->frames) {
 		const struct mp_frame *frame = mp_frame_of(&writer->profile->stacks, *id);
 		uint64_t key = writer->target->uses_old_frame_ids ? mp_old_llvm_frame_id(frame) : mp_llvm_frame_id(frame);
 		// The old hash collides on ordinary frames. Readers never recompute a key, so the new hash can stand in.
@@ -97,13 +96,13 @@ static void put_record(const void *context, struct mp_buffer *out, size_t item)
 static void put_frame(const void *context, struct mp_buffer *out, size_t item)
 {
 	const struct writer *writer = context;
-	mp_put_stored_frame(out, mp_frame_of(&writer->profile->stacks, writer->usage.frames.items[item]));
+	mp_put_stored_frame(out, mp_frame_of(&writer->profile->stacks, writer->usage->frames.items[item]));
 }
 
 static void put_stack(const void *context, struct mp_buffer *out, size_t item)
 {
 	const struct writer *writer = context;
-	put_frame_keys(writer, out, writer->usage.stacks.items[item]);
+	put_frame_keys(writer, out, writer->usage->stacks.items[item]);
 }
 
 static struct mp_error *put_records(struct mp_buffer *out, const struct writer *writer, uint64_t *index_offset)
@@ -123,7 +122,7 @@ static void put_schema(struct mp_buffer *out, mp_schema schema)
 static struct mp_error *key_stacks(struct writer *writer, mp_u64_vec *keys)
 {
 	MP_AUTO(mp_buffer) bytes = {0};
-	MP_EACH(id, &writer->usage.stacks) {
+	MP_EACH(id, &writer->usage->stacks) {
 		bytes.size = 0;
 		put_frame_keys(writer, &bytes, *id);
 		writer->reference_of_stack[*id] = mp_blake3_64(bytes.data, bytes.size);
@@ -160,7 +159,7 @@ static struct mp_error *put_with_arrays(struct mp_buffer *out, struct writer *wr
 			mp_put_u64(out, summary.field[i]);
 	}
 	put_schema(out, writer->target->schema);
-	MP_TRY(mp_write_stack_array(out, &profile->stacks, &writer->usage, writer->key_of_frame, writer->reference_of_stack,
+	MP_TRY(mp_write_stack_array(out, &profile->stacks, writer->usage, writer->key_of_frame, writer->reference_of_stack,
 								&offsets[0]));
 	offsets[1] = out->size;
 	MP_TRY(put_records(out, writer, &offsets[2]));
@@ -171,13 +170,12 @@ static struct mp_error *put_with_arrays(struct mp_buffer *out, struct writer *wr
 }
 
 struct mp_error *mp_write_memprof_section(struct mp_buffer *out, const struct mp_profile *profile,
-										  const struct mp_indexed_target *target,
+										  const struct mp_stack_usage *usage, const struct mp_indexed_target *target,
 										  const struct mp_thresholds *thresholds)
 {
 	static const size_t offsets_in_version[MP_NEWEST_MEMPROF + 1] = {3, 3, 5, 3, 4};
-	MP_AUTO(writer) writer = {profile, target, thresholds};
+	MP_AUTO(writer) writer = {profile, usage, target, thresholds};
 	MP_TRY(check_widths(&profile->heap, target->schema));
-	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &writer.usage));
 	MP_TRY(key_frames(&writer));
 	MP_TRY(MP_ALLOCATE(&writer.reference_of_stack, mp_stack_count(&profile->stacks)));
 

@@ -100,25 +100,6 @@ struct mp_error *mp_heap_stack_usage(const struct mp_heap *heap, const struct mp
 	return NULL;
 }
 
-struct mp_error *mp_heap_used_frames(const struct mp_heap *heap, const struct mp_stacks *stacks, bool **is_used)
-{
-	MP_AUTO_FREE bool *stack_is_used = NULL;
-	MP_TRY(MP_ALLOCATE(&stack_is_used, mp_stack_count(stacks)));
-	MP_TRY(MP_ALLOCATE(is_used, stacks->frames.count));
-	MP_EACH(record, &heap->records) {
-		MP_EACH(site, &record->alloc_sites)
-			stack_is_used[site->stack] = true;
-		MP_EACH(site, &record->call_sites)
-			stack_is_used[site->stack] = true;
-	}
-	for (mp_stack_id id = 0; id < mp_stack_count(stacks); id++) {
-		struct mp_stack stack = mp_stack_of(stacks, id);
-		for (size_t i = 0; stack_is_used[id] && i < stack.depth; i++)
-			(*is_used)[stack.frames[i]] = true;
-	}
-	return NULL;
-}
-
 void mp_stack_usage_deinit(struct mp_stack_usage *usage)
 {
 	MP_VEC_FREE(&usage->stacks);

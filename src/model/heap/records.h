@@ -60,9 +60,6 @@ struct mp_stack_usage {
 MP_MUST_USE struct mp_error *mp_heap_stack_usage(const struct mp_heap *heap, const struct mp_stacks *stacks,
 												 struct mp_stack_usage *usage);
 void mp_stack_usage_deinit(struct mp_stack_usage *usage);
-/** Allocates `*is_used`, by frame. It is the faster way where the order of first use does not matter. */
-MP_MUST_USE struct mp_error *mp_heap_used_frames(const struct mp_heap *heap, const struct mp_stacks *stacks,
-												 bool **is_used);
 
 static inline uint64_t mp_heap_metric(const struct mp_heap *heap, mp_block_id block, unsigned metric)
 {
