@@ -95,9 +95,8 @@ static struct mp_error *measure_similarity(struct mp_diff *diff)
 // or, for code that is gone, on its earlier one.
 static struct mp_error *cover_pairs(struct mp_diff *diff, enum mp_side side, const mp_coverage *coverage)
 {
-	const double most_of_a_pair = 0.1;
-	double least_change = MP_MIN(diff->totals[MP_BEFORE].weight * diff->matching.scale, diff->totals[MP_AFTER].weight) *
-						  diff->options.min_share_percent / 100;
+	const double most_uncounted = 0.1, rounding = 1e-9;
+	double least_change = mp_smaller_total(diff, MP_OF_WEIGHT) * diff->options.min_share_percent / 100;
 	const struct mp_matched_side *own = &diff->matching.sides[side];
 	MP_AUTO_FREE double *covered = NULL; // by pair
 	MP_TRY(MP_ALLOCATE(&covered, diff->matching.pairs.count));
@@ -108,7 +107,7 @@ static struct mp_error *cover_pairs(struct mp_diff *diff, enum mp_side side, con
 			continue;
 		covered[number] += mp_context_tally(own->runs, context).weight;
 		double weight = pair->tally[side].weight;
-		if (weight - covered[number] <= MP_MIN(most_of_a_pair * weight, MP_MAX(least_change, 1e-9 * weight)))
+		if (weight - covered[number] <= MP_MIN(most_uncounted * weight, MP_MAX(least_change, rounding * weight)))
 			diff->verdicts[number].budget = coverage->items[context];
 	}
 	return NULL;

@@ -98,6 +98,13 @@ static inline const struct mp_view_kind *mp_diff_kind(const struct mp_diff *diff
 	return diff->matching.sides[MP_BEFORE].view->kind;
 }
 
+/** Of the bytes, allocations or samples of a run of the later side's length. */
+static inline double mp_smaller_total(const struct mp_diff *diff, enum mp_quantity quantity)
+{
+	return MP_MIN(mp_quantity_of(diff->totals[MP_BEFORE], quantity) * diff->matching.scale,
+				  mp_quantity_of(diff->totals[MP_AFTER], quantity));
+}
+
 static inline bool mp_compares_lifetimes(const struct mp_diff *diff)
 {
 	const struct mp_matched_side *sides = diff->matching.sides;

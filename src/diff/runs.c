@@ -26,7 +26,6 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view, const c
 	}
 	runs->uncounted += is_uncounted;
 	runs->stated_count = runs->count;
-	batch->inputs++;
 	batch->runs += mp_view_runs(view);
 	batch->uncounted += is_uncounted;
 	batch->events += events;

@@ -18,7 +18,7 @@ struct mp_run_batch {
 	 * later batches brought. */
 	MP_VEC(struct mp_batch_amounts) amounts;
 	double events, bytes_without_frames; // in all
-	uint64_t inputs, runs;
+	uint64_t runs;
 	uint64_t uncounted; // the inputs that do not say how many runs they hold
 };
 

@@ -44,7 +44,7 @@ static double whole_of(const struct mp_diff *diff, enum mp_quantity quantity)
 		   after = mp_quantity_of(diff->totals[MP_AFTER], quantity);
 	if (quantity == MP_OF_LIVE_BYTES)
 		return MP_MAX(MP_MIN(before, after), least_live_share * whole_of(diff, MP_OF_WEIGHT));
-	return mp_diff_kind(diff)->is_sampled ? after : MP_MIN(before * diff->matching.scale, after);
+	return mp_diff_kind(diff)->is_sampled ? after : mp_smaller_total(diff, quantity);
 }
 
 struct mp_error *mp_judge_init(struct mp_judge *judge, const struct mp_diff *diff, enum mp_quantity quantity)
