@@ -121,7 +121,7 @@ static inline bool take_hex(struct text *text, uint64_t *value)
 
 static inline bool starts_name(char c)
 {
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+	return mp_is_letter(c) || c == '_';
 }
 
 // Leaves `name` empty if the function is given by its GUID.

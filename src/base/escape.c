@@ -13,7 +13,7 @@ static size_t plain_run(struct mp_str text, const char *special)
 	size_t run = 0;
 	while (run < text.size) {
 		uint32_t c = (uint8_t)text.data[run];
-		if ((c | 0x20) - 'a' < 26 || mp_is_digit((int)c)) {
+		if (mp_is_letter((int)c) || mp_is_digit((int)c)) {
 			run++;
 			continue;
 		}

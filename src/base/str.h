@@ -47,6 +47,11 @@ static inline struct mp_str mp_str_after(struct mp_str str, size_t count)
 	return count ? (struct mp_str){str.data + count, str.size - count} : str;
 }
 
+static inline bool mp_is_letter(int c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 static inline bool mp_is_digit(int c)
 {
 	return c >= '0' && c <= '9';

@@ -83,7 +83,7 @@ static bool take_number(struct mp_str *word, double *number)
 static bool is_all_letters(struct mp_str word)
 {
 	for (size_t i = 0; i < word.size; i++)
-		if ((word.data[i] | 0x20) < 'a' || (word.data[i] | 0x20) > 'z')
+		if (!mp_is_letter(word.data[i]))
 			return false;
 	return true;
 }

@@ -4,7 +4,7 @@
 
 static bool is_in_word(char c)
 {
-	return mp_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (uint8_t)c >= 0x80;
+	return mp_is_digit(c) || mp_is_letter(c) || c == '_' || (uint8_t)c >= 0x80;
 }
 
 static bool is_blank(char c)

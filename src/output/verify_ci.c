@@ -21,8 +21,7 @@ static void put_uri(struct mp_buffer *out, const char *path)
 	if (path[0] == '/')
 		mp_put_text(out, "file://");
 	for (; *path; path++) {
-		bool is_letter = (*path | 0x20) >= 'a' && (*path | 0x20) <= 'z';
-		if (is_letter || mp_is_digit(*path) || strchr("/._~-", *path))
+		if (mp_is_letter(*path) || mp_is_digit(*path) || strchr("/._~-", *path))
 			mp_put_char(out, *path);
 		else
 			put_percent_code(out, *path);

@@ -149,8 +149,7 @@ bool mp_names_fit_anywhere(const struct mp_names *names)
 		struct mp_str name = function->name;
 		if (!name.size)
 			continue;
-		int letter = name.data[0] | ('a' - 'A');
-		if ((name.data[0] != '_' && (letter < 'a' || letter > 'z')) || strcspn(name.data, " :\r\n") != name.size)
+		if ((name.data[0] != '_' && !mp_is_letter(name.data[0])) || strcspn(name.data, " :\r\n") != name.size)
 			return false;
 	}
 	return true;
