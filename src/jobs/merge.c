@@ -7,7 +7,7 @@
 
 struct worker {
 	struct mp_sum sum; // of the inputs that need no order
-	struct mp_log log;
+	struct mp_log log; // the findings of its inputs, not yet folded
 };
 
 // Lets an input wait until all before it are done with.
@@ -25,6 +25,7 @@ struct driver {
 	struct mp_log *log;
 	MP_VEC(struct worker) workers;
 	struct turns turns;
+	struct mp_common_kind common; // under the lock of the turns
 	atomic_size_t done, skipped;
 };
 
@@ -54,6 +55,21 @@ static void end_turn(struct turns *turns, size_t item)
 		turns->current++;
 	pthread_cond_broadcast(&turns->changed);
 	pthread_mutex_unlock(&turns->lock);
+}
+
+// An input that tells something new or disagrees waits for its turn, so a refusal names the files that one thread
+// would.
+static struct mp_error *agree_on_kind(struct driver *driver, size_t item, const struct mp_payload *part)
+{
+	struct turns *turns = &driver->turns;
+	struct mp_kind kind = mp_kind_of_payload(part);
+	pthread_mutex_lock(&turns->lock);
+	while (turns->current < item && !mp_is_known_kind(&driver->common, kind))
+		pthread_cond_wait(&turns->changed, &turns->lock);
+	struct mp_error *error = mp_agree_on_kind(&driver->common, kind, part->path);
+	pthread_cond_broadcast(&turns->changed);
+	pthread_mutex_unlock(&turns->lock);
+	return error;
 }
 
 // Counters are refused only once they are read, since their reader tells them from text that merely starts like them.
@@ -102,7 +118,19 @@ static struct mp_error *read_and_add(struct driver *driver, size_t item, struct 
 		await_turn(&driver->turns, item);
 		sum = driver->in_order;
 	}
-	return mp_error_locate(mp_sum_add(sum, part, file->weight, driver->options, log), MP_FILE(file->path));
+	MP_TRY(mp_error_locate(mp_sum_prepare(sum, part, driver->options, log), MP_FILE(file->path)));
+	MP_TRY(agree_on_kind(driver, item, part));
+	error = mp_sum_add(sum, part, file->weight, driver->options, log);
+	// Which input takes a thread's sum past a limit is chance, so none is blamed.
+	return sum == driver->in_order ? mp_error_locate(error, MP_FILE(file->path)) : error;
+}
+
+// Unlike mp_log_absorb, this folds nothing, since what came first on a thread is chance.
+static struct mp_error *move_findings(struct mp_log *to, struct mp_log *from)
+{
+	MP_TRY(MP_APPEND(&to->findings, from->findings.items, from->findings.count));
+	from->findings.count = 0;
+	return NULL;
 }
 
 static struct mp_error *merge_input(void *context, size_t item, unsigned number)
@@ -116,9 +144,10 @@ static struct mp_error *merge_input(void *context, size_t item, unsigned number)
 	size_t done = driver->done++;
 	if (number == 0)
 		mp_progress(driver->log, "reading", done, driver->inputs->files.count);
-	struct mp_error *error = read_and_add(driver, item, &part, &worker->sum, &worker->log);
+	MP_AUTO(mp_log) log = {0};
+	struct mp_error *error = read_and_add(driver, item, &part, &worker->sum, &log);
 	end_turn(&driver->turns, item);
-	return error;
+	return error ? error : move_findings(&worker->log, &log);
 }
 
 static int by_rule_and_message(const void *left, const void *right)
@@ -149,7 +178,7 @@ static struct mp_error *gather_logs(struct driver *driver)
 {
 	MP_AUTO(mp_log) all = {0};
 	MP_EACH(worker, &driver->workers)
-		MP_TRY(mp_log_absorb(&all, &worker->log));
+		MP_TRY(move_findings(&all, &worker->log));
 	fold_findings(&all);
 	return mp_log_absorb(driver->log, &all);
 }
@@ -191,6 +220,7 @@ struct mp_error *mp_merge_inputs(struct mp_sum *sum, const struct mp_inputs *inp
 	MP_TRY(MP_RESIZE(&driver.workers, mp_thread_count(options->load.threads, count)));
 	MP_TRY(add_up(&driver));
 	MP_TRY(gather_logs(&driver));
+	sum->common = driver.common;
 	if (!sum->count)
 		return mp_fail(MP_NOWHERE, "no input could be read, so there is nothing to write");
 	if (driver.skipped)
@@ -207,6 +237,8 @@ struct mp_error *mp_merge_memory(struct mp_sum *sum, const char *name, struct mp
 	sum->is_of_one = true;
 	MP_TRY(mp_source_open_memory(&source, name, bytes));
 	MP_TRY(read_source(&source, &part, options, log));
+	MP_TRY(mp_sum_prepare(sum, &part, options, log));
+	MP_TRY(mp_agree_on_kind(&sum->common, mp_kind_of_payload(&part), part.path));
 	MP_TRY(mp_sum_add(sum, &part, 1, options, log));
 	return mp_sum_finish(sum, options, log);
 }

@@ -70,7 +70,7 @@ static struct mp_error *add_view(struct mp_payload *sum, struct mp_payload *part
 
 // A lone input and a run need their frames at once. Views of samples add up where their profiles would not: with and
 // without contexts, and under different checksums.
-static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, const struct mp_sum_options *options,
+struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part, const struct mp_sum_options *options,
 								struct mp_log *log)
 {
 	bool stays_apart = sum->is_of_one || options->goal == MP_AS_RUNS;
@@ -98,8 +98,6 @@ static struct mp_error *prepare(struct mp_sum *sum, struct mp_payload *part, con
 struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_t weight,
 							const struct mp_sum_options *options, struct mp_log *log)
 {
-	MP_TRY(prepare(sum, part, options, log));
-	MP_TRY(mp_agree_on_kind(&sum->common, mp_kind_of_payload(part), part->path));
 	sum->formats |= MP_ONLY(part->format);
 	sum->count++;
 	if (options->goal == MP_AS_RUNS)
@@ -125,13 +123,12 @@ struct mp_error *mp_sum_join(struct mp_sum *sum, struct mp_sum *other)
 		MP_SWAP(*sum, *other);
 	if (!other->count)
 		return NULL;
-	MP_TRY(mp_agree_on_kind(&sum->common, other->common.kind, other->common.path));
 	sum->formats |= other->formats;
 	sum->count += other->count;
 	MP_TRY(MP_APPEND(&sum->families, other->families.items, other->families.count));
 	MP_EACH(guid, &other->unnamed.list)
 		MP_TRY(mp_keys_add(&sum->unnamed, *guid, NULL));
-	if (sum->common.kind.content == MP_HOLDS_COUNTERS)
+	if (sum->formats & MP_ONLY(MP_FORMAT_UNSYMBOLIZED))
 		return add_counters(&sum->total.counters, &other->total.counters, 1);
 	MP_TRY(mp_addresses_add(&sum->total.addresses, &other->total.addresses, 1));
 	return mp_heap_merger_join(&sum->merger, &other->merger);

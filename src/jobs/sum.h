@@ -31,8 +31,8 @@ struct mp_sum_options {
 struct mp_sum {
 	struct mp_payload total;
 	struct mp_runs runs;
-	struct mp_common_kind common;
-	mp_format_set formats; // of the inputs
+	struct mp_common_kind common; // the caller holds the inputs to one kind, and sets this before the sum is finished
+	mp_format_set formats;        // of the inputs
 	size_t count;
 	bool is_of_one; // set this first if there is one input, of weight 1: it is then kept as it is
 
@@ -46,7 +46,10 @@ bool mp_sum_needs_order(enum mp_format format, const struct mp_sum_options *opti
 /** Refuses a format that the goal has no use for. */
 MP_MUST_USE struct mp_error *mp_sum_check_format(enum mp_format format, const char *path,
 												 const struct mp_sum_options *options);
-/** May take from `part`, which can only be released afterwards. */
+/** Brings `part` into the form in which it is added, which decides its kind. */
+MP_MUST_USE struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part,
+											const struct mp_sum_options *options, struct mp_log *log);
+/** Adds a prepared part. May take from it, so it can only be released afterwards. */
 MP_MUST_USE struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_t weight,
 										const struct mp_sum_options *options, struct mp_log *log);
 /** The same for a sum of inputs that need no order. */

@@ -69,6 +69,15 @@ struct mp_error *mp_agree_on_kind(struct mp_common_kind *common, struct mp_kind 
 	return agree_on_event(common, &kind.event, path);
 }
 
+bool mp_is_known_kind(const struct mp_common_kind *common, struct mp_kind kind)
+{
+	const struct mp_kind *known = &common->kind;
+	for (enum mp_trait trait = 0; trait < MP_TRAITS; trait++)
+		if (kind.has[trait] && kind.has[trait] != known->has[trait])
+			return false;
+	return kind.content == known->content && (!kind.event.kind || kind.event.kind == known->event.kind);
+}
+
 struct mp_error *mp_check_comparable(struct mp_kind before, struct mp_kind after)
 {
 	return mp_agree_on_kind(&(struct mp_common_kind){before}, after, NULL);

@@ -47,7 +47,10 @@ static inline enum mp_presence mp_presence(bool is_present)
 const char *mp_content_noun(enum mp_content content);
 /** Refuses an input of another kind than those before it. `path` may be NULL, and must outlive `common`. */
 MP_MUST_USE struct mp_error *mp_agree_on_kind(struct mp_common_kind *common, struct mp_kind kind, const char *path);
-/** The same for the two sides of a comparison. */
+/** Whether an input of this kind agrees with those so far and tells nothing new, so that its place among them does not
+ * matter. */
+bool mp_is_known_kind(const struct mp_common_kind *common, struct mp_kind kind);
+/** Refuses a comparison whose sides are of different kinds. */
 MP_MUST_USE struct mp_error *mp_check_comparable(struct mp_kind before, struct mp_kind after);
 
 #endif
