@@ -179,7 +179,7 @@ def test_colour_adds_nothing_but_colour():
     (["heap.yaml", "--context", "12"], "no context has the id"),
     (["heap.yaml", "--class", "hot"], "--memprof-use-hot-hints"),
     (["heap.yaml", "--memory", "--top", 3], "--top cannot apply"),
-    (["heap.yaml", "cpu.txt"], "cpu.txt is a sample profile"),
+    (["heap.yaml", "cpu.txt"], "cpu.txt: error: this is a sample profile"),
     (["cpu.txt", "--class", "cold"], "--class cannot apply"),
 ])
 def test_what_makes_no_sense_is_refused(args, message):
