@@ -17,16 +17,17 @@ struct mp_error *mp_runs_add(struct mp_runs *runs, struct mp_view *view, const c
 	MP_AUTO_FREE mp_u32_vec contexts = {0};
 	bool is_first = !runs->inputs;
 	struct mp_run_batch *batch = &runs->batches[runs->inputs++ % MP_BATCHES];
-	MP_TRY(mp_add_exactly(&runs->count, mp_view_runs(view), 1));
+	uint64_t count = mp_view_runs(view);
+	MP_TRY(mp_add_exactly(&runs->count, count, 1));
 	bool is_uncounted = view->account.runs <= 1 && mp_account_total(&view->account, MP_UNCOUNTED_FILE);
 	double events = (double)view->totals[mp_value_of(view->kind, MP_OF_EVENTS)];
-	if (is_first || events / (double)mp_view_runs(view) < runs->fewest_events) {
+	if (is_first || events / (double)count < runs->fewest_events) {
 		runs->leanest = path;
-		runs->fewest_events = events / (double)mp_view_runs(view);
+		runs->fewest_events = events / (double)count;
 	}
 	runs->uncounted += is_uncounted;
 	runs->stated_count = runs->count;
-	batch->runs += mp_view_runs(view);
+	batch->runs += count;
 	batch->uncounted += is_uncounted;
 	batch->events += events;
 	batch->bytes_without_frames += (double)mp_bytes_without_frames(&view->account);

@@ -68,11 +68,15 @@ struct mp_error *mp_measure_spread(struct mp_spread **by_pair, const struct mp_d
 	if (normalizes)
 		MP_TRY(measure(&unscaled, diff, quantity, false));
 	MP_TRY(measure(&amounts, diff, quantity, normalizes));
-	MP_TRY(measure(&counts, diff, MP_OF_EVENTS, normalizes));
+	// A number of allocations explains itself, so it has no spread of blocks.
+	if (quantity != MP_OF_EVENTS)
+		MP_TRY(measure(&counts, diff, MP_OF_EVENTS, normalizes));
 	MP_TRY(MP_ALLOCATE(by_pair, diff->matching.pairs.count));
 	for (size_t pair = 0; pair < diff->matching.pairs.count; pair++) {
 		(*by_pair)[pair].whole = amounts[pair];
 		(*by_pair)[pair].unscaled = normalizes ? unscaled[pair] : amounts[pair];
+		if (!counts)
+			continue;
 		MP_EACH_SIDE(side) {
 			double block = mp_block_of(diff->matching.pairs.items[pair].tally[side], quantity);
 			for (size_t i = 0; i < MP_BATCHES; i++)
