@@ -8,6 +8,7 @@ unit_tests = \
 	tests/unit/line_table_test \
 	tests/unit/heap_formats_test \
 	tests/unit/heap_merge_test \
+	tests/unit/cpu_quota_test \
 	tests/unit/view_test \
 	tests/unit/perf_test \
 	tests/unit/samples_test \

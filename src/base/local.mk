@@ -5,6 +5,7 @@ libmpcore_a_SOURCES += \
 	%D%/clock.h \
 	%D%/compiler.h \
 	%D%/compress.c %D%/compress.h \
+	%D%/cpu_quota.c %D%/cpu_quota.h \
 	%D%/cursor.c %D%/cursor.h \
 	%D%/demangle.c %D%/demangle.h \
 	%D%/directory.c %D%/directory.h \

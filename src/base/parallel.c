@@ -1,9 +1,11 @@
 #include "base/parallel.h"
 
+#include "base/cpu_quota.h"
 #include "base/vec.h"
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/sysinfo.h>
 
 // Walks of inlinees recurse, and musl gives a thread only 128 KiB of stack unless asked.
 enum { MAX_THREADS = 256, STACK_BYTES = 8 << 20 };
@@ -23,11 +25,24 @@ struct worker {
 	size_t failed_item;
 };
 
-unsigned mp_thread_count(uint64_t requested, size_t items)
+static uint64_t usable_cores;
+
+// Threads beyond the quota would use it up early in each period, and then all stand still.
+static void count_usable_cores(void)
 {
 	cpu_set_t allowed;
-	if (!requested && sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
-		requested = (uint64_t)CPU_COUNT(&allowed);
+	uint64_t quota = mp_cpu_quota("");
+	long cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
+	usable_cores = MP_MIN((uint64_t)cores, quota);
+}
+
+unsigned mp_thread_count(uint64_t requested, size_t items)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	if (!requested && items > 1) {
+		pthread_once(&once, count_usable_cores);
+		requested = usable_cores;
+	}
 	requested = MP_MIN(requested, items);
 	requested = MP_MIN(requested, MAX_THREADS);
 	return requested ? (unsigned)requested : 1;

@@ -9,7 +9,8 @@
 /** `worker` is below the number of threads, and no two calls with one `worker` overlap. Worker 0 is the caller. */
 typedef struct mp_error *mp_task(void *context, size_t item, unsigned worker);
 
-/** The threads to use for `items` items when the user asked for `requested`, 0 meaning all cores. At least 1. */
+/** The threads to use for `items` items when the user asked for `requested`, 0 meaning all the cores that the
+ * process's affinity and CPU quota allow. At least 1. */
 unsigned mp_thread_count(uint64_t requested, size_t items);
 
 /** Starts the items in rising order, and no more after a failure. Returns the error of the lowest item that failed,

@@ -17,7 +17,7 @@ const struct mp_option_group mp_session_options = {
 	"General options",
 	(const struct mp_option[]){
 		{"num-threads j", MP_OPTION_COUNT, FIELD(threads), "N",
-		 "Threads to use (default: one a core). Output never depends on it."},
+		 "Threads to use (default: one a core, within the CPU quota). Output never depends on it."},
 		{"color", MP_OPTION_CHOICE, FIELD(color), "auto|always|never",
 		 "By default, colour appears only on a terminal and when NO_COLOR is not set. With no value: always.",
 		 .is_also_flag = true},
