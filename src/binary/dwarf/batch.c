@@ -6,17 +6,16 @@
 #include <pthread.h>
 
 // With fewer, a thread does not earn back the opening of its own symbolizer.
-enum { ADDRESSES_PER_THREAD = 500 };
+enum { SPANS_PER_THREAD = 500 };
 
 struct request {
-	uint64_t address;
+	uint64_t address, end;
 	uint32_t unit, number;
 };
 
 struct batch {
-	mp_location_visitor *visit;
+	mp_span_visitor *visit;
 	void *context;
-	pthread_mutex_t visit_lock;
 	MP_VEC(struct request) requests;
 	mp_u32_vec unit_ends;                       // where each unit's requests end
 	MP_VEC(struct mp_symbolizer *) symbolizers; // by worker; the first is the caller's
@@ -37,17 +36,17 @@ static int by_unit_and_address(const void *left, const void *right)
 	return a->unit != b->unit ? MP_ORDER(a->unit, b->unit) : MP_ORDER(a->address, b->address);
 }
 
-static struct mp_error *group_by_unit(struct batch *batch, const struct mp_units *units, const mp_u64_vec *addresses)
+static struct mp_error *group_by_unit(struct batch *batch, const struct mp_units *units, const mp_span_vec *spans)
 {
-	MP_TRY(MP_RESIZE(&batch->requests, addresses->count));
+	MP_TRY(MP_RESIZE(&batch->requests, spans->count));
 	struct request *requests = batch->requests.items;
-	for (uint32_t i = 0; i < addresses->count; i++) {
-		uint64_t address = addresses->items[i], end = UINT64_MAX;
-		requests[i] = (struct request){address, mp_span_owner(&units->ranges, address, &end), i};
+	for (uint32_t i = 0; i < spans->count; i++) {
+		uint64_t address = spans->items[i].start, end = UINT64_MAX;
+		requests[i] = (struct request){address, spans->items[i].end, mp_span_owner(&units->ranges, address, &end), i};
 	}
 	MP_SORT(&batch->requests, by_unit_and_address);
-	for (uint32_t i = 1; i <= addresses->count; i++)
-		if (i == addresses->count || requests[i].unit != requests[i - 1].unit)
+	for (uint32_t i = 1; i <= spans->count; i++)
+		if (i == spans->count || requests[i].unit != requests[i - 1].unit)
 			MP_TRY(MP_PUSH(&batch->unit_ends, i));
 	return NULL;
 }
@@ -59,12 +58,12 @@ static struct mp_error *look_up_unit(void *context, size_t item, unsigned worker
 	const struct request *first = batch->requests.items + (item ? batch->unit_ends.items[item - 1] : 0);
 	const struct request *end = batch->requests.items + batch->unit_ends.items[item];
 	for (const struct request *request = first; request < end; request++) {
-		struct mp_location location;
-		MP_TRY(mp_symbolize(symbolizer, request->address, &location));
-		pthread_mutex_lock(&batch->visit_lock);
-		struct mp_error *error = batch->visit(batch->context, request->number, &location);
-		pthread_mutex_unlock(&batch->visit_lock);
-		MP_TRY(error);
+		struct mp_location location = {.end = request->address};
+		do {
+			uint64_t start = location.end;
+			MP_TRY(mp_symbolize(symbolizer, start, &location));
+			MP_TRY(batch->visit(batch->context, request->number, start, &location, worker));
+		} while (location.end < request->end);
 	}
 	if (first->unit != MP_NO_ID)
 		mp_unit_drop_index(&symbolizer->units.list.items[first->unit]);
@@ -84,12 +83,12 @@ static struct mp_error *adopt_terse_unit(struct mp_symbolizer *symbolizer, const
 	return NULL;
 }
 
-struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses, uint64_t threads,
-								  mp_location_visitor *visit, void *context)
+struct mp_error *mp_symbolize_spans(struct mp_symbolizer *symbolizer, const mp_span_vec *spans, unsigned threads,
+									mp_span_visitor *visit, void *context)
 {
-	MP_AUTO(batch) batch = {visit, context, PTHREAD_MUTEX_INITIALIZER};
-	MP_TRY(group_by_unit(&batch, &symbolizer->units, addresses));
-	unsigned workers = mp_thread_count(threads, MP_MIN(batch.unit_ends.count, addresses->count / ADDRESSES_PER_THREAD));
+	MP_AUTO(batch) batch = {visit, context};
+	MP_TRY(group_by_unit(&batch, &symbolizer->units, spans));
+	unsigned workers = mp_thread_count(threads, MP_MIN(batch.unit_ends.count, spans->count / SPANS_PER_THREAD));
 	MP_TRY(MP_RESIZE(&batch.symbolizers, workers));
 	batch.symbolizers.items[0] = symbolizer;
 	for (unsigned i = 1; i < workers; i++)
@@ -99,4 +98,31 @@ struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64
 	for (unsigned i = 1; i < workers; i++)
 		MP_TRY(adopt_terse_unit(symbolizer, batch.symbolizers.items[i]));
 	return NULL;
+}
+
+struct turns {
+	mp_location_visitor *visit;
+	void *context;
+	pthread_mutex_t lock;
+};
+
+static struct mp_error *visit_in_turn(void *context, uint32_t number, MP_UNUSED uint64_t start,
+									  const struct mp_location *location, MP_UNUSED unsigned worker)
+{
+	struct turns *turns = context;
+	pthread_mutex_lock(&turns->lock);
+	struct mp_error *error = turns->visit(turns->context, number, location);
+	pthread_mutex_unlock(&turns->lock);
+	return error;
+}
+
+struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses, uint64_t threads,
+								  mp_location_visitor *visit, void *context)
+{
+	struct turns turns = {visit, context, PTHREAD_MUTEX_INITIALIZER};
+	MP_AUTO_FREE mp_span_vec spans = {0};
+	MP_TRY(MP_RESERVE(&spans, addresses->count));
+	MP_EACH(address, addresses)
+		MP_TRY(MP_PUSH(&spans, (struct mp_span){*address, mp_saturating_add(*address, 1)}));
+	return mp_symbolize_spans(symbolizer, &spans, mp_thread_count(threads, spans.count), visit_in_turn, &turns);
 }

@@ -12,4 +12,13 @@ typedef struct mp_error *mp_location_visitor(void *context, uint32_t number, con
 MP_MUST_USE struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses,
 											  uint64_t threads, mp_location_visitor *visit, void *context);
 
+/** `location` holds from `start` on, in the span with that `number`, and is valid during the call. One worker goes
+ * through a span from its start to its end before it begins another. Workers run side by side. */
+typedef struct mp_error *mp_span_visitor(void *context, uint32_t number, uint64_t start,
+										 const struct mp_location *location, unsigned worker);
+
+/** The same for every address of the spans, which are not empty. Workers are numbered below `threads`, at least 1. */
+MP_MUST_USE struct mp_error *mp_symbolize_spans(struct mp_symbolizer *symbolizer, const mp_span_vec *spans,
+												unsigned threads, mp_span_visitor *visit, void *context);
+
 #endif
