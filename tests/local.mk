@@ -9,6 +9,7 @@ unit_tests = \
 	tests/unit/heap_formats_test \
 	tests/unit/heap_merge_test \
 	tests/unit/cpu_quota_test \
+	tests/unit/stacks_test \
 	tests/unit/view_test \
 	tests/unit/perf_test \
 	tests/unit/samples_test \

@@ -261,7 +261,7 @@ static struct mp_error *put_contents(struct mp_buffer *out, const struct mp_prof
 	return NULL;
 }
 
-static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile *profile,
+static struct mp_error *put_part(struct mp_buffer *annex, const struct mp_profile *profile,
 								 const struct mp_stack_usage *usage, enum part type)
 {
 	MP_AUTO(mp_buffer) plain = {0};
@@ -271,27 +271,33 @@ static struct mp_error *put_part(struct mp_buffer *file, const struct mp_profile
 	if (plain.size > MAX_PART_BYTES)
 		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE, "the names take more than the limit of %d bytes; use --plain",
 						  MAX_PART_BYTES);
-	mp_put_u32(file, type);
-	size_t size_offset = file->size;
-	mp_put_u64(file, 0);
-	mp_put_u64(file, plain.size);
-	MP_TRY(mp_deflate(file, MP_ZSTD, ZSTD_LEVEL, mp_buffer_str(&plain)));
-	mp_patch_u64(file, size_offset, file->size - size_offset - 8);
+	mp_put_u32(annex, type);
+	size_t size_offset = annex->size;
+	mp_put_u64(annex, 0);
+	mp_put_u64(annex, plain.size);
+	MP_TRY(mp_deflate(annex, MP_ZSTD, ZSTD_LEVEL, mp_buffer_str(&plain)));
+	mp_patch_u64(annex, size_offset, annex->size - size_offset - 8);
 	return NULL;
 }
 
-struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile,
-								const struct mp_stack_usage *usage)
+struct mp_error *mp_make_annex(struct mp_buffer *annex, const struct mp_profile *profile,
+							   const struct mp_stack_usage *usage)
 {
 	// Nothing says whether such a part would still be true of the new file, or how it adds up.
 	if (profile->has_unknown_annex)
 		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(profile->origin.path),
 						  "a newer mpconv put more into the annex than this one could write back; upgrade mpconv, or "
 						  "leave the whole annex out with --plain");
-	mp_put_text(file, START_MARK);
-	mp_put_u32(file, VERSION);
+	mp_put_text(annex, START_MARK);
+	mp_put_u32(annex, VERSION);
 	for (enum part type = PART_FUNCTIONS; type < PARTS_END; type++)
-		MP_TRY(put_part(file, profile, usage, type));
+		MP_TRY(put_part(annex, profile, usage, type));
+	return mp_buffer_error(annex);
+}
+
+struct mp_error *mp_append_annex(struct mp_buffer *file, struct mp_str annex)
+{
+	mp_put_str(file, annex);
 	mp_put_u64(file, mp_hash_bytes(file->data, file->size));
 	mp_put_text(file, END_MARK);
 	return mp_buffer_error(file);

@@ -11,8 +11,10 @@ MP_MUST_USE struct mp_error *mp_check_annex_checksum(const struct mp_cursor *fil
 													 bool *has_checksum);
 /** `file` stands at the end of LLVM's last section. */
 MP_MUST_USE struct mp_error *mp_read_annex(struct mp_profile *profile, struct mp_cursor *file, struct mp_log *log);
+/** All but its checksum, so that it can be made beside the rest of the file. */
+MP_MUST_USE struct mp_error *mp_make_annex(struct mp_buffer *annex, const struct mp_profile *profile,
+										   const struct mp_stack_usage *usage);
 /** `file` holds all that comes before. */
-MP_MUST_USE struct mp_error *mp_write_annex(struct mp_buffer *file, const struct mp_profile *profile,
-											const struct mp_stack_usage *usage);
+MP_MUST_USE struct mp_error *mp_append_annex(struct mp_buffer *file, struct mp_str annex);
 
 #endif

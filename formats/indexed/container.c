@@ -1,4 +1,5 @@
 // The container: its header, the PGO data that is carried along, and the places of the MemProf section and the annex.
+#include "base/parallel.h"
 #include "formats/indexed/annex.h"
 #include "formats/indexed/counters.h"
 #include "formats/indexed/damage.h"
@@ -202,21 +203,38 @@ static void put_trailing_part(struct mp_buffer *out, struct header *header, enum
 		mp_put_u64(out, 0);
 }
 
-static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_profile *profile,
-									 const struct mp_stack_usage *usage, const struct mp_indexed_target *target,
-									 const struct mp_thresholds *thresholds, struct mp_log *log)
+struct writer {
+	const struct mp_profile *profile;
+	struct mp_indexed_options options;
+	struct mp_log *log;
+	struct mp_indexed_target target;
+	struct mp_stack_usage usage;
+	struct mp_buffer file; // in memory, since offsets are patched in afterwards and the output may be a pipe
+	struct mp_buffer annex;
+};
+
+static void writer_deinit(struct writer *writer)
 {
+	mp_stack_usage_deinit(&writer->usage);
+	mp_buffer_deinit(&writer->file);
+	mp_buffer_deinit(&writer->annex);
+}
+
+static struct mp_error *put_sections(struct writer *writer)
+{
+	struct mp_buffer *out = &writer->file;
+	const struct mp_profile *profile = writer->profile;
 	const struct mp_pgo *pgo = &profile->pgo;
-	struct header header = {target->container, pgo->flags};
+	struct header header = {writer->target.container, pgo->flags};
 	// LLVM marks a file as a heap profile even when that is empty, unless it has only ever held counters.
 	if (!pgo->container_version || profile->origin.has_heap_section || profile->heap.records.count ||
 		!mp_data_access_is_empty(&profile->data_access))
 		header.flags |= FLAG_MEMPROF;
 
-	MP_TRY(pgo->container_version ? put_counters(out, &header, profile, log) : put_no_counters(out, &header));
+	MP_TRY(pgo->container_version ? put_counters(out, &header, profile, writer->log) : put_no_counters(out, &header));
 	if (has_part(&header, MEMPROF)) {
 		header.offset[MEMPROF] = out->size;
-		MP_TRY(mp_write_memprof_section(out, profile, usage, target, thresholds));
+		MP_TRY(mp_write_memprof_section(out, profile, &writer->usage, &writer->target, &writer->options));
 	}
 	put_trailing_part(out, &header, BINARY_IDS, &pgo->binary_ids);
 	put_trailing_part(out, &header, VTABLE_NAMES, &pgo->vtable_names);
@@ -229,19 +247,24 @@ static struct mp_error *put_sections(struct mp_buffer *out, const struct mp_prof
 	return mp_buffer_error(out);
 }
 
+static struct mp_error *put_sections_or_annex(void *context, size_t item, MP_UNUSED unsigned worker)
+{
+	struct writer *writer = context;
+	return item ? mp_make_annex(&writer->annex, writer->profile, &writer->usage) : put_sections(writer);
+}
+
 struct mp_error *mp_indexed_write(struct mp_buffer *out, const struct mp_profile *profile,
 								  const struct mp_indexed_options *options, struct mp_log *log)
 {
-	// Offsets are patched in afterwards, and the output may be a pipe.
-	MP_AUTO(mp_buffer) file = {0};
-	struct mp_indexed_target target;
-	MP_TRY(mp_choose_indexed_target(profile, options, log, &target));
-	MP_AUTO(mp_stack_usage) usage = {0};
-	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &usage));
-	MP_TRY(put_sections(&file, profile, &usage, &target, options->thresholds, log));
+	MP_AUTO(writer) writer = {profile, *options, log};
+	size_t tasks = options->is_plain ? 1 : 2;
+	writer.options.threads = MP_MAX(options->threads, 1);
+	MP_TRY(mp_choose_indexed_target(profile, options, log, &writer.target));
+	MP_TRY(mp_heap_stack_usage(&profile->heap, &profile->stacks, &writer.usage));
+	MP_TRY(mp_parallel_for(tasks, mp_thread_count(writer.options.threads, tasks), put_sections_or_annex, &writer));
 	if (!options->is_plain)
-		MP_TRY(mp_write_annex(&file, profile, &usage));
-	mp_put_str(out, mp_buffer_str(&file));
+		MP_TRY(mp_append_annex(&writer.file, mp_buffer_str(&writer.annex)));
+	mp_put_str(out, mp_buffer_str(&writer.file));
 	return mp_buffer_error(out);
 }
 

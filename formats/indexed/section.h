@@ -12,6 +12,6 @@ MP_MUST_USE struct mp_error *mp_read_memprof_section(struct mp_profile *profile,
 MP_MUST_USE struct mp_error *mp_write_memprof_section(struct mp_buffer *out, const struct mp_profile *profile,
 													  const struct mp_stack_usage *usage,
 													  const struct mp_indexed_target *target,
-													  const struct mp_thresholds *thresholds);
+													  const struct mp_indexed_options *options);
 
 #endif

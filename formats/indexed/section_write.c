@@ -1,5 +1,6 @@
 // Writes the MemProf section of an indexed file, with the bytes that LLVM would write.
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "formats/indexed/data_access.h"
 #include "formats/indexed/hash_table.h"
 #include "formats/indexed/section.h"
@@ -12,7 +13,7 @@ struct writer {
 	const struct mp_profile *profile;
 	const struct mp_stack_usage *usage;
 	const struct mp_indexed_target *target;
-	const struct mp_thresholds *thresholds;
+	const struct mp_indexed_options *options;
 	struct mp_keys frame_keys; // beside `usage->frames`
 	uint64_t *key_of_frame;
 	uint64_t *reference_of_stack; // a CSId in V2, an index into the stack array from V3 on
@@ -25,31 +26,55 @@ static void writer_deinit(struct writer *writer)
 	free(writer->reference_of_stack);
 }
 
+static bool has_wide_value(const struct mp_heap *heap, unsigned metric)
+{
+	uint64_t all_bits = 0;
+	MP_EACH(value, &heap->columns[metric])
+		all_bits |= *value;
+	return all_bits > mp_metric_limit(metric);
+}
+
 static struct mp_error *check_widths(const struct mp_heap *heap, mp_schema schema)
 {
-	MP_EACH_METRIC(metric, schema & heap->schema)
+	MP_EACH_METRIC(metric, schema & heap->schema) {
+		if (!has_wide_value(heap, metric))
+			continue;
 		MP_EACH(record, &heap->records)
 			MP_EACH(site, &record->alloc_sites)
 				if (heap->columns[metric].items[site->block] > mp_metric_limit(metric))
 					return mp_fail(MP_NOWHERE,
 								   "%s of a site in function 0x%" PRIx64 " does not fit in 32 bits; split the site",
 								   mp_metrics[metric].name, record->function);
+	}
+	return NULL;
+}
+
+static struct mp_error *hash_frames(void *context, size_t first, size_t end)
+{
+	const struct writer *writer = context;
+	for (size_t i = first; i < end; i++) {
+		mp_frame_id id = writer->usage->frames.items[i];
+		const struct mp_frame *frame = mp_frame_of(&writer->profile->stacks, id);
+		writer->key_of_frame[id] =
+			writer->target->uses_old_frame_ids ? mp_old_llvm_frame_id(frame) : mp_llvm_frame_id(frame);
+	}
 	return NULL;
 }
 
 static struct mp_error *key_frames(struct writer *writer)
 {
+	const mp_u32_vec *frames = &writer->usage->frames;
 	MP_TRY(MP_ALLOCATE(&writer->key_of_frame, writer->profile->stacks.frames.count));
-	MP_EACH(id, &writer->usage->frames) {
-		const struct mp_frame *frame = mp_frame_of(&writer->profile->stacks, *id);
-		uint64_t key = writer->target->uses_old_frame_ids ? mp_old_llvm_frame_id(frame) : mp_llvm_frame_id(frame);
+	MP_TRY(mp_parallel_spans(frames->count, writer->options->threads, hash_frames, writer));
+	MP_TRY(mp_index_reserve(&writer->frame_keys.index, frames->count));
+	MP_EACH(id, frames) {
+		uint64_t *key = &writer->key_of_frame[*id];
 		// The old hash collides on ordinary frames. Readers never recompute a key, so the new hash can stand in.
-		if (mp_keys_find(&writer->frame_keys, key) != MP_NO_ID)
-			key = mp_llvm_frame_id(frame);
-		if (mp_keys_find(&writer->frame_keys, key) != MP_NO_ID)
-			return mp_fail(MP_NOWHERE, "two frames have the same BLAKE3 id, 0x%" PRIx64 "; change one of them", key);
-		MP_TRY(mp_keys_add(&writer->frame_keys, key, NULL));
-		writer->key_of_frame[*id] = key;
+		if (mp_keys_find(&writer->frame_keys, *key) != MP_NO_ID)
+			*key = mp_llvm_frame_id(mp_frame_of(&writer->profile->stacks, *id));
+		if (mp_keys_find(&writer->frame_keys, *key) != MP_NO_ID)
+			return mp_fail(MP_NOWHERE, "two frames have the same BLAKE3 id, 0x%" PRIx64 "; change one of them", *key);
+		MP_TRY(mp_keys_add(&writer->frame_keys, *key, NULL));
 	}
 	return NULL;
 }
@@ -119,16 +144,25 @@ static void put_schema(struct mp_buffer *out, mp_schema schema)
 		mp_put_u64(out, metric + 1);
 }
 
-static struct mp_error *key_stacks(struct writer *writer, mp_u64_vec *keys)
+static struct mp_error *hash_stacks(void *context, size_t first, size_t end)
 {
+	const struct writer *writer = context;
 	MP_AUTO(mp_buffer) bytes = {0};
-	MP_EACH(id, &writer->usage->stacks) {
+	for (size_t i = first; i < end; i++) {
+		mp_stack_id id = writer->usage->stacks.items[i];
 		bytes.size = 0;
-		put_frame_keys(writer, &bytes, *id);
-		writer->reference_of_stack[*id] = mp_blake3_64(bytes.data, bytes.size);
-		MP_TRY(MP_PUSH(keys, writer->reference_of_stack[*id]));
+		put_frame_keys(writer, &bytes, id);
+		writer->reference_of_stack[id] = mp_blake3_64(bytes.data, bytes.size);
 	}
 	return mp_buffer_error(&bytes);
+}
+
+static struct mp_error *key_stacks(struct writer *writer, mp_u64_vec *keys)
+{
+	MP_TRY(mp_parallel_spans(writer->usage->stacks.count, writer->options->threads, hash_stacks, writer));
+	MP_EACH(id, &writer->usage->stacks)
+		MP_TRY(MP_PUSH(keys, writer->reference_of_stack[*id]));
+	return NULL;
 }
 
 static struct mp_error *put_with_tables(struct mp_buffer *out, struct writer *writer, uint64_t *offsets)
@@ -153,14 +187,15 @@ static struct mp_error *put_with_arrays(struct mp_buffer *out, struct writer *wr
 	const struct mp_profile *profile = writer->profile;
 	if (writer->target->version >= 4) {
 		struct mp_summary summary;
-		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, writer->thresholds, &summary));
+		MP_TRY(mp_summarize(&profile->heap, &profile->stacks, false, writer->options->thresholds, &summary));
 		mp_put_u32(out, MP_SUMMARY_FIELDS);
 		for (size_t i = 0; i < MP_SUMMARY_FIELDS; i++)
 			mp_put_u64(out, summary.field[i]);
 	}
 	put_schema(out, writer->target->schema);
-	MP_TRY(mp_write_stack_array(out, &profile->stacks, writer->usage, writer->key_of_frame, writer->reference_of_stack,
-								&offsets[0]));
+	struct mp_stack_array_writer array = {&profile->stacks, writer->usage, writer->key_of_frame,
+										  writer->options->threads};
+	MP_TRY(mp_write_stack_array(out, &array, writer->reference_of_stack, &offsets[0]));
 	offsets[1] = out->size;
 	MP_TRY(put_records(out, writer, &offsets[2]));
 	if (writer->target->version < 4 || mp_data_access_is_empty(&profile->data_access))
@@ -171,10 +206,10 @@ static struct mp_error *put_with_arrays(struct mp_buffer *out, struct writer *wr
 
 struct mp_error *mp_write_memprof_section(struct mp_buffer *out, const struct mp_profile *profile,
 										  const struct mp_stack_usage *usage, const struct mp_indexed_target *target,
-										  const struct mp_thresholds *thresholds)
+										  const struct mp_indexed_options *options)
 {
 	static const size_t offsets_in_version[MP_NEWEST_MEMPROF + 1] = {3, 3, 5, 3, 4};
-	MP_AUTO(writer) writer = {profile, usage, target, thresholds};
+	MP_AUTO(writer) writer = {profile, usage, target, options};
 	MP_TRY(check_widths(&profile->heap, target->schema));
 	MP_TRY(key_frames(&writer));
 	MP_TRY(MP_ALLOCATE(&writer.reference_of_stack, mp_stack_count(&profile->stacks)));

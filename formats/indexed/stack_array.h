@@ -27,10 +27,15 @@ MP_MUST_USE struct mp_error *mp_decode_stacks(struct mp_stack_array *array, stru
 void mp_prefetch_stack_reference(const struct mp_stack_array *array, const struct mp_cursor *site, size_t distance);
 void mp_stack_array_deinit(struct mp_stack_array *array);
 
-/** Writes both arrays as LLVM orders them. `frame_keys` has LLVM's id by frame; `starts` receives the index by stack.
- */
-MP_MUST_USE struct mp_error *mp_write_stack_array(struct mp_buffer *out, const struct mp_stacks *stacks,
-												  const struct mp_stack_usage *usage, const uint64_t *frame_keys,
+struct mp_stack_array_writer {
+	const struct mp_stacks *stacks;
+	const struct mp_stack_usage *usage;
+	const uint64_t *frame_keys; // LLVM's id, by frame
+	unsigned threads;
+};
+
+/** Writes both arrays as LLVM orders them. `starts` receives the index by stack. */
+MP_MUST_USE struct mp_error *mp_write_stack_array(struct mp_buffer *out, const struct mp_stack_array_writer *writer,
 												  uint64_t *starts, uint64_t *array_offset);
 
 #endif

@@ -2,6 +2,7 @@
 #include "formats/indexed/damage.h"
 #include "formats/indexed/stack_array.h"
 #include "model/heap/ids.h"
+#include "model/stack_batch.h"
 
 static size_t word_count(const struct mp_stack_array *array)
 {
@@ -24,6 +25,7 @@ struct mp_error *mp_open_stack_array(struct mp_stack_array *array, struct mp_cur
 	MP_TRY(mp_cursor_error(file));
 
 	MP_TRY(MP_RESIZE(&array->frames, mp_cursor_left(&frames) / MP_STORED_FRAME_BYTES));
+	MP_TRY(mp_index_reserve(&stacks->frame_index, array->frames.count));
 	MP_EACH(id, &array->frames) {
 		struct mp_frame frame = mp_take_stored_frame(&frames);
 		MP_TRY(mp_add_frame(stacks, &frame, id));
@@ -62,22 +64,27 @@ struct mp_error *mp_take_stack_reference(struct mp_stack_array *array, struct mp
 	return NULL;
 }
 
-// On failure `at` is the word to blame.
-static bool follow_links(const struct mp_stack_array *array, size_t *at, mp_u32_vec *frames)
+// On failure `at` is the word to blame. A link is a word that is no frame's number, so most words take one test.
+static bool follow_links(const struct mp_stack_array *array, size_t *at, mp_frame_id *frames, size_t depth)
 {
-	size_t words = word_count(array), next = *at + 1;
-	for (size_t i = 0; i < frames->count; i++, next++) {
-		if (next < words && word_at(array, next) > INT32_MAX) {
+	const uint8_t *words = array->words.at;
+	const mp_frame_id *known = array->frames.items;
+	size_t end = word_count(array), known_count = array->frames.count, next = *at + 1;
+	for (size_t i = 0; i < depth; i++, next++) {
+		*at = next - 1;
+		if (next >= end)
+			return false;
+		uint32_t word = mp_load_u32(words + 4 * next);
+		if (word >= known_count) {
 			*at = next;
-			next += 0U - word_at(array, next);
+			if (word <= INT32_MAX || (next += 0U - word) >= end)
+				return false;
+			*at = next;
+			word = mp_load_u32(words + 4 * next);
+			if (word >= known_count)
+				return false;
 		}
-		if (next >= words)
-			return false;
-		*at = next;
-		uint32_t stored = word_at(array, next);
-		if (stored >= array->frames.count)
-			return false;
-		frames->items[i] = array->frames.items[stored];
+		frames[i] = known[word];
 	}
 	return true;
 }
@@ -85,21 +92,24 @@ static bool follow_links(const struct mp_stack_array *array, size_t *at, mp_u32_
 struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks *stacks, struct mp_log *log)
 {
 	enum { LOOK_AHEAD = 4 };
-	MP_AUTO_FREE mp_u32_vec frames = {0};
+	MP_AUTO(mp_stack_batch) batch = {stacks};
+	mp_u32_vec *members = &batch.members;
+	MP_TRY(mp_reserve_stacks(stacks, array->starts.count, 0));
 	for (size_t reference = 0; reference < array->starts.count; reference++) {
-		size_t at = array->starts.items[reference];
+		size_t at = array->starts.items[reference], depth = word_at(array, at);
 		if (reference + LOOK_AHEAD < array->starts.count)
 			__builtin_prefetch(array->words.at + (size_t)4 * array->starts.items[reference + LOOK_AHEAD]);
-		MP_TRY(MP_RESERVE(&frames, word_at(array, at)));
-		frames.count = word_at(array, at);
-		if (follow_links(array, &at, &frames))
-			MP_TRY(mp_add_stack(stacks, frames.items, frames.count, &array->stacks.items[reference]));
-		else
+		MP_TRY(MP_RESERVE(members, members->count + depth + 1));
+		if (follow_links(array, &at, members->items + members->count, depth)) {
+			members->count += depth;
+			MP_TRY(mp_batch_end_stack(&batch, &array->stacks.items[reference]));
+		} else {
 			MP_TRY(mp_report_damage(log, MP_RULE_STACK_ARRAY,
 									MP_BYTE(array->words.path, mp_cursor_offset(&array->words) + 4 * at),
 									"a call stack leads outside the stack array or the frame array"));
+		}
 	}
-	return NULL;
+	return mp_batch_flush(&batch);
 }
 
 void mp_stack_array_deinit(struct mp_stack_array *array)

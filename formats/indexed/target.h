@@ -18,6 +18,7 @@ struct mp_indexed_options {
 	bool has_full_schema;
 	bool is_plain;                          // with no annex
 	const struct mp_thresholds *thresholds; // of V4's summary; NULL for clang's defaults
+	unsigned threads;                       // 0 counts as 1
 };
 
 /** Tells the log what the choice leaves out or fills in. */

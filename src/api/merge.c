@@ -17,7 +17,7 @@ static struct mp_error *add_up(const struct mpconv_profile *const *profiles, siz
 		MP_TRY(mp_agree_on_kind(&common, mp_kind_of_profile(profile), profile->origin.path));
 		MP_TRY(is_heap ? mp_heap_merger_add(&merger, profile, weight) : mp_add_sample_profile(sum, profile, weight));
 	}
-	return is_heap ? mp_heap_merger_finish(&merger, sum, log) : NULL;
+	return is_heap ? mp_heap_merger_finish(&merger, sum, 1, log) : NULL;
 }
 
 static struct mp_error *merge(const struct mpconv_profile *const *profiles, size_t count,

@@ -16,6 +16,7 @@ libmpcore_a_SOURCES += \
 	%D%/index.c %D%/index.h \
 	%D%/input.c %D%/input.h \
 	%D%/json.c %D%/json.h \
+	%D%/keyed.c %D%/keyed.h \
 	%D%/log.c %D%/log.h \
 	%D%/output.c %D%/output.h \
 	%D%/parallel.c %D%/parallel.h \

@@ -9,6 +9,7 @@
 
 // Walks of inlinees recurse, and musl gives a thread only 128 KiB of stack unless asked.
 enum { MAX_THREADS = 256, STACK_BYTES = 8 << 20 };
+enum { SPAN_ITEMS = 4096 };
 
 struct loop {
 	mp_task *task;
@@ -93,6 +94,25 @@ struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, 
 		if (&workers[i] != first)
 			mp_error_destroy(workers[i].error);
 	return first->error;
+}
+
+struct spans {
+	mp_span_task *task;
+	void *context;
+	size_t items;
+};
+
+static struct mp_error *run_span(void *context, size_t span, MP_UNUSED unsigned worker)
+{
+	const struct spans *spans = context;
+	size_t first = span * SPAN_ITEMS;
+	return spans->task(spans->context, first, MP_MIN(first + SPAN_ITEMS, spans->items));
+}
+
+struct mp_error *mp_parallel_spans(size_t items, uint64_t threads, mp_span_task *task, void *context)
+{
+	size_t count = (items + SPAN_ITEMS - 1) / SPAN_ITEMS;
+	return mp_parallel_for(count, mp_thread_count(threads, count), run_span, &(struct spans){task, context, items});
 }
 
 void mp_lock_briefly(pthread_mutex_t *lock)

@@ -17,6 +17,12 @@ unsigned mp_thread_count(uint64_t requested, size_t items);
  * so the result does not depend on timing. */
 MP_MUST_USE struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, void *context);
 
+typedef struct mp_error *mp_span_task(void *context, size_t first, size_t end);
+
+/** The same for items that each take under a microsecond or so: a task gets some thousands of them in a row. `threads`
+ * is as for mp_thread_count. */
+MP_MUST_USE struct mp_error *mp_parallel_spans(size_t items, uint64_t threads, mp_span_task *task, void *context);
+
 /** Takes a lock that is mostly held for less time than a thread needs to fall asleep and wake. */
 void mp_lock_briefly(pthread_mutex_t *lock);
 

@@ -1,5 +1,6 @@
 #include "cli/job.h"
 
+#include "base/parallel.h"
 #include "formats/unsymbolized/unsymbolized.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@ struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
 	job->sum.load.keeps_histograms = session->inputs.files.count == 1 && session->inputs.files.items[0].weight == 1 &&
 									 !job->sum.merges_one && mp_set_has(session->destination.formats, MP_FORMAT_YAML) &&
 									 !mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
+	job->write.save.threads = mp_thread_count(session->threads, SIZE_MAX);
 	job->sum.is_for_compiler = job->write.save.indexed.clang;
 	job->sum.load.thresholds = job->write.save.thresholds = job->thresholds.given;
 	return NULL;

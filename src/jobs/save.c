@@ -55,6 +55,7 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 		return mp_error_locate(mp_refuse_format(content, format), MP_FILE(profile->origin.path));
 	struct mp_indexed_options indexed = options->indexed;
 	indexed.thresholds = options->thresholds;
+	indexed.threads = options->threads;
 	switch (format) {
 	case MP_FORMAT_SAMPLE_EXTBINARY:
 		return mp_extbinary_write(out, profile, &options->extbinary, log);

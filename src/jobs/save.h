@@ -14,6 +14,7 @@ struct mp_save_options {
 	struct mp_extbinary_options extbinary;
 	struct mp_yaml_options yaml;
 	const struct mp_thresholds *thresholds; // of classes and summaries; NULL for clang's defaults
+	unsigned threads;                       // to write with; 0 counts as 1
 	// For the formats that hold a view.
 	const char *value; // the name of the amount to write; NULL for the weight
 	const char *title; // of a report; may be NULL

@@ -1,5 +1,6 @@
 #include "jobs/sum.h"
 
+#include "base/parallel.h"
 #include "model/heap/advice.h"
 #include "model/sample/sum.h"
 #include "model/view/periods.h"
@@ -164,7 +165,7 @@ static struct mp_error *finish_heap(struct mp_sum *sum, const struct mp_sum_opti
 		mp_binaries_forget_addresses(options->load.binaries);
 		MP_TRY(mp_heap_merger_take(&sum->merger, &symbolized));
 	}
-	MP_TRY(mp_heap_merger_finish(&sum->merger, &total->profile, log));
+	MP_TRY(mp_heap_merger_finish(&sum->merger, &total->profile, mp_thread_count(options->load.threads, SIZE_MAX), log));
 	if (options->goal == MP_AS_VIEW)
 		return mp_view_add_profile(&total->view, &total->profile, options->load.thresholds);
 	return options->pgo_counters ? take_pgo_counters(&total->profile, options->pgo_counters, log) : NULL;

@@ -31,6 +31,8 @@ libmpcore_a_SOURCES += \
 	%D%/sample/sum.c %D%/sample/sum.h \
 	%D%/sample/summary.c %D%/sample/summary.h \
 	%D%/sample/table.c %D%/sample/table.h \
+	%D%/stack_batch.c %D%/stack_batch.h \
+	%D%/stack_order.c %D%/stack_order.h \
 	%D%/stacks.c %D%/stacks.h \
 	%D%/tallies.c %D%/tallies.h \
 	%D%/view/heap_view.c \

@@ -22,6 +22,11 @@ static inline mp_frame_id find_hashed_frame(const struct mp_stacks *stacks, cons
 	return MP_NO_ID;
 }
 
+mp_frame_id mp_find_frame(const struct mp_stacks *stacks, const struct mp_frame *frame)
+{
+	return find_hashed_frame(stacks, frame, hash_frame(frame));
+}
+
 struct mp_error *mp_add_frame(struct mp_stacks *stacks, const struct mp_frame *frame, mp_frame_id *id)
 {
 	uint64_t hash = hash_frame(frame);
@@ -50,24 +55,46 @@ struct mp_error *mp_check_stack_limits(uint64_t depth, uint64_t total_frames)
 	return NULL;
 }
 
-struct mp_error *mp_add_stack(struct mp_stacks *stacks, const mp_frame_id *frames, size_t depth, mp_stack_id *id)
+uint32_t mp_hash_stack(struct mp_stack stack)
 {
-	uint64_t hash = mp_hash_bytes(frames, depth * sizeof(*frames));
+	return (uint32_t)mp_hash_bytes(stack.frames, stack.depth * sizeof(*stack.frames));
+}
+
+bool mp_same_stack(struct mp_stack a, struct mp_stack b)
+{
+	return a.depth == b.depth && (!a.depth || memcmp(a.frames, b.frames, a.depth * sizeof(*a.frames)) == 0);
+}
+
+struct mp_error *mp_add_hashed_stack(struct mp_stacks *stacks, struct mp_stack stack, uint32_t hash, mp_stack_id *id)
+{
 	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&stacks->stack_index, &probe);) {
-		struct mp_stack known = mp_stack_of(stacks, probe.id);
-		if (known.depth == depth && (!depth || memcmp(known.frames, frames, depth * sizeof(*frames)) == 0)) {
+		if (mp_same_stack(mp_stack_of(stacks, probe.id), stack)) {
 			*id = probe.id;
 			return NULL;
 		}
 	}
-	MP_TRY(mp_check_stack_limits(depth, stacks->members.count + depth));
-	MP_TRY(MP_RESERVE(&stacks->members, stacks->members.count + depth + 1)); // never NULL, even for an empty stack
+	MP_TRY(mp_check_stack_limits(stack.depth, stacks->members.count + stack.depth));
+	MP_TRY(
+		MP_RESERVE(&stacks->members, stacks->members.count + stack.depth + 1)); // never NULL, even for an empty stack
 	MP_TRY(MP_RESERVE(&stacks->ends, stacks->ends.count + 1));
 	MP_TRY(mp_index_add(&stacks->stack_index, hash, stacks->ends.count));
-	MP_TRY(MP_APPEND(&stacks->members, frames, depth));
+	MP_TRY(MP_APPEND(&stacks->members, stack.frames, stack.depth));
 	*id = (mp_stack_id)stacks->ends.count++;
 	stacks->ends.items[*id] = (uint32_t)stacks->members.count;
 	return NULL;
+}
+
+struct mp_error *mp_add_stack(struct mp_stacks *stacks, const mp_frame_id *frames, size_t depth, mp_stack_id *id)
+{
+	struct mp_stack stack = {frames, depth};
+	return mp_add_hashed_stack(stacks, stack, mp_hash_stack(stack), id);
+}
+
+struct mp_error *mp_reserve_stacks(struct mp_stacks *stacks, size_t added, size_t added_frames)
+{
+	MP_TRY(mp_index_reserve(&stacks->stack_index, stacks->ends.count + added));
+	MP_TRY(MP_RESERVE(&stacks->ends, stacks->ends.count + added));
+	return MP_RESERVE(&stacks->members, stacks->members.count + added_frames + 1);
 }
 
 int mp_compare_frames(const struct mp_frame *a, const struct mp_frame *b)

@@ -29,10 +29,20 @@ struct mp_stacks {
 	struct mp_index stack_index;
 };
 
+/** MP_NO_ID if it is not there. */
+mp_frame_id mp_find_frame(const struct mp_stacks *stacks, const struct mp_frame *frame);
 MP_MUST_USE struct mp_error *mp_add_frame(struct mp_stacks *stacks, const struct mp_frame *frame, mp_frame_id *id);
 /** `frames`, leaf first, must not point into `stacks`. An error about a limit has no place. */
 MP_MUST_USE struct mp_error *mp_add_stack(struct mp_stacks *stacks, const mp_frame_id *frames, size_t depth,
 										  mp_stack_id *id);
+/** The same in two steps, between which the cache can be readied. */
+uint32_t mp_hash_stack(struct mp_stack stack);
+MP_MUST_USE struct mp_error *mp_add_hashed_stack(struct mp_stacks *stacks, struct mp_stack stack, uint32_t hash,
+												 mp_stack_id *id);
+/** Makes room for more stacks, which saves growing step by step. */
+MP_MUST_USE struct mp_error *mp_reserve_stacks(struct mp_stacks *stacks, size_t added, size_t added_frames);
+/** Of two stacks of one pool. */
+bool mp_same_stack(struct mp_stack a, struct mp_stack b);
 /** Fails, with no place, if one stack or all stacks together would pass their limit. */
 MP_MUST_USE struct mp_error *mp_check_stack_limits(uint64_t depth, uint64_t total_frames);
 /** By function, line offset, column and inline flag. */
@@ -56,6 +66,27 @@ static inline struct mp_stack mp_stack_of(const struct mp_stacks *stacks, mp_sta
 {
 	size_t start = id ? stacks->ends.items[id - 1] : 0;
 	return (struct mp_stack){stacks->members.items + start, stacks->ends.items[id] - start};
+}
+
+/** The frame ids in a line of the processor's cache. */
+enum { MP_FRAMES_A_LINE = 16 };
+
+static inline void mp_prefetch_frames(struct mp_stack stack)
+{
+	for (size_t level = 0; level < stack.depth; level += MP_FRAMES_A_LINE)
+		__builtin_prefetch(stack.frames + level);
+	__builtin_prefetch(stack.frames + stack.depth);
+}
+
+/** The stack of `ids->items[i]`, for a loop that goes on to the later ids. Starts to load their stacks. */
+static inline struct mp_stack mp_stack_in_turn(const struct mp_stacks *stacks, const mp_u32_vec *ids, size_t i)
+{
+	enum { FRAMES_AHEAD = 6, ENDS_AHEAD = 12 };
+	if (i + ENDS_AHEAD < ids->count) {
+		__builtin_prefetch(&stacks->ends.items[ids->items[i + ENDS_AHEAD]]);
+		mp_prefetch_frames(mp_stack_of(stacks, ids->items[i + FRAMES_AHEAD]));
+	}
+	return mp_stack_of(stacks, ids->items[i]);
 }
 
 static inline int mp_compare_stack_ids(const struct mp_stacks *stacks, mp_stack_id a, mp_stack_id b)

@@ -37,7 +37,7 @@ static void merge_and_save(const struct mp_addresses *addresses, struct mp_binar
 	if (!fuzz_succeeds(mp_symbolize_heap(&symbolized, &sum, binaries, 1, &log)))
 		return;
 	fuzz_require(fuzz_succeeds(mp_heap_merger_take(&merger, &symbolized)));
-	if (fuzz_succeeds(mp_heap_merger_finish(&merger, &merged, &log)))
+	if (fuzz_succeeds(mp_heap_merger_finish(&merger, &merged, 1, &log)))
 		fuzz_require(fuzz_save(&file, &merged, MP_FORMAT_INDEXED));
 }
 

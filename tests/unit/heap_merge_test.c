@@ -94,7 +94,7 @@ static void add_part(struct mp_heap_merger *merger, uint64_t seed, uint64_t weig
 static void finish(struct mp_heap_merger *merger, struct mp_profile *result)
 {
 	MP_AUTO(mp_log) log = {0};
-	assert_ok(mp_heap_merger_finish(merger, result, &log));
+	assert_ok(mp_heap_merger_finish(merger, result, 1, &log));
 }
 
 static void finish_as_file(struct mp_heap_merger *merger, struct mp_buffer *file)

@@ -1,19 +1,67 @@
 #include "model/heap/canonical.h"
 
+#include "base/keyed.h"
+#include "base/parallel.h"
 #include "model/limits.h"
+#include "model/stack_order.h"
 
 #include <inttypes.h>
 
-static int compare_alloc_sites(const void *left, const void *right, void *stacks)
+struct sorter {
+	struct mp_heap *heap;
+	uint32_t *rank_of_stack;
+};
+
+static void sorter_deinit(struct sorter *sorter)
 {
-	const struct mp_alloc_site *a = left, *b = right;
-	return mp_compare_stack_ids(stacks, a->stack, b->stack);
+	free(sorter->rank_of_stack);
 }
 
-static int compare_call_sites(const void *left, const void *right, void *stacks)
+static struct mp_error *rank_stacks(const struct mp_stacks *stacks, unsigned threads, uint32_t **ranks)
 {
+	MP_AUTO_FREE uint32_t *frame_ranks = NULL;
+	MP_AUTO_FREE mp_u32_vec sorted = {0};
+	MP_TRY(mp_rank_frames(stacks, &frame_ranks));
+	MP_TRY(MP_RESIZE(&sorted, mp_stack_count(stacks)));
+	for (mp_stack_id id = 0; id < sorted.count; id++)
+		sorted.items[id] = id;
+	MP_TRY(mp_sort_stacks(&(struct mp_stack_order){stacks, frame_ranks}, &sorted, threads));
+	MP_TRY(MP_ALLOCATE(ranks, sorted.count));
+	for (uint32_t rank = 0; rank < sorted.count; rank++)
+		(*ranks)[sorted.items[rank]] = rank;
+	return NULL;
+}
+
+static int compare_call_sites(const void *left, const void *right, void *context)
+{
+	const uint32_t *ranks = context;
 	const struct mp_call_site *a = left, *b = right;
-	return mp_compare_stack_ids(stacks, a->stack, b->stack);
+	return MP_ORDER(ranks[a->stack], ranks[b->stack]);
+}
+
+static struct mp_error *sort_alloc_sites(struct mp_heap_record *record, const uint32_t *ranks)
+{
+	size_t count = record->alloc_sites.count;
+	MP_AUTO_FREE struct mp_keyed *order = NULL;
+	MP_AUTO_FREE MP_VEC(struct mp_alloc_site) unsorted = {0};
+	if (count < 2)
+		return NULL;
+	MP_TRY(MP_ALLOCATE(&order, 2 * count));
+	MP_TRY(MP_APPEND(&unsorted, record->alloc_sites.items, count));
+	for (uint32_t i = 0; i < count; i++)
+		order[i] = (struct mp_keyed){ranks[unsorted.items[i].stack], i};
+	mp_sort_keyed(order, order + count, count);
+	for (size_t i = 0; i < count; i++)
+		record->alloc_sites.items[i] = unsorted.items[order[i].id];
+	return NULL;
+}
+
+static struct mp_error *sort_sites(void *context, size_t item, MP_UNUSED unsigned worker)
+{
+	const struct sorter *sorter = context;
+	struct mp_heap_record *record = &sorter->heap->records.items[item];
+	MP_SORT_WITH(&record->call_sites, compare_call_sites, sorter->rank_of_stack);
+	return sort_alloc_sites(record, sorter->rank_of_stack);
 }
 
 static int compare_records(const void *left, const void *right)
@@ -22,16 +70,15 @@ static int compare_records(const void *left, const void *right)
 	return MP_ORDER(a->function, b->function);
 }
 
-struct mp_error *mp_heap_sort(struct mp_heap *heap, const struct mp_stacks *stacks)
+struct mp_error *mp_heap_sort(struct mp_heap *heap, const struct mp_stacks *stacks, unsigned threads)
 {
+	MP_AUTO(sorter) sorter = {heap};
 	MP_SORT(&heap->records, compare_records);
 	mp_keys_clear(&heap->functions);
-	MP_EACH(record, &heap->records) {
+	MP_EACH(record, &heap->records)
 		MP_TRY(mp_keys_add(&heap->functions, record->function, NULL));
-		MP_SORT_WITH(&record->alloc_sites, compare_alloc_sites, stacks);
-		MP_SORT_WITH(&record->call_sites, compare_call_sites, stacks);
-	}
-	return NULL;
+	MP_TRY(rank_stacks(stacks, threads, &sorter.rank_of_stack));
+	return mp_parallel_for(heap->records.count, mp_thread_count(threads, heap->records.count), sort_sites, &sorter);
 }
 
 // Of the sums whose field in a file has this limit, those that reach it in any block.

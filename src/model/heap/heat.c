@@ -112,23 +112,75 @@ static void count_context(struct mp_summary *summary, const struct mp_heap *heap
 	*largest = MP_MAX(*largest, bytes);
 }
 
+// The contexts seen so far, each by one of its stacks.
+struct contexts {
+	const struct mp_stacks *stacks;
+	mp_frame_id *location_of_frame; // one id for the frames that differ only in their inline flags
+	bool has_twins;                 // there are such frames
+	struct mp_index index;
+	mp_u32_vec locations;
+};
+
+static void contexts_deinit(struct contexts *contexts)
+{
+	free(contexts->location_of_frame);
+	mp_index_deinit(&contexts->index);
+	MP_VEC_FREE(&contexts->locations);
+}
+
+static struct mp_error *locate_frames(struct contexts *contexts)
+{
+	const struct mp_stacks *stacks = contexts->stacks;
+	MP_TRY(MP_ALLOCATE(&contexts->location_of_frame, stacks->frames.count));
+	for (mp_frame_id id = 0; id < stacks->frames.count; id++) {
+		struct mp_frame twin = *mp_frame_of(stacks, id);
+		twin.is_inline = !twin.is_inline;
+		mp_frame_id twin_id = mp_find_frame(stacks, &twin);
+		contexts->location_of_frame[id] = MP_MIN(id, twin_id);
+		contexts->has_twins |= twin_id != MP_NO_ID;
+	}
+	return contexts->has_twins ? mp_index_reserve(&contexts->index, mp_stack_count(stacks)) : NULL;
+}
+
+static bool has_locations(const struct contexts *contexts, struct mp_stack stack, struct mp_stack locations)
+{
+	for (size_t i = 0; i < MP_MIN(stack.depth, locations.depth); i++)
+		if (contexts->location_of_frame[stack.frames[i]] != locations.frames[i])
+			return false;
+	return stack.depth == locations.depth;
+}
+
+static struct mp_error *note_context(struct contexts *contexts, mp_stack_id id, bool *is_new)
+{
+	struct mp_stack stack = mp_stack_of(contexts->stacks, id);
+	MP_TRY(MP_RESERVE(&contexts->locations, stack.depth));
+	for (size_t i = 0; i < stack.depth; i++)
+		contexts->locations.items[i] = contexts->location_of_frame[stack.frames[i]];
+	struct mp_stack locations = {contexts->locations.items, stack.depth};
+	struct mp_probe probe = mp_probe(mp_hash_stack(locations));
+	while (*is_new && mp_index_next(&contexts->index, &probe))
+		*is_new = !has_locations(contexts, mp_stack_of(contexts->stacks, probe.id), locations);
+	return *is_new ? mp_index_add(&contexts->index, probe.hash, id) : NULL;
+}
+
 struct mp_error *mp_summarize(const struct mp_heap *heap, const struct mp_stacks *stacks, bool ignores_inline_flags,
 							  const struct mp_thresholds *thresholds, struct mp_summary *summary)
 {
-	MP_AUTO(mp_stacks) contexts = {0};
-	MP_AUTO(mp_stack_copier) copier = {.from = stacks, .to = &contexts, .drops_inline_flags = true};
-	MP_AUTO_FREE bool *is_counted = NULL;
-	MP_TRY(MP_ALLOCATE(&is_counted, mp_stack_count(stacks)));
+	MP_AUTO(contexts) contexts = {stacks};
+	MP_AUTO_FREE bool *is_seen = NULL;
+	MP_TRY(MP_ALLOCATE(&is_seen, mp_stack_count(stacks)));
+	if (ignores_inline_flags)
+		MP_TRY(locate_frames(&contexts));
 
 	*summary = (struct mp_summary){0};
 	MP_EACH(record, &heap->records) {
 		MP_EACH(site, &record->alloc_sites) {
-			mp_stack_id id = site->stack;
-			if (ignores_inline_flags)
-				MP_TRY(mp_copy_stack(&copier, site->stack, &id));
-			if (!is_counted[id])
+			bool is_new = !is_seen[site->stack];
+			is_seen[site->stack] = true;
+			if (is_new && contexts.has_twins)
+				MP_TRY(note_context(&contexts, site->stack, &is_new));
+			if (is_new)
 				count_context(summary, heap, site->block, thresholds ? thresholds : &mp_clang_thresholds);
-			is_counted[id] = true;
 		}
 	}
 	return NULL;

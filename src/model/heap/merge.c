@@ -354,7 +354,8 @@ static struct mp_error *warn_of_metrics(struct mp_log *log, enum mp_rule_id rule
 	return mp_warn(log, rule, MP_NOWHERE, "some inputs lack these fields, %s: %s", outcome, mp_buffer_text(&names));
 }
 
-struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_profile *result, struct mp_log *log)
+struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_profile *result, unsigned threads,
+									   struct mp_log *log)
 {
 	if (merger->pgo_count > 1)
 		return refuse_counters(merger);
@@ -369,7 +370,7 @@ struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_
 	mp_heap_merger_deinit(merger);
 
 	MP_TRY(mp_heap_widen_schema(&result->heap, MP_SCHEMA_CLANG));
-	MP_TRY(mp_heap_sort(&result->heap, &result->stacks));
+	MP_TRY(mp_heap_sort(&result->heap, &result->stacks, threads));
 	MP_TRY(mp_data_access_sort(&result->data_access));
 	return mp_heap_fit_counters(&result->heap);
 }

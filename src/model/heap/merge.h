@@ -37,7 +37,7 @@ MP_MUST_USE struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, 
  * stack, with its copies (see copies.h), or several where a counter would not fit a file. Everything is sorted by its
  * contents. */
 MP_MUST_USE struct mp_error *mp_heap_merger_finish(struct mp_heap_merger *merger, struct mp_profile *result,
-												   struct mp_log *log);
+												   unsigned threads, struct mp_log *log);
 void mp_heap_merger_deinit(struct mp_heap_merger *merger);
 
 #endif

@@ -79,29 +79,38 @@ static inline struct mp_error *note_first_use(mp_u32_vec *list, bool *is_listed,
 	return MP_PUSH(list, id);
 }
 
+static struct mp_error *count_frames(const struct mp_stacks *stacks, struct mp_stack_usage *usage)
+{
+	MP_TRY(MP_ALLOCATE(&usage->of_frame, stacks->frames.count));
+	for (size_t i = 0; i < usage->stacks.count; i++) {
+		struct mp_stack stack = mp_stack_in_turn(stacks, &usage->stacks, i);
+		for (size_t level = 0; level < stack.depth; level++) {
+			struct mp_frame_use *use = &usage->of_frame[stack.frames[level]];
+			use->level_sum += level;
+			if (MP_UNLIKELY(!use->count++))
+				MP_TRY(MP_PUSH(&usage->frames, stack.frames[level]));
+		}
+	}
+	return NULL;
+}
+
 struct mp_error *mp_heap_stack_usage(const struct mp_heap *heap, const struct mp_stacks *stacks,
 									 struct mp_stack_usage *usage)
 {
-	MP_AUTO_FREE bool *stack_is_listed = NULL;
-	MP_AUTO_FREE bool *frame_is_listed = NULL;
-	MP_TRY(MP_ALLOCATE(&stack_is_listed, mp_stack_count(stacks)));
-	MP_TRY(MP_ALLOCATE(&frame_is_listed, stacks->frames.count));
+	MP_AUTO_FREE bool *is_listed = NULL;
+	MP_TRY(MP_ALLOCATE(&is_listed, mp_stack_count(stacks)));
 	MP_EACH(record, &heap->records) {
 		MP_EACH(site, &record->alloc_sites)
-			MP_TRY(note_first_use(&usage->stacks, stack_is_listed, site->stack));
+			MP_TRY(note_first_use(&usage->stacks, is_listed, site->stack));
 		MP_EACH(site, &record->call_sites)
-			MP_TRY(note_first_use(&usage->stacks, stack_is_listed, site->stack));
+			MP_TRY(note_first_use(&usage->stacks, is_listed, site->stack));
 	}
-	MP_EACH(id, &usage->stacks) {
-		struct mp_stack stack = mp_stack_of(stacks, *id);
-		for (size_t i = 0; i < stack.depth; i++)
-			MP_TRY(note_first_use(&usage->frames, frame_is_listed, stack.frames[i]));
-	}
-	return NULL;
+	return count_frames(stacks, usage);
 }
 
 void mp_stack_usage_deinit(struct mp_stack_usage *usage)
 {
 	MP_VEC_FREE(&usage->stacks);
 	MP_VEC_FREE(&usage->frames);
+	free(usage->of_frame);
 }

@@ -55,6 +55,9 @@ void mp_heap_deinit(struct mp_heap *heap);
 /** The stacks that sites refer to and the frames of those, in order of first use. A pool may hold others. */
 struct mp_stack_usage {
 	mp_u32_vec stacks, frames;
+	struct mp_frame_use {
+		uint64_t count, level_sum; // of its occurrences in those stacks, the leaf being level 0
+	} *of_frame;
 };
 
 MP_MUST_USE struct mp_error *mp_heap_stack_usage(const struct mp_heap *heap, const struct mp_stacks *stacks,
