@@ -206,10 +206,12 @@ def test_zeros_for_padding_are_no_damage():
 def test_a_file_that_shrinks_while_it_is_read_is_refused(output):
     text = "".join(f"function_{number}:10:1\n 1: 10\n" for number in range(30_000))
     mpconv("convert", write_file("text", text), "--to", output, "-o", "shrinks")
-    cutter = preload("""#include <sys/syscall.h>
+    cutter = preload("""#include <sys/stat.h>
+        #include <sys/syscall.h>
         #include <unistd.h>
         ssize_t read(int fd, void *bytes, size_t size) {
-            if (lseek(fd, 0, SEEK_CUR) > 0 && size > 100000) truncate("shrinks", 0);
+            struct stat file;
+            if (lseek(fd, 0, SEEK_CUR) > 0 && !fstat(fd, &file) && file.st_size > 100000) truncate("shrinks", 0);
             return syscall(SYS_read, fd, bytes, size);
         }""")
     done = mpconv("merge", "shrinks", "-o", "out", env={**os.environ, **cutter}, status=2)
