@@ -12,6 +12,7 @@ struct mp_load_options {
 	bool uses_libyaml_only;
 	bool is_like_llvm;                      // LLVM 22's answer is wanted, where ours is better
 	bool keeps_histograms;                  // of a lone raw profile, which only YAML has room for
+	mp_schema skipped_metrics;              // of raw profiles, since the output has no room for them
 	struct mp_binaries *binaries;           // for addresses and names; may be NULL or empty
 	const struct mp_thresholds *thresholds; // of all classes, those in YAML too; NULL for clang's defaults
 	struct mp_library_globs libraries;

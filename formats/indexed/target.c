@@ -33,6 +33,17 @@ static mp_schema choose_schema(const struct mp_heap *heap, const struct mp_clang
 	return heap->schema ? heap->schema : MP_SCHEMA_CLANG;
 }
 
+static const struct mp_clang_release *clang_of(const struct mp_indexed_options *options)
+{
+	return options->clang ? mp_clang_release((unsigned)options->clang) : NULL;
+}
+
+mp_schema mp_indexed_unused_metrics(const struct mp_indexed_options *options)
+{
+	const struct mp_clang_release *clang = clang_of(options);
+	return clang && !clang->only_schema && !options->has_full_schema ? MP_SCHEMA_FULL & ~MP_SCHEMA_CLANG : 0;
+}
+
 static struct mp_error *report_fields(const struct mp_profile *profile, const struct mp_clang_release *clang,
 									  mp_schema written, struct mp_log *log)
 {
@@ -40,7 +51,8 @@ static struct mp_error *report_fields(const struct mp_profile *profile, const st
 	mp_schema of_clang_16 =
 		MP_SCHEMA_OF(MP_MAX_ACCESS_COUNT) | MP_SCHEMA_OF(MP_MIN_SIZE) | MP_SCHEMA_OF(MP_MIN_LIFETIME);
 	mp_schema needed = clang == mp_clang_release(16) ? of_clang_16 : MP_SCHEMA_CLANG;
-	mp_schema lacking = needed & ~profile->heap.schema, left_out = profile->heap.schema & ~written;
+	mp_schema lacking = needed & ~profile->heap.schema,
+			  left_out = (profile->heap.schema | profile->heap.skipped_metrics) & ~written;
 	struct mp_place place = MP_FILE(profile->origin.path);
 	if (!profile->heap.block_count)
 		return NULL;
@@ -79,7 +91,7 @@ static struct mp_error *report_v4_data(const struct mp_profile *profile, uint32_
 struct mp_error *mp_choose_indexed_target(const struct mp_profile *profile, const struct mp_indexed_options *options,
 										  struct mp_log *log, struct mp_indexed_target *target)
 {
-	const struct mp_clang_release *clang = options->clang ? mp_clang_release((unsigned)options->clang) : NULL;
+	const struct mp_clang_release *clang = clang_of(options);
 	bool needs_v4 = profile->heap.callees.count || !mp_data_access_is_empty(&profile->data_access);
 
 	MP_TRY(choose_container(profile, clang, &target->container));

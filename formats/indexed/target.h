@@ -21,6 +21,8 @@ struct mp_indexed_options {
 	unsigned threads;                       // 0 counts as 1
 };
 
+/** Metrics that no file with these options has, and that therefore need not be read. */
+mp_schema mp_indexed_unused_metrics(const struct mp_indexed_options *options);
 /** Tells the log what the choice leaves out or fills in. */
 MP_MUST_USE struct mp_error *mp_choose_indexed_target(const struct mp_profile *profile,
 													  const struct mp_indexed_options *options, struct mp_log *log,

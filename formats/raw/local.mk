@@ -1,4 +1,5 @@
 libmpcore_a_SOURCES += \
+	%D%/blocks.c %D%/blocks.h \
 	%D%/dump.c %D%/dump.h \
 	%D%/raw.h \
 	%D%/read.c \

@@ -9,7 +9,8 @@
 
 struct mp_raw_options {
 	bool keeps_histograms;
-	bool keeps_stray_words; // as addresses in the program, which is what llvm-profdata takes them for
+	bool keeps_stray_words;    // as addresses in the program, which is what llvm-profdata takes them for
+	mp_schema skipped_metrics; // which get no columns; clang's four always do. None if histograms are kept
 };
 
 bool mp_raw_recognise(struct mp_str start);

@@ -27,54 +27,65 @@ static struct mp_block fold_blocks(const struct mp_block *older, const struct mp
 }
 
 // The shorter is added to the longer.
-static void fold_histograms(struct mp_address_site *older, const struct mp_address_site *newer, uint64_t *buckets)
+static void fold_histograms(struct mp_addresses *addresses, size_t older, size_t newer)
 {
-	uint64_t old_size = older->block.value[MP_ACCESS_HISTOGRAM_SIZE],
-			 new_size = newer->block.value[MP_ACCESS_HISTOGRAM_SIZE];
-	size_t added = newer->first_bucket;
-	if (new_size > old_size)
-		MP_SWAP(added, older->first_bucket);
-	for (size_t i = 0; i < MP_MIN(old_size, new_size); i++)
-		buckets[older->first_bucket + i] = mp_saturating_add(buckets[older->first_bucket + i], buckets[added + i]);
+	const uint64_t *sizes = addresses->columns[MP_ACCESS_HISTOGRAM_SIZE].items;
+	uint64_t *buckets = addresses->buckets.items;
+	size_t *first = &addresses->sites.items[older].first_bucket, added = addresses->sites.items[newer].first_bucket;
+	if (sizes[newer] > sizes[older])
+		MP_SWAP(added, *first);
+	for (size_t i = 0; i < MP_MIN(sizes[older], sizes[newer]); i++)
+		buckets[*first + i] = mp_saturating_add(buckets[*first + i], buckets[added + i]);
 }
 
 // Where LLVM would let a counter wrap, the two stay apart.
-static bool try_fold(struct mp_address_site *older, const struct mp_address_site *newer, uint32_t version,
-					 mp_u64_vec *buckets)
+static bool try_fold(struct mp_addresses *addresses, size_t older, size_t newer, uint32_t version)
 {
-	if (older->stack != newer->stack)
+	const struct mp_address_site *sites = addresses->sites.items;
+	if (!mp_same_stack(mp_stack_of(&addresses->stacks, sites[older].stack),
+					   mp_stack_of(&addresses->stacks, sites[newer].stack)))
 		return false;
-	struct mp_block folded = fold_blocks(&older->block, &newer->block, version);
-	MP_EACH_METRIC(metric, MP_SCHEMA_FULL)
+	struct mp_block old, new;
+	mp_get_block(addresses->columns, addresses->stored, older, &old);
+	mp_get_block(addresses->columns, addresses->stored, newer, &new);
+	struct mp_block folded = fold_blocks(&old, &new, version);
+	MP_EACH_METRIC(metric, addresses->stored)
 		if (folded.value[metric] > mp_metric_limit(metric))
 			return false;
-	if (buckets->count)
-		fold_histograms(older, newer, buckets->items);
-	older->block = folded;
+	if (addresses->buckets.count)
+		fold_histograms(addresses, older, newer);
+	mp_set_block(addresses->columns, addresses->stored, older, &folded);
 	return true;
+}
+
+static void move_site(struct mp_addresses *addresses, size_t from, size_t to)
+{
+	addresses->sites.items[to] = addresses->sites.items[from];
+	MP_EACH_METRIC(metric, addresses->stored)
+		addresses->columns[metric].items[to] = addresses->columns[metric].items[from];
 }
 
 struct mp_error *mp_raw_run_add_dump(struct mp_raw_run *run, struct mp_addresses *addresses,
 									 const mp_u64_vec *stack_ids)
 {
-	struct mp_address_site *sites = addresses->sites.items;
 	size_t first = addresses->sites.count - stack_ids->count, kept = first;
-	for (size_t i = 0; i < stack_ids->count; i++) {
-		const struct mp_address_site *site = &sites[first + i];
-		if (site->stack == MP_NO_ID)
+	for (size_t site = first; site < addresses->sites.count; site++) {
+		if (addresses->sites.items[site].stack == MP_NO_ID)
 			continue;
 		uint32_t id;
-		MP_TRY(mp_keys_add(&run->stack_ids, stack_ids->items[i], &id));
+		MP_TRY(mp_keys_add(&run->stack_ids, stack_ids->items[site - first], &id));
 		if (id == run->sites.count)
 			MP_TRY(MP_PUSH(&run->sites, 0));
-		else if (try_fold(&sites[run->sites.items[id]], site, run->version, &addresses->buckets))
+		else if (try_fold(addresses, run->sites.items[id], site, run->version))
 			continue;
 		run->sites.items[id] = (uint32_t)kept;
-		if (site != &sites[kept])
-			sites[kept] = *site;
+		if (site != kept)
+			move_site(addresses, site, kept);
 		kept++;
 	}
 	addresses->sites.count = kept;
+	MP_EACH_METRIC(metric, addresses->stored)
+		addresses->columns[metric].count = kept;
 	return NULL;
 }
 

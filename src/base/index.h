@@ -83,6 +83,11 @@ static inline uint32_t mp_keys_find(const struct mp_keys *keys, uint64_t key)
 	return MP_NO_ID;
 }
 
+static inline void mp_keys_prefetch(const struct mp_keys *keys, uint64_t key)
+{
+	mp_index_prefetch(&keys->index, mp_hash_u64(key));
+}
+
 /** A new key gets the number that `list.count` had before the call. `id` may be NULL. */
 MP_MUST_USE struct mp_error *mp_keys_add(struct mp_keys *keys, uint64_t key, uint32_t *id);
 void mp_keys_clear(struct mp_keys *keys);

@@ -82,6 +82,13 @@ static struct mp_error *refuse_loss_in_place(const struct mp_session *session, c
 		mp_formats[format].name);
 }
 
+static bool writes_heaps_indexed(const struct mp_destination *destination)
+{
+	enum mp_format format;
+	mp_error_destroy(mp_destination_format(destination, MP_HOLDS_HEAP, &format));
+	return format == MP_FORMAT_INDEXED && !mp_destination_wants_view(destination);
+}
+
 struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 {
 	MP_TRY(mp_job_begin(session, job));
@@ -93,6 +100,8 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	MP_TRY(guard_pgo_counters(session, job->sum.pgo_counters));
 	// A slip in what people write is told where it would reach the compiler. An edit mends such slips.
 	job->sum.checks_yaml = !job->change && mp_set_has(session->destination.formats, MP_FORMAT_INDEXED);
+	if (!job->change && writes_heaps_indexed(&session->destination))
+		job->sum.load.skipped_metrics = mp_indexed_unused_metrics(&job->write.save.indexed);
 	const char *first = session->inputs.files.items[0].path;
 	if (session->inputs.files.count == 1 && strcmp(first, "-") != 0)
 		job->write.save.title = mp_base_name(mp_str(first)).data;

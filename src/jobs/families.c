@@ -5,8 +5,8 @@ struct mp_error *mp_families_add(mp_families *families, const struct mp_addresse
 	if (!run->layout)
 		return NULL;
 	uint64_t lifetimes = 0;
-	MP_EACH(site, &run->sites)
-		lifetimes += site->block.value[MP_TOTAL_LIFETIME];
+	MP_EACH(lifetime, &run->columns[MP_TOTAL_LIFETIME])
+		lifetimes += *lifetime;
 	return MP_PUSH(families, (struct mp_family_member){run->layout, mp_hash_pair(run->bytes_read, lifetimes), path});
 }
 

@@ -43,6 +43,7 @@ static struct mp_error *add_file(struct mp_inputs *inputs, struct mp_input_file 
 	file.is_regular = S_ISREG(status->st_mode);
 	file.device = status->st_dev;
 	file.inode = status->st_ino;
+	file.size = (uint64_t)status->st_size;
 	uint64_t hash = mp_hash_pair(file.device, file.inode);
 	for (struct mp_probe probe = mp_probe(hash); file.is_regular && mp_index_next(&inputs->by_inode, &probe);) {
 		struct mp_input_file *first = &inputs->files.items[probe.id];

@@ -14,7 +14,8 @@ struct mp_input_file {
 	uint64_t weight;
 	dev_t device;
 	ino_t inode;
-	bool is_regular; // otherwise the two above are unset
+	uint64_t size;
+	bool is_regular; // otherwise the three above are unset
 	bool is_named;   // by the caller, and not only in a list or a directory
 	bool is_in_directory;
 	bool is_output; // so it may never be skipped

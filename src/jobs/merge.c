@@ -5,10 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-struct worker {
-	struct mp_sum sum; // of the inputs that need no order
-	struct mp_log log; // the findings of its inputs, not yet folded
-};
+enum { FEWEST_READERS = 2, MOST_READERS = 8, BYTES_IN_FLIGHT = 8 << 20, USUAL_COMPRESSION = 8 };
 
 // Lets an input wait until all before it are done with.
 struct turns {
@@ -19,24 +16,47 @@ struct turns {
 };
 
 struct driver {
-	struct mp_sum *in_order;
+	struct mp_sum *sum;
 	const struct mp_inputs *inputs;
 	const struct mp_sum_options *options;
 	struct mp_log *log;
-	MP_VEC(struct worker) workers;
+	unsigned readers;
 	struct turns turns;
 	struct mp_common_kind common; // under the lock of the turns
+	struct mp_log unfolded;       // likewise: the findings of the inputs
+	pthread_mutex_t adding;
+	bool is_spoilt; // under that lock: an addition has failed, so the sum can only be released
 	atomic_size_t done, skipped;
 };
 
 static void driver_deinit(struct driver *driver)
 {
-	MP_EACH(worker, &driver->workers) {
-		mp_sum_deinit(&worker->sum);
-		mp_log_deinit(&worker->log);
-	}
-	MP_VEC_FREE(&driver->workers);
+	mp_log_deinit(&driver->unfolded);
 	MP_VEC_FREE(&driver->turns.is_over);
+}
+
+static uint64_t unpacked_size(const struct mp_input_file *file)
+{
+	MP_AUTO(mp_input) input = {0};
+	if (!file->is_regular || strcmp(file->path, "-") == 0)
+		return UINT64_MAX;
+	mp_error_destroy(mp_input_open(&input, file->path, NULL)); // its reader will meet the same
+	return mp_saturating_multiply(file->size, input.inflater ? USUAL_COMPRESSION : 1);
+}
+
+// An input is in memory as a whole until it is added, so that a damaged one leaves no trace. Large ones are therefore
+// read two at a time, which still lets one be read while another is added.
+static unsigned count_readers(const struct mp_inputs *inputs, uint64_t threads)
+{
+	unsigned most = mp_thread_count(threads, MP_MIN(inputs->files.count, MOST_READERS));
+	if (most <= FEWEST_READERS)
+		return most;
+	const struct mp_input_file *largest = inputs->files.items;
+	MP_EACH(file, &inputs->files)
+		if (largest->is_regular && (!file->is_regular || file->size > largest->size))
+			largest = file;
+	uint64_t size = unpacked_size(largest), fitting = BYTES_IN_FLIGHT / MP_MAX(size, 1);
+	return (unsigned)MP_MIN(MP_MAX(fitting, FEWEST_READERS), most);
 }
 
 static void await_turn(struct turns *turns, size_t item)
@@ -86,10 +106,13 @@ static struct mp_error *read_input(struct driver *driver, size_t item, struct mp
 {
 	MP_AUTO(mp_source) source = {0};
 	MP_TRY(mp_source_open(&source, driver->inputs->files.items[item].path, log));
-	// A recording has threads of its own, and binaries serve one reader at a time.
+	// A recording takes all threads, since binaries serve one reader at a time. Other readers share them.
+	struct mp_sum_options options = *driver->options;
 	if (mp_formats[source.format].content == MP_HOLDS_RECORDING)
 		await_turn(&driver->turns, item);
-	return read_source(&source, part, driver->options, log);
+	else
+		options.load.threads = mp_thread_count(options.load.threads, SIZE_MAX) / driver->readers;
+	return read_source(&source, part, &options, log);
 }
 
 // Takes over `error`.
@@ -107,47 +130,50 @@ static struct mp_error *skip(struct driver *driver, const struct mp_input_file *
 	return failure;
 }
 
-static struct mp_error *read_and_add(struct driver *driver, size_t item, struct mp_payload *part, struct mp_sum *sum,
-									 struct mp_log *log)
+static struct mp_error *read_and_add(struct driver *driver, size_t item, struct mp_log *log)
 {
 	const struct mp_input_file *file = &driver->inputs->files.items[item];
-	struct mp_error *error = read_input(driver, item, part, log);
+	MP_AUTO(mp_payload) part = {0};
+	struct mp_error *error = read_input(driver, item, &part, log);
 	if (error)
 		return skip(driver, file, error, log);
-	if (mp_sum_needs_order(part->format, driver->options)) {
+	bool is_in_order = driver->inputs->files.count == 1 || mp_sum_needs_order(part.format, driver->options);
+	if (is_in_order)
 		await_turn(&driver->turns, item);
-		sum = driver->in_order;
-	}
-	MP_TRY(mp_error_locate(mp_sum_prepare(sum, part, driver->options, log), MP_FILE(file->path)));
-	MP_TRY(agree_on_kind(driver, item, part));
-	error = mp_sum_add(sum, part, file->weight, driver->options, log);
-	// Which input takes a thread's sum past a limit is chance, so none is blamed.
-	return sum == driver->in_order ? mp_error_locate(error, MP_FILE(file->path)) : error;
+	MP_TRY(mp_error_locate(mp_sum_prepare(driver->sum, &part, driver->options, log), MP_FILE(file->path)));
+	MP_TRY(agree_on_kind(driver, item, &part));
+	pthread_mutex_lock(&driver->adding);
+	error = driver->is_spoilt ? NULL : mp_sum_add(driver->sum, &part, file->weight, driver->options, log);
+	driver->is_spoilt |= error != NULL;
+	pthread_mutex_unlock(&driver->adding);
+	// Otherwise it is chance which input takes the sum past a limit, so none is blamed.
+	return is_in_order ? mp_error_locate(error, MP_FILE(file->path)) : error;
 }
 
-// Unlike mp_log_absorb, this folds nothing, since what came first on a thread is chance.
-static struct mp_error *move_findings(struct mp_log *to, struct mp_log *from)
+// Unlike mp_log_absorb, this folds nothing, since which input ends first is chance.
+static struct mp_error *keep_findings(struct driver *driver, struct mp_log *log)
 {
-	MP_TRY(MP_APPEND(&to->findings, from->findings.items, from->findings.count));
-	from->findings.count = 0;
-	return NULL;
+	pthread_mutex_lock(&driver->turns.lock);
+	struct mp_error *error = MP_APPEND(&driver->unfolded.findings, log->findings.items, log->findings.count);
+	pthread_mutex_unlock(&driver->turns.lock);
+	if (!error)
+		log->findings.count = 0;
+	return error;
 }
 
-static struct mp_error *merge_input(void *context, size_t item, unsigned number)
+static struct mp_error *merge_input(void *context, size_t item, unsigned worker)
 {
 	struct driver *driver = context;
-	struct worker *worker = &driver->workers.items[number];
-	MP_AUTO(mp_payload) part = {0};
 	// A lone input shows its own progress, and its findings keep their order.
 	if (driver->inputs->files.count == 1)
-		return read_and_add(driver, item, &part, driver->in_order, driver->log);
+		return read_and_add(driver, item, driver->log);
 	size_t done = driver->done++;
-	if (number == 0)
+	if (worker == 0)
 		mp_progress(driver->log, "reading", done, driver->inputs->files.count);
 	MP_AUTO(mp_log) log = {0};
-	struct mp_error *error = read_and_add(driver, item, &part, &worker->sum, &log);
+	struct mp_error *error = read_and_add(driver, item, &log);
 	end_turn(&driver->turns, item);
-	return error ? error : move_findings(&worker->log, &log);
+	return error ? error : keep_findings(driver, &log);
 }
 
 static int by_rule_and_message(const void *left, const void *right)
@@ -174,52 +200,22 @@ static void fold_findings(struct mp_log *log)
 	log->findings.count = kept;
 }
 
-static struct mp_error *gather_logs(struct driver *driver)
-{
-	MP_AUTO(mp_log) all = {0};
-	MP_EACH(worker, &driver->workers)
-		MP_TRY(move_findings(&all, &worker->log));
-	fold_findings(&all);
-	return mp_log_absorb(driver->log, &all);
-}
-
-// Workers `stride` apart are joined in pairs, so that many threads do not end in one long chain of additions.
-struct joining {
-	struct worker *workers;
-	size_t stride;
-};
-
-static struct mp_error *join_pair(void *context, size_t pair, MP_UNUSED unsigned thread)
-{
-	const struct joining *joining = context;
-	struct worker *into = &joining->workers[2 * pair * joining->stride], *from = into + joining->stride;
-	MP_TRY(mp_sum_join(&into->sum, &from->sum));
-	mp_sum_deinit(&from->sum);
-	return NULL;
-}
-
-static struct mp_error *add_up(struct driver *driver)
-{
-	size_t count = driver->workers.count;
-	MP_TRY(mp_parallel_for(driver->inputs->files.count, (unsigned)count, merge_input, driver));
-	for (struct joining joining = {driver->workers.items, 1}; joining.stride < count; joining.stride *= 2) {
-		size_t pairs = (count + joining.stride - 1) / (2 * joining.stride);
-		MP_TRY(mp_parallel_for(pairs, (unsigned)pairs, join_pair, &joining));
-	}
-	return mp_sum_join(driver->in_order, &driver->workers.items[0].sum);
-}
-
 struct mp_error *mp_merge_inputs(struct mp_sum *sum, const struct mp_inputs *inputs,
 								 const struct mp_sum_options *options, struct mp_log *log)
 {
 	size_t count = inputs->files.count;
-	MP_AUTO(driver) driver = {sum, inputs, options, log,
-							  .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
+	MP_AUTO(driver) driver = {sum,
+							  inputs,
+							  options,
+							  log,
+							  count_readers(inputs, options->load.threads),
+							  .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER},
+							  .adding = PTHREAD_MUTEX_INITIALIZER};
 	sum->is_of_one = count == 1 && inputs->files.items[0].weight == 1 && !options->merges_one;
 	MP_TRY(MP_RESIZE(&driver.turns.is_over, count));
-	MP_TRY(MP_RESIZE(&driver.workers, mp_thread_count(options->load.threads, count)));
-	MP_TRY(add_up(&driver));
-	MP_TRY(gather_logs(&driver));
+	MP_TRY(mp_parallel_for(count, driver.readers, merge_input, &driver));
+	fold_findings(&driver.unfolded);
+	MP_TRY(mp_log_absorb(log, &driver.unfolded));
 	sum->common = driver.common;
 	if (!sum->count)
 		return mp_fail(MP_NOWHERE, "no input could be read, so there is nothing to write");

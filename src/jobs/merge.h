@@ -1,5 +1,5 @@
-// Reads a job's inputs on several threads and adds them up. Every command that takes profiles comes through here. The
-// result never depends on the number of threads, and its counts never on the order of the files.
+// Reads a job's inputs on several threads and adds them into one sum. Every command that takes profiles comes through
+// here. The result never depends on the number of threads, and its counts never on the order of the files.
 #ifndef MP_JOBS_MERGE_H
 #define MP_JOBS_MERGE_H
 

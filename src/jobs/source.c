@@ -42,8 +42,9 @@ struct mp_error *mp_may_be_profile(const char *path, bool *is_profile)
 static struct mp_error *read_raw(struct mp_payload *payload, struct mp_input *input,
 								 const struct mp_load_options *options, struct mp_log *log)
 {
-	MP_TRY(mp_raw_read(&payload->addresses, input,
-					   (struct mp_raw_options){options->keeps_histograms, options->is_like_llvm}, log));
+	MP_TRY(mp_raw_read(
+		&payload->addresses, input,
+		(struct mp_raw_options){options->keeps_histograms, options->is_like_llvm, options->skipped_metrics}, log));
 	payload->profile.origin.version = payload->addresses.version;
 	// An audit does without binaries. The wrong one has to show now, while the input can still be named and skipped.
 	return log->audit && !mp_has_binaries(options)

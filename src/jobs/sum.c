@@ -75,9 +75,10 @@ struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part, con
 								struct mp_log *log)
 {
 	bool stays_apart = sum->is_of_one || options->goal == MP_AS_RUNS;
-	MP_TRY(mp_families_add(&sum->families, &part->addresses, part->path));
-	if (stays_apart)
+	if (stays_apart) {
+		MP_TRY(mp_families_add(&sum->families, &part->addresses, part->path));
 		MP_TRY(mp_payload_symbolize(part, &options->load, log));
+	}
 	// Otherwise a file stays as it is, and a report classes it as clang would.
 	if (options->is_for_compiler || !stays_apart)
 		MP_TRY(mp_supply_density(&part->profile.heap, MP_FILE(part->path), log));
@@ -89,8 +90,6 @@ struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part, con
 	// Shares of time compare, whichever clock a machine has.
 	if (options->goal == MP_AS_RUNS && part->view.event.measures_time)
 		part->view.event.kind = 1;
-	if (mp_has_binaries(&options->load))
-		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
 	if (options->goal == MP_AS_PROFILE || part->view.kind || !(stays_apart || part->profile.kind == MP_SAMPLE_PROFILE))
 		return NULL;
 	return mp_view_add_profile(&part->view, &part->profile, options->load.thresholds);
@@ -101,6 +100,9 @@ struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_
 {
 	sum->formats |= MP_ONLY(part->format);
 	sum->count++;
+	MP_TRY(mp_families_add(&sum->families, &part->addresses, part->path));
+	if (mp_has_binaries(&options->load))
+		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
 	if (options->goal == MP_AS_RUNS)
 		return weight == 1 ? mp_runs_add(&sum->runs, &part->view, part->path)
 						   : mp_refuse("a run that is compared cannot have a weight, since the spread of the runs "
@@ -116,23 +118,6 @@ struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_
 	if (part->profile.kind == MP_SAMPLE_PROFILE)
 		return add_samples(&sum->total.profile, &part->profile, weight);
 	return add_heap(sum, part, weight, options, log);
-}
-
-struct mp_error *mp_sum_join(struct mp_sum *sum, struct mp_sum *other)
-{
-	if (!sum->count)
-		MP_SWAP(*sum, *other);
-	if (!other->count)
-		return NULL;
-	sum->formats |= other->formats;
-	sum->count += other->count;
-	MP_TRY(MP_APPEND(&sum->families, other->families.items, other->families.count));
-	MP_EACH(guid, &other->unnamed.list)
-		MP_TRY(mp_keys_add(&sum->unnamed, *guid, NULL));
-	if (sum->formats & MP_ONLY(MP_FORMAT_UNSYMBOLIZED))
-		return add_counters(&sum->total.counters, &other->total.counters, 1);
-	MP_TRY(mp_addresses_add(&sum->total.addresses, &other->total.addresses, 1));
-	return mp_heap_merger_join(&sum->merger, &other->merger);
 }
 
 static struct mp_error *take_pgo_counters(struct mp_profile *result, const char *path, struct mp_log *log)

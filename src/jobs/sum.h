@@ -41,19 +41,18 @@ struct mp_sum {
 	struct mp_keys unnamed; // the functions to look for in the binaries
 };
 
-/** Whether inputs of this format must go into one sum in their order. Otherwise sums of any grouping can be joined. */
+/** Whether inputs of this format must be prepared and added in their order. */
 bool mp_sum_needs_order(enum mp_format format, const struct mp_sum_options *options);
 /** Refuses a format that the goal has no use for. */
 MP_MUST_USE struct mp_error *mp_sum_check_format(enum mp_format format, const char *path,
 												 const struct mp_sum_options *options);
-/** Brings `part` into the form in which it is added, which decides its kind. */
+/** Brings `part` into the form in which it is added, which decides its kind. Parts that need no order
+ * can be prepared on several threads, while another is added. */
 MP_MUST_USE struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part,
 											const struct mp_sum_options *options, struct mp_log *log);
 /** Adds a prepared part. May take from it, so it can only be released afterwards. */
 MP_MUST_USE struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_t weight,
 										const struct mp_sum_options *options, struct mp_log *log);
-/** The same for a sum of inputs that need no order. */
-MP_MUST_USE struct mp_error *mp_sum_join(struct mp_sum *sum, struct mp_sum *other);
 /** Leaves what the goal names, for a sum of at least one input. */
 MP_MUST_USE struct mp_error *mp_sum_finish(struct mp_sum *sum, const struct mp_sum_options *options,
 										   struct mp_log *log);

@@ -3,6 +3,7 @@ libmpcore_a_SOURCES += \
 	%D%/heap/addresses.c %D%/heap/addresses.h \
 	%D%/heap/advice.c %D%/heap/advice.h \
 	%D%/heap/canonical.c %D%/heap/canonical.h \
+	%D%/heap/columns.c %D%/heap/columns.h \
 	%D%/heap/copies.c %D%/heap/copies.h \
 	%D%/heap/data_access.c %D%/heap/data_access.h \
 	%D%/heap/data_access_merge.c %D%/heap/data_access_merge.h \

@@ -45,3 +45,16 @@ void mp_stack_batch_deinit(struct mp_stack_batch *batch)
 {
 	MP_VEC_FREE(&batch->members);
 }
+
+struct mp_error *mp_copy_all_stacks(struct mp_stacks *to, const struct mp_stacks *from, mp_u32_vec *copies)
+{
+	MP_AUTO(mp_stack_batch) batch = {to};
+	MP_AUTO_FREE mp_frame_id *frames = NULL;
+	MP_TRY(MP_ALLOCATE(&frames, from->frames.count));
+	for (mp_frame_id id = 0; id < from->frames.count; id++)
+		MP_TRY(mp_add_frame(to, mp_frame_of(from, id), &frames[id]));
+	MP_TRY(MP_RESIZE(copies, mp_stack_count(from)));
+	for (mp_stack_id id = 0; id < copies->count; id++)
+		MP_TRY(mp_batch_add_translated(&batch, mp_stack_of(from, id), frames, &copies->items[id]));
+	return mp_batch_flush(&batch);
+}

@@ -23,6 +23,9 @@ MP_MUST_USE struct mp_error *mp_batch_add_translated(struct mp_stack_batch *batc
 													 const uint32_t *translation, mp_stack_id *id);
 void mp_stack_batch_deinit(struct mp_stack_batch *batch);
 
+/** Adds every frame and stack of `from`. `copies` receives the ids in `to`, by stack. */
+MP_MUST_USE struct mp_error *mp_copy_all_stacks(struct mp_stacks *to, const struct mp_stacks *from, mp_u32_vec *copies);
+
 /** `*id` is set by the next flush at the latest, and must stay where it is until then. */
 MP_MUST_USE static inline struct mp_error *mp_batch_end_stack(struct mp_stack_batch *batch, mp_stack_id *id)
 {

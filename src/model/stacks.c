@@ -65,6 +65,22 @@ bool mp_same_stack(struct mp_stack a, struct mp_stack b)
 	return a.depth == b.depth && (!a.depth || memcmp(a.frames, b.frames, a.depth * sizeof(*a.frames)) == 0);
 }
 
+static inline struct mp_error *make_room(struct mp_stacks *stacks, size_t depth)
+{
+	MP_TRY(mp_check_stack_limits(depth, stacks->members.count + depth));
+	MP_TRY(MP_RESERVE(&stacks->members, stacks->members.count + depth + 1)); // never NULL, even for an empty stack
+	return MP_RESERVE(&stacks->ends, stacks->ends.count + 1);
+}
+
+static inline mp_stack_id append(struct mp_stacks *stacks, struct mp_stack stack)
+{
+	if (stack.depth)
+		memcpy(stacks->members.items + stacks->members.count, stack.frames, stack.depth * sizeof(*stack.frames));
+	stacks->members.count += stack.depth;
+	stacks->ends.items[stacks->ends.count] = (uint32_t)stacks->members.count;
+	return (mp_stack_id)stacks->ends.count++;
+}
+
 struct mp_error *mp_add_hashed_stack(struct mp_stacks *stacks, struct mp_stack stack, uint32_t hash, mp_stack_id *id)
 {
 	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&stacks->stack_index, &probe);) {
@@ -73,14 +89,16 @@ struct mp_error *mp_add_hashed_stack(struct mp_stacks *stacks, struct mp_stack s
 			return NULL;
 		}
 	}
-	MP_TRY(mp_check_stack_limits(stack.depth, stacks->members.count + stack.depth));
-	MP_TRY(
-		MP_RESERVE(&stacks->members, stacks->members.count + stack.depth + 1)); // never NULL, even for an empty stack
-	MP_TRY(MP_RESERVE(&stacks->ends, stacks->ends.count + 1));
+	MP_TRY(make_room(stacks, stack.depth));
 	MP_TRY(mp_index_add(&stacks->stack_index, hash, stacks->ends.count));
-	MP_TRY(MP_APPEND(&stacks->members, stack.frames, stack.depth));
-	*id = (mp_stack_id)stacks->ends.count++;
-	stacks->ends.items[*id] = (uint32_t)stacks->members.count;
+	*id = append(stacks, stack);
+	return NULL;
+}
+
+struct mp_error *mp_append_stack(struct mp_stacks *stacks, struct mp_stack stack, mp_stack_id *id)
+{
+	MP_TRY(make_room(stacks, stack.depth));
+	*id = append(stacks, stack);
 	return NULL;
 }
 

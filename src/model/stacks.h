@@ -39,6 +39,8 @@ MP_MUST_USE struct mp_error *mp_add_stack(struct mp_stacks *stacks, const mp_fra
 uint32_t mp_hash_stack(struct mp_stack stack);
 MP_MUST_USE struct mp_error *mp_add_hashed_stack(struct mp_stacks *stacks, struct mp_stack stack, uint32_t hash,
 												 mp_stack_id *id);
+/** Adds a stack that is never searched for, so the pool may then hold it twice. A profile's pool must not. */
+MP_MUST_USE struct mp_error *mp_append_stack(struct mp_stacks *stacks, struct mp_stack stack, mp_stack_id *id);
 /** Makes room for more stacks, which saves growing step by step. */
 MP_MUST_USE struct mp_error *mp_reserve_stacks(struct mp_stacks *stacks, size_t added, size_t added_frames);
 /** Of two stacks of one pool. */

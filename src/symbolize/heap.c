@@ -1,114 +1,180 @@
 #include "symbolize/heap.h"
 
+#include "model/stack_batch.h"
 #include "symbolize/losses.h"
+
+// Copying this many frames, however few a chain has, spares a branch that could not be predicted.
+enum { SHORT_CHAIN = 8 };
 
 // How much of a spot's inline chain has been noted as a call site.
 enum noted { NOTED_NONE, NOTED_CALLERS, NOTED_ALL };
 
+struct chain {
+	uint32_t start; // in the builder's `chain_frames`
+	uint32_t depth;
+	enum noted noted;
+};
+
+// What a site of the addresses becomes.
+struct context {
+	mp_stack_id stack;
+	uint32_t innermost; // the first of its spots that has frames, or MP_NO_ID
+};
+
 struct builder {
 	struct mp_profile *profile;
-	const struct mp_addresses *addresses;
+	struct mp_addresses *addresses;
 	struct mp_spot_frames found;
-	mp_u32_vec frames;
-	uint8_t *noted;         // by spot
-	struct mp_keys callers; // the functions with call sites, in order of the first
-	struct mp_keys calls;   // a caller's number and a spot's
+	struct chain *chains; // by spot
+	mp_u32_vec chain_frames;
+	struct context *contexts; // by site
+	struct mp_keys callers;   // the functions with call sites, in order of the first
+	struct mp_keys calls;     // a caller's number and a spot's
 };
 
 static void builder_deinit(struct builder *builder)
 {
 	mp_spot_frames_deinit(&builder->found);
-	MP_VEC_FREE(&builder->frames);
-	free(builder->noted);
+	free(builder->chains);
+	MP_VEC_FREE(&builder->chain_frames);
+	free(builder->contexts);
 	mp_keys_deinit(&builder->callers);
 	mp_keys_deinit(&builder->calls);
 }
 
-static struct mp_stack spots_of(const struct builder *builder, const struct mp_address_site *site)
+static struct mp_error *gather_chains(struct builder *builder)
 {
-	return mp_stack_of(&builder->addresses->stacks, site->stack);
+	mp_u32_vec *frames = &builder->chain_frames;
+	MP_TRY(MP_ALLOCATE(&builder->chains, builder->found.chains.count));
+	MP_TRY(MP_APPEND(frames, builder->profile->stacks.members.items, builder->profile->stacks.members.count));
+	for (size_t spot = 0; spot < builder->found.chains.count; spot++) {
+		if (builder->found.chains.items[spot] == MP_NO_ID)
+			continue;
+		struct mp_stack chain = mp_stack_of(&builder->profile->stacks, builder->found.chains.items[spot]);
+		builder->chains[spot] =
+			(struct chain){(uint32_t)(chain.frames - builder->profile->stacks.members.items), (uint32_t)chain.depth};
+	}
+	return MP_RESIZE(frames, frames->count + SHORT_CHAIN);
 }
 
-// Empty for a spot with no frames.
-static struct mp_stack chain_of(const struct builder *builder, uint32_t spot)
+static uint64_t function_at(const struct builder *builder, struct chain chain, size_t level)
 {
-	mp_stack_id chain = builder->found.chains.items[spot];
-	return chain == MP_NO_ID ? (struct mp_stack){0} : mp_stack_of(&builder->profile->stacks, chain);
-}
-
-static bool has_frames(const struct builder *builder, const struct mp_address_site *site)
-{
-	struct mp_stack spots = spots_of(builder, site);
-	for (size_t i = 0; i < spots.depth; i++)
-		if (chain_of(builder, spots.frames[i]).depth)
-			return true;
-	return false;
-}
-
-// The metrics that every kept site has, and those of clang's that any has.
-static mp_schema common_schema(const struct builder *builder)
-{
-	mp_schema common = builder->addresses->schema;
-	MP_EACH(site, &builder->addresses->sites)
-		if ((common & ~site->schema) && has_frames(builder, site))
-			common &= site->schema;
-	return common | (builder->addresses->schema & MP_SCHEMA_CLANG);
+	return mp_frame_of(&builder->profile->stacks, builder->chain_frames.items[chain.start + level])->function;
 }
 
 // A spot is a call site of each function in its chain, but for the very frame that allocates.
-static struct mp_error *note_calls(struct builder *builder, uint32_t spot, struct mp_stack chain, enum noted wanted)
+static struct mp_error *note_calls(struct builder *builder, uint32_t spot, enum noted wanted)
 {
-	builder->noted[spot] = (uint8_t)wanted;
-	for (size_t i = wanted == NOTED_CALLERS; i < chain.depth; i++) {
+	struct chain *chain = &builder->chains[spot];
+	chain->noted = wanted;
+	for (size_t level = wanted == NOTED_CALLERS; level < chain->depth; level++) {
 		uint32_t caller;
-		MP_TRY(
-			mp_keys_add(&builder->callers, mp_frame_of(&builder->profile->stacks, chain.frames[i])->function, &caller));
+		MP_TRY(mp_keys_add(&builder->callers, function_at(builder, *chain, level), &caller));
 		MP_TRY(mp_keys_add(&builder->calls, (uint64_t)caller << 32 | spot, NULL));
 	}
 	return NULL;
 }
 
-// Leaves the site's frames in the builder. `innermost` is how many of them come from the first spot that has any.
-static struct mp_error *join_chains(struct builder *builder, const struct mp_address_site *site, size_t *innermost)
+static struct mp_error *join_chains(struct builder *builder, struct mp_stack spots, struct mp_stack_batch *batch,
+									struct context *context)
 {
-	struct mp_stack spots = spots_of(builder, site);
-	mp_u32_vec *frames = &builder->frames;
-	frames->count = *innermost = 0;
-	for (size_t i = 0; i < spots.depth; i++) {
-		struct mp_stack chain = chain_of(builder, spots.frames[i]);
-		enum noted wanted = frames->count ? NOTED_ALL : NOTED_CALLERS;
-		if (builder->noted[spots.frames[i]] < wanted)
-			MP_TRY(note_calls(builder, spots.frames[i], chain, wanted));
-		if (!frames->count)
-			*innermost = chain.depth;
-		if (frames->count + chain.depth > frames->capacity) {
-			MP_TRY(mp_check_stack_limits(frames->count + chain.depth, 0));
-			MP_TRY(MP_RESERVE(frames, frames->count + chain.depth));
+	mp_u32_vec *frames = &batch->members;
+	const mp_frame_id *known = builder->chain_frames.items;
+	size_t level = 0, start = frames->count, end = start;
+	while (level < spots.depth && !builder->chains[spots.frames[level]].depth)
+		level++;
+	context->innermost = level < spots.depth ? spots.frames[level] : MP_NO_ID;
+	for (enum noted wanted = NOTED_CALLERS; level < spots.depth; level++, wanted = NOTED_ALL) {
+		struct chain chain = builder->chains[spots.frames[level]];
+		if (MP_UNLIKELY(chain.noted < wanted))
+			MP_TRY(note_calls(builder, spots.frames[level], wanted));
+		if (MP_UNLIKELY(end + chain.depth + SHORT_CHAIN > frames->capacity)) {
+			MP_TRY(mp_check_stack_limits(end - start + chain.depth, 0));
+			MP_TRY(MP_RESERVE(frames, end + chain.depth + SHORT_CHAIN));
 		}
-		for (size_t k = 0; k < chain.depth; k++)
-			frames->items[frames->count++] = chain.frames[k];
+		memcpy(frames->items + end, known + chain.start, SHORT_CHAIN * sizeof(*known));
+		if (MP_UNLIKELY(chain.depth > SHORT_CHAIN))
+			memcpy(frames->items + end, known + chain.start, chain.depth * sizeof(*known));
+		end += chain.depth;
 	}
+	frames->count = end;
+	return end > start ? mp_batch_end_stack(batch, &context->stack) : NULL;
+}
+
+static struct mp_error *add_stacks(struct builder *builder)
+{
+	const struct mp_addresses *addresses = builder->addresses;
+	MP_AUTO(mp_stack_batch) batch = {&builder->profile->stacks};
+	MP_TRY(gather_chains(builder));
+	MP_TRY(MP_ALLOCATE(&builder->contexts, addresses->sites.count));
+	MP_TRY(mp_reserve_stacks(batch.stacks, addresses->sites.count, 0));
+	for (size_t i = 0; i < addresses->sites.count; i++)
+		MP_TRY(join_chains(builder, mp_stack_of(&addresses->stacks, addresses->sites.items[i].stack), &batch,
+						   &builder->contexts[i]));
+	return mp_batch_flush(&batch);
+}
+
+// The metrics that every kept site has, and those of clang's that any has.
+static mp_schema common_schema(const struct builder *builder)
+{
+	const struct mp_addresses *addresses = builder->addresses;
+	mp_schema common = addresses->schema;
+	for (size_t i = 0; i < addresses->sites.count; i++)
+		if (builder->contexts[i].innermost != MP_NO_ID)
+			common &= addresses->sites.items[i].schema;
+	return common | (addresses->schema & MP_SCHEMA_CLANG);
+}
+
+// The columns move to the heap and lose the sites with no frames. The account needs the sizes of those too.
+static struct mp_error *move_blocks(struct builder *builder)
+{
+	struct mp_addresses *addresses = builder->addresses;
+	struct mp_heap *heap = &builder->profile->heap;
+	mp_schema schema = common_schema(builder);
+	MP_AUTO_FREE mp_u32_vec kept = {0};
+	for (uint32_t site = 0; site < addresses->sites.count; site++)
+		if (builder->contexts[site].innermost != MP_NO_ID)
+			MP_TRY(MP_PUSH(&kept, site));
+	MP_EACH_METRIC(metric, schema & addresses->stored) {
+		mp_u64_vec *column = &heap->columns[metric];
+		if (metric == MP_TOTAL_SIZE)
+			MP_TRY(MP_APPEND(column, addresses->columns[metric].items, addresses->sites.count));
+		else
+			MP_SWAP(*column, addresses->columns[metric]);
+		for (size_t i = 0; i < kept.count; i++)
+			column->items[i] = column->items[kept.items[i]];
+		column->count = kept.count;
+	}
+	heap->schema = schema & addresses->stored;
+	heap->skipped_metrics = schema & ~addresses->stored;
+	heap->block_count = kept.count;
+	for (size_t i = 0; addresses->buckets.count && i < kept.count; i++)
+		MP_TRY(MP_PUSH(&heap->first_buckets, addresses->sites.items[kept.items[i]].first_bucket));
+	MP_SWAP(heap->buckets, addresses->buckets);
 	return NULL;
 }
 
 // A context goes to each function of its innermost inline chain, so twice to one that occurs there twice.
-static struct mp_error *add_alloc_site(struct builder *builder, const struct mp_address_site *site)
+static struct mp_error *add_alloc_sites(struct builder *builder)
 {
-	struct mp_profile *profile = builder->profile;
-	struct mp_alloc_site added = {.read_at = site->read_at};
-	size_t innermost;
-	MP_TRY(join_chains(builder, site, &innermost));
-	if (!innermost)
-		return NULL;
-	MP_TRY(mp_add_stack(&profile->stacks, builder->frames.items, builder->frames.count, &added.stack));
-	MP_TRY(mp_heap_add_block(&profile->heap, &site->block, &added.block));
-	if (builder->addresses->buckets.count)
-		MP_TRY(MP_PUSH(&profile->heap.first_buckets, site->first_bucket));
-	for (size_t i = 0; i < innermost; i++) {
-		struct mp_heap_record *record;
-		MP_TRY(
-			mp_heap_record(&profile->heap, mp_frame_of(&profile->stacks, builder->frames.items[i])->function, &record));
-		MP_TRY(MP_PUSH(&record->alloc_sites, added));
+	struct mp_heap *heap = &builder->profile->heap;
+	MP_AUTO_FREE uint32_t *records_plus_one = NULL; // beside `chain_frames`
+	MP_TRY(MP_ALLOCATE(&records_plus_one, builder->chain_frames.count));
+	for (uint32_t i = 0, block = 0; i < builder->addresses->sites.count; i++) {
+		struct context context = builder->contexts[i];
+		if (context.innermost == MP_NO_ID)
+			continue;
+		struct chain chain = builder->chains[context.innermost];
+		struct mp_alloc_site site = {context.stack, block++, builder->addresses->sites.items[i].read_at};
+		for (size_t level = 0; level < chain.depth; level++) {
+			uint32_t *known = &records_plus_one[chain.start + level];
+			if (!*known) {
+				struct mp_heap_record *record;
+				MP_TRY(mp_heap_record(heap, function_at(builder, chain, level), &record));
+				*known = (uint32_t)(record - heap->records.items) + 1;
+			}
+			MP_TRY(MP_PUSH(&heap->records.items[*known - 1].alloc_sites, site));
+		}
 	}
 	return NULL;
 }
@@ -136,17 +202,15 @@ static struct mp_error *check_balance(const struct mp_profile *profile, const st
 	return log->audit ? NULL : mp_check_balance(addresses->bytes_read, bytes, "symbolizing");
 }
 
-struct mp_error *mp_symbolize_heap(struct mp_profile *profile, const struct mp_addresses *addresses,
+struct mp_error *mp_symbolize_heap(struct mp_profile *profile, struct mp_addresses *addresses,
 								   struct mp_binaries *binaries, uint64_t threads, struct mp_log *log)
 {
 	MP_AUTO(builder) builder = {profile, addresses};
 	MP_TRY(mp_look_up_spots(&builder.found, profile, addresses, binaries, threads, log));
-	MP_TRY(MP_ALLOCATE(&builder.noted, addresses->spots.list.count));
-	MP_TRY(mp_heap_widen_schema(&profile->heap, common_schema(&builder)));
-	MP_EACH(site, &addresses->sites)
-		MP_TRY(add_alloc_site(&builder, site));
+	MP_TRY(add_stacks(&builder));
+	MP_TRY(move_blocks(&builder));
+	MP_TRY(add_alloc_sites(&builder));
 	MP_TRY(add_call_sites(&builder));
-	MP_TRY(MP_APPEND(&profile->heap.buckets, addresses->buckets.items, addresses->buckets.count));
 	MP_TRY(mp_account_for_sites(profile, addresses, &builder.found));
 	return check_balance(profile, addresses, log);
 }

@@ -11,11 +11,13 @@ struct ledger {
 	const struct mp_spot_frames *found;
 	uint64_t (*bytes)[FATES]; // by mapping, and then once more for code that is in none
 	uint64_t cut_bytes;
+	enum __attribute__((packed)) ending { NOT_ASKED, WHOLE, CUT } * endings; // by spot: of a stack that ends there
 };
 
 static void ledger_deinit(struct ledger *ledger)
 {
 	free(ledger->bytes);
+	free(ledger->endings);
 }
 
 static size_t depth_of(const struct ledger *ledger, uint32_t spot)
@@ -50,14 +52,20 @@ static bool is_cut_after(const struct ledger *ledger, uint32_t spot)
 	return !mp_str_starts(name, "__") && !mp_str_starts(name, "_dl_");
 }
 
-static struct mp_error *enter_site(struct ledger *ledger, const struct mp_address_site *site)
+static enum ending ending_at(struct ledger *ledger, uint32_t spot)
+{
+	if (ledger->endings[spot] == NOT_ASKED)
+		ledger->endings[spot] = is_cut_after(ledger, spot) ? CUT : WHOLE;
+	return ledger->endings[spot];
+}
+
+static struct mp_error *enter_site(struct ledger *ledger, const struct mp_address_site *site, uint64_t bytes)
 {
 	struct mp_stack spots = mp_stack_of(&ledger->addresses->stacks, site->stack);
-	uint64_t bytes = site->block.value[MP_TOTAL_SIZE];
 	size_t level = 0;
 	while (level < spots.depth && !depth_of(ledger, spots.frames[level]))
 		level++;
-	if (level < spots.depth && is_cut_after(ledger, spots.frames[spots.depth - 1]))
+	if (level < spots.depth && ending_at(ledger, spots.frames[spots.depth - 1]) == CUT)
 		MP_TRY(mp_add_exactly(&ledger->cut_bytes, bytes, 1));
 	if (level < spots.depth && level <= ALLOCATING_LEVEL)
 		return NULL;
@@ -94,8 +102,9 @@ struct mp_error *mp_account_for_sites(struct mp_profile *profile, const struct m
 						  "since LLVM's runtime does not report those that are still alive");
 	MP_AUTO(ledger) ledger = {profile, addresses, found};
 	MP_TRY(MP_ALLOCATE(&ledger.bytes, addresses->mappings.count + 1));
-	MP_EACH(site, &addresses->sites)
-		MP_TRY(enter_site(&ledger, site));
+	MP_TRY(MP_ALLOCATE(&ledger.endings, addresses->spots.list.count));
+	for (size_t i = 0; i < addresses->sites.count; i++)
+		MP_TRY(enter_site(&ledger, &addresses->sites.items[i], addresses->columns[MP_TOTAL_SIZE].items[i]));
 	MP_TRY(mp_account_add(&profile->account, &addresses->account, 1));
 	for (size_t number = 0; number <= addresses->mappings.count; number++)
 		MP_TRY(enter_mapping(&ledger, number, &profile->account));

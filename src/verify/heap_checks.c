@@ -86,8 +86,12 @@ static struct mp_error *warn_of_no_density(struct mp_place place, struct mp_log 
 
 struct mp_error *mp_check_addresses(const struct mp_addresses *addresses, const char *path, struct mp_log *log)
 {
-	MP_EACH(site, &addresses->sites)
-		MP_TRY(check_block(&site->block, site->schema, MP_BYTE(path, site->read_at), log));
+	for (size_t i = 0; i < addresses->sites.count; i++) {
+		const struct mp_address_site *site = &addresses->sites.items[i];
+		struct mp_block block;
+		mp_get_block(addresses->columns, addresses->stored, i, &block);
+		MP_TRY(check_block(&block, site->schema, MP_BYTE(path, site->read_at), log));
+	}
 	return NULL;
 }
 

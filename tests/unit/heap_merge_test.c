@@ -130,10 +130,7 @@ static void merge_in_any_tree(struct chance *chance, struct mp_heap_merger *merg
 		size_t chosen = any_below(chance, count);
 		MP_SWAP(mergers[chosen], mergers[count - 1]);
 		struct mp_heap_merger *into = &mergers[any_below(chance, count - 1)];
-		if (any_below(chance, 2))
-			add_by_way_of_file(into, &mergers[count - 1]);
-		else
-			assert_ok(mp_heap_merger_join(into, &mergers[count - 1]));
+		add_by_way_of_file(into, &mergers[count - 1]);
 	}
 }
 

@@ -1,6 +1,7 @@
 #include "model/heap/addresses.h"
 
 #include "base/hash.h"
+#include "model/stack_batch.h"
 
 static bool is_same_mapping(const struct mp_mapping *a, const struct mp_mapping *b)
 {
@@ -43,35 +44,36 @@ static struct mp_error *copy_spots(struct mp_addresses *sum, const struct mp_add
 	return NULL;
 }
 
-static struct mp_error *add_site(struct mp_addresses *sum, mp_stack_id stack, const struct mp_address_site *site,
-								 uint64_t weight)
+// Pairs each site of `part` with the one that has its stack in `sum`, or will have.
+static struct mp_error *copy_stacks(struct mp_addresses *sum, const struct mp_addresses *part, mp_block_pairs *pairs)
 {
-	struct mp_block block = site->block;
-	mp_scale_block(&block, weight);
-	if (stack == sum->sites.count)
-		return MP_PUSH(&sum->sites, (struct mp_address_site){stack, site->schema, .block = block});
-	sum->sites.items[stack].schema &= site->schema;
-	mp_combine_blocks(&sum->sites.items[stack].block, &block);
-	return NULL;
+	MP_AUTO_FREE mp_u32_vec spots = {0};
+	MP_AUTO(mp_stack_batch) batch = {&sum->stacks};
+	MP_TRY(copy_spots(sum, part, &spots));
+	MP_TRY(MP_RESIZE(pairs, part->sites.count));
+	MP_TRY(mp_index_reserve(&sum->stacks.stack_index, part->sites.count));
+	for (uint32_t i = 0; i < part->sites.count; i++) {
+		pairs->items[i].part = i;
+		MP_TRY(mp_batch_add_translated(&batch, mp_stack_of(&part->stacks, part->sites.items[i].stack), spots.items,
+									   &pairs->items[i].sum));
+	}
+	return mp_batch_flush(&batch);
 }
 
 struct mp_error *mp_addresses_add(struct mp_addresses *sum, const struct mp_addresses *part, uint64_t weight)
 {
-	MP_AUTO_FREE mp_u32_vec spots = {0};
-	MP_AUTO_FREE mp_u32_vec members = {0};
-	MP_TRY(copy_spots(sum, part, &spots));
+	MP_AUTO_FREE mp_block_pairs pairs = {0};
+	sum->stored = part->stored;
 	sum->schema |= part->schema;
 	sum->bytes_read += part->bytes_read * weight;
 	MP_TRY(mp_account_add(&sum->account, &part->account, weight));
-	MP_EACH(site, &part->sites) {
-		struct mp_stack stack = mp_stack_of(&part->stacks, site->stack);
-		MP_TRY(MP_RESERVE(&members, stack.depth));
-		for (size_t i = 0; i < stack.depth; i++)
-			members.items[i] = spots.items[stack.frames[i]];
-		mp_stack_id copy;
-		MP_TRY(mp_add_stack(&sum->stacks, members.items, stack.depth, &copy));
-		MP_TRY(add_site(sum, copy, site, weight));
-	}
+	MP_TRY(copy_stacks(sum, part, &pairs));
+	while (sum->sites.count < mp_stack_count(&sum->stacks))
+		MP_TRY(MP_PUSH(&sum->sites, (struct mp_address_site){(mp_stack_id)sum->sites.count, MP_SCHEMA_FULL}));
+	MP_EACH(pair, &pairs)
+		sum->sites.items[pair->sum].schema &= part->sites.items[pair->part].schema;
+	MP_TRY(mp_extend_columns(sum->columns, sum->stored, sum->sites.count));
+	mp_combine_columns(sum->columns, part->columns, sum->stored, &pairs, weight);
 	return NULL;
 }
 
@@ -82,6 +84,7 @@ void mp_addresses_deinit(struct mp_addresses *addresses)
 	mp_keys_deinit(&addresses->spots);
 	mp_stacks_deinit(&addresses->stacks);
 	MP_VEC_FREE(&addresses->sites);
+	mp_free_columns(addresses->columns, MP_SCHEMA_FULL);
 	mp_account_deinit(&addresses->account);
 	MP_VEC_FREE(&addresses->buckets);
 	*addresses = (struct mp_addresses){0};

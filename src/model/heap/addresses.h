@@ -4,7 +4,7 @@
 #define MP_MODEL_HEAP_ADDRESSES_H
 
 #include "model/account.h"
-#include "model/heap/metrics.h"
+#include "model/heap/columns.h"
 #include "model/stacks.h"
 
 enum { MP_MAX_BUILD_ID_BYTES = 32, MP_OFFSET_BITS = 40, MP_MAX_MAPPINGS = 1000000 };
@@ -26,7 +26,6 @@ struct mp_address_site {
 	mp_schema schema;
 	uint64_t read_at;    // a byte; 0 in a sum
 	size_t first_bucket; // of its histogram, if those are kept
-	struct mp_block block;
 };
 
 struct mp_addresses {
@@ -35,7 +34,9 @@ struct mp_addresses {
 	struct mp_keys spots;    // see mp_spot
 	struct mp_stacks stacks; // their members are numbers of spots, not of frames
 	MP_VEC(struct mp_address_site) sites;
-	mp_schema schema; // the metrics that any input had
+	mp_columns columns; // beside `sites`; a metric that a site lacks is 0
+	mp_schema stored;   // the metrics that have columns
+	mp_schema schema;   // the metrics that any input had
 	struct mp_account account;
 	uint64_t bytes_read; // of all blocks as they came, modulo 2^64
 
@@ -69,7 +70,8 @@ static inline struct mp_str mp_mapping_build_id(const struct mp_mapping *mapping
 /** Interns the mapping. An error about the limit has no place. */
 MP_MUST_USE struct mp_error *mp_add_mapping(struct mp_addresses *addresses, const struct mp_mapping *mapping,
 											uint32_t *id);
-/** Adds `part`, `weight` times over. `sum` has been filled by this function alone, and so has one site a stack. */
+/** Adds `part`, `weight` times over. `sum` has been filled by this function alone, and so has one site a stack.
+ * All parts store the same metrics. */
 MP_MUST_USE struct mp_error *mp_addresses_add(struct mp_addresses *sum, const struct mp_addresses *part,
 											  uint64_t weight);
 void mp_addresses_deinit(struct mp_addresses *addresses);

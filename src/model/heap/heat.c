@@ -66,8 +66,7 @@ struct mp_error *mp_force_class(struct mp_block *block, bool is_cold, const stru
 
 bool mp_can_estimate_density(mp_schema schema)
 {
-	mp_schema needed = MP_SCHEMA_OF(MP_TOTAL_ACCESS_COUNT) | MP_SCHEMA_OF(MP_MIN_SIZE) | MP_SCHEMA_OF(MP_MIN_LIFETIME);
-	return (schema & (needed | MP_SCHEMA_OF(MP_TOTAL_LIFETIME_ACCESS_DENSITY))) == needed;
+	return (schema & (MP_SCHEMA_FOR_DENSITY | MP_SCHEMA_OF(MP_TOTAL_LIFETIME_ACCESS_DENSITY))) == MP_SCHEMA_FOR_DENSITY;
 }
 
 // The unit is a hundredth of an access per byte per second.

@@ -37,6 +37,10 @@ static inline struct mp_means mp_block_means(const struct mp_heap *heap, mp_bloc
 MP_MUST_USE struct mp_error *mp_force_class(struct mp_block *block, bool is_cold,
 											const struct mp_thresholds *thresholds);
 
+/** What mp_estimate_density reads. */
+#define MP_SCHEMA_FOR_DENSITY \
+	(MP_SCHEMA_OF(MP_TOTAL_ACCESS_COUNT) | MP_SCHEMA_OF(MP_MIN_SIZE) | MP_SCHEMA_OF(MP_MIN_LIFETIME))
+
 /** LLVM 14 and 15 did not measure the access density, and clang takes its absence for 0, which is as cold as can be.
  * Whether such a schema has what mp_estimate_density needs. */
 bool mp_can_estimate_density(mp_schema schema);

@@ -4,8 +4,9 @@
 #include "model/heap/canonical.h"
 #include "model/heap/copies.h"
 #include "model/heap/data_access_merge.h"
+#include "model/stack_batch.h"
 
-enum { MOST_PATHS_SHOWN = 4 };
+enum { MOST_PATHS_SHOWN = 4, LOOK_AHEAD = 8 };
 
 // The adding of one profile.
 struct addition {
@@ -14,33 +15,43 @@ struct addition {
 	uint64_t weight;
 	bool is_in_place; // its stacks and blocks have been moved into the sum
 	struct mp_keys copies;
-	struct mp_stack_copier copier;
+	mp_u32_vec stacks; // by stack of `from`: the same in the sum
 	struct block_use {
 		uint32_t sites;
 		mp_block_id copy_plus_one;
 	} *uses; // by block of `from`
+	// Counters are added at the end, one column at a time.
+	mp_block_pairs added;    // with parts of `from`
+	mp_block_pairs unshared; // with parts of the sum
 };
 
 static void addition_deinit(struct addition *addition)
 {
 	mp_keys_deinit(&addition->copies);
-	mp_stack_copier_deinit(&addition->copier);
+	MP_VEC_FREE(&addition->stacks);
+	MP_VEC_FREE(&addition->added);
+	MP_VEC_FREE(&addition->unshared);
 	free(addition->uses);
+}
+
+static uint64_t site_key(uint64_t record, mp_stack_id stack)
+{
+	return record << 32 | stack;
 }
 
 // A site that is new gets `next_place`.
 static struct mp_error *find_site(struct mp_site_table *table, uint32_t record, mp_stack_id stack, size_t next_place,
 								  uint32_t *number)
 {
-	MP_TRY(mp_keys_add(&table->keys, (uint64_t)record << 32 | stack, number));
+	MP_TRY(mp_keys_add(&table->keys, site_key(record, stack), number));
 	return *number == table->places.count ? MP_PUSH(&table->places, (uint32_t)next_place) : NULL;
 }
 
-static struct mp_error *add_block(struct mp_heap_merger *merger, const struct mp_block *block, bool is_shared,
-								  mp_block_id *id)
+static struct mp_error *number_block(struct mp_heap_merger *merger, bool is_shared, mp_block_id *id)
 {
-	MP_TRY(MP_PUSH(&merger->is_shared, is_shared));
-	return mp_heap_add_block(&merger->sum.heap, block, id);
+	MP_TRY(mp_check_block_count(merger->is_shared.count));
+	*id = (mp_block_id)merger->is_shared.count;
+	return MP_PUSH(&merger->is_shared, is_shared);
 }
 
 static const struct mp_heap *blocks_of(const struct addition *addition)
@@ -48,16 +59,9 @@ static const struct mp_heap *blocks_of(const struct addition *addition)
 	return addition->is_in_place ? &addition->merger->sum.heap : addition->from;
 }
 
-static void get_weighted_block(const struct addition *addition, mp_block_id id, struct mp_block *block)
+static mp_stack_id copy_of_stack(const struct addition *addition, mp_stack_id original)
 {
-	mp_heap_get_block(blocks_of(addition), id, block);
-	mp_scale_block(block, addition->weight);
-}
-
-static struct mp_error *copy_stack(struct addition *addition, mp_stack_id original, mp_stack_id *copy)
-{
-	*copy = original;
-	return addition->is_in_place ? NULL : mp_copy_stack(&addition->copier, original, copy);
+	return addition->is_in_place ? original : addition->stacks.items[original];
 }
 
 // The copies of a context in several records share a block until something is added to one of them.
@@ -68,9 +72,8 @@ static struct mp_error *copy_block(struct addition *addition, mp_block_id origin
 		addition->merger->is_shared.items[original] = use->sites > 1;
 		use->copy_plus_one = original + 1;
 	} else if (!use->copy_plus_one) {
-		struct mp_block block;
-		get_weighted_block(addition, original, &block);
-		MP_TRY(add_block(addition->merger, &block, use->sites > 1, copy));
+		MP_TRY(number_block(addition->merger, use->sites > 1, copy));
+		MP_TRY(MP_PUSH(&addition->added, (struct mp_block_pair){*copy, original}));
 		use->copy_plus_one = *copy + 1;
 	}
 	*copy = use->copy_plus_one - 1;
@@ -79,14 +82,23 @@ static struct mp_error *copy_block(struct addition *addition, mp_block_id origin
 
 static struct mp_error *add_to_site(struct addition *addition, struct mp_alloc_site *site, mp_block_id added)
 {
-	struct mp_heap_merger *merger = addition->merger;
-	struct mp_block sum, part;
-	mp_heap_get_block(&merger->sum.heap, site->block, &sum);
-	get_weighted_block(addition, added, &part);
-	mp_combine_blocks(&sum, &part);
-	if (merger->is_shared.items[site->block])
-		return add_block(merger, &sum, false, &site->block);
-	mp_heap_set_block(&merger->sum.heap, site->block, &sum);
+	mp_block_id old = site->block;
+	if (addition->merger->is_shared.items[old]) {
+		MP_TRY(number_block(addition->merger, false, &site->block));
+		MP_TRY(MP_PUSH(&addition->unshared, (struct mp_block_pair){site->block, old}));
+	}
+	return MP_PUSH(&addition->added, (struct mp_block_pair){site->block, added});
+}
+
+// A shared block may be new itself, so it is filled before it is copied.
+static struct mp_error *add_counters(struct addition *addition)
+{
+	struct mp_heap *sum = &addition->merger->sum.heap;
+	const struct mp_heap *part = blocks_of(addition);
+	MP_TRY(mp_extend_columns(sum->columns, sum->schema, addition->merger->is_shared.count));
+	sum->block_count = addition->merger->is_shared.count;
+	mp_combine_columns(sum->columns, part->columns, sum->schema & part->schema, &addition->added, addition->weight);
+	mp_combine_columns(sum->columns, sum->columns, sum->schema, &addition->unshared, 1);
 	return NULL;
 }
 
@@ -94,11 +106,10 @@ static struct mp_error *add_alloc_site(struct addition *addition, uint32_t recor
 {
 	struct mp_site_table *table = &addition->merger->alloc_sites;
 	struct mp_heap_record *record = &addition->merger->sum.heap.records.items[record_id];
-	struct mp_alloc_site copy = {0};
+	struct mp_alloc_site copy = {copy_of_stack(addition, site->stack)};
 	uint32_t number;
-	MP_TRY(copy_stack(addition, site->stack, &copy.stack));
 	if (mp_is_copy(&addition->copies, site))
-		return mp_keys_add(&addition->merger->copied_sites, (uint64_t)record_id << 32 | copy.stack, NULL);
+		return mp_keys_add(&addition->merger->copied_sites, site_key(record_id, copy.stack), NULL);
 	MP_TRY(find_site(table, record_id, copy.stack, record->alloc_sites.count, &number));
 	addition->merger->bytes_in += addition->weight * mp_heap_metric(blocks_of(addition), site->block, MP_TOTAL_SIZE);
 	if (table->places.items[number] < record->alloc_sites.count)
@@ -107,13 +118,27 @@ static struct mp_error *add_alloc_site(struct addition *addition, uint32_t recor
 	return MP_PUSH(&record->alloc_sites, copy);
 }
 
+static struct mp_error *add_alloc_sites(struct addition *addition, uint32_t record_id,
+										const struct mp_heap_record *from)
+{
+	const struct mp_alloc_site *sites = from->alloc_sites.items;
+	size_t count = from->alloc_sites.count;
+	MP_TRY(MP_RESERVE(&addition->merger->sum.heap.records.items[record_id].alloc_sites, count));
+	for (size_t i = 0; i < count; i++) {
+		if (i + LOOK_AHEAD < count)
+			mp_keys_prefetch(&addition->merger->alloc_sites.keys,
+							 site_key(record_id, copy_of_stack(addition, sites[i + LOOK_AHEAD].stack)));
+		MP_TRY(add_alloc_site(addition, record_id, &sites[i]));
+	}
+	return NULL;
+}
+
 static struct mp_error *add_call_site(struct addition *addition, uint32_t record_id, const struct mp_call_site *site)
 {
 	struct mp_heap_merger *merger = addition->merger;
 	struct mp_heap_record *record = &merger->sum.heap.records.items[record_id];
-	struct mp_call_site copy = {0};
+	struct mp_call_site copy = {copy_of_stack(addition, site->stack)};
 	uint32_t number;
-	MP_TRY(copy_stack(addition, site->stack, &copy.stack));
 	MP_TRY(find_site(&merger->call_sites, record_id, copy.stack, record->call_sites.count, &number));
 	if (merger->call_sites.places.items[number] == record->call_sites.count)
 		MP_TRY(MP_PUSH(&record->call_sites, copy));
@@ -139,12 +164,11 @@ static struct mp_error *add_records(struct addition *addition, const struct mp_p
 		struct mp_heap_record *copy;
 		MP_TRY(mp_heap_record(heap, record->function, &copy));
 		uint32_t id = (uint32_t)(copy - heap->records.items);
-		MP_EACH(site, &record->alloc_sites)
-			MP_TRY(add_alloc_site(addition, id, site));
+		MP_TRY(add_alloc_sites(addition, id, record));
 		MP_EACH(site, &record->call_sites)
 			MP_TRY(add_call_site(addition, id, site));
 	}
-	return NULL;
+	return add_counters(addition);
 }
 
 // The sum has clang's four metrics, and those others that every profile with an allocation site has.
@@ -153,11 +177,12 @@ static struct mp_error *meet_schema(struct mp_heap_merger *merger, const struct 
 	struct mp_heap *heap = &merger->sum.heap;
 	if (!mp_heap_alloc_site_count(added))
 		return NULL;
-	merger->seen_metrics |= added->schema;
-	merger->absent_metrics |= MP_SCHEMA_FULL & ~added->schema;
-	mp_schema kept = (MP_SCHEMA_FULL & ~merger->absent_metrics) | MP_SCHEMA_CLANG;
-	MP_EACH_METRIC(metric, heap->schema & ~kept)
-		MP_VEC_FREE(&heap->columns[metric]);
+	mp_schema had = added->schema | added->skipped_metrics;
+	merger->seen_metrics |= had;
+	merger->absent_metrics |= MP_SCHEMA_FULL & ~had;
+	heap->skipped_metrics = (heap->skipped_metrics | added->skipped_metrics) & ~merger->absent_metrics;
+	mp_schema kept = (MP_SCHEMA_FULL & ~merger->absent_metrics & ~heap->skipped_metrics) | MP_SCHEMA_CLANG;
+	mp_free_columns(heap->columns, heap->schema & ~kept);
 	heap->schema &= kept;
 	return mp_heap_widen_schema(heap, kept);
 }
@@ -193,13 +218,11 @@ static struct mp_error *add_contents(struct mp_heap_merger *merger, const struct
 									 struct mp_profile *spent)
 {
 	struct mp_profile *sum = &merger->sum;
-	MP_AUTO(addition) addition = {merger, &profile->heap, weight, spent != NULL,
-								  .copier = {&profile->stacks, &sum->stacks}};
+	MP_AUTO(addition) addition = {merger, &profile->heap, weight, spent != NULL};
 	struct mp_account account = profile->account;
 	account.runs = mp_profile_runs(profile);
 	MP_TRY(mp_find_copies(&profile->heap, &profile->stacks, &addition.copies));
-	if (spent)
-		MP_TRY(take_parts(merger, spent));
+	MP_TRY(spent ? take_parts(merger, spent) : mp_copy_all_stacks(&sum->stacks, &profile->stacks, &addition.stacks));
 	MP_TRY(meet_schema(merger, &profile->heap));
 	MP_TRY(add_records(&addition, profile));
 	MP_TRY(mp_account_add(&sum->account, &account, weight));
@@ -283,7 +306,7 @@ static struct mp_error *copy_sites_to_be_split(struct mp_heap_merger *merger)
 	for (uint64_t record = 0; record < heap->records.count; record++)
 		MP_EACH(site, &heap->records.items[record].alloc_sites)
 			if (mp_heap_metric(heap, site->block, MP_ALLOC_COUNT) > UINT32_MAX)
-				MP_TRY(mp_keys_add(&merger->copied_sites, record << 32 | site->stack, NULL));
+				MP_TRY(mp_keys_add(&merger->copied_sites, site_key(record, site->stack), NULL));
 	return NULL;
 }
 
@@ -300,24 +323,6 @@ static struct mp_error *settle(struct mp_heap_merger *merger)
 	MP_TRY(copy_sites_to_be_split(merger));
 	MP_TRY(restore_copies(merger));
 	return settle_callees(merger);
-}
-
-struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other)
-{
-	// Only the smaller is copied.
-	if (other->sum.stacks.members.count > merger->sum.stacks.members.count)
-		MP_SWAP(*merger, *other);
-	merger->seen_metrics |= other->seen_metrics;
-	merger->absent_metrics |= other->absent_metrics;
-	merger->pgo_count += other->pgo_count;
-	MP_EACH(path, &other->pgo_paths.list) {
-		mp_string_id id;
-		MP_TRY(mp_strings_add(&merger->pgo_paths, *path, &id));
-	}
-	MP_TRY(settle(other));
-	MP_TRY(add_contents(merger, &other->sum, 1, NULL));
-	mp_heap_merger_deinit(other);
-	return NULL;
 }
 
 static int by_text(const void *a, const void *b)

@@ -31,8 +31,6 @@ MP_MUST_USE struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, c
 												uint64_t weight);
 /** Adds `profile` once, and may take its parts instead of copying them. It can only be released afterwards. */
 MP_MUST_USE struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, struct mp_profile *profile);
-/** Adds all that `other` has taken in, and leaves it empty. */
-MP_MUST_USE struct mp_error *mp_heap_merger_join(struct mp_heap_merger *merger, struct mp_heap_merger *other);
 /** Moves the sum into `result`, which must be empty, and leaves the merger empty. A record then has one site for each
  * stack, with its copies (see copies.h), or several where a counter would not fit a file. Everything is sorted by its
  * contents. */

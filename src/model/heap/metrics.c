@@ -43,15 +43,6 @@ void mp_combine_blocks(struct mp_block *sum, const struct mp_block *part)
 	}
 }
 
-void mp_scale_block(struct mp_block *block, uint64_t times)
-{
-	if (times == 1)
-		return;
-	for (size_t metric = 0; metric < MP_METRIC_COUNT; metric++)
-		if (mp_metrics[metric].combine == MP_COMBINE_SUM)
-			block->value[metric] = mp_saturating_multiply(block->value[metric], times);
-}
-
 size_t mp_schema_disk_bytes(mp_schema schema)
 {
 	size_t bytes = 0;

@@ -77,8 +77,6 @@ static inline uint64_t mp_metric_limit(unsigned metric)
 
 /** Combines each metric by its rule. Sums stop at the largest value, so the order never matters. */
 void mp_combine_blocks(struct mp_block *sum, const struct mp_block *part);
-/** Gives what combining `times` copies of the block would. */
-void mp_scale_block(struct mp_block *block, uint64_t times);
 /** The bytes of one packed block. */
 size_t mp_schema_disk_bytes(mp_schema schema);
 /** "AllocCount, TotalSize", for messages. */

@@ -21,10 +21,14 @@ struct mp_error *mp_heap_widen_schema(struct mp_heap *heap, mp_schema schema)
 	return NULL;
 }
 
+struct mp_error *mp_check_block_count(size_t count)
+{
+	return count < MP_NO_ID ? NULL : mp_fail(MP_NOWHERE, "more than %u allocation sites; split the profile", MP_NO_ID);
+}
+
 struct mp_error *mp_heap_add_block(struct mp_heap *heap, const struct mp_block *block, mp_block_id *id)
 {
-	if (heap->block_count >= MP_NO_ID)
-		return mp_fail(MP_NOWHERE, "more than %u allocation sites; split the profile", MP_NO_ID);
+	MP_TRY(mp_check_block_count(heap->block_count));
 	MP_EACH_METRIC(metric, heap->schema) {
 		MP_TRY(MP_RESERVE(&heap->columns[metric], heap->block_count + 1));
 		heap->columns[metric].count = heap->block_count + 1;
@@ -36,15 +40,12 @@ struct mp_error *mp_heap_add_block(struct mp_heap *heap, const struct mp_block *
 
 void mp_heap_get_block(const struct mp_heap *heap, mp_block_id id, struct mp_block *block)
 {
-	*block = (struct mp_block){0};
-	MP_EACH_METRIC(metric, heap->schema)
-		block->value[metric] = heap->columns[metric].items[id];
+	mp_get_block(heap->columns, heap->schema, id, block);
 }
 
 void mp_heap_set_block(struct mp_heap *heap, mp_block_id id, const struct mp_block *block)
 {
-	MP_EACH_METRIC(metric, heap->schema)
-		heap->columns[metric].items[id] = block->value[metric];
+	mp_set_block(heap->columns, heap->schema, id, block);
 }
 
 size_t mp_heap_alloc_site_count(const struct mp_heap *heap)
@@ -66,8 +67,7 @@ void mp_heap_deinit(struct mp_heap *heap)
 	MP_VEC_FREE(&heap->callees);
 	MP_VEC_FREE(&heap->buckets);
 	MP_VEC_FREE(&heap->first_buckets);
-	for (size_t metric = 0; metric < MP_METRIC_COUNT; metric++)
-		MP_VEC_FREE(&heap->columns[metric]);
+	mp_free_columns(heap->columns, MP_SCHEMA_FULL);
 	*heap = (struct mp_heap){0};
 }
 

@@ -2,10 +2,8 @@
 #ifndef MP_MODEL_HEAP_RECORDS_H
 #define MP_MODEL_HEAP_RECORDS_H
 
-#include "model/heap/metrics.h"
+#include "model/heap/columns.h"
 #include "model/stacks.h"
-
-typedef uint32_t mp_block_id;
 
 // `read_at` is the line or byte that an item was read from, in the unit of the profile's origin; 0 if none.
 
@@ -35,7 +33,8 @@ struct mp_heap {
 	mp_u64_vec callees;
 	/** The metrics that the input had. Widen it with mp_heap_widen_schema. */
 	mp_schema schema;
-	mp_u64_vec columns[MP_METRIC_COUNT]; // by block id; only those in the schema take memory
+	mp_schema skipped_metrics; // that the input had too, but that were not read since the output has no room for them
+	mp_columns columns;
 	size_t block_count;
 	/** The access histograms of a raw profile that is to be printed, end to end, and by block where each starts. */
 	mp_u64_vec buckets, first_buckets;
@@ -45,6 +44,8 @@ struct mp_heap {
 MP_MUST_USE struct mp_error *mp_heap_record(struct mp_heap *heap, uint64_t function, struct mp_heap_record **record);
 /** Earlier blocks have 0 in the metrics that are new. */
 MP_MUST_USE struct mp_error *mp_heap_widen_schema(struct mp_heap *heap, mp_schema schema);
+/** Fails, with no place, if no id is left after `count` blocks. */
+MP_MUST_USE struct mp_error *mp_check_block_count(size_t count);
 /** Stores the metrics that are in the schema. */
 MP_MUST_USE struct mp_error *mp_heap_add_block(struct mp_heap *heap, const struct mp_block *block, mp_block_id *id);
 void mp_heap_get_block(const struct mp_heap *heap, mp_block_id id, struct mp_block *block);
