@@ -7,6 +7,7 @@ if HAVE_CMOCKA
 unit_tests = \
 	tests/unit/line_table_test \
 	tests/unit/heap_formats_test \
+	tests/unit/yaml_test \
 	tests/unit/heap_merge_test \
 	tests/unit/cpu_quota_test \
 	tests/unit/stacks_test \
@@ -32,4 +33,5 @@ check_PROGRAMS += tests/tools/symbolize
 
 TESTS += tests/run-e2e
 EXTRA_DIST += tests/unit/support.h tests/unit/library_support.h tests/unit/loading.h tests/unit/yaml_readers.h
+EXTRA_DIST += tests/unit/yaml_speller.h
 EXTRA_DIST += tests/e2e fixtures tools/lbrtrace tests/run-e2e tests/no-cmocka

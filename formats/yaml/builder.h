@@ -1,5 +1,4 @@
-// Adds what either YAML reader has found to the profile. A record's sites wait here until its end, because its GUID
-// may come last and because libyaml may take over from the recogniser between two of them.
+// Adds what is read to the profile. A record's sites wait here until its end, because its GUID may come last.
 #ifndef MP_FORMATS_YAML_BUILDER_H
 #define MP_FORMATS_YAML_BUILDER_H
 
@@ -62,12 +61,5 @@ MP_MUST_USE struct mp_error *mp_yaml_end_context(struct mp_yaml_builder *builder
 MP_MUST_USE struct mp_error *mp_yaml_end_document(struct mp_yaml_builder *builder);
 MP_MUST_USE struct mp_error *mp_yaml_end_file(struct mp_yaml_builder *builder);
 void mp_yaml_builder_deinit(struct mp_yaml_builder *builder);
-
-static inline struct mp_error *mp_yaml_add_frame(struct mp_yaml_builder *builder, const struct mp_frame *frame)
-{
-	mp_frame_id id;
-	MP_TRY(mp_add_frame(&builder->profile->stacks, frame, &id));
-	return MP_PUSH(&builder->site.frames, id);
-}
 
 #endif

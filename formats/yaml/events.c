@@ -3,7 +3,7 @@
 #include "formats/yaml/events.h"
 
 #include "base/strings.h"
-#include "formats/yaml/parser.h"
+#include "formats/yaml/relay.h"
 
 #include <inttypes.h>
 
@@ -13,7 +13,9 @@ enum { MAX_NESTING = 64, FREE_ALIAS_WEIGHT = 5000000, ALIAS_WEIGHT_PER_WRITTEN =
 struct entry {
 	enum mp_yaml_kind kind;
 	bool is_implicit;
-	struct mp_yaml_span span; // a scalar's text in `texts`, or what an alias stands for on the tape
+	// A scalar's text in `texts`, or what an alias stands for on the tape. For a mapping that has a note, that is
+	// the start, and the end is the mapping's own.
+	struct mp_yaml_span span;
 };
 
 struct anchor {
@@ -28,7 +30,7 @@ struct open_node {
 };
 
 struct mp_yaml_events {
-	struct mp_yaml_parser parser;
+	struct mp_yaml_relay relay;
 	struct open_node open[MAX_NESTING + 1];
 	size_t depth;
 	uint64_t written_weight, alias_weight;
@@ -44,11 +46,16 @@ struct mp_yaml_events {
 	uint64_t replay_line;
 };
 
-struct mp_error *mp_yaml_events_create(struct mp_input *input, const struct mp_yaml_handover *handover,
+struct mp_error *mp_yaml_events_create(struct mp_yaml_chunks *chunks, const char *path, bool uses_libyaml_only,
 									   struct mp_yaml_events **events)
 {
 	MP_TRY(MP_ALLOCATE(events, 1));
-	return mp_yaml_parser_init(&(*events)->parser, input, handover);
+	return mp_yaml_relay_init(&(*events)->relay, chunks, path, uses_libyaml_only);
+}
+
+uint64_t mp_yaml_libyaml_events(const struct mp_yaml_events *events)
+{
+	return events->relay.libyaml_events;
 }
 
 static void forget_anchors(struct mp_yaml_events *events)
@@ -65,14 +72,14 @@ void mp_yaml_events_destroy(struct mp_yaml_events *events)
 {
 	if (!events)
 		return;
-	mp_yaml_parser_deinit(&events->parser);
+	mp_yaml_relay_deinit(&events->relay);
 	forget_anchors(events);
 	free(events);
 }
 
 static struct mp_place place_of(const struct mp_yaml_events *events, uint64_t line)
 {
-	return MP_LINE(events->parser.input->path, line);
+	return MP_LINE(events->relay.parser.path, line);
 }
 
 static struct mp_error *refuse_nesting(const struct mp_yaml_events *events, uint64_t line)
@@ -104,15 +111,15 @@ static struct mp_error *resolve_alias(struct mp_yaml_events *events, struct mp_s
 	return NULL;
 }
 
-static struct mp_error *open_node(struct mp_yaml_events *events, const char *anchor, uint64_t line)
+static struct mp_error *open_node(struct mp_yaml_events *events, struct mp_str anchor, uint64_t line)
 {
 	if (events->depth > MAX_NESTING)
 		return refuse_nesting(events, line);
 	struct open_node *node = &events->open[events->depth++];
 	*node = (struct open_node){0, events->tape.count, events->written_weight + events->alias_weight};
-	if (!anchor)
+	if (!anchor.size)
 		return NULL;
-	MP_TRY(mp_strings_add(&events->anchor_names, mp_str(anchor), &node->anchor));
+	MP_TRY(mp_strings_add(&events->anchor_names, anchor, &node->anchor));
 	MP_TRY(MP_RESIZE(&events->anchors, events->anchor_names.list.count + 1));
 	events->anchors.items[node->anchor].span = (struct mp_yaml_span){node->tape_start, node->tape_start};
 	events->recorders++;
@@ -143,19 +150,28 @@ static struct mp_error *record(struct mp_yaml_events *events, const struct mp_ya
 	return MP_PUSH(&events->tape, (struct entry){event->kind, event->is_implicit, span});
 }
 
+// A shortcut weighs as much as the keys, values and ends of mappings that it stands for.
+static uint64_t weight_of(const struct mp_yaml_event *event)
+{
+	enum { OF_FRAME = 10, OF_COUNTER = 2, OF_MAPPING = 2 };
+	if (event->kind != MP_YAML_SHORTCUT)
+		return 1 + event->text.size / BYTES_PER_WEIGHT;
+	uint64_t count = event->shortcut->count;
+	return event->shortcut->premise.is_frames ? count * OF_FRAME : count * OF_COUNTER + OF_MAPPING;
+}
+
 static struct mp_error *next_from_file(struct mp_yaml_events *events, struct mp_yaml_event *event,
 									   struct mp_yaml_span *alias)
 {
-	const char *anchor;
-	MP_TRY(mp_yaml_parse(&events->parser, event, &anchor));
+	MP_TRY(mp_yaml_relay_next(&events->relay, event));
 	enum mp_yaml_kind kind = event->kind;
 	if (kind == MP_YAML_DOCUMENT)
 		forget_anchors(events);
 	else if (kind == MP_YAML_ALIAS)
-		MP_TRY(resolve_alias(events, mp_str(anchor), event->line, alias));
+		MP_TRY(resolve_alias(events, event->anchor, event->line, alias));
 	else if (kind == MP_YAML_SCALAR || kind == MP_YAML_MAPPING || kind == MP_YAML_LIST)
-		MP_TRY(open_node(events, anchor, event->line));
-	events->written_weight += 1 + event->text.size / BYTES_PER_WEIGHT;
+		MP_TRY(open_node(events, event->anchor, event->line));
+	events->written_weight += weight_of(event);
 	if (events->recorders)
 		MP_TRY(record(events, event, *alias));
 	if (kind == MP_YAML_SCALAR || kind == MP_YAML_END)
@@ -185,7 +201,7 @@ static struct mp_error *next_unexpanded(struct mp_yaml_events *events, struct mp
 	*event = (struct mp_yaml_event){entry->kind, entry->is_implicit, .line = events->replay_line};
 	if (entry->kind == MP_YAML_ALIAS)
 		*alias = entry->span;
-	else if (entry->span.start < entry->span.end)
+	else if (entry->kind == MP_YAML_SCALAR && entry->span.start < entry->span.end)
 		event->text = (struct mp_str){events->texts.data + entry->span.start, entry->span.end - entry->span.start};
 	return NULL;
 }
@@ -208,6 +224,29 @@ __attribute__((flatten)) struct mp_error *mp_yaml_next(struct mp_yaml_events *ev
 			return NULL;
 		MP_TRY(mp_yaml_replay(events, alias, event->line));
 	}
+}
+
+bool mp_yaml_recall(struct mp_yaml_events *events, struct mp_yaml_bookmark *bookmark, uint32_t *note)
+{
+	*bookmark = (struct mp_yaml_bookmark){events->replay_depth};
+	if (!events->replay_depth)
+		return false;
+	struct mp_yaml_span *replay = &events->replays[events->replay_depth - 1];
+	bookmark->entry = replay->start - 1;
+	const struct entry *entry = &events->tape.items[bookmark->entry];
+	if (entry->kind != MP_YAML_MAPPING || !entry->span.end)
+		return false;
+	*note = (uint32_t)entry->span.start;
+	replay->start = entry->span.end;
+	return true;
+}
+
+// A mapping with a merge key ends in a deeper replay, and gets no note.
+void mp_yaml_note(struct mp_yaml_events *events, struct mp_yaml_bookmark bookmark, uint32_t note)
+{
+	if (bookmark.replay_depth && bookmark.replay_depth == events->replay_depth)
+		events->tape.items[bookmark.entry].span =
+			(struct mp_yaml_span){note, events->replays[events->replay_depth - 1].start};
 }
 
 struct mp_error *mp_yaml_put_aside(struct mp_yaml_events *events, struct mp_yaml_span *span)

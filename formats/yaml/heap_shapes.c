@@ -38,20 +38,32 @@ enum { DEEPEST_GUESS = 16 };
 
 struct stack {
 	const struct mp_yaml_shape *shape;
-	bool lacks_flag[DEEPEST_GUESS];
+	uint32_t lacks_flag; // a bit for each level
 };
 
 static struct mp_error *read_frame(struct mp_yaml_reader *reader, void *target)
 {
 	struct stack *stack = target;
-	size_t level = reader->builder->site.frames.count;
+	struct mp_yaml_builder *builder = reader->builder;
+	size_t level = builder->site.frames.count;
+	if (reader->event.kind == MP_YAML_SHORTCUT)
+		return mp_yaml_take_shortcut(builder, reader->event.shortcut);
 	if (level >= MP_MAX_STACK_DEPTH)
 		return mp_error_locate(mp_check_stack_limits(level + 1, 0), mp_yaml_place(reader));
+	struct mp_yaml_bookmark bookmark;
+	mp_frame_id id;
+	if (mp_yaml_recall(reader->events, &bookmark, &id))
+		return MP_PUSH(&builder->site.frames, id);
+
 	struct frame read = {0};
+	reader->frames_read_singly++;
 	MP_TRY(mp_yaml_read_mapping(reader, stack->shape, &read));
-	if (level < DEEPEST_GUESS)
-		stack->lacks_flag[level] = !read.has_inline_flag;
-	return mp_yaml_add_frame(reader->builder, &read.frame);
+	MP_TRY(mp_add_frame(&builder->profile->stacks, &read.frame, &id));
+	if (read.has_inline_flag)
+		mp_yaml_note(reader->events, bookmark, id);
+	else if (level < DEEPEST_GUESS)
+		stack->lacks_flag |= 1U << level;
+	return MP_PUSH(&builder->site.frames, id);
 }
 
 // A frame that does not say may be inlined, so the context is stored wherever clang could look for it. But no function
@@ -62,7 +74,7 @@ static struct mp_error *guess_inlining(struct mp_yaml_builder *builder, const st
 	mp_frame_id *frames = builder->site.frames.items;
 	for (size_t level = 0, start = 0; level + 1 < MP_MIN(builder->site.frames.count, DEEPEST_GUESS); level++) {
 		struct mp_frame frame = *mp_frame_of(stacks, frames[level]);
-		bool may_be_inlined = stack->lacks_flag[level];
+		bool may_be_inlined = stack->lacks_flag >> level & 1;
 		for (size_t inner = start; may_be_inlined && inner <= level; inner++)
 			may_be_inlined =
 				mp_frame_of(stacks, frames[inner])->function != mp_frame_of(stacks, frames[level + 1])->function;
@@ -79,7 +91,7 @@ static struct mp_error *read_frames(struct mp_yaml_reader *reader, const struct 
 	struct stack stack = {shape};
 	MP_TRY(mp_yaml_read_list(reader, read_frame, &stack));
 	if (reader->builder->site.frames.count)
-		return guess_inlining(reader->builder, &stack);
+		return stack.lacks_flag ? guess_inlining(reader->builder, &stack) : NULL;
 	return mp_fail(MP_LINE(reader->builder->path, line),
 				   "this site has no frames, so it can match nothing; list its frames, or remove it");
 }
@@ -102,7 +114,8 @@ static struct mp_error *read_allocation_value(struct mp_yaml_reader *reader, uns
 	case CALLSTACK:
 		return read_frames(reader, *(const bool *)is_compact ? &compact_frame_shape : &frame_shape, reader->key_line);
 	case MEM_INFO_BLOCK:
-		return mp_yaml_read_mapping(reader, &block_shape, is_compact);
+		return reader->event.kind == MP_YAML_SHORTCUT ? mp_yaml_take_shortcut(reader->builder, reader->event.shortcut)
+													  : mp_yaml_read_mapping(reader, &block_shape, is_compact);
 	case CLASS:
 		return mp_yaml_read_class(reader, &reader->builder->site.class);
 	default:

@@ -1,5 +1,6 @@
 libmpcore_a_SOURCES += \
 	%D%/builder.c %D%/builder.h \
+	%D%/chunks.c %D%/chunks.h \
 	%D%/compact.c %D%/compact.h \
 	%D%/data_shapes.c \
 	%D%/events.c %D%/events.h \
@@ -8,9 +9,13 @@ libmpcore_a_SOURCES += \
 	%D%/parser.c %D%/parser.h \
 	%D%/read.c \
 	%D%/recogniser.c %D%/recogniser.h \
+	%D%/relay.c %D%/relay.h \
 	%D%/scalars.c %D%/scalars.h \
 	%D%/schema.c \
 	%D%/shapes.h \
+	%D%/shortcuts.c %D%/shortcuts.h \
+	%D%/spellings.c %D%/spellings.h \
+	%D%/tokens.c %D%/tokens.h \
 	%D%/write.c \
 	%D%/yaml.h
 EXTRA_DIST += formats/yaml/README.md

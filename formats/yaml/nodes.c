@@ -253,7 +253,7 @@ static struct mp_error *read_function_name(struct mp_yaml_reader *reader, uint64
 	bool is_new = mp_strings_find(&reader->builder->names, name) == MP_NO_ID;
 	if (is_new)
 		MP_TRY(check_typography(reader));
-	if (is_new && (mp_str_find(name, "(") || mp_str_find(name, "::")))
+	if (is_new && mp_yaml_looks_demangled(name))
 		MP_TRY(mp_warn(reader->builder->log, MP_RULE_DEMANGLED_NAME, mp_yaml_place(reader),
 					   "'%.*s' looks demangled, and so will match no function; give the name as 'nm' prints it",
 					   MP_SHOW(name)));

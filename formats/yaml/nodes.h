@@ -11,6 +11,7 @@ struct mp_yaml_reader {
 	struct mp_yaml_event event;
 	const char *key; // whose value is being read, for messages
 	uint64_t key_line;
+	uint64_t frames_read_singly;
 	struct mp_keys data_records; // those of this document, by their number in the profile
 };
 

@@ -1,24 +1,26 @@
 #include "formats/yaml/parser.h"
 
+#include "formats/yaml/tokens.h"
+
 #include <inttypes.h>
 
 #define PYTHON_TAG "tag:yaml.org,2002:python/"
 
-enum { LONGEST_INDENT = 1024 };
+// The most text that is held for one value, which bounds the memory that a small compressed file can claim.
+enum { LONGEST_VALUE = 64 << 20 };
 
 // libyaml counts from 0, and includes the prefix.
-static uint64_t line_in_file(const struct mp_yaml_parser *parser, size_t line)
+uint64_t mp_yaml_line_in_file(const struct mp_yaml_parser *parser, size_t line)
 {
-	if (line < parser->prefix_lines)
-		return parser->handover->line_of_prefix;
-	return parser->handover->lines_before + (line - parser->prefix_lines) + 1;
+	const mp_u64_vec *made_up = &parser->prefix_lines;
+	return line < made_up->count ? made_up->items[line] : parser->first_line + (line - made_up->count);
 }
 
 // Whether only blanks lie before a comment or the end of the line.
 static bool is_without_content(struct mp_str text)
 {
 	size_t at = 0;
-	while (at < MP_MIN(text.size, LONGEST_INDENT) && (text.data[at] == ' ' || text.data[at] == '\t'))
+	while (at < MP_MIN(text.size, MP_YAML_LONGEST_INDENT) && (text.data[at] == ' ' || text.data[at] == '\t'))
 		at++;
 	return at == text.size || text.data[at] == '#' || text.data[at] == '\n' || text.data[at] == '\r';
 }
@@ -45,37 +47,40 @@ static void copy_for_libyaml(struct mp_yaml_parser *parser, unsigned char *bytes
 	parser->is_past_indent = is_past_indent(parser, bytes, end);
 }
 
+static struct mp_error *take_text(struct mp_yaml_parser *parser, size_t room, struct mp_str *ahead, size_t *size)
+{
+	if (parser->bytes_since_event > LONGEST_VALUE)
+		return mp_fail_as(MP_OVER_LIMIT, MP_LINE(parser->path, mp_yaml_line_in_file(parser, parser->libyaml.mark.line)),
+						  "a value or a comment is longer than the limit of %d MiB; check that quotes are closed, and "
+						  "that this is a profile",
+						  LONGEST_VALUE >> 20);
+	if (!parser->unread_prefix.size)
+		return parser->supply(parser->context, room, ahead, size);
+	*ahead = parser->unread_prefix;
+	*size = MP_MIN(room, ahead->size);
+	parser->unread_prefix = mp_str_after(*ahead, *size);
+	return NULL;
+}
+
 static int supply_bytes(void *context, unsigned char *bytes, size_t room, size_t *size)
 {
 	struct mp_yaml_parser *parser = context;
-	bool is_in_prefix = parser->unread_prefix.size;
-	if (parser->input->offset - parser->offset_at_event > MP_LONGEST_YAML_PIECE)
-		parser->input_error =
-			mp_fail_as(MP_OVER_LIMIT, MP_LINE(parser->input->path, line_in_file(parser, parser->libyaml.mark.line)),
-					   "a value or a comment is longer than the limit of %d MiB; check that quotes are closed, and "
-					   "that this is a profile",
-					   MP_LONGEST_YAML_PIECE >> 20);
-	else if (!is_in_prefix)
-		parser->input_error = mp_input_fill(parser->input, room + LONGEST_INDENT + 1);
+	struct mp_str ahead = {0};
+	parser->input_error = take_text(parser, room, &ahead, size);
 	if (parser->input_error)
 		return 0;
-	struct mp_str source = is_in_prefix ? parser->unread_prefix : parser->input->window;
-	*size = MP_MIN(room, source.size);
-	if (*size)
-		copy_for_libyaml(parser, bytes, source, *size);
-	if (is_in_prefix)
-		parser->unread_prefix = mp_str_after(source, *size);
-	else
-		mp_input_consume(parser->input, *size);
+	if (ahead.size)
+		copy_for_libyaml(parser, bytes, ahead, *size);
+	parser->bytes_since_event += *size;
 	return 1;
 }
 
-struct mp_error *mp_yaml_parser_init(struct mp_yaml_parser *parser, struct mp_input *input,
-									 const struct mp_yaml_handover *handover)
+struct mp_error *mp_yaml_parser_start(struct mp_yaml_parser *parser)
 {
-	*parser = (struct mp_yaml_parser){.input = input, .handover = handover};
-	parser->unread_prefix = mp_buffer_str(&handover->prefix);
-	parser->prefix_lines = mp_count_line_feeds(parser->unread_prefix);
+	MP_TRY(mp_buffer_error(&parser->prefix));
+	parser->unread_prefix = mp_buffer_str(&parser->prefix);
+	parser->is_past_indent = false;
+	yaml_parser_delete(&parser->libyaml);
 	if (!yaml_parser_initialize(&parser->libyaml))
 		return mp_out_of_memory();
 	yaml_parser_set_encoding(&parser->libyaml, YAML_UTF8_ENCODING);
@@ -93,8 +98,10 @@ static struct mp_str text_ahead(const yaml_parser_t *libyaml)
 static struct mp_error *encoding_error(const struct mp_yaml_parser *parser)
 {
 	const yaml_parser_t *libyaml = &parser->libyaml;
-	size_t line = libyaml->mark.line + mp_count_line_feeds(text_ahead(libyaml));
-	struct mp_place place = MP_LINE(parser->input->path, line_in_file(parser, line));
+	size_t line = libyaml->mark.line;
+	for (struct mp_str rest = text_ahead(libyaml); mp_line_length(rest) < rest.size; mp_str_line(&rest))
+		line++;
+	struct mp_place place = MP_LINE(parser->path, mp_yaml_line_in_file(parser, line));
 	if (strstr(libyaml->problem, "control characters"))
 		return mp_fail(place, "the control character 0x%02x is not text; take it out, or save the file as UTF-8",
 					   libyaml->problem_value);
@@ -127,11 +134,11 @@ static struct mp_error *parse_error(struct mp_yaml_parser *parser)
 		return mp_out_of_memory();
 	if (libyaml->error == YAML_READER_ERROR)
 		return encoding_error(parser);
-	struct mp_place place = MP_LINE(parser->input->path, line_in_file(parser, libyaml->problem_mark.line));
+	struct mp_place place = MP_LINE(parser->path, mp_yaml_line_in_file(parser, libyaml->problem_mark.line));
 	if (!libyaml->context)
 		return mp_fail(place, "not valid YAML: %s; %s", libyaml->problem, syntax_remedy(libyaml));
 	return mp_fail(place, "not valid YAML: %s %s from line %" PRIu64 "; %s", libyaml->problem, libyaml->context,
-				   line_in_file(parser, libyaml->context_mark.line), syntax_remedy(libyaml));
+				   mp_yaml_line_in_file(parser, libyaml->context_mark.line), syntax_remedy(libyaml));
 }
 
 // Any other tag, such as !!binary, would give the text a meaning that is not the one read here.
@@ -151,18 +158,18 @@ static struct mp_error *check_tag(const char *tag, struct mp_place place)
 					   : "write the plain value");
 }
 
-struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_event *event, const char **anchor)
+struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_event *event)
 {
 	yaml_event_t *raw = &parser->raw;
 	do {
 		yaml_event_delete(raw);
-		parser->offset_at_event = parser->input->offset;
+		parser->bytes_since_event = 0;
 		if (!yaml_parser_parse(&parser->libyaml, raw))
 			return parse_error(parser);
 	} while (raw->type == YAML_STREAM_START_EVENT);
 
 	const yaml_char_t *name = NULL, *tag = NULL;
-	*event = (struct mp_yaml_event){.line = line_in_file(parser, raw->start_mark.line)};
+	*event = (struct mp_yaml_event){.line = mp_yaml_line_in_file(parser, raw->start_mark.line)};
 	switch (raw->type) {
 	case YAML_SCALAR_EVENT:
 		event->kind = MP_YAML_SCALAR;
@@ -200,12 +207,40 @@ struct mp_error *mp_yaml_parse(struct mp_yaml_parser *parser, struct mp_yaml_eve
 	default:
 		event->kind = MP_YAML_STREAM_END;
 	}
-	*anchor = (const char *)name;
-	return tag ? check_tag((const char *)tag, MP_LINE(parser->input->path, event->line)) : NULL;
+	event->anchor = mp_str((const char *)name);
+	return tag ? check_tag((const char *)tag, MP_LINE(parser->path, event->line)) : NULL;
+}
+
+bool mp_yaml_has_tag_directives(const struct mp_yaml_parser *parser)
+{
+	return parser->raw.data.document_start.tag_directives.start != parser->raw.data.document_start.tag_directives.end;
+}
+
+bool mp_yaml_has_exact_end(const struct mp_yaml_parser *parser)
+{
+	const yaml_event_t *raw = &parser->raw;
+	return raw->type == YAML_ALIAS_EVENT ||
+		   (raw->data.scalar.length && raw->data.scalar.style != YAML_LITERAL_SCALAR_STYLE &&
+			raw->data.scalar.style != YAML_FOLDED_SCALAR_STYLE);
+}
+
+// The event of a block collection ends where its first entry starts, or after the dash of a list that is not indented.
+bool mp_yaml_column_of_collection(const struct mp_yaml_parser *parser, size_t last, int *column)
+{
+	yaml_parser_state_t state = parser->libyaml.state;
+	size_t end = parser->raw.end_mark.column;
+	if (state == YAML_PARSE_FLOW_SEQUENCE_FIRST_ENTRY_STATE || state == YAML_PARSE_FLOW_MAPPING_FIRST_KEY_STATE) {
+		*column = MP_YAML_IN_FLOW;
+		return true;
+	}
+	*column = (int)MP_MIN(end, last) - (state == YAML_PARSE_INDENTLESS_SEQUENCE_ENTRY_STATE);
+	return end <= last && state != YAML_PARSE_FLOW_SEQUENCE_ENTRY_MAPPING_KEY_STATE;
 }
 
 void mp_yaml_parser_deinit(struct mp_yaml_parser *parser)
 {
+	mp_buffer_deinit(&parser->prefix);
+	MP_VEC_FREE(&parser->prefix_lines);
 	yaml_event_delete(&parser->raw);
 	yaml_parser_delete(&parser->libyaml);
 	mp_error_destroy(parser->input_error);

@@ -1,5 +1,4 @@
-// A stream of documents, read by the recogniser as far as it goes and then by libyaml.
-#include "formats/yaml/recogniser.h"
+// A stream of documents, and how one is told from other text.
 #include "formats/yaml/shapes.h"
 #include "formats/yaml/yaml.h"
 
@@ -50,33 +49,37 @@ static struct mp_error *read_document(struct mp_yaml_reader *reader, bool *has_p
 	return NULL;
 }
 
-static struct mp_error *read_with_libyaml(struct mp_yaml_builder *builder, struct mp_input *input,
-										  const struct mp_yaml_handover *handover, bool *has_profile)
+struct file {
+	struct mp_yaml_builder *builder;
+	struct mp_yaml_read_options options;
+	bool has_profile;
+};
+
+static struct mp_error *read_documents(struct mp_yaml_chunks *chunks, void *context)
 {
-	MP_AUTO(mp_yaml_reader) reader = {builder};
-	MP_TRY(mp_yaml_events_create(input, handover, &reader.events));
-	for (;;) {
+	struct file *file = context;
+	MP_AUTO(mp_yaml_reader) reader = {file->builder};
+	MP_TRY(mp_yaml_events_create(chunks, file->builder->path, file->options.uses_libyaml_only, &reader.events));
+	MP_TRY(mp_yaml_advance(&reader));
+	while (reader.event.kind != MP_YAML_STREAM_END) {
+		MP_TRY(read_document(&reader, &file->has_profile));
 		MP_TRY(mp_yaml_advance(&reader));
-		if (reader.event.kind == MP_YAML_STREAM_END)
-			return NULL;
-		MP_TRY(read_document(&reader, has_profile));
 	}
+	if (file->options.tally)
+		*file->options.tally = (struct mp_yaml_tally){mp_yaml_libyaml_events(reader.events), reader.frames_read_singly};
+	return NULL;
 }
 
-struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
-							  const struct mp_thresholds *thresholds, struct mp_log *log)
+struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, struct mp_yaml_read_options options,
+							  struct mp_log *log)
 {
-	MP_AUTO(mp_yaml_builder) builder = {profile, log, input->path, .given_thresholds = thresholds};
-	MP_AUTO(mp_yaml_handover) handover = {0};
+	MP_AUTO(mp_yaml_builder) builder = {profile, log, input->path, .given_thresholds = options.thresholds};
+	struct file file = {&builder, options};
 	MP_TRY(mp_input_fill(input, MP_INPUT_STEP));
 	bool is_printed = mp_str_starts(input->window, PRINTED_START);
-	if (!uses_libyaml_only)
-		MP_TRY(mp_yaml_read_printed(&builder, input, &handover));
-	bool has_profile = profile->heap.records.count;
-	if (input->window.size)
-		MP_TRY(read_with_libyaml(&builder, input, &handover, &has_profile));
-
-	if (!has_profile)
+	MP_TRY(mp_yaml_with_chunks(input, options.chunk_bytes ? options.chunk_bytes : MP_YAML_CHUNK_BYTES,
+							   options.uses_libyaml_only ? 1 : options.threads, read_documents, &file));
+	if (!file.has_profile)
 		return mp_fail(MP_FILE(input->path), "the file has only comments, blank lines and document marks; check the "
 											 "step that should have written it, or write {} for an empty profile");
 	MP_TRY(mp_yaml_end_file(&builder));
@@ -88,11 +91,11 @@ struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input
 	return NULL;
 }
 
-static struct mp_error *find_first_key(struct mp_input *input, bool *is_profile)
+static struct mp_error *find_first_key(struct mp_yaml_chunks *chunks, void *context)
 {
-	const struct mp_yaml_handover start = {0};
+	bool *is_profile = context;
 	MP_AUTO(mp_yaml_reader) reader = {0};
-	MP_TRY(mp_yaml_events_create(input, &start, &reader.events));
+	MP_TRY(mp_yaml_events_create(chunks, "", true, &reader.events));
 	do
 		MP_TRY(mp_yaml_advance(&reader));
 	while (reader.event.kind == MP_YAML_DOCUMENT || reader.event.kind == MP_YAML_DOCUMENT_END ||
@@ -111,12 +114,13 @@ static struct mp_error *find_first_key(struct mp_input *input, bool *is_profile)
 
 bool mp_yaml_recognise(struct mp_str start)
 {
+	enum { SMALL_CHUNK_BYTES = 4096 };
 	// A printed profile may be empty, and so have no key.
 	if (mp_str_starts(start, PRINTED_START) && !mp_str_find(start, "\nMemprofProfile:"))
 		return true;
 	struct mp_input input = {"", start, .at_end = true};
 	bool is_profile = false;
-	mp_error_destroy(find_first_key(&input, &is_profile));
+	mp_error_destroy(mp_yaml_with_chunks(&input, SMALL_CHUNK_BYTES, 1, find_first_key, &is_profile));
 	return is_profile;
 }
 

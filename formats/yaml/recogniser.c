@@ -1,344 +1,238 @@
-// The text is taken in pieces: a document's head, a record's head, or a site. A piece counts only once the start of
-// the next is seen, since until then a further line could still change its meaning.
 #include "formats/yaml/recogniser.h"
 
-#include "formats/yaml/scalars.h"
 #include "model/limits.h"
 
-#include <inttypes.h>
-
-enum piece { NOT_MINE, DOCUMENT, RECORD, ALLOC_SITE, CALL_SITE };
-
-// Longer than any fixed text: a mismatch nearer than this to the window's end may be for want of input.
-enum { LOOKAHEAD = 64 };
-
-struct text {
-	const char *at, *end;
-	uint64_t line;
-	bool is_last; // nothing follows `end`
-};
-
-struct recogniser {
-	struct mp_yaml_builder *builder;
-	struct mp_error *error; // of the model; it also stops the piece
-	bool record_has_alloc_sites;
-	bool saw_end_mark;
-};
-
-static inline bool sees(const struct text *text, const char *word)
+static inline struct mp_yaml_level *innermost(struct mp_yaml_recogniser *recogniser)
 {
-	return mp_str_starts((struct mp_str){text->at, (size_t)(text->end - text->at)}, word);
+	return &recogniser->levels[recogniser->depth - 1];
 }
 
-static inline bool take(struct text *text, const char *word)
+static inline struct mp_yaml_event *add_event(struct mp_yaml_recogniser *recogniser, enum mp_yaml_kind kind,
+											  uint64_t line)
 {
-	if (MP_UNLIKELY(!sees(text, word))) // or gcc takes the end of a frame for rare, and calls memcmp there
+	struct mp_yaml_event *event = &recogniser->events[recogniser->event_count++];
+	*event = (struct mp_yaml_event){kind, .line = line};
+	return event;
+}
+
+bool mp_yaml_end_value(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor at)
+{
+	struct mp_yaml_cursor next = at;
+	mp_yaml_skip_blanks(&next);
+	if (!mp_yaml_ends_value(&next, at.line, innermost(recogniser)->column))
 		return false;
-	text->at += strlen(word);
+	recogniser->at = at;
+	recogniser->next = next;
 	return true;
 }
 
-static inline bool take_line_end(struct text *text)
+// A list directly in a list can only be a call site as LLVM 20 writes it.
+void mp_yaml_open_level(struct mp_yaml_recogniser *recogniser, const struct mp_yaml_event *start, int column)
 {
-	if (!take(text, "\n") && !take(text, "\r\n"))
-		return false;
-	text->line++;
-	return true;
+	const struct mp_yaml_level *outer = recogniser->depth ? innermost(recogniser) : NULL;
+	bool is_list = start->kind == MP_YAML_LIST;
+	bool holds_frames = is_list && outer && (outer->is_list || outer->role == MP_YAML_HOLDS_FRAMES);
+	recogniser->levels[recogniser->depth++] =
+		(struct mp_yaml_level){is_list, start->anchor.size || (outer && outer->is_anchored), column,
+							   holds_frames ? MP_YAML_HOLDS_FRAMES : MP_YAML_NO_ROLE, start->line};
 }
 
-static inline bool take_line(struct text *text, const char *contents)
+static const struct mp_yaml_shortcut *find_shortcut(struct mp_yaml_recogniser *recogniser,
+													struct mp_yaml_premise premise)
 {
-	struct text after = *text;
-	if (!take(&after, contents) || !take_line_end(&after))
-		return false;
-	*text = after;
-	return true;
-}
-
-static inline bool take_spaces(struct text *text)
-{
-	const char *start = text->at;
-	while (text->at < text->end && *text->at == ' ')
-		text->at++;
-	return text->at > start;
-}
-
-// A comma, and the line break that may follow it.
-static inline bool take_separator(struct text *text)
-{
-	if (!take(text, ","))
-		return false;
-	bool has_space = take(text, " ");
-	return take_line_end(text) ? take_spaces(text) : has_space;
-}
-
-static inline bool take_decimal(struct text *text, uint64_t limit, uint64_t *value)
-{
-	enum { SAFE_DIGITS = 19 };
-	const char *start = text->at;
-	uint64_t number = 0;
-	while (text->at < text->end && mp_is_digit(*text->at))
-		number = number * 10 + (uint64_t)(*text->at++ - '0');
-	struct mp_str digits = {start, (size_t)(text->at - start)};
-	*value = number;
-	if (!digits.size || (digits.size > 1 && *start == '0'))
-		return false;
-	return (digits.size <= SAFE_DIGITS || mp_parse_u64(digits, 10, value) == MP_NUMBER_OK) && *value <= limit;
-}
-
-#define EACH_BYTE(byte) (0x0101010101010101 * (uint64_t)(byte))
-
-// Eight characters at once. Sets `count` to how many lower-case hex digits they start with, and returns the value
-// that they would have if all eight were.
-static inline uint64_t decode_hex_word(const char *bytes, unsigned *count)
-{
-	uint64_t word = mp_load_u64(bytes);
-	uint64_t is_digit = (word + EACH_BYTE(0x80 - '0')) & ~(word + EACH_BYTE(0x7f - '9'));
-	uint64_t is_letter = (word + EACH_BYTE(0x80 - 'a')) & ~(word + EACH_BYTE(0x7f - 'f'));
-	uint64_t is_other = (~(is_digit | is_letter) | word) & EACH_BYTE(0x80);
-	*count = is_other ? (unsigned)__builtin_ctzll(is_other) / 8 : 8;
-
-	uint64_t value = __builtin_bswap64((word & EACH_BYTE(0x0f)) + (is_letter >> 7 & EACH_BYTE(1)) * 9);
-	value = (value | value >> 4) & 0x00ff00ff00ff00ff;
-	value = (value | value >> 8) & 0x0000ffff0000ffff;
-	return (value | value >> 16) & 0xffffffff;
-}
-
-static inline bool take_hex(struct text *text, uint64_t *value)
-{
-	enum { MOST_DIGITS = 16 };
-	if (text->end - text->at < MOST_DIGITS)
-		return false;
-	unsigned first_count, second_count;
-	uint64_t all = decode_hex_word(text->at, &first_count) << 32 | decode_hex_word(text->at + 8, &second_count);
-	unsigned count = first_count == 8 ? 8 + second_count : first_count;
-	if (!count)
-		return false;
-	*value = all >> 4 * (MOST_DIGITS - count);
-	text->at += count;
-	return true;
-}
-
-static inline bool starts_name(char c)
-{
-	return mp_is_letter(c) || c == '_';
-}
-
-// Leaves `name` empty if the function is given by its GUID.
-static inline bool take_guid_or_name(struct text *text, uint64_t *guid, struct mp_str *name)
-{
-	*name = (struct mp_str){text->at, 0};
-	if (take(text, "0x"))
-		return take_hex(text, guid);
-	while (text->at < text->end &&
-		   (starts_name(*text->at) || mp_is_digit(*text->at) || *text->at == '.' || *text->at == '$'))
-		text->at++;
-	name->size = (size_t)(text->at - name->data);
-	return name->size && starts_name(*name->data) && !mp_yaml_spells_null(*name);
-}
-
-static inline bool resolve_name(struct recogniser *recogniser, struct mp_str name, uint64_t *guid)
-{
-	return !name.size || !(recogniser->error = mp_yaml_name_function(recogniser->builder, name, guid));
-}
-
-static inline bool take_frame(struct recogniser *recogniser, struct text *text)
-{
-	struct mp_frame frame = {0};
-	struct mp_str name;
-	uint64_t line_offset, column;
-	if (!take_guid_or_name(text, &frame.function, &name) || !take_separator(text) || !take(text, "LineOffset: ") ||
-		!take_decimal(text, UINT32_MAX, &line_offset) || !take_separator(text) || !take(text, "Column: ") ||
-		!take_decimal(text, UINT32_MAX, &column) || !take_separator(text))
-		return false;
-	frame.line_offset = (uint32_t)line_offset;
-	frame.column = (uint32_t)column;
-	frame.is_inline = take(text, "IsInlineFrame: true }");
-	return (frame.is_inline || take(text, "IsInlineFrame: false }")) && take_line_end(text) &&
-		   resolve_name(recogniser, name, &frame.function) &&
-		   !(recogniser->error = mp_yaml_add_frame(recogniser->builder, &frame));
-}
-
-__attribute__((flatten)) static bool take_frames(struct recogniser *recogniser, struct text *shared_text)
-{
-	const mp_u32_vec *frames = &recogniser->builder->site.frames;
-	struct text text = *shared_text; // a copy stays in registers
-	bool is_mine = true;
-	while (is_mine && take(&text, "          - { Function: "))
-		is_mine = frames->count < MP_MAX_STACK_DEPTH && take_frame(recogniser, &text);
-	*shared_text = text;
-	return is_mine && frames->count;
-}
-
-// The counters must rise by field number, as printed, which also rules out a repeat.
-static bool take_block(struct mp_yaml_site *site, struct text *text)
-{
-	for (unsigned metric = 0; take(text, "          "); metric++) {
-		const char *colon = memchr(text->at, ':', (size_t)MP_MIN(text->end - text->at, LOOKAHEAD));
-		if (!colon)
-			return false;
-		struct mp_str key = {text->at, (size_t)(colon - text->at)};
-		while (metric < MP_METRIC_COUNT &&
-			   (*text->at != *mp_metrics[metric].name || !mp_str_is(key, mp_metrics[metric].name)))
-			metric++;
-		if (metric == MP_METRIC_COUNT)
-			return false;
-		text->at += key.size + 1;
-		site->schema |= MP_SCHEMA_OF(metric);
-		if (!take_spaces(text) || !take_decimal(text, mp_metric_limit(metric), &site->block.value[metric]) ||
-			!take_line_end(text))
-			return false;
-	}
-	return site->schema;
-}
-
-static bool take_callees(struct recogniser *recogniser, struct text *text)
-{
-	if (!take_spaces(text) || !take(text, "[ "))
-		return false;
-	for (bool is_last = false; !is_last;) {
-		uint64_t guid = 0;
-		struct mp_str name;
-		if (!take_guid_or_name(text, &guid, &name))
-			return false;
-		is_last = take(text, " ]");
-		if ((!is_last && !take_separator(text)) || !resolve_name(recogniser, name, &guid))
-			return false;
-		recogniser->error = MP_PUSH(&recogniser->builder->site.callees, guid);
-		if (recogniser->error)
-			return false;
-	}
-	return take_line_end(text);
-}
-
-static bool sees_document_or_end(struct text text)
-{
-	return (text.at == text.end && text.is_last) || take_line(&text, "---");
-}
-
-// Steps over what lies between two pieces, and says what comes next.
-static enum piece take_gap(struct recogniser *recogniser, struct text *text, enum piece piece)
-{
-	enum piece list = piece;
-	if (piece == RECORD && take_line(text, "    AllocSites:"))
-		list = ALLOC_SITE;
-	else if (piece != CALL_SITE && take_line(text, "    CallSites:"))
-		list = CALL_SITE;
-	if (list == ALLOC_SITE && sees(text, "      - Callstack:"))
-		return ALLOC_SITE;
-	if (list == CALL_SITE && sees(text, "      - Frames:"))
-		return CALL_SITE;
-	if (list != piece)
-		return NOT_MINE;
-	if (sees(text, "  - GUID: "))
-		return RECORD;
-	recogniser->saw_end_mark = take_line(text, "...");
-	return sees_document_or_end(*text) ? DOCUMENT : NOT_MINE;
-}
-
-static enum piece take_document_head(struct recogniser *recogniser, struct text *text)
-{
-	bool has_start_mark = take_line(text, "---");
-	while (take(text, "#")) {
-		while (text->at < text->end && *text->at >= ' ' && *text->at <= '~')
-			text->at++;
-		if (!take_line_end(text))
-			return NOT_MINE;
-	}
-	recogniser->saw_end_mark = false;
-	if (take_line(text, "HeapProfileRecords:"))
-		return sees(text, "  - GUID: ") ? RECORD : NOT_MINE;
-	return has_start_mark && sees_document_or_end(*text) ? DOCUMENT : NOT_MINE;
-}
-
-static enum piece take_record_head(struct recogniser *recogniser, struct text *text)
-{
-	struct mp_heap_record *record = &recogniser->builder->record;
-	struct mp_str name;
-	record->read_at = text->line;
-	if (!take(text, "  - GUID:") || !take_spaces(text) || !take_guid_or_name(text, &record->function, &name) ||
-		!take_line_end(text))
-		return NOT_MINE;
-	enum piece next = take_gap(recogniser, text, RECORD);
-	recogniser->record_has_alloc_sites = next == ALLOC_SITE;
-	return next && resolve_name(recogniser, name, &record->function) ? next : NOT_MINE;
-}
-
-static enum piece take_site(struct recogniser *recogniser, struct text *text, enum piece piece)
-{
-	struct mp_yaml_builder *builder = recogniser->builder;
-	mp_yaml_begin_site(builder, text->line);
-	bool is_mine = piece == ALLOC_SITE
-					   ? take_line(text, "      - Callstack:") && take_frames(recogniser, text) &&
-							 take_line(text, "        MemInfoBlock:") && take_block(&builder->site, text)
-					   : take_line(text, "      - Frames:") && take_frames(recogniser, text) &&
-							 (!take(text, "        CalleeGuids:") || take_callees(recogniser, text));
-	return is_mine ? take_gap(recogniser, text, piece) : NOT_MINE;
-}
-
-static enum piece take_piece(struct recogniser *recogniser, struct text *text, enum piece piece)
-{
-	if (piece == DOCUMENT)
-		return take_document_head(recogniser, text);
-	return piece == RECORD ? take_record_head(recogniser, text) : take_site(recogniser, text, piece);
-}
-
-static struct mp_error *commit_piece(const struct recogniser *recogniser, enum piece piece, enum piece next,
-									 uint64_t next_line)
-{
-	struct mp_yaml_builder *builder = recogniser->builder;
-	if (piece == ALLOC_SITE)
-		MP_TRY(mp_yaml_end_alloc_site(builder));
-	if (piece == CALL_SITE)
-		MP_TRY(mp_yaml_end_call_site(builder));
-	if (piece != DOCUMENT && (next == RECORD || next == DOCUMENT))
-		MP_TRY(mp_yaml_end_record(builder));
-	if (next == DOCUMENT) {
-		builder->document_line = next_line;
-		builder->has_end_mark = recogniser->saw_end_mark;
-	}
-	return NULL;
-}
-
-// The keys that are open at the start of `piece`.
-static struct mp_error *describe_position(const struct recogniser *recogniser, enum piece piece,
-										  struct mp_yaml_handover *handover)
-{
-	const struct mp_heap_record *record = &recogniser->builder->record;
-	struct mp_buffer *prefix = &handover->prefix;
-	handover->line_of_prefix = record->read_at;
-	if (piece != DOCUMENT)
-		mp_put_text(prefix, "HeapProfileRecords:\n");
-	if (piece == ALLOC_SITE || piece == CALL_SITE) {
-		mp_printf(prefix, "  - GUID: 0x%" PRIx64 "\n", record->function);
-		if (recogniser->record_has_alloc_sites)
-			mp_put_text(prefix, "    AllocSites:\n");
-	}
-	if (piece == CALL_SITE)
-		mp_put_text(prefix, "    CallSites:\n");
-	return mp_buffer_error(prefix);
-}
-
-struct mp_error *mp_yaml_read_printed(struct mp_yaml_builder *builder, struct mp_input *input,
-									  struct mp_yaml_handover *handover)
-{
-	struct recogniser recogniser = {builder};
-	enum piece piece = DOCUMENT;
-	while (input->window.size || !input->at_end) {
-		const struct mp_str window = input->window;
-		struct text text = {window.data, window.data + window.size, handover->lines_before + 1, input->at_end};
-		enum piece next = take_piece(&recogniser, &text, piece);
-		MP_TRY(recogniser.error);
-		if (next != NOT_MINE) {
-			MP_TRY(commit_piece(&recogniser, piece, next, text.line));
-			mp_input_consume(input, (size_t)(text.at - window.data));
-			handover->lines_before = text.line - 1;
-			piece = next;
-		} else if (!input->at_end && text.end - text.at < LOOKAHEAD && window.size < MP_LONGEST_YAML_PIECE / 2) {
-			MP_TRY(mp_input_fill(input, 2 * window.size + LOOKAHEAD)); // doubling keeps a long piece linear
-		} else {
+	const struct mp_yaml_shortcuts *ahead = &recogniser->chunk->shortcuts;
+	for (; recogniser->shortcuts_passed < ahead->list.count; recogniser->shortcuts_passed++) {
+		const struct mp_yaml_shortcut *found = &ahead->list.items[recogniser->shortcuts_passed];
+		if (found->premise.start > premise.start)
 			break;
-		}
+		if (found->premise.start == premise.start && found->premise.is_frames == premise.is_frames &&
+			found->premise.column == premise.column && found->premise.list_column == premise.list_column)
+			return found;
 	}
-	return describe_position(&recogniser, piece, handover);
+	recogniser->own.spellings = ahead->spellings;
+	mp_yaml_shortcuts_reset(&recogniser->own, ahead->end);
+	if (!recogniser->error)
+		recogniser->error = mp_yaml_try_shortcut(&recogniser->own, premise);
+	return recogniser->own.list.count ? recogniser->own.list.items : NULL;
+}
+
+// Near the limit of a stack, each frame needs its own line for the message.
+static bool take_shortcut(struct mp_yaml_recogniser *recogniser, const struct mp_yaml_cursor *cursor)
+{
+	struct mp_yaml_level *level = innermost(recogniser);
+	if (level->role != (level->is_list ? MP_YAML_HOLDS_FRAMES : MP_YAML_HOLDS_COUNTERS) || level->is_anchored ||
+		level->items > MP_MAX_STACK_DEPTH - MP_YAML_LONGEST_RUN)
+		return false;
+	const struct mp_yaml_shortcut *shortcut = find_shortcut(
+		recogniser, (struct mp_yaml_premise){cursor->at, mp_yaml_mapping_column(cursor),
+											 level->is_list ? level->column : MP_YAML_IN_FLOW, level->is_list});
+	if (!shortcut)
+		return false;
+	const char *end = cursor->at + shortcut->size;
+	if (!mp_yaml_end_value(recogniser, (struct mp_yaml_cursor){end, end, cursor->line + shortcut->line_ends}))
+		return false;
+	level->items += shortcut->count - 1;
+	add_event(recogniser, MP_YAML_SHORTCUT, cursor->line)->shortcut = shortcut;
+	return true;
+}
+
+// After & or *.
+static bool take_anchor_name(struct mp_yaml_cursor *cursor, struct mp_str *name)
+{
+	name->data = ++cursor->at;
+	while (mp_is_letter(*cursor->at) || mp_is_digit(*cursor->at) || *cursor->at == '_')
+		cursor->at++;
+	name->size = (size_t)(cursor->at - name->data);
+	return name->size;
+}
+
+static bool take_node(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor *cursor);
+
+static bool take_pair(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor *cursor)
+{
+	struct mp_yaml_level *level = innermost(recogniser);
+	struct mp_yaml_scalar key;
+	if (!mp_yaml_take_key(cursor, level->column == MP_YAML_IN_FLOW, &key))
+		return false;
+	struct mp_yaml_event *event = add_event(recogniser, MP_YAML_SCALAR, cursor->line);
+	event->text = key.text;
+	event->is_implicit = key.is_plain;
+	level->role = mp_yaml_role_of(key.text);
+	return take_node(recogniser, cursor);
+}
+
+// From a key or a dash, or in brackets from the opening one or a comma.
+static bool take_entry(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor *cursor)
+{
+	struct mp_yaml_level *level = innermost(recogniser);
+	if (level->is_list || level->column == MP_YAML_IN_FLOW)
+		cursor->at++;
+	if (level->is_list) {
+		level->items++;
+		return take_node(recogniser, cursor);
+	}
+	if (level->column == MP_YAML_IN_FLOW)
+		mp_yaml_skip_blanks(cursor);
+	return take_pair(recogniser, cursor);
+}
+
+static bool take_closing_bracket(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor cursor)
+{
+	if (*cursor.at++ != (innermost(recogniser)->is_list ? ']' : '}') || recogniser->depth == 1)
+		return false;
+	recogniser->depth--;
+	add_event(recogniser, MP_YAML_END, cursor.line);
+	return mp_yaml_end_value(recogniser, cursor);
+}
+
+static bool take_collection(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor *cursor,
+							const struct mp_yaml_event *start, int column)
+{
+	if (recogniser->depth == MP_YAML_MOST_LEVELS || column > MP_YAML_LAST_COLUMN)
+		return false;
+	mp_yaml_open_level(recogniser, start, column);
+	innermost(recogniser)->line = cursor->line;
+	if (column == MP_YAML_IN_FLOW) {
+		struct mp_yaml_cursor inside = {cursor->at + 1, cursor->line_start, cursor->line};
+		mp_yaml_skip_blanks(&inside);
+		if (*inside.at == ']' || *inside.at == '}')
+			return take_closing_bracket(recogniser, inside);
+	}
+	return take_entry(recogniser, cursor);
+}
+
+// Only this is taken for the end of a block collection. Anything else may be a mistake, or a dash in disguise.
+static inline bool sees_entry(struct mp_yaml_cursor cursor)
+{
+	struct mp_yaml_scalar key;
+	return mp_yaml_sees_dash(&cursor) || mp_yaml_take_key(&cursor, false, &key);
+}
+
+// Whether a token on a later line belongs to the value. A list need not be indented under its key.
+static inline bool is_within(const struct mp_yaml_level *level, const struct mp_yaml_cursor *cursor)
+{
+	int column = mp_yaml_column(cursor);
+	return level->column == MP_YAML_IN_FLOW || column > level->column ||
+		   (column == level->column && !level->is_list && mp_yaml_sees_dash(cursor));
+}
+
+// What follows any anchor. `event` has the line and the anchor.
+static bool take_content(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor *cursor,
+						 struct mp_yaml_event *event, bool may_be_block)
+{
+	struct mp_yaml_cursor end = *cursor;
+	struct mp_yaml_scalar scalar;
+	bool is_flow = *cursor->at == '[' || *cursor->at == '{';
+	bool is_list = *cursor->at == '[' || (may_be_block && mp_yaml_sees_dash(cursor));
+	if (is_flow || is_list || (may_be_block && mp_yaml_take_key(&end, false, &scalar))) {
+		event->kind = is_list ? MP_YAML_LIST : MP_YAML_MAPPING;
+		return take_collection(recogniser, cursor, event, is_flow ? MP_YAML_IN_FLOW : mp_yaml_column(cursor));
+	}
+	if (*cursor->at == '*') {
+		event->kind = MP_YAML_ALIAS;
+		return !event->anchor.size && take_anchor_name(&end, &event->anchor) && mp_yaml_end_value(recogniser, end);
+	}
+	if (!mp_yaml_take_scalar(&end, &scalar))
+		return false;
+	event->text = scalar.text;
+	event->is_implicit = scalar.is_plain;
+	return mp_yaml_end_value(recogniser, end);
+}
+
+// From just after a colon, a dash, a bracket or a comma.
+static bool take_node(struct mp_yaml_recogniser *recogniser, struct mp_yaml_cursor *cursor)
+{
+	const struct mp_yaml_level *level = innermost(recogniser);
+	const struct mp_yaml_cursor before = *cursor;
+	mp_yaml_skip_blanks(cursor);
+	bool starts_line = cursor->line > before.line;
+	if (starts_line && !is_within(level, cursor)) {
+		add_event(recogniser, MP_YAML_SCALAR, before.line)->is_implicit = true;
+		return sees_entry(*cursor) && mp_yaml_end_value(recogniser, before);
+	}
+	bool is_in_block = level->column != MP_YAML_IN_FLOW, may_be_block = is_in_block && (starts_line || level->is_list);
+	if (level->role && (*cursor->at == '{' || (may_be_block && *cursor->at != '*')) &&
+		take_shortcut(recogniser, cursor))
+		return true;
+
+	struct mp_yaml_event *event = add_event(recogniser, MP_YAML_SCALAR, cursor->line);
+	if (*cursor->at == '&') {
+		if (!take_anchor_name(cursor, &event->anchor) || !mp_yaml_is_blank(*cursor->at))
+			return false;
+		mp_yaml_skip_blanks(cursor);
+		starts_line = cursor->line > event->line;
+		if (starts_line && !is_within(level, cursor))
+			return false;
+		may_be_block = is_in_block && starts_line; // on the same line as a key, the anchor is the key's
+	}
+	return take_content(recogniser, cursor, event, may_be_block);
+}
+
+static bool take_entry_or_end(struct mp_yaml_recogniser *recogniser)
+{
+	const struct mp_yaml_level *level = innermost(recogniser);
+	struct mp_yaml_cursor cursor = recogniser->next;
+	if (level->column == MP_YAML_IN_FLOW)
+		return *cursor.at == ',' ? take_entry(recogniser, &cursor) : take_closing_bracket(recogniser, cursor);
+	int column = mp_yaml_column(&cursor);
+	if (column == level->column && (!level->is_list || mp_yaml_sees_dash(&cursor)))
+		return take_entry(recogniser, &cursor);
+	if (recogniser->depth == 1 || column > level[-1].column || !sees_entry(cursor))
+		return false;
+	recogniser->depth--;
+	add_event(recogniser, MP_YAML_END, cursor.line);
+	return true;
+}
+
+struct mp_error *mp_yaml_take_step(struct mp_yaml_recogniser *recogniser)
+{
+	size_t depth = recogniser->depth;
+	recogniser->event_count = 0;
+	if (!take_entry_or_end(recogniser)) {
+		recogniser->depth = depth;
+		recogniser->event_count = 0;
+	}
+	struct mp_error *error = recogniser->error;
+	recogniser->error = NULL;
+	return error;
 }

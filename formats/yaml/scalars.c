@@ -81,6 +81,11 @@ bool mp_yaml_starts_like_number(struct mp_str text)
 	return text.size && mp_is_digit(*text.data);
 }
 
+bool mp_yaml_looks_demangled(struct mp_str name)
+{
+	return mp_str_find(name, "(") || mp_str_find(name, "::");
+}
+
 static size_t skip_any_of(struct mp_str *text, const char *characters)
 {
 	size_t count = 0;

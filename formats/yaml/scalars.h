@@ -13,6 +13,7 @@ enum mp_number_status mp_yaml_parse_number(struct mp_str text, uint64_t *value);
 bool mp_yaml_is_bare_octal(struct mp_str text);
 /** Whether text in a function's place is a number, well formed or not, and so not a name. */
 bool mp_yaml_starts_like_number(struct mp_str text);
+bool mp_yaml_looks_demangled(struct mp_str name);
 
 /** With the quotes that llvm-profdata would choose. Returns false if bytes that are not UTF-8 had to be replaced. */
 bool mp_yaml_put_string(struct mp_buffer *out, struct mp_str text, bool is_in_brackets);

@@ -12,8 +12,24 @@ struct mp_str mp_yaml_first_line(struct mp_str start);
 bool mp_yaml_has_profile_keys(struct mp_str start);
 /** The same for text that might be other YAML too, or a profile with nothing in it. */
 bool mp_yaml_may_start(struct mp_str start);
-MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input, bool uses_libyaml_only,
-										  const struct mp_thresholds *thresholds, struct mp_log *log);
+
+/** How much of a file missed the fast path. */
+struct mp_yaml_tally {
+	uint64_t libyaml_events;
+	uint64_t frames_read_singly; // key by key, and not by a shortcut
+};
+
+struct mp_yaml_read_options {
+	bool uses_libyaml_only;
+	uint64_t threads;                       // 0 for all cores
+	const struct mp_thresholds *thresholds; // may be NULL
+	// For tests.
+	size_t chunk_bytes;          // a power of two from 16 up, or 0 for the usual size
+	struct mp_yaml_tally *tally; // may be NULL
+};
+
+MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_input *input,
+										  struct mp_yaml_read_options options, struct mp_log *log);
 
 struct mp_yaml_options {
 	bool uses_names;

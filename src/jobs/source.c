@@ -61,7 +61,9 @@ static struct mp_error *read_format(struct mp_payload *payload, struct mp_input 
 	case MP_FORMAT_RAW:
 		return read_raw(payload, input, options, log);
 	case MP_FORMAT_YAML:
-		return mp_yaml_read(&payload->profile, input, options->uses_libyaml_only, options->thresholds, log);
+		return mp_yaml_read(
+			&payload->profile, input,
+			(struct mp_yaml_read_options){options->uses_libyaml_only, options->threads, options->thresholds}, log);
 	case MP_FORMAT_SAMPLE_EXTBINARY:
 	case MP_FORMAT_SAMPLE_BINARY:
 		return mp_sample_binary_read(&payload->profile, input, log);

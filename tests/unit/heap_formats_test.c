@@ -4,7 +4,7 @@
 #include "tests/unit/support.h"
 #include "tests/unit/yaml_readers.h"
 
-enum { PROFILES = 60, MUTATIONS = 4000, FUNCTIONS = 70 };
+enum { PROFILES = 60, FUNCTIONS = 70 };
 
 // Of any length, so that small numbers and the extremes both occur.
 static uint64_t any_number(struct chance *chance, uint64_t limit)
@@ -199,50 +199,8 @@ TEST(yaml_longer_than_the_window_is_read_whole)
 	assert_true(text.size > (size_t)20 * MP_INPUT_STEP);
 	assert_ok(mp_deflate(&packed, MP_ZSTD, 1, mp_buffer_str(&text)));
 	assert_reads_as(mp_buffer_str(&packed), &profile);
-	assert_int_equal(compare_yaml_readers(mp_buffer_str(&packed)), BOTH_READ);
-}
-
-static void put_mutated(struct chance *chance, struct mp_buffer *out, struct mp_str text)
-{
-	static const char *const additions[] = {"",   " ", "\n", "\r", "\t", "0", "7", "f", "F",     "x",     ",",
-											"# ", "-", ":",  "'",  "}",  "]", "_", "é", "---\n", "...\n", " # é\n"};
-	size_t at = any_below(chance, text.size);
-	const char *line_end = memchr(text.data + at, '\n', text.size - at);
-	bool moves_lines = line_end && any_below(chance, 2);
-	if (moves_lines)
-		at = (size_t)(line_end + 1 - text.data);
-	struct mp_str rest = mp_str_after(text, at);
-	mp_put_bytes(out, text.data, at);
-	if (moves_lines && any_below(chance, 2)) {
-		struct mp_str line = mp_str_split(&rest, '\n');
-		for (size_t copies = (size_t)2 * any_below(chance, 2); copies; copies--)
-			mp_printf(out, "%.*s\n", MP_SHOW(line));
-	} else {
-		size_t dropped = any_below(chance, 20) ? any_below(chance, 2) : rest.size;
-		mp_put_text(out, additions[any_below(chance, MP_COUNT(additions))]);
-		rest = mp_str_after(rest, MP_MIN(dropped, rest.size));
-	}
-	mp_put_str(out, rest);
-}
-
-TEST(recogniser_and_libyaml_agree_on_mutated_text)
-{
-	size_t verdicts[READERS_DIFFER + 1] = {0};
-	for (uint64_t seed = 0; seed < MUTATIONS; seed++) {
-		struct chance chance = {seed};
-		MP_AUTO(mp_profile) profile = {0};
-		MP_AUTO(mp_buffer) text = {0};
-		MP_AUTO(mp_buffer) mutated = {0};
-		make_profile(&chance, &profile, 3, seed % 3 == 0);
-		for (size_t documents = 1 + (seed % 5 == 0); documents; documents--)
-			save(&text, &profile, MP_FORMAT_YAML, (struct mp_save_options){.yaml.uses_names = seed % 2});
-		put_mutated(&chance, &mutated, mp_buffer_str(&text));
-		enum yaml_verdict verdict = compare_yaml_readers(mp_buffer_str(&mutated));
-		if (verdict == READERS_DIFFER)
-			fail_msg("they differ at seed %" PRIu64, seed);
-		verdicts[verdict]++;
-	}
-	assert_true(verdicts[BOTH_READ] > MUTATIONS / 10 && verdicts[BOTH_REFUSE] > MUTATIONS / 10);
+	assert_int_equal(compare_yaml_readers(mp_buffer_str(&packed), (struct mp_yaml_read_options){.threads = 3}),
+					 BOTH_READ);
 }
 
 static void assert_refused(const char *bytes, size_t size)
@@ -275,7 +233,6 @@ int main(void)
 		cmocka_unit_test(any_profile_survives_yaml),
 		cmocka_unit_test(any_profile_survives_every_indexed_version),
 		cmocka_unit_test(yaml_longer_than_the_window_is_read_whole),
-		cmocka_unit_test(recogniser_and_libyaml_agree_on_mutated_text),
 		cmocka_unit_test(the_annex_catches_every_flipped_bit_and_every_cut),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

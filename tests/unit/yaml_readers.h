@@ -1,4 +1,4 @@
-// Holds the recogniser to libyaml, for the property test and the fuzz target.
+// Holds the fast path to libyaml, for the property tests and the fuzz target.
 #ifndef MP_TESTS_YAML_READERS_H
 #define MP_TESTS_YAML_READERS_H
 
@@ -8,39 +8,53 @@
 
 enum yaml_verdict { BOTH_REFUSE, BOTH_READ, READERS_DIFFER };
 
-// The contents, and the line that each part came from. False if the text is refused.
-static inline bool describe_yaml(struct mp_buffer *out, struct mp_str text, bool uses_libyaml_only)
+// The contents, the line that each part came from, and the warnings; or the error, and then the result is false.
+static inline bool describe_yaml(struct mp_buffer *out, struct mp_str text, struct mp_yaml_read_options options)
 {
 	MP_AUTO(mp_profile) profile = {0};
 	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_input) input = {0};
 	struct mp_error *error = mp_input_open_memory(&input, "input", text);
-	error = error ? error : mp_yaml_read(&profile, &input, uses_libyaml_only, NULL, &log);
-	error = error ? error : mp_yaml_write(out, &profile, (struct mp_yaml_options){0}, NULL, &log);
+	error = error ? error : mp_yaml_read(&profile, &input, options, &log);
+	error = error ? error : mp_yaml_write(out, &profile, (struct mp_yaml_options){.uses_names = true}, NULL, &log);
+	if (error) {
+		mp_put_text(out, error->message);
+		mp_error_destroy(error);
+		return false;
+	}
 	MP_EACH(record, &profile.heap.records) {
 		mp_printf(out, "record %" PRIu64 "\n", record->read_at);
 		MP_EACH(site, &record->alloc_sites)
-			mp_printf(out, "allocation %" PRIu64 "\n", site->read_at);
+			mp_printf(out, "allocation %" PRIu64 " of stack %" PRIu32 "\n", site->read_at, site->stack);
 		MP_EACH(site, &record->call_sites)
-			mp_printf(out, "call %" PRIu64 "\n", site->read_at);
+			mp_printf(out, "call %" PRIu64 " of stack %" PRIu32 "\n", site->read_at, site->stack);
 	}
 	MP_EACH(finding, &log.findings)
-		mp_put_text(out, finding->detail->message);
-	bool is_read = !error;
-	mp_error_destroy(error);
-	return is_read;
+		mp_printf(out, "%s, %" PRIu64 " times\n", finding->detail->message, finding->count);
+	return true;
 }
 
-static inline enum yaml_verdict compare_yaml_readers(struct mp_str text)
+// libyaml looks ahead, so of two mistakes it may name the later, if that is one of syntax or encoding.
+static inline bool may_hide_earlier_mistake(struct mp_str message)
 {
-	MP_AUTO(mp_buffer) fast = {0};
-	MP_AUTO(mp_buffer) slow = {0};
-	bool is_read = describe_yaml(&fast, text, false);
-	if (is_read != describe_yaml(&slow, text, true))
+	return mp_str_find(message, "not valid YAML") || mp_str_find(message, "is not text") ||
+		   mp_str_find(message, "not Unicode text") || mp_str_find(message, "a key must be a word");
+}
+
+/** Reads the text with libyaml alone, and by the fast path both on one thread and as `fast` says. */
+static inline enum yaml_verdict compare_yaml_readers(struct mp_str text, struct mp_yaml_read_options fast)
+{
+	MP_AUTO(mp_buffer) by_libyaml = {0};
+	MP_AUTO(mp_buffer) alone = {0};
+	MP_AUTO(mp_buffer) threaded = {0};
+	bool is_read = describe_yaml(&by_libyaml, text, (struct mp_yaml_read_options){.uses_libyaml_only = true});
+	describe_yaml(&threaded, text, fast);
+	fast.threads = 1;
+	if (describe_yaml(&alone, text, fast) != is_read || !mp_str_equal(mp_buffer_str(&alone), mp_buffer_str(&threaded)))
 		return READERS_DIFFER;
-	if (!is_read)
-		return BOTH_REFUSE;
-	return mp_str_equal(mp_buffer_str(&fast), mp_buffer_str(&slow)) ? BOTH_READ : READERS_DIFFER;
+	if (mp_str_equal(mp_buffer_str(&alone), mp_buffer_str(&by_libyaml)))
+		return is_read ? BOTH_READ : BOTH_REFUSE;
+	return !is_read && may_hide_earlier_mistake(mp_buffer_str(&by_libyaml)) ? BOTH_REFUSE : READERS_DIFFER;
 }
 
 #endif

@@ -1,0 +1,50 @@
+// Frames by the text that spells them. Most frames come again and again, and to compare is quicker than to read.
+// One thread adds, while any number look up. The table has a fixed size, and takes no more once it is full.
+#ifndef MP_FORMATS_YAML_SPELLINGS_H
+#define MP_FORMATS_YAML_SPELLINGS_H
+
+#include "base/str.h"
+#include "model/stacks.h"
+
+#include <stdatomic.h>
+
+struct mp_yaml_spelling {
+	uint32_t hash; // of some of the text
+	mp_frame_id frame;
+	uint32_t size, line_ends;
+	int32_t column; // of its keys, or MP_YAML_IN_FLOW
+};
+
+struct mp_yaml_spellings {
+	_Atomic uint32_t *slots; // where a spelling starts in `store`, or 0
+	size_t mask;
+	char *store; // each spelling, and then its text
+	size_t used, capacity;
+};
+
+/** `bytes` is a power of two. */
+MP_MUST_USE struct mp_error *mp_yaml_spellings_init(struct mp_yaml_spellings *spellings, size_t bytes);
+void mp_yaml_spellings_add(struct mp_yaml_spellings *spellings, const struct mp_yaml_spelling *spelling,
+						   const char *text);
+void mp_yaml_spellings_deinit(struct mp_yaml_spellings *spellings);
+
+enum { MP_YAML_SPELLING_PROBES = 8 };
+
+/** A spelling that `text` starts with, or NULL. */
+static inline const struct mp_yaml_spelling *mp_yaml_spellings_find(const struct mp_yaml_spellings *spellings,
+																	uint32_t hash, int column, struct mp_str text)
+{
+	for (uint32_t probe = 0; probe < MP_YAML_SPELLING_PROBES; probe++) {
+		uint32_t start =
+			atomic_load_explicit(&spellings->slots[(hash + probe) & spellings->mask], memory_order_acquire);
+		if (!start)
+			break;
+		const struct mp_yaml_spelling *known = (const void *)(spellings->store + start);
+		if (known->hash == hash && known->column == column && known->size <= text.size &&
+			memcmp(known + 1, text.data, known->size) == 0)
+			return known;
+	}
+	return NULL;
+}
+
+#endif
