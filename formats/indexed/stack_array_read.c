@@ -37,8 +37,8 @@ void mp_prefetch_stack_reference(const struct mp_stack_array *array, const struc
 {
 	uint32_t start = distance + 4 <= mp_cursor_left(site) ? mp_load_u32(site->at + distance) : UINT32_MAX;
 	if (start < word_count(array)) {
-		__builtin_prefetch(&array->references_plus_one[start]);
-		__builtin_prefetch(array->words.at + (size_t)4 * start);
+		mp_prefetch(&array->references_plus_one[start]);
+		mp_prefetch(array->words.at + (size_t)4 * start);
 	}
 }
 
@@ -98,7 +98,7 @@ struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks
 	for (size_t reference = 0; reference < array->starts.count; reference++) {
 		size_t at = array->starts.items[reference], depth = word_at(array, at);
 		if (reference + LOOK_AHEAD < array->starts.count)
-			__builtin_prefetch(array->words.at + (size_t)4 * array->starts.items[reference + LOOK_AHEAD]);
+			mp_prefetch(array->words.at + (size_t)4 * array->starts.items[reference + LOOK_AHEAD]);
 		MP_TRY(MP_RESERVE(members, members->count + depth + 1));
 		if (follow_links(array, &at, members->items + members->count, depth)) {
 			members->count += depth;

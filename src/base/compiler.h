@@ -26,6 +26,13 @@
 /** -1, 0 or 1, for sorting. */
 #define MP_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+/** Starts to load a line of the cache. GCC drops a function or a loop that has no effect but __builtin_prefetch. */
+static inline void mp_prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 static inline uint64_t mp_saturating_add(uint64_t a, uint64_t b)
 {
 	uint64_t sum;

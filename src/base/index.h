@@ -44,7 +44,7 @@ static inline bool mp_index_next(const struct mp_index *index, struct mp_probe *
 static inline void mp_index_prefetch(const struct mp_index *index, uint64_t hash)
 {
 	if (index->slots)
-		__builtin_prefetch(&index->slots[(uint32_t)hash & index->mask]);
+		mp_prefetch(&index->slots[(uint32_t)hash & index->mask]);
 }
 
 /** Adds an item that a search did not find. Reserve room for the item first, so that storing it cannot fail. */

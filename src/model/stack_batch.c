@@ -20,7 +20,7 @@ struct mp_error *mp_batch_flush(struct mp_stack_batch *batch)
 	}
 	for (size_t i = 0; i < count; i++)
 		if (mp_index_next(&stacks->stack_index, &probes[i]))
-			__builtin_prefetch(&stacks->ends.items[probes[i].id]);
+			mp_prefetch(&stacks->ends.items[probes[i].id]);
 	for (size_t i = 0; i < count; i++)
 		if (probes[i].id != MP_NO_ID)
 			mp_prefetch_frames(mp_stack_of(stacks, probes[i].id));

@@ -86,8 +86,8 @@ static void give_keys(const struct sorter *sorter, struct group group, struct mp
 		if (i + LOOK_AHEAD < group.count) {
 			struct mp_stack later = stack_of(sorter, &items[i + LOOK_AHEAD]);
 			if (group.level < later.depth) {
-				__builtin_prefetch(frame_at(sorter, later, group.level));
-				__builtin_prefetch(frame_at(sorter, later, MP_MIN(group.level + MP_FRAMES_A_LINE, later.depth - 1)));
+				mp_prefetch(frame_at(sorter, later, group.level));
+				mp_prefetch(frame_at(sorter, later, MP_MIN(group.level + MP_FRAMES_A_LINE, later.depth - 1)));
 			}
 		}
 		items[i].key = key_of(sorter, stack_of(sorter, &items[i]), pivot, group.level);

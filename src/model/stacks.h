@@ -76,8 +76,8 @@ enum { MP_FRAMES_A_LINE = 16 };
 static inline void mp_prefetch_frames(struct mp_stack stack)
 {
 	for (size_t level = 0; level < stack.depth; level += MP_FRAMES_A_LINE)
-		__builtin_prefetch(stack.frames + level);
-	__builtin_prefetch(stack.frames + stack.depth);
+		mp_prefetch(stack.frames + level);
+	mp_prefetch(stack.frames + stack.depth);
 }
 
 /** The stack of `ids->items[i]`, for a loop that goes on to the later ids. Starts to load their stacks. */
@@ -85,7 +85,7 @@ static inline struct mp_stack mp_stack_in_turn(const struct mp_stacks *stacks, c
 {
 	enum { FRAMES_AHEAD = 6, ENDS_AHEAD = 12 };
 	if (i + ENDS_AHEAD < ids->count) {
-		__builtin_prefetch(&stacks->ends.items[ids->items[i + ENDS_AHEAD]]);
+		mp_prefetch(&stacks->ends.items[ids->items[i + ENDS_AHEAD]]);
 		mp_prefetch_frames(mp_stack_of(stacks, ids->items[i + FRAMES_AHEAD]));
 	}
 	return mp_stack_of(stacks, ids->items[i]);

@@ -117,7 +117,7 @@ struct mp_error *mp_find_holdings(const struct mp_heap *heap, const struct mp_st
 	for (mp_stack_id id = 0; id < mp_stack_count(stacks); id++) {
 		// The holders lie in the order of their records, so each would otherwise be a cache miss.
 		if (id + LOOK_AHEAD < mp_stack_count(stacks) && finder.last_plus_one[id + LOOK_AHEAD])
-			__builtin_prefetch(&finder.holders.items[finder.last_plus_one[id + LOOK_AHEAD] - 1]);
+			mp_prefetch(&finder.holders.items[finder.last_plus_one[id + LOOK_AHEAD] - 1]);
 		(*holdings)[id] = hold(&finder, id);
 	}
 	return NULL;
