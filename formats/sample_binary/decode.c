@@ -176,7 +176,7 @@ static struct mp_error *decode_records(struct mp_sample_decoder *decoder, struct
 									   struct mp_sample_node *node)
 {
 	size_t count = take_count(cursor, 4, "records");
-	MP_TRY(mp_sample_table_reserve(&node->records, count));
+	MP_TRY(mp_sample_table_reserve(NULL, &node->records, count));
 	struct mp_sample_summary *totals = node->depth ? &decoder->inlined : &decoder->top_level;
 	totals->counts += count;
 	for (size_t i = 0; i < count; i++) {

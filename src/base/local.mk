@@ -1,4 +1,5 @@
 libmpcore_a_SOURCES += \
+	%D%/arena.c %D%/arena.h \
 	%D%/blake3.c \
 	%D%/buffer.c %D%/buffer.h \
 	%D%/bytes.h \
@@ -23,6 +24,7 @@ libmpcore_a_SOURCES += \
 	%D%/paths.c %D%/paths.h \
 	%D%/replacement.c %D%/replacement.h \
 	%D%/rules.c %D%/rules.def %D%/rules.h \
+	%D%/sorted.c %D%/sorted.h \
 	%D%/str.c %D%/str.h \
 	%D%/strings.c %D%/strings.h \
 	%D%/table.c %D%/table.h \

@@ -5,6 +5,7 @@
 //     probe:   index (ULEB128), kind (1), address, perhaps a discriminator (ULEB128)
 #include "binary/pseudo_probes.h"
 
+#include "base/keyed.h"
 #include "model/limits.h"
 
 enum {
@@ -144,12 +145,22 @@ static struct mp_error *read_top_level_record(struct reader *reader)
 	return NULL;
 }
 
-static int compare_addresses(const void *a, const void *b, void *context)
+static struct mp_error *index_by_address(struct mp_pseudo_probes *probes)
 {
-	const struct mp_pseudo_probe *probes = context;
-	uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-	int order = MP_ORDER(probes[first].address, probes[second].address);
-	return order ? order : MP_ORDER(first, second);
+	size_t count = probes->probes.count;
+	MP_AUTO_FREE struct mp_keyed *order = NULL;
+	MP_TRY(MP_ALLOCATE(&order, 2 * count));
+	for (uint32_t id = 0; id < count; id++)
+		order[id] = (struct mp_keyed){probes->probes.items[id].address, id};
+	mp_sort_keyed(order, order + count, count);
+
+	MP_TRY(MP_RESIZE(&probes->by_address, count));
+	MP_TRY(MP_RESIZE(&probes->addresses.list, count));
+	for (size_t i = 0; i < count; i++) {
+		probes->by_address.items[i] = order[i].id;
+		probes->addresses.list.items[i] = order[i].key;
+	}
+	return mp_sorted_prepare(&probes->addresses);
 }
 
 struct mp_error *mp_read_probe_records(struct mp_pseudo_probes *probes, struct mp_cursor section,
@@ -159,12 +170,7 @@ struct mp_error *mp_read_probe_records(struct mp_pseudo_probes *probes, struct m
 	probes->records.count = probes->probes.count = probes->by_address.count = probes->undescribed.count = 0;
 	while (mp_cursor_left(&reader.section))
 		MP_TRY(read_top_level_record(&reader));
-
-	MP_TRY(MP_RESIZE(&probes->by_address, probes->probes.count));
-	for (uint32_t id = 0; id < probes->probes.count; id++)
-		probes->by_address.items[id] = id;
-	MP_SORT_WITH(&probes->by_address, compare_addresses, probes->probes.items);
-	return NULL;
+	return index_by_address(probes);
 }
 
 const struct mp_probe_descriptor *mp_probe_descriptor_of(const struct mp_pseudo_probes *probes, uint64_t guid)
@@ -176,9 +182,8 @@ const struct mp_probe_descriptor *mp_probe_descriptor_of(const struct mp_pseudo_
 struct mp_probe_run mp_probes_between(const struct mp_pseudo_probes *probes, uint64_t first, uint64_t last)
 {
 	const uint32_t *ids = probes->by_address.items;
-	size_t low = MP_COUNT_LEADING(id, &probes->by_address, probes->probes.items[*id].address < first);
-	size_t high = low;
-	while (high < probes->by_address.count && probes->probes.items[ids[high]].address <= last)
+	size_t low = mp_sorted_count_below(&probes->addresses, first), high = low;
+	while (high < probes->by_address.count && probes->addresses.list.items[high] <= last)
 		high++;
 	return (struct mp_probe_run){ids ? ids + low : NULL, high - low};
 }
@@ -221,6 +226,7 @@ void mp_pseudo_probes_deinit(struct mp_pseudo_probes *probes)
 	MP_VEC_FREE(&probes->records);
 	MP_VEC_FREE(&probes->probes);
 	MP_VEC_FREE(&probes->by_address);
+	mp_sorted_deinit(&probes->addresses);
 	MP_VEC_FREE(&probes->undescribed);
 }
 

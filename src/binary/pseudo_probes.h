@@ -4,6 +4,7 @@
 #define MP_BINARY_PSEUDO_PROBES_H
 
 #include "base/cursor.h"
+#include "base/sorted.h"
 #include "model/stacks.h"
 
 /** The index of the probe in a function's first block. */
@@ -39,6 +40,7 @@ struct mp_pseudo_probes {
 	MP_VEC(struct mp_probe_record) records;         // in the section's order
 	MP_VEC(struct mp_pseudo_probe) probes;          // in the section's order
 	mp_u32_vec by_address;                          // ids of probes; at one address, in the section's order
+	struct mp_sorted addresses;                     // beside `by_address`
 	mp_u64_vec undescribed; // the addresses of the probes that are left out for lack of a descriptor
 };
 

@@ -1,7 +1,7 @@
 #include "profgen/code_cache.h"
 
 #include "base/parallel.h"
-#include "binary/code/fit.h"
+#include "profgen/discriminator.h"
 
 enum { EMPTY_CHAIN };
 
@@ -23,16 +23,15 @@ void mp_code_cache_deinit(struct mp_code_cache *cache)
 	MP_VEC_FREE(&cache->runs);
 	MP_VEC_FREE(&cache->pieces);
 	mp_stacks_deinit(&cache->chains);
+	MP_VEC_FREE(&cache->leaf_of_scope);
 	MP_VEC_FREE(&cache->scratch);
 }
 
 static struct mp_error *add_site(struct mp_code_cache *cache, uint64_t address, mp_site_id *id)
 {
 	const struct mp_program *program = cache->shared->program;
-	mp_lock_briefly(&cache->shared->lock);
 	struct mp_instruction instruction = mp_code_at(&program->code, address);
 	bool is_in_prologue = instruction.size && mp_program_in_prologue_or_epilogue(program, address);
-	pthread_mutex_unlock(&cache->shared->lock);
 
 	*id = instruction.size ? (mp_site_id)cache->sites.count : MP_EXTERNAL_SITE;
 	if (instruction.size)
@@ -56,9 +55,7 @@ struct mp_error *mp_call_site_of(struct mp_code_cache *cache, mp_site_id site, m
 	*call = cache->sites.items[site].call_site;
 	if (*call != MP_NO_ID)
 		return NULL;
-	mp_lock_briefly(&cache->shared->lock);
 	uint64_t address = mp_code_call_site(&cache->shared->program->code, cache->sites.items[site].address);
-	pthread_mutex_unlock(&cache->shared->lock);
 	*call = MP_NO_CALL_SITE;
 	if (address)
 		MP_TRY(mp_site_at(cache, address, call));
@@ -73,89 +70,11 @@ struct mp_error *mp_block_end_of(struct mp_code_cache *cache, mp_site_id site, m
 		return NULL;
 	const struct mp_program *program = cache->shared->program;
 	uint64_t first = cache->sites.items[site].address;
-	mp_lock_briefly(&cache->shared->lock);
-	const struct mp_function_range *range = mp_function_range_at(&program->functions, first);
+	const struct mp_function_range *range = mp_range_at(&program->regions, first);
 	uint64_t last = mp_code_block_end(&program->code, first, range ? range->end : UINT64_MAX);
-	pthread_mutex_unlock(&cache->shared->lock);
 	MP_TRY(mp_site_at(cache, last, end));
 	cache->sites.items[site].block_end = *end;
 	return NULL;
-}
-
-bool mp_cached_code_fits(struct mp_code_cache *cache, uint64_t from, uint64_t to)
-{
-	mp_lock_briefly(&cache->shared->lock);
-	bool fits = mp_branch_fits(&cache->shared->program->code, from, to);
-	pthread_mutex_unlock(&cache->shared->lock);
-	return fits;
-}
-
-// The functions from here to `describe_locked` run under the lock.
-
-static struct mp_error *add_source_chain(struct mp_code_cache *cache, mp_stack_id source, bool is_leaf,
-										 mp_stack_id *chain)
-{
-	const struct mp_program *program = cache->shared->program;
-	struct mp_counters *counters = cache->shared->counters;
-	struct mp_stack stack = mp_stack_of(&program->stacks, source);
-	MP_TRY(MP_RESIZE(&cache->scratch, stack.depth));
-	for (size_t level = 0; level < stack.depth; level++) {
-		struct mp_frame frame = *mp_frame_of(&program->stacks, stack.frames[level]);
-		if (is_leaf && !level)
-			frame = (struct mp_frame){.function = frame.function};
-		if (!mp_names_find(&counters->names, frame.function))
-			MP_TRY(mp_names_add(&counters->names, frame.function, mp_names_find(program->names, frame.function)));
-		MP_TRY(mp_add_frame(&counters->contexts, &frame, &cache->scratch.items[stack.depth - 1 - level]));
-	}
-	return mp_add_stack(&cache->chains, cache->scratch.items, stack.depth, chain);
-}
-
-// With lines, a run is cut wherever the inlined callers change.
-static struct mp_error *cut_into_pieces(struct mp_code_cache *cache, uint64_t first, uint64_t last)
-{
-	struct mp_program *program = cache->shared->program;
-	if (!mp_code_is_straight(&program->code, first, last))
-		return NULL;
-	if (cache->shared->counters->kind != MP_LINE_CONTEXTS)
-		return MP_PUSH(&cache->pieces, (struct mp_piece){first, last, EMPTY_CHAIN});
-	uint32_t callers = MP_NO_ID;
-	MP_EACH_INSTRUCTION(address, &program->code, first, last) {
-		struct mp_instruction_source source;
-		MP_TRY(mp_program_source_cached(program, address, &source));
-		if (address == first || source.callers != callers) {
-			struct mp_piece piece = {.first = address};
-			MP_TRY(add_source_chain(cache, source.base, true, &piece.leaf));
-			MP_TRY(MP_PUSH(&cache->pieces, piece));
-		}
-		cache->pieces.items[cache->pieces.count - 1].last = address;
-		callers = source.callers;
-	}
-	return NULL;
-}
-
-static struct mp_error *describe_locked(struct mp_code_cache *cache, struct mp_code_site *site)
-{
-	struct mp_counters *counters = cache->shared->counters;
-	if (counters->kind == MP_PROBE_CONTEXTS) {
-		mp_frame_id frame;
-		struct mp_frame call = mp_call_frame(site->address);
-		MP_TRY(mp_add_frame(&counters->contexts, &call, &frame));
-		return mp_add_stack(&cache->chains, &frame, 1, &site->as_caller);
-	}
-	struct mp_instruction_source source;
-	MP_TRY(mp_program_source_cached(cache->shared->program, site->address, &source));
-	MP_TRY(add_source_chain(cache, source.base, true, &site->as_leaf));
-	return add_source_chain(cache, source.base, false, &site->as_caller);
-}
-
-struct mp_error *mp_describe_site(struct mp_code_cache *cache, mp_site_id site)
-{
-	if (cache->sites.items[site].as_caller != MP_NO_ID)
-		return NULL;
-	mp_lock_briefly(&cache->shared->lock);
-	struct mp_error *error = describe_locked(cache, &cache->sites.items[site]);
-	pthread_mutex_unlock(&cache->shared->lock);
-	return error;
 }
 
 struct mp_error *mp_run_between(struct mp_code_cache *cache, mp_site_id first, mp_site_id last, uint32_t *run)
@@ -163,12 +82,133 @@ struct mp_error *mp_run_between(struct mp_code_cache *cache, mp_site_id first, m
 	MP_TRY(mp_keys_add(&cache->run_ends, (uint64_t)first << 32 | last, run));
 	if (*run < cache->runs.count)
 		return NULL;
-	size_t first_piece = cache->pieces.count;
-	mp_lock_briefly(&cache->shared->lock);
-	struct mp_error *error =
-		cut_into_pieces(cache, cache->sites.items[first].address, cache->sites.items[last].address);
-	pthread_mutex_unlock(&cache->shared->lock);
-	MP_TRY(error);
+	const struct mp_code_site *sites = cache->sites.items;
+	const struct mp_code *code = &cache->shared->program->code;
 	return MP_PUSH(&cache->runs,
-				   (struct mp_code_run){(uint32_t)first_piece, (uint32_t)(cache->pieces.count - first_piece)});
+				   (struct mp_code_run){mp_code_is_straight(code, sites[first].address, sites[last].address)});
+}
+
+static struct mp_piece whole_run(const struct mp_code_cache *cache, size_t run)
+{
+	uint64_t ends = cache->run_ends.list.items[run];
+	return (struct mp_piece){cache->sites.items[ends >> 32].address, cache->sites.items[(uint32_t)ends].address,
+							 EMPTY_CHAIN};
+}
+
+struct mp_error *mp_want_cached_sources(struct mp_code_cache *cache)
+{
+	struct mp_program *program = cache->shared->program;
+	for (; cache->wanted_sites < cache->sites.count; cache->wanted_sites++) {
+		uint64_t address = cache->sites.items[cache->wanted_sites].address;
+		MP_TRY(mp_want_sources(program, address, address));
+	}
+	for (; cache->wanted_runs < cache->runs.count; cache->wanted_runs++) {
+		struct mp_piece run = whole_run(cache, cache->wanted_runs);
+		if (cache->runs.items[cache->wanted_runs].is_possible)
+			MP_TRY(mp_want_sources(program, run.first, run.last));
+	}
+	return NULL;
+}
+
+// Puts a frame into `scratch` for the scope, at `at`, and for as many of its callers as make `count`.
+static struct mp_error *add_frames_locked(struct mp_code_cache *cache, const struct mp_source_scope *scope,
+										  struct mp_sample_location at, size_t count)
+{
+	const struct mp_program *program = cache->shared->program;
+	struct mp_counters *counters = cache->shared->counters;
+	for (; count--; at = scope->at, scope = scope->caller) {
+		struct mp_frame frame = mp_sample_frame(scope->function, mp_base_location(at, program->is_flow_sensitive));
+		size_t known = counters->contexts.frames.count;
+		MP_TRY(mp_add_frame(&counters->contexts, &frame, &cache->scratch.items[scope->depth]));
+		if (counters->contexts.frames.count > known && !mp_names_find(&counters->names, frame.function))
+			MP_TRY(mp_names_add(&counters->names, frame.function, mp_names_find(program->names, frame.function)));
+	}
+	return NULL;
+}
+
+// The callers' frames are those of `sibling`, unless that is empty.
+static struct mp_error *add_chain(struct mp_code_cache *cache, const struct mp_source_scope *scope,
+								  struct mp_sample_location at, mp_stack_id sibling, mp_stack_id *chain)
+{
+	struct mp_stack known = mp_stack_of(&cache->chains, sibling);
+	cache->scratch.count = 0;
+	MP_TRY(MP_APPEND(&cache->scratch, known.frames, known.depth));
+	MP_TRY(MP_RESIZE(&cache->scratch, scope->depth + 1));
+	mp_lock_briefly(&cache->shared->lock);
+	struct mp_error *error = add_frames_locked(cache, scope, at, known.depth ? 1 : scope->depth + 1);
+	pthread_mutex_unlock(&cache->shared->lock);
+	return error ? error : mp_add_stack(&cache->chains, cache->scratch.items, cache->scratch.count, chain);
+}
+
+static struct mp_error *find_leaf_chain(struct mp_code_cache *cache, const struct mp_source_scope *scope,
+										mp_stack_id *chain)
+{
+	*chain = EMPTY_CHAIN;
+	if (!scope)
+		return NULL;
+	if (scope->number >= cache->leaf_of_scope.count)
+		MP_TRY(MP_RESIZE(&cache->leaf_of_scope, (size_t)scope->number + 1));
+	mp_stack_id *known = &cache->leaf_of_scope.items[scope->number];
+	if (*known == EMPTY_CHAIN)
+		MP_TRY(add_chain(cache, scope, (struct mp_sample_location){0}, EMPTY_CHAIN, known));
+	*chain = *known;
+	return NULL;
+}
+
+// With lines, a run is cut wherever the inlined callers change.
+static struct mp_error *cut_into_pieces(struct mp_code_cache *cache, struct mp_piece run)
+{
+	const struct mp_program *program = cache->shared->program;
+	if (cache->shared->counters->kind != MP_LINE_CONTEXTS)
+		return MP_PUSH(&cache->pieces, run);
+	const struct mp_source_row *row = NULL;
+	for (uint64_t address = run.first; address <= run.last; address = mp_code_from(&program->code, row->end)) {
+		const struct mp_source_row *before = row;
+		row = mp_source_at(&program->regions, address, before);
+		if (before && mp_have_same_callers(before->scope, row->scope))
+			continue;
+		if (before)
+			cache->pieces.items[cache->pieces.count - 1].last = mp_code_before(&program->code, address);
+		struct mp_piece piece = {address, run.last};
+		MP_TRY(find_leaf_chain(cache, row->scope, &piece.leaf));
+		MP_TRY(MP_PUSH(&cache->pieces, piece));
+	}
+	return NULL;
+}
+
+struct mp_error *mp_cut_runs(struct mp_code_cache *cache)
+{
+	for (; cache->cut_runs < cache->runs.count; cache->cut_runs++) {
+		struct mp_code_run *run = &cache->runs.items[cache->cut_runs];
+		run->first_piece = (uint32_t)cache->pieces.count;
+		if (run->is_possible)
+			MP_TRY(cut_into_pieces(cache, whole_run(cache, cache->cut_runs)));
+		run->piece_count = (uint32_t)cache->pieces.count - run->first_piece;
+	}
+	return NULL;
+}
+
+static struct mp_error *describe_by_address(struct mp_code_cache *cache, struct mp_code_site *site)
+{
+	mp_frame_id frame;
+	struct mp_frame call = mp_call_frame(site->address);
+	mp_lock_briefly(&cache->shared->lock);
+	struct mp_error *error = mp_add_frame(&cache->shared->counters->contexts, &call, &frame);
+	pthread_mutex_unlock(&cache->shared->lock);
+	return error ? error : mp_add_stack(&cache->chains, &frame, 1, &site->as_caller);
+}
+
+struct mp_error *mp_describe_site(struct mp_code_cache *cache, mp_site_id id)
+{
+	struct mp_code_site *site = &cache->sites.items[id];
+	if (site->as_caller != MP_NO_ID)
+		return NULL;
+	if (cache->shared->counters->kind == MP_PROBE_CONTEXTS)
+		return describe_by_address(cache, site);
+	const struct mp_source_row *row = mp_source_at(&cache->shared->program->regions, site->address, NULL);
+	MP_TRY(find_leaf_chain(cache, row->scope, &site->as_leaf));
+	site->as_caller = EMPTY_CHAIN;
+	// No other instruction is ever on the call stack.
+	bool has_callees = row->scope && site->flow == MP_FLOW_CALL;
+	return has_callees ? add_chain(cache, row->scope, row->at, site->as_leaf, &site->as_caller) : NULL;
 }

@@ -1,5 +1,5 @@
 // What one thread has learnt of the program. Instructions and straight runs are described once and then go by small
-// numbers, so threads rarely meet at the program's lock.
+// numbers, so threads rarely meet at the lock.
 #ifndef MP_PROFGEN_CODE_CACHE_H
 #define MP_PROFGEN_CODE_CACHE_H
 
@@ -33,17 +33,16 @@ struct mp_piece {
 	mp_stack_id leaf; // as a site's `as_leaf`
 };
 
-/** A run that control cannot have taken has no pieces. */
 struct mp_code_run {
-	uint32_t first_piece, piece_count;
+	bool is_possible;                  // control can take it
+	uint32_t first_piece, piece_count; // none if it is not, or until the runs are cut
 };
 
 /** Shared by the caches of all threads. */
 struct mp_shared_program {
 	struct mp_program *program;
-	/** Its kind says which frames are needed. Only its frames and names are written under this lock. */
-	struct mp_counters *counters;
-	pthread_mutex_t lock;
+	struct mp_counters *counters; // its kind says which frames are needed
+	pthread_mutex_t lock;         // for the frames and names of the counters, and to describe more of the program
 };
 
 struct mp_code_cache {
@@ -54,8 +53,10 @@ struct mp_code_cache {
 	struct mp_keys run_ends;
 	MP_VEC(struct mp_code_run) runs; // beside `run_ends`
 	MP_VEC(struct mp_piece) pieces;
-	struct mp_stacks chains; // of the counters' frame ids, outermost first; the first is empty
+	struct mp_stacks chains;  // of the counters' frame ids, outermost first; the first is empty
+	mp_u32_vec leaf_of_scope; // by its number: a chain, or the empty one until asked for
 	mp_u32_vec scratch;
+	size_t wanted_sites, wanted_runs, cut_runs; // how many of the first have had these steps
 };
 
 MP_MUST_USE struct mp_error *mp_code_cache_init(struct mp_code_cache *cache, struct mp_shared_program *shared);
@@ -66,12 +67,17 @@ MP_MUST_USE struct mp_error *mp_site_at(struct mp_code_cache *cache, uint64_t ad
 MP_MUST_USE struct mp_error *mp_call_site_of(struct mp_code_cache *cache, mp_site_id site, mp_site_id *call);
 /** The last instruction that runs whenever the one at `site` does. */
 MP_MUST_USE struct mp_error *mp_block_end_of(struct mp_code_cache *cache, mp_site_id site, mp_site_id *end);
-/** As mp_branch_fits. */
-bool mp_cached_code_fits(struct mp_code_cache *cache, uint64_t from, uint64_t to);
-/** Fills in the site's two lists of frames. */
-MP_MUST_USE struct mp_error *mp_describe_site(struct mp_code_cache *cache, mp_site_id site);
 /** Yields an index into `runs`. */
 MP_MUST_USE struct mp_error *mp_run_between(struct mp_code_cache *cache, mp_site_id first, mp_site_id last,
 											uint32_t *run);
+
+// By lines, frames are looked up in a batch for all that is new in the cache. These come before that, and after it.
+
+/** As mp_want_sources, for the sites and the runs. Hold the lock. */
+MP_MUST_USE struct mp_error *mp_want_cached_sources(struct mp_code_cache *cache);
+/** Gives the runs their pieces. */
+MP_MUST_USE struct mp_error *mp_cut_runs(struct mp_code_cache *cache);
+/** Fills in the site's two lists of frames. */
+MP_MUST_USE struct mp_error *mp_describe_site(struct mp_code_cache *cache, mp_site_id site);
 
 #endif

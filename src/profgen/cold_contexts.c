@@ -1,6 +1,7 @@
 #include "profgen/cold_contexts.h"
 
 #include "model/sample/merge.h"
+#include "profgen/context_lists.h"
 
 // Finds or adds, in `tree`, the context that consists of the innermost `depth` frames of another.
 static struct mp_error *shortened(struct mp_context_tree *tree, struct mp_context *context, uint64_t depth,
@@ -11,7 +12,7 @@ static struct mp_error *shortened(struct mp_context_tree *tree, struct mp_contex
 	*result = &tree->root;
 	for (size_t i = path->count; i-- > 0;) {
 		struct mp_sample_location at = i + 1 < path->count ? path->items[i]->at : (struct mp_sample_location){0};
-		MP_TRY(mp_context_child(tree, *result, at, path->items[i]->function, result));
+		MP_TRY(mp_context_child(&tree->pool, *result, at, path->items[i]->function, result));
 	}
 	return NULL;
 }

@@ -180,6 +180,17 @@ static struct mp_error *add_weighed(struct mp_counters *sum, struct mp_books *bo
 	return mp_add_weighed_counts(&sum->branches, &part->branches, scale);
 }
 
+// By lines, each flush may have to read much of the debug information again, so the tables grow with the program.
+static size_t table_size(const struct mp_unwinding *unwinding, unsigned threads)
+{
+	enum { LEAST_STEPS = 250000, CODE_BYTES_PER_STEP = 8 };
+	size_t code_bytes = 0;
+	if (unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
+		MP_EACH(section, &unwinding->shared.program->code.sections)
+			code_bytes += section->size;
+	return MP_MAX(LEAST_STEPS, code_bytes / CODE_BYTES_PER_STEP / threads);
+}
+
 // The recording's counts are kept apart from those of earlier inputs, so that its books can be checked.
 static struct mp_error *unwind_recording(struct mp_collector *collector, struct mp_recording *recording,
 										 uint64_t weight, struct mp_outcomes *outcomes)
@@ -188,8 +199,10 @@ static struct mp_error *unwind_recording(struct mp_collector *collector, struct 
 	struct mp_books *books = &collector->unwinding.shared.program->books;
 	unsigned threads = mp_recording_threads(recording, collector->unwinding.options->threads);
 	MP_TRY(add_unwinders(collector, threads));
+	collector->unwinding.table_size = table_size(&collector->unwinding, threads);
 	swap_counts(counters, &collector->earlier);
 	MP_TRY(mp_recording_scan(recording, threads, unwind_sample, collector));
+	MP_TRY(mp_look_up_frames(collector->unwinders.items, threads));
 	MP_TRY(mp_parallel_for(threads, threads, flush_unwinder, collector));
 	MP_EACH(unwinder, &collector->unwinders)
 		MP_TRY(mp_take_outcomes(outcomes, &books->outside, *unwinder, recording, weight));

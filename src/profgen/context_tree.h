@@ -5,12 +5,12 @@
 
 #include "model/profile.h"
 
+#include <stdatomic.h>
+
 /** What the pre-inliner knows of a context's samples. It moves with them. */
 struct mp_tenancy {
-	uint32_t position;           // in the promoter's `homes`
-	uint32_t next_plus_one : 30; // the position of the function's next samples
-	uint32_t is_inlined : 1;
-	uint32_t is_merged : 1;
+	uint32_t position; // in the promoter's `homes`
+	bool is_inlined, is_merged;
 };
 
 /** Never moves, and lives as long as its tree. */
@@ -20,7 +20,9 @@ struct mp_context {
 	struct mp_context *parent;      // NULL for the root
 	struct mp_sample_node *samples; // a loose node of the tree's profile, or NULL
 	union {
+		atomic_bool is_locked; // while threads build the tree: for the children, and the samples with their counts
 		struct mp_tenancy tenancy;
+		bool leads_to_samples;  // while the tree is flattened
 		uint64_t size_plus_one; // in the size tracker's tree; 0 if unknown
 	};
 
@@ -31,19 +33,32 @@ struct mp_context {
 
 typedef MP_VEC(struct mp_context *) mp_contexts;
 
+/** The memory of contexts. Each thread that adds to a tree has its own. */
+struct mp_context_pool {
+	struct mp_table_pool tables;
+	struct mp_context_chunk {
+		struct mp_context_chunk *older;
+		size_t count;
+		struct mp_context *items;
+	} *chunks;
+	struct mp_large_table *large_tables; // which have outgrown `tables`, and must be freed
+	size_t made;
+};
+
 /** Set `profile`, and do not move the tree afterwards. */
 struct mp_context_tree {
 	struct mp_profile *profile;
 	struct mp_context root;
-	mp_contexts chunks;
-	size_t made;
+	struct mp_context_pool pool;
 	bool has_strays; // set by whoever unlinks a context
 };
 
 /** Finds or adds a child. */
-MP_MUST_USE struct mp_error *mp_context_child(struct mp_context_tree *tree, struct mp_context *parent,
+MP_MUST_USE struct mp_error *mp_context_child(struct mp_context_pool *pool, struct mp_context *parent,
 											  struct mp_sample_location at, uint64_t function,
 											  struct mp_context **child);
+/** Takes over the contexts of `other`, and leaves it empty. */
+void mp_context_pool_adopt(struct mp_context_pool *pool, struct mp_context_pool *other);
 /** NULL if there is none. */
 struct mp_context *mp_context_find_child(const struct mp_context *parent, struct mp_sample_location at,
 										 uint64_t function);
@@ -52,13 +67,11 @@ void mp_context_unlink(struct mp_context *context);
 /** The same for each child. */
 void mp_context_unlink_children(struct mp_context *parent);
 /** Moves a context and all below it to a place that is free. */
-MP_MUST_USE struct mp_error *mp_context_relink(struct mp_context *context, struct mp_context *parent,
-											   struct mp_sample_location at);
-/** Gives the context a node in `samples`, if it has none. */
-MP_MUST_USE struct mp_error *mp_context_give_samples(struct mp_context_tree *tree, struct mp_context *context);
+MP_MUST_USE struct mp_error *mp_context_relink(struct mp_context_pool *pool, struct mp_context *context,
+											   struct mp_context *parent, struct mp_sample_location at);
+/** Gives the context a loose node, if it has none. */
+MP_MUST_USE struct mp_error *mp_context_give_samples(struct mp_samples *samples, struct mp_context *context);
 
-/** The sum of the totals of all contexts. */
-MP_MUST_USE struct mp_error *mp_context_tree_total(const struct mp_context_tree *tree, uint64_t *total);
 /** How often the parent made this call. 0 unless both have samples. */
 uint64_t mp_context_call_count(const struct mp_context *context);
 
@@ -66,17 +79,7 @@ uint64_t mp_context_call_count(const struct mp_context *context);
 
 /** The child after `previous`, or the first if that is NULL. NULL at the end. Children may be added meanwhile. */
 struct mp_context *mp_context_next_child(const struct mp_context *parent, const struct mp_context *previous);
-/** Lists all contexts but the root in the order that is quickest to walk. */
-MP_MUST_USE struct mp_error *mp_contexts_in_any_order(const struct mp_context_tree *tree, mp_contexts *list);
-/** Lists all contexts but the root, level by level. */
-MP_MUST_USE struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list);
-/** Lists all contexts but the root, each after its children. */
-MP_MUST_USE struct mp_error *mp_contexts_children_first(const struct mp_context_tree *tree, mp_contexts *list);
 
-/** Takes the top-level nodes out of the profile and hangs them in the tree, which must be empty. */
-MP_MUST_USE struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree);
-/** The reverse: makes every node of the tree a top-level node of the profile, and empties the tree. */
-MP_MUST_USE struct mp_error *mp_context_tree_flatten(struct mp_context_tree *tree);
 /** Leaves the nodes to the profile. The tree is then empty and can be used again. */
 void mp_context_tree_deinit(struct mp_context_tree *tree);
 

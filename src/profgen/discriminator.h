@@ -13,13 +13,10 @@ struct mp_discriminator mp_decode_discriminator(uint32_t raw, bool is_flow_sensi
 /** The index of the call probe that `raw` stands for, in a binary that has probes. */
 uint32_t mp_discriminator_probe_index(uint32_t raw);
 
-/** Leaves only the base of a frame's raw discriminator, as a profile has it, and returns all its parts. */
-static inline struct mp_discriminator mp_keep_base_discriminator(struct mp_frame *frame, bool is_flow_sensitive)
+/** A location with only the base of its raw discriminator, as a profile has it. */
+static inline struct mp_sample_location mp_base_location(struct mp_sample_location at, bool is_flow_sensitive)
 {
-	struct mp_sample_location at = mp_frame_location(frame);
-	struct mp_discriminator decoded = mp_decode_discriminator(at.discriminator, is_flow_sensitive);
-	*frame = mp_sample_frame(frame->function, (struct mp_sample_location){at.offset, decoded.base});
-	return decoded;
+	return (struct mp_sample_location){at.offset, mp_decode_discriminator(at.discriminator, is_flow_sensitive).base};
 }
 
 #endif

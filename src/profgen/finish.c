@@ -1,6 +1,7 @@
 #include "profgen/finish.h"
 
 #include "profgen/cold_contexts.h"
+#include "profgen/context_lists.h"
 #include "profgen/nesting.h"
 #include "profgen/preinliner.h"
 #include "profgen/program.h"
@@ -110,8 +111,10 @@ static struct mp_error *preinline(struct mp_context_tree *tree, struct mp_progra
 								  const struct mp_finish_options *options)
 {
 	MP_AUTO(mp_size_tracker) sizes = {0};
-	if (options->uses_context_cost)
+	if (options->uses_context_cost) {
+		MP_TRY(mp_size_tracker_prepare(program, options->threads));
 		MP_TRY(mp_size_tracker_fill(&sizes, program));
+	}
 	MP_TRY(mp_preinline(tree, options->uses_context_cost ? &sizes : NULL, thresholds, options, program->habits));
 	if (program->habits & MP_LLVM_LOSES_RECURSION) {
 		uint64_t left;

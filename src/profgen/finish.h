@@ -36,6 +36,8 @@ struct mp_finish_options {
 	bool nests;                  // --gen-cs-nested-profile
 	bool copies_into_base;       // --generate-merged-base-profiles
 	bool marks_all_preinlined;   // --mark-all-context-preinlined
+
+	unsigned threads; // 0 for all cores
 };
 
 #define MP_DEFAULT_FINISH_OPTIONS \
@@ -54,6 +56,7 @@ struct mp_finish_options {
 		.greatest_limit = 50000, \
 		.cold_context_depth = 1, \
 		.nests = true, \
+		.threads = 1, \
 	}
 
 /** Finishes a context profile whose nodes all hang in `tree`, and empties the tree. The sizes of inlinees come from the

@@ -1,37 +1,59 @@
 #include "profgen/generate.h"
 
+#include "profgen/recent_counts.h"
 #include "profgen/weighing.h"
 
-// Neighbouring counts mostly lie in one range, which `*last` remembers.
-static void mark_sampled(struct mp_functions *functions, uint64_t address, const struct mp_function_range **last)
+static void mark_sampled(struct mp_program *program, uint64_t address)
 {
-	if (*last && (*last)->start <= address && address < (*last)->end)
-		return;
-	*last = mp_function_range_at(functions, address);
-	if (*last)
-		functions->list.items[(*last)->function].is_sampled = true;
+	const struct mp_function_range *range = mp_range_at(&program->regions, address);
+	if (range)
+		program->functions.list.items[range->function].is_sampled = true;
 }
 
-static void mark_sampled_functions(struct mp_functions *functions, const struct mp_counters *counters)
+static struct mp_error *mark_ranges(struct mp_program *program, const struct mp_counters *counters)
 {
-	const struct mp_function_range *source = NULL, *target = NULL;
-	MP_EACH(range, &counters->ranges.list)
-		mark_sampled(functions, range->from, &source);
-	MP_EACH(branch, &counters->branches.list) {
-		mark_sampled(functions, branch->from, &source);
-		mark_sampled(functions, branch->to, &target);
+	MP_AUTO_FREE struct mp_recent_counts *recent = NULL;
+	MP_TRY(MP_ALLOCATE(&recent, 1));
+	MP_EACH(range, &counters->ranges.list) {
+		if (mp_is_recent(recent, range))
+			continue;
+		mark_sampled(program, range->from);
+		if (!program->has_probes)
+			MP_TRY(mp_want_sources(program, range->from, range->to));
 	}
-	if (counters->kind == MP_PROBE_CONTEXTS)
-		MP_EACH(call, &counters->contexts.frames)
-			mark_sampled(functions, call->function, &source);
+	return NULL;
+}
+
+static struct mp_error *mark_branches(struct mp_program *program, const struct mp_counters *counters)
+{
+	MP_AUTO_FREE struct mp_recent_counts *recent = NULL;
+	MP_TRY(MP_ALLOCATE(&recent, 1));
+	MP_EACH(branch, &counters->branches.list) {
+		if (mp_is_recent(recent, branch))
+			continue;
+		mark_sampled(program, branch->from);
+		mark_sampled(program, branch->to);
+		if (program->has_probes || !mp_range_entered_at(program, branch->to))
+			continue;
+		MP_TRY(mp_want_sources(program, branch->from, branch->from));
+		if (counters->kind == MP_LINE_CONTEXTS)
+			MP_TRY(mp_want_sources(program, branch->to, branch->to));
+	}
+	return NULL;
 }
 
 static struct mp_error *prepare_program(struct mp_program *program, const struct mp_counters *counters)
 {
 	// A probe marks one instruction of its block, which single addresses would mostly miss.
 	program->has_probes &= counters->kind != MP_ADDRESS_SAMPLES;
-	mark_sampled_functions(&program->functions, counters);
-	return program->has_probes ? mp_program_load_probes(program) : NULL;
+	MP_TRY(mark_ranges(program, counters));
+	MP_TRY(mark_branches(program, counters));
+	if (counters->kind == MP_PROBE_CONTEXTS)
+		MP_EACH(call, &counters->contexts.frames)
+			mark_sampled(program, mp_call_address(call));
+	if (program->has_probes)
+		MP_TRY(mp_program_load_probes(program));
+	return mp_program_name_sampled(program);
 }
 
 struct mp_error *mp_generate_profile(struct mp_profile *profile, struct mp_program *program,

@@ -17,10 +17,11 @@ struct mp_generator_options {
 	unsigned threads;            // 0 for all cores
 };
 
-/** What every generator reads. The program's names are the profile's, and its probes are loaded if it has any. */
+/** What every generator reads. The program's names are the profile's, and its sampled functions are named. Its probes
+ * are loaded if it has any; otherwise the sources of the counters are wanted. */
 struct mp_generator_input {
 	struct mp_program *program;
-	struct mp_counters *counters; // finished; a generator may add frames
+	const struct mp_counters *counters; // finished
 	const struct mp_generator_options *options;
 };
 

@@ -1,200 +1,261 @@
 // Context profiles by lines. The unwinder has already cut the ranges where the inlined frames change.
 #include "profgen/booking.h"
-#include "profgen/context_path.h"
+#include "profgen/context_builder.h"
+#include "profgen/context_lists.h"
 #include "profgen/discriminator.h"
 #include "profgen/recursion.h"
 
+enum { CONTEXTS_AT_A_TIME = 1024, SUBTREES = 4096, SUBTREES_AT_A_TIME = 16 };
+
 struct generator {
-	struct mp_context_tree *tree;
-	struct mp_program *program;
-	struct mp_counters *counters;
+	struct mp_context_builder *builder;
+	const struct mp_program *program;
+	const struct mp_counters *counters;
 	const struct mp_generator_options *options;
-	struct mp_context_path path;        // by the counters' frames
-	struct mp_context_path source_path; // by the program's
 	struct mp_coverage coverage;
 	mp_u32_vec callers; // of the context at hand, outermost first
 	mp_u32_vec scratch;
+	MP_VEC(const struct mp_source_scope *) scopes;
 };
 
 static void generator_deinit(struct generator *generator)
 {
-	mp_context_path_deinit(&generator->path);
-	mp_context_path_deinit(&generator->source_path);
 	mp_coverage_deinit(&generator->coverage);
 	MP_VEC_FREE(&generator->callers);
 	MP_VEC_FREE(&generator->scratch);
+	MP_VEC_FREE(&generator->scopes);
 }
 
-static struct mp_error *find_context(struct mp_context_path *path, struct mp_stack stack, mp_u32_vec *callers,
-									 struct mp_context **context)
+static struct mp_error *touch_context(struct generator *generator, struct mp_context *context, uint16_t attributes,
+									  uint64_t entries)
 {
-	MP_TRY(MP_RESIZE(callers, stack.depth - 1));
-	for (size_t i = 1; i < stack.depth; i++)
-		callers->items[stack.depth - 1 - i] = stack.frames[i];
-	return mp_context_path_find(path, callers, mp_frame_of(path->frames, stack.frames[0])->function, context);
+	MP_LOCK_CONTEXT(context);
+	MP_TRY(mp_context_give_samples(&generator->builder->samples, context));
+	context->samples->attributes |= attributes;
+	context->samples->head = mp_saturating_add(context->samples->head, entries);
+	return NULL;
 }
 
 // What llvm-profgen's counters have under the empty context still has frames of its own.
-static struct mp_error *find_own_context(struct generator *generator, const struct mp_instruction_source *source,
+static struct mp_error *find_own_context(struct generator *generator, const struct mp_source_scope *scope,
 										 struct mp_context **context)
 {
-	if ((*context)->samples || source->callers == MP_NO_ID ||
-		(generator->program->habits & MP_LLVM_DROPS_UNKNOWN_CALLERS))
+	const struct mp_program *program = generator->program;
+	if ((*context)->parent || !scope || (program->habits & MP_LLVM_DROPS_UNKNOWN_CALLERS))
 		return NULL;
-	return find_context(&generator->source_path, mp_stack_of(&generator->program->stacks, source->base),
-						&generator->scratch, context);
+	MP_TRY(MP_RESIZE(&generator->scopes, scope->depth + 1));
+	for (; scope; scope = scope->caller)
+		generator->scopes.items[scope->depth] = scope;
+	MP_EACH(next, &generator->scopes)
+		MP_TRY(mp_builder_child(generator->builder, *context, mp_base_location((*next)->at, program->is_flow_sensitive),
+								(*next)->function, context));
+	return touch_context(generator, *context, 0, 0);
 }
 
-static struct mp_sample_location line_of(const struct mp_program *program, const struct mp_instruction_source *source)
+static struct mp_error *count_line(struct generator *generator, struct mp_context *context,
+								   struct mp_sample_location at, uint64_t count, struct mp_code_amount amount)
 {
-	uint32_t base = mp_decode_discriminator(source->raw_discriminator, program->is_flow_sensitive).base;
-	return (struct mp_sample_location){source->line_offset, base};
+	struct mp_discriminator decoded = mp_decode_discriminator(at.discriminator, generator->program->is_flow_sensitive);
+	if (generator->program->habits & MP_LLVM_COUNTS_LOCK_PREFIXES)
+		amount.instructions += amount.lock_prefixes;
+	MP_LOCK_CONTEXT(context);
+	struct mp_sample_node *node = context->samples;
+	node->total = mp_saturating_add(node->total, mp_saturating_multiply(count, amount.instructions));
+	return mp_sample_raise_count(&generator->builder->samples, node,
+								 (struct mp_sample_location){at.offset, decoded.base},
+								 mp_saturating_multiply(count, decoded.factor));
 }
 
 static struct mp_error *count_stretch(struct generator *generator, struct mp_context *context,
-									  const struct mp_stretch *stretch)
+									  const struct mp_stretch *stretch, const struct mp_source_row **row)
 {
-	struct mp_program *program = generator->program;
-	struct mp_code_walk walk = {stretch->first, stretch->last};
-	bool has_source = false, is_counted = true;
-	while (mp_code_walk_on(&program->code, &walk)) {
-		struct mp_instruction_source source;
-		MP_TRY(mp_program_source_cached(program, walk.address, &source));
-		has_source |= walk.address == stretch->first && source.callers != MP_NO_ID;
-		struct mp_code_amount amount = mp_code_walk_to(&program->code, &walk, source.end);
-		struct mp_context *owner = context;
-		MP_TRY(find_own_context(generator, &source, &owner));
-		struct mp_sample_node *node = owner->samples;
-		if (source.callers == MP_NO_ID)
+	const struct mp_program *program = generator->program;
+	bool has_source = false;
+	for (struct mp_code_walk walk = {stretch->first, stretch->last}; mp_code_walk_on(&program->code, &walk);) {
+		const struct mp_source_row *line = *row = mp_source_at(&program->regions, walk.address, *row);
+		has_source |= walk.address == stretch->first && line->scope;
+		struct mp_code_amount amount = mp_code_walk_to(&program->code, &walk, line->end);
+		if (!line->scope)
 			continue;
-		is_counted = node;
-		if (!node)
-			break;
-		struct mp_discriminator decoded = mp_decode_discriminator(source.raw_discriminator, program->is_flow_sensitive);
-		MP_TRY(mp_sample_raise_count(node, (struct mp_sample_location){source.line_offset, decoded.base},
-									 mp_saturating_multiply(stretch->count, decoded.factor)));
-		if (program->habits & MP_LLVM_COUNTS_LOCK_PREFIXES)
-			amount.instructions += amount.lock_prefixes;
-		node->total = mp_saturating_add(node->total, mp_saturating_multiply(stretch->count, amount.instructions));
+		struct mp_context *owner = context;
+		MP_TRY(find_own_context(generator, line->scope, &owner));
+		if (!owner->parent) {
+			mp_book(&generator->builder->books, MP_RANGE_UNDER_UNKNOWN_CALLER, stretch->starts);
+			return NULL;
+		}
+		MP_TRY(count_line(generator, owner, line->at, stretch->count, amount));
 	}
-	if (is_counted)
-		mp_book_lines(program, stretch, has_source);
-	else
-		mp_book(&program->books, MP_RANGE_UNDER_UNKNOWN_CALLER, stretch->starts);
+	mp_book_lines(&generator->builder->books, stretch, has_source);
 	return NULL;
 }
 
 // The context in which the unwinder counted the callee's body. A tail call leaves no frames, and any other call may
 // make a repeat that is folded, or a context that is cut.
 static struct mp_error *find_callee_context(struct generator *generator, const struct mp_count *branch,
-											const struct mp_instruction_source *source, uint64_t function,
+											const struct mp_source_row *row, uint64_t function,
 											struct mp_context **context)
 {
-	struct mp_program *program = generator->program;
+	const struct mp_program *program = generator->program;
+	const struct mp_stacks *pool = &generator->counters->contexts;
+	struct mp_sample_location at = mp_base_location(row->at, program->is_flow_sensitive);
+	struct mp_frame call = mp_sample_frame((*context)->function, at);
 	mp_u32_vec *frames = &generator->scratch;
 	frames->count = 0;
 	MP_TRY(MP_APPEND(frames, generator->callers.items, generator->callers.count));
-	if (mp_code_at(&program->code, branch->from).flow == MP_FLOW_CALL) {
-		mp_frame_id call;
-		struct mp_frame frame = mp_sample_frame((*context)->function, line_of(program, source));
-		MP_TRY(mp_add_frame(&generator->counters->contexts, &frame, &call));
-		MP_TRY(MP_PUSH(frames, call));
-	} else {
-		frames->count -= MP_MIN(frames->count, mp_stack_of(&program->stacks, source->base).depth - 1);
-	}
+	if (mp_code_at(&program->code, branch->from).flow == MP_FLOW_CALL)
+		MP_TRY(MP_PUSH(frames, mp_find_frame(pool, &call)));
+	else
+		frames->count -= MP_MIN(frames->count, row->scope->depth);
 	const struct mp_generator_options *options = generator->options;
 	frames->count =
 		mp_shorten_context(frames->items, frames->count, options->max_recursion_width, options->max_context_depth);
-	return mp_context_path_find(&generator->path, frames, function, context);
+	if (!frames->count || frames->items[frames->count - 1] != MP_NO_ID)
+		return mp_builder_find(generator->builder, pool, frames, function, context);
+
+	// No context of the counters has this call. So it repeats nothing, and is still the last frame.
+	frames->count--;
+	MP_TRY(mp_builder_find(generator->builder, pool, frames, call.function, context));
+	return mp_builder_child(generator->builder, *context, at, function, context);
+}
+
+static struct mp_error *add_target(struct generator *generator, struct mp_context *caller, struct mp_sample_location at,
+								   uint64_t function, uint64_t count)
+{
+	MP_LOCK_CONTEXT(caller);
+	return mp_sample_add_target(&generator->builder->samples, caller->samples,
+								mp_base_location(at, generator->program->is_flow_sensitive), function, count);
 }
 
 static struct mp_error *count_call(struct generator *generator, struct mp_context *context,
 								   const struct mp_count *branch)
 {
-	struct mp_program *program = generator->program;
-	uint64_t function;
-	MP_TRY(mp_program_callee(program, branch->to, &function));
-	mp_book_branch(program, branch, function);
+	static const struct mp_source_row external = {0};
+	const struct mp_program *program = generator->program;
+	uint64_t function = mp_program_callee(program, branch->to);
+	mp_book_branch(&generator->builder->books, program, branch, function);
 	if (!function)
 		return NULL;
-	struct mp_instruction_source source = {.callers = MP_NO_ID};
-	if (branch->from != MP_EXTERNAL)
-		MP_TRY(mp_program_source_cached(program, branch->from, &source));
+	const struct mp_source_row *row =
+		branch->from == MP_EXTERNAL ? &external : mp_source_at(&program->regions, branch->from, NULL);
 	struct mp_context *caller = context;
-	MP_TRY(find_own_context(generator, &source, &caller));
-	if (caller->samples && source.callers != MP_NO_ID)
-		MP_TRY(mp_sample_add_target(caller->samples, line_of(program, &source), function, branch->count));
+	MP_TRY(find_own_context(generator, row->scope, &caller));
+	if (caller->parent && row->scope)
+		MP_TRY(add_target(generator, caller, row->at, function, branch->count));
 
 	// The unwinder counts a jump from code with no source in the context of its target.
-	if (context->samples && source.callers == MP_NO_ID)
-		MP_TRY(mp_program_source_cached(program, branch->to, &source));
+	if (context->parent && !row->scope)
+		row = mp_source_at(&program->regions, branch->to, NULL);
 	struct mp_context *callee = context;
-	if (!context->samples || source.callers == MP_NO_ID) {
-		MP_TRY(mp_context_child(generator->tree, context, (struct mp_sample_location){0}, function, &callee));
-	} else if (program->habits & MP_LLVM_SPLITS_HEADS) {
-		struct mp_sample_location at = {source.line_offset, source.raw_discriminator};
-		MP_TRY(mp_context_child(generator->tree, context, at, function, &callee));
-	} else {
-		MP_TRY(find_callee_context(generator, branch, &source, function, &callee));
-	}
-	MP_TRY(mp_context_give_samples(generator->tree, callee));
-	callee->samples->head = mp_saturating_add(callee->samples->head, branch->count);
-	return NULL;
+	if (!context->parent || !row->scope)
+		MP_TRY(mp_builder_child(generator->builder, context, (struct mp_sample_location){0}, function, &callee));
+	else if (program->habits & MP_LLVM_SPLITS_HEADS)
+		MP_TRY(mp_builder_child(generator->builder, context, row->at, function, &callee));
+	else
+		MP_TRY(find_callee_context(generator, branch, row, function, &callee));
+	return touch_context(generator, callee, 0, branch->count);
+}
+
+static struct mp_error *find_context(struct generator *generator, mp_stack_id id, struct mp_context **context)
+{
+	const struct mp_stacks *pool = &generator->counters->contexts;
+	struct mp_stack stack = mp_stack_of(pool, id);
+	if (!stack.depth)
+		return NULL;
+	MP_TRY(MP_RESERVE(&generator->callers, stack.depth));
+	generator->callers.count = stack.depth - 1;
+	for (size_t i = 1; i < stack.depth; i++)
+		generator->callers.items[stack.depth - 1 - i] = stack.frames[i];
+	MP_TRY(mp_builder_find(generator->builder, pool, &generator->callers, mp_frame_of(pool, stack.frames[0])->function,
+						   context));
+	return touch_context(generator, *context, generator->counters->was_inlined.items[id] ? MP_WAS_INLINED : 0, 0);
 }
 
 static struct mp_error *count_context(struct generator *generator, mp_stack_id id)
 {
 	const struct mp_counters *counters = generator->counters;
-	struct mp_stack stack = mp_stack_of(&counters->contexts, id);
 	struct mp_counts ranges = mp_counts_of(&counters->ranges, id), branches = mp_counts_of(&counters->branches, id);
-	struct mp_context *context = &generator->tree->root;
-	if (stack.depth && (ranges.count || branches.count)) {
-		MP_TRY(find_context(&generator->path, stack, &generator->callers, &context));
-		if (counters->was_inlined.items[id])
-			context->samples->attributes |= MP_WAS_INLINED;
-	}
+	struct mp_context *context = generator->builder->root;
+	if (ranges.count || branches.count)
+		MP_TRY(find_context(generator, id, &context));
 	MP_TRY(mp_coverage_flatten(&generator->coverage, ranges));
+	const struct mp_source_row *row = NULL;
 	MP_EACH(stretch, &generator->coverage.stretches)
 		if (stretch->count)
-			MP_TRY(count_stretch(generator, context, stretch));
+			MP_TRY(count_stretch(generator, context, stretch, &row));
 	MP_EACH(branch, &branches)
 		MP_TRY(count_call(generator, context, branch));
 	return NULL;
 }
 
-// No branch enters an inlined function, so its caller learns of the call from the callee's first line.
-static struct mp_error *estimate_inlined_call(struct mp_context_tree *tree, struct mp_context *context)
+static struct mp_error *count_contexts(struct mp_context_builder *builder, const void *argument)
 {
-	const struct mp_sample_node *node = context->samples;
-	if (!node || node->head || mp_context_is_base(context))
+	const struct mp_generator_input *input = argument;
+	MP_AUTO(generator) generator = {builder, input->program, input->counters, input->options};
+	for (size_t id; mp_builder_take_item(builder, &id);)
+		MP_TRY(count_context(&generator, (mp_stack_id)id));
+	return NULL;
+}
+
+// Contexts to be settled with all below them, or else by themselves.
+struct settling {
+	const struct mp_generator_options *options;
+	mp_contexts contexts;
+};
+
+// Its children are settled.
+static struct mp_error *settle(struct mp_context_builder *builder, const struct settling *settling,
+							   struct mp_context *context)
+{
+	struct mp_sample_node *node = context->samples;
+	if (!node)
 		return NULL;
-	uint64_t count = mp_sample_entry_estimate(node);
-	return mp_context_count_inlined_call(tree, context, count || node->records.count ? count : 1);
+	// No branch enters an inlined function, so its caller learns of the call from the callee's first line.
+	if (!node->head && !mp_context_is_base(context)) {
+		uint64_t count = mp_sample_entry_estimate(node);
+		MP_LOCK_CONTEXT(context->parent);
+		MP_TRY(mp_count_inlined_call(builder, context, count || node->records.count ? count : 1));
+	}
+	mp_sample_raise_to_targets(node);
+	if (settling->options->updates_totals)
+		mp_sample_recompute_total(node);
+	return NULL;
+}
+
+static struct mp_error *settle_subtrees(struct mp_context_builder *builder, const void *argument)
+{
+	const struct settling *settling = argument;
+	MP_AUTO_FREE mp_contexts below = {0};
+	for (size_t i; mp_builder_take_item(builder, &i);) {
+		MP_TRY(mp_contexts_children_first(settling->contexts.items[i], &below));
+		MP_EACH(context, &below)
+			MP_TRY(settle(builder, settling, *context));
+		MP_TRY(settle(builder, settling, settling->contexts.items[i]));
+	}
+	return NULL;
+}
+
+static struct mp_error *settle_backwards(struct mp_context_builder *builder, const void *argument)
+{
+	const struct settling *settling = argument;
+	for (size_t i = settling->contexts.count; i-- > 0;)
+		MP_TRY(settle(builder, settling, settling->contexts.items[i]));
+	return NULL;
 }
 
 struct mp_error *mp_generate_line_contexts(struct mp_context_tree *tree, const struct mp_generator_input *input)
 {
-	struct mp_counters *counters = input->counters;
-	MP_AUTO(generator) generator = {tree,
-									input->program,
-									counters,
-									input->options,
-									.path = {tree, &counters->contexts},
-									.source_path = {tree, &input->program->stacks}};
-	MP_TRY(mp_names_add_all(&tree->profile->names, &counters->names));
-	for (mp_stack_id id = 0; id < mp_stack_count(&counters->contexts); id++)
-		MP_TRY(count_context(&generator, id));
+	MP_TRY(mp_describe_wanted(input->program, input->options->threads));
+	MP_TRY(mp_names_add_all(&tree->profile->names, &input->counters->names));
+	MP_TRY(mp_build_contexts(tree, input, mp_stack_count(&input->counters->contexts), CONTEXTS_AT_A_TIME,
+							 count_contexts, input));
 
-	MP_AUTO_FREE mp_contexts contexts = {0};
-	MP_TRY(mp_contexts_children_first(tree, &contexts));
-	MP_EACH(context, &contexts)
-		MP_TRY(estimate_inlined_call(tree, *context));
-	MP_EACH(context, &contexts) {
-		struct mp_sample_node *node = (*context)->samples;
-		if (node)
-			mp_sample_raise_to_targets(node);
-		if (node && input->options->updates_totals)
-			mp_sample_recompute_total(node);
-	}
-	return NULL;
+	MP_AUTO_FREE mp_contexts treetop = {0};
+	size_t above;
+	MP_TRY(mp_list_treetop(tree, SUBTREES, &treetop, &above));
+	if (!treetop.count)
+		return NULL;
+	struct settling subtrees = {input->options, {treetop.items + above, treetop.count - above}};
+	MP_TRY(mp_build_contexts(tree, input, subtrees.contexts.count, SUBTREES_AT_A_TIME, settle_subtrees, &subtrees));
+	return mp_build_contexts(tree, input, 1, 1, settle_backwards,
+							 &(struct settling){input->options, {treetop.items, above}});
 }

@@ -5,7 +5,8 @@ libmpcore_a_SOURCES += \
 	%D%/code_cache.c %D%/code_cache.h \
 	%D%/cold_contexts.c %D%/cold_contexts.h \
 	%D%/collect.c %D%/collect.h \
-	%D%/context_path.c %D%/context_path.h \
+	%D%/context_builder.c %D%/context_builder.h \
+	%D%/context_lists.c %D%/context_lists.h \
 	%D%/context_tree.c %D%/context_tree.h \
 	%D%/coverage.c %D%/coverage.h \
 	%D%/discriminator.c %D%/discriminator.h \
@@ -24,8 +25,11 @@ libmpcore_a_SOURCES += \
 	%D%/program.c %D%/program.h \
 	%D%/program_open.c \
 	%D%/promotion.c %D%/promotion.h \
+	%D%/recent_counts.h \
 	%D%/recursion.c %D%/recursion.h \
+	%D%/regions.c %D%/regions.h \
 	%D%/size_tracker.c %D%/size_tracker.h \
+	%D%/source_rows.c %D%/source_rows.h \
 	%D%/tail_calls.c %D%/tail_calls.h \
 	%D%/translator.c %D%/translator.h \
 	%D%/unwinder.c %D%/unwinder.h \

@@ -2,6 +2,7 @@
 
 #include "model/limits.h"
 #include "model/sample/merge.h"
+#include "profgen/context_lists.h"
 
 // `contexts` has children before parents.
 static struct mp_error *set_depths(const mp_contexts *contexts)
@@ -95,7 +96,7 @@ static struct mp_error *place(struct mp_profile *profile, const struct mp_contex
 struct mp_error *mp_nest_contexts(struct mp_context_tree *tree, bool copies_into_base, struct mp_books *books)
 {
 	MP_AUTO_FREE mp_contexts contexts = {0};
-	MP_TRY(mp_contexts_children_first(tree, &contexts));
+	MP_TRY(mp_contexts_children_first(&tree->root, &contexts));
 	MP_TRY(set_depths(&contexts));
 	MP_EACH(context, &contexts) {
 		if (!(*context)->samples)

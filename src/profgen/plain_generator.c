@@ -4,24 +4,30 @@
 #include "profgen/discriminator.h"
 #include "profgen/generators.h"
 
+// What is known of a scope, or of a record of probes.
+struct copy {
+	struct mp_sample_node *node; // NULL until it has a count
+	uint64_t total;              // yet to be added to the node and to those around it
+	uint32_t caller;             // a lower number, or MP_NO_ID
+};
+
 struct generator {
 	struct mp_profile *profile;
 	struct mp_program *program;
 	struct mp_coverage coverage;
-	mp_frame_vec frames;             // of the instruction or probe at hand, innermost first, with base discriminators
-	mp_sample_nodes owner_of_record; // by probe record, once its node and those around it have been found
+	MP_VEC(struct copy) copies;
 
 	// For MP_LLVM_CREDITS_DISCARDED_CODE: llvm-profgen looks its marker for external code up like any address, and
 	// finds whichever discarded function the linker left there.
 	struct mp_symbolizer *discarded; // NULL if there is no such call
 	struct mp_location external;
+	struct mp_source_row external_row;
 };
 
 static void generator_deinit(struct generator *generator)
 {
 	mp_coverage_deinit(&generator->coverage);
-	MP_VEC_FREE(&generator->frames);
-	MP_VEC_FREE(&generator->owner_of_record);
+	MP_VEC_FREE(&generator->copies);
 	mp_symbolizer_destroy(generator->discarded);
 }
 
@@ -32,7 +38,7 @@ static struct mp_error *fill_with_zeros(struct generator *generator, struct mp_c
 	MP_AUTO_FREE bool *has_run = NULL;
 	MP_TRY(MP_ALLOCATE(&has_run, functions->list.count));
 	MP_EACH(counted, &ranges) {
-		const struct mp_function_range *range = mp_function_range_at(functions, counted->from);
+		const struct mp_function_range *range = mp_range_at(&generator->program->regions, counted->from);
 		if (range)
 			has_run[range->function] = true;
 	}
@@ -42,91 +48,99 @@ static struct mp_error *fill_with_zeros(struct generator *generator, struct mp_c
 	return NULL;
 }
 
-// Finds the node of the innermost of the frames at hand, and adds to the total of every node on the way there.
-static struct mp_error *find_owner(struct generator *generator, uint64_t added_total, struct mp_sample_node **owner)
+static struct mp_error *add_node(struct generator *generator, struct copy *copy, uint32_t caller,
+								 struct mp_sample_location at, uint64_t function)
 {
-	const struct mp_frame *frames = generator->frames.items;
-	size_t outermost = generator->frames.count - 1;
-	MP_TRY(mp_sample_function(generator->profile, frames[outermost].function, owner));
-	for (size_t i = outermost + 1; i-- > 0;) {
-		if (i < outermost)
-			MP_TRY(mp_sample_inlinee(&generator->profile->samples, *owner, mp_frame_location(&frames[i + 1]),
-									 frames[i].function, owner));
-		(*owner)->total = mp_saturating_add((*owner)->total, added_total);
-		if (generator->program->has_probes && !(*owner)->checksum)
-			(*owner)->checksum = mp_probe_descriptor_of(&generator->program->probes, frames[i].function)->checksum;
+	copy->caller = caller;
+	if (caller == MP_NO_ID)
+		return mp_sample_function(generator->profile, function, &copy->node);
+	return mp_sample_inlinee(&generator->profile->samples, generator->copies.items[caller].node, at, function,
+							 &copy->node);
+}
+
+// Each of these two gives the copy and its callers their nodes, outermost first.
+
+static struct mp_error *find_copy_of_scope(struct generator *generator, const struct mp_source_scope *scope,
+										   struct copy **copy)
+{
+	struct copy *copies = generator->copies.items;
+	for (*copy = &copies[scope->number]; !(*copy)->node;) {
+		const struct mp_source_scope *next = scope;
+		while (next->caller && !copies[next->caller->number].node)
+			next = next->caller;
+		MP_TRY(add_node(generator, &copies[next->number], next->caller ? next->caller->number : MP_NO_ID,
+						mp_base_location(next->at, generator->program->is_flow_sensitive), next->function));
 	}
 	return NULL;
 }
 
-// Returns the duplication factor of the innermost frame.
-static uint32_t keep_base_discriminators(struct generator *generator)
+static struct mp_error *find_copy_of_record(struct generator *generator, uint32_t id, struct copy **copy)
 {
-	struct mp_discriminator decoded = {0};
-	for (size_t i = generator->frames.count; i-- > 0;) {
-		struct mp_frame *frame = &generator->frames.items[i];
-		decoded = mp_keep_base_discriminator(frame, generator->program->is_flow_sensitive);
-	}
-	return decoded.factor;
+	*copy = &generator->copies.items[id];
+	if ((*copy)->node)
+		return NULL;
+	const struct mp_probe_record *record = &generator->program->probes.records.items[id];
+	struct copy *caller;
+	if (record->site)
+		MP_TRY(find_copy_of_record(generator, record->parent, &caller));
+	MP_TRY(add_node(generator, *copy, record->site ? record->parent : MP_NO_ID,
+					(struct mp_sample_location){record->site}, record->guid));
+	(*copy)->node->checksum = record->checksum;
+	return NULL;
 }
 
-static struct mp_error *count_lines(struct generator *generator, const struct mp_stretch *stretch)
+static void hand_up_totals(struct generator *generator)
 {
-	const struct mp_code *code = &generator->program->code;
-	struct mp_code_walk walk = {stretch->first, stretch->last};
+	struct copy *copies = generator->copies.items;
+	for (size_t i = generator->copies.count; i-- > 0;) {
+		if (!copies[i].total)
+			continue;
+		copies[i].node->total = mp_saturating_add(copies[i].node->total, copies[i].total);
+		if (copies[i].caller != MP_NO_ID)
+			copies[copies[i].caller].total = mp_saturating_add(copies[copies[i].caller].total, copies[i].total);
+	}
+}
+
+static struct mp_error *count_lines(struct generator *generator, const struct mp_stretch *stretch,
+									const struct mp_source_row **row)
+{
+	struct mp_program *program = generator->program;
 	bool has_source = false;
-	while (mp_code_walk_on(code, &walk)) {
-		uint64_t end;
-		MP_TRY(mp_program_frames(generator->program, walk.address, &generator->frames, &end));
-		has_source |= walk.address == stretch->first && generator->frames.count;
-		uint32_t factor = keep_base_discriminators(generator);
-		uint64_t bytes = mp_code_walk_to(code, &walk, end).bytes;
-		if (!generator->frames.count)
+	for (struct mp_code_walk walk = {stretch->first, stretch->last}; mp_code_walk_on(&program->code, &walk);) {
+		const struct mp_source_row *line = *row = mp_source_at(&program->regions, walk.address, *row);
+		has_source |= walk.address == stretch->first && line->scope;
+		uint64_t bytes = mp_code_walk_to(&program->code, &walk, line->end).bytes;
+		if (!line->scope)
 			continue;
 
-		struct mp_sample_node *owner;
-		MP_TRY(find_owner(generator, mp_saturating_multiply(stretch->count, bytes), &owner));
-		MP_TRY(mp_sample_raise_count(owner, mp_frame_location(&generator->frames.items[0]),
-									 mp_saturating_multiply(stretch->count, factor)));
+		struct copy *copy;
+		MP_TRY(find_copy_of_scope(generator, line->scope, &copy));
+		copy->total = mp_saturating_add(copy->total, mp_saturating_multiply(stretch->count, bytes));
+		struct mp_discriminator decoded = mp_decode_discriminator(line->at.discriminator, program->is_flow_sensitive);
+		MP_TRY(mp_sample_raise_count(&generator->profile->samples, copy->node,
+									 (struct mp_sample_location){line->at.offset, decoded.base},
+									 mp_saturating_multiply(stretch->count, decoded.factor)));
 	}
-	mp_book_lines(generator->program, stretch, has_source);
-	return NULL;
-}
-
-// The same as find_owner, with each record's node looked up once.
-static struct mp_error *find_probe_owner(struct generator *generator, uint32_t id, uint64_t added_total,
-										 struct mp_sample_node **owner)
-{
-	const struct mp_probe_record *record = &generator->program->probes.records.items[id];
-	struct mp_sample_node **known = &generator->owner_of_record.items[id], *caller = NULL;
-	if (record->site)
-		MP_TRY(find_probe_owner(generator, record->parent, added_total, &caller));
-	if (!*known) {
-		struct mp_sample_location at = {record->site};
-		MP_TRY(caller ? mp_sample_inlinee(&generator->profile->samples, caller, at, record->guid, known)
-					  : mp_sample_function(generator->profile, record->guid, known));
-		(*known)->checksum = record->checksum;
-	}
-	*owner = *known;
-	(*owner)->total = mp_saturating_add((*owner)->total, added_total);
+	mp_book_lines(&program->books, stretch, has_source);
 	return NULL;
 }
 
 static struct mp_error *count_probes(struct generator *generator, const struct mp_stretch *stretch)
 {
-	const struct mp_program *program = generator->program;
+	struct mp_program *program = generator->program;
 	struct mp_probe_run run = mp_probes_between(&program->probes, stretch->first, stretch->last);
-	mp_book_probes(generator->program, stretch, run);
+	mp_book_probes(&program->books, program, stretch, run);
 	MP_EACH(id, &run) {
 		const struct mp_pseudo_probe *probe = &program->probes.probes.items[*id];
 		if (!mp_code_at(&program->code, probe->address).size)
 			continue;
-		struct mp_sample_node *owner;
-		MP_TRY(find_probe_owner(generator, probe->record, stretch->count, &owner));
-		MP_TRY(mp_sample_add_count(owner, (struct mp_sample_location){probe->index, probe->discriminator},
-								   stretch->count));
+		struct copy *copy;
+		MP_TRY(find_copy_of_record(generator, probe->record, &copy));
+		copy->total = mp_saturating_add(copy->total, stretch->count);
+		MP_TRY(mp_sample_add_count(&generator->profile->samples, copy->node,
+								   (struct mp_sample_location){probe->index, probe->discriminator}, stretch->count));
 		if (probe->index == MP_ENTRY_PROBE)
-			owner->head = mp_saturating_add(owner->head, stretch->count);
+			copy->node->head = mp_saturating_add(copy->node->head, stretch->count);
 	}
 	return NULL;
 }
@@ -139,7 +153,7 @@ static struct mp_error *prepare_external_calls(struct generator *generator, cons
 	uint64_t callee = 0;
 	MP_EACH(branch, &counters->branches.list)
 		if (branch->from == MP_EXTERNAL && !callee)
-			MP_TRY(mp_program_callee(program, branch->to, &callee));
+			callee = mp_program_callee(program, branch->to);
 	if (!callee || program->has_probes || !program->symbolizer)
 		return NULL;
 	return mp_symbolizer_create_for_discarded(program->symbolizer, &generator->discarded);
@@ -151,47 +165,66 @@ static struct mp_error *count_ranges_or_find_external(void *context, size_t item
 	struct generator *generator = context;
 	if (item == 1)
 		return mp_symbolize(generator->discarded, MP_EXTERNAL, &generator->external);
+	const struct mp_source_row *row = NULL;
 	MP_EACH(stretch, &generator->coverage.stretches)
-		MP_TRY(generator->program->has_probes ? count_probes(generator, stretch) : count_lines(generator, stretch));
+		MP_TRY(generator->program->has_probes ? count_probes(generator, stretch)
+											  : count_lines(generator, stretch, &row));
+	hand_up_totals(generator);
 	return NULL;
 }
 
-static struct mp_error *take_call_frames(struct generator *generator, uint64_t address)
+// Leaves `*copy` alone if the instruction has no frames.
+static struct mp_error *find_call(struct generator *generator, uint64_t address, struct copy **copy,
+								  struct mp_sample_location *at)
 {
-	struct mp_program *program = generator->program;
-	generator->frames.count = 0;
+	const struct mp_program *program = generator->program;
 	if (program->has_probes) {
 		const struct mp_pseudo_probe *probe = mp_call_probe_at(&program->probes, address);
-		return probe ? mp_probe_frames(&program->probes, probe, &generator->frames) : NULL;
+		*at = (struct mp_sample_location){probe ? probe->index : 0};
+		return probe ? find_copy_of_record(generator, probe->record, copy) : NULL;
 	}
-	uint64_t end;
-	if (address == MP_EXTERNAL)
-		MP_TRY(mp_program_frames_of(program, &generator->external, &generator->frames));
-	else
-		MP_TRY(mp_program_frames(program, address, &generator->frames, &end));
-	keep_base_discriminators(generator);
-	return NULL;
+	const struct mp_source_row *row =
+		address == MP_EXTERNAL ? &generator->external_row : mp_source_at(&program->regions, address, NULL);
+	*at = mp_base_location(row->at, program->is_flow_sensitive);
+	return row->scope ? find_copy_of_scope(generator, row->scope, copy) : NULL;
 }
 
 static struct mp_error *count_call(struct generator *generator, const struct mp_count *branch)
 {
-	uint64_t callee;
-	MP_TRY(mp_program_callee(generator->program, branch->to, &callee));
+	struct mp_program *program = generator->program;
+	uint64_t callee = mp_program_callee(program, branch->to);
+	struct copy *caller = NULL;
+	struct mp_sample_location at;
 	if (callee)
-		MP_TRY(take_call_frames(generator, branch->from));
-	mp_book_branch(generator->program, branch, callee && (generator->frames.count || !generator->program->has_probes));
-	if (!callee)
-		return NULL;
-	struct mp_sample_node *node;
-	if (generator->frames.count) {
-		MP_TRY(find_owner(generator, 0, &node));
-		MP_TRY(mp_sample_add_target(node, mp_frame_location(&generator->frames.items[0]), callee, branch->count));
-	}
-	if (generator->program->has_probes)
+		MP_TRY(find_call(generator, branch->from, &caller, &at));
+	mp_book_branch(&program->books, program, branch, callee && (caller || !program->has_probes));
+	if (caller)
+		MP_TRY(mp_sample_add_target(&generator->profile->samples, caller->node, at, callee, branch->count));
+	if (!callee || program->has_probes)
 		return NULL; // the entry probe gave the head
+	struct mp_sample_node *node;
 	MP_TRY(mp_sample_function(generator->profile, callee, &node));
 	node->head = mp_saturating_add(node->head, branch->count);
 	return NULL;
+}
+
+static struct mp_error *count_ranges(struct generator *generator, const struct mp_generator_input *input)
+{
+	struct mp_program *program = input->program;
+	if (!program->has_probes)
+		MP_EACH(stretch, &generator->coverage.stretches)
+			MP_TRY(mp_want_sources(program, stretch->first, stretch->last));
+	MP_TRY(mp_describe_wanted(program, input->options->threads));
+	MP_TRY(MP_RESIZE(&generator->copies,
+					 program->has_probes ? program->probes.records.count : program->sources.scope_limit));
+	MP_TRY(prepare_external_calls(generator, input->counters));
+	size_t tasks = generator->discarded ? 2 : 1;
+	MP_TRY(mp_parallel_for(tasks, mp_thread_count(input->options->threads, tasks), count_ranges_or_find_external,
+						   generator));
+	if (!generator->discarded)
+		return NULL;
+	MP_TRY(mp_describe_location(program, &generator->external, &generator->external_row));
+	return MP_RESIZE(&generator->copies, program->sources.scope_limit);
 }
 
 // A line ran at least as often as it made calls.
@@ -212,11 +245,7 @@ struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_g
 	if (counters->kind != MP_ADDRESS_SAMPLES || input->options->fills_all_functions)
 		MP_TRY(fill_with_zeros(&generator, ranges, input->options->fills_all_functions));
 	MP_TRY(mp_coverage_flatten(&generator.coverage, ranges));
-	MP_TRY(MP_RESIZE(&generator.owner_of_record, input->program->probes.records.count));
-	MP_TRY(prepare_external_calls(&generator, counters));
-	size_t tasks = generator.discarded ? 2 : 1;
-	MP_TRY(mp_parallel_for(tasks, mp_thread_count(input->options->threads, tasks), count_ranges_or_find_external,
-						   &generator));
+	MP_TRY(count_ranges(&generator, input));
 	MP_EACH(branch, &counters->branches.list)
 		MP_TRY(count_call(&generator, branch));
 

@@ -1,6 +1,7 @@
 #include "profgen/preinliner.h"
 
 #include "profgen/call_order.h"
+#include "profgen/context_lists.h"
 #include "profgen/promotion.h"
 
 struct candidate {

@@ -1,5 +1,6 @@
 #include "profgen/probe_callers.h"
 
+#include "profgen/recent_counts.h"
 #include "profgen/recursion.h"
 
 static struct mp_error *add_edge(struct mp_tail_calls *graph, const struct mp_program *program,
@@ -8,8 +9,8 @@ static struct mp_error *add_edge(struct mp_tail_calls *graph, const struct mp_pr
 	enum mp_flow flow = mp_code_at(&program->code, branch->from).flow;
 	if (flow <= MP_FLOW_CONDITIONAL || flow == MP_FLOW_RETURN)
 		return NULL;
-	const struct mp_function_range *from = mp_function_range_at(&program->functions, branch->from);
-	const struct mp_function_range *to = mp_function_range_at(&program->functions, branch->to);
+	const struct mp_function_range *from = mp_range_at(&program->regions, branch->from);
+	const struct mp_function_range *to = mp_range_at(&program->regions, branch->to);
 	if (!from || !to)
 		return NULL;
 	if (flow == MP_FLOW_CALL)
@@ -19,78 +20,110 @@ static struct mp_error *add_edge(struct mp_tail_calls *graph, const struct mp_pr
 	return MP_PUSH(&graph->jumps, (struct mp_call_edge){from->function, branch->from, to->function});
 }
 
-struct mp_error *mp_probe_callers_init(struct mp_probe_callers *callers, const struct mp_generator_input *input)
+static struct mp_error *find_tail_calls(struct mp_tail_calls *graph, const struct mp_generator_input *input)
 {
-	const struct mp_program *program = input->program;
-	callers->input = input;
-	callers->context = MP_NO_ID;
-	MP_TRY(MP_ALLOCATE(&callers->probe_stacks, program->probes.probes.count));
+	MP_AUTO_FREE struct mp_recent_counts *recent = NULL;
+	MP_TRY(MP_ALLOCATE(&recent, 1));
 	if (input->options->infers_missing_frames)
 		MP_EACH(branch, &input->counters->branches.list)
-			MP_TRY(add_edge(&callers->tail_calls, program, branch));
-	return mp_tail_calls_prepare(&callers->tail_calls, program->functions.list.count, input->options->max_tail_calls);
+			if (!mp_is_recent(recent, branch))
+				MP_TRY(add_edge(graph, input->program, branch));
+	return mp_tail_calls_prepare(graph, input->program->functions.list.count, input->options->max_tail_calls);
+}
+
+// Its `frame` is left to the caller, to whom it yields what that is.
+static struct mp_probed_call describe_call(const struct mp_program *program, uint64_t address, struct mp_frame *frame)
+{
+	const struct mp_function_range *range = mp_range_at(&program->regions, address);
+	const struct mp_pseudo_probe *probe = mp_call_probe_at(&program->probes, address);
+	*frame = probe ? (struct mp_frame){program->probes.records.items[probe->record].guid, probe->index}
+				   : (struct mp_frame){0};
+	return (struct mp_probed_call){address, range ? range->function : MP_NO_ID, probe ? probe->record : MP_NO_ID};
+}
+
+struct mp_error *mp_probed_code_init(struct mp_probed_code *code, const struct mp_generator_input *input)
+{
+	const struct mp_pseudo_probes *probes = &input->program->probes;
+	struct mp_frame frame;
+	code->input = input;
+	MP_TRY(find_tail_calls(&code->tail_calls, input));
+	MP_EACH(jump, &code->tail_calls.jumps) {
+		struct mp_probed_call call = describe_call(input->program, jump->address, &frame);
+		MP_TRY(mp_add_frame(&code->pool, &frame, &call.frame));
+	}
+	MP_EACH(address, &input->counters->contexts.frames) {
+		struct mp_probed_call call = describe_call(input->program, mp_call_address(address), &frame);
+		MP_TRY(mp_add_frame(&code->pool, &frame, &call.frame));
+		MP_TRY(MP_PUSH(&code->calls, call));
+	}
+	MP_TRY(MP_RESERVE(&code->sites, probes->records.count));
+	MP_EACH(record, &probes->records) {
+		struct mp_probed_site site = {record->parent, MP_NO_ID};
+		if (record->site)
+			MP_TRY(mp_add_frame(&code->pool,
+								&(struct mp_frame){probes->records.items[record->parent].guid, record->site},
+								&site.frame));
+		MP_TRY(MP_PUSH(&code->sites, site));
+	}
+	return NULL;
+}
+
+void mp_probed_code_deinit(struct mp_probed_code *code)
+{
+	mp_tail_calls_deinit(&code->tail_calls);
+	mp_stacks_deinit(&code->pool);
+	MP_VEC_FREE(&code->sites);
+	MP_VEC_FREE(&code->calls);
 }
 
 void mp_probe_callers_deinit(struct mp_probe_callers *callers)
 {
-	mp_tail_calls_deinit(&callers->tail_calls);
-	free(callers->probe_stacks);
-	callers->probe_stacks = NULL;
-	mp_keys_deinit(&callers->addresses);
-	MP_VEC_FREE(&callers->address_facts);
+	mp_tail_search_deinit(&callers->search);
 	MP_VEC_FREE(&callers->outer);
-	MP_VEC_FREE(&callers->calls);
-	MP_VEC_FREE(&callers->frames);
+	MP_VEC_FREE(&callers->inner);
+	MP_VEC_FREE(&callers->jumps);
 }
 
-struct mp_error *mp_probed_address_cached(struct mp_probe_callers *callers, uint64_t address,
-										  struct mp_probed_address *facts)
+// Appends a record's inlining sites to `inner`. An unknown one hides whatever called them.
+static struct mp_error *append_sites(struct mp_probe_callers *callers, uint32_t record, bool *is_cut)
 {
-	uint32_t id = mp_keys_find(&callers->addresses, address);
-	if (id != MP_NO_ID) {
-		*facts = callers->address_facts.items[id];
-		return NULL;
-	}
-	const struct mp_program *program = callers->input->program;
-	const struct mp_function_range *range = mp_function_range_at(&program->functions, address);
-	*facts =
-		(struct mp_probed_address){range ? range->function : MP_NO_ID, mp_call_probe_at(&program->probes, address)};
-	MP_TRY(MP_PUSH(&callers->address_facts, *facts));
-	return mp_keys_add(&callers->addresses, address, NULL);
-}
-
-// The stack is valid until the next call.
-static struct mp_error *find_probe_stack(struct mp_probe_callers *callers, const struct mp_pseudo_probe *probe,
-										 struct mp_stack *stack, bool *is_cut)
-{
-	struct mp_program *program = callers->input->program;
-	struct mp_probe_stack *known = &callers->probe_stacks[probe - program->probes.probes.items];
-	if (!known->stack_plus_one) {
-		mp_stack_id id;
-		MP_TRY(mp_probe_frames(&program->probes, probe, &callers->frames));
-		MP_TRY(mp_program_add_stack(program, &callers->frames, &id));
-		*known = (struct mp_probe_stack){id + 1, mp_probe_is_cut_off(&program->probes, probe)};
-	}
-	*stack = mp_stack_of(&program->stacks, known->stack_plus_one - 1);
-	*is_cut = known->is_cut;
+	const struct mp_probed_site *sites = callers->code->sites.items;
+	for (; sites[record].frame != MP_NO_ID; record = sites[record].parent)
+		MP_TRY(MP_PUSH(&callers->inner, sites[record].frame));
+	*is_cut = sites[record].parent != MP_NO_ID;
 	return NULL;
 }
 
-// Lists the context's calls, innermost first, with the tail calls that are missing between them.
-static struct mp_error *list_calls(struct mp_probe_callers *callers, mp_stack_id context, uint32_t function)
+static struct mp_error *append_call(struct mp_probe_callers *callers, const struct mp_probed_call *call, bool *is_cut)
 {
-	const struct mp_stacks *contexts = &callers->input->counters->contexts;
-	struct mp_stack stack = mp_stack_of(contexts, context);
-	callers->calls.count = 0;
-	for (size_t i = 0; i < stack.depth; i++) {
-		uint64_t call = mp_call_address(mp_frame_of(contexts, stack.frames[i]));
-		if (function != MP_NO_ID)
-			MP_TRY(mp_append_missing_frames(&callers->tail_calls, call, function, &callers->calls));
-		MP_TRY(MP_PUSH(&callers->calls, call));
-		struct mp_probed_address facts;
-		MP_TRY(mp_probed_address_cached(callers, call, &facts));
-		function = facts.function;
+	*is_cut |= call->record == MP_NO_ID;
+	if (*is_cut)
+		return NULL;
+	MP_TRY(MP_PUSH(&callers->inner, call->frame));
+	return append_sites(callers, call->record, is_cut);
+}
+
+static struct mp_error *append_tail_calls(struct mp_probe_callers *callers, uint64_t call, uint32_t function,
+										  bool *is_cut)
+{
+	callers->jumps.count = 0;
+	MP_TRY(mp_append_missing_frames(&callers->search, call, function, &callers->jumps));
+	MP_EACH(address, &callers->jumps) {
+		struct mp_frame frame;
+		struct mp_probed_call jump = describe_call(callers->code->input->program, *address, &frame);
+		jump.frame = mp_find_frame(&callers->code->pool, &frame);
+		MP_TRY(append_call(callers, &jump, is_cut));
 	}
+	return NULL;
+}
+
+static struct mp_error *append_reversed(mp_u32_vec *frames, const mp_u32_vec *added)
+{
+	MP_TRY(MP_RESERVE(frames, frames->count + added->count + 1));
+	uint32_t *end = frames->items + frames->count;
+	for (size_t i = added->count; i-- > 0;)
+		*end++ = added->items[i];
+	frames->count += added->count;
 	return NULL;
 }
 
@@ -98,38 +131,33 @@ static struct mp_error *find_outer_frames(struct mp_probe_callers *callers, mp_s
 {
 	if (callers->context == context && callers->function == function)
 		return NULL;
-	MP_TRY(list_calls(callers, context, function));
 	callers->context = context;
 	callers->function = function;
-	callers->outer.count = 0;
+	callers->outer.count = callers->inner.count = 0;
+	const struct mp_probed_code *code = callers->code;
+	struct mp_stack stack = mp_stack_of(&code->input->counters->contexts, context);
 	bool is_cut = false;
-	for (size_t i = 0; i < callers->calls.count && !is_cut; i++) {
-		struct mp_probed_address facts;
-		MP_TRY(mp_probed_address_cached(callers, callers->calls.items[i], &facts));
-		if (!facts.call_probe)
-			break;
-		struct mp_stack stack;
-		MP_TRY(find_probe_stack(callers, facts.call_probe, &stack, &is_cut));
-		MP_TRY(MP_APPEND(&callers->outer, stack.frames, stack.depth));
+	for (size_t i = 0; i < stack.depth && !is_cut; i++) {
+		const struct mp_probed_call *call = &code->calls.items[stack.frames[i]];
+		if (function != MP_NO_ID && code->tail_calls.is_jumped_to.items[function])
+			MP_TRY(append_tail_calls(callers, call->address, function, &is_cut));
+		MP_TRY(append_call(callers, call, &is_cut));
+		function = call->function;
 	}
-	return NULL;
+	return append_reversed(&callers->outer, &callers->inner);
 }
 
-struct mp_error *mp_find_probe_callers(struct mp_probe_callers *callers, mp_stack_id context,
-									   const struct mp_pseudo_probe *probe, uint32_t function, mp_u32_vec *frames)
+struct mp_error *mp_find_probe_callers(struct mp_probe_callers *callers, mp_stack_id context, uint32_t record,
+									   uint32_t function, mp_u32_vec *frames)
 {
-	struct mp_stack own;
 	bool is_cut;
 	MP_TRY(find_outer_frames(callers, context, function));
-	MP_TRY(find_probe_stack(callers, probe, &own, &is_cut));
-
-	MP_TRY(MP_RESERVE(frames, callers->outer.count + own.depth));
-	size_t depth = 0;
-	for (size_t i = is_cut ? 0 : callers->outer.count; i-- > 0;)
-		frames->items[depth++] = callers->outer.items[i];
-	for (size_t i = own.depth; i-- > 1;)
-		frames->items[depth++] = own.frames[i];
-	const struct mp_generator_options *options = callers->input->options;
-	frames->count = mp_shorten_context(frames->items, depth, options->max_recursion_width, options->max_context_depth);
+	callers->inner.count = frames->count = 0;
+	MP_TRY(append_sites(callers, record, &is_cut));
+	MP_TRY(MP_APPEND(frames, callers->outer.items, is_cut ? 0 : callers->outer.count));
+	MP_TRY(append_reversed(frames, &callers->inner));
+	const struct mp_generator_options *options = callers->code->input->options;
+	frames->count =
+		mp_shorten_context(frames->items, frames->count, options->max_recursion_width, options->max_context_depth);
 	return NULL;
 }

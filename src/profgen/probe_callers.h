@@ -6,41 +6,47 @@
 #include "profgen/generators.h"
 #include "profgen/tail_calls.h"
 
-/** The frames of one probe, innermost first, in the program's stacks. */
-struct mp_probe_stack {
-	mp_stack_id stack_plus_one; // 0 until asked for
-	bool is_cut;                // an unknown inlining site hides whatever called them
+/** An instruction that is on the call stack, or would be but for a tail call. */
+struct mp_probed_call {
+	uint64_t address;
+	uint32_t function; // or MP_NO_ID
+	uint32_t record;   // of its call probe; MP_NO_ID if it has none
+	mp_frame_id frame; // of that probe
 };
 
-/** What is asked of an address again and again. */
-struct mp_probed_address {
-	uint32_t function;                        // or MP_NO_ID
-	const struct mp_pseudo_probe *call_probe; // or NULL
+/** A record, as a step outwards. */
+struct mp_probed_site {
+	uint32_t parent;
+	mp_frame_id frame; // of its site in the parent; MP_NO_ID if that is unknown or there is none
 };
 
-struct mp_probe_callers {
+/** What all threads read. */
+struct mp_probed_code {
 	const struct mp_generator_input *input;
 	struct mp_tail_calls tail_calls;
-	struct mp_probe_stack *probe_stacks; // by probe
-	struct mp_keys addresses;
-	MP_VEC(struct mp_probed_address) address_facts; // beside `addresses.list`
-
-	mp_stack_id context; // with `function`, what `outer` was worked out for
-	uint32_t function;
-	mp_u32_vec outer; // innermost first
-	mp_u64_vec calls;
-	mp_frame_vec frames;
+	struct mp_stacks pool;               // only its frames are used
+	MP_VEC(struct mp_probed_site) sites; // by record
+	MP_VEC(struct mp_probed_call) calls; // by the counters' frame
 };
 
-MP_MUST_USE struct mp_error *mp_probe_callers_init(struct mp_probe_callers *callers,
-												   const struct mp_generator_input *input);
-void mp_probe_callers_deinit(struct mp_probe_callers *callers);
+/** For one thread. Set the first three fields; `context` to MP_NO_ID. */
+struct mp_probe_callers {
+	const struct mp_probed_code *code;
+	struct mp_tail_search search;
+	mp_stack_id context; // with `function`, what `outer` was worked out for
+	uint32_t function;
+	mp_u32_vec outer; // outermost first
+	mp_u32_vec inner; // innermost first
+	mp_u64_vec jumps;
+};
 
-MP_MUST_USE struct mp_error *mp_probed_address_cached(struct mp_probe_callers *callers, uint64_t address,
-													  struct mp_probed_address *facts);
-/** Replaces `frames` with the callers, outermost first, of a probe that lies in `function` and ran in `context`. */
+MP_MUST_USE struct mp_error *mp_probed_code_init(struct mp_probed_code *code, const struct mp_generator_input *input);
+void mp_probed_code_deinit(struct mp_probed_code *code);
+
+/** Replaces `frames` with the callers, outermost first, of a record's probes that lie in `function` and ran in
+ * `context`. */
 MP_MUST_USE struct mp_error *mp_find_probe_callers(struct mp_probe_callers *callers, mp_stack_id context,
-												   const struct mp_pseudo_probe *probe, uint32_t function,
-												   mp_u32_vec *frames);
+												   uint32_t record, uint32_t function, mp_u32_vec *frames);
+void mp_probe_callers_deinit(struct mp_probe_callers *callers);
 
 #endif

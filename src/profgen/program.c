@@ -1,11 +1,8 @@
 #include "profgen/program.h"
 
-#include "model/limits.h"
-#include "profgen/discriminator.h"
-
 static bool starts_range(const struct mp_program *program, uint64_t address)
 {
-	const struct mp_function_range *range = mp_function_range_at(&program->functions, address);
+	const struct mp_function_range *range = mp_range_at(&program->regions, address);
 	return range && range->start == address;
 }
 
@@ -17,118 +14,40 @@ bool mp_program_in_prologue_or_epilogue(const struct mp_program *program, uint64
 		   starts_range(program, mp_code_before(code, address));
 }
 
-static struct mp_error *add_name(struct mp_program *program, uint64_t guid, struct mp_str name)
+struct mp_error *mp_program_add_name(struct mp_program *program, uint64_t guid, struct mp_str name)
 {
 	return mp_names_find(program->names, guid)
 			   ? NULL
 			   : mp_names_add(program->names, guid, &(struct mp_function){.name = name});
 }
 
-struct mp_error *mp_program_frames_of(struct mp_program *program, const struct mp_location *location,
-									  mp_frame_vec *frames)
-{
-	frames->count = 0;
-	for (size_t i = 0; i < location->depth; i++) {
-		const struct mp_source_frame *source = &location->frames[i];
-		if (!source->function.name.size) {
-			frames->count = 0; // what was inlined into a nameless function has no place in a profile
-			continue;
-		}
-		MP_TRY(add_name(program, source->function.guid, mp_shorten_function_name(source->function.name)));
-		struct mp_sample_location at = {(source->line - source->function.line) & MP_MAX_SAMPLE_OFFSET,
-										source->discriminator};
-		MP_TRY(MP_PUSH(frames, mp_sample_frame(source->function.guid, at)));
-	}
-	return NULL;
-}
-
-struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames, uint64_t *end)
-{
-	struct mp_location location = {.end = UINT64_MAX};
-	if (program->symbolizer)
-		MP_TRY(mp_symbolize(program->symbolizer, address, &location));
-	*end = location.end;
-	MP_TRY(mp_program_frames_of(program, &location, frames));
-	if (!frames->count || !program->functions.had_short_names)
-		return NULL;
-	const struct mp_function_range *range = mp_function_range_at(&program->functions, address);
-	if (!range || !program->functions.list.items[range->function].had_short_name)
-		return NULL;
-	return mp_program_guid(program, range->function, &frames->items[frames->count - 1].function);
-}
-
-struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames, mp_stack_id *stack)
-{
-	MP_TRY(MP_RESERVE(&program->scratch_ids, frames->count + 1));
-	for (size_t i = 0; i < frames->count; i++)
-		MP_TRY(mp_add_frame(&program->stacks, &frames->items[i], &program->scratch_ids.items[i]));
-	return mp_add_stack(&program->stacks, program->scratch_ids.items, frames->count, stack);
-}
-
-static struct mp_error *describe(struct mp_program *program, uint64_t address, struct mp_instruction_source *source)
-{
-	mp_frame_vec *frames = &program->scratch_frames;
-	*source = (struct mp_instruction_source){.callers = MP_NO_ID};
-	MP_TRY(mp_program_frames(program, address, frames, &source->end));
-	if (frames->count) {
-		source->line_offset = frames->items[0].line_offset;
-		source->raw_discriminator = mp_frame_location(&frames->items[0]).discriminator;
-		mp_frame_vec callers = {frames->items + 1, frames->count - 1};
-		MP_TRY(mp_program_add_stack(program, &callers, &source->callers));
-	}
-	MP_EACH(frame, frames)
-		mp_keep_base_discriminator(frame, program->is_flow_sensitive);
-	return mp_program_add_stack(program, frames, &source->base);
-}
-
-static struct mp_error *describe_cached(struct mp_program *program, uint64_t address,
-										struct mp_instruction_source *source)
-{
-	// Code is mostly walked in the order in which it was first met, which spares the look-up.
-	const mp_u64_vec *known = &program->source_addresses.list;
-	uint32_t id = program->next_source;
-	if (id >= known->count || known->items[id] != address)
-		id = mp_keys_find(&program->source_addresses, address);
-	if (id != MP_NO_ID) {
-		program->next_source = id + 1;
-		*source = program->sources.items[id];
-		return NULL;
-	}
-	MP_TRY(describe(program, address, source));
-	MP_TRY(MP_RESERVE(&program->sources, program->sources.count + 1));
-	MP_TRY(mp_keys_add(&program->source_addresses, address, NULL));
-	return MP_PUSH(&program->sources, *source);
-}
-
-struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address,
-										  struct mp_instruction_source *source)
-{
-	// Instructions are asked about in a row, and several share a line.
-	if (address < program->last_source_address || address >= program->last_source.end) {
-		MP_TRY(describe_cached(program, address, source));
-		program->last_source_address = address;
-		program->last_source = *source;
-	}
-	*source = program->last_source;
-	return NULL;
-}
-
-struct mp_error *mp_program_guid(struct mp_program *program, uint32_t id, uint64_t *guid)
+struct mp_error *mp_program_name_function(struct mp_program *program, uint32_t id)
 {
 	struct mp_program_function *function = &program->functions.list.items[id];
-	if (!function->callee_guid) {
-		function->callee_guid = mp_guid(function->callee_name);
-		MP_TRY(add_name(program, function->callee_guid, function->callee_name));
-	}
-	*guid = function->callee_guid;
+	if (function->callee_guid)
+		return NULL;
+	function->callee_guid = mp_guid(function->callee_name);
+	return mp_program_add_name(program, function->callee_guid, function->callee_name);
+}
+
+struct mp_error *mp_program_name_sampled(struct mp_program *program)
+{
+	for (uint32_t id = 0; id < program->functions.list.count; id++)
+		if (program->functions.list.items[id].is_sampled)
+			MP_TRY(mp_program_name_function(program, id));
 	return NULL;
 }
 
-struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid)
+const struct mp_function_range *mp_range_entered_at(const struct mp_program *program, uint64_t target)
 {
-	const struct mp_function_range *range = mp_function_range_at(&program->functions, target);
-	*guid = 0;
-	return range && range->start == target && range->is_entry ? mp_program_guid(program, range->function, guid) : NULL;
+	const struct mp_function_range *range = mp_range_at(&program->regions, target);
+	return range && range->start == target && range->is_entry ? range : NULL;
+}
+
+uint64_t mp_program_callee(const struct mp_program *program, uint64_t target)
+{
+	const struct mp_function_range *range = mp_range_entered_at(program, target);
+	return range ? program->functions.list.items[range->function].callee_guid : 0;
 }
 
 static struct mp_error *add_symbols_at(struct mp_probe_filter *filter, const mp_symbol_vec *symbols, uint64_t address)
@@ -196,7 +115,9 @@ struct mp_error *mp_program_load_probes(struct mp_program *program)
 	MP_TRY(mp_read_probe_records(&program->probes, program->probe_section, &filter));
 	mark_probed_ranges(program);
 	MP_EACH(record, &program->probes.records)
-		MP_TRY(add_name(program, record->guid, mp_probe_descriptor_of(&program->probes, record->guid)->name));
+		if (!mp_names_find(program->names, record->guid))
+			MP_TRY(mp_program_add_name(program, record->guid,
+									   mp_probe_descriptor_of(&program->probes, record->guid)->name));
 	MP_EACH(function, &program->functions.list)
 		if (function->is_sampled && function->is_renamed)
 			name_after_probes(program, function);

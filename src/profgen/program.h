@@ -1,5 +1,5 @@
 // The profiled binary, as the unwinder and the generators query it. Addresses are the binary's own, not run-time ones.
-// It decodes and symbolizes on demand, so it serves one thread at a time.
+// Several threads may ask what does not change it.
 #ifndef MP_PROFGEN_PROGRAM_H
 #define MP_PROFGEN_PROGRAM_H
 
@@ -12,6 +12,7 @@
 #include "profgen/books.h"
 #include "profgen/functions.h"
 #include "profgen/llvm_habits.h"
+#include "profgen/source_rows.h"
 
 struct mp_program_options {
 	const char *binary;
@@ -29,17 +30,6 @@ struct mp_text_segment {
 	uint64_t address, offset, size;
 };
 
-/** What the debug information says of an instruction. Its frames are those of mp_sample_frame, with
- * the GUIDs of canonical names. */
-struct mp_instruction_source {
-	mp_stack_id base; // in the program's stacks: innermost first, with base discriminators; empty if nothing is known
-	/** Equal for two instructions when their frames agree in all but the innermost, in raw discriminators too. MP_NO_ID
-	 * with no frames. */
-	uint32_t callers;
-	uint32_t line_offset, raw_discriminator; // of the innermost frame
-	uint64_t end;                            // all this holds for the instructions below here too
-};
-
 struct mp_program {
 	const char *path;
 	struct mp_str build_id;                  // bytes; may be empty
@@ -53,22 +43,14 @@ struct mp_program {
 	struct mp_code code;
 	struct mp_functions functions;
 	struct mp_pseudo_probes probes; // empty until mp_program_load_probes
-
-	/** Pools for the frames of instructions. Others may add theirs, such as the contexts of counters. */
+	struct mp_regions regions;
+	struct mp_source_rows sources;
 	struct mp_names *names;
-	struct mp_stacks stacks;
 
 	struct mp_binaries binaries;
 	struct mp_symbolizer *symbolizer; // NULL for a binary with probes and no DWARF
 	mp_symbol_vec symbols;            // of executable sections, by address
 	struct mp_cursor probe_section;
-	mp_frame_vec scratch_frames;
-	mp_u32_vec scratch_ids;
-	struct mp_keys source_addresses;
-	MP_VEC(struct mp_instruction_source) sources; // beside `source_addresses.list`
-	uint32_t next_source;                         // a guess
-	uint64_t last_source_address;
-	struct mp_instruction_source last_source;
 };
 
 /** Every function name that the program hands out as a GUID is added to `names`, which must outlive it. */
@@ -84,28 +66,17 @@ static inline uint64_t mp_preferred_base(const struct mp_program *program)
 /** Whether the stack cannot be trusted at this instruction: the first two of a range, a return or the one before. */
 bool mp_program_in_prologue_or_epilogue(const struct mp_program *program, uint64_t address);
 
-/** Symbolizes an address once and remembers the answer. */
-MP_MUST_USE struct mp_error *mp_program_source_cached(struct mp_program *program, uint64_t address,
-													  struct mp_instruction_source *source);
+/** Ignores a GUID that has a name already. */
+MP_MUST_USE struct mp_error *mp_program_add_name(struct mp_program *program, uint64_t guid, struct mp_str name);
+/** Sets the function's `callee_guid`, under which a profile has it. */
+MP_MUST_USE struct mp_error *mp_program_name_function(struct mp_program *program, uint32_t function);
+/** The same for each function that is marked as sampled. */
+MP_MUST_USE struct mp_error *mp_program_name_sampled(struct mp_program *program);
 
-/** Replaces `frames` with those of `address`, innermost first and with raw discriminators, and keeps nothing. They hold
- * for every address below `*end`. */
-MP_MUST_USE struct mp_error *mp_program_frames(struct mp_program *program, uint64_t address, mp_frame_vec *frames,
-											   uint64_t *end);
-
-/** The same from the answer of another symbolizer. */
-MP_MUST_USE struct mp_error *mp_program_frames_of(struct mp_program *program, const struct mp_location *location,
-												  mp_frame_vec *frames);
-
-/** Interns frames, innermost first, in the program's stacks. */
-MP_MUST_USE struct mp_error *mp_program_add_stack(struct mp_program *program, const mp_frame_vec *frames,
-												  mp_stack_id *stack);
-
-/** The GUID under which a profile has a function of the program. */
-MP_MUST_USE struct mp_error *mp_program_guid(struct mp_program *program, uint32_t function, uint64_t *guid);
-
-/** The GUID that a branch to `target` is recorded as a call of, or 0 if no function is entered there. */
-MP_MUST_USE struct mp_error *mp_program_callee(struct mp_program *program, uint64_t target, uint64_t *guid);
+/** The range whose function a branch to `target` calls, or NULL. */
+const struct mp_function_range *mp_range_entered_at(const struct mp_program *program, uint64_t target);
+/** The GUID of that function, which has been named, or 0. */
+uint64_t mp_program_callee(const struct mp_program *program, uint64_t target);
 
 /** Decodes the probes of the functions that are marked as sampled, and adds their names to `names`. */
 MP_MUST_USE struct mp_error *mp_program_load_probes(struct mp_program *program);

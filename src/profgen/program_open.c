@@ -115,7 +115,7 @@ static struct mp_error *load_functions(struct mp_program *program, const struct 
 	if (program->has_probes && options->loads_symbol_functions)
 		MP_TRY(mp_load_symbol_functions(&program->functions, &program->symbols));
 	mp_mark_entry_ranges(&program->functions, &program->symbols, program->habits);
-	return NULL;
+	return mp_regions_init(&program->regions, &program->functions, &program->symbols);
 }
 
 static struct mp_error *check_triple(const char *triple, const struct mp_image *image)
@@ -168,11 +168,8 @@ void mp_program_deinit(struct mp_program *program)
 	mp_code_deinit(&program->code);
 	mp_functions_deinit(&program->functions);
 	mp_pseudo_probes_deinit(&program->probes);
-	mp_stacks_deinit(&program->stacks);
+	mp_regions_deinit(&program->regions);
+	mp_source_rows_deinit(&program->sources);
 	mp_binaries_deinit(&program->binaries);
 	MP_VEC_FREE(&program->symbols);
-	MP_VEC_FREE(&program->scratch_frames);
-	MP_VEC_FREE(&program->scratch_ids);
-	mp_keys_deinit(&program->source_addresses);
-	MP_VEC_FREE(&program->sources);
 }

@@ -1,27 +1,50 @@
 #include "profgen/promotion.h"
 
 #include "model/sample/merge.h"
+#include "profgen/context_lists.h"
 
-enum { MOST_CONTEXTS = 1 << 30 };
+enum { LOOK_AHEAD = 4 };
 
-struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree)
+// Leaves in each context's `position` the number of its function, and in `starts` how many contexts each has.
+static struct mp_error *count_by_function(struct mp_promoter *promoter, mp_contexts *contexts)
 {
-	*promoter = (struct mp_promoter){.tree = tree};
-	tree->has_strays = true;
-	if (tree->made >= MOST_CONTEXTS)
-		return mp_out_of_memory();
-	MP_TRY(mp_contexts_breadth_first(tree, &promoter->homes));
-	// Backwards, so that each function's list is breadth first.
-	for (uint32_t position = (uint32_t)promoter->homes.count; position-- > 0;) {
-		struct mp_context *context = promoter->homes.items[position];
+	size_t kept = 0;
+	for (size_t i = 0; i < contexts->count; i++) {
+		struct mp_context *context = contexts->items[i];
+		__builtin_prefetch(contexts->items[MP_MIN(i + 4 * LOOK_AHEAD, contexts->count - 1)]);
 		if (!context->samples)
 			continue;
 		uint32_t id;
 		MP_TRY(mp_keys_add(&promoter->functions, context->function, &id));
-		if (id == promoter->firsts_plus_one.count)
-			MP_TRY(MP_PUSH(&promoter->firsts_plus_one, 0));
-		context->tenancy = (struct mp_tenancy){position, promoter->firsts_plus_one.items[id] % MOST_CONTEXTS};
-		promoter->firsts_plus_one.items[id] = position + 1;
+		if (id == promoter->starts.count)
+			MP_TRY(MP_PUSH(&promoter->starts, 0));
+		promoter->starts.items[id]++;
+		context->tenancy = (struct mp_tenancy){id};
+		contexts->items[kept++] = context;
+	}
+	contexts->count = kept;
+	return NULL;
+}
+
+struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_context_tree *tree)
+{
+	*promoter = (struct mp_promoter){.tree = tree};
+	if (tree->pool.made >= UINT32_MAX)
+		return mp_out_of_memory();
+	MP_AUTO_FREE mp_contexts contexts = {0};
+	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+	MP_TRY(count_by_function(promoter, &contexts));
+
+	// A counting sort. Each entry of `starts` is first an end, and moves back as its function's homes are filled.
+	MP_TRY(MP_PUSH(&promoter->starts, 0));
+	for (size_t id = 1; id < promoter->starts.count; id++)
+		promoter->starts.items[id] += promoter->starts.items[id - 1];
+	MP_TRY(MP_RESIZE(&promoter->homes, contexts.count));
+	for (size_t i = contexts.count; i-- > 0;) {
+		struct mp_context *context = contexts.items[i];
+		__builtin_prefetch(&contexts.items[i - MP_MIN(i, 4 * LOOK_AHEAD)]->tenancy);
+		context->tenancy.position = --promoter->starts.items[context->tenancy.position];
+		promoter->homes.items[context->tenancy.position] = context;
 	}
 	return NULL;
 }
@@ -30,7 +53,7 @@ void mp_promoter_deinit(struct mp_promoter *promoter)
 {
 	MP_VEC_FREE(&promoter->homes);
 	mp_keys_deinit(&promoter->functions);
-	MP_VEC_FREE(&promoter->firsts_plus_one);
+	MP_VEC_FREE(&promoter->starts);
 	MP_VEC_FREE(&promoter->steps);
 	MP_VEC_FREE(&promoter->copies);
 }
@@ -59,14 +82,14 @@ static struct mp_error *copy_subtree(struct mp_promoter *promoter, struct mp_con
 {
 	// The place of the copy is never below the original.
 	struct mp_promotion_step step = {from};
-	MP_TRY(mp_context_child(promoter->tree, parent, at, from->function, &step.to));
+	MP_TRY(mp_context_child(&promoter->tree->pool, parent, at, from->function, &step.to));
 	MP_TRY(MP_PUSH(&promoter->copies, step));
 	while (promoter->copies.count) {
 		step = promoter->copies.items[--promoter->copies.count];
 		MP_TRY(move_samples(promoter, step.from, step.to));
 		MP_EACH_CHILD(child, step.from) {
 			struct mp_promotion_step below = {child};
-			MP_TRY(mp_context_child(promoter->tree, step.to, child->at, child->function, &below.to));
+			MP_TRY(mp_context_child(&promoter->tree->pool, step.to, child->at, child->function, &below.to));
 			MP_TRY(MP_PUSH(&promoter->copies, below));
 		}
 	}
@@ -79,7 +102,8 @@ static struct mp_error *begin_move(struct mp_promoter *promoter, struct mp_conte
 {
 	struct mp_context *to = mp_context_find_child(parent, at, from->function);
 	if (!to)
-		return stays ? copy_subtree(promoter, from, parent, at) : mp_context_relink(from, parent, at);
+		return stays ? copy_subtree(promoter, from, parent, at)
+					 : mp_context_relink(&promoter->tree->pool, from, parent, at);
 	MP_TRY(move_samples(promoter, from, to));
 	return MP_PUSH(&promoter->steps, (struct mp_promotion_step){from, to});
 }
@@ -123,17 +147,35 @@ static struct mp_error *promote_like_llvm(struct mp_promoter *promoter, struct m
 	if (above)
 		return promote(promoter, context, above->function == context->function);
 	struct mp_context *base;
-	MP_TRY(mp_context_child(tree, &tree->root, (struct mp_sample_location){0}, context->function, &base));
+	MP_TRY(mp_context_child(&tree->pool, &tree->root, (struct mp_sample_location){0}, context->function, &base));
 	return move_samples(promoter, context, base);
+}
+
+// A function's contexts lie far apart, so their way through the cache begins some turns before their own.
+static void prefetch_ahead(const mp_contexts *homes, size_t position)
+{
+	if (position + 3 * LOOK_AHEAD >= homes->count)
+		return;
+	struct mp_context *const *home = &homes->items[position];
+	__builtin_prefetch(home[3 * LOOK_AHEAD]);
+	__builtin_prefetch(&home[3 * LOOK_AHEAD]->children);
+	__builtin_prefetch(home[2 * LOOK_AHEAD]->parent);
+	__builtin_prefetch(home[2 * LOOK_AHEAD]->children);
+	__builtin_prefetch(&home[2 * LOOK_AHEAD]->samples->records);
+	__builtin_prefetch(home[LOOK_AHEAD]->samples->records.items);
+	if (home[LOOK_AHEAD]->parent)
+		__builtin_prefetch(home[LOOK_AHEAD]->parent->parent);
 }
 
 struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function)
 {
 	uint32_t id = mp_keys_find(&promoter->functions, function);
-	uint32_t next_plus_one = id == MP_NO_ID ? 0 : promoter->firsts_plus_one.items[id];
-	while (next_plus_one) {
-		struct mp_context *home = promoter->homes.items[next_plus_one - 1];
-		next_plus_one = home->tenancy.next_plus_one;
+	if (id == MP_NO_ID)
+		return NULL;
+	promoter->tree->has_strays = true;
+	for (size_t position = promoter->starts.items[id]; position < promoter->starts.items[id + 1]; position++) {
+		struct mp_context *home = promoter->homes.items[position];
+		prefetch_ahead(&promoter->homes, position);
 		if (home->tenancy.is_inlined || home->tenancy.is_merged || home->parent == &promoter->tree->root)
 			continue;
 		MP_TRY(promoter->is_like_llvm ? promote_like_llvm(promoter, home) : promote(promoter, home, false));

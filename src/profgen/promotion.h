@@ -11,9 +11,9 @@ struct mp_promotion_step {
 
 struct mp_promoter {
 	struct mp_context_tree *tree;
-	mp_contexts homes; // where the samples of each context now are, breadth first
+	mp_contexts homes; // where the samples of each context now are: by function, and then breadth first
 	struct mp_keys functions;
-	mp_u32_vec firsts_plus_one; // beside `functions.list`: positions in `homes`
+	mp_u32_vec starts; // beside `functions.list`: positions in `homes`, and then its end
 	MP_VEC(struct mp_promotion_step) steps, copies;
 	bool is_like_llvm; // by MP_LLVM_LOSES_RECURSION; set it after mp_promoter_init
 };

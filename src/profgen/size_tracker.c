@@ -3,48 +3,52 @@
 #include "profgen/discriminator.h"
 #include "profgen/program.h"
 
-struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const struct mp_frame *frames, size_t depth,
-									 uint64_t size)
+static struct mp_error *step_out(struct mp_size_tracker *tracker, struct mp_context **node,
+								 struct mp_sample_location at, uint64_t function)
 {
-	struct mp_context *node = &tracker->tree.root;
-	for (size_t i = 0; i < depth; i++) {
-		struct mp_sample_location at = {0};
-		if (i)
-			at = mp_frame_location(&frames[i]);
-		MP_TRY(mp_context_child(&tracker->tree, node, at, frames[i].function, &node));
-	}
+	return mp_context_child(&tracker->tree.pool, *node, at, function, node);
+}
+
+static void add_size(struct mp_context *node, uint64_t size)
+{
 	node->size_plus_one = MP_MAX(node->size_plus_one, 1) + size;
+}
+
+static struct mp_error *find_scope(struct mp_size_tracker *tracker, const struct mp_program *program,
+								   const struct mp_source_scope *scope, struct mp_context **node)
+{
+	*node = &tracker->tree.root;
+	for (struct mp_sample_location at = {0}; scope; scope = scope->caller) {
+		MP_TRY(step_out(tracker, node, at, scope->function));
+		at = scope->at;
+		if (program->has_probes)
+			at = (struct mp_sample_location){mp_discriminator_probe_index(at.discriminator)};
+		else if (!tracker->is_like_llvm)
+			at = mp_base_location(at, program->is_flow_sensitive);
+	}
 	return NULL;
 }
 
-static struct mp_error *measure_range(struct mp_size_tracker *tracker, struct mp_program *program,
-									  const struct mp_function_range *range, mp_frame_vec *frames)
+static struct mp_error *measure_range(struct mp_size_tracker *tracker, const struct mp_program *program,
+									  const struct mp_function_range *range, struct mp_context **node_of_scope)
 {
+	const struct mp_source_row *row = NULL;
 	for (struct mp_code_walk walk = {range->start, range->end - 1}; mp_code_walk_on(&program->code, &walk);) {
-		uint64_t end;
-		MP_TRY(mp_program_frames(program, walk.address, frames, &end));
-		uint64_t size = mp_code_walk_to(&program->code, &walk, end).bytes;
-		MP_EACH(frame, frames) {
-			if (program->has_probes)
-				*frame = (struct mp_frame){frame->function,
-										   mp_discriminator_probe_index(mp_frame_location(frame).discriminator)};
-			else if (!tracker->is_like_llvm)
-				mp_keep_base_discriminator(frame, program->is_flow_sensitive);
-		}
+		row = mp_source_at(&program->regions, walk.address, row);
+		struct mp_context *root = &tracker->tree.root, **node = row->scope ? &node_of_scope[row->scope->number] : &root;
+		if (!*node)
+			MP_TRY(find_scope(tracker, program, row->scope, node));
 		// Code with probes may have no debug information.
-		if (!frames->count && !tracker->is_like_llvm) {
-			struct mp_frame whole = {0};
-			MP_TRY(mp_program_guid(program, range->function, &whole.function));
-			MP_TRY(MP_PUSH(frames, whole));
-		}
-		MP_TRY(mp_size_tracker_add(tracker, frames->items, frames->count, size));
+		if (!row->scope && !tracker->is_like_llvm)
+			MP_TRY(step_out(tracker, node, (struct mp_sample_location){0},
+							program->functions.list.items[range->function].callee_guid));
+		add_size(*node, mp_code_walk_to(&program->code, &walk, row->end).bytes);
 	}
 	return NULL;
 }
 
 // An inlinee that has probes and no code was optimised away, so its size is known, and is 0.
-static struct mp_error *note_inlinees(struct mp_size_tracker *tracker, const struct mp_program *program,
-									  mp_frame_vec *frames)
+static struct mp_error *note_inlinees(struct mp_size_tracker *tracker, const struct mp_program *program)
 {
 	const struct mp_pseudo_probes *probes = &program->probes;
 	const struct mp_probe_record *records = probes->records.items;
@@ -56,29 +60,35 @@ static struct mp_error *note_inlinees(struct mp_size_tracker *tracker, const str
 											mp_probe_descriptor_of(probes, records[inlinee].guid)->name) == MP_NO_ID;
 		if (is_overlooked || !records[inlinee].probe_count)
 			continue;
-		frames->count = 0;
-		uint32_t site = 0;
-		for (uint32_t id = inlinee; id != MP_NO_ID; id = records[id].parent) {
-			MP_TRY(MP_PUSH(frames, (struct mp_frame){records[id].guid, site}));
-			site = records[id].site;
-		}
-		MP_TRY(mp_size_tracker_add(tracker, frames->items, frames->count, 0));
+		struct mp_context *node = &tracker->tree.root;
+		for (uint32_t id = inlinee, site = 0; id != MP_NO_ID; site = records[id].site, id = records[id].parent)
+			MP_TRY(step_out(tracker, &node, (struct mp_sample_location){site}, records[id].guid));
+		add_size(node, 0);
 	}
 	return NULL;
 }
 
+struct mp_error *mp_size_tracker_prepare(struct mp_program *program, unsigned threads)
+{
+	MP_TRY(mp_program_name_sampled(program));
+	MP_EACH(function, &program->functions.list)
+		if (function->is_sampled)
+			MP_EACH_RANGE(range, &program->functions, function)
+				MP_TRY(mp_want_sources(program, range->start, range->end - 1));
+	return mp_describe_wanted(program, threads);
+}
+
 struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracker, struct mp_program *program)
 {
-	MP_AUTO_FREE mp_frame_vec frames = {0};
 	tracker->is_like_llvm = program->habits & MP_LLVM_MISJUDGES_SIZES;
-	MP_TRY(note_inlinees(tracker, program, &frames));
+	MP_TRY(note_inlinees(tracker, program));
 	mp_pseudo_probes_deinit(&program->probes);
-	MP_EACH(function, &program->functions.list) {
-		if (!function->is_sampled)
-			continue;
-		MP_EACH_RANGE(range, &program->functions, function)
-			MP_TRY(measure_range(tracker, program, range, &frames));
-	}
+	MP_AUTO_FREE struct mp_context **node_of_scope = NULL;
+	MP_TRY(MP_ALLOCATE(&node_of_scope, program->sources.scope_limit));
+	MP_EACH(function, &program->functions.list)
+		if (function->is_sampled)
+			MP_EACH_RANGE(range, &program->functions, function)
+				MP_TRY(measure_range(tracker, program, range, node_of_scope));
 	return NULL;
 }
 

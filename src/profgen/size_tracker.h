@@ -13,12 +13,11 @@ struct mp_size_tracker {
 	bool is_like_llvm; // by MP_LLVM_MISJUDGES_SIZES
 };
 
-/** Measures the functions that are marked as sampled, one run of equal frames at a time. It keeps nothing for an
- * instruction. With probes, load those first; this is their last use, and memory is at its peak, so it frees them. */
+/** Names and describes the functions that are marked as sampled. */
+MP_MUST_USE struct mp_error *mp_size_tracker_prepare(struct mp_program *program, unsigned threads);
+/** Then measures them. With probes, load those first; this is their last use, and memory is at its peak, so it frees
+ * them. It changes nothing else of the program. */
 MP_MUST_USE struct mp_error *mp_size_tracker_fill(struct mp_size_tracker *tracker, struct mp_program *program);
-/** `frames`, innermost first, have the locations of their calls. The location of the first is ignored. */
-MP_MUST_USE struct mp_error *mp_size_tracker_add(struct mp_size_tracker *tracker, const struct mp_frame *frames,
-												 size_t depth, uint64_t size);
 /** The size in the longest known part of the context, or failing that in any context. 0 for a function with no
  * code of its own. */
 uint64_t mp_size_in_context(struct mp_size_tracker *tracker, const struct mp_context *context);

@@ -19,8 +19,14 @@ struct mp_tail_calls {
 	mp_call_edges calls, jumps;
 
 	uint64_t max_jumps;
+	MP_VEC(bool) is_jumped_to; // by function
+};
+
+/** One thread's searches, and their answers. Set `graph`. */
+struct mp_tail_search {
+	const struct mp_tail_calls *graph;
 	struct mp_tail_visit *visits; // by function
-	uint32_t search;
+	uint32_t number;              // of the latest
 	mp_u32_vec queue, chain;
 	struct mp_keys questions;
 	mp_u32_vec answer_ends; // beside `questions.list`; where each ends in `answers`
@@ -32,8 +38,9 @@ MP_MUST_USE struct mp_error *mp_tail_calls_prepare(struct mp_tail_calls *graph, 
 												   uint64_t max_jumps);
 /** Appends, innermost first, the addresses of the jumps that lead from the call at `call` to `function`, if there is
  * exactly one such chain. Remembers the answer. */
-MP_MUST_USE struct mp_error *mp_append_missing_frames(struct mp_tail_calls *graph, uint64_t call, uint32_t function,
+MP_MUST_USE struct mp_error *mp_append_missing_frames(struct mp_tail_search *search, uint64_t call, uint32_t function,
 													  mp_u64_vec *addresses);
 void mp_tail_calls_deinit(struct mp_tail_calls *graph);
+void mp_tail_search_deinit(struct mp_tail_search *search);
 
 #endif

@@ -1,7 +1,5 @@
 #include "profgen/unwinder.h"
 
-// Of steps, and of nodes in the call tree, between two flushes.
-enum { TABLE_SIZE = 250000 };
 // It matches no branch, and comes before the first step of every sample.
 enum { DUMMY_STEP };
 
@@ -59,7 +57,7 @@ static struct mp_error *work_out(struct mp_unwinder *unwinder, struct mp_step *s
 		uint32_t run;
 		MP_TRY(mp_run_between(&unwinder->code, to, top, &run));
 		step->run = run & INT32_MAX;
-		has_gap = !unwinder->code.runs.items[run].piece_count;
+		has_gap = !unwinder->code.runs.items[run].is_possible;
 	}
 	if (!keeps_callers(unwinder))
 		return NULL;
@@ -188,7 +186,8 @@ static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct
 	MP_TRY(mp_site_at(&unwinder->code, address, &site));
 	bool is_used = site != MP_EXTERNAL_SITE;
 	if (address != MP_EXTERNAL)
-		mp_count_fit(&unwinder->outcomes.fit, is_used || mp_cached_code_fits(&unwinder->code, MP_EXTERNAL, address),
+		mp_count_fit(&unwinder->outcomes.fit,
+					 is_used || mp_branch_fits(&unwinder->unwinding->shared.program->code, MP_EXTERNAL, address),
 					 weight);
 	if (is_used) {
 		mp_book_in(&unwinder->outcomes.books, MP_OF_RANGES, weight);
@@ -200,9 +199,11 @@ static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct
 
 struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
 {
-	if (unwinder->steps.count > TABLE_SIZE || unwinder->call_tree.list.count > TABLE_SIZE)
-		MP_TRY(mp_unwinder_flush(unwinder));
 	const struct mp_unwinding *unwinding = unwinder->unwinding;
+	if (MP_MAX(unwinder->steps.count, unwinder->call_tree.list.count) > unwinding->table_size) {
+		MP_TRY(mp_look_up_frames(&unwinder, 1));
+		MP_TRY(mp_unwinder_flush(unwinder));
+	}
 	struct mp_translator *translator = &unwinder->translator;
 	if (translator->space.own != sample->space.own || translator->space.shared != sample->space.shared) {
 		*translator = (struct mp_translator){sample->space};

@@ -28,6 +28,7 @@ struct mp_unwinding {
 	struct mp_shared_program shared;
 	const struct mp_collect_options *options;
 	bool drops_prologues, ignores_periods; // under --like-llvm
+	size_t table_size;                     // of steps, and of nodes in the call tree, between two flushes
 	pthread_mutex_t counters_lock;         // for all of the counters but their frames and names
 };
 
@@ -70,7 +71,9 @@ struct mp_unwinder {
 
 MP_MUST_USE struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwinding *unwinding);
 MP_MUST_USE struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample);
-/** Hands in what has been counted, and starts afresh. */
+/** Has the program describe the code that these unwinders have met, in one batch, if their contexts are by lines. */
+MP_MUST_USE struct mp_error *mp_look_up_frames(struct mp_unwinder *const *unwinders, size_t count);
+/** After that, hands in what has been counted, and starts afresh. */
 MP_MUST_USE struct mp_error *mp_unwinder_flush(struct mp_unwinder *unwinder);
 void mp_unwinder_deinit(struct mp_unwinder *unwinder);
 

@@ -162,7 +162,8 @@ static void count_fit(struct mp_unwinder *unwinder, const struct mp_step *step)
 {
 	bool is_usual = step->enters &&
 					(step->from == MP_EXTERNAL || unwinder->code.sites.items[step->after.top].flow != MP_FLOW_STRAIGHT);
-	mp_count_fit(&unwinder->outcomes.fit, is_usual || mp_cached_code_fits(&unwinder->code, step->from, step->to),
+	mp_count_fit(&unwinder->outcomes.fit,
+				 is_usual || mp_branch_fits(&unwinder->unwinding->shared.program->code, step->from, step->to),
 				 step->count);
 }
 
@@ -222,9 +223,24 @@ static struct mp_error *deliver(struct delivery *delivery)
 	return error;
 }
 
+struct mp_error *mp_look_up_frames(struct mp_unwinder *const *unwinders, size_t count)
+{
+	struct mp_unwinding *unwinding = unwinders[0]->unwinding;
+	if (unwinding->shared.counters->kind != MP_LINE_CONTEXTS)
+		return NULL;
+	struct mp_error *error = NULL;
+	pthread_mutex_lock(&unwinding->shared.lock);
+	for (size_t i = 0; i < count && !error; i++)
+		error = mp_want_cached_sources(&unwinders[i]->code);
+	error = error ? error : mp_describe_wanted(unwinding->shared.program, unwinding->options->threads);
+	pthread_mutex_unlock(&unwinding->shared.lock);
+	return error;
+}
+
 struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 {
 	MP_AUTO(delivery) delivery = {.unwinder = unwinder};
+	MP_TRY(mp_cut_runs(&unwinder->code));
 	MP_TRY(MP_RESIZE(&delivery.level_of_node, unwinder->call_tree.list.count));
 	MP_TRY(MP_PUSH(&delivery.calls, (struct spelt_call){MP_NO_CALLERS}));
 	MP_EACH(step, &unwinder->steps) {

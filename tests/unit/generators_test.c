@@ -87,13 +87,14 @@ static void enumerate(struct enumeration *all, uint32_t function, unsigned visit
 }
 
 // Returns how many frames were missing.
-static size_t check_goal(struct mp_tail_calls *graph, uint32_t goal)
+static size_t check_goal(struct mp_tail_search *search, uint32_t goal)
 {
+	const struct mp_tail_calls *graph = search->graph;
 	struct enumeration all = {graph, goal};
 	MP_EACH(call, &graph->calls)
 		enumerate(&all, call->target, 0, 0);
 	MP_AUTO_FREE mp_u64_vec missing = {0};
-	assert_ok(mp_append_missing_frames(graph, CALL, goal, &missing));
+	assert_ok(mp_append_missing_frames(search, CALL, goal, &missing));
 	assert_int_equal(missing.count, all.chains == 1 ? all.last_length : 0);
 	for (size_t i = 0; i < missing.count; i++)
 		assert_int_equal(missing.items[i], all.last_chain[missing.count - 1 - i]);
@@ -114,8 +115,9 @@ TEST(missing_frames_are_the_only_chain_of_tail_calls)
 			assert_ok(MP_PUSH(&graph.jumps, jump));
 		}
 		assert_ok(mp_tail_calls_prepare(&graph, FUNCTIONS, round % 3 ? UINT64_MAX : 2));
+		MP_AUTO(mp_tail_search) search = {&graph};
 		for (uint32_t asked = 0; asked < 2 * FUNCTIONS; asked++)
-			inferred += check_goal(&graph, asked % FUNCTIONS);
+			inferred += check_goal(&search, asked % FUNCTIONS);
 	}
 	assert_true(inferred > 1000);
 }
@@ -129,8 +131,9 @@ TEST(a_dense_web_of_tail_calls_is_not_enumerated)
 	for (uint32_t pair = 0; pair < WEB * WEB; pair++)
 		assert_ok(MP_PUSH(&graph.jumps, (struct mp_call_edge){pair / WEB, 2000 + pair, pair % WEB}));
 	assert_ok(mp_tail_calls_prepare(&graph, WEB + 1, UINT64_MAX));
+	MP_AUTO(mp_tail_search) search = {&graph};
 	MP_AUTO_FREE mp_u64_vec missing = {0};
-	assert_ok(mp_append_missing_frames(&graph, CALL, GOAL, &missing));
+	assert_ok(mp_append_missing_frames(&search, CALL, GOAL, &missing));
 	assert_int_equal(missing.count, 1);
 	assert_int_equal(missing.items[0], 77);
 }

@@ -1,7 +1,10 @@
 #include "binary/code/code.h"
 
-// A mark is 0 until its byte has been decoded. Its size is 0 unless an instruction starts there.
-enum { SIZE_MASK = 0x0f, FLOW_SHIFT = 4, FLOW_MASK = 0x07, DECODED = 0x80 };
+#include "base/parallel.h"
+
+// A mark is final once it has DECODED, and says all by itself, so it is read without the lock. Its size is 0 unless an
+// instruction starts there. Before that it is 0, or JUMP_TARGET.
+enum { SIZE_MASK = 0x0f, FLOW_SHIFT = 4, FLOW_MASK = 0x07, DECODED = 0x80, JUMP_TARGET = 1 };
 
 size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address)
 {
@@ -65,6 +68,8 @@ static int compare_sections(const void *a, const void *b)
 struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image, const mp_symbol_vec *symbols)
 {
 	code->symbols = symbols;
+	MP_TRY(MP_ALLOCATE(&code->decoder_lock, 1));
+	pthread_mutex_init(code->decoder_lock, NULL);
 	MP_TRY(mp_error_locate(mp_decoder_create(image->machine, &code->decoder), MP_FILE(image->path)));
 	MP_EACH(section, &image->sections)
 		if (section->is_code)
@@ -76,15 +81,33 @@ struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image
 void mp_code_deinit(struct mp_code *code)
 {
 	MP_EACH(section, &code->sections)
-		free(section->marks);
+		free((void *)section->marks);
 	MP_VEC_FREE(&code->sections);
 	MP_VEC_FREE(&code->undecoded);
 	mp_decoder_destroy(code->decoder);
-	code->decoder = NULL;
+	free(code->decoder_lock);
+	*code = (struct mp_code){0};
+}
+
+static inline uint8_t mark_at(const struct mp_code_section *section, uint64_t offset)
+{
+	return atomic_load_explicit(&section->marks[offset], memory_order_relaxed);
+}
+
+static inline void set_mark(const struct mp_code_section *section, uint64_t offset, unsigned mark)
+{
+	atomic_store_explicit(&section->marks[offset], (uint8_t)mark, memory_order_relaxed);
+}
+
+static bool has_jump_target(const struct mp_code_section *section, uint64_t start, uint64_t end)
+{
+	while (start < end && mark_at(section, start) != JUMP_TARGET)
+		start++;
+	return start < end;
 }
 
 // Sweeps from the symbol at or below `offset` to the next one. Assembly code may jump over data, so no instruction
-// reaches across the target of a jump. Until the sweep gets there, its mark is 0.
+// reaches across the target of a jump.
 static void decode_around(const struct mp_code *code, const struct mp_code_section *section, uint64_t offset)
 {
 	size_t next = mp_first_symbol_from(code->symbols, section->start + offset + 1);
@@ -93,25 +116,38 @@ static void decode_around(const struct mp_code *code, const struct mp_code_secti
 	if (next < code->symbols->count)
 		end = MP_MIN(end, code->symbols->items[next].address - section->start);
 
-	memset(section->marks + at, DECODED, end - at);
-	while (at < end) {
+	for (uint64_t last_target = 0; at < end;) {
 		struct mp_instruction instruction = mp_decode(code->decoder, section->bytes + at, section->size - at);
-		if (memchr(section->marks + at + 1, 0, MP_MIN(MP_MAX(instruction.size, 1), end - at) - 1))
+		if (at < last_target && has_jump_target(section, at + 1, MP_MIN(at + instruction.size, end)))
 			instruction = (struct mp_instruction){0};
 		uint64_t distance = mp_forward_distance(section->bytes + at, instruction);
-		if (distance && at + instruction.size + distance < end)
-			section->marks[at + instruction.size + distance] = 0;
-		section->marks[at] = (uint8_t)(DECODED | instruction.flow << FLOW_SHIFT | instruction.size);
-		at += instruction.size ? instruction.size : mp_decoder_alignment(code->decoder);
+		uint64_t after = at + (instruction.size ? instruction.size : mp_decoder_alignment(code->decoder));
+		if (distance && after + distance < end) {
+			set_mark(section, after + distance, JUMP_TARGET);
+			last_target = MP_MAX(last_target, after + distance);
+		}
+		set_mark(section, at, DECODED | instruction.flow << FLOW_SHIFT | instruction.size);
+		while (++at < MP_MIN(after, end))
+			set_mark(section, at, DECODED);
 	}
+}
+
+__attribute__((noinline)) static uint8_t decoded_mark(const struct mp_code *code, const struct mp_code_section *section,
+													  uint64_t offset)
+{
+	mp_lock_briefly(code->decoder_lock);
+	if (!(mark_at(section, offset) & DECODED))
+		decode_around(code, section, offset);
+	pthread_mutex_unlock(code->decoder_lock);
+	return mark_at(section, offset);
 }
 
 static inline struct mp_instruction instruction_at(const struct mp_code *code, const struct mp_code_section *section,
 												   uint64_t offset)
 {
-	if (MP_UNLIKELY(!section->marks[offset]))
-		decode_around(code, section, offset);
-	uint8_t mark = section->marks[offset];
+	uint8_t mark = mark_at(section, offset);
+	if (MP_UNLIKELY(!(mark & DECODED)))
+		mark = decoded_mark(code, section, offset);
 	return (struct mp_instruction){mark & SIZE_MASK, (mark >> FLOW_SHIFT) & FLOW_MASK};
 }
 

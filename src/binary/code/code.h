@@ -1,16 +1,19 @@
 // Where a binary's instructions start, and what they do. The code from one symbol to the next is decoded when an
-// address in it is first asked about. Queries cannot fail. It serves one thread at a time.
+// address in it is first asked about. Queries cannot fail, and several threads may ask at once.
 #ifndef MP_BINARY_CODE_CODE_H
 #define MP_BINARY_CODE_CODE_H
 
 #include "binary/code/instruction.h"
 #include "binary/ranges.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 /** An executable section, from its first symbol on. */
 struct mp_code_section {
 	uint64_t start, size;
 	const uint8_t *bytes;
-	uint8_t *marks; // one for each byte; pages that are never asked about take no memory
+	atomic_uchar *marks; // one for each byte; pages that are never asked about take no memory
 };
 
 struct mp_code {
@@ -18,6 +21,7 @@ struct mp_code {
 	mp_span_vec undecoded;                   // the PLT, and other code that follows no symbol
 	const mp_symbol_vec *symbols;
 	struct mp_decoder *decoder;
+	pthread_mutex_t *decoder_lock;
 };
 
 /** Appends the symbols of executable sections, sorted by address. */

@@ -11,7 +11,7 @@ static inline struct mp_error *add_weighted(const struct mp_sample_merger *merge
 static struct mp_error *merge_counts(struct mp_sample_merger *merger, struct mp_sample_table *into,
 									 const struct mp_sample_table *from)
 {
-	MP_TRY(mp_sample_table_reserve(into, from->count));
+	MP_TRY(mp_sample_table_reserve(NULL, into, from->count));
 	size_t next = 0;
 	MP_EACH(entry, from) {
 		// Profiles of one program have much the same entries, so the one after the last match needs no search.

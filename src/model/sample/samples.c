@@ -6,18 +6,36 @@
 
 enum { NODES_PER_CHUNK = 256 };
 
+struct mp_node_chunk {
+	struct mp_node_chunk *older;
+	size_t count;
+	struct mp_sample_node items[NODES_PER_CHUNK];
+};
+
 struct mp_error *mp_sample_loose_node(struct mp_samples *samples, uint64_t function, struct mp_sample_node **node)
 {
-	if (!samples->free_in_chunk) {
-		MP_TRY(MP_RESERVE(&samples->chunks, samples->chunks.count + 1));
-		MP_TRY(MP_ALLOCATE(&samples->chunks.items[samples->chunks.count], NODES_PER_CHUNK));
-		samples->chunks.count++;
-		samples->free_in_chunk = NODES_PER_CHUNK;
+	struct mp_node_chunk *chunk = samples->chunks;
+	if (!chunk || chunk->count == NODES_PER_CHUNK) {
+		MP_TRY(MP_ARENA_TAKE(&samples->pool.arena, &chunk, 1));
+		chunk->older = samples->chunks;
+		chunk->count = 0;
+		samples->chunks = chunk;
 	}
-	*node = samples->chunks.items[samples->chunks.count - 1] + (NODES_PER_CHUNK - samples->free_in_chunk--);
-	(*node)->function = function;
-	(*node)->context = MP_NO_ID;
+	*node = &chunk->items[chunk->count++];
+	**node = (struct mp_sample_node){function, .context = MP_NO_ID};
 	return NULL;
+}
+
+void mp_samples_adopt(struct mp_samples *samples, struct mp_samples *other)
+{
+	struct mp_node_chunk **end = &other->chunks;
+	while (*end)
+		end = &(*end)->older;
+	*end = samples->chunks;
+	samples->chunks = other->chunks;
+	mp_arena_adopt(&samples->pool.arena, &other->pool.arena);
+	other->chunks = NULL;
+	other->pool = (struct mp_table_pool){0};
 }
 
 struct mp_error *mp_sample_attach(struct mp_samples *samples, struct mp_sample_node *node, mp_stack_id context)
@@ -87,33 +105,35 @@ struct mp_error *mp_sample_inlinee(struct mp_samples *samples, struct mp_sample_
 		return mp_fail_as(MP_OVER_LIMIT, MP_NOWHERE, "functions are inlined more than %d deep, which is past the limit",
 						  MP_MAX_INLINE_DEPTH);
 	MP_TRY(mp_sample_loose_node(samples, function, inlinee));
-	MP_TRY(mp_sample_touch(&caller->inlinees, at, function, &entry));
+	MP_TRY(mp_sample_touch_in(&samples->pool, &caller->inlinees, at, function, &entry));
 	(*inlinee)->depth = caller->depth + 1;
 	entry->inlinee = *inlinee;
 	return NULL;
 }
 
-struct mp_error *mp_sample_add_count(struct mp_sample_node *node, struct mp_sample_location at, uint64_t count)
+struct mp_error *mp_sample_add_count(struct mp_samples *samples, struct mp_sample_node *node,
+									 struct mp_sample_location at, uint64_t count)
 {
 	struct mp_sample_entry *record;
-	MP_TRY(mp_sample_touch(&node->records, at, 0, &record));
+	MP_TRY(mp_sample_touch_in(&samples->pool, &node->records, at, 0, &record));
 	return mp_add_samples(&record->count, count);
 }
 
-struct mp_error *mp_sample_raise_count(struct mp_sample_node *node, struct mp_sample_location at, uint64_t count)
+struct mp_error *mp_sample_raise_count(struct mp_samples *samples, struct mp_sample_node *node,
+									   struct mp_sample_location at, uint64_t count)
 {
 	struct mp_sample_entry *record;
-	MP_TRY(mp_sample_touch(&node->records, at, 0, &record));
+	MP_TRY(mp_sample_touch_in(&samples->pool, &node->records, at, 0, &record));
 	record->count = MP_MAX(record->count, count);
 	return NULL;
 }
 
-struct mp_error *mp_sample_add_target(struct mp_sample_node *node, struct mp_sample_location at, uint64_t callee,
-									  uint64_t count)
+struct mp_error *mp_sample_add_target(struct mp_samples *samples, struct mp_sample_node *node,
+									  struct mp_sample_location at, uint64_t callee, uint64_t count)
 {
 	struct mp_sample_entry *target;
-	MP_TRY(mp_sample_add_count(node, at, 0));
-	MP_TRY(mp_sample_touch(&node->targets, at, callee, &target));
+	MP_TRY(mp_sample_add_count(samples, node, at, 0));
+	MP_TRY(mp_sample_touch_in(&samples->pool, &node->targets, at, callee, &target));
 	return mp_add_samples(&target->count, count);
 }
 
@@ -195,12 +215,10 @@ void mp_sample_node_clear(struct mp_sample_node *node)
 
 void mp_samples_deinit(struct mp_samples *samples)
 {
-	MP_EACH(chunk, &samples->chunks) {
-		for (size_t i = 0; i < NODES_PER_CHUNK; i++)
-			mp_sample_node_clear(*chunk + i);
-		free(*chunk);
-	}
-	MP_VEC_FREE(&samples->chunks);
+	for (struct mp_node_chunk *chunk = samples->chunks; chunk; chunk = chunk->older)
+		MP_EACH(node, chunk)
+			mp_sample_node_clear(node);
+	mp_arena_deinit(&samples->pool.arena);
 	MP_VEC_FREE(&samples->roots);
 	MP_VEC_FREE(&samples->root_of_stack);
 	mp_strings_deinit(&samples->symbols);

@@ -52,8 +52,8 @@ struct mp_samples {
 
 	struct mp_checksums checksums; // of a sum, once a second profile is added
 	mp_sample_nodes root_of_stack;
-	mp_sample_nodes chunks;
-	size_t free_in_chunk;
+	struct mp_table_pool pool; // holds the nodes too
+	struct mp_node_chunk *chunks;
 };
 
 /** Finds or adds the top-level node of a function on its own. */
@@ -73,6 +73,8 @@ MP_MUST_USE struct mp_error *mp_sample_inlinee(struct mp_samples *samples, struc
 /** A node that the profile owns but does not list, for work in progress. */
 MP_MUST_USE struct mp_error *mp_sample_loose_node(struct mp_samples *samples, uint64_t function,
 												  struct mp_sample_node **node);
+/** Takes over the nodes of `other`, which are all loose. So each thread can make nodes in samples of its own. */
+void mp_samples_adopt(struct mp_samples *samples, struct mp_samples *other);
 /** Makes a loose node the top-level node of a context that has none. */
 MP_MUST_USE struct mp_error *mp_sample_attach(struct mp_samples *samples, struct mp_sample_node *node,
 											  mp_stack_id context);
@@ -81,15 +83,15 @@ void mp_sample_detach_if(struct mp_samples *samples,
 						 bool (*is_unwanted)(const struct mp_sample_node *node, const void *context),
 						 const void *context);
 
-// A sum past 64 bits is an error.
-MP_MUST_USE struct mp_error *mp_sample_add_count(struct mp_sample_node *node, struct mp_sample_location at,
-												 uint64_t count);
+// `samples` gives the memory. A sum past 64 bits is an error.
+MP_MUST_USE struct mp_error *mp_sample_add_count(struct mp_samples *samples, struct mp_sample_node *node,
+												 struct mp_sample_location at, uint64_t count);
 /** Makes the record's count at least `count`. */
-MP_MUST_USE struct mp_error *mp_sample_raise_count(struct mp_sample_node *node, struct mp_sample_location at,
-												   uint64_t count);
+MP_MUST_USE struct mp_error *mp_sample_raise_count(struct mp_samples *samples, struct mp_sample_node *node,
+												   struct mp_sample_location at, uint64_t count);
 /** Touches the location's record too, and leaves its count alone. */
-MP_MUST_USE struct mp_error *mp_sample_add_target(struct mp_sample_node *node, struct mp_sample_location at,
-												  uint64_t callee, uint64_t count);
+MP_MUST_USE struct mp_error *mp_sample_add_target(struct mp_samples *samples, struct mp_sample_node *node,
+												  struct mp_sample_location at, uint64_t callee, uint64_t count);
 /** For readers. A function that is given twice has the attributes of both. */
 static inline void mp_sample_add_attributes(struct mp_samples *samples, struct mp_sample_node *node,
 											uint16_t attributes)

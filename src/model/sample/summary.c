@@ -61,7 +61,7 @@ static struct mp_error *add_records_of(struct mp_samples *functions, struct mp_s
 									   const struct mp_sample_node *node)
 {
 	sum->head = mp_saturating_add(sum->head, node->head);
-	MP_TRY(mp_sample_table_reserve(&sum->records, node->records.count));
+	MP_TRY(mp_sample_table_reserve(&functions->pool, &sum->records, node->records.count));
 	// The contexts of a function mostly list the same locations, so the entry after the last is tried first.
 	size_t next = 0;
 	MP_EACH(record, &node->records) {
@@ -81,7 +81,7 @@ static struct mp_error *add_records_of(struct mp_samples *functions, struct mp_s
 	return NULL;
 }
 
-static struct mp_error *add_up_by_function(const mp_sample_nodes *contexts, struct mp_samples *functions)
+struct mp_error *mp_sample_add_up_by_function(const mp_sample_nodes *contexts, struct mp_samples *functions)
 {
 	MP_AUTO(mp_keys) guids = {0};
 	MP_EACH(node, contexts) {
@@ -100,7 +100,7 @@ struct mp_error *mp_sample_summarize(const mp_sample_nodes *nodes, bool are_cont
 {
 	MP_AUTO(mp_samples) functions = {0};
 	if (are_contexts) {
-		MP_TRY(add_up_by_function(nodes, &functions));
+		MP_TRY(mp_sample_add_up_by_function(nodes, &functions));
 		nodes = &functions.roots;
 	}
 	MP_AUTO(histogram) histogram = {0};

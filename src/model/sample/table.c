@@ -3,7 +3,7 @@
 #include <string.h>
 
 // Moving more entries than this for each insertion would make a reversed input quadratic.
-enum { LONGEST_MOVE = 256, GREATEST_CAPACITY = INT32_MAX };
+enum { LONGEST_MOVE = 256, GREATEST_CAPACITY = (1 << 30) - 1 };
 
 // There are millions of tables and few have one, so it hangs on an extra entry past the capacity.
 struct tail {
@@ -69,13 +69,44 @@ struct mp_sample_entry *mp_sample_find(const struct mp_sample_table *table, stru
 	return search(table, mp_location_key(at), function, &position);
 }
 
-struct mp_error *mp_sample_table_reserve(struct mp_sample_table *table, size_t total)
+static struct mp_error *take_entries(struct mp_table_pool *pool, size_t count, struct mp_sample_entry **items)
+{
+	if (!pool || count > MP_LARGEST_POOLED_TABLE) {
+		*items = reallocarray(NULL, count + (count > LONGEST_MOVE), sizeof(**items));
+		return *items ? NULL : mp_out_of_memory();
+	}
+	*items = pool->outgrown[count];
+	if (!*items)
+		return MP_ARENA_TAKE(&pool->arena, items, count);
+	pool->outgrown[count] = (*items)->link;
+	return NULL;
+}
+
+// For a table that is empty or pooled, and so has no tail.
+static struct mp_error *move_entries(struct mp_table_pool *pool, struct mp_sample_table *table, size_t capacity)
+{
+	struct mp_sample_entry *items;
+	MP_TRY(take_entries(pool, capacity, &items));
+	for (size_t i = 0; i < table->count; i++)
+		items[i] = table->items[i];
+	if (pool && table->items) {
+		table->items->link = pool->outgrown[table->capacity];
+		pool->outgrown[table->capacity] = table->items;
+	}
+	*table = (struct mp_sample_table){items, table->count, capacity & GREATEST_CAPACITY,
+									  .is_pooled = pool && capacity <= MP_LARGEST_POOLED_TABLE};
+	return NULL;
+}
+
+struct mp_error *mp_sample_table_reserve(struct mp_table_pool *pool, struct mp_sample_table *table, size_t total)
 {
 	if (total <= table->capacity)
 		return NULL;
 	// Not a vector, whose growth is too generous for tables that mostly hold one or two entries.
 	if (total > GREATEST_CAPACITY)
 		return mp_out_of_memory();
+	if (!table->items || table->is_pooled)
+		return move_entries(pool, table, total);
 	struct tail *tail = tail_of(table);
 	struct mp_sample_entry *items = reallocarray(table->items, total + (total > LONGEST_MOVE), sizeof(*items));
 	if (!items)
@@ -97,7 +128,8 @@ static struct mp_error *begin_tail(struct mp_sample_table *table)
 	return NULL;
 }
 
-__attribute__((noinline)) static struct mp_error *find_or_insert(struct mp_sample_table *table,
+__attribute__((noinline)) static struct mp_error *find_or_insert(struct mp_table_pool *pool,
+																 struct mp_sample_table *table,
 																 struct mp_sample_location at, uint64_t function,
 																 struct mp_sample_entry **entry)
 {
@@ -107,7 +139,7 @@ __attribute__((noinline)) static struct mp_error *find_or_insert(struct mp_sampl
 		return NULL;
 
 	if (table->count == table->capacity)
-		MP_TRY(mp_sample_table_reserve(table, (size_t)table->count + table->count / 2 + 1));
+		MP_TRY(mp_sample_table_reserve(pool, table, (size_t)table->count + table->count / 2 + 1));
 	if (!table->has_tail && table->count - position > LONGEST_MOVE)
 		MP_TRY(begin_tail(table));
 	if (table->has_tail) {
@@ -122,13 +154,13 @@ __attribute__((noinline)) static struct mp_error *find_or_insert(struct mp_sampl
 	return NULL;
 }
 
-struct mp_error *mp_sample_touch(struct mp_sample_table *table, struct mp_sample_location at, uint64_t function,
-								 struct mp_sample_entry **entry)
+struct mp_error *mp_sample_touch_in(struct mp_table_pool *pool, struct mp_sample_table *table,
+									struct mp_sample_location at, uint64_t function, struct mp_sample_entry **entry)
 {
 	// Files list their entries in order.
 	bool belongs_last = !table->count || precedes(&table->items[table->count - 1], mp_location_key(at), function);
 	if (!belongs_last || table->has_tail || table->count == table->capacity)
-		return find_or_insert(table, at, function, entry);
+		return find_or_insert(pool, table, at, function, entry);
 	*entry = &table->items[table->count++];
 	**entry = (struct mp_sample_entry){.at = at, .function = function};
 	return NULL;
@@ -167,6 +199,7 @@ void mp_sample_table_remove_if(struct mp_sample_table *table,
 void mp_sample_table_deinit(struct mp_sample_table *table)
 {
 	drop_tail(table);
-	free(table->items);
+	if (!table->is_pooled)
+		free(table->items);
 	*table = (struct mp_sample_table){0};
 }
