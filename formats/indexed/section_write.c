@@ -14,6 +14,7 @@ struct writer {
 	const struct mp_stack_usage *usage;
 	const struct mp_indexed_target *target;
 	const struct mp_indexed_options *options;
+	size_t block_bytes;
 	struct mp_keys frame_keys; // beside `usage->frames`
 	uint64_t *key_of_frame;
 	uint64_t *reference_of_stack; // a CSId in V2, an index into the stack array from V3 on
@@ -86,13 +87,59 @@ static void put_frame_keys(const struct writer *writer, struct mp_buffer *out, m
 		mp_put_u64(out, writer->key_of_frame[stack.frames[i]]);
 }
 
+// Up to V1 a site spells its stack out.
+static size_t reference_bytes(const struct writer *writer)
+{
+	return writer->target->version < 2 ? 0 : writer->target->version == 2 ? 8 : 4;
+}
+
+static inline void store_field(char *bytes, uint64_t value, size_t width)
+{
+	if (width == 4)
+		mp_store(bytes, value, 4);
+	else
+		mp_store(bytes, value, 8);
+}
+
 static void put_stack_reference(const struct writer *writer, struct mp_buffer *out, mp_stack_id id)
 {
-	if (writer->target->version >= 2) {
-		mp_put_integer(out, writer->reference_of_stack[id], writer->target->version == 2 ? 8 : 4);
+	if (reference_bytes(writer)) {
+		mp_put_integer(out, writer->reference_of_stack[id], reference_bytes(writer));
 	} else {
 		mp_put_u64(out, mp_stack_of(&writer->profile->stacks, id).depth);
 		put_frame_keys(writer, out, id);
+	}
+}
+
+// Sites of one size are filled in one field at a time, so that the loads from a column overlap.
+static void put_even_sites(const struct writer *writer, struct mp_buffer *out, const struct mp_alloc_site *sites,
+						   size_t count)
+{
+	const struct mp_heap *heap = &writer->profile->heap;
+	size_t offset = reference_bytes(writer), site_bytes = offset + writer->block_bytes;
+	char *room = mp_buffer_room(out, count * site_bytes);
+	if (!room)
+		return;
+	for (size_t i = 0; offset && i < count; i++)
+		store_field(room + i * site_bytes, writer->reference_of_stack[sites[i].stack], offset);
+	MP_EACH_METRIC(metric, writer->target->schema) {
+		size_t width = mp_metrics[metric].disk_bytes;
+		for (size_t i = 0; i < count; i++)
+			store_field(room + i * site_bytes + offset, mp_heap_metric(heap, sites[i].block, metric), width);
+		offset += width;
+	}
+	out->size += count * site_bytes;
+}
+
+static void put_alloc_sites(const struct writer *writer, struct mp_buffer *out, const struct mp_heap_record *record)
+{
+	enum { SITES_AT_ONCE = 128 };
+	size_t count = record->alloc_sites.count, step = reference_bytes(writer) ? SITES_AT_ONCE : 1;
+	mp_put_u64(out, count);
+	for (size_t first = 0; first < count; first += step) {
+		if (!reference_bytes(writer))
+			put_stack_reference(writer, out, record->alloc_sites.items[first].stack);
+		put_even_sites(writer, out, record->alloc_sites.items + first, MP_MIN(count - first, step));
 	}
 }
 
@@ -101,12 +148,7 @@ static void put_record(const void *context, struct mp_buffer *out, size_t item)
 	const struct writer *writer = context;
 	const struct mp_heap *heap = &writer->profile->heap;
 	const struct mp_heap_record *record = &heap->records.items[item];
-	mp_put_u64(out, record->alloc_sites.count);
-	MP_EACH(site, &record->alloc_sites) {
-		put_stack_reference(writer, out, site->stack);
-		MP_EACH_METRIC(metric, writer->target->schema)
-			mp_put_integer(out, mp_heap_metric(heap, site->block, metric), mp_metrics[metric].disk_bytes);
-	}
+	put_alloc_sites(writer, out, record);
 	mp_put_u64(out, record->call_sites.count);
 	MP_EACH(site, &record->call_sites) {
 		put_stack_reference(writer, out, site->stack);
@@ -209,7 +251,7 @@ struct mp_error *mp_write_memprof_section(struct mp_buffer *out, const struct mp
 										  const struct mp_indexed_options *options)
 {
 	static const size_t offsets_in_version[MP_NEWEST_MEMPROF + 1] = {3, 3, 5, 3, 4};
-	MP_AUTO(writer) writer = {profile, usage, target, options};
+	MP_AUTO(writer) writer = {profile, usage, target, options, mp_schema_disk_bytes(target->schema)};
 	MP_TRY(check_widths(&profile->heap, target->schema));
 	MP_TRY(key_frames(&writer));
 	MP_TRY(MP_ALLOCATE(&writer.reference_of_stack, mp_stack_count(&profile->stacks)));

@@ -69,6 +69,13 @@ static struct mp_error *add_view(struct mp_payload *sum, struct mp_payload *part
 	return mp_view_add_view(&sum->view, &part->view, weight, &contexts);
 }
 
+// This finds nothing in another format, or once the part is symbolized.
+static struct mp_error *note_raw(struct mp_sum *sum, const struct mp_payload *part, uint64_t weight)
+{
+	sum->raw_bytes += part->addresses.bytes_read * weight;
+	return mp_families_add(&sum->families, &part->addresses, part->path);
+}
+
 // A lone input and a run need their frames at once. Views of samples add up where their profiles would not: with and
 // without contexts, and under different checksums.
 struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part, const struct mp_sum_options *options,
@@ -76,7 +83,7 @@ struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part, con
 {
 	bool stays_apart = sum->is_of_one || options->goal == MP_AS_RUNS;
 	if (stays_apart) {
-		MP_TRY(mp_families_add(&sum->families, &part->addresses, part->path));
+		MP_TRY(note_raw(sum, part, 1));
 		MP_TRY(mp_payload_symbolize(part, &options->load, log));
 	}
 	// Otherwise a file stays as it is, and a report classes it as clang would.
@@ -100,7 +107,7 @@ struct mp_error *mp_sum_add(struct mp_sum *sum, struct mp_payload *part, uint64_
 {
 	sum->formats |= MP_ONLY(part->format);
 	sum->count++;
-	MP_TRY(mp_families_add(&sum->families, &part->addresses, part->path));
+	MP_TRY(note_raw(sum, part, weight));
 	if (mp_has_binaries(&options->load))
 		MP_TRY(mp_list_functions(&part->profile, true, &sum->unnamed));
 	if (options->goal == MP_AS_RUNS)
@@ -165,7 +172,10 @@ static struct mp_error *advise(struct mp_sum *sum, const struct mp_sum_options *
 	MP_TRY(mp_warn_of_families(&sum->families, log));
 	if (!account->entries.list.count)
 		return NULL;
-	if (!view->kind)
+	// The books of symbolizing and merging have balanced, which spares a walk through all stacks.
+	if (!view->kind && sum->formats == MP_ONLY(MP_FORMAT_RAW))
+		kept = sum->raw_bytes - mp_left_out(account);
+	else if (!view->kind)
 		MP_TRY(mp_count_heap_bytes(&sum->total.profile, &kept));
 	MP_TRY(mp_rank_tallies(&account->entries));
 	// The reader of raw files has named each that has several dumps.

@@ -38,6 +38,7 @@ struct mp_sum {
 
 	struct mp_heap_merger merger;
 	mp_families families;
+	uint64_t raw_bytes;     // that raw profiles say were allocated, modulo 2^64
 	struct mp_keys unnamed; // the functions to look for in the binaries
 };
 
