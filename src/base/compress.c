@@ -4,6 +4,7 @@
 
 #define ZLIB_CONST
 #include <errno.h>
+#include <libdeflate.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -178,28 +179,42 @@ void mp_inflater_destroy(struct mp_inflater *inflater)
 	free(inflater);
 }
 
-static struct mp_error *inflate_exactly(struct mp_inflater *inflater, struct mp_buffer *out, struct mp_str packed,
-										uint64_t plain_size)
+static struct mp_error *wrong_size(void)
 {
-	uint64_t total = 0;
-	for (bool moved = true; moved && total <= plain_size;) {
-		size_t packed_before = packed.size, produced, step = MP_MIN(plain_size - total, STEP_BYTES - 1) + 1;
-		char *room = mp_buffer_room(out, step);
-		if (!room)
-			return mp_buffer_error(out);
-		MP_TRY(mp_inflater_run(inflater, &packed, room, step, &produced));
-		out->size += produced;
-		total += produced;
-		moved = produced || packed.size < packed_before;
-	}
-	return total == plain_size && inflater->between_streams ? NULL : damaged("it does not have its declared size");
+	return damaged("it does not have its declared size");
+}
+
+static struct mp_error *inflate_zlib(struct mp_str packed, char *plain, size_t size)
+{
+	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+	if (!inflater)
+		return mp_out_of_memory();
+	enum libdeflate_result result = libdeflate_zlib_decompress(inflater, packed.data, packed.size, plain, size, NULL);
+	libdeflate_free_decompressor(inflater);
+	if (result == LIBDEFLATE_SUCCESS)
+		return NULL;
+	return result == LIBDEFLATE_BAD_DATA ? damaged("it is no sound zlib stream") : wrong_size();
+}
+
+static struct mp_error *inflate_zstd(struct mp_str packed, char *plain, size_t size)
+{
+	size_t result = ZSTD_decompress(plain, size, packed.data, packed.size);
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return mp_out_of_memory();
+	if (ZSTD_isError(result) && ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall)
+		return damaged(ZSTD_getErrorName(result));
+	return result == size ? NULL : wrong_size();
 }
 
 struct mp_error *mp_inflate(struct mp_buffer *out, enum mp_codec codec, struct mp_str packed, uint64_t plain_size)
 {
-	struct mp_inflater *inflater;
-	MP_TRY(mp_inflater_create(codec, &inflater));
-	struct mp_error *error = inflate_exactly(inflater, out, packed, plain_size);
-	mp_inflater_destroy(inflater);
-	return error;
+	enum { BEST_ZLIB_RATIO = 1032, BEST_ZSTD_RATIO = 32768 };
+	if (!packed.size || plain_size / (codec == MP_ZSTD ? BEST_ZSTD_RATIO : BEST_ZLIB_RATIO) > packed.size)
+		return wrong_size();
+	char *room = mp_buffer_room(out, plain_size);
+	if (!room)
+		return mp_buffer_error(out);
+	MP_TRY(codec == MP_ZSTD ? inflate_zstd(packed, room, plain_size) : inflate_zlib(packed, room, plain_size));
+	out->size += plain_size;
+	return NULL;
 }

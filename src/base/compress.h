@@ -11,7 +11,8 @@ enum mp_codec mp_codec_of(struct mp_str start);
 
 /** Appends `plain` as one stream, at a level from 1 to 9. */
 MP_MUST_USE struct mp_error *mp_deflate(struct mp_buffer *out, enum mp_codec codec, int level, struct mp_str plain);
-/** Appends the `plain_size` bytes that `packed` must hold. Memory follows the real size, not the declared one. */
+/** Appends the `plain_size` bytes that `packed` must hold, as MP_ZLIB or MP_ZSTD. Only the memory that the real
+ * bytes need is touched. */
 MP_MUST_USE struct mp_error *mp_inflate(struct mp_buffer *out, enum mp_codec codec, struct mp_str packed,
 										uint64_t plain_size);
 

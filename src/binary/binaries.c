@@ -2,7 +2,6 @@
 
 #include "base/directory.h"
 #include "base/hash.h"
-#include "binary/elf/debug_files.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -39,7 +38,7 @@ static struct mp_error *add_build(struct mp_binaries *binaries, struct mp_str bu
 	return NULL;
 }
 
-// Only the paths are kept: a directory may hold more binaries than a process may have files open.
+// Only the paths are kept: a directory may hold more binaries than a process may map.
 static struct mp_error *add_image(struct mp_binaries *binaries, const struct mp_image *image, bool is_named)
 {
 	struct mp_str path;
@@ -198,11 +197,19 @@ struct mp_error *mp_binary_image(struct mp_binary *binary, const struct mp_image
 	return open_once(&binary->image, binary->path);
 }
 
+static struct mp_debug_places places_for(const struct mp_binaries *binaries, const struct mp_binary *binary)
+{
+	static const char *const system_dirs[] = {"/usr/lib/debug"};
+	if (!binaries->debug_dirs.count)
+		return (struct mp_debug_places){binary->path, binary->package_path, system_dirs, MP_COUNT(system_dirs)};
+	return (struct mp_debug_places){binary->path, binary->package_path, binaries->debug_dirs.items,
+									binaries->debug_dirs.count};
+}
+
 // With no DWARF anywhere, `*image` is NULL and `tried` has the places.
 static struct mp_error *find_dwarf(const struct mp_binaries *binaries, struct mp_binary *binary,
 								   struct mp_buffer *tried, struct mp_image **image)
 {
-	static const char *const system_dirs[] = {"/usr/lib/debug"};
 	bool is_own = binary->dwarf_path && strcmp(binary->dwarf_path, binary->path) == 0;
 	*image = is_own ? &binary->image : &binary->separate_debug;
 	MP_TRY(open_once(&binary->image, binary->path));
@@ -210,10 +217,8 @@ static struct mp_error *find_dwarf(const struct mp_binaries *binaries, struct mp
 		MP_TRY(open_once(*image, binary->dwarf_path));
 		mp_put_text(tried, binary->dwarf_path);
 	} else {
-		struct mp_debug_search search = {system_dirs, MP_COUNT(system_dirs), *image, tried};
-		if (binaries->debug_dirs.count)
-			search = (struct mp_debug_search){binaries->debug_dirs.items, binaries->debug_dirs.count, *image, tried};
-		MP_TRY(mp_find_debug_file(&binary->image, &search));
+		struct mp_debug_places places = places_for(binaries, binary);
+		MP_TRY(mp_find_debug_file(&binary->image, &places, *image, tried));
 		binary->dwarf_path = (*image)->path;
 	}
 	if (!mp_image_has_dwarf(*image))
@@ -255,7 +260,8 @@ struct mp_error *mp_binary_symbolizer(struct mp_binaries *binaries, struct mp_bi
 	struct mp_image *image;
 	MP_TRY(find_dwarf(binaries, binary, &tried, &image));
 	if (image) {
-		MP_TRY(mp_symbolizer_create(image, &binary->symbolizer));
+		struct mp_debug_places places = places_for(binaries, binary);
+		MP_TRY(mp_symbolizer_create(image, &places, MP_MAX(binaries->threads, 1), &binary->symbolizer));
 		*symbolizer = binary->symbolizer;
 		return NULL;
 	}

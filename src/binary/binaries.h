@@ -27,7 +27,8 @@ struct mp_binary {
 	bool is_found;          // at the path that a recording gives, and not given at all
 	bool has_code;
 	mp_segment_vec segments;
-	const char *dwarf_path; // NULL until a file with its DWARF is known; set it to force one
+	const char *dwarf_path;   // NULL until a file with its DWARF is known; set it to force one
+	const char *package_path; // set it to force a .dwp file
 
 	struct mp_image image, separate_debug;
 	struct mp_symbolizer *symbolizer;
@@ -40,6 +41,7 @@ struct mp_binaries {
 	MP_VEC(struct mp_binary *) list; // in the order given, and a directory's by name
 	MP_VEC(const char *) debug_dirs; // with none, /usr/lib/debug
 	const char *debug_option;        // that advice names for a debug file; NULL for --binary
+	unsigned threads;                // that read debug information; 0 is as 1
 	size_t kept_open;
 	struct mp_index by_build_id;
 	struct mp_strings strings;
@@ -61,12 +63,12 @@ void mp_binaries_deinit(struct mp_binaries *binaries);
 
 /** Frees the binary's symbolizer and unmaps its files, with all that they handed out. The next use opens them again. */
 void mp_binary_close(struct mp_binary *binary);
-/** The same, except for the first few, which are kept for the next input. Descriptors would not last for all. */
+/** The same, except for the first few, which are kept for the next input. Memory would not last for all. */
 void mp_binary_release(struct mp_binaries *binaries, struct mp_binary *binary);
 /** Maps the binary on first use. */
 MP_MUST_USE struct mp_error *mp_binary_image(struct mp_binary *binary, const struct mp_image **image);
 /** The image that has the binary's DWARF: its own or a separate debug file. With none, the error says where we
- * looked. For more symbolizers than the binary's own, or for the symbols that stripping took. */
+ * looked. It has the symbols that stripping took. */
 MP_MUST_USE struct mp_error *mp_binary_debug_image(struct mp_binaries *binaries, struct mp_binary *binary,
 												   struct mp_image **image);
 /** The binary's own symbolizer. Having no DWARF is an error if the user named the binary; for one from a directory it

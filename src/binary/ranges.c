@@ -29,11 +29,17 @@ static struct mp_error *sweep(mp_span_vec *open, uint64_t at, uint64_t limit, mp
 	return NULL;
 }
 
+struct mp_error *mp_sort_spans(mp_span_vec *spans, enum mp_span_tie tie)
+{
+	MP_SORT_WITH(spans, by_start, &tie);
+	return NULL;
+}
+
 struct mp_error *mp_flatten_spans(mp_span_vec *spans, enum mp_span_tie tie)
 {
 	MP_AUTO_FREE mp_span_vec open = {0};
 	MP_AUTO_FREE mp_span_vec flat = {0};
-	MP_SORT_WITH(spans, by_start, &tie);
+	MP_TRY(mp_sort_spans(spans, tie));
 	for (size_t i = 0; i < spans->count; i++) {
 		uint64_t next_start = i + 1 < spans->count ? spans->items[i + 1].start : UINT64_MAX;
 		MP_TRY(MP_PUSH(&open, spans->items[i]));

@@ -167,6 +167,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	{
 		// Released before writing, to lower the peak of memory.
 		MP_AUTO(mp_program) program = {0};
+		settings->program.threads = session->binaries.threads;
 		MP_TRY(mp_program_open(&program, &settings->program, &profile.names, &session->log));
 		end_phase(&job, OPENING);
 		if (settings->skips_symbolization)

@@ -37,7 +37,7 @@ static const struct mp_option_group binary_options = {
 		 "Its separate debug file, if .gnu_debuglink and --debug-dir do not lead there."},
 		MP_DEBUG_DIR_OPTION(FIELD(read.debug_dirs)),
 		{"dwp", MP_OPTION_TEXT, FIELD(program.dwp), "FILE",
-		 "Its DWARF package, which must also be there as BINARY.dwp."},
+		 "Its DWARF package (default: BINARY.dwp)."},
 		{"kernel", MP_OPTION_FLAG, FIELD(collect.is_kernel), NULL, "The binary is a Linux kernel image."},
 		{"target-triple", MP_OPTION_TEXT, FIELD(program.triple), "TRIPLE",
 		 "Refuse a binary for another architecture than this one."},

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include "base/parallel.h"
 #include "cli/scopes.h"
 
 #define FIELD(name) offsetof(struct mp_read_settings, name)
@@ -118,5 +119,6 @@ struct mp_error *mp_prepare_loading(const struct mp_session *session, const stru
 		.pid = (int32_t)settings->pid,
 		.finds_binaries = !settings->finds_no_binaries,
 	};
+	binaries->threads = mp_thread_count(session->threads, SIZE_MAX);
 	return mp_add_binaries(binaries, &settings->binaries, &settings->debug_dirs);
 }

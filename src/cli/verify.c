@@ -128,7 +128,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_AUTO(mp_budgets) budgets = {0};
 	MP_TRY(mp_load_budgets(session, settings->budgets, &budgets));
 	options->budgets = settings->budgets ? &budgets : NULL;
-	MP_AUTO(mp_binaries) earlier = {.debug_option = "--before-binary"};
+	MP_AUTO(mp_binaries) earlier = {.debug_option = "--before-binary", .threads = session->binaries.threads};
 	MP_TRY(mp_add_binaries(&earlier, &settings->before_binaries, &settings->job.read.debug_dirs));
 	MP_AUTO(mp_builds) builds = {{&earlier, .sources.directory = settings->before_source},
 								 {&session->binaries, .sources.directory = settings->source},

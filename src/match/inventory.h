@@ -4,6 +4,7 @@
 #define MP_MATCH_INVENTORY_H
 
 #include "binary/binaries.h"
+#include "binary/dwarf/survey.h"
 #include "match/allocators.h"
 #include "model/profile.h"
 #include "model/view/view.h"

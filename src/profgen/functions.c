@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "binary/code/code.h"
+#include "binary/dwarf/survey.h"
 #include "model/names.h"
 
 struct dwarf_visit {
@@ -95,19 +96,18 @@ static struct mp_str linkage_name_at(const mp_symbol_vec *symbols, uint64_t addr
 	return best;
 }
 
-static struct mp_error *add_dwarf_function(void *context, const struct mp_source_function *function,
-										   const mp_span_vec *spans)
+static struct mp_error *add_dwarf_function(void *context, struct mp_str described, const mp_span_vec *spans)
 {
 	const struct dwarf_visit *visit = context;
 	struct mp_functions *functions = visit->functions;
 	MP_EACH(span, spans) {
-		struct mp_str name = function->name;
+		struct mp_str name = described;
 		if (!name.size || span->start >= span->end || span->start < visit->lowest_address)
 			continue;
 		if (!mp_is_mangled(name))
 			name = linkage_name_at(visit->symbols, spans->items[0].start, name);
 		MP_TRY(add_range(functions, name, span->start, span->end));
-		if (name.data != function->name.data) {
+		if (name.data != described.data) {
 			functions->list.items[functions->ranges.items[functions->ranges.count - 1].function].had_short_name = true;
 			functions->had_short_names = true;
 		}

@@ -23,6 +23,7 @@ struct mp_program_options {
 	bool loads_symbol_functions; // --load-function-from-symbol
 	const char *triple;          // --target-triple; may be NULL
 	mp_llvm_habits habits;
+	unsigned threads; // that read the debug information; 0 is as 1
 };
 
 /** An executable PT_LOAD, with its start rounded down to 4096. */

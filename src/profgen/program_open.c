@@ -1,8 +1,6 @@
 // Opening the profiled binary: its segments, debug information, symbols, functions and probe sections.
-#include "base/identity.h"
 #include "profgen/program.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 /** The binary, and the file with its DWARF, which may be the same. */
@@ -40,22 +38,6 @@ static struct mp_error *load_probe_descriptors(struct mp_program *program, const
 	return program->has_probes ? mp_read_probe_descriptors(&program->probes, descriptors) : NULL;
 }
 
-// libdw looks for a package beside the file with the DWARF, and cannot be told another place.
-static struct mp_error *check_dwp(const char *dwp, const char *dwarf_path)
-{
-	MP_AUTO(mp_buffer) beside = {0};
-	mp_printf(&beside, "%s.dwp", dwarf_path);
-	const char *beside_path = mp_buffer_text(&beside);
-	MP_TRY(mp_buffer_error(&beside));
-	struct stat given, found;
-	if (stat(dwp, &given) != 0)
-		return mp_fail_errno(dwp, "open", errno);
-	if (stat(beside_path, &found) == 0 && mp_same_file(&found, &given))
-		return NULL;
-	return mp_fail(MP_FILE(dwp), "a DWARF package is read only from beside its binary; move or link it to %s",
-				   beside_path);
-}
-
 static struct mp_error *open_debug_information(struct mp_program *program, const struct mp_program_options *options,
 											   struct images *images, struct mp_log *log)
 {
@@ -79,8 +61,7 @@ static struct mp_error *open_debug_information(struct mp_program *program, const
 	if (debug->build_id.size && program->build_id.size && !mp_str_equal(debug->build_id, program->build_id))
 		return mp_fail_as(MP_MISMATCH, MP_FILE(debug->path),
 						  "its build id is not that of %s; give the debug file of the same build", program->path);
-	if (options->dwp)
-		MP_TRY(check_dwp(options->dwp, debug->path));
+	binary->package_path = options->dwp;
 	return mp_binary_symbolizer(&program->binaries, binary, log, &program->symbolizer);
 }
 
@@ -143,6 +124,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 	program->names = names;
 	program->habits = options->habits;
 	program->binaries.debug_option = "--debug-binary";
+	program->binaries.threads = options->threads;
 	struct images images;
 	MP_TRY(mp_binaries_add(&program->binaries, options->binary));
 	MP_TRY(mp_binary_image(program->binaries.list.items[0], &images.code));

@@ -1,5 +1,7 @@
 #include "symbolize/naming.h"
 
+#include "binary/dwarf/survey.h"
+
 struct mp_function mp_function_in(const struct mp_binary *binary, const struct mp_source_function *function)
 {
 	return (struct mp_function){mp_shorten_function_name(function->name), binary->name, function->file, function->line};

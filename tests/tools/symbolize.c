@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "binary/binaries.h"
+#include "binary/dwarf/survey.h"
 
 #include <stdio.h>
 
@@ -40,11 +41,11 @@ static struct mp_error *put_locations(struct mp_json *json, struct mp_symbolizer
 	return NULL;
 }
 
-static struct mp_error *put_function(void *json, const struct mp_source_function *function, const mp_span_vec *ranges)
+static struct mp_error *put_function(void *json, struct mp_str name, const mp_span_vec *ranges)
 {
 	MP_EACH(range, ranges) {
 		mp_json_begin_array(json, NULL);
-		mp_json_str(json, NULL, function->name);
+		mp_json_str(json, NULL, name);
 		mp_json_u64(json, NULL, range->start);
 		mp_json_u64(json, NULL, range->end);
 		mp_json_end_array(json);

@@ -1,103 +1,114 @@
 #include "binary/dwarf/batch.h"
 
 #include "base/parallel.h"
-#include "binary/dwarf/units.h"
-
-#include <pthread.h>
-
-// With fewer, a thread does not earn back the opening of its own symbolizer.
-enum { SPANS_PER_THREAD = 500 };
-
-struct request {
-	uint64_t address, end;
-	uint32_t unit, number;
-};
+#include "binary/dwarf/look_up.h"
 
 struct batch {
+	struct mp_symbolizer *symbolizer;
+	const mp_span_vec *spans;
 	mp_span_visitor *visit;
 	void *context;
-	MP_VEC(struct request) requests;
-	mp_u32_vec unit_ends;                       // where each unit's requests end
-	MP_VEC(struct mp_symbolizer *) symbolizers; // by worker; the first is the caller's
+	mp_u32_vec first_of_unit, next_of_span; // lists of spans; the last is of those that have no one unit
+	mp_u32_vec units;                       // that have any
+	MP_VEC(struct mp_unit_index) indexes;   // by worker
 };
 
 static void batch_deinit(struct batch *batch)
 {
-	for (size_t i = 1; i < batch->symbolizers.count; i++)
-		mp_symbolizer_destroy(batch->symbolizers.items[i]);
-	MP_VEC_FREE(&batch->symbolizers);
-	MP_VEC_FREE(&batch->requests);
-	MP_VEC_FREE(&batch->unit_ends);
+	MP_EACH(index, &batch->indexes)
+		mp_unit_index_deinit(index);
+	MP_VEC_FREE(&batch->indexes);
+	MP_VEC_FREE(&batch->first_of_unit);
+	MP_VEC_FREE(&batch->next_of_span);
+	MP_VEC_FREE(&batch->units);
 }
 
-static int by_unit_and_address(const void *left, const void *right)
+// MP_NO_ID if the span has code of none or of several.
+static uint32_t only_unit_of(const mp_span_vec *ranges, const struct mp_span *span)
 {
-	const struct request *a = left, *b = right;
-	return a->unit != b->unit ? MP_ORDER(a->unit, b->unit) : MP_ORDER(a->address, b->address);
-}
-
-static struct mp_error *group_by_unit(struct batch *batch, const struct mp_units *units, const mp_span_vec *spans)
-{
-	MP_TRY(MP_RESIZE(&batch->requests, spans->count));
-	struct request *requests = batch->requests.items;
-	for (uint32_t i = 0; i < spans->count; i++) {
-		uint64_t address = spans->items[i].start, end = UINT64_MAX;
-		requests[i] = (struct request){address, spans->items[i].end, mp_span_owner(&units->ranges, address, &end), i};
+	uint32_t unit = MP_NO_ID;
+	for (size_t i = MP_COUNT_LEADING(range, ranges, range->end <= span->start);
+		 i < ranges->count && ranges->items[i].start < span->end; i++) {
+		if (unit != MP_NO_ID && unit != ranges->items[i].owner)
+			return MP_NO_ID;
+		unit = ranges->items[i].owner;
 	}
-	MP_SORT(&batch->requests, by_unit_and_address);
-	for (uint32_t i = 1; i <= spans->count; i++)
-		if (i == spans->count || requests[i].unit != requests[i - 1].unit)
-			MP_TRY(MP_PUSH(&batch->unit_ends, i));
+	return unit;
+}
+
+static struct mp_error *group_by_unit(struct batch *batch)
+{
+	uint32_t units = (uint32_t)batch->symbolizer->units.count;
+	MP_TRY(MP_RESIZE(&batch->first_of_unit, units + 1));
+	MP_TRY(MP_RESIZE(&batch->next_of_span, batch->spans->count));
+	MP_EACH(first, &batch->first_of_unit)
+		*first = MP_NO_ID;
+	for (uint32_t span = (uint32_t)batch->spans->count; span-- > 0;) {
+		uint32_t unit = only_unit_of(&batch->symbolizer->ranges, &batch->spans->items[span]);
+		uint32_t *first = &batch->first_of_unit.items[MP_MIN(unit, units)];
+		batch->next_of_span.items[span] = *first;
+		*first = span;
+	}
+	for (uint32_t unit = 0; unit < units; unit++)
+		if (batch->first_of_unit.items[unit] != MP_NO_ID)
+			MP_TRY(MP_PUSH(&batch->units, unit));
+	return NULL;
+}
+
+static struct mp_error *look_up_span(const struct batch *batch, uint32_t number, struct mp_unit_index *index,
+									 unsigned worker)
+{
+	struct mp_symbolizer *symbolizer = batch->symbolizer;
+	const struct mp_span *span = &batch->spans->items[number];
+	struct mp_location location = {.end = span->start};
+	uint64_t unit_end = 0;
+	bool is_in_unit = false;
+	do {
+		uint64_t start = location.end;
+		if (start >= unit_end) {
+			unit_end = UINT64_MAX;
+			is_in_unit = mp_span_owner(&symbolizer->ranges, start, &unit_end) != MP_NO_ID;
+		}
+		location.end = unit_end;
+		MP_TRY(index ? mp_look_up(symbolizer->lookers.items[worker], is_in_unit ? index : NULL, start, &location)
+					 : mp_symbolize(symbolizer, start, &location));
+		MP_TRY(batch->visit(batch->context, number, start, &location, worker));
+	} while (location.end < span->end);
+	return NULL;
+}
+
+// With no index, the symbolizer's own serve, so no other thread may run.
+static struct mp_error *look_up_list(const struct batch *batch, size_t list, struct mp_unit_index *index,
+									 unsigned worker)
+{
+	for (uint32_t span = batch->first_of_unit.items[list]; span != MP_NO_ID; span = batch->next_of_span.items[span])
+		MP_TRY(look_up_span(batch, span, index, worker));
 	return NULL;
 }
 
 static struct mp_error *look_up_unit(void *context, size_t item, unsigned worker)
 {
 	struct batch *batch = context;
-	struct mp_symbolizer *symbolizer = batch->symbolizers.items[worker];
-	const struct request *first = batch->requests.items + (item ? batch->unit_ends.items[item - 1] : 0);
-	const struct request *end = batch->requests.items + batch->unit_ends.items[item];
-	for (const struct request *request = first; request < end; request++) {
-		struct mp_location location = {.end = request->address};
-		do {
-			uint64_t start = location.end;
-			MP_TRY(mp_symbolize(symbolizer, start, &location));
-			MP_TRY(batch->visit(batch->context, request->number, start, &location, worker));
-		} while (location.end < request->end);
-	}
-	if (first->unit != MP_NO_ID)
-		mp_unit_drop_index(&symbolizer->units.list.items[first->unit]);
-	return NULL;
-}
-
-// The warning names the first such unit, whichever thread came upon it.
-static struct mp_error *adopt_terse_unit(struct mp_symbolizer *symbolizer, const struct mp_symbolizer *other)
-{
-	if (!other->terse_unit)
-		return NULL;
-	struct mp_unit *unit = &symbolizer->units.list.items[other->terse_unit - other->units.list.items];
-	if (symbolizer->terse_unit && symbolizer->terse_unit <= unit)
-		return NULL;
-	MP_TRY(mp_unit_find_entries(&symbolizer->units, unit));
-	symbolizer->terse_unit = unit;
+	struct mp_symbolizer *symbolizer = batch->symbolizer;
+	struct mp_unit_index *index = &batch->indexes.items[worker];
+	uint32_t unit = batch->units.items[item];
+	MP_TRY(mp_index_unit(symbolizer, unit, index));
+	symbolizer->units.items[unit].was_asked = true;
+	MP_TRY(look_up_list(batch, unit, index, worker));
+	mp_leave_unit(symbolizer, &symbolizer->lookers.items[worker]->describer, index->code);
 	return NULL;
 }
 
 struct mp_error *mp_symbolize_spans(struct mp_symbolizer *symbolizer, const mp_span_vec *spans, unsigned threads,
 									mp_span_visitor *visit, void *context)
 {
-	MP_AUTO(batch) batch = {visit, context};
-	MP_TRY(group_by_unit(&batch, &symbolizer->units, spans));
-	unsigned workers = mp_thread_count(threads, MP_MIN(batch.unit_ends.count, spans->count / SPANS_PER_THREAD));
-	MP_TRY(MP_RESIZE(&batch.symbolizers, workers));
-	batch.symbolizers.items[0] = symbolizer;
-	for (unsigned i = 1; i < workers; i++)
-		MP_TRY(mp_symbolizer_create(symbolizer->image, &batch.symbolizers.items[i]));
-
-	MP_TRY(mp_parallel_for(batch.unit_ends.count, workers, look_up_unit, &batch));
-	for (unsigned i = 1; i < workers; i++)
-		MP_TRY(adopt_terse_unit(symbolizer, batch.symbolizers.items[i]));
-	return NULL;
+	MP_AUTO(batch) batch = {symbolizer, spans, visit, context};
+	MP_TRY(group_by_unit(&batch));
+	unsigned workers = mp_workers_for(symbolizer, threads, batch.units.count);
+	MP_TRY(mp_add_lookers(symbolizer, workers));
+	MP_TRY(MP_RESIZE(&batch.indexes, workers));
+	MP_TRY(mp_parallel_for(batch.units.count, workers, look_up_unit, &batch));
+	return look_up_list(&batch, symbolizer->units.count, NULL, 0);
 }
 
 struct turns {

@@ -1,241 +1,152 @@
 #include "binary/dwarf/entries.h"
 
-#include <dwarf.h>
+#include <inttypes.h>
 
-// Real chains have three entries: a copy, its abstract origin and the declaration in a class.
-enum { MAX_DECLARATION_CHAIN = 16 };
-enum { CALL_DISCRIMINATOR = 0x2136 }; // DW_AT_GNU_discriminator, which dwarf.h lacks
-
-struct mp_error *mp_libdw_error(void)
+static struct mp_cursor cursor_at(const struct mp_unit *unit, uint64_t offset)
 {
-	return mp_fail(MP_NOWHERE, "cannot read the debug information (%s); copy or link the binary again",
-				   dwarf_errmsg(-1));
+	const uint8_t *section = (const uint8_t *)unit->file->sections.bytes[MP_DEBUG_INFO].data;
+	return (struct mp_cursor){section, section + offset, section + unit->end};
 }
 
-static uint32_t number_in(Dwarf_Attribute *attribute)
+static struct mp_error *take_fields(struct mp_cursor *cursor, const struct mp_field *field, struct mp_entry *entry)
 {
-	Dwarf_Word value;
-	return dwarf_formudata(attribute, &value) == 0 ? (uint32_t)value : 0;
-}
-
-static struct mp_error *add_range(mp_span_vec *ranges, uint64_t code_start, struct mp_span range)
-{
-	return range.start >= code_start && range.start < range.end ? MP_PUSH(ranges, range) : NULL;
-}
-
-struct mp_error *mp_entry_ranges(Dwarf_Die *entry, uint64_t code_start, uint32_t owner, mp_span_vec *ranges)
-{
-	Dwarf_Addr base, start, end;
-	ptrdiff_t next = 0;
-	while ((next = dwarf_ranges(entry, next, &base, &start, &end)) > 0)
-		MP_TRY(add_range(ranges, code_start, (struct mp_span){start, end, owner}));
-	return next < 0 ? mp_libdw_error() : NULL;
-}
-
-// Asking libdw for one attribute scans them all, so a scope's are gathered in one pass.
-struct scope_attributes {
-	struct mp_scope_entry *scope;
-	Dwarf_Attribute low, high;
-	bool has_range_list, has_line_or_linkage_name, is_declaration;
-};
-
-static int note_scope_attribute(Dwarf_Attribute *attribute, void *context)
-{
-	struct scope_attributes *found = context;
-	switch (attribute->code) {
-	case DW_AT_low_pc:
-		found->low = *attribute;
-		break;
-	case DW_AT_high_pc:
-		found->high = *attribute;
-		break;
-	case DW_AT_ranges:
-		found->has_range_list = true;
-		break;
-	case DW_AT_call_file:
-		found->scope->call_file = number_in(attribute);
-		break;
-	case DW_AT_call_line:
-		found->scope->call_line = number_in(attribute);
-		break;
-	case DW_AT_call_column:
-		found->scope->call_column = number_in(attribute);
-		break;
-	case CALL_DISCRIMINATOR:
-		found->scope->discriminator = number_in(attribute);
-		break;
-	case DW_AT_decl_line:
-	case DW_AT_linkage_name:
-	case DW_AT_MIPS_linkage_name:
-		found->has_line_or_linkage_name = true;
-		break;
-	case DW_AT_declaration:
-		found->is_declaration = true;
-		break;
-	default:
-		break;
-	}
-	return DWARF_CB_OK;
-}
-
-static struct mp_error *read_scope(struct mp_scope_entry *scope, uint64_t code_start)
-{
-	struct scope_attributes found = {scope};
-	if (dwarf_getattrs(&scope->entry, note_scope_attribute, &found, 0) < 0)
-		return mp_libdw_error();
-	// Even -gmlt gives a line to the declarations of the functions that are called.
-	scope->is_fully_described = found.has_line_or_linkage_name && !found.is_declaration;
-	if (!found.low.code || !found.high.code)
-		return found.has_range_list ? mp_entry_ranges(&scope->entry, code_start, 0, &scope->ranges) : NULL;
-
-	Dwarf_Addr start, end;
-	if (dwarf_formaddr(&found.low, &start) != 0)
-		return mp_libdw_error();
-	// The end is an address or, since DWARF 4, a length.
-	if (dwarf_formaddr(&found.high, &end) != 0) {
-		if (dwarf_formudata(&found.high, &end) != 0)
-			return mp_libdw_error();
-		end += start;
-	}
-	return add_range(&scope->ranges, code_start, (struct mp_span){start, end});
-}
-
-// A place in a unit's entries, which are stored parents first, each list of children ending in a zero byte.
-struct position {
-	Dwarf_Die entry;
-	size_t depth; // back to 0 at the end
-	const uint8_t *unit_end;
-};
-
-static struct mp_error *find_unit_end(Dwarf_Die *root, const uint8_t **end)
-{
-	Dwarf *dwarf = dwarf_cu_getdwarf(root->cu);
-	Dwarf_Off offset = dwarf_dieoffset(root), next;
-	Dwarf_Die last_byte;
-	if (dwarf_next_unit(dwarf, offset - dwarf_cuoffset(root), &next, NULL, NULL, NULL, NULL, NULL, NULL, NULL) != 0 ||
-		next <= offset || !dwarf_offdie(dwarf, next - 1, &last_byte))
-		return mp_libdw_error();
-	*end = (const uint8_t *)last_byte.addr + 1;
-	return NULL;
-}
-
-// Asking for the sibling of a parent would scan its children again, once for each level. So after a last child this
-// steps over the zero bytes that libdw stopped at.
-static struct mp_error *step(struct position *position)
-{
-	Dwarf_Die next = {0};
-	int status = dwarf_child(&position->entry, &next);
-	if (status == 0)
-		position->depth++;
-	else if (status > 0 && position->depth)
-		status = dwarf_siblingof(&position->entry, &next);
-	if (status < 0)
-		return mp_libdw_error();
-	if (status > 0) {
-		uint8_t *at = next.addr;
-		for (; position->depth && at && at < position->unit_end && *at == 0; at++)
-			position->depth--;
-		if (!at || at >= position->unit_end)
-			position->depth = 0;
-		next = (Dwarf_Die){.addr = at, .cu = position->entry.cu};
-	}
-	position->entry = next;
-	return NULL;
-}
-
-static void mp_scope_entry_deinit(struct mp_scope_entry *scope)
-{
-	MP_VEC_FREE(&scope->ranges);
-}
-
-struct mp_error *mp_walk_scopes(Dwarf_Die root, const struct mp_scope_walk *walk)
-{
-	MP_AUTO(mp_scope_entry) scope = {0};
-	struct position position = {root};
-	MP_TRY(find_unit_end(&root, &position.unit_end));
-	for (size_t shallowest = SIZE_MAX;;) {
-		MP_TRY(step(&position));
-		if (!position.depth)
+	for (;; field++) {
+		struct mp_value *value = &entry->values[field->attribute];
+		mp_take_bytes(cursor, field->bytes_before);
+		if (!field->form && !field->layout)
 			return NULL;
-		shallowest = MP_MIN(shallowest, position.depth);
-		int tag = dwarf_tag(&position.entry);
-		if (tag == DW_TAG_invalid)
-			return mp_libdw_error();
-		if (tag != DW_TAG_subprogram && (tag != DW_TAG_inlined_subroutine || walk->skips_inlined))
+		*value = (struct mp_value){field->constant, .form = field->form};
+		entry->attributes |= 1U << field->attribute;
+		if (field->layout == 4)
+			value->number = mp_take_u32(cursor);
+		else if (field->layout == 1)
+			value->number = mp_take_u8(cursor);
+		else if (!mp_take_value(cursor, field->layout, entry->unit->encoding, value) && mp_cursor_ok(cursor))
+			return mp_dwarf_unknown(mp_entry_place(entry), "has a value of the unknown form 0x%x", value->form);
+	}
+}
+
+// `*end` is where the next entry starts.
+static struct mp_error *read_entry(const struct mp_unit *unit, uint64_t offset, struct mp_entry *entry,
+								   int8_t *depth_change, uint64_t *end)
+{
+	struct mp_cursor cursor = cursor_at(unit, offset);
+	uint64_t code = mp_take_uleb128(&cursor);
+	const struct mp_abbreviation *abbreviation = mp_abbreviation_of(unit->abbreviations, code);
+	entry->unit = unit;
+	entry->offset = offset;
+	entry->attributes = 0;
+	if (!abbreviation)
+		return mp_dwarf_damaged(mp_entry_place(entry), "has the abbreviation %" PRIu64 ", which %s lacks", code,
+								mp_section_name(&unit->file->sections, MP_DEBUG_ABBREV));
+	entry->traits = abbreviation->traits;
+	if (abbreviation->traits)
+		MP_TRY(take_fields(&cursor, &unit->abbreviations->fields.items[abbreviation->first_field], entry));
+	else
+		mp_take_bytes(&cursor, abbreviation->size);
+	*depth_change = abbreviation->depth_change;
+	*end = mp_cursor_offset(&cursor);
+	return mp_cursor_ok(&cursor) ? NULL : mp_dwarf_damaged(mp_entry_place(entry), "runs past the end of its unit");
+}
+
+struct mp_error *mp_read_entry(const struct mp_unit *unit, uint64_t offset, struct mp_entry *entry)
+{
+	return read_entry(unit, offset, entry, &(int8_t){0}, &(uint64_t){0});
+}
+
+// Returns where values of the commonest layouts end, or 0 for others. A word can be loaded at any offset below `limit`.
+static inline uint64_t skip_fields(const uint8_t *bytes, uint64_t at, uint64_t limit, const struct mp_field *field)
+{
+	for (;; field++) {
+		at += field->bytes_before;
+		if (!field->form && !field->layout)
+			return at;
+		if (at >= limit)
+			return 0;
+		if (field->layout >= 0) {
+			at += (uint64_t)field->layout;
 			continue;
-		scope.ranges.count = 0;
-		scope = (struct mp_scope_entry){position.entry, position.depth, shallowest,
-										.is_inlined = tag != DW_TAG_subprogram, .ranges = scope.ranges};
-		shallowest = SIZE_MAX;
-		MP_TRY(read_scope(&scope, walk->code_start));
-		MP_TRY(walk->visit(walk->context, &scope));
+		}
+		uint64_t word = mp_load_u64(bytes + at), last_bytes = ~word & 0x8080808080808080;
+		if (field->layout == MP_BLOCK && !(word & 0x80))
+			at += 1 + (word & 0xff);
+		else if ((field->layout == MP_ULEB128 || field->layout == MP_SLEB128) && last_bytes)
+			at += 1 + (uint64_t)__builtin_ctzll(last_bytes) / 8;
+		else if (field->layout == MP_C_STRING)
+			at += 1 + strnlen((const char *)bytes + at, limit - at);
+		else if (field->layout == MP_BLOCK_1)
+			at += 1 + (word & 0xff);
+		else
+			return 0;
 	}
 }
 
-struct mp_error *mp_follow_to_origin(Dwarf_Die *entry)
+// Most of a large binary passes through here. It stops before an entry that is wanted, unusual or near an end, and
+// leaves that one, and every error, to read_entry.
+static void skim(struct mp_walk *walk)
 {
-	Dwarf_Attribute origin;
-	if (!dwarf_attr(entry, DW_AT_abstract_origin, &origin))
-		return NULL;
-	return dwarf_formref_die(&origin, entry) ? NULL : mp_libdw_error();
-}
-
-// The nearest of each; a code of 0 means that none was seen.
-struct declaration_attributes {
-	Dwarf_Attribute linkage_name, name, line, file, completes;
-};
-
-static Dwarf_Attribute *slot_for(struct declaration_attributes *found, unsigned code)
-{
-	switch (code) {
-	case DW_AT_linkage_name:
-	case DW_AT_MIPS_linkage_name:
-		return &found->linkage_name;
-	case DW_AT_name:
-		return &found->name;
-	case DW_AT_decl_line:
-		return &found->line;
-	case DW_AT_decl_file:
-		return &found->file;
-	case DW_AT_abstract_origin:
-	case DW_AT_specification:
-		return &found->completes;
-	default:
-		return NULL;
-	}
-}
-
-static int note_declaration_attribute(Dwarf_Attribute *attribute, void *context)
-{
-	Dwarf_Attribute *slot = slot_for(context, attribute->code);
-	if (slot && !slot->code)
-		*slot = *attribute;
-	return DWARF_CB_OK;
-}
-
-struct mp_error *mp_read_declaration(Dwarf_Die entry, struct mp_declaration *declaration)
-{
-	struct declaration_attributes found = {0};
-	bool has_origin = false;
-	for (unsigned length = 0; length < MAX_DECLARATION_CHAIN; length++) {
-		found.completes.code = 0;
-		if (dwarf_getattrs(&entry, note_declaration_attribute, &found, 0) < 0)
-			return mp_libdw_error();
-		if (!found.completes.code)
+	const struct mp_abbreviations *table = walk->unit->abbreviations;
+	const struct mp_abbreviation *by_code = table->by_code.items;
+	const uint8_t *bytes = (const uint8_t *)walk->unit->file->sections.bytes[MP_DEBUG_INFO].data;
+	const uint64_t limit = walk->unit->end - sizeof(uint64_t), codes = MP_MIN(table->by_code.count, 1 << 14);
+	const unsigned wanted = walk->wanted;
+	uint64_t at = walk->next;
+	int64_t depth = walk->next_depth, closed_depth = walk->closed_depth;
+	unsigned traits_seen = 0;
+	while (at < limit) {
+		// A branch on the length of the code would often be mispredicted.
+		uint64_t is_long = bytes[at] >> 7, code = (bytes[at] & 0x7fU) | (bytes[at + 1] & -is_long) << 7;
+		if (MP_UNLIKELY(code >= codes))
 			break;
-		has_origin |= found.completes.code == DW_AT_abstract_origin;
-		if (!dwarf_formref_die(&found.completes, &entry))
-			return mp_libdw_error();
+		struct mp_abbreviation abbreviation = by_code[code];
+		uint64_t next = at + 1 + is_long + abbreviation.size;
+		if (abbreviation.traits & (wanted | MP_VARIES_IN_SIZE)) {
+			if (abbreviation.traits & wanted)
+				break;
+			next = skip_fields(bytes, at + 1 + is_long, limit, &table->fields.items[abbreviation.first_field]);
+		}
+		if (MP_UNLIKELY(next - 1 >= limit || depth + abbreviation.depth_change <= 0))
+			break;
+		at = next;
+		depth += abbreviation.depth_change;
+		closed_depth = MP_MIN(closed_depth, depth);
+		traits_seen |= abbreviation.traits;
 	}
-	*declaration = (struct mp_declaration){
-		.has_linkage_name = found.linkage_name.code != 0,
-		.has_origin = has_origin,
-		.line = found.line.code ? number_in(&found.line) : 0,
-		.file = found.file.code ? number_in(&found.file) : 0,
-		.file_unit = found.file.cu,
-	};
-	Dwarf_Attribute *name = found.linkage_name.code ? &found.linkage_name : &found.name;
-	if (name->code && !(declaration->name = dwarf_formstring(name)))
-		return mp_libdw_error();
+	walk->next = at;
+	walk->next_depth = depth;
+	walk->closed_depth = closed_depth;
+	walk->traits_seen |= (uint8_t)traits_seen;
+}
+
+// A damaged byte that ends the tree early, or never, would otherwise lose functions in silence. Some compilers leave
+// out the root's last zero.
+static struct mp_error *check_end(const struct mp_walk *walk, bool is_of_unit)
+{
+	struct mp_cursor rest = cursor_at(walk->unit, walk->next);
+	struct mp_dwarf_place place = {&walk->unit->file->sections, MP_DEBUG_INFO, "unit", walk->unit->start};
+	if (walk->next_depth > 1)
+		return mp_dwarf_damaged(place, "ends inside an entry's children");
+	while (is_of_unit && mp_cursor_left(&rest))
+		if (mp_take_u8(&rest))
+			return mp_dwarf_damaged(place, "goes on after its last entry, which ends at 0x%" PRIx64, walk->next);
 	return NULL;
+}
+
+struct mp_error *mp_walk_on(struct mp_walk *walk, struct mp_entry *entry)
+{
+	walk->closed_depth = walk->next_depth;
+	while (!walk->is_done) {
+		int8_t depth_change = 0;
+		skim(walk);
+		MP_TRY(read_entry(walk->unit, walk->next, entry, &depth_change, &walk->next));
+		walk->traits_seen |= entry->traits;
+		walk->depth = walk->next_depth;
+		walk->next_depth += depth_change;
+		walk->is_done = walk->next_depth <= 0 || walk->next == walk->unit->end;
+		if (entry->traits & walk->wanted)
+			return NULL;
+		walk->closed_depth = MP_MIN(walk->closed_depth, walk->next_depth);
+	}
+	entry->unit = NULL;
+	return check_end(walk, walk->traits_seen & MP_IS_ROOT);
 }

@@ -1,286 +1,152 @@
 #include "binary/dwarf/units.h"
 
-#include "base/paths.h"
-#include "model/names.h"
+#include "base/parallel.h"
+#include "binary/dwarf/values.h"
 
-#include <dwarf.h>
-#include <elfutils/version.h>
-#include <unistd.h>
+enum { ABBREVIATION_BYTES_PER_THREAD = 256 << 10 };
 
-static uint64_t lowest_code_address(const struct mp_image *image)
+static struct mp_dwarf_place place_of(const struct mp_unit *unit)
 {
-	uint64_t lowest = UINT64_MAX;
-	MP_EACH(section, &image->sections)
-		if (section->is_code)
-			lowest = MP_MIN(lowest, section->address);
-	return MP_MAX(lowest, 1);
+	return (struct mp_dwarf_place){&unit->file->sections, MP_DEBUG_INFO, "unit", unit->start};
 }
 
-static struct mp_error *add_handle(struct mp_units *units, Dwarf_CU *handle, size_t unit)
+static struct mp_error *take_header(struct mp_unit *unit, struct mp_cursor *header)
 {
-	uint32_t id;
-	MP_TRY(MP_RESIZE(&units->unit_of_handle, units->handles.list.count + 1));
-	MP_TRY(mp_keys_add(&units->handles, (uintptr_t)handle, &id));
-	units->unit_of_handle.items[id] = (uint32_t)unit;
+	struct mp_encoding *encoding = &unit->encoding;
+	unsigned version = mp_take_u16(header);
+	if (mp_cursor_ok(header) && (version < 2 || version > 5))
+		return mp_dwarf_unknown(place_of(unit), "has version %u, and mpconv reads 2 to 5", version);
+	encoding->version = (uint8_t)version;
+	unit->type = version == 5 ? mp_take_u8(header) : DW_UT_compile;
+	if (version == 5)
+		encoding->address_size = mp_take_u8(header);
+	unit->abbreviations_offset = mp_take(header, encoding->offset_size);
+	if (version < 5)
+		encoding->address_size = mp_take_u8(header);
+	if (unit->type == DW_UT_skeleton || unit->type == DW_UT_split_compile)
+		unit->dwo_id = mp_take_u64(header);
+	unit->root = mp_cursor_offset(header);
+
+	if (!mp_cursor_ok(header))
+		return mp_dwarf_damaged(place_of(unit), "runs past its end");
+	if (unit->type < DW_UT_compile || unit->type > DW_UT_split_type)
+		return mp_dwarf_unknown(place_of(unit), "is of the unknown kind %u", unit->type);
+	if (encoding->address_size != 4 && encoding->address_size != 8)
+		return mp_dwarf_damaged(place_of(unit), "has addresses of %u bytes", encoding->address_size);
 	return NULL;
 }
 
-static const char *dwo_name_of(Dwarf_Die *root)
+static struct mp_error *read_headers(struct mp_dwarf_file *file)
 {
-	Dwarf_Attribute name;
-	bool has_one = dwarf_attr(root, DW_AT_dwo_name, &name) || dwarf_attr(root, DW_AT_GNU_dwo_name, &name);
-	return has_one ? dwarf_formstring(&name) : NULL;
-}
-
-// clang writes no .debug_aranges, so units are found by their own ranges.
-static struct mp_error *add_unit(struct mp_units *units, Dwarf_Die root)
-{
-	size_t ranges_before = units->ranges.count;
-	MP_TRY(mp_entry_ranges(&root, units->code_start, (uint32_t)units->list.count, &units->ranges));
-	MP_TRY(add_handle(units, root.cu, units->list.count));
-	struct mp_unit unit = {root, .is_split = dwo_name_of(&root), .has_code = units->ranges.count > ranges_before};
-	return MP_PUSH(&units->list, unit);
-}
-
-struct mp_error *mp_units_open(struct mp_units *units, struct mp_image *image, bool keeps_discarded)
-{
-	MP_TRY(mp_image_inflate_dwarf(image));
-	units->code_start = keeps_discarded ? 0 : lowest_code_address(image);
-	units->sections = (struct mp_line_sections){
-		.path = image->path,
-		.line = mp_image_section_bytes(image, ".debug_line"),
-		.line_str = mp_image_section_bytes(image, ".debug_line_str"),
-		.str = mp_image_section_bytes(image, ".debug_str"),
-	};
-	units->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
-	if (!units->dwarf)
-		return mp_libdw_error();
-
-	Dwarf_CU *handle = NULL;
-	Dwarf_Die root;
-	uint8_t type;
-	int status;
-	while ((status = dwarf_get_units(units->dwarf, handle, &handle, NULL, &type, &root, NULL)) == 0) {
-		if (!root.addr)
-			return mp_fail(MP_NOWHERE, "a unit of the debug information is of an unknown version or kind; if the "
-									   "binary is sound, build with -gdwarf-5");
-		if (type != DW_UT_type && type != DW_UT_split_type)
-			MP_TRY(add_unit(units, root));
+	struct mp_cursor section = mp_section_cursor(&file->sections, MP_DEBUG_INFO, 0);
+	while (mp_cursor_left(&section)) {
+		struct mp_unit unit = {file, .start = mp_cursor_offset(&section)};
+		struct mp_cursor header = mp_take_part(&section, mp_take_initial_length(&section, &unit.encoding.offset_size));
+		unit.end = mp_cursor_offset(&section);
+		// A linker may pad the section with zeros.
+		if (mp_cursor_ok(&header) && !mp_cursor_left(&header))
+			continue;
+		MP_TRY(take_header(&unit, &header));
+		if (unit.type != DW_UT_type && unit.type != DW_UT_split_type && unit.root < unit.end)
+			MP_TRY(MP_PUSH(&file->units, unit));
 	}
-	return status < 0 ? mp_libdw_error() : mp_flatten_spans(&units->ranges, MP_LOWEST_OWNER_WINS);
+	return NULL;
 }
 
-void mp_units_deinit(struct mp_units *units)
+static int compare_tables(const void *first, const void *second)
 {
-	MP_EACH(unit, &units->list) {
-		mp_unit_drop_index(unit);
-		mp_line_table_deinit(&unit->lines);
-		MP_VEC_FREE(&unit->paths_plus_one);
+	const struct mp_abbreviations *a = first, *b = second;
+	return a->offset != b->offset ? MP_ORDER(a->offset, b->offset)
+								  : memcmp(&a->encoding, &b->encoding, sizeof(a->encoding));
+}
+
+static struct mp_abbreviations table_wanted_by(const struct mp_unit *unit)
+{
+	return (struct mp_abbreviations){unit->abbreviations_offset, MP_NO_OFFSET, unit->encoding};
+}
+
+// Thousands of units may share a table, so each is listed once.
+static struct mp_error *list_tables(struct mp_dwarf_file *file)
+{
+	MP_EACH(unit, &file->units)
+		MP_TRY(MP_PUSH(&file->tables, table_wanted_by(unit)));
+	MP_SORT(&file->tables, compare_tables);
+	struct mp_abbreviations *tables = file->tables.items;
+	size_t kept = 0;
+	MP_EACH(table, &file->tables)
+		if (!kept || compare_tables(table, &tables[kept - 1]) != 0)
+			tables[kept++] = *table;
+	file->tables.count = kept;
+	for (size_t i = kept; i-- > 1;)
+		tables[i - 1].limit = tables[i].offset > tables[i - 1].offset ? tables[i].offset : tables[i].limit;
+
+	MP_EACH(unit, &file->units) {
+		struct mp_abbreviations wanted = table_wanted_by(unit);
+		unit->abbreviations = &tables[MP_COUNT_LEADING(table, &file->tables, compare_tables(table, &wanted) < 0)];
 	}
-	MP_VEC_FREE(&units->list);
-	MP_VEC_FREE(&units->ranges);
-	mp_keys_deinit(&units->handles);
-	MP_VEC_FREE(&units->unit_of_handle);
-	mp_keys_deinit(&units->function_entries);
-	MP_VEC_FREE(&units->functions);
-	mp_strings_deinit(&units->paths);
-	dwarf_end(units->dwarf);
+	return NULL;
 }
 
-static struct mp_error *missing_split_unit(const struct mp_units *units, struct mp_unit *unit)
+static struct mp_error *read_table(void *context, size_t item, MP_UNUSED unsigned worker)
 {
-	MP_AUTO(mp_buffer) package = {0};
-	mp_printf(&package, "%s.dwp", units->sections.path);
-	MP_TRY(mp_buffer_error(&package));
-	if (!_ELFUTILS_PREREQ(0, 191) && access(mp_buffer_text(&package), F_OK) == 0)
-		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(mp_buffer_text(&package)),
-						  "reading a .dwp package needs libdw 0.191, and mpconv was built with 0.%d; build it with a "
-						  "newer elfutils, or keep the .dwo files",
-						  _ELFUTILS_VERSION);
-
-	Dwarf_Attribute attribute;
-	const char *directory = dwarf_formstring(dwarf_attr(&unit->root, DW_AT_comp_dir, &attribute));
-	return mp_fail_as(MP_NOT_FOUND, MP_NOWHERE,
-					  "part of its debug information is in %s, which is missing, unreadable or from another build; we "
-					  "looked in the binary's directory and in %s, so put it there, or give the package %s",
-					  dwo_name_of(&unit->root), directory ? directory : ".", mp_buffer_text(&package));
+	struct mp_dwarf_file *file = context;
+	return mp_abbreviations_read(&file->tables.items[item], &file->sections);
 }
 
-struct mp_error *mp_unit_find_entries(struct mp_units *units, struct mp_unit *unit)
+// A split unit names no bases: its lists of offsets begin right after their headers.
+static void imply_bases(struct mp_unit *unit)
 {
-	if (unit->entries.addr)
+	bool is_wide = unit->encoding.offset_size == 8;
+	if (unit->encoding.version == 5) {
+		unit->strings_base = is_wide ? 16 : 8;
+		unit->range_lists_base = is_wide ? 20 : 12;
+	}
+}
+
+static struct mp_error *read_root(struct mp_unit *unit)
+{
+	struct mp_entry root;
+	unit->skeleton = unit;
+	unit->line_table = MP_NO_OFFSET;
+	MP_TRY(mp_read_entry(unit, unit->root, &root));
+	if (!(root.traits & MP_IS_ROOT))
+		return mp_dwarf_damaged(place_of(unit), "does not begin with the entry of a unit");
+	MP_TRY(mp_entry_number(&root, MP_ATTR_DWO_ID, &unit->dwo_id));
+	if (unit->file->sections.is_split) {
+		imply_bases(unit);
 		return NULL;
-	Dwarf_Die root = unit->root;
-	if (unit->is_split) {
-		// To libdw a missing file is no failure.
-		if (dwarf_cu_info(unit->root.cu, NULL, NULL, NULL, &root, NULL, NULL, NULL) != 0 || !root.addr)
-			return missing_split_unit(units, unit);
-		MP_TRY(add_handle(units, root.cu, (size_t)(unit - units->list.items)));
 	}
-	unit->entries = root;
+	unit->is_skeleton = mp_entry_has(&root, MP_ATTR_DWO_NAME);
+	MP_TRY(mp_entry_number(&root, MP_ATTR_ADDRESSES_BASE, &unit->addresses_base));
+	MP_TRY(mp_entry_number(&root, MP_ATTR_STRINGS_BASE, &unit->strings_base));
+	MP_TRY(mp_entry_number(&root, MP_ATTR_RANGE_LISTS_BASE, &unit->range_lists_base));
+	MP_TRY(mp_entry_number(&root, MP_ATTR_SPLIT_RANGES_BASE, &unit->split_ranges_base));
+	MP_TRY(mp_entry_number(&root, MP_ATTR_LINE_TABLE, &unit->line_table));
+	MP_TRY(mp_entry_address(&root, MP_ATTR_LOW_PC, &unit->base_address));
+	return mp_entry_text(&root, MP_ATTR_DIRECTORY, &unit->directory);
+}
+
+struct mp_error *mp_read_units(struct mp_dwarf_file *file, unsigned threads)
+{
+	size_t shares = file->sections.bytes[MP_DEBUG_ABBREV].size / ABBREVIATION_BYTES_PER_THREAD;
+	MP_TRY(read_headers(file));
+	MP_TRY(list_tables(file));
+	MP_TRY(mp_parallel_for(file->tables.count, mp_thread_count(threads, shares), read_table, file));
+	MP_EACH(unit, &file->units)
+		MP_TRY(read_root(unit));
 	return NULL;
 }
 
-static struct mp_error *read_files(const struct mp_units *units, struct mp_unit *unit)
+void mp_dwarf_file_deinit(struct mp_dwarf_file *file)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Word offset;
-	if (unit->has_files || !dwarf_attr(&unit->root, DW_AT_stmt_list, &attribute))
-		return NULL;
-	if (dwarf_formudata(&attribute, &offset) != 0)
-		return mp_libdw_error();
-	mp_line_table_deinit(&unit->lines);
-	MP_TRY(mp_line_table_open(&unit->lines, &units->sections, offset));
-	MP_TRY(MP_RESIZE(&unit->paths_plus_one, unit->lines.files.count));
-	unit->has_files = true;
-	return NULL;
+	MP_EACH(table, &file->tables)
+		mp_abbreviations_deinit(table);
+	MP_VEC_FREE(&file->tables);
+	MP_VEC_FREE(&file->units);
 }
 
-// Paths end up in profiles, which are passed on, so they are relative to the build where they can be.
-static struct mp_error *intern_path(struct mp_units *units, struct mp_unit *unit, const struct mp_line_file *file,
-									mp_string_id *id)
+const struct mp_unit *mp_unit_at(const struct mp_dwarf_file *file, uint64_t offset)
 {
-	MP_AUTO(mp_buffer) path = {0}, relative = {0};
-	mp_put_str(&path, file->directory);
-	if (path.size && !mp_str_ends(file->directory, "/"))
-		mp_put_char(&path, '/');
-	mp_put_str(&path, file->name);
-	MP_TRY(mp_buffer_error(&path));
-	Dwarf_Attribute attribute;
-	const char *build = dwarf_formstring(dwarf_attr(&unit->root, DW_AT_comp_dir, &attribute));
-	mp_put_relative_path(&relative, mp_buffer_str(&path), mp_str(build ? build : ""));
-	MP_TRY(mp_buffer_error(&relative));
-	return mp_strings_add(&units->paths, mp_buffer_str(&relative), id);
-}
-
-struct mp_error *mp_unit_path(struct mp_units *units, struct mp_unit *unit, uint32_t file, struct mp_str *path)
-{
-	mp_string_id id = 0;
-	MP_TRY(read_files(units, unit));
-	if (file < unit->paths_plus_one.count) {
-		uint32_t *known = &unit->paths_plus_one.items[file];
-		if (!*known) {
-			MP_TRY(intern_path(units, unit, &unit->lines.files.items[file], &id));
-			*known = id + 1;
-		}
-		id = *known - 1;
-	}
-	*path = mp_strings_get(&units->paths, id);
-	return NULL;
-}
-
-struct mp_error *mp_describe_function_uncached(struct mp_units *units, Dwarf_Die entry,
-											   struct mp_source_function *function)
-{
-	struct mp_declaration declaration;
-	MP_TRY(mp_read_declaration(entry, &declaration));
-	*function = (struct mp_source_function){mp_str(declaration.name ? declaration.name : ""), .file = mp_str(""),
-											.line = declaration.line};
-	function->is_better_known_by_symbol =
-		!declaration.has_linkage_name && !(declaration.has_origin && declaration.line);
-	function->guid = mp_heap_guid(function->name.size ? function->name : mp_str("<invalid>"));
-	// After link-time optimisation the declaration may be in another unit, which numbers its files differently.
-	uint32_t handle = mp_keys_find(&units->handles, (uintptr_t)declaration.file_unit);
-	if (handle == MP_NO_ID)
-		return NULL;
-	return mp_unit_path(units, &units->list.items[units->unit_of_handle.items[handle]], declaration.file,
-						&function->file);
-}
-
-struct mp_error *mp_scope_find_function(struct mp_units *units, const struct mp_unit *unit, struct mp_scope *scope)
-{
-	if (scope->function != MP_NO_ID)
-		return NULL;
-	Dwarf_Die entry = {.addr = scope->entry, .cu = unit->entries.cu};
-	if (scope->caller != MP_NO_ID)
-		MP_TRY(mp_follow_to_origin(&entry));
-	uint32_t id = mp_keys_find(&units->function_entries, (uintptr_t)entry.addr);
-	if (id == MP_NO_ID) {
-		MP_TRY(MP_RESERVE(&units->functions, units->functions.count + 1));
-		MP_TRY(mp_describe_function_uncached(units, entry, &units->functions.items[units->functions.count]));
-		MP_TRY(mp_keys_add(&units->function_entries, (uintptr_t)entry.addr, &id));
-		units->functions.count++;
-	}
-	scope->function = id;
-	return NULL;
-}
-
-// A scope around the entry that the walk is at.
-struct open_scope {
-	size_t depth;
-	uint32_t scope; // MP_NO_ID if it has no code
-};
-
-struct indexer {
-	struct mp_unit *unit;
-	MP_VEC(struct open_scope) open;
-	bool saw_full_description;
-};
-
-static void indexer_deinit(struct indexer *indexer)
-{
-	MP_VEC_FREE(&indexer->open);
-}
-
-static struct mp_error *add_scope(void *context, struct mp_scope_entry *found)
-{
-	struct indexer *indexer = context;
-	struct mp_unit *unit = indexer->unit;
-	indexer->saw_full_description |= found->is_fully_described;
-	while (indexer->open.count && indexer->open.items[indexer->open.count - 1].depth >= found->closed_depth)
-		indexer->open.count--;
-
-	uint32_t caller = MP_NO_ID;
-	if (found->is_inlined && indexer->open.count)
-		caller = indexer->open.items[indexer->open.count - 1].scope;
-	// What was inlined into a discarded function is at an offset from 0, which may be the address of other code.
-	if (found->is_inlined ? caller == MP_NO_ID : !found->ranges.count)
-		return MP_PUSH(&indexer->open, (struct open_scope){found->depth, MP_NO_ID});
-
-	uint32_t id = (uint32_t)unit->scopes.count;
-	MP_TRY(MP_PUSH(&unit->scopes, (struct mp_scope){found->entry.addr, caller, MP_NO_ID, found->call_file,
-													found->call_line, found->call_column, found->discriminator}));
-	MP_EACH(range, &found->ranges)
-		MP_TRY(MP_PUSH(&unit->innermost, (struct mp_span){range->start, range->end, id}));
-	return MP_PUSH(&indexer->open, (struct open_scope){found->depth, id});
-}
-
-// For a unit that describes no function in full. Assembly never does, and after link-time optimisation the
-// descriptions may all be in other units.
-static struct mp_error *judge_terseness(struct mp_units *units, struct mp_unit *unit)
-{
-	unit->is_terse = dwarf_srclang(&unit->entries) != DW_LANG_Mips_Assembler;
-	if (unit->is_terse && unit->scopes.count) {
-		MP_TRY(mp_scope_find_function(units, unit, &unit->scopes.items[0]));
-		unit->is_terse = !units->functions.items[unit->scopes.items[0].function].line;
-	}
-	return NULL;
-}
-
-struct mp_error *mp_unit_index(struct mp_units *units, struct mp_unit *unit)
-{
-	if (unit->is_indexed)
-		return NULL;
-	mp_unit_drop_index(unit);
-	MP_TRY(mp_unit_find_entries(units, unit));
-	MP_TRY(read_files(units, unit));
-	if (unit->has_files)
-		MP_TRY(mp_line_table_decode(&unit->lines, units->code_start));
-
-	MP_AUTO(indexer) indexer = {unit};
-	struct mp_scope_walk walk = {units->code_start, .visit = add_scope, .context = &indexer};
-	MP_TRY(mp_walk_scopes(unit->entries, &walk));
-	MP_TRY(mp_flatten_spans(&unit->innermost, MP_HIGHEST_OWNER_WINS));
-	if (!indexer.saw_full_description)
-		MP_TRY(judge_terseness(units, unit));
-	unit->is_indexed = true;
-	return NULL;
-}
-
-void mp_unit_drop_index(struct mp_unit *unit)
-{
-	mp_line_table_drop_rows(&unit->lines);
-	MP_VEC_FREE(&unit->scopes);
-	MP_VEC_FREE(&unit->innermost);
-	unit->is_indexed = false;
+	size_t at = MP_COUNT_LEADING(unit, &file->units, unit->end <= offset);
+	return at < file->units.count && file->units.items[at].root <= offset ? &file->units.items[at] : NULL;
 }

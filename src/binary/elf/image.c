@@ -1,14 +1,11 @@
 #include "binary/elf/image.h"
 
-#include "base/compress.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { COMPRESSED_WITH_ZSTD = 2 }; // ELFCOMPRESS_ZSTD, which glibc's header has only since 2.37
 
 // libelf's error numbers are private, so errno tells a want of memory from damage. Each public function clears it.
 static struct mp_error *damaged(const struct mp_image *image, const char *part)
@@ -24,29 +21,47 @@ static bool lies_in_file(const struct mp_image *image, uint64_t offset, uint64_t
 	return mp_saturating_add(offset, size) <= image->file.size;
 }
 
-static struct mp_error *map_file(struct mp_image *image)
+static struct mp_error *not_elf(const struct mp_image *image)
+{
+	return mp_fail_as(MP_MISMATCH, MP_FILE(image->path),
+					  "this is not an ELF file (COFF and Mach-O are not read); give the "
+					  "executable or shared library itself, not compressed");
+}
+
+// A mapping that cannot be written may be larger than the machine's memory.
+static struct mp_error *map_descriptor(struct mp_image *image, int fd)
 {
 	struct stat status;
-	image->fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-	if (image->fd < 0 || fstat(image->fd, &status) != 0)
+	if (fstat(fd, &status) != 0)
 		return mp_fail_errno(image->path, "open", errno);
 	if (!S_ISREG(status.st_mode))
 		return mp_fail(MP_FILE(image->path), "a binary must be a regular file; save it to one");
-
-	elf_version(EV_CURRENT);
-	// The private mapping lets us rewrite the headers of compressed sections.
-	image->elf = elf_begin(image->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-	if (!image->elf)
-		return damaged(image, "the ELF header");
-	if (elf_kind(image->elf) != ELF_K_ELF)
-		return mp_fail_as(MP_MISMATCH, MP_FILE(image->path),
-						  "this is not an ELF file (COFF and Mach-O are not read); give the "
-						  "executable or shared library itself, not compressed");
-	image->file.data = elf_rawfile(image->elf, &image->file.size);
-	return image->file.data ? NULL : damaged(image, "the file");
+	if (status.st_size < EI_NIDENT)
+		return not_elf(image);
+	void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (bytes == MAP_FAILED)
+		return mp_fail_errno(image->path, "map", errno);
+	image->file = (struct mp_str){bytes, (size_t)status.st_size};
+	return NULL;
 }
 
-static struct mp_error *read_header(struct mp_image *image)
+static struct mp_error *map_file(struct mp_image *image)
+{
+	int fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	if (fd < 0)
+		return mp_fail_errno(image->path, "open", errno);
+	struct mp_error *error = map_descriptor(image, fd);
+	close(fd);
+	MP_TRY(error);
+
+	elf_version(EV_CURRENT);
+	image->elf = elf_memory((char *)image->file.data, image->file.size);
+	if (!image->elf)
+		return damaged(image, "the ELF header");
+	return elf_kind(image->elf) == ELF_K_ELF ? NULL : not_elf(image);
+}
+
+static struct mp_error *read_header(struct mp_image *image, bool is_linked)
 {
 	GElf_Ehdr header;
 	if (!gelf_getehdr(image->elf, &header))
@@ -54,7 +69,7 @@ static struct mp_error *read_header(struct mp_image *image)
 	if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
 		return mp_fail_as(MP_UNSUPPORTED, MP_FILE(image->path),
 						  "only 64-bit little-endian binaries are supported, and this is not one");
-	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+	if (is_linked && header.e_type != ET_EXEC && header.e_type != ET_DYN)
 		return mp_fail_as(MP_MISMATCH, MP_FILE(image->path),
 						  "this ELF file is not a linked program; give the executable or shared library that ran");
 	if (!lies_in_file(image, header.e_shoff, (uint64_t)header.e_shnum * sizeof(Elf64_Shdr)))
@@ -93,6 +108,7 @@ static struct mp_error *read_section(struct mp_image *image, size_t index, size_
 		.size = header.sh_size,
 		.is_loaded = header.sh_flags & SHF_ALLOC,
 		.is_code = header.sh_flags & SHF_EXECINSTR,
+		.is_compressed = header.sh_flags & SHF_COMPRESSED,
 	};
 	if (!section.name)
 		return damaged(image, "the names of the sections");
@@ -138,30 +154,46 @@ static struct mp_error *read_segments(struct mp_image *image)
 	return NULL;
 }
 
-struct mp_error *mp_image_open(struct mp_image *image, const char *path)
+static struct mp_error *open_image(struct mp_image *image, const char *path, bool is_linked)
 {
-	*image = (struct mp_image){.path = strdup(path), .fd = -1};
+	*image = (struct mp_image){.path = strdup(path)};
 	if (!image->path)
 		return mp_out_of_memory();
 	errno = 0;
 	MP_TRY(map_file(image));
-	MP_TRY(read_header(image));
+	MP_TRY(read_header(image, is_linked));
 	MP_TRY(read_sections(image));
-	return read_segments(image);
+	return is_linked ? read_segments(image) : NULL;
+}
+
+struct mp_error *mp_image_open(struct mp_image *image, const char *path)
+{
+	return open_image(image, path, true);
+}
+
+struct mp_error *mp_image_open_object(struct mp_image *image, const char *path)
+{
+	return open_image(image, path, false);
 }
 
 void mp_image_deinit(struct mp_image *image)
 {
 	elf_end(image->elf);
-	if (image->path && image->fd >= 0)
-		close(image->fd);
-	MP_EACH(buffer, &image->inflated)
-		mp_buffer_deinit(buffer);
-	MP_VEC_FREE(&image->inflated);
+	if (image->file.size)
+		munmap((void *)image->file.data, image->file.size);
+	MP_EACH(section, &image->sections)
+		mp_buffer_deinit(&section->inflated);
 	MP_VEC_FREE(&image->sections);
 	MP_VEC_FREE(&image->segments);
 	free(image->path);
 	*image = (struct mp_image){0};
+}
+
+void mp_image_release(const struct mp_image *image, struct mp_str bytes)
+{
+	size_t offset = (uintptr_t)bytes.data - (uintptr_t)image->file.data, page = (size_t)sysconf(_SC_PAGESIZE);
+	if (offset < image->file.size && bytes.size >= page)
+		madvise((char *)bytes.data - offset % page, bytes.size + offset % page, MADV_DONTNEED);
 }
 
 const struct mp_section *mp_image_section(const struct mp_image *image, const char *name)
@@ -190,65 +222,6 @@ struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const cha
 bool mp_image_has_dwarf(const struct mp_image *image)
 {
 	return mp_image_section_bytes(image, ".debug_info").size > 0;
-}
-
-static bool serves_symbolizing(const char *name)
-{
-	static const char *const needed[] = {
-		".debug_info", ".debug_abbrev",   ".debug_str",    ".debug_str_offsets", ".debug_addr",
-		".debug_line", ".debug_line_str", ".debug_ranges", ".debug_rnglists",
-	};
-	for (size_t i = 0; i < MP_COUNT(needed); i++)
-		if (strcmp(name, needed[i]) == 0)
-			return true;
-	return false;
-}
-
-// libelf reads zstd only from 0.189 on, and only if it was built so. It is therefore handed plain sections.
-static struct mp_error *inflate_section(struct mp_image *image, struct mp_section *section, Elf_Scn *handle)
-{
-	GElf_Chdr header;
-	// Which of the two libdw asks for depends on its version.
-	Elf_Data *raw = elf_rawdata(handle, NULL);
-	Elf_Data *converted = elf_getdata(handle, NULL);
-	if (!raw || !converted || !gelf_getchdr(handle, &header) || section->bytes.size < sizeof(Elf64_Chdr) ||
-		(header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_WITH_ZSTD))
-		return damaged(image, section->name);
-
-	MP_TRY(MP_PUSH(&image->inflated, (struct mp_buffer){0}));
-	struct mp_buffer *plain = &image->inflated.items[image->inflated.count - 1];
-	struct mp_error *error = mp_check_expansion(header.ch_size, section->bytes.size);
-	if (!error)
-		error = mp_inflate(plain, header.ch_type == ELFCOMPRESS_ZLIB ? MP_ZLIB : MP_ZSTD,
-						   mp_str_after(section->bytes, sizeof(Elf64_Chdr)), header.ch_size);
-	MP_TRY(mp_error_locate(error, MP_BYTE(image->path, (uint64_t)(section->bytes.data - image->file.data))));
-	section->bytes = mp_buffer_str(plain);
-	section->size = plain->size;
-	raw->d_buf = converted->d_buf = plain->data;
-	raw->d_size = converted->d_size = plain->size;
-	raw->d_type = converted->d_type = ELF_T_BYTE;
-	return NULL;
-}
-
-struct mp_error *mp_image_inflate_dwarf(struct mp_image *image)
-{
-	errno = 0;
-	for (size_t i = 0; i < image->sections.count; i++) {
-		struct mp_section *section = &image->sections.items[i];
-		Elf_Scn *handle = elf_getscn(image->elf, i);
-		GElf_Shdr header;
-		if (!gelf_getshdr(handle, &header) || !(header.sh_flags & SHF_COMPRESSED) ||
-			!mp_str_starts(mp_str(section->name), ".debug_"))
-			continue;
-		if (serves_symbolizing(section->name))
-			MP_TRY(inflate_section(image, section, handle));
-		else
-			header.sh_type = SHT_NOBITS;
-		header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-		if (!gelf_update_shdr(handle, &header))
-			return damaged(image, section->name);
-	}
-	return NULL;
 }
 
 static struct mp_error *read_symbols(const struct mp_image *image, Elf_Scn *table, size_t names, mp_symbol_vec *symbols)

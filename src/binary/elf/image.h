@@ -13,6 +13,8 @@ struct mp_section {
 	uint64_t address, size;
 	struct mp_str bytes; // empty if the file does not hold them, as for .bss or the code of a debug file
 	bool is_loaded, is_code;
+	bool is_compressed;        // until compressed.h is asked for it
+	struct mp_buffer inflated; // then holds the bytes
 };
 
 /** A PT_LOAD entry. */
@@ -46,13 +48,15 @@ struct mp_image {
 	mp_segment_vec segments;            // in the order of the header
 
 	struct Elf *elf;
-	int fd;
-	MP_VEC(struct mp_buffer) inflated;
 };
 
 /** Takes 64-bit little-endian files that are linked. Release the image after a failure too. */
 MP_MUST_USE struct mp_error *mp_image_open(struct mp_image *image, const char *path);
+/** Takes those that are not linked too, and reads no segments. */
+MP_MUST_USE struct mp_error *mp_image_open_object(struct mp_image *image, const char *path);
 void mp_image_deinit(struct mp_image *image);
+/** Lets the pages with these bytes go from memory, if they are the file's. They come back when they are read. */
+void mp_image_release(const struct mp_image *image, struct mp_str bytes);
 
 /** The first section of that name, or NULL. */
 const struct mp_section *mp_image_section(const struct mp_image *image, const char *name);
@@ -61,8 +65,6 @@ struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *n
 /** A cursor over its bytes, whose errors give offsets in the file. Not for a debug section, which may be inflated. */
 struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const char *name);
 bool mp_image_has_dwarf(const struct mp_image *image);
-/** Inflates the debug sections that symbolizing reads, and hides the other compressed ones from libdw. */
-MP_MUST_USE struct mp_error *mp_image_inflate_dwarf(struct mp_image *image);
 
 enum mp_symbol_table { MP_SYMTAB, MP_DYNSYM };
 

@@ -1,0 +1,193 @@
+#include "binary/dwarf/survey.h"
+
+#include "base/parallel.h"
+#include "binary/dwarf/look_up.h"
+
+struct naming {
+	struct mp_symbolizer *symbolizer;
+	struct mp_str **names; // by unit, then by function
+};
+
+static void naming_deinit(struct naming *naming)
+{
+	for (size_t i = 0; naming->names && i < naming->symbolizer->units.count; i++)
+		free(naming->names[i]);
+	free((void *)naming->names);
+}
+
+static struct mp_error *name_functions(void *context, size_t unit, MP_UNUSED unsigned worker)
+{
+	struct naming *naming = context;
+	struct mp_unit_code *code = &naming->symbolizer->units.items[unit].code;
+	MP_TRY(mp_list_unit_code(code, naming->symbolizer->dwarf));
+	MP_TRY(MP_ALLOCATE(&naming->names[unit], code->functions.count));
+	for (size_t i = 0; i < code->functions.count; i++) {
+		struct mp_declaration declaration;
+		MP_TRY(mp_read_declaration((struct mp_entry_link){code->unit, code->functions.items[i]}, &declaration));
+		naming->names[unit][i] = declaration.name;
+	}
+	mp_unit_code_release(code, naming->symbolizer->dwarf);
+	return NULL;
+}
+
+static struct mp_error *visit_functions(const struct mp_unit_code *code, const struct mp_str *names,
+										mp_function_visitor *visit, void *context)
+{
+	const mp_span_vec *all = &code->ranges;
+	for (size_t first = 0, end = 0; first < all->count; first = end) {
+		uint32_t function = all->items[first].owner;
+		while (end < all->count && all->items[end].owner == function)
+			end++;
+		MP_TRY(visit(context, names[function], &(mp_span_vec){all->items + first, end - first}));
+	}
+	return NULL;
+}
+
+struct mp_error *mp_each_function(struct mp_symbolizer *symbolizer, mp_function_visitor *visit, void *context)
+{
+	size_t count = symbolizer->units.count;
+	MP_AUTO(naming) naming = {symbolizer};
+	MP_TRY(MP_ALLOCATE(&naming.names, count));
+	MP_TRY(mp_parallel_for(count, mp_workers_for(symbolizer, symbolizer->threads, count), name_functions, &naming));
+	for (int of_split_units = 0; of_split_units < 2; of_split_units++)
+		for (size_t i = 0; i < count; i++)
+			if (symbolizer->units.items[i].code.skeleton->is_skeleton == of_split_units)
+				MP_TRY(visit_functions(&symbolizer->units.items[i].code, naming.names[i], visit, context));
+	return NULL;
+}
+
+// A unit with all its scopes read and described.
+struct whole_unit {
+	struct mp_unit_index index;
+	mp_span_vec innermost;
+	struct mp_describer *describer;
+	struct mp_error *error; // kept for its turn, so that the first in the file is the one that is told
+};
+
+// The units that are read side by side, and then visited.
+struct round {
+	struct mp_symbolizer *symbolizer;
+	size_t first;
+	MP_VEC(struct whole_unit) units;
+};
+
+static void round_deinit(struct round *round)
+{
+	MP_EACH(unit, &round->units) {
+		mp_unit_index_deinit(&unit->index);
+		MP_VEC_FREE(&unit->innermost);
+		mp_error_destroy(unit->error);
+	}
+	MP_VEC_FREE(&round->units);
+}
+
+static struct mp_error *read_whole(struct mp_symbolizer *symbolizer, size_t number, struct whole_unit *unit)
+{
+	MP_TRY(mp_index_unit(symbolizer, (uint32_t)number, &unit->index));
+	MP_TRY(mp_read_all_scopes(&unit->index, &unit->innermost));
+	MP_EACH(scope, &unit->index.scopes)
+		MP_TRY(mp_describe_scope(&unit->index, unit->describer, scope));
+	return NULL;
+}
+
+static struct mp_error *read_in_round(void *context, size_t item, unsigned worker)
+{
+	struct round *round = context;
+	struct whole_unit *unit = &round->units.items[item];
+	unit->describer = &round->symbolizer->lookers.items[worker]->describer;
+	unit->error = read_whole(round->symbolizer, round->first + item, unit);
+	return NULL;
+}
+
+static const struct mp_source_function *function_of(const struct mp_unit_index *index, uint32_t scope)
+{
+	return &index->functions.items[index->scopes.items[scope].function];
+}
+
+// The spans from `first` on that adjoin and belong to one function, whatever is inlined there.
+static struct mp_span body_from(const mp_span_vec *innermost, const struct mp_span *first, const uint32_t *outermost)
+{
+	struct mp_span body = {first->start, first->start, outermost[first->owner]};
+	for (const struct mp_span *span = first;
+		 span < innermost->items + innermost->count && span->start == body.end && outermost[span->owner] == body.owner;
+		 span++)
+		body.end = span->end;
+	return body;
+}
+
+static struct mp_error *survey_frames(struct whole_unit *unit, const struct mp_survey *survey)
+{
+	struct mp_unit_index *index = &unit->index;
+	MP_AUTO_FREE uint32_t *outermost = NULL;
+	struct mp_surveyed_frame found = {0};
+	MP_TRY(MP_ALLOCATE(&outermost, index->scopes.count));
+	for (uint32_t id = 0; id < index->scopes.count; id++) {
+		const struct mp_scope *scope = &index->scopes.items[id];
+		outermost[id] = scope->caller == MP_NO_ID ? id : outermost[scope->caller];
+		if (scope->caller == MP_NO_ID)
+			continue;
+		MP_TRY(mp_make_frame(index, unit->describer, scope->caller, mp_call_of(scope), &found.frame));
+		found.inlined = function_of(index, id);
+		MP_TRY(survey->visit_frame(survey->context, &found));
+	}
+	found.inlined = NULL;
+	MP_EACH(span, &unit->innermost) {
+		if (span->start >= found.body.end)
+			found.body = body_from(&unit->innermost, span, outermost);
+		found.outermost = function_of(index, found.body.owner);
+		for (found.code = *span; found.code.start < span->end; found.code.start = found.code.end) {
+			found.code.end = span->end;
+			struct mp_line_row row = mp_row_at(index, found.code.start, &found.code.end);
+			MP_TRY(mp_make_frame(index, unit->describer, span->owner, row, &found.frame));
+			MP_TRY(survey->visit_frame(survey->context, &found));
+		}
+	}
+	return NULL;
+}
+
+static struct mp_error *describe_unit(const struct mp_unit_code *code, struct mp_survey *survey)
+{
+	// Vendors put their own names first, and -fno-ident leaves none.
+	static const char *const marks[] = {"clang", "flang", "LLVM", "oneAPI"};
+	struct mp_str producer;
+	MP_TRY(mp_unit_code_text(code, MP_ATTR_PRODUCER, &producer));
+	bool is_by_clang = !producer.size;
+	for (size_t i = 0; i < MP_COUNT(marks); i++)
+		is_by_clang |= mp_str_find(producer, marks[i]) != NULL;
+	survey->description = code->is_terse ? MP_TERSE : is_by_clang ? MP_BY_CLANG : MP_BY_OTHER_COMPILER;
+	survey->directory = code->skeleton->directory;
+	return NULL;
+}
+
+static struct mp_error *survey_unit(const struct mp_symbolizer *symbolizer, struct whole_unit *unit,
+									struct mp_survey *survey)
+{
+	struct mp_error *error = unit->error;
+	unit->error = NULL;
+	MP_TRY(error);
+	MP_TRY(describe_unit(unit->index.code, survey));
+	for (uint32_t scope = 0; survey->visit_function && scope < unit->index.scopes.count; scope++)
+		MP_TRY(survey->visit_function(survey->context, function_of(&unit->index, scope)));
+	if (survey->visit_frame)
+		MP_TRY(survey_frames(unit, survey));
+	mp_leave_unit(symbolizer, unit->describer, unit->index.code);
+	return NULL;
+}
+
+struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_survey *survey)
+{
+	// Units differ in size, so a round has several for each thread.
+	enum { UNITS_PER_THREAD = 4 };
+	size_t count = symbolizer->units.count;
+	unsigned workers = mp_workers_for(symbolizer, symbolizer->threads, count);
+	MP_AUTO(round) round = {symbolizer};
+	MP_TRY(mp_add_lookers(symbolizer, workers));
+	MP_TRY(MP_RESIZE(&round.units, workers > 1 ? UNITS_PER_THREAD * workers : 1));
+	for (; round.first < count; round.first += round.units.count) {
+		size_t taken = MP_MIN(round.units.count, count - round.first);
+		MP_TRY(mp_parallel_for(taken, workers, read_in_round, &round));
+		for (size_t i = 0; i < taken; i++)
+			MP_TRY(survey_unit(symbolizer, &round.units.items[i], survey));
+	}
+	return NULL;
+}
