@@ -29,24 +29,37 @@ static void put_table(struct mp_buffer *out, struct mp_str program)
 	mp_put_str(out, program);
 }
 
-static struct mp_error *decode(struct mp_line_table *table, struct mp_str bytes)
+struct table {
+	mp_line_file_vec files;
+	struct mp_line_rows rows;
+};
+
+static void table_deinit(struct table *table)
 {
-	mp_line_table_deinit(table);
-	MP_TRY(mp_line_table_open(table, &(struct mp_line_sections){"app", bytes}, 0));
-	return mp_line_table_decode(table, CODE_START);
+	MP_VEC_FREE(&table->files);
+	mp_line_rows_deinit(&table->rows);
 }
 
-static struct mp_line_row row_at(const struct mp_line_table *table, uint64_t address)
+static struct mp_error *decode(struct table *table, struct mp_str bytes)
+{
+	struct mp_dwarf_sections sections = {"app", {[MP_DEBUG_LINE] = bytes}};
+	struct mp_line_header header;
+	MP_TRY(mp_read_line_header(&header, &sections, 0));
+	MP_TRY(mp_read_line_files(&header, &table->files));
+	return mp_read_line_rows(&header, CODE_START, &table->rows);
+}
+
+static struct mp_line_row row_at(const struct table *table, uint64_t address)
 {
 	uint64_t end = UINT64_MAX;
-	const struct mp_line_row *row = mp_line_table_find(table, address, &end);
+	const struct mp_line_row *row = mp_line_row_at(&table->rows, address, &end);
 	return row ? *row : (struct mp_line_row){0};
 }
 
 TEST(files_count_from_one_before_version_5)
 {
 	MP_AUTO(mp_buffer) bytes = {0};
-	MP_AUTO(mp_line_table) table = {0};
+	MP_AUTO(table) table = {0};
 	put_table(&bytes, BYTES(""));
 	assert_ok(decode(&table, mp_buffer_str(&bytes)));
 	assert_int_equal(table.files.count, 4);
@@ -59,7 +72,7 @@ TEST(files_count_from_one_before_version_5)
 TEST(rare_opcodes_are_obeyed_or_skipped)
 {
 	MP_AUTO(mp_buffer) bytes = {0};
-	MP_AUTO(mp_line_table) table = {0};
+	MP_AUTO(table) table = {0};
 	put_table(&bytes, BYTES(SET_ADDRESS("\x20") "\0\x06\x04\xff\xff\xff\xff\x0f" COPY // all bits of a discriminator
 												"\x0d\x81\x01\x02"                    // the extra opcode
 												"\0\x03\x80\x01\x01"                  // a vendor's extended one
@@ -79,7 +92,7 @@ TEST(discarded_sequences_are_dropped_and_the_first_folded_one_wins)
 {
 #define SEQUENCE(address, lines) SET_ADDRESS(address) ADD_LINES lines COPY ADVANCE "\x10" END_SEQUENCE
 	MP_AUTO(mp_buffer) bytes = {0};
-	MP_AUTO(mp_line_table) table = {0};
+	MP_AUTO(table) table = {0};
 	put_table(&bytes, BYTES(SEQUENCE("\0", "\x01") SEQUENCE("\x20", "\x02") SEQUENCE("\x20", "\x03")));
 	assert_ok(decode(&table, mp_buffer_str(&bytes)));
 	assert_int_equal(row_at(&table, 0x18).line, 0);
@@ -89,9 +102,9 @@ TEST(discarded_sequences_are_dropped_and_the_first_folded_one_wins)
 TEST(damage_is_named)
 {
 	MP_AUTO(mp_buffer) bytes = {0};
-	MP_AUTO(mp_line_table) table = {0};
+	MP_AUTO(table) table = {0};
 	put_table(&bytes, BYTES(ADVANCE));
-	assert_fails(decode(&table, mp_buffer_str(&bytes)), "app: the table at byte 0 of .debug_line runs past its end");
+	assert_fails(decode(&table, mp_buffer_str(&bytes)), "app: the table at offset 0x0 of .debug_line runs past its end");
 	for (size_t size = 0; size < bytes.size; size++)
 		assert_fails(decode(&table, (struct mp_str){bytes.data, size}), "runs past its end");
 	bytes.data[LINE_RANGE_AT] = 0;

@@ -1,6 +1,6 @@
 // Runs each kind of library job once for every allocation that it makes, and fails that one. This program replaces
 // malloc, so the allocations of libc, libyaml, libelf and the compressors fail too. LeakSanitizer looks for leaks.
-// Only those made within libdw and capstone are spared, since those do not survive all of them.
+// Only those made within capstone are spared, since it does not survive all of them.
 #include "base/hash.h"
 #include "jobs/collect.h"
 #include "jobs/save.h"
@@ -30,8 +30,7 @@ static bool is_spared(void)
 	void *callers[16];
 	Dl_info library;
 	for (int i = backtrace(callers, MP_COUNT(callers)); i-- > 0;)
-		if (dladdr(callers[i], &library) &&
-			(strstr(library.dli_fname, "/libdw") || strstr(library.dli_fname, "/libcapstone")))
+		if (dladdr(callers[i], &library) && strstr(library.dli_fname, "/libcapstone"))
 			return true;
 	return false;
 }

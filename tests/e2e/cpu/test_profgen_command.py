@@ -41,7 +41,7 @@ def traced(traced_folder):
     ([*INPUT, "--etm=trace.txt"], "CoreSight"),
     ([*INPUT, "--sample-profile-format-version=105"], "give 103 or 104"),
     ([*INPUT, "--target-triple=aarch64-linux-gnu"], "not for the architecture"),
-    ([*INPUT, "--dwp=trace.txt"], "link it to app.dwp"),
+    ([*INPUT, "--dwp=trace.txt"], "not an ELF file"),
     (["--binary=app.exe", "trace.txt"], "COFF"),
 ])
 def test_a_refusal_says_why_and_keeps_the_old_output(traced, args, message):

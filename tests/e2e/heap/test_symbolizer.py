@@ -192,11 +192,7 @@ def test_a_missing_dwo_is_an_error_and_a_package_replaces_it():
     assert "main.dwo, which is missing" in symbolize(addresses, "app", status=2).err
 
     Path("package").rename("app.dwp")
-    done = symbolize(addresses, "app", status=None)
-    if "needs libdw 0.191" in done.err:
-        assert int(re.search(r"built with 0\.(\d+)", done.err)[1]) < 191
-    else:
-        assert frames_of(addresses, "app") == expected
+    assert frames_of(addresses, "app") == expected
 
 
 def test_what_is_no_binary_is_named(plain):
