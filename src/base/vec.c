@@ -1,6 +1,11 @@
 #include "base/vec.h"
 
+#include <malloc.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LEAST_FOR_HUGE_PAGES = 4 << 20 };
 
 // The pointers come in as `void *` and may point at any type, so they are copied, never cast.
 static char *load_pointer(const void *address)
@@ -15,6 +20,14 @@ void mp_free_pointee(void *address_of_pointer)
 	free(load_pointer(address_of_pointer));
 }
 
+// Faults of small pages would take a fifth of a large job's time. The advice covers all the block's pages, since
+// realloc could no longer move a mapping that had been split.
+static void ask_for_huge_pages(char *block)
+{
+	size_t into_page = (uintptr_t)block % (size_t)getpagesize();
+	madvise(block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
 struct mp_error *mp_vec_grow(void *address_of_items, size_t *capacity, size_t total, size_t item_size)
 {
 	size_t grown = MP_MAX(total, *capacity * 2), bytes;
@@ -23,6 +36,8 @@ struct mp_error *mp_vec_grow(void *address_of_items, size_t *capacity, size_t to
 	void *items = realloc(load_pointer(address_of_items), bytes);
 	if (!items)
 		return mp_out_of_memory();
+	if (bytes >= LEAST_FOR_HUGE_PAGES)
+		ask_for_huge_pages(items);
 	memcpy(address_of_items, (const void *)&items, sizeof(items));
 	*capacity = grown;
 	return NULL;
