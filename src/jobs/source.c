@@ -115,8 +115,8 @@ struct mp_error *mp_payload_symbolize(struct mp_payload *payload, const struct m
 		return NULL;
 	MP_AUTO(mp_addresses) addresses = {0};
 	MP_SWAP(addresses, payload->addresses);
-	return mp_error_locate(mp_symbolize_heap(&payload->profile, &addresses, options->binaries, options->threads, log),
-						   MP_FILE(payload->path));
+	struct mp_symbolize_options own = {options->binaries, options->threads};
+	return mp_error_locate(mp_symbolize_heap(&payload->profile, &addresses, own, log), MP_FILE(payload->path));
 }
 
 struct mp_kind mp_kind_of_payload(const struct mp_payload *payload)

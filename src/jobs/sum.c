@@ -150,12 +150,13 @@ static struct mp_error *finish_heap(struct mp_sum *sum, const struct mp_sum_opti
 	struct mp_payload *total = &sum->total;
 	if (total->addresses.mappings.count) {
 		MP_AUTO(mp_profile) symbolized = {0};
-		MP_TRY(mp_symbolize_heap(&symbolized, &total->addresses, options->load.binaries, options->load.threads, log));
+		struct mp_symbolize_options own = {options->load.binaries, options->load.threads, .adds_up = true};
+		MP_TRY(mp_symbolize_heap(&symbolized, &total->addresses, own, log));
 		if (symbolized.heap.block_count)
 			sum->merger.seen_metrics |= total->addresses.schema;
 		mp_addresses_deinit(&total->addresses);
 		mp_binaries_forget_addresses(options->load.binaries);
-		MP_TRY(mp_heap_merger_take(&sum->merger, &symbolized));
+		MP_TRY(mp_heap_merger_take_last(&sum->merger, &symbolized));
 	}
 	MP_TRY(mp_heap_merger_finish(&sum->merger, &total->profile, mp_thread_count(options->load.threads, SIZE_MAX), log));
 	if (options->goal == MP_AS_VIEW)

@@ -18,18 +18,19 @@ struct chain {
 // What a site of the addresses becomes.
 struct context {
 	mp_stack_id stack;
-	uint32_t innermost; // the first of its spots that has frames, or MP_NO_ID
+	uint32_t innermost; // the first of its spots that has frames, or MP_NO_ID if the site is not kept
 };
 
 struct builder {
 	struct mp_profile *profile;
 	struct mp_addresses *addresses;
+	bool adds_up;
 	struct mp_spot_frames found;
 	struct chain *chains; // by spot
 	mp_u32_vec chain_frames;
 	struct context *contexts; // by site
 	struct mp_keys callers;   // the functions with call sites, in order of the first
-	struct mp_keys calls;     // a caller's number and a spot's
+	struct mp_keys calls;     // a caller's number and a spot's, or if equal ones are added up, a chain's
 };
 
 static void builder_deinit(struct builder *builder)
@@ -66,11 +67,12 @@ static uint64_t function_at(const struct builder *builder, struct chain chain, s
 static struct mp_error *note_calls(struct builder *builder, uint32_t spot, enum noted wanted)
 {
 	struct chain *chain = &builder->chains[spot];
+	uint32_t call = builder->adds_up ? builder->found.chains.items[spot] : spot;
 	chain->noted = wanted;
 	for (size_t level = wanted == NOTED_CALLERS; level < chain->depth; level++) {
 		uint32_t caller;
 		MP_TRY(mp_keys_add(&builder->callers, function_at(builder, *chain, level), &caller));
-		MP_TRY(mp_keys_add(&builder->calls, (uint64_t)caller << 32 | spot, NULL));
+		MP_TRY(mp_keys_add(&builder->calls, (uint64_t)caller << 32 | call, NULL));
 	}
 	return NULL;
 }
@@ -125,22 +127,43 @@ static mp_schema common_schema(const struct builder *builder)
 	return common | (addresses->schema & MP_SCHEMA_CLANG);
 }
 
-// The columns move to the heap and lose the sites with no frames. The account needs the sizes of those too.
+// Pairs each site that is to be added to an earlier one with that, and lists the others that have frames.
+static struct mp_error *choose_sites(struct builder *builder, mp_u32_vec *kept, mp_block_pairs *repeats)
+{
+	MP_AUTO_FREE uint32_t *first_plus_one = NULL; // by stack
+	MP_TRY(MP_ALLOCATE(&first_plus_one, builder->adds_up ? mp_stack_count(&builder->profile->stacks) : 0));
+	for (uint32_t site = 0; site < builder->addresses->sites.count; site++) {
+		struct context *context = &builder->contexts[site];
+		if (context->innermost == MP_NO_ID)
+			continue;
+		if (builder->adds_up && first_plus_one[context->stack]) {
+			MP_TRY(MP_PUSH(repeats, (struct mp_block_pair){first_plus_one[context->stack] - 1, site}));
+			context->innermost = MP_NO_ID;
+			continue;
+		}
+		if (builder->adds_up)
+			first_plus_one[context->stack] = site + 1;
+		MP_TRY(MP_PUSH(kept, site));
+	}
+	return NULL;
+}
+
+// The columns move to the heap and lose the sites that are not kept. The account needs the sizes of those too.
 static struct mp_error *move_blocks(struct builder *builder)
 {
 	struct mp_addresses *addresses = builder->addresses;
 	struct mp_heap *heap = &builder->profile->heap;
 	mp_schema schema = common_schema(builder);
 	MP_AUTO_FREE mp_u32_vec kept = {0};
-	for (uint32_t site = 0; site < addresses->sites.count; site++)
-		if (builder->contexts[site].innermost != MP_NO_ID)
-			MP_TRY(MP_PUSH(&kept, site));
+	MP_AUTO_FREE mp_block_pairs repeats = {0};
+	MP_TRY(choose_sites(builder, &kept, &repeats));
 	MP_EACH_METRIC(metric, schema & addresses->stored) {
 		mp_u64_vec *column = &heap->columns[metric];
 		if (metric == MP_TOTAL_SIZE)
 			MP_TRY(MP_APPEND(column, addresses->columns[metric].items, addresses->sites.count));
 		else
 			MP_SWAP(*column, addresses->columns[metric]);
+		mp_combine_columns(heap->columns, heap->columns, MP_SCHEMA_OF(metric), &repeats, 1);
 		for (size_t i = 0; i < kept.count; i++)
 			column->items[i] = column->items[kept.items[i]];
 		column->count = kept.count;
@@ -185,7 +208,8 @@ static struct mp_error *add_call_sites(struct builder *builder)
 	MP_EACH(call, &builder->calls.list) {
 		struct mp_heap_record *record;
 		MP_TRY(mp_heap_record(&builder->profile->heap, builder->callers.list.items[*call >> 32], &record));
-		MP_TRY(MP_PUSH(&record->call_sites, (struct mp_call_site){builder->found.chains.items[(uint32_t)*call]}));
+		mp_stack_id chain = builder->adds_up ? (uint32_t)*call : builder->found.chains.items[(uint32_t)*call];
+		MP_TRY(MP_PUSH(&record->call_sites, (struct mp_call_site){chain}));
 	}
 	return NULL;
 }
@@ -203,10 +227,10 @@ static struct mp_error *check_balance(const struct mp_profile *profile, const st
 }
 
 struct mp_error *mp_symbolize_heap(struct mp_profile *profile, struct mp_addresses *addresses,
-								   struct mp_binaries *binaries, uint64_t threads, struct mp_log *log)
+								   struct mp_symbolize_options options, struct mp_log *log)
 {
-	MP_AUTO(builder) builder = {profile, addresses};
-	MP_TRY(mp_look_up_spots(&builder.found, profile, addresses, binaries, threads, log));
+	MP_AUTO(builder) builder = {profile, addresses, options.adds_up};
+	MP_TRY(mp_look_up_spots(&builder.found, profile, addresses, options.binaries, options.threads, log));
 	MP_TRY(add_stacks(&builder));
 	MP_TRY(move_blocks(&builder));
 	MP_TRY(add_alloc_sites(&builder));

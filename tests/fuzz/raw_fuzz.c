@@ -25,20 +25,32 @@ static void add_binaries(struct mp_binaries *binaries)
 }
 
 // Whatever its counters, a merged profile is refused or fits a file.
-static void merge_and_save(const struct mp_addresses *addresses, struct mp_binaries *binaries)
+static bool merge_and_save(struct mp_buffer *file, const struct mp_addresses *addresses,
+						   struct mp_symbolize_options options)
 {
 	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_addresses) sum = {0};
 	MP_AUTO(mp_profile) symbolized = {0};
 	MP_AUTO(mp_profile) merged = {0};
 	MP_AUTO(mp_heap_merger) merger = {0};
-	MP_AUTO(mp_buffer) file = {0};
 	fuzz_require(fuzz_succeeds(mp_addresses_add(&sum, addresses, 3)));
-	if (!fuzz_succeeds(mp_symbolize_heap(&symbolized, &sum, binaries, 1, &log)))
-		return;
-	fuzz_require(fuzz_succeeds(mp_heap_merger_take(&merger, &symbolized)));
-	if (fuzz_succeeds(mp_heap_merger_finish(&merger, &merged, 1, &log)))
-		fuzz_require(fuzz_save(&file, &merged, MP_FORMAT_INDEXED));
+	if (!fuzz_succeeds(mp_symbolize_heap(&symbolized, &sum, options, &log)))
+		return false;
+	fuzz_require(
+		fuzz_succeeds((options.adds_up ? mp_heap_merger_take_last : mp_heap_merger_take)(&merger, &symbolized)));
+	if (!fuzz_succeeds(mp_heap_merger_finish(&merger, &merged, 1, &log)))
+		return false;
+	fuzz_require(fuzz_save(file, &merged, MP_FORMAT_INDEXED));
+	return true;
+}
+
+static void merge_both_ways(const struct mp_addresses *addresses, struct mp_binaries *binaries)
+{
+	MP_AUTO(mp_buffer) by_merger = {0};
+	MP_AUTO(mp_buffer) by_symbolizer = {0};
+	if (merge_and_save(&by_merger, addresses, (struct mp_symbolize_options){binaries, 1}) &&
+		merge_and_save(&by_symbolizer, addresses, (struct mp_symbolize_options){binaries, 1, .adds_up = true}))
+		fuzz_require(mp_str_equal(mp_buffer_str(&by_merger), mp_buffer_str(&by_symbolizer)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -54,6 +66,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	add_binaries(&binaries);
 	fuzz_round_trip(bytes, &(struct mp_load_options){.binaries = &binaries}, MP_FORMAT_INDEXED);
-	merge_and_save(&addresses, &binaries);
+	merge_both_ways(&addresses, &binaries);
 	return 0;
 }

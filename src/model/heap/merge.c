@@ -239,6 +239,7 @@ static struct mp_error *admit(struct mp_heap_merger *merger, const struct mp_pro
 {
 	if (profile->kind != MP_HEAP_PROFILE)
 		return mp_fail(MP_FILE(profile->origin.path), "this is not a heap profile; merge each kind by itself");
+	merger->count++;
 	if (profile->pgo.container_version) {
 		mp_string_id path;
 		MP_TRY(mp_strings_add(&merger->pgo_paths, mp_str(profile->origin.path), &path));
@@ -260,6 +261,16 @@ struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, struct mp_pr
 	bool is_first = !mp_stack_count(&merger->sum.stacks) && mp_heap_alloc_site_count(&profile->heap);
 	MP_TRY(admit(merger, profile));
 	return add_contents(merger, profile, 1, is_first ? profile : NULL);
+}
+
+struct mp_error *mp_heap_merger_take_last(struct mp_heap_merger *merger, struct mp_profile *profile)
+{
+	if (merger->count || !profile->heap.block_count)
+		return mp_heap_merger_take(merger, profile);
+	MP_SWAP(merger->sum, *profile);
+	merger->is_settled = true;
+	MP_TRY(admit(merger, &merger->sum));
+	return meet_schema(merger, &merger->sum.heap);
 }
 
 static int by_site_and_guid(const void *left, const void *right, void *context)
@@ -316,6 +327,8 @@ static struct mp_error *settle(struct mp_heap_merger *merger)
 	const struct mp_heap *heap = &merger->sum.heap;
 	uint64_t bytes = 0;
 	MP_TRY(mp_heap_check_sums(heap));
+	if (merger->is_settled)
+		return NULL;
 	MP_EACH(record, &heap->records)
 		MP_EACH(site, &record->alloc_sites)
 			bytes += mp_heap_metric(heap, site->block, MP_TOTAL_SIZE);

@@ -8,6 +8,8 @@
 /** All zeros is an empty sum. After a failure it can only be released. */
 struct mp_heap_merger {
 	struct mp_profile sum;
+	size_t count;             // of the profiles
+	bool is_settled;          // the sum is a whole profile, to which nothing can be added
 	mp_schema seen_metrics;   // that some profile had
 	mp_schema absent_metrics; // that some profile lacked
 
@@ -31,6 +33,9 @@ MP_MUST_USE struct mp_error *mp_heap_merger_add(struct mp_heap_merger *merger, c
 												uint64_t weight);
 /** Adds `profile` once, and may take its parts instead of copying them. It can only be released afterwards. */
 MP_MUST_USE struct mp_error *mp_heap_merger_take(struct mp_heap_merger *merger, struct mp_profile *profile);
+/** The same for the last profile, if each of its records has one site for a stack already, with all its copies, and no
+ * callees. As the only one it is then the sum as it stands. */
+MP_MUST_USE struct mp_error *mp_heap_merger_take_last(struct mp_heap_merger *merger, struct mp_profile *profile);
 /** Moves the sum into `result`, which must be empty, and leaves the merger empty. A record then has one site for each
  * stack, with its copies (see copies.h), or several where a counter would not fit a file. Everything is sorted by its
  * contents. */
