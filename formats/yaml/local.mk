@@ -5,8 +5,10 @@ libmpcore_a_SOURCES += \
 	%D%/data_shapes.c \
 	%D%/events.c %D%/events.h \
 	%D%/heap_shapes.c \
+	%D%/layout.h \
 	%D%/nodes.c %D%/nodes.h \
 	%D%/parser.c %D%/parser.h \
+	%D%/printed.h \
 	%D%/read.c \
 	%D%/recogniser.c %D%/recogniser.h \
 	%D%/relay.c %D%/relay.h \
@@ -16,6 +18,6 @@ libmpcore_a_SOURCES += \
 	%D%/shortcuts.c %D%/shortcuts.h \
 	%D%/spellings.c %D%/spellings.h \
 	%D%/tokens.c %D%/tokens.h \
-	%D%/write.c \
+	%D%/write.c %D%/write_data.c %D%/write_records.c \
 	%D%/yaml.h
 EXTRA_DIST += formats/yaml/README.md

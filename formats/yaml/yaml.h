@@ -34,6 +34,7 @@ MP_MUST_USE struct mp_error *mp_yaml_read(struct mp_profile *profile, struct mp_
 struct mp_yaml_options {
 	bool uses_names;
 	bool is_compact;
+	unsigned threads; // 0 counts as 1
 };
 
 /** With NULL `thresholds`, the summary is the one that was read, or else follows clang's defaults. */

@@ -14,6 +14,7 @@ libmpcore_a_SOURCES += \
 	%D%/escape.c %D%/escape.h \
 	%D%/hash.c %D%/hash.h \
 	%D%/identity.h \
+	%D%/in_order.c %D%/in_order.h \
 	%D%/index.c %D%/index.h \
 	%D%/input.c %D%/input.h \
 	%D%/json.c %D%/json.h \

@@ -55,7 +55,8 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 		return mp_error_locate(mp_refuse_format(content, format), MP_FILE(profile->origin.path));
 	struct mp_indexed_options indexed = options->indexed;
 	indexed.thresholds = options->thresholds;
-	indexed.threads = options->threads;
+	struct mp_yaml_options yaml = options->yaml;
+	indexed.threads = yaml.threads = options->threads;
 	switch (format) {
 	case MP_FORMAT_SAMPLE_EXTBINARY:
 		return mp_extbinary_write(out, profile, &options->extbinary, log);
@@ -66,7 +67,7 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_write(out, profile, &indexed, log);
 	case MP_FORMAT_YAML:
-		return mp_yaml_write(out, profile, options->yaml, options->thresholds, log);
+		return mp_yaml_write(out, profile, yaml, options->thresholds, log);
 	default:
 		return mp_refuse("mpconv does not write the format %s", mp_formats[format].name);
 	}
