@@ -10,7 +10,7 @@ enum { MOST_THREADS = 6, SLOTS_PER_THREAD = 3, SPELLING_BYTES_PER_CHUNK_BYTE = 1
 
 struct slot {
 	struct mp_yaml_chunk chunk;
-	struct mp_buffer storage;
+	char *storage;
 	struct mp_error *error;
 	bool is_ready;
 };
@@ -37,44 +37,47 @@ static void mp_yaml_chunks_deinit(struct mp_yaml_chunks *chunks)
 {
 	MP_EACH(slot, &chunks->ring) {
 		mp_yaml_shortcuts_deinit(&slot->chunk.shortcuts);
-		mp_buffer_deinit(&slot->storage);
+		free(slot->storage);
 		mp_error_destroy(slot->error);
 	}
 	MP_VEC_FREE(&chunks->ring);
 	mp_yaml_spellings_deinit(&chunks->spellings);
 }
 
-static struct mp_error *read_at(const struct mp_input *input, uint64_t offset, size_t size, struct mp_buffer *text)
+static struct mp_error *read_at(const struct mp_input *input, uint64_t offset, char *text, size_t room, size_t *size)
 {
-	if (!mp_buffer_room(text, size + MP_YAML_PADDING))
-		return mp_out_of_memory();
-	for (ssize_t got = 1; got && text->size < size;) {
-		got = pread(input->fd, text->data + text->size, size - text->size, (off_t)(offset + text->size));
+	for (ssize_t got = 1; got && *size < room;) {
+		got = pread(input->fd, text + *size, room - *size, (off_t)(offset + *size));
 		if (got < 0 && errno != EINTR)
 			return mp_fail_errno(input->path, "read", errno);
-		text->size += (size_t)MP_MAX(got, 0);
+		*size += (size_t)MP_MAX(got, 0);
 	}
 	return NULL;
 }
 
 static struct mp_error *read_text(const struct mp_yaml_chunks *chunks, struct slot *slot)
 {
+	enum { CACHE_LINE = 64 };
 	struct mp_input *input = chunks->input;
-	struct mp_buffer *text = &slot->storage;
-	size_t size = chunks->chunk_bytes + chunks->overlap;
-	text->size = 0;
+	size_t room = chunks->chunk_bytes + chunks->overlap, size = 0;
+	if (!slot->storage && !(slot->storage = malloc(CACHE_LINE + room + MP_YAML_PADDING)))
+		return mp_out_of_memory();
+	// Some processors copy five times slower unless source and target lie alike in their lines of the cache.
+	uint64_t offset = chunks->first_offset + slot->chunk.offset;
+	char *text = slot->storage + (offset - (uintptr_t)slot->storage) % CACHE_LINE;
 	if (chunks->can_seek) {
-		MP_TRY(read_at(input, chunks->first_offset + slot->chunk.offset, size, text));
+		MP_TRY(read_at(input, offset, text, room, &size));
 	} else {
-		MP_TRY(mp_input_fill(input, size));
-		mp_put_bytes(text, input->window.data, MP_MIN(size, input->window.size));
-		mp_input_consume(input, MP_MIN(chunks->chunk_bytes, input->window.size));
+		MP_TRY(mp_input_fill(input, room));
+		size = MP_MIN(room, input->window.size);
+		if (size)
+			memcpy(text, input->window.data, size);
+		mp_input_consume(input, MP_MIN(chunks->chunk_bytes, size));
 	}
-	mp_put_repeated(text, '\0', MP_YAML_PADDING);
-	MP_TRY(mp_buffer_error(text));
-	slot->chunk.text = (struct mp_str){text->data, text->size - MP_YAML_PADDING};
-	slot->chunk.cut = slot->chunk.text.size < size ? SIZE_MAX : chunks->chunk_bytes;
-	mp_yaml_shortcuts_reset(&slot->chunk.shortcuts, text->data + slot->chunk.text.size);
+	memset(text + size, 0, MP_YAML_PADDING);
+	slot->chunk.text = (struct mp_str){text, size};
+	slot->chunk.cut = size < room ? SIZE_MAX : chunks->chunk_bytes;
+	mp_yaml_shortcuts_reset(&slot->chunk.shortcuts, text + size);
 	return NULL;
 }
 

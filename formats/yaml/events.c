@@ -150,16 +150,6 @@ static struct mp_error *record(struct mp_yaml_events *events, const struct mp_ya
 	return MP_PUSH(&events->tape, (struct entry){event->kind, event->is_implicit, span});
 }
 
-// A shortcut weighs as much as the keys, values and ends of mappings that it stands for.
-static uint64_t weight_of(const struct mp_yaml_event *event)
-{
-	enum { OF_FRAME = 10, OF_COUNTER = 2, OF_MAPPING = 2 };
-	if (event->kind != MP_YAML_SHORTCUT)
-		return 1 + event->text.size / BYTES_PER_WEIGHT;
-	uint64_t count = event->shortcut->count;
-	return event->shortcut->premise.is_frames ? count * OF_FRAME : count * OF_COUNTER + OF_MAPPING;
-}
-
 static struct mp_error *next_from_file(struct mp_yaml_events *events, struct mp_yaml_event *event,
 									   struct mp_yaml_span *alias)
 {
@@ -171,7 +161,7 @@ static struct mp_error *next_from_file(struct mp_yaml_events *events, struct mp_
 		MP_TRY(resolve_alias(events, event->anchor, event->line, alias));
 	else if (kind == MP_YAML_SCALAR || kind == MP_YAML_MAPPING || kind == MP_YAML_LIST)
 		MP_TRY(open_node(events, event->anchor, event->line));
-	events->written_weight += weight_of(event);
+	events->written_weight += event->shortcut ? event->shortcut->events : 1 + event->text.size / BYTES_PER_WEIGHT;
 	if (events->recorders)
 		MP_TRY(record(events, event, *alias));
 	if (kind == MP_YAML_SCALAR || kind == MP_YAML_END)

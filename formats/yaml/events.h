@@ -10,7 +10,7 @@ enum mp_yaml_kind {
 	MP_YAML_LIST,
 	MP_YAML_END,      // of a mapping or a list
 	MP_YAML_ALIAS,    // never seen outside events.c
-	MP_YAML_SHORTCUT, // only for items of a list of frames, or for the value of MemInfoBlock
+	MP_YAML_SHORTCUT, // only for items of a list of sites or frames, or for the value of MemInfoBlock
 	MP_YAML_DOCUMENT,
 	MP_YAML_DOCUMENT_END,
 	MP_YAML_STREAM_END,

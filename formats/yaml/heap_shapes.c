@@ -47,7 +47,7 @@ static struct mp_error *read_frame(struct mp_yaml_reader *reader, void *target)
 	struct mp_yaml_builder *builder = reader->builder;
 	size_t level = builder->site.frames.count;
 	if (reader->event.kind == MP_YAML_SHORTCUT)
-		return mp_yaml_take_shortcut(builder, reader->event.shortcut);
+		return mp_yaml_read_shortcut(reader);
 	if (level >= MP_MAX_STACK_DEPTH)
 		return mp_error_locate(mp_check_stack_limits(level + 1, 0), mp_yaml_place(reader));
 	struct mp_yaml_bookmark bookmark;
@@ -114,7 +114,7 @@ static struct mp_error *read_allocation_value(struct mp_yaml_reader *reader, uns
 	case CALLSTACK:
 		return read_frames(reader, *(const bool *)is_compact ? &compact_frame_shape : &frame_shape, reader->key_line);
 	case MEM_INFO_BLOCK:
-		return reader->event.kind == MP_YAML_SHORTCUT ? mp_yaml_take_shortcut(reader->builder, reader->event.shortcut)
+		return reader->event.kind == MP_YAML_SHORTCUT ? mp_yaml_read_shortcut(reader)
 													  : mp_yaml_read_mapping(reader, &block_shape, is_compact);
 	case CLASS:
 		return mp_yaml_read_class(reader, &reader->builder->site.class);
@@ -134,6 +134,8 @@ static const struct mp_yaml_shape alloc_site_shape = {"an allocation site",
 
 static struct mp_error *read_alloc_site(struct mp_yaml_reader *reader, MP_UNUSED void *target)
 {
+	if (reader->event.kind == MP_YAML_SHORTCUT)
+		return mp_yaml_read_shortcut(reader);
 	mp_yaml_begin_site(reader->builder, reader->event.line);
 	MP_TRY(mp_yaml_read_mapping(reader, &alloc_site_shape, &(bool){false}));
 	return mp_yaml_end_alloc_site(reader->builder);
@@ -194,6 +196,8 @@ static const struct mp_yaml_shape call_site_shape = {
 
 static struct mp_error *read_call_site(struct mp_yaml_reader *reader, MP_UNUSED void *target)
 {
+	if (reader->event.kind == MP_YAML_SHORTCUT)
+		return mp_yaml_read_shortcut(reader);
 	mp_yaml_begin_site(reader->builder, reader->event.line);
 	MP_TRY(reader->event.kind == MP_YAML_LIST ? read_frames(reader, &frame_shape, reader->event.line)
 											  : mp_yaml_read_mapping(reader, &call_site_shape, NULL));

@@ -4,9 +4,11 @@ libmpcore_a_SOURCES += \
 	%D%/compact.c %D%/compact.h \
 	%D%/data_shapes.c \
 	%D%/events.c %D%/events.h \
+	%D%/frame_runs.c \
 	%D%/heap_shapes.c \
 	%D%/layout.h \
 	%D%/nodes.c %D%/nodes.h \
+	%D%/pairs.h \
 	%D%/parser.c %D%/parser.h \
 	%D%/printed.h \
 	%D%/read.c \
@@ -16,6 +18,7 @@ libmpcore_a_SOURCES += \
 	%D%/schema.c \
 	%D%/shapes.h \
 	%D%/shortcuts.c %D%/shortcuts.h \
+	%D%/site_runs.c \
 	%D%/spellings.c %D%/spellings.h \
 	%D%/tokens.c %D%/tokens.h \
 	%D%/write.c %D%/write_data.c %D%/write_records.c \

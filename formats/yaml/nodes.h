@@ -74,6 +74,11 @@ static inline struct mp_place mp_yaml_place(const struct mp_yaml_reader *reader)
 	return MP_LINE(reader->builder->path, reader->event.line);
 }
 
+MP_MUST_USE static inline struct mp_error *mp_yaml_read_shortcut(const struct mp_yaml_reader *reader)
+{
+	return mp_yaml_take_shortcut(reader->builder, reader->event.shortcut, reader->event.line);
+}
+
 bool mp_yaml_is_null(const struct mp_yaml_event *event);
 
 MP_MUST_USE struct mp_error *mp_yaml_read_mapping(struct mp_yaml_reader *reader, const struct mp_yaml_shape *shape,

@@ -31,28 +31,34 @@ void mp_yaml_open_level(struct mp_yaml_recogniser *recogniser, const struct mp_y
 {
 	const struct mp_yaml_level *outer = recogniser->depth ? innermost(recogniser) : NULL;
 	bool is_list = start->kind == MP_YAML_LIST;
-	bool holds_frames = is_list && outer && (outer->is_list || outer->role == MP_YAML_HOLDS_FRAMES);
-	recogniser->levels[recogniser->depth++] =
-		(struct mp_yaml_level){is_list, start->anchor.size || (outer && outer->is_anchored), column,
-							   holds_frames ? MP_YAML_HOLDS_FRAMES : MP_YAML_NO_ROLE, start->line};
+	enum mp_yaml_content content = !is_list || !outer ? MP_YAML_OTHER
+								   : outer->is_list   ? MP_YAML_FRAMES
+													  : outer->content;
+	recogniser->levels[recogniser->depth++] = (struct mp_yaml_level){
+		is_list, start->anchor.size || (outer && outer->is_anchored), column, content, start->line};
 }
 
+// While a thread has found more ahead, only one site is read here, so as not to run past those.
 static const struct mp_yaml_shortcut *find_shortcut(struct mp_yaml_recogniser *recogniser,
 													struct mp_yaml_premise premise)
 {
-	const struct mp_yaml_shortcuts *ahead = &recogniser->chunk->shortcuts;
+	const struct mp_yaml_chunk *chunk = recogniser->chunk;
+	const struct mp_yaml_shortcuts *ahead = &chunk->shortcuts;
+	const char *stop = chunk->text.data + MP_MIN(chunk->cut, chunk->text.size);
 	for (; recogniser->shortcuts_passed < ahead->list.count; recogniser->shortcuts_passed++) {
 		const struct mp_yaml_shortcut *found = &ahead->list.items[recogniser->shortcuts_passed];
-		if (found->premise.start > premise.start)
+		if (found->premise.start > premise.start) {
+			stop = premise.content == MP_YAML_FRAMES ? stop : premise.start;
 			break;
-		if (found->premise.start == premise.start && found->premise.is_frames == premise.is_frames &&
+		}
+		if (found->premise.start == premise.start && found->premise.content == premise.content &&
 			found->premise.column == premise.column && found->premise.list_column == premise.list_column)
 			return found;
 	}
 	recogniser->own.spellings = ahead->spellings;
 	mp_yaml_shortcuts_reset(&recogniser->own, ahead->end);
 	if (!recogniser->error)
-		recogniser->error = mp_yaml_try_shortcut(&recogniser->own, premise);
+		recogniser->error = mp_yaml_try_shortcut(&recogniser->own, premise, stop);
 	return recogniser->own.list.count ? recogniser->own.list.items : NULL;
 }
 
@@ -60,18 +66,18 @@ static const struct mp_yaml_shortcut *find_shortcut(struct mp_yaml_recogniser *r
 static bool take_shortcut(struct mp_yaml_recogniser *recogniser, const struct mp_yaml_cursor *cursor)
 {
 	struct mp_yaml_level *level = innermost(recogniser);
-	if (level->role != (level->is_list ? MP_YAML_HOLDS_FRAMES : MP_YAML_HOLDS_COUNTERS) || level->is_anchored ||
-		level->items > MP_MAX_STACK_DEPTH - MP_YAML_LONGEST_RUN)
+	if (level->is_list == (level->content == MP_YAML_COUNTERS) || level->is_anchored ||
+		(level->content == MP_YAML_FRAMES && level->items > MP_MAX_STACK_DEPTH - MP_YAML_MOST_FRAMES_IN_RUN))
 		return false;
 	const struct mp_yaml_shortcut *shortcut = find_shortcut(
 		recogniser, (struct mp_yaml_premise){cursor->at, mp_yaml_mapping_column(cursor),
-											 level->is_list ? level->column : MP_YAML_IN_FLOW, level->is_list});
+											 level->is_list ? level->column : MP_YAML_IN_FLOW, level->content});
 	if (!shortcut)
 		return false;
 	const char *end = cursor->at + shortcut->size;
 	if (!mp_yaml_end_value(recogniser, (struct mp_yaml_cursor){end, end, cursor->line + shortcut->line_ends}))
 		return false;
-	level->items += shortcut->count - 1;
+	level->items += level->content == MP_YAML_FRAMES ? shortcut->end.frames - shortcut->first.frames - 1 : 0;
 	add_event(recogniser, MP_YAML_SHORTCUT, cursor->line)->shortcut = shortcut;
 	return true;
 }
@@ -97,7 +103,7 @@ static bool take_pair(struct mp_yaml_recogniser *recogniser, struct mp_yaml_curs
 	struct mp_yaml_event *event = add_event(recogniser, MP_YAML_SCALAR, cursor->line);
 	event->text = key.text;
 	event->is_implicit = key.is_plain;
-	level->role = mp_yaml_role_of(key.text);
+	level->content = mp_yaml_content_of(key.text);
 	return take_node(recogniser, cursor);
 }
 
@@ -191,7 +197,7 @@ static bool take_node(struct mp_yaml_recogniser *recogniser, struct mp_yaml_curs
 		return sees_entry(*cursor) && mp_yaml_end_value(recogniser, before);
 	}
 	bool is_in_block = level->column != MP_YAML_IN_FLOW, may_be_block = is_in_block && (starts_line || level->is_list);
-	if (level->role && (*cursor->at == '{' || (may_be_block && *cursor->at != '*')) &&
+	if (level->content && (*cursor->at == '{' || (may_be_block && *cursor->at != '*')) &&
 		take_shortcut(recogniser, cursor))
 		return true;
 

@@ -8,15 +8,12 @@
 
 enum { MP_YAML_MOST_LEVELS = 16, MP_YAML_LAST_COLUMN = 1024 };
 
-/** What a key, or the list under it, leads to. */
-enum mp_yaml_role { MP_YAML_NO_ROLE, MP_YAML_HOLDS_FRAMES, MP_YAML_HOLDS_COUNTERS };
-
 /** A collection that is open. */
 struct mp_yaml_level {
 	bool is_list;
-	bool is_anchored;       // it or one around it, so every event is needed for the aliases
-	int column;             // of its keys or dashes, or MP_YAML_IN_FLOW
-	enum mp_yaml_role role; // of a list, or of a mapping's latest key
+	bool is_anchored;             // it or one around it, so every event is needed for the aliases
+	int column;                   // of its keys or dashes, or MP_YAML_IN_FLOW
+	enum mp_yaml_content content; // of a list, or of a mapping's latest key
 	uint64_t line;
 	size_t items; // so far, or more
 };
@@ -41,11 +38,15 @@ MP_MUST_USE struct mp_error *mp_yaml_take_step(struct mp_yaml_recogniser *recogn
 /** There must be room for another level. */
 void mp_yaml_open_level(struct mp_yaml_recogniser *recogniser, const struct mp_yaml_event *start, int column);
 
-static inline enum mp_yaml_role mp_yaml_role_of(struct mp_str key)
+static inline enum mp_yaml_content mp_yaml_content_of(struct mp_str key)
 {
 	if (mp_str_is(key, "Callstack") || mp_str_is(key, "Frames"))
-		return MP_YAML_HOLDS_FRAMES;
-	return mp_str_is(key, "MemInfoBlock") ? MP_YAML_HOLDS_COUNTERS : MP_YAML_NO_ROLE;
+		return MP_YAML_FRAMES;
+	if (mp_str_is(key, "MemInfoBlock"))
+		return MP_YAML_COUNTERS;
+	return mp_str_is(key, "AllocSites")  ? MP_YAML_ALLOC_SITES
+		   : mp_str_is(key, "CallSites") ? MP_YAML_CALL_SITES
+										 : MP_YAML_OTHER;
 }
 
 #endif

@@ -150,7 +150,7 @@ static bool follow_node(struct mp_yaml_relay *relay, const struct mp_yaml_event 
 	pairing->awaits_value = !pairing->awaits_value;
 	if (pairing->awaits_value) {
 		pairing->has_odd_key = !is_word(event->text);
-		level->role = mp_yaml_role_of(event->text);
+		level->content = mp_yaml_content_of(event->text);
 	}
 	return !pairing->awaits_value && !pairing->has_odd_key;
 }

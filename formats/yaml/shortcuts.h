@@ -1,5 +1,5 @@
-// A shortcut is a run of frames or a MemInfoBlock, read in one go. These are nearly all of a profile's text. Threads
-// find them ahead without knowing the context, so each notes what it assumed, and is used only where that holds.
+// A shortcut is a run of sites, a run of frames or a MemInfoBlock, read in one go and given as one event. Threads find
+// them ahead without knowing the context, so each notes what it assumed, and is used only where that holds.
 #ifndef MP_FORMATS_YAML_SHORTCUTS_H
 #define MP_FORMATS_YAML_SHORTCUTS_H
 
@@ -7,32 +7,50 @@
 #include "formats/yaml/spellings.h"
 #include "formats/yaml/tokens.h"
 
-enum { MP_YAML_LONGEST_RUN = 4096 }; // frames
+enum { MP_YAML_MOST_FRAMES_IN_RUN = 4096, MP_YAML_MOST_SITES_IN_RUN = 64 };
+
+enum mp_yaml_content { MP_YAML_OTHER, MP_YAML_ALLOC_SITES, MP_YAML_CALL_SITES, MP_YAML_FRAMES, MP_YAML_COUNTERS };
 
 /** Where a shortcut starts, and what it takes for granted there. */
 struct mp_yaml_premise {
 	const char *start; // of its first mapping
 	int column;        // of that mapping's keys, or MP_YAML_IN_FLOW
-	int list_column;   // of the dashes before frames, or MP_YAML_IN_FLOW
-	bool is_frames;
+	int list_column;   // of the dashes of a run; otherwise MP_YAML_IN_FLOW
+	enum mp_yaml_content content;
+};
+
+/** Numbers of items in each vector of mp_yaml_shortcuts. */
+struct mp_yaml_amounts {
+	uint32_t parts, frames, numbers, newcomers;
 };
 
 struct mp_yaml_shortcut {
 	struct mp_yaml_premise premise;
 	const struct mp_yaml_shortcuts *owner;
+	struct mp_yaml_amounts first, end;
 	uint32_t size, line_ends;
-	uint32_t first, count;         // in the owner's `frames` or `counters`
-	uint32_t first_new, new_count; // in its `new_frames`
-	mp_schema schema;
+	uint32_t events; // that it stands for
 };
 
-/** A frame whose spelling was not known, and that has no id yet. */
-struct mp_yaml_new_frame {
-	struct mp_frame frame;
+/** A site, or the part of one that a shortcut holds. */
+struct mp_yaml_part {
+	struct mp_yaml_amounts end;
+	uint32_t line_ends; // before it in its shortcut
+	mp_schema schema;   // if 0, its numbers are callees
+};
+
+/** A frame whose spelling is not known or a callee by name, which only the thread that builds the profile can add. */
+struct mp_yaml_newcomer {
+	uint32_t place;     // in `frames`, or for a callee in `numbers`
 	struct mp_str name; // empty if the function is given by its GUID
+	const char *text;   // of a frame; NULL for a callee
+	struct mp_frame frame;
 	struct mp_yaml_spelling spelling;
-	const char *text;
-	uint32_t number; // in its run
+	bool is_worth_keeping; // a search would find the spelling
+};
+
+struct mp_yaml_metric_guess {
+	uint8_t metric, name_size;
 };
 
 /** Those of one text. Set `spellings` first. */
@@ -40,21 +58,25 @@ struct mp_yaml_shortcuts {
 	struct mp_yaml_spellings *spellings;
 	const char *end; // of the text
 	MP_VEC(struct mp_yaml_shortcut) list;
+	MP_VEC(struct mp_yaml_part) parts;
 	mp_u32_vec frames;
-	MP_VEC(struct mp_yaml_new_frame) new_frames;
-	mp_u64_vec counters;
-	uint8_t metric_after[MP_METRIC_COUNT + 1]; // as in the latest block; the last is the one that it began with
+	mp_u64_vec numbers;
+	MP_VEC(struct mp_yaml_newcomer) newcomers;
+	struct mp_yaml_metric_guess after[MP_METRIC_COUNT + 1]; // each metric in the latest block, and after its start
+	struct mp_error *error;                                 // which ends the attempt at hand
+	uint32_t events;                                        // of that attempt
 };
 
 /** Empties the list, for a text that ends at `end`. */
 void mp_yaml_shortcuts_reset(struct mp_yaml_shortcuts *shortcuts, const char *end);
-/** Appends the shortcut with this premise, if there is one. */
-MP_MUST_USE struct mp_error *mp_yaml_try_shortcut(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_premise premise);
-/** Appends those that seem to start in `text`, which may begin anywhere in a file. */
+/** Appends the shortcut with this premise, if there is one. A run takes no more items once it has reached `stop`. */
+MP_MUST_USE struct mp_error *mp_yaml_try_shortcut(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_premise premise,
+												  const char *stop);
+/** Appends the runs that seem to start in `text`, which may begin anywhere in a file. */
 MP_MUST_USE struct mp_error *mp_yaml_find_shortcuts(struct mp_yaml_shortcuts *shortcuts, struct mp_str text);
-/** Adds the frames or the counters to the builder's site. */
+/** Adds the sites to the builder's record, or the frames or the counters to its site. */
 MP_MUST_USE struct mp_error *mp_yaml_take_shortcut(struct mp_yaml_builder *builder,
-												   const struct mp_yaml_shortcut *shortcut);
+												   const struct mp_yaml_shortcut *shortcut, uint64_t line);
 void mp_yaml_shortcuts_deinit(struct mp_yaml_shortcuts *shortcuts);
 
 static inline int mp_yaml_mapping_column(const struct mp_yaml_cursor *cursor)

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 struct mp_yaml_spelling {
-	uint32_t hash; // of some of the text
+	uint32_t hash;
 	mp_frame_id frame;
 	uint32_t size, line_ends;
 	int32_t column; // of its keys, or MP_YAML_IN_FLOW
@@ -30,7 +30,7 @@ void mp_yaml_spellings_deinit(struct mp_yaml_spellings *spellings);
 
 enum { MP_YAML_SPELLING_PROBES = 8 };
 
-/** A spelling that `text` starts with, or NULL. */
+/** NULL if `text` is not known. */
 static inline const struct mp_yaml_spelling *mp_yaml_spellings_find(const struct mp_yaml_spellings *spellings,
 																	uint32_t hash, int column, struct mp_str text)
 {
@@ -40,8 +40,8 @@ static inline const struct mp_yaml_spelling *mp_yaml_spellings_find(const struct
 		if (!start)
 			break;
 		const struct mp_yaml_spelling *known = (const void *)(spellings->store + start);
-		if (known->hash == hash && known->column == column && known->size <= text.size &&
-			memcmp(known + 1, text.data, known->size) == 0)
+		if (known->hash == hash && known->column == column && known->size == text.size &&
+			memcmp(known + 1, text.data, text.size) == 0)
 			return known;
 	}
 	return NULL;

@@ -1,0 +1,148 @@
+// Reads a site or its counters for a shortcut. One with a Class, an anchor or an alias is left to the shapes.
+#include "formats/yaml/pairs.h"
+
+// The blocks of a file have their keys in one order, so `guess` is nearly always right. It is mended if it is not.
+static inline bool take_metric(struct mp_yaml_cursor *cursor, bool is_in_flow, struct mp_yaml_metric_guess *guess)
+{
+	const char *start = mp_yaml_past_quote(cursor->at);
+	if (guess->name_size && memcmp(start, mp_metrics[guess->metric].name, guess->name_size) == 0 &&
+		mp_yaml_take_colon(cursor, start + guess->name_size, is_in_flow))
+		return true;
+	struct mp_yaml_scalar key;
+	if (!mp_yaml_take_key(cursor, is_in_flow, &key))
+		return false;
+	for (uint8_t metric = 0; metric < MP_METRIC_COUNT; metric++) {
+		if (mp_str_is(key.text, mp_metrics[metric].name)) {
+			*guess = (struct mp_yaml_metric_guess){metric, (uint8_t)key.text.size};
+			return true;
+		}
+	}
+	return false;
+}
+
+__attribute__((flatten)) bool mp_yaml_take_counters(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *shared,
+													mp_schema *schema)
+{
+	struct mp_yaml_cursor cursor = *shared; // a copy stays in registers
+	struct mp_block block;
+	int column = mp_yaml_mapping_column(&cursor);
+	unsigned metric = MP_METRIC_COUNT;
+	enter_mapping(&cursor, column);
+	for (enum progress progress = MORE_KEYS; progress == MORE_KEYS;) {
+		struct mp_yaml_scalar value;
+		if (!take_metric(&cursor, column == MP_YAML_IN_FLOW, &shortcuts->after[metric]))
+			return false;
+		metric = shortcuts->after[metric].metric;
+		progress = take_value(&cursor, column, &value);
+		if (progress == NOT_MINE || *schema & MP_SCHEMA_OF(metric) ||
+			!parse_number(value.text, mp_metric_limit(metric), &block.value[metric]))
+			return false;
+		*schema |= MP_SCHEMA_OF(metric);
+		shortcuts->events += PAIR_EVENTS;
+	}
+	*shared = cursor;
+	shortcuts->events += COLLECTION_EVENTS;
+	mp_u64_vec *numbers = &shortcuts->numbers;
+	if (!succeeds(shortcuts, MP_RESERVE(numbers, numbers->count + MP_METRIC_COUNT)))
+		return false;
+	MP_EACH_METRIC(read, *schema)
+		numbers->items[numbers->count++] = block.value[read];
+	return true;
+}
+
+// Up to the end of the last item, which the caller checks.
+static bool take_callees(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *cursor, int list_column)
+{
+	for (;;) {
+		struct mp_yaml_newcomer new = {(uint32_t)shortcuts->numbers.count};
+		struct mp_yaml_scalar callee;
+		uint64_t guid = 0;
+		if (!mp_yaml_take_scalar(cursor, &callee) || !parse_function(callee.text, &guid, &new.name) ||
+			!succeeds(shortcuts, MP_PUSH(&shortcuts->numbers, guid)) ||
+			(new.name.size && !succeeds(shortcuts, MP_PUSH(&shortcuts->newcomers, new))))
+			return false;
+		shortcuts->events++;
+		struct mp_yaml_cursor next = *cursor;
+		mp_yaml_skip_blanks(&next);
+		if (!mp_yaml_ends_value(&next, cursor->line, list_column))
+			return false;
+		if (!sees_next_item(&next, list_column))
+			return true;
+		*cursor = next;
+		if (!enter_item(cursor, list_column))
+			return false;
+	}
+}
+
+// A block list that goes on after the items taken is caught by the caller, since a dash is no key of the site.
+static inline bool take_list(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *cursor, bool holds_frames,
+							 int column)
+{
+	if (!enter_item(cursor, column))
+		return false;
+	bool is_flow = column == MP_YAML_IN_FLOW, is_empty = is_flow && *cursor->at == ']';
+	shortcuts->events += COLLECTION_EVENTS;
+	if (holds_frames
+			? (is_flow && *cursor->at != '{') || !mp_yaml_take_frames(shortcuts, cursor, column, shortcuts->end)
+			: !is_empty && !take_callees(shortcuts, cursor, column))
+		return false;
+	if (is_flow)
+		mp_yaml_skip_blanks(cursor);
+	return !is_flow || *cursor->at++ == ']';
+}
+
+enum site_key { NO_KEY, STACK = 1, BLOCK = 2, CALLEES = 4 };
+
+static inline bool take_word(struct mp_yaml_cursor *cursor, const char *word, bool is_in_flow)
+{
+	const char *start = mp_yaml_past_quote(cursor->at);
+	return memcmp(start, word, strlen(word)) == 0 && mp_yaml_take_colon(cursor, start + strlen(word), is_in_flow);
+}
+
+static inline enum site_key take_site_key(struct mp_yaml_cursor *cursor, enum mp_yaml_content list, bool is_in_flow)
+{
+	if (list == MP_YAML_ALLOC_SITES)
+		return take_word(cursor, "Callstack", is_in_flow)      ? STACK
+			   : take_word(cursor, "MemInfoBlock", is_in_flow) ? BLOCK
+															   : NO_KEY;
+	return take_word(cursor, "Frames", is_in_flow)        ? STACK
+		   : take_word(cursor, "CalleeGuids", is_in_flow) ? CALLEES
+														  : NO_KEY;
+}
+
+// From the colon. A list need not be indented under its key.
+static inline bool take_site_value(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *cursor,
+								   enum site_key key, int column, mp_schema *schema)
+{
+	uint64_t key_line = cursor->line;
+	mp_yaml_skip_blanks(cursor);
+	bool is_flow = *cursor->at == (key == BLOCK ? '{' : '[');
+	bool is_block = !is_flow && cursor->line > key_line && (key == BLOCK || mp_yaml_sees_dash(cursor));
+	if (column == MP_YAML_IN_FLOW
+			? !is_flow
+			: !(is_flow || is_block) || mp_yaml_column(cursor) < column + (is_flow || key == BLOCK))
+		return false;
+	if (key == BLOCK)
+		return mp_yaml_take_counters(shortcuts, cursor, schema);
+	return take_list(shortcuts, cursor, key == STACK, is_flow ? MP_YAML_IN_FLOW : mp_yaml_column(cursor));
+}
+
+bool mp_yaml_take_site(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *cursor, enum mp_yaml_content list,
+					   mp_schema *schema)
+{
+	int column = mp_yaml_mapping_column(cursor);
+	unsigned keys = 0;
+	enter_mapping(cursor, column);
+	for (enum progress progress = MORE_KEYS; progress == MORE_KEYS;) {
+		enum site_key key = take_site_key(cursor, list, column == MP_YAML_IN_FLOW);
+		if (!key || keys & key || !take_site_value(shortcuts, cursor, key, column, schema))
+			return false;
+		keys |= key;
+		shortcuts->events++;
+		progress = leave_value(cursor, column);
+		if (progress == NOT_MINE)
+			return false;
+	}
+	shortcuts->events += COLLECTION_EVENTS;
+	return keys & STACK && (list == MP_YAML_CALL_SITES || keys & BLOCK);
+}
