@@ -63,13 +63,13 @@ static uint64_t take_leb128(struct mp_cursor *cursor, unsigned *sign_from)
 	return 0;
 }
 
-uint64_t mp_take_uleb128(struct mp_cursor *cursor)
+uint64_t mp_take_long_uleb128(struct mp_cursor *cursor)
 {
 	unsigned sign_from;
 	return take_leb128(cursor, &sign_from);
 }
 
-int64_t mp_take_sleb128(struct mp_cursor *cursor)
+int64_t mp_take_long_sleb128(struct mp_cursor *cursor)
 {
 	unsigned sign_from;
 	uint64_t value = take_leb128(cursor, &sign_from);

@@ -82,8 +82,27 @@ static inline uint64_t mp_take_u64(struct mp_cursor *cursor)
 	return mp_take(cursor, 8);
 }
 
-uint64_t mp_take_uleb128(struct mp_cursor *cursor);
-int64_t mp_take_sleb128(struct mp_cursor *cursor);
+uint64_t mp_take_long_uleb128(struct mp_cursor *cursor);
+int64_t mp_take_long_sleb128(struct mp_cursor *cursor);
+
+static inline uint64_t mp_take_uleb128(struct mp_cursor *cursor)
+{
+	if (MP_UNLIKELY(mp_cursor_left(cursor) < 2 || cursor->at[0] & cursor->at[1] & 0x80))
+		return mp_take_long_uleb128(cursor);
+	// One byte and two are both common, so a branch between them would often be mispredicted.
+	uint64_t is_long = cursor->at[0] >> 7, value = (cursor->at[0] & 0x7fU) | (cursor->at[1] & -is_long) << 7;
+	cursor->at += 1 + is_long;
+	return value;
+}
+
+static inline int64_t mp_take_sleb128(struct mp_cursor *cursor)
+{
+	if (MP_UNLIKELY(mp_cursor_left(cursor) < 2 || cursor->at[0] & cursor->at[1] & 0x80))
+		return mp_take_long_sleb128(cursor);
+	int64_t sign = 0x40 << 7 * (cursor->at[0] >> 7);
+	return ((int64_t)mp_take_uleb128(cursor) ^ sign) - sign;
+}
+
 /** `size` bytes as text; empty if they are not there. */
 struct mp_str mp_take_str(struct mp_cursor *cursor, uint64_t size);
 /** Text that ends in a NUL, without it. */

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+enum { PREFETCH_DISTANCE = 512 };
+
 static struct mp_cursor cursor_at(const struct mp_unit *unit, uint64_t offset)
 {
 	const uint8_t *section = (const uint8_t *)unit->file->sections.bytes[MP_DEBUG_INFO].data;
@@ -88,23 +90,27 @@ static void skim(struct mp_walk *walk)
 	const struct mp_abbreviations *table = walk->unit->abbreviations;
 	const struct mp_abbreviation *by_code = table->by_code.items;
 	const uint8_t *bytes = (const uint8_t *)walk->unit->file->sections.bytes[MP_DEBUG_INFO].data;
-	const uint64_t limit = walk->unit->end - sizeof(uint64_t), codes = MP_MIN(table->by_code.count, 1 << 14);
+	const uint64_t limit = walk->unit->end - sizeof(uint64_t);
+	const uint64_t codes = MP_MIN(table->by_code.count, 1 << 14), short_codes = MP_MIN(codes, 1 << 7);
 	const unsigned wanted = walk->wanted;
 	uint64_t at = walk->next;
 	int64_t depth = walk->next_depth, closed_depth = walk->closed_depth;
 	unsigned traits_seen = 0;
 	while (at < limit) {
-		// A branch on the length of the code would often be mispredicted.
-		uint64_t is_long = bytes[at] >> 7, code = (bytes[at] & 0x7fU) | (bytes[at + 1] & -is_long) << 7;
-		if (MP_UNLIKELY(code >= codes))
-			break;
+		uint64_t code = bytes[at], values = at + 1;
+		if (MP_UNLIKELY(code >= short_codes)) {
+			code = (code & 0x7f) | (uint64_t)bytes[values++] << 7;
+			if (bytes[at] < 0x80 || code >= codes)
+				break;
+		}
 		struct mp_abbreviation abbreviation = by_code[code];
-		uint64_t next = at + 1 + is_long + abbreviation.size;
+		uint64_t next = values + abbreviation.size;
 		if (abbreviation.traits & (wanted | MP_VARIES_IN_SIZE)) {
 			if (abbreviation.traits & wanted)
 				break;
-			next = skip_fields(bytes, at + 1 + is_long, limit, &table->fields.items[abbreviation.first_field]);
+			next = skip_fields(bytes, values, limit, &table->fields.items[abbreviation.first_field]);
 		}
+		__builtin_prefetch(bytes + at + PREFETCH_DISTANCE);
 		if (MP_UNLIKELY(next - 1 >= limit || depth + abbreviation.depth_change <= 0))
 			break;
 		at = next;

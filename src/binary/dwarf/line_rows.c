@@ -6,6 +6,10 @@ struct machine {
 	struct mp_cursor cursor;
 	struct mp_line_row row;
 	uint64_t code_start;
+	struct {
+		uint16_t bytes;
+		int16_t lines;
+	} steps[256]; // of the special opcodes
 };
 
 static const struct mp_line_row first_row = {.file = 1, .line = 1};
@@ -20,7 +24,7 @@ static struct mp_error *check_cursor(const struct machine *machine, const struct
 	return mp_cursor_ok(cursor) ? NULL : mp_dwarf_damaged(machine->header->place, "runs past its end");
 }
 
-static struct mp_error *emit_row(struct machine *machine)
+static inline struct mp_error *emit_row(struct machine *machine)
 {
 	MP_TRY(MP_PUSH(&machine->rows->list, machine->row));
 	machine->row.discriminator = 0;
@@ -61,11 +65,6 @@ static struct mp_error *run_extended(struct machine *machine)
 	}
 }
 
-static void advance(struct machine *machine, uint64_t instructions)
-{
-	machine->row.address += instructions * machine->header->instruction_size;
-}
-
 static struct mp_error *run_standard(struct machine *machine, unsigned opcode)
 {
 	const struct mp_line_header *header = machine->header;
@@ -76,10 +75,10 @@ static struct mp_error *run_standard(struct machine *machine, unsigned opcode)
 	case DW_LNS_copy:
 		return emit_row(machine);
 	case DW_LNS_advance_pc:
-		advance(machine, mp_take_uleb128(cursor));
+		machine->row.address += mp_take_uleb128(cursor) * header->instruction_size;
 		break;
 	case DW_LNS_const_add_pc:
-		advance(machine, (255U - header->opcode_base) / header->line_range);
+		machine->row.address += machine->steps[255].bytes;
 		break;
 	case DW_LNS_fixed_advance_pc:
 		machine->row.address += mp_take_u16(cursor);
@@ -102,17 +101,26 @@ static struct mp_error *run_standard(struct machine *machine, unsigned opcode)
 
 static struct mp_error *run_special(struct machine *machine, unsigned opcode)
 {
-	const struct mp_line_header *header = machine->header;
-	unsigned steps = opcode - header->opcode_base;
-	advance(machine, steps / header->line_range);
-	machine->row.line += (uint32_t)header->line_base + steps % header->line_range;
+	machine->row.address += machine->steps[opcode].bytes;
+	machine->row.line += (uint32_t)machine->steps[opcode].lines;
 	return emit_row(machine);
+}
+
+static void tabulate_steps(struct machine *machine)
+{
+	const struct mp_line_header *header = machine->header;
+	for (unsigned opcode = header->opcode_base; opcode < MP_COUNT(machine->steps); opcode++) {
+		int step = (int)opcode - header->opcode_base;
+		machine->steps[opcode].bytes = (uint16_t)(step / header->line_range * header->instruction_size);
+		machine->steps[opcode].lines = (int16_t)(header->line_base + step % header->line_range);
+	}
 }
 
 struct mp_error *mp_read_line_rows(const struct mp_line_header *header, uint64_t code_start, struct mp_line_rows *rows)
 {
 	struct machine machine = {header, rows, header->program, first_row, code_start};
 	rows->list.count = rows->sequences.count = rows->sequence_ends.count = 0;
+	tabulate_steps(&machine);
 	while (mp_cursor_left(&machine.cursor)) {
 		unsigned opcode = mp_take_u8(&machine.cursor);
 		MP_TRY(opcode >= header->opcode_base ? run_special(&machine, opcode) : run_standard(&machine, opcode));
