@@ -4,6 +4,8 @@
 #include "base/parallel.h"
 
 #include <elf.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { COMPRESSED_WITH_ZSTD = 2 }; // ELFCOMPRESS_ZSTD, which glibc's header has only since 2.37
 enum { PACKED_BYTES_PER_THREAD = 64 << 10 };
@@ -11,6 +13,7 @@ enum { PACKED_BYTES_PER_THREAD = 64 << 10 };
 struct inflation {
 	struct mp_image *image;
 	mp_u32_vec sections;
+	struct mp_str first_room; // where the first section will be
 };
 
 static void inflation_deinit(struct inflation *inflation)
@@ -47,9 +50,8 @@ static struct mp_error *in_section(const struct mp_image *image, const struct mp
 	return placed;
 }
 
-static struct mp_error *inflate_section(void *context, size_t item, MP_UNUSED unsigned worker)
+static struct mp_error *inflate_section(const struct inflation *inflation, size_t item)
 {
-	struct inflation *inflation = context;
 	struct mp_section *section = &inflation->image->sections.items[inflation->sections.items[item]];
 	struct packed_section packed = unwrap(section);
 	struct mp_error *error;
@@ -68,6 +70,20 @@ static struct mp_error *inflate_section(void *context, size_t item, MP_UNUSED un
 	return NULL;
 }
 
+// The first section outweighs all others, and one stream cannot be shared out. A third of its time would go to getting
+// fresh pages, so a second thread begins with that.
+static struct mp_error *inflate_or_get_pages(void *context, size_t item, MP_UNUSED unsigned worker)
+{
+	const struct inflation *inflation = context;
+	if (item != 1)
+		return inflate_section(inflation, item ? item - 1 : 0);
+#ifdef MADV_POPULATE_WRITE
+	size_t into_page = (uintptr_t)inflation->first_room.data % (size_t)sysconf(_SC_PAGESIZE);
+	madvise((char *)inflation->first_room.data - into_page, inflation->first_room.size, MADV_POPULATE_WRITE);
+#endif
+	return NULL;
+}
+
 struct mp_error *mp_inflate_sections(struct mp_image *image, const char *const *names, size_t count, unsigned threads)
 {
 	MP_AUTO(inflation) inflation = {image};
@@ -83,6 +99,12 @@ struct mp_error *mp_inflate_sections(struct mp_image *image, const char *const *
 			MP_TRY(MP_PUSH(&inflation.sections, (uint32_t)(section - image->sections.items)));
 		}
 	}
-	size_t shares = MP_MIN(inflation.sections.count, packed_size / PACKED_BYTES_PER_THREAD);
-	return mp_parallel_for(inflation.sections.count, mp_thread_count(threads, shares), inflate_section, &inflation);
+	if (!inflation.sections.count)
+		return NULL;
+	struct mp_section *first = &image->sections.items[inflation.sections.items[0]];
+	size_t tasks = inflation.sections.count + 1, first_size = unwrap(first).plain_size;
+	inflation.first_room = (struct mp_str){mp_buffer_room(&first->inflated, first_size), first_size};
+	MP_TRY(mp_buffer_error(&first->inflated));
+	threads = mp_thread_count(threads, MP_MIN(tasks, packed_size / PACKED_BYTES_PER_THREAD));
+	return mp_parallel_for(tasks, threads, inflate_or_get_pages, &inflation);
 }
