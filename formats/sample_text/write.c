@@ -1,9 +1,14 @@
 // Prints a sample profile as text, in the order that LLVM does.
 #include "formats/sample_text/sample_text.h"
 
+#include "base/in_order.h"
 #include "formats/sample_text/names.h"
 #include "model/sample/context_text.h"
 #include "model/sample/order.h"
+
+#include <errno.h>
+
+enum { ROOTS_PER_PIECE = 128 };
 
 struct writer {
 	struct mp_buffer *out;
@@ -161,17 +166,32 @@ static struct mp_error *report_losses(const struct mp_samples *samples, struct m
 	return NULL;
 }
 
-struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, struct mp_log *log)
+struct listing {
+	const struct mp_profile *profile;
+	const mp_sample_nodes *roots;
+};
+
+static void put_piece(const void *context, size_t piece, struct mp_buffer *out)
 {
-	MP_AUTO(writer) writer = {.out = out, .profile = profile};
+	const struct listing *listing = context;
+	MP_AUTO(writer) writer = {out, listing->profile};
+	size_t end = MP_MIN((piece + 1) * ROOTS_PER_PIECE, listing->roots->count);
+	for (size_t i = piece * ROOTS_PER_PIECE; i < end && !out->failure; i++) {
+		put_heading(&writer, listing->roots->items[i]);
+		struct mp_error *no_memory = put_body(&writer, listing->roots->items[i]);
+		if (no_memory)
+			out->failure = ENOMEM;
+		mp_error_destroy(no_memory);
+	}
+}
+
+struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, unsigned threads, struct mp_log *log)
+{
 	MP_AUTO_FREE mp_sample_nodes roots = {0};
 	MP_TRY(mp_check_samples_are_whole(profile));
 	MP_TRY(mp_check_names_for_text(profile));
 	MP_TRY(mp_list_sample_roots(profile, &roots));
-	MP_EACH(root, &roots) {
-		put_heading(&writer, *root);
-		MP_TRY(put_body(&writer, *root));
-	}
 	MP_TRY(report_losses(&profile->samples, log));
-	return mp_buffer_error(out);
+	size_t pieces = (roots.count + ROOTS_PER_PIECE - 1) / ROOTS_PER_PIECE;
+	return mp_put_in_order(out, pieces, MP_MAX(threads, 1), put_piece, &(struct listing){profile, &roots});
 }

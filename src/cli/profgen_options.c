@@ -220,6 +220,6 @@ struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings
 	collect->max_recursion_width = settings->generator.max_recursion_width;
 	collect->max_context_depth = settings->generator.max_context_depth;
 	collect->threads = mp_thread_count(session->threads, SIZE_MAX);
-	settings->generator.threads = settings->finish.threads = collect->threads;
+	settings->generator.threads = settings->finish.threads = settings->write.save.threads = collect->threads;
 	return NULL;
 }

@@ -63,7 +63,7 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 	case MP_FORMAT_SAMPLE_BINARY:
 		return mp_sample_binary_write(out, profile, log);
 	case MP_FORMAT_SAMPLE_TEXT:
-		return mp_sample_text_write(out, profile, log);
+		return mp_sample_text_write(out, profile, options->threads, log);
 	case MP_FORMAT_INDEXED:
 		return mp_indexed_write(out, profile, &indexed, log);
 	case MP_FORMAT_YAML:

@@ -36,7 +36,9 @@ void mp_collector_destroy(struct mp_collector *collector)
 	mp_counters_deinit(&collector->in_periods);
 	mp_error_destroy(collector->first_unusable);
 	pthread_mutex_destroy(&collector->unwinding.shared.lock);
-	pthread_mutex_destroy(&collector->unwinding.counters_lock);
+	pthread_mutex_destroy(&collector->unwinding.contexts_lock);
+	pthread_mutex_destroy(&collector->unwinding.ranges_lock);
+	pthread_mutex_destroy(&collector->unwinding.branches_lock);
 	free(collector);
 }
 
@@ -257,7 +259,7 @@ struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_pro
 	*collector = (struct mp_collector){
 		.unwinding = {{program, counters, PTHREAD_MUTEX_INITIALIZER},
 					  options,
-					  .counters_lock = PTHREAD_MUTEX_INITIALIZER},
+					  .contexts_lock = PTHREAD_MUTEX_INITIALIZER, .ranges_lock = PTHREAD_MUTEX_INITIALIZER, .branches_lock = PTHREAD_MUTEX_INITIALIZER},
 		.log = log,
 	};
 	MP_EACH(segment, &program->segments)

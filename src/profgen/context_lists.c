@@ -1,5 +1,7 @@
 #include "profgen/context_lists.h"
 
+#include "base/parallel.h"
+
 static struct mp_error *append_children(const struct mp_context *parent, mp_contexts *list)
 {
 	if (!parent->children)
@@ -15,11 +17,11 @@ struct mp_error *mp_contexts_in_any_order(const struct mp_context_tree *tree, mp
 {
 	if (tree->has_strays)
 		return mp_contexts_breadth_first(tree, list);
-	list->count = 0;
-	MP_TRY(MP_RESERVE(list, tree->pool.made));
+	MP_TRY(MP_RESIZE(list, tree->pool.made));
+	size_t end = list->count;
 	for (struct mp_context_chunk *chunk = tree->pool.chunks; chunk; chunk = chunk->older)
-		MP_EACH(context, chunk)
-			list->items[list->count++] = context;
+		for (size_t i = chunk->count; i-- > 0;)
+			list->items[--end] = &chunk->items[i];
 	return NULL;
 }
 
@@ -29,10 +31,10 @@ static void prefetch_ahead(const mp_contexts *list, size_t at)
 	enum { STEP = 6 };
 	if (at + 3 * STEP >= list->count)
 		return;
-	__builtin_prefetch(&list->items[at + 3 * STEP]->children);
-	__builtin_prefetch(list->items[at + 2 * STEP]->children);
+	mp_prefetch(&list->items[at + 3 * STEP]->children);
+	mp_prefetch(list->items[at + 2 * STEP]->children);
 	if (list->items[at + STEP]->children)
-		__builtin_prefetch(list->items[at + STEP]->children->items);
+		mp_prefetch(list->items[at + STEP]->children->items);
 }
 
 struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list)
@@ -96,15 +98,49 @@ struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree)
 	return NULL;
 }
 
-struct mp_error *mp_context_tree_total(const struct mp_context_tree *tree, uint64_t *total)
+enum { CHUNKS_AT_A_TIME = 32, CONTEXTS_PER_THREAD = 1 << 14 };
+
+struct visit {
+	mp_context_visitor *visit;
+	void *argument;
+	MP_VEC(struct mp_context_chunk *) chunks; // the newest first
+};
+
+static void visit_deinit(struct visit *visit)
 {
-	MP_AUTO_FREE mp_contexts contexts = {0};
-	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
-	*total = 0;
-	MP_EACH(context, &contexts)
-		if ((*context)->samples)
-			*total = mp_saturating_add(*total, (*context)->samples->total);
+	MP_VEC_FREE(&visit->chunks);
+}
+
+static struct mp_error *visit_chunks(void *context, size_t item, unsigned worker)
+{
+	const struct visit *visit = context;
+	size_t end = visit->chunks.count - item * CHUNKS_AT_A_TIME;
+	for (size_t i = end; i-- > end - MP_MIN(end, CHUNKS_AT_A_TIME);)
+		MP_EACH(next, visit->chunks.items[i])
+			if (next->samples)
+				MP_TRY(visit->visit(visit->argument, next, worker));
 	return NULL;
+}
+
+unsigned mp_visiting_threads(const struct mp_context_tree *tree, unsigned threads)
+{
+	return mp_thread_count(threads, tree->has_strays ? 1 : tree->pool.made / CONTEXTS_PER_THREAD);
+}
+
+struct mp_error *mp_visit_samples(const struct mp_context_tree *tree, unsigned threads, mp_context_visitor *visitor, void *argument)
+{
+	if (tree->has_strays) {
+		MP_AUTO_FREE mp_contexts contexts = {0};
+		MP_TRY(mp_contexts_breadth_first(tree, &contexts));
+		MP_EACH(context, &contexts)
+			if ((*context)->samples)
+				MP_TRY(visitor(argument, *context, 0));
+		return NULL;
+	}
+	MP_AUTO(visit) visit = {visitor, argument};
+	for (struct mp_context_chunk *chunk = tree->pool.chunks; chunk; chunk = chunk->older)
+		MP_TRY(MP_PUSH(&visit.chunks, chunk));
+	return mp_parallel_for((visit.chunks.count + CHUNKS_AT_A_TIME - 1) / CHUNKS_AT_A_TIME, threads, visit_chunks, &visit);
 }
 
 static struct mp_error *intern_context(struct mp_stacks *stacks, const struct mp_context *context, mp_u32_vec *frames,

@@ -16,8 +16,12 @@ MP_MUST_USE struct mp_error *mp_contexts_children_first(const struct mp_context 
 MP_MUST_USE struct mp_error *mp_list_treetop(const struct mp_context_tree *tree, size_t wanted, mp_contexts *list,
 											 size_t *first_top);
 
-/** The sum of the totals of all contexts. */
-MP_MUST_USE struct mp_error *mp_context_tree_total(const struct mp_context_tree *tree, uint64_t *total);
+typedef struct mp_error *mp_context_visitor(void *argument, struct mp_context *context, unsigned worker);
+
+/** How many threads mp_visit_samples is worth. `threads` is as for mp_thread_count. */
+unsigned mp_visiting_threads(const struct mp_context_tree *tree, unsigned threads);
+/** Visits each context that has samples. With one thread, that is in the order of mp_contexts_in_any_order. */
+MP_MUST_USE struct mp_error *mp_visit_samples(const struct mp_context_tree *tree, unsigned threads, mp_context_visitor *visit, void *argument);
 
 /** Takes the top-level nodes out of the profile and hangs them in the tree, which must be empty. */
 MP_MUST_USE struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree);

@@ -23,17 +23,45 @@ static struct mp_error *find_thresholds(const mp_sample_nodes *nodes, bool are_c
 	return NULL;
 }
 
-static struct mp_error *find_tree_thresholds(struct mp_context_tree *tree, const struct mp_finish_options *options,
-											 struct mp_sample_thresholds *thresholds)
+// What each thread has seen of a tree.
+struct survey {
+	bool adds_up;
+	MP_VEC(struct share {
+		uint64_t total;
+		struct mp_function_sums sums;
+	}) shares;
+};
+
+static void survey_deinit(struct survey *survey)
 {
-	MP_AUTO_FREE mp_contexts contexts = {0};
+	MP_EACH(share, &survey->shares)
+		mp_function_sums_deinit(&share->sums);
+	MP_VEC_FREE(&survey->shares);
+}
+
+static struct mp_error *survey_context(void *argument, struct mp_context *context, unsigned worker)
+{
+	struct survey *survey = argument;
+	struct share *share = &survey->shares.items[worker];
+	share->total = mp_saturating_add(share->total, context->samples->total);
+	return survey->adds_up ? mp_function_sums_add(&share->sums, context->samples) : NULL;
+}
+
+// Yields the sum of the contexts' totals, and their thresholds unless that is NULL.
+static struct mp_error *survey_tree(const struct mp_context_tree *tree, const struct mp_finish_options *options,
+									uint64_t *total, struct mp_sample_thresholds *thresholds)
+{
+	MP_AUTO(survey) survey = {thresholds != NULL};
+	unsigned threads = mp_visiting_threads(tree, options->threads);
+	MP_TRY(MP_RESIZE(&survey.shares, threads));
+	MP_TRY(mp_visit_samples(tree, threads, survey_context, &survey));
 	MP_AUTO_FREE mp_sample_nodes nodes = {0};
-	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
-	MP_TRY(MP_RESERVE(&nodes, contexts.count));
-	MP_EACH(context, &contexts)
-		if ((*context)->samples)
-			MP_TRY(MP_PUSH(&nodes, (*context)->samples));
-	return find_thresholds(&nodes, true, options, thresholds);
+	*total = 0;
+	MP_EACH(share, &survey.shares) {
+		*total = mp_saturating_add(*total, share->total);
+		MP_TRY(MP_APPEND(&nodes, share->sums.functions.roots.items, share->sums.functions.roots.count));
+	}
+	return thresholds ? find_thresholds(&nodes, threads > 1, options, thresholds) : NULL;
 }
 
 static bool is_listed_node(const struct mp_sample_node *node, const void *functions)
@@ -110,15 +138,10 @@ static struct mp_error *preinline(struct mp_context_tree *tree, struct mp_progra
 								  const struct mp_sample_thresholds *thresholds,
 								  const struct mp_finish_options *options)
 {
-	MP_AUTO(mp_size_tracker) sizes = {0};
-	if (options->uses_context_cost) {
-		MP_TRY(mp_size_tracker_prepare(program, options->threads));
-		MP_TRY(mp_size_tracker_fill(&sizes, program));
-	}
-	MP_TRY(mp_preinline(tree, options->uses_context_cost ? &sizes : NULL, thresholds, options, program->habits));
+	MP_TRY(mp_preinline(tree, program, thresholds, options));
 	if (program->habits & MP_LLVM_LOSES_RECURSION) {
 		uint64_t left;
-		MP_TRY(mp_context_tree_total(tree, &left));
+		MP_TRY(survey_tree(tree, options, &left, NULL));
 		mp_book(&program->books, MP_COUNT_LOST_IN_RECURSION, program->books.came_in[MP_OF_COUNTS] - left);
 	}
 	return NULL;
@@ -130,9 +153,7 @@ struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_prog
 	bool reduces_cold = options->merges_cold || options->trims_cold;
 	struct mp_sample_thresholds thresholds = {0};
 	tree->profile->samples.has_contexts = true;
-	MP_TRY(mp_context_tree_total(tree, &program->books.came_in[MP_OF_COUNTS]));
-	if (options->preinlines || reduces_cold)
-		MP_TRY(find_tree_thresholds(tree, options, &thresholds));
+	MP_TRY(survey_tree(tree, options, &program->books.came_in[MP_OF_COUNTS], options->preinlines || reduces_cold ? &thresholds : NULL));
 	if (options->preinlines)
 		MP_TRY(preinline(tree, program, &thresholds, options));
 	if (reduces_cold) {
@@ -143,6 +164,7 @@ struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_prog
 			.depth = options->cold_context_depth,
 			.trims = options->trims_cold,
 			.spares_inlinees = options->preinlines && !options->merges_cold,
+			.threads = options->threads,
 		};
 		MP_TRY(mp_reduce_cold_contexts(tree, &cold, &program->books));
 	}
@@ -219,5 +241,8 @@ struct mp_error *mp_finish_loaded(struct mp_profile *profile, struct mp_program 
 		MP_TRY(mark_named_functions(profile, program));
 	MP_AUTO(mp_context_tree) tree = {.profile = profile};
 	MP_TRY(mp_context_tree_gather(&tree));
-	return mp_finish_contexts(&tree, program, options, log);
+	// A file's contexts may have inlinees, whose attributes depend on the order in which they are added up.
+	struct mp_finish_options in_order = *options;
+	in_order.threads = 1;
+	return mp_finish_contexts(&tree, program, &in_order, log);
 }

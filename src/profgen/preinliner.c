@@ -1,8 +1,11 @@
 #include "profgen/preinliner.h"
 
+#include "base/parallel.h"
 #include "profgen/call_order.h"
 #include "profgen/context_lists.h"
+#include "profgen/program.h"
 #include "profgen/promotion.h"
+#include "profgen/size_tracker.h"
 
 struct candidate {
 	struct mp_context *context;
@@ -13,15 +16,20 @@ struct candidate {
 typedef MP_VEC(struct candidate) candidate_heap;
 
 struct preinliner {
-	struct mp_size_tracker *sizes;
+	struct mp_context_tree *tree;
+	struct mp_program *program;
 	const struct mp_sample_thresholds *thresholds;
 	const struct mp_finish_options *options;
+	struct mp_size_tracker sizes; // empty without `uses_context_cost`
+	mp_u64_vec order; // of the functions, callers first
 	struct mp_promoter promoter;
 	candidate_heap candidates;
 };
 
 static void preinliner_deinit(struct preinliner *preinliner)
 {
+	mp_size_tracker_deinit(&preinliner->sizes);
+	MP_VEC_FREE(&preinliner->order);
 	mp_promoter_deinit(&preinliner->promoter);
 	MP_VEC_FREE(&preinliner->candidates);
 }
@@ -58,9 +66,9 @@ static struct candidate take_best(candidate_heap *heap)
 	return best;
 }
 
-static uint64_t size_of(const struct preinliner *preinliner, const struct mp_context *context)
+static uint64_t size_of(struct preinliner *preinliner, const struct mp_context *context)
 {
-	return preinliner->sizes ? mp_size_in_context(preinliner->sizes, context) : context->samples->records.count;
+	return preinliner->options->uses_context_cost ? mp_size_in_context(&preinliner->sizes, context) : context->samples->records.count;
 }
 
 static struct mp_error *offer_callees(struct preinliner *preinliner, struct mp_context *caller)
@@ -119,21 +127,41 @@ static struct mp_error *inline_into(struct preinliner *preinliner, struct mp_con
 	return NULL;
 }
 
-struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_tracker *sizes,
-							  const struct mp_sample_thresholds *thresholds, const struct mp_finish_options *options,
-							  mp_llvm_habits habits)
-{
-	MP_AUTO(preinliner) preinliner = {.sizes = sizes, .thresholds = thresholds, .options = options};
-	MP_AUTO_FREE mp_contexts contexts = {0};
-	MP_AUTO_FREE mp_u64_vec order = {0};
-	struct mp_call_order_options order_options = {thresholds->cold, options->sorts_cycles};
-	MP_TRY(mp_contexts_in_any_order(tree, &contexts));
-	MP_TRY(mp_order_callers_first(&contexts, &tree->profile->names, order_options, &order));
-	MP_VEC_FREE(&contexts);
-	MP_TRY(mp_promoter_init(&preinliner.promoter, tree));
-	preinliner.promoter.is_like_llvm = habits & MP_LLVM_LOSES_RECURSION;
+enum preparation { LIST_HOMES, MEASURE_SIZES, ORDER_FUNCTIONS, PREPARATION_COUNT };
 
-	MP_EACH(function, &order) {
+// None of these writes what another reads.
+static struct mp_error *prepare(void *context, size_t step, MP_UNUSED unsigned worker)
+{
+	struct preinliner *preinliner = context;
+	const struct mp_finish_options *options = preinliner->options;
+	if (step == LIST_HOMES)
+		return mp_promoter_init(&preinliner->promoter, preinliner->tree);
+	if (step == MEASURE_SIZES)
+		return options->uses_context_cost ? mp_size_tracker_fill(&preinliner->sizes, preinliner->program) : NULL;
+	MP_AUTO_FREE mp_contexts contexts = {0};
+	MP_TRY(mp_contexts_in_any_order(preinliner->tree, &contexts));
+	return mp_order_callers_first(&contexts, &preinliner->tree->profile->names, (struct mp_call_order_options){preinliner->thresholds->cold, options->sorts_cycles}, &preinliner->order);
+}
+
+static struct mp_error *drop_unless_inlined(MP_UNUSED void *argument, struct mp_context *context, MP_UNUSED unsigned worker)
+{
+	if (!mp_context_is_base(context) && !context->tenancy.is_inlined)
+		context->samples = NULL;
+	return NULL;
+}
+
+struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_program *program,
+							  const struct mp_sample_thresholds *thresholds, const struct mp_finish_options *options)
+{
+	MP_AUTO(preinliner) preinliner = {tree, program, thresholds, options};
+	if (options->uses_context_cost)
+		MP_TRY(mp_size_tracker_prepare(program, options->threads));
+	unsigned threads = mp_thread_count(mp_visiting_threads(tree, options->threads), PREPARATION_COUNT);
+	MP_TRY(mp_parallel_for(PREPARATION_COUNT, threads, prepare, &preinliner));
+	preinliner.promoter.is_like_llvm = program->habits & MP_LLVM_LOSES_RECURSION;
+	tree->has_strays = true;
+
+	MP_EACH(function, &preinliner.order) {
 		MP_TRY(mp_promote_function(&preinliner.promoter, *function));
 		struct mp_context *base = mp_context_find_child(&tree->root, (struct mp_sample_location){0}, *function);
 		if (base && base->samples)
@@ -141,10 +169,6 @@ struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_track
 	}
 
 	MP_VEC_FREE(&preinliner.promoter.homes);
-	MP_TRY(mp_contexts_breadth_first(tree, &contexts));
-	MP_EACH(context, &contexts)
-		if ((*context)->samples && !mp_context_is_base(*context) && !(*context)->tenancy.is_inlined)
-			(*context)->samples = NULL;
 	tree->profile->samples.is_preinlined = true;
-	return NULL;
+	return mp_visit_samples(tree, 1, drop_unless_inlined, NULL);
 }

@@ -4,8 +4,6 @@
 #define MP_PROFGEN_PREINLINER_H
 
 #include "profgen/finish.h"
-#include "profgen/llvm_habits.h"
-#include "profgen/size_tracker.h"
 
 /** Counts of the profile as it was generated. */
 struct mp_sample_thresholds {
@@ -13,9 +11,9 @@ struct mp_sample_thresholds {
 	uint64_t top; // a call this frequent gets the whole allowance
 };
 
-/** Without `sizes`, a context's size is its number of records. */
-MP_MUST_USE struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_size_tracker *sizes,
-										  const struct mp_sample_thresholds *thresholds,
-										  const struct mp_finish_options *options, mp_llvm_habits habits);
+/** With `uses_context_cost`, sizes are those in the program's sampled functions, and its probes are freed. Otherwise a
+ * context's size is its number of records. */
+MP_MUST_USE struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_program *program,
+										  const struct mp_sample_thresholds *thresholds, const struct mp_finish_options *options);
 
 #endif

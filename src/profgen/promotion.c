@@ -11,7 +11,7 @@ static struct mp_error *count_by_function(struct mp_promoter *promoter, mp_conte
 	size_t kept = 0;
 	for (size_t i = 0; i < contexts->count; i++) {
 		struct mp_context *context = contexts->items[i];
-		__builtin_prefetch(contexts->items[MP_MIN(i + 4 * LOOK_AHEAD, contexts->count - 1)]);
+		mp_prefetch(contexts->items[MP_MIN(i + 4 * LOOK_AHEAD, contexts->count - 1)]);
 		if (!context->samples)
 			continue;
 		uint32_t id;
@@ -42,7 +42,7 @@ struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_contex
 	MP_TRY(MP_RESIZE(&promoter->homes, contexts.count));
 	for (size_t i = contexts.count; i-- > 0;) {
 		struct mp_context *context = contexts.items[i];
-		__builtin_prefetch(&contexts.items[i - MP_MIN(i, 4 * LOOK_AHEAD)]->tenancy);
+		mp_prefetch(&contexts.items[i - MP_MIN(i, 4 * LOOK_AHEAD)]->tenancy);
 		context->tenancy.position = --promoter->starts.items[context->tenancy.position];
 		promoter->homes.items[context->tenancy.position] = context;
 	}
@@ -157,14 +157,14 @@ static void prefetch_ahead(const mp_contexts *homes, size_t position)
 	if (position + 3 * LOOK_AHEAD >= homes->count)
 		return;
 	struct mp_context *const *home = &homes->items[position];
-	__builtin_prefetch(home[3 * LOOK_AHEAD]);
-	__builtin_prefetch(&home[3 * LOOK_AHEAD]->children);
-	__builtin_prefetch(home[2 * LOOK_AHEAD]->parent);
-	__builtin_prefetch(home[2 * LOOK_AHEAD]->children);
-	__builtin_prefetch(&home[2 * LOOK_AHEAD]->samples->records);
-	__builtin_prefetch(home[LOOK_AHEAD]->samples->records.items);
+	mp_prefetch(home[3 * LOOK_AHEAD]);
+	mp_prefetch(&home[3 * LOOK_AHEAD]->children);
+	mp_prefetch(home[2 * LOOK_AHEAD]->parent);
+	mp_prefetch(home[2 * LOOK_AHEAD]->children);
+	mp_prefetch(&home[2 * LOOK_AHEAD]->samples->records);
+	mp_prefetch(home[LOOK_AHEAD]->samples->records.items);
 	if (home[LOOK_AHEAD]->parent)
-		__builtin_prefetch(home[LOOK_AHEAD]->parent->parent);
+		mp_prefetch(home[LOOK_AHEAD]->parent->parent);
 }
 
 struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function)
@@ -172,7 +172,6 @@ struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t func
 	uint32_t id = mp_keys_find(&promoter->functions, function);
 	if (id == MP_NO_ID)
 		return NULL;
-	promoter->tree->has_strays = true;
 	for (size_t position = promoter->starts.items[id]; position < promoter->starts.items[id + 1]; position++) {
 		struct mp_context *home = promoter->homes.items[position];
 		prefetch_ahead(&promoter->homes, position);

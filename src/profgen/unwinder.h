@@ -29,7 +29,7 @@ struct mp_unwinding {
 	const struct mp_collect_options *options;
 	bool drops_prologues, ignores_periods; // under --like-llvm
 	size_t table_size;                     // of steps, and of nodes in the call tree, between two flushes
-	pthread_mutex_t counters_lock;         // for all of the counters but their frames and names
+	pthread_mutex_t contexts_lock, ranges_lock, branches_lock; // for these parts of the counters
 };
 
 /** The place in a sample's history that the unwinder has got back to. */

@@ -1,6 +1,7 @@
 // From the unwinder's steps to counters. Only here are call stacks spelt out as frames, and each is compressed and cut
 // before it is stored.
 #include "base/parallel.h"
+#include "model/stack_batch.h"
 #include "profgen/recursion.h"
 #include "profgen/unwinder.h"
 
@@ -14,12 +15,21 @@ struct spelt_call {
 	bool is_cut;
 };
 
+struct spelt_context {
+	uint32_t end; // in `members`
+	bool was_inlined;
+};
+
 struct delivery {
 	struct mp_unwinder *unwinder;
-	struct mp_keys places;       // a node of the call tree and a leaf chain
-	mp_u32_vec context_of_place; // in `local`
-	struct mp_counters local;    // with the shared counters' frame ids
-	mp_u32_vec shared_contexts;  // by local context, for those that have been delivered
+
+	// What waits to be delivered. A place is a node of the call tree and a leaf chain, and stands in for its context.
+	struct mp_keys places;
+	MP_VEC(struct spelt_context) contexts; // by place
+	mp_u32_vec members; // their frames, leaf first, with the counters' ids
+	struct mp_count_table ranges, branches; // only their lists
+	mp_u32_vec context_of_place;
+
 	mp_u32_vec path, frames;
 	MP_VEC(struct spelt_call) calls; // outermost first
 	mp_u32_vec level_of_node;        // in `calls`, if it is there
@@ -30,8 +40,10 @@ static void delivery_deinit(struct delivery *delivery)
 {
 	mp_keys_deinit(&delivery->places);
 	MP_VEC_FREE(&delivery->context_of_place);
-	mp_counters_deinit(&delivery->local);
-	MP_VEC_FREE(&delivery->shared_contexts);
+	MP_VEC_FREE(&delivery->contexts);
+	MP_VEC_FREE(&delivery->members);
+	MP_VEC_FREE(&delivery->ranges.list);
+	MP_VEC_FREE(&delivery->branches.list);
 	MP_VEC_FREE(&delivery->path);
 	MP_VEC_FREE(&delivery->frames);
 	MP_VEC_FREE(&delivery->calls);
@@ -83,16 +95,18 @@ static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, 
 			   : NULL;
 }
 
-static void reverse(mp_u32_vec *frames)
+static struct mp_error *add_context(struct delivery *delivery, const uint32_t *outermost_first, size_t depth, bool was_inlined)
 {
-	for (size_t low = 0, high = frames->count; low + 1 < high; low++, high--) {
-		uint32_t frame = frames->items[low];
-		frames->items[low] = frames->items[high - 1];
-		frames->items[high - 1] = frame;
-	}
+	mp_u32_vec *members = &delivery->members;
+	MP_TRY(MP_RESERVE(members, members->count + depth + 1));
+	uint32_t *leaf_first = members->items + members->count;
+	for (size_t i = 0; i < depth; i++)
+		leaf_first[i] = outermost_first[depth - 1 - i];
+	members->count += depth;
+	return MP_PUSH(&delivery->contexts, (struct spelt_context){(uint32_t)members->count, was_inlined});
 }
 
-static struct mp_error *build_context(struct delivery *delivery, uint32_t node, mp_stack_id leaf, mp_stack_id *context)
+static struct mp_error *build_context(struct delivery *delivery, uint32_t node, mp_stack_id leaf)
 {
 	struct mp_unwinder *unwinder = delivery->unwinder;
 	const struct mp_collect_options *options = unwinder->unwinding->options;
@@ -102,10 +116,10 @@ static struct mp_error *build_context(struct delivery *delivery, uint32_t node, 
 	bool is_cut = false;
 	frames->count = 0;
 	if (has_lines && !chain.depth)
-		return mp_counters_add_context(&delivery->local, NULL, 0, false, context);
+		return add_context(delivery, NULL, 0, false);
 	MP_TRY(spell_callers(delivery, node, &is_cut));
 	if (is_cut && (unwinder->unwinding->shared.program->habits & MP_LLVM_DROPS_UNKNOWN_CALLERS))
-		return mp_counters_add_context(&delivery->local, NULL, 0, false, context);
+		return add_context(delivery, NULL, 0, false);
 
 	// The leaf takes no part in compression or the cut. As unsigned numbers, "no limit" is the largest.
 	chain = mp_stack_of(&unwinder->code.chains, leaf); // describing the callers may have moved it
@@ -117,21 +131,16 @@ static struct mp_error *build_context(struct delivery *delivery, uint32_t node, 
 	frames->count = mp_shorten_context(frames->items, frames->count, options->max_recursion_width, (int64_t)max_depth);
 	if (has_lines)
 		MP_TRY(MP_PUSH(frames, chain.frames[chain.depth - 1]));
-	reverse(frames);
-	return mp_counters_add_context(&delivery->local, frames->items, frames->count, chain.depth > 1, context);
+	return add_context(delivery, frames->items, frames->count, chain.depth > 1);
 }
 
 static struct mp_error *count_under(struct delivery *delivery, struct mp_count_table *table, struct mp_count count,
 									uint32_t node, mp_stack_id leaf)
 {
-	uint32_t place;
-	MP_TRY(mp_keys_add(&delivery->places, (uint64_t)node << 32 | leaf, &place));
-	if (place == delivery->context_of_place.count) {
-		MP_TRY(build_context(delivery, node, leaf, &count.context));
-		MP_TRY(MP_PUSH(&delivery->context_of_place, count.context));
-	}
-	count.context = delivery->context_of_place.items[place];
-	return mp_count_table_add(table, count);
+	MP_TRY(mp_keys_add(&delivery->places, (uint64_t)node << 32 | leaf, &count.context));
+	if (count.context == delivery->contexts.count)
+		MP_TRY(build_context(delivery, node, leaf));
+	return MP_PUSH(&table->list, count);
 }
 
 static struct mp_error *count_range(struct delivery *delivery, const struct mp_step *step)
@@ -153,7 +162,7 @@ static struct mp_error *count_range(struct delivery *delivery, const struct mp_s
 		mp_book(books, MP_RANGE_USED, step->count);
 		struct mp_piece piece = code->pieces.items[run.first_piece + i];
 		struct mp_count range = {piece.first, piece.last, step->count};
-		MP_TRY(count_under(delivery, &delivery->local.ranges, range, step->before.callers, piece.leaf));
+		MP_TRY(count_under(delivery, &delivery->ranges, range, step->before.callers, piece.leaf));
 	}
 	return NULL;
 }
@@ -195,32 +204,46 @@ static struct mp_error *count_branch(struct delivery *delivery, const struct mp_
 	if (unwinder->unwinding->shared.counters->kind == MP_LINE_CONTEXTS)
 		MP_TRY(find_described_end(code, step, &site));
 	uint32_t callers = step->after.top == MP_EXTERNAL_SITE ? MP_NO_CALLERS : step->after.callers;
-	return count_under(delivery, &delivery->local.branches, branch, callers, code->sites.items[site].as_leaf);
+	return count_under(delivery, &delivery->branches, branch, callers, code->sites.items[site].as_leaf);
 }
 
-static struct mp_error *deliver_locked(struct delivery *delivery, struct mp_counters *counters)
+static struct mp_error *deliver_contexts(struct delivery *delivery, struct mp_counters *counters)
 {
-	struct mp_counters *local = &delivery->local;
-	MP_TRY(MP_RESIZE(&delivery->shared_contexts, mp_stack_count(&local->contexts)));
-	for (mp_stack_id context = 0; context < delivery->shared_contexts.count; context++) {
-		struct mp_stack stack = mp_stack_of(&local->contexts, context);
-		MP_TRY(mp_counters_add_context(counters, stack.frames, stack.depth, local->was_inlined.items[context],
-									   &delivery->shared_contexts.items[context]));
+	MP_AUTO(mp_stack_batch) batch = {&counters->contexts};
+	mp_stack_id *ids = delivery->context_of_place.items;
+	for (size_t place = 0, start = 0; place < delivery->contexts.count; start = delivery->contexts.items[place++].end) {
+		MP_TRY(MP_APPEND(&batch.members, delivery->members.items + start, delivery->contexts.items[place].end - start));
+		MP_TRY(mp_batch_end_stack(&batch, &ids[place]));
 	}
-	MP_TRY(mp_count_table_add_all(&counters->ranges, &local->ranges, delivery->shared_contexts.items, 1));
-	return mp_count_table_add_all(&counters->branches, &local->branches, delivery->shared_contexts.items, 1);
+	MP_TRY(mp_batch_flush(&batch));
+	MP_TRY(MP_RESIZE(&counters->was_inlined, mp_stack_count(&counters->contexts)));
+	for (size_t place = 0; place < delivery->contexts.count; place++)
+		counters->was_inlined.items[ids[place]] |= delivery->contexts.items[place].was_inlined;
+	return NULL;
+}
+
+static struct mp_error *deliver_counts(struct delivery *delivery, struct mp_count_table *waiting, struct mp_count_table *table, pthread_mutex_t *lock)
+{
+	mp_lock_briefly(lock);
+	struct mp_error *error = mp_count_table_add_all(table, waiting, delivery->context_of_place.items, 1);
+	pthread_mutex_unlock(lock);
+	waiting->list.count = 0;
+	return error;
 }
 
 static struct mp_error *deliver(struct delivery *delivery)
 {
 	struct mp_unwinding *unwinding = delivery->unwinder->unwinding;
-	mp_lock_briefly(&unwinding->counters_lock);
-	struct mp_error *error = deliver_locked(delivery, unwinding->shared.counters);
-	pthread_mutex_unlock(&unwinding->counters_lock);
+	struct mp_counters *counters = unwinding->shared.counters;
+	MP_TRY(MP_RESIZE(&delivery->context_of_place, delivery->contexts.count));
+	mp_lock_briefly(&unwinding->contexts_lock);
+	struct mp_error *error = deliver_contexts(delivery, counters);
+	pthread_mutex_unlock(&unwinding->contexts_lock);
+	MP_TRY(error);
 	mp_keys_clear(&delivery->places);
-	delivery->context_of_place.count = 0;
-	mp_counters_deinit(&delivery->local);
-	return error;
+	delivery->contexts.count = delivery->members.count = 0;
+	MP_TRY(deliver_counts(delivery, &delivery->ranges, &counters->ranges, &unwinding->ranges_lock));
+	return deliver_counts(delivery, &delivery->branches, &counters->branches, &unwinding->branches_lock);
 }
 
 struct mp_error *mp_look_up_frames(struct mp_unwinder *const *unwinders, size_t count)
@@ -247,7 +270,7 @@ struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 		count_fit(unwinder, step);
 		MP_TRY(count_range(&delivery, step));
 		MP_TRY(count_branch(&delivery, step));
-		if (delivery.local.ranges.list.count + delivery.local.branches.list.count >= COUNTS_PER_DELIVERY)
+		if (delivery.ranges.list.count + delivery.branches.list.count >= COUNTS_PER_DELIVERY)
 			MP_TRY(deliver(&delivery));
 	}
 	for (mp_site_id id = 0; id < unwinder->hits.count; id++) {
@@ -255,7 +278,7 @@ struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 		struct mp_count hit = {site->address, site->address, unwinder->hits.items[id]};
 		mp_book(&unwinder->outcomes.books, MP_RANGE_USED, hit.count);
 		if (hit.count)
-			MP_TRY(count_under(&delivery, &delivery.local.ranges, hit, MP_NO_CALLERS, site->as_leaf));
+			MP_TRY(count_under(&delivery, &delivery.ranges, hit, MP_NO_CALLERS, site->as_leaf));
 	}
 	return deliver(&delivery);
 }

@@ -81,27 +81,31 @@ static struct mp_error *add_records_of(struct mp_samples *functions, struct mp_s
 	return NULL;
 }
 
-struct mp_error *mp_sample_add_up_by_function(const mp_sample_nodes *contexts, struct mp_samples *functions)
+struct mp_error *mp_function_sums_add(struct mp_function_sums *sums, const struct mp_sample_node *context)
 {
-	MP_AUTO(mp_keys) guids = {0};
-	MP_EACH(node, contexts) {
-		uint32_t id;
-		MP_TRY(mp_keys_add(&guids, (*node)->function, &id));
-		if (id == functions->roots.count) {
-			MP_TRY(MP_PUSH(&functions->roots, NULL));
-			MP_TRY(mp_sample_loose_node(functions, (*node)->function, &functions->roots.items[id]));
-		}
-		MP_TRY(add_records_of(functions, functions->roots.items[id], *node));
+	struct mp_samples *functions = &sums->functions;
+	uint32_t id;
+	MP_TRY(mp_keys_add(&sums->guids, context->function, &id));
+	if (id == functions->roots.count) {
+		MP_TRY(MP_PUSH(&functions->roots, NULL));
+		MP_TRY(mp_sample_loose_node(functions, context->function, &functions->roots.items[id]));
 	}
-	return NULL;
+	return add_records_of(functions, functions->roots.items[id], context);
+}
+
+void mp_function_sums_deinit(struct mp_function_sums *sums)
+{
+	mp_keys_deinit(&sums->guids);
+	mp_samples_deinit(&sums->functions);
 }
 
 struct mp_error *mp_sample_summarize(const mp_sample_nodes *nodes, bool are_contexts, struct mp_sample_summary *summary)
 {
-	MP_AUTO(mp_samples) functions = {0};
+	MP_AUTO(mp_function_sums) sums = {0};
 	if (are_contexts) {
-		MP_TRY(mp_sample_add_up_by_function(nodes, &functions));
-		nodes = &functions.roots;
+		MP_EACH(node, nodes)
+			MP_TRY(mp_function_sums_add(&sums, *node));
+		nodes = &sums.functions.roots;
 	}
 	MP_AUTO(histogram) histogram = {0};
 	*summary = (struct mp_sample_summary){.functions = nodes->count};

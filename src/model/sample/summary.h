@@ -20,12 +20,18 @@ struct mp_sample_summary {
 	struct mp_sample_percentile percentiles[MP_CUTOFF_COUNT];
 };
 
+/** All that a summary needs of contexts, added up by function. The roots of `functions` can stand in for them. */
+struct mp_function_sums {
+	struct mp_keys guids; // beside the roots
+	struct mp_samples functions;
+};
+
+MP_MUST_USE struct mp_error *mp_function_sums_add(struct mp_function_sums *sums, const struct mp_sample_node *context);
+void mp_function_sums_deinit(struct mp_function_sums *sums);
+
 /** Of top-level nodes. If they are contexts, those of one function are first added up. */
 MP_MUST_USE struct mp_error *mp_sample_summarize(const mp_sample_nodes *nodes, bool are_contexts,
 												 struct mp_sample_summary *summary);
-/** Gives `functions`, which is empty, a root for each function with all that a summary needs of its contexts. */
-MP_MUST_USE struct mp_error *mp_sample_add_up_by_function(const mp_sample_nodes *contexts,
-														  struct mp_samples *functions);
 /** The least count at the first listed cutoff that is not below `cutoff`. */
 uint64_t mp_sample_threshold(const struct mp_sample_summary *summary, uint64_t cutoff);
 
