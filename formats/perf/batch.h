@@ -22,7 +22,7 @@ struct mp_batch {
 	struct mp_batch *next;
 
 	// From perf script.
-	MP_VEC(char) text;
+	struct mp_buffer text;
 	MP_VEC(struct mp_text_span) spans;
 	uint64_t first_line;
 };
@@ -36,7 +36,7 @@ static inline void mp_batch_deinit(struct mp_batch *batch)
 {
 	MP_VEC_FREE(&batch->samples);
 	MP_VEC_FREE(&batch->words);
-	MP_VEC_FREE(&batch->text);
+	mp_buffer_deinit(&batch->text);
 	MP_VEC_FREE(&batch->spans);
 }
 

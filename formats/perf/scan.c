@@ -58,7 +58,14 @@ static size_t portable_frames(const char **text, uint64_t *frames, size_t room)
 	return count;
 }
 
-const struct mp_scanner mp_portable_scanner = {portable_branches, portable_frames};
+static size_t portable_lines_before_bracket(const char **text, const char *end)
+{
+	const char *start = *text, *bracket = memchr(start, '[', (size_t)(end - start));
+	*text = bracket ? bracket : end;
+	return mp_count_line_feeds((struct mp_str){start, (size_t)(*text - start)});
+}
+
+const struct mp_scanner mp_portable_scanner = {portable_branches, portable_frames, portable_lines_before_bracket};
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -146,9 +153,23 @@ AVX2 static size_t avx2_frames(const char **text, uint64_t *frames, size_t room)
 	return count;
 }
 
+AVX2 static size_t avx2_lines_before_bracket(const char **text, const char *end)
+{
+	const char *at = *text;
+	size_t count = 0;
+	for (; end - at >= 64; at += 64) {
+		__m256i low = load(at), high = load(at + 32);
+		if (places_of(low, '[') | places_of(high, '['))
+			break;
+		count += (size_t)__builtin_popcountll(places_of(low, '\n') | places_of(high, '\n') << 32);
+	}
+	*text = at;
+	return count + portable_lines_before_bracket(text, end);
+}
+
 const struct mp_scanner *mp_fastest_scanner(void)
 {
-	static const struct mp_scanner avx2_scanner = {avx2_branches, avx2_frames};
+	static const struct mp_scanner avx2_scanner = {avx2_branches, avx2_frames, avx2_lines_before_bracket};
 	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? &avx2_scanner : &mp_portable_scanner;
 }
 #else

@@ -170,41 +170,43 @@ static struct mp_error *take_text(struct mp_perf_script *script, struct mp_batch
 		size_t offered = MP_MIN(input->window.size, 2 * wanted);
 		used = size = whole_samples(script, (struct mp_str){input->window.data, offered});
 	}
-	batch->text.count = 0;
-	MP_TRY(MP_RESERVE(&batch->text, size + 1 + MP_SCAN_PADDING));
-	MP_TRY(MP_APPEND(&batch->text, input->window.data, size));
-	if (size && batch->text.items[size - 1] != '\n')
-		batch->text.items[batch->text.count++] = '\n';
-	memset(batch->text.items + batch->text.count, 0, MP_SCAN_PADDING);
-	mp_input_consume(input, used);
+	MP_TRY(mp_input_take(input, size, &batch->text));
+	mp_input_consume(input, used - size);
+	if (size && batch->text.data[size - 1] != '\n')
+		mp_put_char(&batch->text, '\n');
+	char *padding = mp_buffer_room(&batch->text, MP_SCAN_PADDING);
+	if (!padding || batch->text.failure)
+		return mp_out_of_memory();
+	memset(padding, 0, MP_SCAN_PADDING);
 	return NULL;
 }
 
 static struct mp_error *add_span(struct mp_perf_script *script, struct mp_batch *batch, size_t start, size_t end)
 {
-	if (start == end)
-		return NULL;
-	script->lines_read += mp_count_line_feeds((struct mp_str){batch->text.items + start, end - start});
-	return MP_PUSH(&batch->spans, (struct mp_text_span){start, end, mp_script_space(script)});
+	return start == end ? NULL : MP_PUSH(&batch->spans, (struct mp_text_span){start, end, mp_script_space(script)});
 }
 
 // Every mmap event has a bracket and samples have none, and nothing is found faster than one character.
 static struct mp_error *split_at_mmaps(struct mp_perf_script *script, struct mp_batch *batch)
 {
-	const char *text = batch->text.items;
-	size_t span_start = 0, at = 0;
-	for (const char *bracket; (bracket = memchr(text + at, '[', batch->text.count - at));) {
-		size_t start = line_start(text, (size_t)(bracket - text));
-		struct mp_str rest = {text + start, batch->text.count - start};
+	const struct mp_scanner *scanner = mp_fastest_scanner();
+	const char *text = batch->text.data, *at = text, *end = text + batch->text.size;
+	size_t span_start = 0;
+	for (;;) {
+		script->lines_read += scanner->lines_before_bracket(&at, end);
+		if (at == end)
+			return add_span(script, batch, span_start, batch->text.size);
+		size_t start = line_start(text, (size_t)(at - text));
+		struct mp_str rest = {text + start, batch->text.size - start};
 		struct mp_str line = mp_str_split(&rest, '\n');
-		at = start + line.size + 1;
+		at = line.data + line.size + 1;
+		script->lines_read++;
 		if (!mp_str_find(line, mmap_keyword) || mp_str_starts(line, "#"))
 			continue;
 		MP_TRY(add_span(script, batch, span_start, start));
-		MP_TRY(mp_script_read_mmap(script, line, ++script->lines_read));
-		span_start = at;
+		MP_TRY(mp_script_read_mmap(script, line, script->lines_read));
+		span_start = (size_t)(at - text);
 	}
-	return add_span(script, batch, span_start, batch->text.count);
 }
 
 struct mp_error *mp_perf_script_next(struct mp_perf_script *script, struct mp_batch *batch)

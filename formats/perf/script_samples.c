@@ -3,7 +3,7 @@
 
 static uint64_t line_number(const struct mp_script_parser *parser, const char *at)
 {
-	const char *text = parser->batch->text.items;
+	const char *text = parser->batch->text.data;
 	return parser->batch->first_line + mp_count_line_feeds((struct mp_str){text, (size_t)(at - text)});
 }
 
@@ -178,7 +178,7 @@ static struct mp_error *read_or_recognise(struct mp_script_parser *parser, const
 
 static struct mp_error *parse_span(struct mp_script_parser *parser, const struct mp_text_span *span)
 {
-	const char *at = parser->batch->text.items + span->start, *end = parser->batch->text.items + span->end;
+	const char *at = parser->batch->text.data + span->start, *end = parser->batch->text.data + span->end;
 	parser->sample = (struct mp_perf_sample){
 		.period = 1, .space = span->space, .frames = parser->frames, .branches = parser->branches};
 	start_sample(parser);

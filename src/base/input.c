@@ -133,6 +133,23 @@ struct mp_error *mp_input_skip(struct mp_input *input, uint64_t size)
 	return NULL;
 }
 
+struct mp_error *mp_input_take(struct mp_input *input, size_t size, struct mp_buffer *taken)
+{
+	struct mp_str bytes = {input->window.data, size};
+	mp_input_consume(input, size);
+	bool swaps = bytes.data == input->storage.data && size > input->window.size;
+	taken->size = 0;
+	if (!mp_buffer_room(taken, swaps ? input->window.size : size))
+		return mp_out_of_memory();
+	mp_put_str(taken, swaps ? input->window : bytes);
+	if (swaps) {
+		MP_SWAP(input->storage, *taken);
+		input->window = mp_buffer_str(&input->storage);
+		taken->size = size;
+	}
+	return NULL;
+}
+
 static void drop_utf8_mark(struct mp_input *input)
 {
 	if (!mp_str_starts(input->window, UTF8_MARK))

@@ -50,6 +50,9 @@ MP_MUST_USE struct mp_error *mp_input_fill(struct mp_input *input, size_t size);
 MP_MUST_USE struct mp_error *mp_input_fill_all(struct mp_input *input);
 /** Drops the next `size` bytes, which need not be in the window, or all that is left. */
 MP_MUST_USE struct mp_error *mp_input_skip(struct mp_input *input, uint64_t size);
+/** Consumes the first `size` bytes of the window, which replace what `taken` held. If they are most of it, the two
+ * swap their memory instead of copying them. */
+MP_MUST_USE struct mp_error *mp_input_take(struct mp_input *input, size_t size, struct mp_buffer *taken);
 /** Consumes a line and yields it without its end, valid until the next filling. The error about a line of more than
  * `longest` bytes has no place. */
 MP_MUST_USE struct mp_error *mp_input_take_line(struct mp_input *input, size_t longest, struct mp_str *line);

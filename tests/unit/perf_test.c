@@ -89,6 +89,23 @@ TEST(the_scanners_agree_on_frames)
 	}
 }
 
+TEST(the_scanners_count_the_lines_before_a_bracket)
+{
+	struct chance chance = {3};
+	const struct mp_scanner *scanners[] = {&mp_portable_scanner, mp_fastest_scanner()};
+	for (int trial = 0; trial < 5000; trial++) {
+		char text[400];
+		size_t size = any_below(&chance, sizeof(text)), bracket = any_below(&chance, sizeof(text)), lines = 0;
+		for (size_t i = 0; i < sizeof(text); i++) {
+			text[i] = "\nab["[i == bracket ? 3 : any_below(&chance, 3 + (i > bracket))];
+			lines += text[i] == '\n' && i < MP_MIN(size, bracket);
+		}
+		const char *at = text;
+		assert_int_equal(scanners[trial % 2]->lines_before_bracket(&at, text + size), lines);
+		assert_ptr_equal(at, text + MP_MIN(size, bracket));
+	}
+}
+
 struct digest {
 	uint64_t visits, samples, sum;
 };
@@ -137,8 +154,8 @@ TEST(counting_repeats_equals_parsing_them)
 	}
 	MP_AUTO(mp_batch) batch = {0};
 	assert_ok(MP_PUSH(&batch.spans, (struct mp_text_span){0, text.size}));
-	assert_ok(MP_APPEND(&batch.text, text.data, text.size));
-	assert_ok(MP_RESIZE(&batch.text, text.size + MP_SCAN_PADDING));
+	mp_put_str(&batch.text, mp_buffer_str(&text));
+	mp_put_repeated(&batch.text, 0, MP_SCAN_PADDING);
 
 	for (int has_stacks = 0; has_stacks < 2; has_stacks++) {
 		uint64_t slow_faults, fast_faults;
@@ -196,6 +213,7 @@ int main(void)
 		cmocka_unit_test(a_known_line_gives_its_branches),
 		cmocka_unit_test(the_scanners_agree_on_branches),
 		cmocka_unit_test(the_scanners_agree_on_frames),
+		cmocka_unit_test(the_scanners_count_the_lines_before_a_bracket),
 		cmocka_unit_test(counting_repeats_equals_parsing_them),
 		cmocka_unit_test(a_frozen_tree_of_mappings_never_changes),
 	};
