@@ -21,10 +21,9 @@ struct reader {
 	struct mp_profile *profile;
 	struct mp_log *log;
 	uint32_t version;
-	uint8_t fields[MP_METRIC_COUNT]; // in stored order
-	size_t field_count, block_bytes;
-	struct id_table frames, stacks; // up to V2
-	struct mp_stack_array array;    // from V3 on
+	size_t block_bytes, offsets[MP_METRIC_COUNT]; // of the metrics within a stored block
+	struct id_table frames, stacks;               // up to V2
+	struct mp_stack_array array;                  // from V3 on
 	mp_u32_vec scratch;
 };
 
@@ -112,23 +111,48 @@ static struct mp_error *take_stack(struct reader *reader, struct mp_cursor *data
 	return mp_take_stack_reference(&reader->array, data, reader->log, stack);
 }
 
+// Sites whose blocks are not yet in the heap.
+struct pending_sites {
+	struct mp_alloc_site sites[MP_BLOCKS_AT_ONCE];
+	const uint8_t *blocks[MP_BLOCKS_AT_ONCE];
+	size_t count;
+};
+
+static struct mp_error *take_sites(struct reader *reader, struct mp_cursor *data, size_t count,
+								   struct pending_sites *pending)
+{
+	for (; count && mp_cursor_ok(data); count--) {
+		struct mp_alloc_site *site = &pending->sites[pending->count];
+		site->read_at = mp_cursor_offset(data);
+		site->block = (mp_block_id)(reader->profile->heap.block_count + pending->count);
+		mp_prefetch_stack_reference(&reader->array, data, SITES_AHEAD * (4 + reader->block_bytes));
+		MP_TRY(take_stack(reader, data, &site->stack));
+		pending->blocks[pending->count] = mp_take_bytes(data, reader->block_bytes);
+		pending->count += site->stack != MP_NO_ID && mp_cursor_ok(data);
+	}
+	return NULL;
+}
+
+static struct mp_error *store_sites(struct reader *reader, struct mp_heap_record *record,
+									const struct pending_sites *pending)
+{
+	struct mp_heap *heap = &reader->profile->heap;
+	MP_TRY(mp_check_block_count(heap->block_count + pending->count));
+	MP_EACH_METRIC(metric, heap->schema)
+		MP_TRY(mp_load_column(heap->columns, metric, pending->blocks, pending->count, reader->offsets[metric]));
+	heap->block_count += pending->count;
+	return MP_APPEND(&record->alloc_sites, pending->sites, pending->count);
+}
+
 static struct mp_error *read_alloc_sites(struct reader *reader, struct mp_heap_record *record, struct mp_cursor *data)
 {
 	size_t count = mp_take_count(data, 4 + reader->block_bytes, "allocation sites");
-	struct mp_block block = {0};
+	struct pending_sites pending;
 	MP_TRY(MP_RESERVE(&record->alloc_sites, record->alloc_sites.count + count));
-	for (; count && mp_cursor_ok(data); count--) {
-		struct mp_alloc_site site = {.read_at = mp_cursor_offset(data)};
-		mp_prefetch_stack_reference(&reader->array, data, SITES_AHEAD * (4 + reader->block_bytes));
-		MP_TRY(take_stack(reader, data, &site.stack));
-		for (size_t i = 0; i < reader->field_count; i++) {
-			unsigned metric = reader->fields[i];
-			block.value[metric] = mp_metrics[metric].disk_bytes == 4 ? mp_take_u32(data) : mp_take_u64(data);
-		}
-		if (site.stack == MP_NO_ID || !mp_cursor_ok(data))
-			continue;
-		MP_TRY(mp_heap_add_block(&reader->profile->heap, &block, &site.block));
-		MP_TRY(MP_PUSH(&record->alloc_sites, site));
+	for (size_t first = 0; first < count && mp_cursor_ok(data); first += MP_BLOCKS_AT_ONCE) {
+		pending.count = 0;
+		MP_TRY(take_sites(reader, data, MP_MIN(count - first, MP_BLOCKS_AT_ONCE), &pending));
+		MP_TRY(store_sites(reader, record, &pending));
 	}
 	return NULL;
 }
@@ -166,6 +190,11 @@ static struct mp_error *read_record_item(void *context, uint64_t key, struct mp_
 static struct mp_error *read_records(struct reader *reader, struct mp_cursor *file, uint64_t payload, uint64_t index)
 {
 	struct mp_table_reader table = {"the record table", MP_KEYS_U64, payload, index, read_record_item, reader};
+	struct mp_heap *heap = &reader->profile->heap;
+	// Columns that grow side by side are copied again and again. Room that is not used takes no pages.
+	size_t most_sites = MP_MIN(index - payload, mp_cursor_left(file)) / (4 + reader->block_bytes);
+	MP_EACH_METRIC(metric, reader->version >= 2 ? heap->schema : 0)
+		MP_TRY(MP_RESERVE(&heap->columns[metric], most_sites));
 	return mp_read_table(file, &table, reader->log);
 }
 
@@ -183,10 +212,10 @@ static struct mp_error *read_schema(struct reader *reader, struct mp_cursor *fil
 		if (!field || (schema & MP_SCHEMA_OF(field - 1)))
 			return mp_damaged(place, "the schema cannot have field %" PRIu64 " here", field);
 		schema |= MP_SCHEMA_OF(field - 1);
-		reader->fields[reader->field_count++] = (uint8_t)(field - 1);
+		reader->offsets[field - 1] = reader->block_bytes;
+		reader->block_bytes += mp_metrics[field - 1].disk_bytes;
 	}
 	MP_TRY(mp_cursor_error(file));
-	reader->block_bytes = mp_schema_disk_bytes(schema);
 	return mp_heap_widen_schema(&reader->profile->heap, schema);
 }
 

@@ -67,7 +67,7 @@ static struct mp_error *key_frames(struct writer *writer)
 	const mp_u32_vec *frames = &writer->usage->frames;
 	MP_TRY(MP_ALLOCATE(&writer->key_of_frame, writer->profile->stacks.frames.count));
 	MP_TRY(mp_parallel_spans(frames->count, writer->options->threads, hash_frames, writer));
-	MP_TRY(mp_index_reserve(&writer->frame_keys.index, frames->count));
+	MP_TRY(mp_keys_reserve(&writer->frame_keys, frames->count));
 	MP_EACH(id, frames) {
 		uint64_t *key = &writer->key_of_frame[*id];
 		// The old hash collides on ordinary frames. Readers never recompute a key, so the new hash can stand in.
@@ -176,6 +176,9 @@ static struct mp_error *put_records(struct mp_buffer *out, const struct writer *
 {
 	const mp_u64_vec *functions = &writer->profile->heap.functions.list;
 	struct mp_table_writer table = {MP_KEYS_U64, functions->items, functions->count, put_record, writer};
+	// Room that is made in one step gets huge pages.
+	mp_buffer_room(out,
+				   mp_heap_alloc_site_count(&writer->profile->heap) * (reference_bytes(writer) + writer->block_bytes));
 	return mp_write_table(out, &table, index_offset);
 }
 

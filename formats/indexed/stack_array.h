@@ -8,9 +8,9 @@
 
 struct mp_stack_array {
 	struct mp_cursor words;
-	mp_u32_vec frames;             // the model's id for each stored frame
-	uint32_t *references_plus_one; // by word
-	mp_u32_vec starts, stacks;     // by reference: its word, and its stack or MP_NO_ID
+	mp_u32_vec frames;              // the model's id for each stored frame
+	mp_u32_vec references_plus_one; // by word
+	mp_u32_vec starts, stacks;      // by reference: its word, and its stack or MP_NO_ID
 	uint64_t total_frames;
 };
 
@@ -20,7 +20,7 @@ MP_MUST_USE struct mp_error *mp_open_stack_array(struct mp_stack_array *array, s
 /** Takes a site's index into the array, and numbers the distinct ones from 0. In an audit a bad one yields MP_NO_ID. */
 MP_MUST_USE struct mp_error *mp_take_stack_reference(struct mp_stack_array *array, struct mp_cursor *site,
 													 struct mp_log *log, uint32_t *reference);
-/** Fills `array->stacks`. */
+/** Fills `array->stacks`. No reference can be taken afterwards. */
 MP_MUST_USE struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks *stacks,
 											  struct mp_log *log);
 /** Readies the cache for the reference that lies `distance` bytes ahead, if there is one. */

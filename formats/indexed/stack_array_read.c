@@ -30,14 +30,14 @@ struct mp_error *mp_open_stack_array(struct mp_stack_array *array, struct mp_cur
 		struct mp_frame frame = mp_take_stored_frame(&frames);
 		MP_TRY(mp_add_frame(stacks, &frame, id));
 	}
-	return MP_ALLOCATE(&array->references_plus_one, word_count(array));
+	return MP_RESIZE(&array->references_plus_one, word_count(array));
 }
 
 void mp_prefetch_stack_reference(const struct mp_stack_array *array, const struct mp_cursor *site, size_t distance)
 {
 	uint32_t start = distance + 4 <= mp_cursor_left(site) ? mp_load_u32(site->at + distance) : UINT32_MAX;
 	if (start < word_count(array)) {
-		mp_prefetch(&array->references_plus_one[start]);
+		mp_prefetch(&array->references_plus_one.items[start]);
 		mp_prefetch(array->words.at + (size_t)4 * start);
 	}
 }
@@ -53,14 +53,14 @@ struct mp_error *mp_take_stack_reference(struct mp_stack_array *array, struct mp
 	if (start >= word_count(array) || word_at(array, start) >= word_count(array) - start)
 		return mp_report_damage(log, MP_RULE_UNRESOLVED_ID, place, "no call stack starts at word %u of the stack array",
 								start);
-	if (!array->references_plus_one[start]) {
+	if (!array->references_plus_one.items[start]) {
 		array->total_frames += word_at(array, start);
 		MP_TRY(mp_error_locate(mp_check_stack_limits(word_at(array, start), array->total_frames), place));
 		MP_TRY(MP_PUSH(&array->stacks, MP_NO_ID));
 		MP_TRY(MP_PUSH(&array->starts, start));
-		array->references_plus_one[start] = (uint32_t)array->starts.count;
+		array->references_plus_one.items[start] = (uint32_t)array->starts.count;
 	}
-	*reference = array->references_plus_one[start] - 1;
+	*reference = array->references_plus_one.items[start] - 1;
 	return NULL;
 }
 
@@ -94,7 +94,8 @@ struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks
 	enum { LOOK_AHEAD = 4 };
 	MP_AUTO(mp_stack_batch) batch = {stacks};
 	mp_u32_vec *members = &batch.members;
-	MP_TRY(mp_reserve_stacks(stacks, array->starts.count, 0));
+	MP_VEC_FREE(&array->references_plus_one);
+	MP_TRY(mp_reserve_stacks(stacks, array->starts.count, array->total_frames));
 	for (size_t reference = 0; reference < array->starts.count; reference++) {
 		size_t at = array->starts.items[reference], depth = word_at(array, at);
 		if (reference + LOOK_AHEAD < array->starts.count)
@@ -115,7 +116,7 @@ struct mp_error *mp_decode_stacks(struct mp_stack_array *array, struct mp_stacks
 void mp_stack_array_deinit(struct mp_stack_array *array)
 {
 	MP_VEC_FREE(&array->frames);
-	free(array->references_plus_one);
+	MP_VEC_FREE(&array->references_plus_one);
 	MP_VEC_FREE(&array->starts);
 	MP_VEC_FREE(&array->stacks);
 }

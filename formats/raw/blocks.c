@@ -1,6 +1,6 @@
 #include "formats/raw/blocks.h"
 
-enum { ID_BYTES = 8, MOST_BLOCK_BYTES = 8 * MP_METRIC_COUNT, PENDING_BLOCKS = 64, LOOK_AHEAD = 8, SECOND = 1000 };
+enum { ID_BYTES = 8, MOST_BLOCK_BYTES = 8 * MP_METRIC_COUNT, LOOK_AHEAD = 8, SECOND = 1000 };
 
 static const struct layout {
 	mp_schema schema;
@@ -17,9 +17,8 @@ struct reader {
 	struct mp_log *log;
 	struct layout layout;
 	size_t block_bytes, offsets[MP_METRIC_COUNT];
-	uint64_t start, end, longest_life; // in milliseconds
-	// Blocks are put into the columns some at a time, since writing to all columns in turn would thrash the cache.
-	char pending[PENDING_BLOCKS][MOST_BLOCK_BYTES];
+	uint64_t start, end, longest_life;                    // in milliseconds
+	uint8_t pending[MP_BLOCKS_AT_ONCE][MOST_BLOCK_BYTES]; // copies, since the input moves on
 	size_t pending_count;
 };
 
@@ -37,16 +36,14 @@ static inline uint64_t metric_in(const struct reader *reader, const char *block,
 static struct mp_error *store_pending(struct reader *reader)
 {
 	mp_schema present = reader->layout.schema & ~MP_SCHEMA_OF(MP_ACCESS_HISTOGRAM); // a pointer of the dead process
-	size_t count = reader->pending_count;
-	MP_EACH_METRIC(metric, reader->addresses->stored) {
-		mp_u64_vec *column = &reader->addresses->columns[metric];
-		uint64_t mask = present & MP_SCHEMA_OF(metric) ? mp_metric_limit(metric) : 0;
-		size_t offset = reader->offsets[metric], first = column->count;
-		MP_TRY(MP_RESERVE(column, first + count));
-		for (size_t i = 0; i < count; i++)
-			column->items[first + i] = mp_load_u64(reader->pending[i] + offset) & mask;
-		column->count = first + count;
-	}
+	struct mp_addresses *addresses = reader->addresses;
+	const uint8_t *blocks[MP_BLOCKS_AT_ONCE];
+	for (size_t i = 0; i < MP_BLOCKS_AT_ONCE; i++)
+		blocks[i] = reader->pending[i];
+	MP_EACH_METRIC(metric, addresses->stored & present)
+		MP_TRY(mp_load_column(addresses->columns, metric, blocks, reader->pending_count, reader->offsets[metric]));
+	MP_EACH_METRIC(metric, addresses->stored & ~present)
+		MP_TRY(MP_RESIZE(&addresses->columns[metric], addresses->sites.count));
 	reader->pending_count = 0;
 	return NULL;
 }
@@ -72,7 +69,7 @@ static struct mp_error *add_site(struct reader *reader, const char *block, uint6
 				   (struct mp_address_site){MP_NO_ID, reader->layout.schema, read_at, addresses->buckets.count}));
 	note_times(reader, block);
 	memcpy(reader->pending[reader->pending_count++], block, reader->block_bytes);
-	return reader->pending_count == PENDING_BLOCKS ? store_pending(reader) : NULL;
+	return reader->pending_count == MP_BLOCKS_AT_ONCE ? store_pending(reader) : NULL;
 }
 
 // Version 5 keeps 12 bits of a count, and above them how far to shift those.
@@ -122,8 +119,7 @@ static struct mp_error *make_room(struct reader *reader, uint64_t count)
 	MP_TRY(MP_RESERVE(&addresses->sites, addresses->sites.count + likely));
 	MP_EACH_METRIC(metric, addresses->stored)
 		MP_TRY(MP_RESERVE(&addresses->columns[metric], addresses->sites.count + likely));
-	MP_TRY(MP_RESERVE(&reader->blocks->stack_ids.list, likely));
-	return mp_index_reserve(&reader->blocks->stack_ids.index, likely);
+	return mp_keys_reserve(&reader->blocks->stack_ids, likely);
 }
 
 struct mp_error *mp_raw_read_blocks(struct mp_raw_blocks *blocks, struct mp_addresses *addresses,

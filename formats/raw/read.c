@@ -147,6 +147,10 @@ static struct mp_error *read_stacks(struct reader *reader)
 {
 	uint64_t count;
 	MP_TRY(mp_raw_open_section(&reader->dump, MP_RAW_STACKS, STACK_HEAD_BYTES, &count));
+	// What the header says is believed only as far as the file's size bears it out.
+	uint64_t likely_bytes = MP_MIN(mp_raw_left_in_section(&reader->dump), reader->dump.input->file_size);
+	if (reader->dumps == 1)
+		MP_TRY(MP_RESERVE(&reader->addresses->stacks.members, likely_bytes / ADDRESS_BYTES));
 	for (uint64_t position = 0; position < count; position++)
 		MP_TRY(read_stack(reader, position));
 

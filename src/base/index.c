@@ -15,11 +15,9 @@ static void place(struct mp_index *index, struct mp_index_slot item)
 // Not calloc: a fresh page that is read before it is written faults twice.
 static struct mp_error *allocate_slots(struct mp_index *index)
 {
-	size_t size = (index->mask + 1) * sizeof(*index->slots);
-	index->slots = malloc(size);
-	if (!index->slots)
-		return mp_out_of_memory();
-	explicit_bzero(index->slots, size);
+	size_t capacity = 0;
+	MP_TRY(mp_vec_grow((void *)&index->slots, &capacity, index->mask + 1, sizeof(*index->slots)));
+	memset(index->slots, 0, capacity * sizeof(*index->slots));
 	return NULL;
 }
 
@@ -79,6 +77,12 @@ struct mp_error *mp_keys_add(struct mp_keys *keys, uint64_t key, uint32_t *id)
 	if (id)
 		*id = found;
 	return NULL;
+}
+
+struct mp_error *mp_keys_reserve(struct mp_keys *keys, size_t total)
+{
+	MP_TRY(MP_RESERVE(&keys->list, total));
+	return mp_index_reserve(&keys->index, total);
 }
 
 void mp_keys_clear(struct mp_keys *keys)

@@ -90,6 +90,8 @@ static inline void mp_keys_prefetch(const struct mp_keys *keys, uint64_t key)
 
 /** A new key gets the number that `list.count` had before the call. `id` may be NULL. */
 MP_MUST_USE struct mp_error *mp_keys_add(struct mp_keys *keys, uint64_t key, uint32_t *id);
+/** Makes room for `total` keys in all. */
+MP_MUST_USE struct mp_error *mp_keys_reserve(struct mp_keys *keys, size_t total);
 void mp_keys_clear(struct mp_keys *keys);
 void mp_keys_deinit(struct mp_keys *keys);
 

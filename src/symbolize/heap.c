@@ -1,5 +1,6 @@
 #include "symbolize/heap.h"
 
+#include "model/limits.h"
 #include "model/stack_batch.h"
 #include "symbolize/losses.h"
 
@@ -103,13 +104,25 @@ static struct mp_error *join_chains(struct builder *builder, struct mp_stack spo
 	return end > start ? mp_batch_end_stack(batch, &context->stack) : NULL;
 }
 
+// A guess at the frames of all stacks from a sample, so that their room is made at once and gets huge pages.
+static size_t guess_frames(const struct builder *builder)
+{
+	enum { STRIDE = 61 };
+	const mp_u32_vec *spots = &builder->addresses->stacks.members;
+	size_t frames = 0;
+	for (size_t i = STRIDE - 1; i < spots->count; i += STRIDE)
+		frames += (size_t)STRIDE * builder->chains[spots->items[i]].depth;
+	return MP_MIN(frames + frames / 8, MP_MAX_TOTAL_FRAMES);
+}
+
 static struct mp_error *add_stacks(struct builder *builder)
 {
 	const struct mp_addresses *addresses = builder->addresses;
 	MP_AUTO(mp_stack_batch) batch = {&builder->profile->stacks};
 	MP_TRY(gather_chains(builder));
+	MP_TRY(mp_keys_reserve(&builder->calls, builder->chain_frames.count));
 	MP_TRY(MP_ALLOCATE(&builder->contexts, addresses->sites.count));
-	MP_TRY(mp_reserve_stacks(batch.stacks, addresses->sites.count, 0));
+	MP_TRY(mp_reserve_stacks(batch.stacks, addresses->sites.count, guess_frames(builder)));
 	for (size_t i = 0; i < addresses->sites.count; i++)
 		MP_TRY(join_chains(builder, mp_stack_of(&addresses->stacks, addresses->sites.items[i].stack), &batch,
 						   &builder->contexts[i]));

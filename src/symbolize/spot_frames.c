@@ -1,5 +1,6 @@
 #include "symbolize/spot_frames.h"
 
+#include "base/parallel.h"
 #include "binary/code/calls.h"
 #include "binary/dwarf/batch.h"
 #include "symbolize/naming.h"
@@ -106,21 +107,32 @@ static struct mp_error *look_up_new(struct lookup *lookup, const struct module_s
 	return error;
 }
 
-static struct mp_error *look_up_module(struct lookup *lookup, const struct module_spots *module,
-									   struct mp_binaries *binaries, struct mp_log *log)
+static struct mp_error *copy_chains(const struct lookup *lookup, const struct module_spots *module)
 {
-	struct mp_binary *binary = module->binary;
-	struct mp_profile *profile = lookup->profile;
-	MP_AUTO(mp_stack_copier) copier = {&binary->known.stacks, &profile->stacks};
-	MP_TRY(look_up_new(lookup, module, binaries));
+	const struct mp_known_addresses *known = &module->binary->known;
+	struct mp_stacks *stacks = &lookup->profile->stacks;
+	MP_AUTO(mp_stack_copier) copier = {&known->stacks, stacks};
+	MP_TRY(mp_reserve_stacks(stacks, module->numbers.count, 0));
 	for (size_t i = 0; i < module->numbers.count; i++) {
-		mp_stack_id chain = binary->known.chains.items[module->known.items[i]];
+		mp_stack_id chain = known->chains.items[module->known.items[i]];
 		if (chain != MP_NO_ID)
 			MP_TRY(mp_copy_stack(&copier, chain, &lookup->found->chains.items[module->numbers.items[i]]));
 	}
-	MP_TRY(mp_log_repeat(log, &binary->known.warnings));
-	MP_TRY(mp_names_add_all(&profile->names, &binary->known.names));
-	return mp_names_add_module(&profile->names, (struct mp_module){binary->name, binary->build_id});
+	return NULL;
+}
+
+static struct mp_error *copy_names(struct mp_names *names, const struct mp_binary *binary)
+{
+	MP_TRY(mp_names_add_all(names, &binary->known.names));
+	return mp_names_add_module(names, (struct mp_module){binary->name, binary->build_id});
+}
+
+static struct mp_error *copy_chains_or_names(void *context, size_t item, MP_UNUSED unsigned worker)
+{
+	const struct lookup *lookup = context;
+	MP_EACH(module, &lookup->modules)
+		MP_TRY(item ? copy_names(&lookup->profile->names, module->binary) : copy_chains(lookup, module));
+	return NULL;
 }
 
 static struct mp_error *add_spot(struct lookup *lookup, uint32_t number, uint64_t spot,
@@ -162,9 +174,11 @@ struct mp_error *mp_look_up_spots(struct mp_spot_frames *found, struct mp_profil
 		uint64_t spot = addresses->spots.list.items[number];
 		MP_TRY(add_spot(&lookup, number, spot, &addresses->mappings.items[mp_spot_mapping(spot)]));
 	}
-	MP_EACH(module, &lookup.modules)
-		MP_TRY(look_up_module(&lookup, module, binaries, log));
-	return NULL;
+	MP_EACH(module, &lookup.modules) {
+		MP_TRY(look_up_new(&lookup, module, binaries));
+		MP_TRY(mp_log_repeat(log, &module->binary->known.warnings));
+	}
+	return mp_parallel_for(2, mp_thread_count(threads, 2), copy_chains_or_names, &lookup);
 }
 
 void mp_spot_frames_deinit(struct mp_spot_frames *found)

@@ -27,6 +27,19 @@ struct mp_error *mp_extend_columns(mp_columns columns, mp_schema schema, size_t 
 	return NULL;
 }
 
+struct mp_error *mp_load_column(mp_columns columns, unsigned metric, const uint8_t *const *blocks, size_t count,
+								size_t offset)
+{
+	mp_u64_vec *column = &columns[metric];
+	size_t first = column->count;
+	bool is_wide = mp_metrics[metric].disk_bytes == 8;
+	MP_TRY(MP_RESERVE(column, first + count));
+	for (size_t i = 0; i < count; i++)
+		column->items[first + i] = is_wide ? mp_load_u64(blocks[i] + offset) : mp_load_u32(blocks[i] + offset);
+	column->count = first + count;
+	return NULL;
+}
+
 static void combine_column(uint64_t *sum, const uint64_t *part, enum mp_combine rule, const struct mp_block_pair *pairs,
 						   size_t count, uint64_t weight)
 {
