@@ -5,6 +5,7 @@ AM_TESTS_ENVIRONMENT = export MPCONV='$(abs_builddir)/mpconv' MPCONV_FIXTURES='$
 if HAVE_CMOCKA
 # Each is one cmocka program, built from the .c file of its name.
 unit_tests = \
+	tests/unit/dwarf_test \
 	tests/unit/line_table_test \
 	tests/unit/heap_formats_test \
 	tests/unit/yaml_test \

@@ -70,7 +70,7 @@ static struct mp_error *put_report(struct mp_json *json, struct mp_symbolizer *s
 
 static struct mp_error *run(const char *path, const char *debug_dir)
 {
-	MP_AUTO(mp_binaries) binaries = {0};
+	MP_AUTO(mp_binaries) binaries = {.threads = 3};
 	MP_AUTO(mp_log) log = {0};
 	MP_AUTO(mp_output) output = {0};
 	struct mp_symbolizer *symbolizer;

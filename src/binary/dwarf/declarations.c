@@ -8,6 +8,7 @@ enum { MAX_DECLARATION_CHAIN = 16 };
 
 struct mp_file_list {
 	bool is_read;
+	struct mp_str build; // the directory that the paths are relative to
 	mp_line_file_vec files;
 	mp_u32_vec paths_plus_one; // string ids, beside `files`
 };
@@ -33,20 +34,20 @@ void mp_describer_deinit(struct mp_describer *describer)
 }
 
 // After dwz, thousands of units share one table.
-static uint64_t file_list_key(const struct mp_unit *unit)
+static uint64_t file_list_key(const struct mp_unit *unit, struct mp_str build)
 {
-	return mp_hash_pair(mp_hash_pair((uintptr_t)unit->file, unit->line_table), (uintptr_t)unit->directory.data);
+	return mp_hash_pair(mp_hash_pair((uintptr_t)unit->file, unit->line_table), (uintptr_t)build.data);
 }
 
 void mp_describer_forget(struct mp_describer *describer, const struct mp_unit *unit)
 {
-	uint32_t id = mp_keys_find(&describer->file_list_keys, file_list_key(unit->skeleton));
+	uint32_t id = mp_keys_find(&describer->file_list_keys, file_list_key(unit->skeleton, unit->skeleton->directory));
 	if (id != MP_NO_ID)
 		empty_file_list(describer->file_lists.items[id]);
 	describer->last_unit = NULL;
 }
 
-static struct mp_error *read_file_list(struct mp_file_list *list, const struct mp_unit *unit)
+static struct mp_error *read_file_list(struct mp_file_list *list, const struct mp_unit *unit, struct mp_str build)
 {
 	struct mp_line_header header;
 	if (unit->line_table != MP_NO_OFFSET) {
@@ -54,27 +55,29 @@ static struct mp_error *read_file_list(struct mp_file_list *list, const struct m
 		MP_TRY(mp_read_line_files(&header, &list->files));
 	}
 	MP_TRY(MP_RESIZE(&list->paths_plus_one, list->files.count));
+	// dwz spells out the directory of compilation, where a compiler leaves it out.
+	MP_EACH(file, &list->files)
+		if (!unit->directory.size && mp_str_equal(file->directory, build))
+			file->directory.size = 0;
+	list->build = build;
 	list->is_read = true;
 	return NULL;
 }
 
-static struct mp_error *turn_to_unit(struct mp_describer *describer, const struct mp_unit *unit)
+static struct mp_error *find_file_list(struct mp_describer *describer, const struct mp_unit *unit, struct mp_str build,
+									   struct mp_file_list **list)
 {
-	uint32_t id = mp_keys_find(&describer->file_list_keys, file_list_key(unit));
+	uint32_t id = mp_keys_find(&describer->file_list_keys, file_list_key(unit, build));
 	if (id == MP_NO_ID) {
 		MP_AUTO_FREE struct mp_file_list *added = NULL;
 		MP_TRY(MP_ALLOCATE(&added, 1));
 		MP_TRY(MP_RESERVE(&describer->file_lists, describer->file_lists.count + 1));
-		MP_TRY(mp_keys_add(&describer->file_list_keys, file_list_key(unit), &id));
+		MP_TRY(mp_keys_add(&describer->file_list_keys, file_list_key(unit, build), &id));
 		describer->file_lists.items[describer->file_lists.count++] = added;
 		added = NULL;
 	}
-	struct mp_file_list *list = describer->file_lists.items[id];
-	if (!list->is_read)
-		MP_TRY(read_file_list(list, unit));
-	describer->last_unit = unit;
-	describer->last_list = list;
-	return NULL;
+	*list = describer->file_lists.items[id];
+	return (*list)->is_read ? NULL : read_file_list(*list, unit, build);
 }
 
 // Paths end up in profiles, which are passed on, so they are relative to the build where they can be.
@@ -92,23 +95,31 @@ static struct mp_error *intern_path(struct mp_strings *paths, const struct mp_li
 	return mp_strings_add(paths, mp_buffer_str(&relative), id);
 }
 
-struct mp_error *mp_describe_file(struct mp_describer *describer, const struct mp_unit *unit, uint32_t file,
+static struct mp_error *find_path(struct mp_describer *describer, struct mp_file_list *list, uint32_t file,
 								  struct mp_str *path)
 {
 	mp_string_id id = 0;
-	if (unit->skeleton != describer->last_unit)
-		MP_TRY(turn_to_unit(describer, unit->skeleton));
-	struct mp_file_list *list = describer->last_list;
 	if (file < list->paths_plus_one.count) {
 		uint32_t *known = &list->paths_plus_one.items[file];
 		if (!*known) {
-			MP_TRY(intern_path(&describer->paths, &list->files.items[file], unit->skeleton->directory, &id));
+			MP_TRY(intern_path(&describer->paths, &list->files.items[file], list->build, &id));
 			*known = id + 1;
 		}
 		id = *known - 1;
 	}
 	*path = mp_strings_get(&describer->paths, id);
 	return NULL;
+}
+
+struct mp_error *mp_describe_file(struct mp_describer *describer, const struct mp_unit *unit, uint32_t file,
+								  struct mp_str *path)
+{
+	if (unit != describer->last_unit) {
+		describer->last_unit = NULL;
+		MP_TRY(find_file_list(describer, unit->skeleton, unit->skeleton->directory, &describer->last_list));
+		describer->last_unit = unit;
+	}
+	return find_path(describer, describer->last_list, file, path);
 }
 
 static struct mp_error *take_nearest(struct mp_declaration *found, const struct mp_entry *entry)
@@ -161,8 +172,8 @@ static struct mp_error *find_guid(struct mp_describer *describer, struct mp_str 
 	return NULL;
 }
 
-struct mp_error *mp_describe_function(struct mp_describer *describer, struct mp_entry_link entry,
-									  struct mp_source_function *function)
+struct mp_error *mp_describe_function(struct mp_describer *describer, const struct mp_unit *user,
+									  struct mp_entry_link entry, struct mp_source_function *function)
 {
 	struct mp_declaration declaration;
 	MP_TRY(mp_read_declaration(entry, &declaration));
@@ -170,6 +181,11 @@ struct mp_error *mp_describe_function(struct mp_describer *describer, struct mp_
 	function->is_better_known_by_symbol =
 		!declaration.has_linkage_name && !(declaration.has_origin && declaration.line);
 	MP_TRY(find_guid(describer, function->name, &function->guid));
-	return declaration.file_unit ? mp_describe_file(describer, declaration.file_unit, declaration.file, &function->file)
-								 : NULL;
+	if (!declaration.file_unit)
+		return NULL;
+	// The units that dwz makes for several binaries have no directory.
+	const struct mp_unit *unit = declaration.file_unit->skeleton;
+	struct mp_file_list *list;
+	MP_TRY(find_file_list(describer, unit, unit->directory.size ? unit->directory : user->skeleton->directory, &list));
+	return find_path(describer, list, declaration.file, &function->file);
 }

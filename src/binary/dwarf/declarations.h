@@ -22,7 +22,7 @@ MP_MUST_USE struct mp_error *mp_read_declaration(struct mp_entry_link link, stru
 struct mp_describer {
 	struct mp_keys file_list_keys;
 	MP_VEC(struct mp_file_list *) file_lists; // beside them
-	const struct mp_unit *last_unit;
+	const struct mp_unit *last_unit;          // that mp_describe_file was asked about
 	struct mp_file_list *last_list;
 	struct mp_strings paths;
 
@@ -38,7 +38,8 @@ MP_MUST_USE struct mp_error *mp_describe_file(struct mp_describer *describer, co
 /** Frees the unit's list of files, but not the paths. */
 void mp_describer_forget(struct mp_describer *describer, const struct mp_unit *unit);
 
-MP_MUST_USE struct mp_error *mp_describe_function(struct mp_describer *describer, struct mp_entry_link entry,
-												  struct mp_source_function *function);
+/** `user` is the unit with the code. */
+MP_MUST_USE struct mp_error *mp_describe_function(struct mp_describer *describer, const struct mp_unit *user,
+												  struct mp_entry_link entry, struct mp_source_function *function);
 
 #endif

@@ -16,11 +16,13 @@ static uint32_t first_of_group(struct mp_indexed_function *groups, uint32_t func
 }
 
 // `bodies` is sorted and not yet flattened.
-static void group_overlapping(struct mp_unit_index *index)
+static void group_functions(struct mp_unit_index *index, const struct mp_unit *unit)
 {
 	struct mp_indexed_function *groups = index->groups.items;
+	// DWARF 2 makes a function's cold part another function, and leaves what is inlined there with the first.
+	bool is_one_group = unit->encoding.version == 2;
 	for (uint32_t i = 0; i < index->groups.count; i++)
-		groups[i] = (struct mp_indexed_function){i, MP_NO_ID};
+		groups[i] = (struct mp_indexed_function){is_one_group ? 0 : i, MP_NO_ID};
 	struct mp_span furthest = {0};
 	MP_EACH(body, &index->bodies) {
 		if (body->start < furthest.end) {
@@ -61,7 +63,7 @@ struct mp_error *mp_unit_index_open(struct mp_unit_index *index, const struct mp
 	MP_TRY(MP_RESIZE(&index->groups, code->functions.count));
 	MP_TRY(MP_APPEND(&index->bodies, code->ranges.items, code->ranges.count));
 	MP_TRY(mp_sort_spans(&index->bodies, MP_HIGHEST_OWNER_WINS));
-	group_overlapping(index);
+	group_functions(index, code->unit);
 	MP_TRY(mp_flatten_spans(&index->bodies, MP_HIGHEST_OWNER_WINS));
 	index->code = code;
 	return NULL;
@@ -153,7 +155,8 @@ struct mp_error *mp_describe_scope(struct mp_unit_index *index, struct mp_descri
 	uint32_t id = mp_keys_find(&index->declarations, key);
 	if (id == MP_NO_ID) {
 		MP_TRY(MP_RESERVE(&index->functions, index->functions.count + 1));
-		MP_TRY(mp_describe_function(describer, entry, &index->functions.items[index->functions.count]));
+		MP_TRY(
+			mp_describe_function(describer, index->code->unit, entry, &index->functions.items[index->functions.count]));
 		MP_TRY(mp_keys_add(&index->declarations, key, &id));
 		index->functions.count++;
 	}

@@ -11,12 +11,20 @@ struct link {
 	uint32_t checksum;      // decides where there is no build id
 };
 
+// A file that has lost its name, as /proc/PID/exe may have, still has debug information in the other places.
+static struct mp_error *follow_links(const char *path, char **real_path)
+{
+	*real_path = realpath(path, NULL);
+	if (!*real_path && errno != ENOMEM)
+		*real_path = strdup(path);
+	return *real_path ? NULL : mp_out_of_memory();
+}
+
 static struct mp_error *find_directory(const char *path, char **directory)
 {
-	*directory = realpath(path, NULL);
-	if (!*directory)
-		return mp_fail_errno(path, "find", errno);
-	*strrchr(*directory, '/') = '\0';
+	MP_TRY(follow_links(path, directory));
+	char *slash = strrchr(*directory, '/');
+	*(slash ? slash : *directory) = '\0';
 	return NULL;
 }
 
@@ -162,9 +170,8 @@ struct mp_error *mp_find_package(const struct mp_image *debug, const struct mp_d
 						  "this is not a DWARF package; give the .dwp file that llvm-dwp or dwp made");
 	}
 	MP_AUTO(mp_file_search) search = {found, judge_package, .takes_objects = true};
-	MP_AUTO_FREE char *real_path = realpath(places->binary, NULL);
-	if (!real_path)
-		return mp_fail_errno(places->binary, "find", errno);
+	MP_AUTO_FREE char *real_path = NULL;
+	MP_TRY(follow_links(places->binary, &real_path));
 	MP_TRY(mp_try_file(&search, "%s.dwp", debug->path));
 	MP_TRY(mp_try_file(&search, "%s.dwp", places->binary));
 	MP_TRY(mp_try_file(&search, "%s.dwp", real_path));

@@ -6,17 +6,20 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, MPCONV, run
+from support import FIXTURES, run
+from support.symbolizing import (LLD, SYMBOLIZE, assert_agrees_with_llvm, build, build_id_of, frames_of,
+                                 instructions_of, llvm_frames_of, symbolize)
 
-SYMBOLIZE = Path(MPCONV).parent / "tests" / "tools" / "symbolize"
-LLD = "--ld-path=ld.lld-22"
 PROFILING = "-O2 -gmlt -fdebug-info-for-profiling"
 BUILDS = {
     "profiling": PROFILING,
     "unoptimised": "-O0 -g -no-pie",
+    "dwarf-2": "-O2 -gdwarf-2",
     "dwarf-3": "-O2 -gdwarf-3",
     "dwarf-4": "-O2 -gdwarf-4",
     "64-bit": f"-O2 -g -gdwarf64 {LLD}",
+    "address-offsets": "-O2 -g -mllvm -minimize-addr-in-v5=Form",
+    "type-units": "-O2 -g -fdebug-types-section",
     "zlib": "-O2 -g -gz=zlib",
     "zstd": f"-O2 -g {LLD} -Wl,--compress-debug-sections=zstd",
     "lto": f"-O2 -g -flto {LLD}",
@@ -26,49 +29,11 @@ BUILDS = {
     "probes": f"{PROFILING} -fpseudo-probe-for-profiling {LLD}",
     "split-5": "-O2 -g -gsplit-dwarf",
     "split-4": "-O2 -gdwarf-4 -gsplit-dwarf",
+    "split-64-bit": f"-O2 -g -gsplit-dwarf -gdwarf64 {LLD}",
+    "split-zstd": f"-O2 -g -gsplit-dwarf -gz=zstd {LLD}",
+    "split-thin-lto": f"-O2 -g -gsplit-dwarf -flto=thin {LLD}",
     "terse": "-O2 -gmlt",
 }
-
-
-def build(flags, compiler="clang++-22", output="app"):
-    shutil.copytree(FIXTURES / "symbols", ".", dirs_exist_ok=True)
-    run(compiler, *flags.split(), "main.cpp", "shapes.cpp", "-o", output)
-
-
-def instructions_of(binary):
-    listing = run("llvm-objdump-22", "-d", "--no-show-raw-insn", binary).out
-    return [int(address, 16) for address in re.findall(r"^ +([0-9a-f]+):", listing, re.M)]
-
-
-def symbolize(addresses, *args, **options):
-    return run(SYMBOLIZE, *args, stdin="".join(f"{address:x}\n" for address in addresses).encode(), **options)
-
-
-def frames_of(addresses, *args):
-    return [answer["frames"] for answer in json.loads(symbolize(addresses, *args).out)["locations"]]
-
-
-def llvm_frames_of(addresses, binary):
-    # With a symbol table, llvm-symbolizer names the outermost frame by it.
-    run("llvm-objcopy-22", "--strip-all", "--keep-section=.debug_*", "-w", binary, "oracle")
-    lines = run("llvm-symbolizer-22", "--obj=oracle", "--no-demangle", "--output-style=JSON", "--relativenames",
-                stdin="".join(f"{address:#x}\n" for address in addresses).encode()).out.splitlines()
-    answers = [json.loads(line)["Symbol"] for line in lines]
-    for frames in answers:
-        for frame in frames:
-            frame.pop("StartAddress")
-    return [frames if frames[0]["FunctionName"] else [] for frames in answers]
-
-
-def assert_agrees_with_llvm(binary, ignoring=None):
-    addresses = instructions_of(binary)
-    ours = frames_of(addresses, binary)
-    assert max(len(frames) for frames in ours) > 0
-    for address, frames, theirs in zip(addresses, ours, llvm_frames_of(addresses, binary), strict=True):
-        for frame in frames + theirs:
-            frame.pop(ignoring, None)
-        assert frames == theirs, hex(address)
-    return ours
 
 
 @pytest.fixture(scope="module", name="plain")
@@ -92,10 +57,29 @@ def test_every_instruction(mode):
         assert any(frames and frames[0]["Discriminator"] >= 1 << 24 for frames in ours)
 
 
-def test_every_instruction_from_gcc():
-    build("-O2 -g", compiler="g++")
+@pytest.mark.parametrize("flags", ["-g", "-g1", "-gdwarf-2", "-gdwarf-3", "-gdwarf-4", "-g -gdwarf64", "-g -flto",
+                                   "-g -gno-as-loc-support"])
+def test_every_instruction_from_gcc(flags):
+    build(f"-O2 {flags}", compiler="g++")
     # LLVM misses a file number that gcc stores in the abbreviation.
     assert_agrees_with_llvm("app", ignoring="StartFileName")
+
+
+def test_strict_dwarf_2_describes_code_outside_its_unit_s_one_range():
+    build("-O2 -gdwarf-2 -gstrict-dwarf", compiler="g++")
+    addresses = instructions_of("app")
+    ours = frames_of(addresses, "app")
+    assert any(len(frames) > 1 and frames[-1]["FunctionName"] == "main" for frames in ours)
+    for frames, theirs in zip(ours, llvm_frames_of(addresses, "app"), strict=True):
+        # LLVM loses the rest of a cold part after a call that is inlined there.
+        assert frames == theirs or (not theirs and frames[0]["FunctionName"].startswith("__second_sect_of_"))
+
+
+@pytest.mark.parametrize("binary", sorted(
+    str(path.relative_to(FIXTURES)) for path in FIXTURES.rglob("*")
+    if path.is_file() and path.parent.name != "symbols" and path.read_bytes().startswith(b"\x7fELF")))
+def test_every_instruction_of_the_fixtures(binary):
+    assert_agrees_with_llvm(FIXTURES / binary)
 
 
 @pytest.mark.parametrize("linker", [LLD, "-fuse-ld=bfd"])
@@ -130,10 +114,6 @@ def test_a_build_without_the_profiling_flag_is_named(plain):
     build("-O2 -gmlt")
     assert "-fdebug-info-for-profiling" in symbolize(instructions_of("app"), "app").err
     assert symbolize(instructions_of(plain / "app"), plain / "app").err == ""
-
-
-def build_id_of(binary):
-    return re.search(r"Build ID: (\w+)", run("llvm-readelf-22", "-n", binary).out)[1]
 
 
 @pytest.mark.parametrize("place", ["bin/app.debug", "bin/.debug/app.debug", "debug/app.debug", "debug/{here}/app.debug",
@@ -180,19 +160,6 @@ def test_a_stripped_binary_says_where_we_looked(plain):
 def test_a_stripped_binary_in_a_directory_is_only_a_warning(plain):
     shutil.copy(plain / "stripped", ".")
     assert "it is stripped" in symbolize([], ".").err
-
-
-def test_a_missing_dwo_is_an_error_and_a_package_replaces_it():
-    build(BUILDS["split-5"])
-    addresses = instructions_of("app")
-    expected = frames_of(addresses, "app")
-    run("llvm-dwp-22", "-e", "app", "-o", "package")
-    for part in Path().glob("*.dwo"):
-        part.unlink()
-    assert "main.dwo, which is missing" in symbolize(addresses, "app", status=2).err
-
-    Path("package").rename("app.dwp")
-    assert frames_of(addresses, "app") == expected
 
 
 def test_what_is_no_binary_is_named(plain):
