@@ -1,6 +1,7 @@
 EXTRA_DIST += \
 	bench/diff_jobs.py \
 	bench/harness.py \
+	bench/large_jobs.py \
 	bench/profgen_jobs.py \
 	bench/raw_jobs.py \
 	bench/report_jobs.py \

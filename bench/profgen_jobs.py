@@ -12,12 +12,12 @@ FLAT = "--csspgo-preinliner=0 --gen-cs-nested-profile=0"
 PROBED = "--binary={0}-probe --perfscript={0}-probe.g.txt"
 # name: (arguments, times faster, times smaller)
 MODES = {
-    "lbr": ("--binary={0} --perfscript={0}.txt", 8, 2),
-    "lbr-perfdata": ("--binary={0} --perfdata={0}.data", 12, 2),
-    "cs": (f"--binary={{0}} --perfscript={{0}}.g.txt {FLAT}", 15, 3),
-    "probe": (f"{PROBED} --ignore-stack-samples", 8, 2),
-    "probe-cs": (f"{PROBED} {FLAT}", 12, 3),
-    "preinline": (PROBED, 12, 3),
+    "lbr": ("--binary={0} --perfscript={0}.txt", 11, 2.5),
+    "lbr-perfdata": ("--binary={0} --perfdata={0}.data", 22, 2.5),
+    "cs": (f"--binary={{0}} --perfscript={{0}}.g.txt {FLAT}", 20, 5),
+    "probe": (f"{PROBED} --ignore-stack-samples", 10, 2.5),
+    "probe-cs": (f"{PROBED} {FLAT}", 25, 4),
+    "preinline": (PROBED, 15, 3),
 }
 
 

@@ -21,21 +21,47 @@ def write_list(paths: list[Path]) -> None:
     Path("list").write_text("".join(f"{path}\n" for path in paths))
 
 
+def compare_raw2idx(bench: Bench, label: str, faster: float) -> None:
+    largest = max(runs(), key=lambda path: path.stat().st_size)
+    bench.compare(label, [bench.mpconv, "raw2idx", largest, "--binary", "app", *AS_LLVM, "-o", "ours"],
+                  [PROFDATA, "merge", largest, "--profiled-binary", "app", "-o", "theirs"], faster=faster, smaller=2.5,
+                  agree=lambda: Path("ours").read_bytes().startswith(Path("theirs").read_bytes()))
+
+
+def compare_merge(bench: Bench, label: str, faster: float, smaller: float) -> None:
+    ours = [str(bench.mpconv), "merge", "runs", "--binary", "app", *AS_LLVM, "-o", "ours"]
+    # llvm-profdata keeps one input a thread, so it gets a thread for each.
+    theirs = [PROFDATA, "merge", *map(str, runs()), "--profiled-binary", "app", f"-j={len(runs())}", "-o", "theirs"]
+    bench.compare(f"{label}, {len(runs())} raw files", ours, theirs, faster=faster, smaller=smaller,
+                  agree=lambda: context_count("ours") == context_count("theirs"))
+
+
 @job("raw2idx", "heap")
 def raw2idx(bench: Bench) -> None:
-    largest = max(runs(), key=lambda path: path.stat().st_size)
-    bench.compare("raw2idx", [bench.mpconv, "raw2idx", largest, "--binary", "app", *AS_LLVM, "-o", "ours"],
-                  [PROFDATA, "merge", largest, "--profiled-binary", "app", "-o", "theirs"], faster=8, smaller=2,
-                  agree=lambda: Path("ours").read_bytes().startswith(Path("theirs").read_bytes()))
+    compare_raw2idx(bench, "raw2idx", faster=16)
+
+
+@job("deep-raw2idx", "deep")
+def deep_raw2idx(bench: Bench) -> None:
+    compare_raw2idx(bench, "raw2idx deep", faster=10)
 
 
 @job("merge-raw", "heap")
 def merge_raw(bench: Bench) -> None:
-    ours = [str(bench.mpconv), "merge", "runs", "--binary", "app", *AS_LLVM, "-o", "ours"]
-    # llvm-profdata keeps one input a thread, so it gets a thread for each.
-    theirs = [PROFDATA, "merge", *map(str, runs()), "--profiled-binary", "app", f"-j={len(runs())}", "-o", "theirs"]
-    bench.compare("merge, 10 raw files", ours, theirs, faster=12, smaller=8,
-                  agree=lambda: context_count("ours") == context_count("theirs"))
+    compare_merge(bench, "merge", faster=20, smaller=14)
+
+
+@job("deep-merge", "deep")
+def deep_merge(bench: Bench) -> None:
+    compare_merge(bench, "merge deep", faster=10, smaller=7)
+
+
+@job("merge-threads", "heap")
+def merge_threads(bench: Bench) -> None:
+    peaks = [bench.report(f"merge, {len(runs())} raw files, -j {threads}",
+                          [bench.mpconv, "merge", "runs", "--binary", "app", f"-j{threads}", "-o", "ours"]).mebibytes
+             for threads in (2, 32)]
+    bench.require("memory grows by under 25%", peaks[1] < 1.25 * peaks[0])
 
 
 @job("merge-throughput", "heap")

@@ -70,14 +70,12 @@ static inline uint64_t skip_fields(const uint8_t *bytes, uint64_t at, uint64_t l
 			continue;
 		}
 		uint64_t word = mp_load_u64(bytes + at), last_bytes = ~word & 0x8080808080808080;
-		if (field->layout == MP_BLOCK && !(word & 0x80))
+		if (field->layout == MP_BLOCK_1 || (field->layout == MP_BLOCK && !(word & 0x80)))
 			at += 1 + (word & 0xff);
 		else if ((field->layout == MP_ULEB128 || field->layout == MP_SLEB128) && last_bytes)
 			at += 1 + (uint64_t)__builtin_ctzll(last_bytes) / 8;
 		else if (field->layout == MP_C_STRING)
 			at += 1 + strnlen((const char *)bytes + at, limit - at);
-		else if (field->layout == MP_BLOCK_1)
-			at += 1 + (word & 0xff);
 		else
 			return 0;
 	}
