@@ -216,7 +216,7 @@ TEST(functions_nest_up_to_a_limit)
 		if (depth == 256)
 			assert_ok(read_unit(&program, BYTES(USUAL), mp_buffer_str(&entries)));
 		else
-			assert_fails(read_unit(&program, BYTES(USUAL), mp_buffer_str(&entries)), "limit of 255 functions");
+			assert_fails(read_unit(&program, BYTES(USUAL), mp_buffer_str(&entries)), "the limit of 256");
 	}
 }
 

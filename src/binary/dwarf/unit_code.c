@@ -24,8 +24,8 @@ static struct mp_error *find_functions(struct mp_unit_code *code, struct mp_walk
 		while (open && open_depths[open - 1] >= walk->closed_depth)
 			open--;
 		if (open == MAX_FUNCTION_NESTING)
-			return mp_dwarf_damaged(mp_entry_place(&entry), "lies inside more than the limit of %d functions",
-									MAX_FUNCTION_NESTING - 1);
+			return mp_dwarf_damaged(mp_entry_place(&entry), "is a function nested deeper than the limit of %d",
+									MAX_FUNCTION_NESTING);
 		open_depths[open++] = walk->depth;
 		MP_TRY(add_function(code, &entry));
 	}
