@@ -11,6 +11,7 @@ libmpcore_a_SOURCES += \
 	%D%/heap/holders.c %D%/heap/holders.h \
 	%D%/heap/ids.c %D%/heap/ids.h \
 	%D%/heap/merge.c %D%/heap/merge.h \
+	%D%/heap/merge_records.c %D%/heap/merge_records.h \
 	%D%/heap/metrics.c %D%/heap/metrics.h \
 	%D%/heap/records.c %D%/heap/records.h \
 	%D%/heap/releases.c %D%/heap/releases.h \
