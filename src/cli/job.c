@@ -4,10 +4,22 @@
 #include "formats/unsymbolized/unsymbolized.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <unistd.h>
+
+// Else, once a large block is freed, its like go on a thread's heap, and stay resident there after their input is
+// added.
+static void tune_glibc_malloc(void)
+{
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+}
 
 struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job)
 {
+	tune_glibc_malloc();
 	MP_TRY(mp_settle_thresholds(&job->thresholds, &session->arguments));
 	MP_TRY(mp_plan_output(session, &job->write));
 	MP_TRY(mp_gather_inputs(session, &session->arguments.operands, &job->read, &session->inputs));
