@@ -1,4 +1,5 @@
 // Reads the dumps of a raw heap profile into sites whose stacks are places in modules.
+#include "base/keyed.h"
 #include "formats/raw/blocks.h"
 #include "formats/raw/raw.h"
 #include "formats/raw/runs.h"
@@ -8,7 +9,7 @@
 
 enum { ID_BYTES = 8, STACK_HEAD_BYTES = 16, ADDRESS_BYTES = 8 };
 
-enum { RECENT_BITS = 14 };
+enum { FEWEST_RECENT_BITS = 8, MOST_RECENT_BITS = 15, BYTES_AN_ADDRESS = 256 };
 
 // An address that was met in a segment, and its spot. A newcomer takes the place of an older one.
 struct recent_address {
@@ -27,6 +28,7 @@ struct reader {
 	struct mp_raw_blocks blocks;
 	uint32_t dumps;
 	struct recent_address *recent; // by a hash of the address
+	unsigned recent_bits;
 	mp_u32_vec spots;
 	uint64_t stray_words;
 	uint64_t run_ms; // the length of the current run so far
@@ -87,10 +89,11 @@ static struct mp_error *add_stack(struct reader *reader, const char *bytes, size
 {
 	MP_TRY(MP_RESERVE(&reader->spots, depth));
 	uint32_t *spots = reader->spots.items, dump = reader->dumps;
+	unsigned shift = 64 - reader->recent_bits;
 	size_t kept = 0;
 	for (size_t i = 0; i < depth; i++) {
 		uint64_t address = mp_load_u64(bytes + i * ADDRESS_BYTES);
-		struct recent_address *recent = &reader->recent[address * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
+		struct recent_address *recent = &reader->recent[address * 0x9e3779b97f4a7c15 >> shift];
 		if (MP_UNLIKELY(recent->address != address || recent->dump != dump)) {
 			MP_TRY(number_address(reader, address, i, recent, &spots[kept]));
 			kept += spots[kept] != MP_NO_ID;
@@ -259,13 +262,21 @@ static struct mp_error *supply_density(struct mp_addresses *addresses, struct mp
 	return mp_note_estimated_density(file, log);
 }
 
+// For a small file, clearing a large table would take longer than reading.
+static struct mp_error *allocate_recent(struct reader *reader, uint64_t file_size)
+{
+	unsigned bits = file_size ? mp_bit_width(file_size / BYTES_AN_ADDRESS + 1) : MOST_RECENT_BITS;
+	reader->recent_bits = MP_MIN(MP_MAX(bits, FEWEST_RECENT_BITS), MOST_RECENT_BITS);
+	return MP_ALLOCATE(&reader->recent, (size_t)1 << reader->recent_bits);
+}
+
 struct mp_error *mp_raw_read(struct mp_addresses *addresses, struct mp_input *input, struct mp_raw_options options,
 							 struct mp_log *log)
 {
 	MP_AUTO(reader) reader = {addresses, options, log, .blocks.keeps_histograms = options.keeps_histograms};
 	mp_schema wanted = (MP_SCHEMA_FULL & ~options.skipped_metrics) | MP_SCHEMA_CLANG;
 	uint32_t oldest_version = UINT32_MAX;
-	MP_TRY(MP_ALLOCATE(&reader.recent, 1 << RECENT_BITS));
+	MP_TRY(allocate_recent(&reader, input->file_size));
 	MP_TRY(store_metrics(addresses, wanted));
 	do {
 		MP_TRY(read_dump(&reader, input));
