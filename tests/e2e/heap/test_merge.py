@@ -1,6 +1,8 @@
 """Merging heap profiles. llvm-profdata loses inputs when it merges, so the answers come from the programs' sources."""
 import gzip
 import json
+import random
+import re
 import shutil
 from pathlib import Path
 
@@ -188,6 +190,54 @@ def test_memory_does_not_grow_with_the_number_of_inputs():
     few, many = peak_of(10), peak_of(3000)
     assert contexts("out")[0] == ("scoop fetch main", 3000 * 4096, 3000)
     assert is_sanitized() or many < few + 1024
+
+
+def write_many_stacks(name, count):
+    """A run in which each stack is another path through the addresses of a real one."""
+    dump = Dump.read(THREE)
+    block = dump.blocks[0][1]
+    longest = max((addresses for _, addresses in dump.stacks), key=len)
+    known = sorted({address for _, addresses in dump.stacks for address in addresses})
+    chance = random.Random(1)
+    dump.blocks = [[number, block] for number in range(count)]
+    dump.stacks = [[number, longest[:2] + chance.choices(known, k=20)] for number in range(count)]
+    return dump.write(name)
+
+
+@pytest.mark.parametrize("is_indexed", [False, True], ids=["raw", "indexed"])
+def test_memory_does_not_grow_with_the_number_of_threads(is_indexed):
+    write_many_stacks("run", 30_000)
+    if is_indexed:
+        mpconv("raw2idx", "run", *WITH_BINARIES, "-o", "indexed")
+    inputs = ["indexed" if is_indexed else "run"] * 16
+    few, many = (peak_kib("merge", *inputs, *WITH_BINARIES, "-j", threads, "-o", f"by{threads}") for threads in (2, 16))
+    merged(*inputs, *WITH_BINARIES, "-j1")
+    assert Path("by2").read_bytes() == Path("by16").read_bytes() == Path("merged").read_bytes()
+    assert is_sanitized() or many < 1.5 * few
+
+
+def test_contexts_whose_addresses_differ_but_have_the_same_frames_are_one():
+    mpconv("raw2idx", write_many_stacks("run", 1), *WITH_BINARIES, "-o", "once")
+    dump = Dump.read(Path("run"))
+    addresses = dump.stacks[0][1]
+    dump.blocks.append([1, dump.blocks[0][1]])
+    dump.stacks.append([1, addresses + addresses[:1]])  # the runtime's own address has no frame
+    mpconv("merge", dump.write("twice"), *WITH_BINARIES, "-o", "sum")
+    merged("once", "once")
+    assert as_data("sum") == as_data("merged")
+
+
+@pytest.mark.parametrize("names", [["22"], ["14-dumps"], ["22-dumps", "22-again"], ["19", "22"]], ids="+".join)
+@pytest.mark.parametrize("others", [[], [COMBINED]], ids=["alone", "with-indexed"])
+def test_leaving_unused_fields_unread_changes_neither_the_result_nor_the_note(names, others):
+    inputs = [*(RAW / f"pantry-{name}.memprofraw" for name in names), *others,
+              *(f"--binary={BIN}/pantry-{name[:2]}" for name in names)]
+    mpconv("merge", *inputs, "-o", "full")
+    late = mpconv("merge", "full", "--for", "clang-22", "-o", "late")
+    early = mpconv("merge", *inputs, "--for", "clang-22", "-o", "early")
+    assert Path("early").read_bytes() == Path("late").read_bytes()
+    notes = [re.findall(r"\d+ fields that .* not use", done.err) for done in (early, late)]
+    assert notes[0] == notes[1] and (others or notes[0])
 
 
 def test_an_earlier_result_in_the_directory_of_inputs_is_not_added_again():
