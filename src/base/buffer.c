@@ -3,11 +3,12 @@
 #include "base/vec.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { FIRST_CAPACITY = 128, FILE_CAPACITY = 256 << 10 };
+enum { FIRST_CAPACITY = 128, FILE_CAPACITY = 256 << 10, WRITEBACK_STEP = 2 << 20 };
 
 static const char hex_digits[] = "0123456789abcdef";
 
@@ -25,6 +26,7 @@ struct mp_error *mp_buffer_error(const struct mp_buffer *buffer)
 static void write_fully(struct mp_buffer *buffer, struct mp_str bytes)
 {
 	MP_AUTO(mp_buffer) encoded = {0};
+	uint64_t steps = buffer->drained / WRITEBACK_STEP;
 	buffer->drained += bytes.size;
 	if (buffer->encode && !buffer->failure && (bytes.size || !buffer->drained)) {
 		buffer->encode(&encoded, bytes);
@@ -40,6 +42,10 @@ static void write_fully(struct mp_buffer *buffer, struct mp_str bytes)
 		else if (errno != EINTR)
 			buffer->failure = errno;
 	}
+	// This waits for nothing, and the sync at the end reports any failure.
+	if (buffer->will_be_synced && buffer->drained / WRITEBACK_STEP > steps)
+		sync_file_range(buffer->fd, 0, (off_t)(buffer->drained - buffer->drained % WRITEBACK_STEP),
+						SYNC_FILE_RANGE_WRITE);
 }
 
 void mp_buffer_drain(struct mp_buffer *buffer)

@@ -14,6 +14,7 @@ struct mp_buffer {
 	const char *path; // of the file that it drains into, or NULL
 	int fd;
 	uint64_t drained;
+	bool will_be_synced; // so the disk may as well start on what has been drained
 	/** May be NULL. Appends to `out` what the file is to get for these bytes. */
 	void (*encode)(struct mp_buffer *out, struct mp_str bytes);
 };

@@ -80,6 +80,7 @@ struct mp_error *mp_output_open(struct mp_output *output, const char *path)
 	struct mp_error *error = mp_replacement_begin(&output->replacement, path, target);
 	target = NULL;
 	output->buffer.fd = output->replacement.fd;
+	output->buffer.will_be_synced = true;
 	return error;
 }
 
