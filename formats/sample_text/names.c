@@ -65,9 +65,21 @@ static struct mp_error *check_node(const struct mp_profile *profile, const struc
 	return NULL;
 }
 
+// Then it does not matter where each is used.
+static bool all_fit_every_role(const struct mp_names *names)
+{
+	MP_EACH(function, &names->functions) {
+		struct mp_str name = function->name;
+		if (!mp_name_fits_anywhere(name) && !(mp_name_fits_text(name) && fits_heading(name) && fits_inlinee(name) &&
+											  fits_callee(name) && mp_name_fits_leaf(name)))
+			return false;
+	}
+	return true;
+}
+
 struct mp_error *mp_check_names_for_text(const struct mp_profile *profile)
 {
-	if (mp_names_fit_anywhere(&profile->names))
+	if (all_fit_every_role(&profile->names))
 		return NULL;
 	MP_AUTO_FREE mp_sample_nodes nodes = {0};
 	MP_TRY(mp_list_sample_nodes(&profile->samples, &nodes));

@@ -143,15 +143,17 @@ bool mp_name_fits_leaf(struct mp_str name)
 }
 
 // The text of a name in `mp_names` ends in a NUL.
+bool mp_name_fits_anywhere(struct mp_str name)
+{
+	return !name.size ||
+		   ((name.data[0] == '_' || mp_is_letter(name.data[0])) && strcspn(name.data, " :\r\n") == name.size);
+}
+
 bool mp_names_fit_anywhere(const struct mp_names *names)
 {
-	MP_EACH(function, &names->functions) {
-		struct mp_str name = function->name;
-		if (!name.size)
-			continue;
-		if ((name.data[0] != '_' && !mp_is_letter(name.data[0])) || strcspn(name.data, " :\r\n") != name.size)
+	MP_EACH(function, &names->functions)
+		if (!mp_name_fits_anywhere(function->name))
 			return false;
-	}
 	return true;
 }
 

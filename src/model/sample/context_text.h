@@ -37,6 +37,8 @@ bool mp_name_fits_caller(struct mp_str name);
 bool mp_name_fits_leaf(struct mp_str name);
 /** Whether all are ordinary symbols, which need none of those tests. */
 bool mp_names_fit_anywhere(const struct mp_names *names);
+/** The same for one of them. */
+bool mp_name_fits_anywhere(struct mp_str name);
 /** A function's name, or its GUID in decimal. A caller's location and the separator follow. */
 void mp_put_context_frame(struct mp_buffer *out, const struct mp_names *names, const struct mp_frame *frame,
 						  bool is_leaf);
