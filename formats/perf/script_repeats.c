@@ -8,9 +8,7 @@ enum {
 	WORDS = (5 << 20) / sizeof(uint64_t),
 	MOST_KEPT = 16 << 10,
 	LARGEST_SAMPLE_WORDS = MP_MOST_FRAMES + 2 * MP_MOST_BRANCHES,
-	// Hashing costs about a sixth of parsing and counting.
-	TRIAL_SAMPLES = 16 << 10,
-	BREAK_EVEN_RATIO = 6,
+	TRIAL_SAMPLES = 4 << 10,
 };
 
 struct mp_error *mp_repeats_init(struct mp_repeats *repeats)
@@ -27,9 +25,10 @@ void mp_repeats_deinit(struct mp_repeats *repeats)
 	MP_VEC_FREE(&repeats->words);
 }
 
+// Hashing and keeping cost about as much as half of the samples save.
 bool mp_repeats_pay_off(const struct mp_repeats *repeats)
 {
-	return repeats->slots && (repeats->asked < TRIAL_SAMPLES || repeats->known * BREAK_EVEN_RATIO > repeats->asked);
+	return repeats->slots && (repeats->asked < TRIAL_SAMPLES || 3 * repeats->known > 2 * repeats->asked);
 }
 
 bool mp_repeats_count(struct mp_repeats *repeats, struct mp_str text, struct mp_address_space space,

@@ -16,7 +16,8 @@ struct mp_decoder {
 
 enum {
 	X86_MAX_SIZE = 15,
-	// The rules read from a zero-padded copy, so only the resulting size needs a check.
+	// The rules read from a copy that is padded with zeros at the end of the code, so only the resulting size needs a
+	// check.
 	X86_WINDOW = 32,
 	ESCAPE = 0x0f,
 	VEX2 = 0xc5,
@@ -187,8 +188,12 @@ static struct mp_instruction decode_x86(struct mp_decoder *decoder, const uint8_
 		return (struct mp_instruction){1, MP_FLOW_STRAIGHT};
 
 	uint8_t window[X86_WINDOW] = {0};
+	// A copy of a fixed size needs no call.
+	if (available >= X86_WINDOW)
+		memcpy(window, bytes, X86_WINDOW);
+	else
+		memcpy(window, bytes, available);
 	available = MP_MIN(available, X86_MAX_SIZE);
-	memcpy(window, bytes, available);
 	size_t prefixes = mp_count_x86_prefixes(window, X86_MAX_SIZE);
 	size_t saved = 0;
 	if (window[prefixes] == REX2)
