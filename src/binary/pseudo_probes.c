@@ -197,28 +197,6 @@ const struct mp_pseudo_probe *mp_call_probe_at(const struct mp_pseudo_probes *pr
 	return NULL;
 }
 
-struct mp_error *mp_probe_frames(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe,
-								 mp_frame_vec *frames)
-{
-	const struct mp_probe_record *record = &probes->records.items[probe->record];
-	frames->count = 0;
-	MP_TRY(MP_PUSH(frames, (struct mp_frame){record->guid, probe->index}));
-	while (record->site) {
-		const struct mp_probe_record *parent = &probes->records.items[record->parent];
-		MP_TRY(MP_PUSH(frames, (struct mp_frame){parent->guid, record->site}));
-		record = parent;
-	}
-	return NULL;
-}
-
-bool mp_probe_is_cut_off(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe)
-{
-	const struct mp_probe_record *record = &probes->records.items[probe->record];
-	while (record->site)
-		record = &probes->records.items[record->parent];
-	return record->parent != MP_NO_ID;
-}
-
 void mp_pseudo_probes_deinit(struct mp_pseudo_probes *probes)
 {
 	mp_keys_deinit(&probes->guids);

@@ -4,13 +4,11 @@
 #define MP_BINARY_PSEUDO_PROBES_H
 
 #include "base/cursor.h"
+#include "base/index.h"
 #include "base/sorted.h"
-#include "model/stacks.h"
 
 /** The index of the probe in a function's first block. */
 enum { MP_ENTRY_PROBE = 1 };
-
-typedef MP_VEC(struct mp_frame) mp_frame_vec;
 
 struct mp_probe_descriptor {
 	struct mp_str name; // points into the section
@@ -71,11 +69,5 @@ const struct mp_probe_descriptor *mp_probe_descriptor_of(const struct mp_pseudo_
 struct mp_probe_run mp_probes_between(const struct mp_pseudo_probes *probes, uint64_t first, uint64_t last);
 /** The first probe at `address` that stands for a call, or NULL. */
 const struct mp_pseudo_probe *mp_call_probe_at(const struct mp_pseudo_probes *probes, uint64_t address);
-
-/** Replaces `frames` with the probe's own and then its inlining sites, outwards, up to the first unknown one. */
-MP_MUST_USE struct mp_error *mp_probe_frames(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe,
-											 mp_frame_vec *frames);
-/** Whether an unknown site ends the probe's frames early. Nothing can then be said of its callers. */
-bool mp_probe_is_cut_off(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe);
 
 #endif

@@ -13,10 +13,8 @@ static struct mp_error *append_children(const struct mp_context *parent, mp_cont
 	return NULL;
 }
 
-struct mp_error *mp_contexts_in_any_order(const struct mp_context_tree *tree, mp_contexts *list)
+struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_contexts *list)
 {
-	if (tree->has_strays)
-		return mp_contexts_breadth_first(tree, list);
 	MP_TRY(MP_RESIZE(list, tree->pool.made));
 	size_t end = list->count;
 	for (struct mp_context_chunk *chunk = tree->pool.chunks; chunk; chunk = chunk->older)
@@ -127,7 +125,8 @@ unsigned mp_visiting_threads(const struct mp_context_tree *tree, unsigned thread
 	return mp_thread_count(threads, tree->has_strays ? 1 : tree->pool.made / CONTEXTS_PER_THREAD);
 }
 
-struct mp_error *mp_visit_samples(const struct mp_context_tree *tree, unsigned threads, mp_context_visitor *visitor, void *argument)
+struct mp_error *mp_visit_samples(const struct mp_context_tree *tree, unsigned threads, mp_context_visitor *visitor,
+								  void *argument)
 {
 	if (tree->has_strays) {
 		MP_AUTO_FREE mp_contexts contexts = {0};
@@ -140,7 +139,8 @@ struct mp_error *mp_visit_samples(const struct mp_context_tree *tree, unsigned t
 	MP_AUTO(visit) visit = {visitor, argument};
 	for (struct mp_context_chunk *chunk = tree->pool.chunks; chunk; chunk = chunk->older)
 		MP_TRY(MP_PUSH(&visit.chunks, chunk));
-	return mp_parallel_for((visit.chunks.count + CHUNKS_AT_A_TIME - 1) / CHUNKS_AT_A_TIME, threads, visit_chunks, &visit);
+	return mp_parallel_for((visit.chunks.count + CHUNKS_AT_A_TIME - 1) / CHUNKS_AT_A_TIME, threads, visit_chunks,
+						   &visit);
 }
 
 static struct mp_error *intern_context(struct mp_stacks *stacks, const struct mp_context *context, mp_u32_vec *frames,

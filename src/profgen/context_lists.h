@@ -5,8 +5,8 @@
 
 #include "profgen/context_tree.h"
 
-/** In the order that is quickest to walk. */
-MP_MUST_USE struct mp_error *mp_contexts_in_any_order(const struct mp_context_tree *tree, mp_contexts *list);
+/** In the order of their memory, which is quickest to walk, and with any that were unlinked. */
+MP_MUST_USE struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_contexts *list);
 /** Level by level, in child order. */
 MP_MUST_USE struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list);
 /** Those below `top`, each after its children, in child order. */
@@ -20,8 +20,10 @@ typedef struct mp_error *mp_context_visitor(void *argument, struct mp_context *c
 
 /** How many threads mp_visit_samples is worth. `threads` is as for mp_thread_count. */
 unsigned mp_visiting_threads(const struct mp_context_tree *tree, unsigned threads);
-/** Visits each context that has samples. With one thread, that is in the order of mp_contexts_in_any_order. */
-MP_MUST_USE struct mp_error *mp_visit_samples(const struct mp_context_tree *tree, unsigned threads, mp_context_visitor *visit, void *argument);
+/** Visits each context that has samples. One thread that visits a tree which one thread made always takes the same
+ * order. */
+MP_MUST_USE struct mp_error *mp_visit_samples(const struct mp_context_tree *tree, unsigned threads,
+											  mp_context_visitor *visit, void *argument);
 
 /** Takes the top-level nodes out of the profile and hangs them in the tree, which must be empty. */
 MP_MUST_USE struct mp_error *mp_context_tree_gather(struct mp_context_tree *tree);

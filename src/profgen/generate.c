@@ -14,12 +14,17 @@ static struct mp_error *mark_ranges(struct mp_program *program, const struct mp_
 {
 	MP_AUTO_FREE struct mp_recent_counts *recent = NULL;
 	MP_TRY(MP_ALLOCATE(&recent, 1));
+	const struct mp_count *farthest = NULL; // of the context's ranges so far, which are sorted by their starts
 	MP_EACH(range, &counters->ranges.list) {
 		if (mp_is_recent(recent, range))
 			continue;
 		mark_sampled(program, range->from);
-		if (!program->has_probes)
-			MP_TRY(mp_want_sources(program, range->from, range->to));
+		uint64_t first =
+			farthest && farthest->context == range->context ? MP_MAX(range->from, farthest->to) : range->from;
+		if (program->has_probes || first > range->to)
+			continue;
+		MP_TRY(mp_want_sources(program, first, range->to));
+		farthest = range;
 	}
 	return NULL;
 }

@@ -196,7 +196,7 @@ static struct mp_error *count_contexts(struct mp_context_builder *builder, const
 	return NULL;
 }
 
-// Contexts to be settled with all below them, or else by themselves.
+// Contexts whose counts are to be completed from those of their children.
 struct settling {
 	const struct mp_generator_options *options;
 	mp_contexts contexts;

@@ -21,7 +21,7 @@ struct preinliner {
 	const struct mp_sample_thresholds *thresholds;
 	const struct mp_finish_options *options;
 	struct mp_size_tracker sizes; // empty without `uses_context_cost`
-	mp_u64_vec order; // of the functions, callers first
+	mp_u64_vec order;             // of the functions, callers first
 	struct mp_promoter promoter;
 	candidate_heap candidates;
 };
@@ -68,7 +68,8 @@ static struct candidate take_best(candidate_heap *heap)
 
 static uint64_t size_of(struct preinliner *preinliner, const struct mp_context *context)
 {
-	return preinliner->options->uses_context_cost ? mp_size_in_context(&preinliner->sizes, context) : context->samples->records.count;
+	return preinliner->options->uses_context_cost ? mp_size_in_context(&preinliner->sizes, context)
+												  : context->samples->records.count;
 }
 
 static struct mp_error *offer_callees(struct preinliner *preinliner, struct mp_context *caller)
@@ -139,11 +140,14 @@ static struct mp_error *prepare(void *context, size_t step, MP_UNUSED unsigned w
 	if (step == MEASURE_SIZES)
 		return options->uses_context_cost ? mp_size_tracker_fill(&preinliner->sizes, preinliner->program) : NULL;
 	MP_AUTO_FREE mp_contexts contexts = {0};
-	MP_TRY(mp_contexts_in_any_order(preinliner->tree, &contexts));
-	return mp_order_callers_first(&contexts, &preinliner->tree->profile->names, (struct mp_call_order_options){preinliner->thresholds->cold, options->sorts_cycles}, &preinliner->order);
+	MP_TRY(mp_contexts_as_made(preinliner->tree, &contexts));
+	return mp_order_callers_first(&contexts, &preinliner->tree->profile->names,
+								  (struct mp_call_order_options){preinliner->thresholds->cold, options->sorts_cycles},
+								  &preinliner->order);
 }
 
-static struct mp_error *drop_unless_inlined(MP_UNUSED void *argument, struct mp_context *context, MP_UNUSED unsigned worker)
+static struct mp_error *drop_unless_inlined(MP_UNUSED void *argument, struct mp_context *context,
+											MP_UNUSED unsigned worker)
 {
 	if (!mp_context_is_base(context) && !context->tenancy.is_inlined)
 		context->samples = NULL;

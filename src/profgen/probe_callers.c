@@ -31,7 +31,7 @@ static struct mp_error *find_tail_calls(struct mp_tail_calls *graph, const struc
 	return mp_tail_calls_prepare(graph, input->program->functions.list.count, input->options->max_tail_calls);
 }
 
-// Its `frame` is left to the caller, to whom it yields what that is.
+// The call has no id for its frame yet; `frame` is what to look up.
 static struct mp_probed_call describe_call(const struct mp_program *program, uint64_t address, struct mp_frame *frame)
 {
 	const struct mp_function_range *range = mp_range_at(&program->regions, address);

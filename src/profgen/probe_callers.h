@@ -29,7 +29,7 @@ struct mp_probed_code {
 	MP_VEC(struct mp_probed_call) calls; // by the counters' frame
 };
 
-/** For one thread. Set the first three fields; `context` to MP_NO_ID. */
+/** For one thread. Set `code` and the graph of `search`, and `context` to MP_NO_ID. */
 struct mp_probe_callers {
 	const struct mp_probed_code *code;
 	struct mp_tail_search search;

@@ -6,10 +6,6 @@ const char fuzz_seeds[] = "profgen/*.probes";
 
 static void check_probe(const struct mp_pseudo_probes *probes, const struct mp_pseudo_probe *probe)
 {
-	MP_AUTO_FREE mp_frame_vec frames = {0};
-	fuzz_require(fuzz_succeeds(mp_probe_frames(probes, probe, &frames)));
-	MP_EACH(frame, &frames)
-		fuzz_require(mp_probe_descriptor_of(probes, frame->function));
 	fuzz_require(mp_probes_between(probes, probe->address, probe->address).count > 0);
 	fuzz_require(!probe->is_call || mp_call_probe_at(probes, probe->address));
 }
@@ -18,6 +14,8 @@ static void check_record(const struct mp_pseudo_probes *probes, uint32_t id)
 {
 	const struct mp_probe_record *record = &probes->records.items[id];
 	fuzz_require(id < record->end && record->end <= probes->records.count);
+	fuzz_require(mp_probe_descriptor_of(probes, record->guid));
+	fuzz_require(!record->site || record->parent != MP_NO_ID);
 	if (record->parent != MP_NO_ID)
 		fuzz_require(record->parent < id && record->end <= probes->records.items[record->parent].end);
 	for (uint32_t i = 0; i < record->probe_count; i++)

@@ -1,3 +1,4 @@
+#include "base/arena.h"
 #include "base/compress.h"
 #include "base/cursor.h"
 #include "base/escape.h"
@@ -5,6 +6,7 @@
 #include "base/input.h"
 #include "base/json.h"
 #include "base/parallel.h"
+#include "base/sorted.h"
 #include "base/strings.h"
 #include "tests/unit/support.h"
 
@@ -39,6 +41,45 @@ TEST(interned_strings_never_move)
 	}
 	assert_ptr_equal(mp_strings_get(&strings, mp_strings_find(&strings, mp_str("first"))).data, where);
 	assert_string_equal(where, "first");
+}
+
+TEST(what_an_arena_hands_out_outlives_its_adoption)
+{
+	enum { BLOCKS = 3000 }; // which take the arena past its small blocks
+	static uint64_t *blocks[BLOCKS + 1];
+	MP_AUTO(mp_arena) arena = {0};
+	MP_AUTO(mp_arena) other = {0};
+	for (size_t size = 1; size <= BLOCKS; size++) {
+		assert_ok(MP_ARENA_TAKE(size % 3 ? &arena : &other, &blocks[size], size));
+		for (size_t i = 0; i < size; i++)
+			blocks[size][i] = size;
+		if (size % 1000 == 0) {
+			mp_arena_adopt(&arena, &other);
+			mp_arena_deinit(&other);
+		}
+	}
+	for (size_t size = 1; size <= BLOCKS; size++)
+		assert_true(blocks[size][0] == size && blocks[size][size - 1] == size);
+}
+
+TEST(a_sorted_list_counts_as_a_search_from_its_start_does)
+{
+	struct chance chance = {1};
+	for (int trial = 0; trial < 1000; trial++) {
+		MP_AUTO(mp_sorted) sorted = {0};
+		for (size_t count = any_below(&chance, 200); count > 0; count--)
+			assert_ok(
+				MP_PUSH(&sorted.list, any_below(&chance, 50) ? 1000 + any_below(&chance, 300) : any_u64(&chance)));
+		MP_SORT(&sorted.list, mp_compare_u64);
+		assert_ok(mp_sorted_prepare(&sorted));
+		const uint64_t asked[] = {0, UINT64_MAX, any_u64(&chance), 990 + any_below(&chance, 320), 1150};
+		for (size_t i = 0; i < MP_COUNT(asked); i++) {
+			size_t below = 0;
+			MP_EACH(number, &sorted.list)
+				below += *number < asked[i];
+			assert_int_equal(mp_sorted_count_below(&sorted, asked[i]), below);
+		}
+	}
 }
 
 TEST(an_error_keeps_its_appendix_when_it_is_given_a_place)
@@ -177,6 +218,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(keys_are_numbered_in_order_of_arrival),
 		cmocka_unit_test(interned_strings_never_move),
+		cmocka_unit_test(what_an_arena_hands_out_outlives_its_adoption),
+		cmocka_unit_test(a_sorted_list_counts_as_a_search_from_its_start_does),
 		cmocka_unit_test(an_error_keeps_its_appendix_when_it_is_given_a_place),
 		cmocka_unit_test(a_cursor_keeps_its_first_fault),
 		cmocka_unit_test(a_cursor_reads_leb128_and_strings),

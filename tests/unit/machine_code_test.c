@@ -186,12 +186,11 @@ TEST(probe_addresses_follow_symbols_sentinels_and_inlinees)
 	const struct mp_pseudo_probe *call = mp_call_probe_at(&probes, 0x1004);
 	assert_int_equal(call->discriminator, 300);
 
-	MP_AUTO_FREE mp_frame_vec frames = {0};
-	assert_ok(mp_probe_frames(&probes, call, &frames));
-	assert_int_equal(frames.count, 2);
-	assert_int_equal(mp_compare_frames(&frames.items[0], &(struct mp_frame){INNER, 2}), 0);
-	assert_int_equal(mp_compare_frames(&frames.items[1], &(struct mp_frame){OUTER, 7}), 0);
-	assert_false(mp_probe_is_cut_off(&probes, call));
+	const struct mp_probe_record *inlinee = &probes.records.items[call->record],
+								 *caller = &probes.records.items[inlinee->parent];
+	assert_true(call->index == 2 && inlinee->guid == INNER);
+	assert_true(inlinee->site == 7 && caller->guid == OUTER);
+	assert_int_equal(caller->parent, MP_NO_ID);
 }
 
 TEST(probes_inlined_past_the_limit_are_refused)
@@ -205,7 +204,7 @@ TEST(probes_inlined_past_the_limit_are_refused)
 	assert_fails(read_records(&probes, &section), "more than 4000 deep");
 }
 
-TEST(an_unknown_site_hides_the_callers)
+TEST(the_deepest_records_keep_their_sites_known_or_not)
 {
 	enum { DEPTH = MP_MAX_INLINE_DEPTH };
 	MP_AUTO(mp_buffer) section = {0};
@@ -217,11 +216,11 @@ TEST(an_unknown_site_hides_the_callers)
 	put_probe(&section, 1, BLOCK, 0);
 
 	MP_AUTO(mp_pseudo_probes) probes = {0};
-	MP_AUTO_FREE mp_frame_vec frames = {0};
 	assert_ok(read_records(&probes, &section));
-	assert_ok(mp_probe_frames(&probes, &probes.probes.items[0], &frames));
-	assert_int_equal(frames.count, 2);
-	assert_true(mp_probe_is_cut_off(&probes, &probes.probes.items[0]));
+	const struct mp_probe_record *records = probes.records.items;
+	assert_int_equal(probes.probes.items[0].record, DEPTH);
+	assert_true(records[DEPTH].site == 5 && records[DEPTH].parent == DEPTH - 1);
+	assert_true(records[DEPTH - 1].site == 0 && records[DEPTH - 1].parent == DEPTH - 2);
 }
 
 TEST(damaged_probe_records_are_refused_with_their_place)
@@ -261,7 +260,7 @@ int main(void)
 		cmocka_unit_test(probe_addresses_follow_symbols_sentinels_and_inlinees),
 		cmocka_unit_test(a_record_without_a_descriptor_is_left_out_with_its_inlinees),
 		cmocka_unit_test(probes_inlined_past_the_limit_are_refused),
-		cmocka_unit_test(an_unknown_site_hides_the_callers),
+		cmocka_unit_test(the_deepest_records_keep_their_sites_known_or_not),
 		cmocka_unit_test(damaged_probe_records_are_refused_with_their_place),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -55,6 +55,27 @@ TEST(a_table_agrees_with_an_array_however_it_is_filled)
 	}
 }
 
+TEST(tables_keep_their_entries_in_a_pool_and_out_of_it)
+{
+	enum { TABLES = 50, OFFSETS = 2 * MP_LARGEST_POOLED_TABLE };
+	static uint64_t expected[TABLES][OFFSETS];
+	struct chance chance = {2};
+	struct mp_table_pool pool = {0};
+	struct mp_sample_table tables[TABLES] = {0};
+	for (size_t i = 0; i < 10000; i++) {
+		uint32_t table = any_below(&chance, 1 + i * TABLES / 10000), offset = any_below(&chance, OFFSETS);
+		struct mp_sample_entry *entry;
+		assert_ok(mp_sample_touch_in(any_below(&chance, 20) ? &pool : NULL, &tables[table],
+									 (struct mp_sample_location){offset}, 0, &entry));
+		assert_int_equal(entry->count++, expected[table][offset]++);
+	}
+	assert_false(tables[0].is_pooled);
+	assert_non_null(pool.arena.blocks);
+	for (size_t table = 0; table < TABLES; table++)
+		mp_sample_table_deinit(&tables[table]);
+	mp_arena_deinit(&pool.arena);
+}
+
 TEST(thresholds_take_the_greatest_counts_up_to_the_cutoff)
 {
 	MP_AUTO(mp_profile) profile = {0};
@@ -277,6 +298,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_table_agrees_with_an_array_however_it_is_filled),
+		cmocka_unit_test(tables_keep_their_entries_in_a_pool_and_out_of_it),
 		cmocka_unit_test(thresholds_take_the_greatest_counts_up_to_the_cutoff),
 		cmocka_unit_test(a_summary_adds_up_the_contexts_of_a_function),
 		cmocka_unit_test(profiles_add_up_in_memory_and_only_with_their_kind),

@@ -66,9 +66,4 @@ bool mp_code_walk_on(const struct mp_code *code, struct mp_code_walk *walk);
 /** Passes that instruction and the others below `end`, and measures them. */
 struct mp_code_amount mp_code_walk_to(const struct mp_code *code, struct mp_code_walk *walk, uint64_t end);
 
-/** Loops with `address` at each instruction from `first` to `last`, both included. */
-#define MP_EACH_INSTRUCTION(address, code, first, last) \
-	for (uint64_t address = mp_code_from((code), (first)); address <= (last) && address != UINT64_MAX; \
-		 address = mp_code_from((code), address + 1))
-
 #endif

@@ -103,13 +103,34 @@ def test_call_stacks_that_are_ignored_cost_no_samples_except_like_llvm(traced):
     assert re.search(r"of 400 samples .* [1-9]\d* in a prologue or epilogue", like_llvm.err)
 
 
-def test_counts_do_not_depend_on_threads_or_on_how_often_the_tables_fill(traced):
+def under_random_callers(traced, depth):
+    """The mmap events, and ten copies of each sample."""
     text, chance = (traced / "stacks.txt").read_text(), random.Random(5)
-    mmaps = "".join(re.findall(r"PERF.*\n", text))
     samples = re.findall(r"\n(\t.*\n)(?:\t.*\n)*( 0x.*\n)", text)
     returns = sorted(set(re.findall(r"(?<=\w\n)\t +55\w+\n", text)))
+    deep = [f"\n{leaf}{''.join(chance.choices(returns, k=depth))}{branches}" for leaf, branches in samples * 10]
+    return "".join(re.findall(r"PERF.*\n", text)), deep
+
+
+@pytest.mark.parametrize("options", [
+    BARE,
+    [*BARE[:2], "--csprof-max-cold-context-depth=3", "--trim-cold-profile"],
+    ["--csspgo-preinliner"],
+    ["--csspgo-preinliner", "--like-llvm"],
+], ids=["whole", "cold", "preinlined", "like-llvm"])
+def test_a_tree_that_threads_share_is_that_of_one_thread(traced, options):
+    mmaps, samples = under_random_callers(traced, 24)
+    Path("wide").write_text(mmaps + "".join(samples))
+    one, many = (profgen("--binary", traced / "app", "wide", "--format=text", *options, "-j", threads)
+                 for threads in (1, 5))
+    assert (many.out, many.err) == (one.out, one.err)
+    # With fewer contexts, the work would not be shared out.
+    assert options != BARE or one.out.count("\n[") > 10000
+
+
+def test_counts_do_not_depend_on_threads_or_on_how_often_the_tables_fill(traced):
     # Random callers fill the unwinder's table of 250,000 calls from the whole, but not from half of it.
-    deep = [f"\n{leaf}{''.join(chance.choices(returns, k=120))}{branches}" for leaf, branches in samples * 10]
+    mmaps, deep = under_random_callers(traced, 120)
     for name, part in (("whole", deep), ("even", deep[::2]), ("odd", deep[1::2])):
         Path(name).write_text(mmaps + "".join(part))
     expected = counters(traced, "even", "odd", "--csprof-max-context-depth=3", "-j1")
