@@ -17,7 +17,7 @@ def compare_yaml2idx(bench: Bench, label: str, yaml: str, faster: float, smaller
 
 @job("yaml2idx", "heap")
 def yaml2idx(bench: Bench) -> None:
-    compare_yaml2idx(bench, "yaml2idx", "part.yaml", faster=25, smaller=40)
+    compare_yaml2idx(bench, "yaml2idx", "part.yaml", faster=80, smaller=80)
 
 
 @job("yaml2idx-scaling", "heap")
@@ -32,16 +32,16 @@ def yaml2idx_scaling(bench: Bench) -> None:
                   seconds_per_byte["app.yaml"] < 1.25 * seconds_per_byte["part.yaml"])
 
 
-@job("yaml2idx-other-layout", "heap")
-def yaml2idx_other_layout(bench: Bench) -> None:
+@job("yaml2idx-block", "heap")
+def yaml2idx_block(bench: Bench) -> None:
     indent = b"\n" + b" " * 12
     blocks = FRAME_IN_BRACES.sub(lambda frame: b"- " + indent.join(frame.groups()), Path("part.yaml").read_bytes())
     Path("blocks.yaml").write_bytes(blocks)
-    compare_yaml2idx(bench, "yaml2idx, other layout", "blocks.yaml", faster=2, smaller=40)
+    compare_yaml2idx(bench, "yaml2idx, block style", "blocks.yaml", faster=30, smaller=80)
 
 
 @job("idx2yaml", "heap")
 def idx2yaml(bench: Bench) -> None:
     ours = [str(bench.mpconv), "idx2yaml", "app.profdata"]
-    bench.compare("idx2yaml", ours, [PROFDATA, "show", "--memory", "app.profdata"], faster=12, smaller=4,
+    bench.compare("idx2yaml", ours, [PROFDATA, "show", "--memory", "app.profdata"], faster=18, smaller=4,
                   agree=lambda: digest(*ours) == digest("cat", "app.yaml"))

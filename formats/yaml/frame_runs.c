@@ -57,8 +57,9 @@ static inline struct mp_str guess_spelling(const char *start, const char *limit,
 	const char *end = start;
 	for (unsigned left = column == MP_YAML_IN_FLOW ? 1 : FRAME_KEYS; left; left--) {
 		end = memchr(end, column == MP_YAML_IN_FLOW ? '}' : '\n', (size_t)(limit - end));
-		if (!end++)
+		if (!end)
 			return (struct mp_str){start, 0};
+		end++;
 	}
 	if (column != MP_YAML_IN_FLOW)
 		end -= 1 + (end[-2] == '\r');
@@ -78,7 +79,6 @@ add_newcomer(struct mp_yaml_shortcuts *shortcuts, struct mp_str guess, uint32_t 
 	return &shortcuts->newcomers.items[shortcuts->newcomers.count - 1].spelling;
 }
 
-// The cursor moves by the guess and not by what the search finds, so the processor can run several searches at once.
 __attribute__((flatten)) bool mp_yaml_take_frames(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *shared,
 												  int list_column, const char *stop)
 {
@@ -95,7 +95,7 @@ __attribute__((flatten)) bool mp_yaml_take_frames(struct mp_yaml_shortcuts *shor
 		bool is_new = !spelling;
 		if (MP_UNLIKELY(is_new) && !(spelling = add_newcomer(shortcuts, guess, hash, column, count)))
 			break;
-		const char *end = cursor.at += is_new ? spelling->size : guess.size;
+		const char *end = cursor.at += spelling->size;
 		uint64_t last_line = cursor.line += spelling->line_ends;
 		mp_yaml_skip_blanks(&cursor);
 		if (!mp_yaml_ends_value(&cursor, last_line, list_column)) {

@@ -51,10 +51,11 @@ static const struct mp_yaml_shortcut *find_shortcut(struct mp_yaml_recogniser *r
 			stop = premise.content == MP_YAML_FRAMES ? stop : premise.start;
 			break;
 		}
-		if (found->premise.start == premise.start && found->premise.content == premise.content &&
-			found->premise.column == premise.column && found->premise.list_column == premise.list_column)
+		if (mp_yaml_same_premise(&found->premise, &premise))
 			return found;
 	}
+	if (mp_yaml_same_premise(&ahead->refused, &premise) || mp_yaml_same_premise(&recogniser->own.refused, &premise))
+		return NULL;
 	recogniser->own.spellings = ahead->spellings;
 	mp_yaml_shortcuts_reset(&recogniser->own, ahead->end);
 	if (!recogniser->error)

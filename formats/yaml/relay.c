@@ -3,13 +3,14 @@
 #include "formats/yaml/relay.h"
 
 // libyaml gets little text at a time, since it decodes all that it gets and may be needed for one value only.
-enum { PORTION = 500, WORTHWHILE_BYTES = 1024, MOST_PATIENCE = 4096 };
+enum { PORTION = 500, WORTHWHILE_BYTES = 1024, MOST_PATIENCE = 1024 };
 
 _Static_assert(2 * PORTION + MP_YAML_LONGEST_INDENT < MP_YAML_LEAST_OVERLAP, "libyaml's text ends within the overlap");
 
 static struct mp_error *enter_next_chunk(struct mp_yaml_relay *relay)
 {
 	relay->recogniser.shortcuts_passed = 0;
+	relay->recogniser.own.refused.start = NULL;
 	return mp_yaml_next_chunk(relay->chunks, &relay->recogniser.chunk);
 }
 
@@ -90,15 +91,22 @@ static size_t write_prefix(struct mp_yaml_relay *relay)
 	return events;
 }
 
+// Where odd spots lie close together, to try the recogniser after each would be slower than libyaml alone.
+static void wait_longer(struct mp_yaml_relay *relay)
+{
+	relay->to_wait = relay->patience;
+	relay->patience = MP_MIN(2 * relay->patience + 1, MOST_PATIENCE);
+}
+
 static struct mp_error *hand_to_libyaml(struct mp_yaml_relay *relay)
 {
 	const struct mp_yaml_recogniser *recogniser = &relay->recogniser;
 	struct mp_yaml_parser *parser = &relay->parser;
 	relay->is_recognising = false;
 	relay->supplied = relay->walked = (size_t)(recogniser->at.at - recogniser->chunk->text.data);
-	// Where odd spots lie close together, to change places at each would be slower than libyaml alone.
-	bool was_worthwhile = recogniser->chunk->offset + relay->walked - relay->taken_at >= WORTHWHILE_BYTES;
-	relay->to_wait = relay->patience = was_worthwhile ? 0 : MP_MIN(2 * relay->patience + 1, MOST_PATIENCE);
+	if (recogniser->chunk->offset + relay->walked - relay->taken_at >= WORTHWHILE_BYTES)
+		relay->patience = 0;
+	wait_longer(relay);
 
 	parser->first_line = recogniser->at.line;
 	parser->prefix_lines.count = 0;
@@ -208,6 +216,8 @@ struct mp_error *mp_yaml_relay_go_on(struct mp_yaml_relay *relay, struct mp_yaml
 		relay->to_wait--;
 	} else if (relay->is_after_value) {
 		MP_TRY(offer_to_recogniser(relay));
+		if (!relay->is_recognising)
+			wait_longer(relay);
 	}
 	if (relay->is_recognising) {
 		*event = recogniser->events[0];

@@ -26,8 +26,11 @@ static bool take_part(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_shortc
 	const struct mp_yaml_premise *premise = &shortcut->premise;
 	bool is_site = premise->content == MP_YAML_ALLOC_SITES || premise->content == MP_YAML_CALL_SITES;
 	struct mp_yaml_part part = {.line_ends = (uint32_t)cursor->line};
-	if (!take_content(shortcuts, cursor, premise, stop, &part.schema))
+	struct mp_yaml_premise own = {cursor->at, mp_yaml_mapping_column(cursor), premise->list_column, premise->content};
+	if (!take_content(shortcuts, cursor, premise, stop, &part.schema)) {
+		shortcuts->refused = is_site ? own : shortcuts->refused;
 		return false;
+	}
 	const char *end = cursor->at;
 	uint64_t last_line = cursor->line;
 	mp_yaml_skip_blanks(cursor);
@@ -93,7 +96,7 @@ struct mp_error *mp_yaml_find_shortcuts(struct mp_yaml_shortcuts *shortcuts, str
 	for (struct mp_yaml_cursor cursor = {text.data, text.data}; cursor.at < end;) {
 		struct mp_yaml_premise premise = find_premise(&cursor, end);
 		size_t count = shortcuts->list.count;
-		if (premise.content)
+		if (premise.content && !mp_yaml_same_premise(&premise, &shortcuts->refused))
 			MP_TRY(mp_yaml_try_shortcut(shortcuts, premise, end));
 		if (shortcuts->list.count > count)
 			cursor.at += shortcuts->list.items[count].size;
@@ -159,6 +162,7 @@ struct mp_error *mp_yaml_take_shortcut(struct mp_yaml_builder *builder, const st
 void mp_yaml_shortcuts_reset(struct mp_yaml_shortcuts *shortcuts, const char *end)
 {
 	shortcuts->end = end;
+	shortcuts->refused.start = NULL;
 	shortcuts->list.count = 0;
 	go_back_to(shortcuts, (struct mp_yaml_amounts){0});
 }

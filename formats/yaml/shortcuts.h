@@ -63,8 +63,9 @@ struct mp_yaml_shortcuts {
 	mp_u64_vec numbers;
 	MP_VEC(struct mp_yaml_newcomer) newcomers;
 	struct mp_yaml_metric_guess after[MP_METRIC_COUNT + 1]; // each metric in the latest block, and after its start
-	struct mp_error *error;                                 // which ends the attempt at hand
-	uint32_t events;                                        // of that attempt
+	struct mp_yaml_premise refused; // of the latest site that was no shortcut, mostly since the text ends within it
+	struct mp_error *error;         // which ends the attempt at hand
+	uint32_t events;                // of that attempt
 };
 
 /** Empties the list, for a text that ends at `end`. */
@@ -78,6 +79,12 @@ MP_MUST_USE struct mp_error *mp_yaml_find_shortcuts(struct mp_yaml_shortcuts *sh
 MP_MUST_USE struct mp_error *mp_yaml_take_shortcut(struct mp_yaml_builder *builder,
 												   const struct mp_yaml_shortcut *shortcut, uint64_t line);
 void mp_yaml_shortcuts_deinit(struct mp_yaml_shortcuts *shortcuts);
+
+static inline bool mp_yaml_same_premise(const struct mp_yaml_premise *a, const struct mp_yaml_premise *b)
+{
+	return a->start == b->start && a->column == b->column && a->list_column == b->list_column &&
+		   a->content == b->content;
+}
 
 static inline int mp_yaml_mapping_column(const struct mp_yaml_cursor *cursor)
 {

@@ -34,11 +34,16 @@ static inline bool describe_yaml(struct mp_buffer *out, struct mp_str text, stru
 	return true;
 }
 
-// libyaml looks ahead, so of two mistakes it may name the later, if that is one of syntax or encoding.
-static inline bool may_hide_earlier_mistake(struct mp_str message)
+static inline bool is_about_encoding(struct mp_str message)
 {
-	return mp_str_find(message, "not valid YAML") || mp_str_find(message, "is not text") ||
-		   mp_str_find(message, "not Unicode text") || mp_str_find(message, "a key must be a word");
+	return mp_str_find(message, "is not text") || mp_str_find(message, "not Unicode text");
+}
+
+// Of two mistakes, libyaml may name the later: it decodes ahead of where it started, and scans ahead of its events.
+static inline bool may_name_another_mistake(struct mp_str by_libyaml, struct mp_str fast)
+{
+	return is_about_encoding(by_libyaml) || is_about_encoding(fast) || mp_str_find(by_libyaml, "not valid YAML") ||
+		   mp_str_find(by_libyaml, "a key must be a word");
 }
 
 /** Reads the text with libyaml alone, and by the fast path both on one thread and as `fast` says. */
@@ -54,7 +59,8 @@ static inline enum yaml_verdict compare_yaml_readers(struct mp_str text, struct 
 		return READERS_DIFFER;
 	if (mp_str_equal(mp_buffer_str(&alone), mp_buffer_str(&by_libyaml)))
 		return is_read ? BOTH_READ : BOTH_REFUSE;
-	return !is_read && may_hide_earlier_mistake(mp_buffer_str(&by_libyaml)) ? BOTH_REFUSE : READERS_DIFFER;
+	return !is_read && may_name_another_mistake(mp_buffer_str(&by_libyaml), mp_buffer_str(&alone)) ? BOTH_REFUSE
+																								   : READERS_DIFFER;
 }
 
 #endif
