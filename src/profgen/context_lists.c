@@ -26,13 +26,13 @@ struct mp_error *mp_contexts_as_made(const struct mp_context_tree *tree, mp_cont
 // The walk would otherwise wait for memory at every step, since neighbours in it lie far apart.
 static void prefetch_ahead(const mp_contexts *list, size_t at)
 {
-	enum { STEP = 6 };
-	if (at + 3 * STEP >= list->count)
+	enum { ITEMS_AHEAD = 6, TABLE_AHEAD = 12, CONTEXT_AHEAD = 18 };
+	if (at + CONTEXT_AHEAD >= list->count)
 		return;
-	mp_prefetch(&list->items[at + 3 * STEP]->children);
-	mp_prefetch(list->items[at + 2 * STEP]->children);
-	if (list->items[at + STEP]->children)
-		mp_prefetch(list->items[at + STEP]->children->items);
+	mp_prefetch(&list->items[at + CONTEXT_AHEAD]->children);
+	mp_prefetch(list->items[at + TABLE_AHEAD]->children);
+	if (list->items[at + ITEMS_AHEAD]->children)
+		mp_prefetch(list->items[at + ITEMS_AHEAD]->children->items);
 }
 
 struct mp_error *mp_contexts_breadth_first(const struct mp_context_tree *tree, mp_contexts *list)

@@ -3,7 +3,8 @@
 #include "model/sample/merge.h"
 #include "profgen/context_lists.h"
 
-enum { LOOK_AHEAD = 4 };
+// How many turns before its own a context is prefetched, then what it points at, and then what that points at.
+enum { FAR_AHEAD = 12, AHEAD = 8, JUST_AHEAD = 4 };
 
 // Leaves in each context's `position` the number of its function, and in `starts` how many contexts each has.
 static struct mp_error *count_by_function(struct mp_promoter *promoter, mp_contexts *contexts)
@@ -11,7 +12,7 @@ static struct mp_error *count_by_function(struct mp_promoter *promoter, mp_conte
 	size_t kept = 0;
 	for (size_t i = 0; i < contexts->count; i++) {
 		struct mp_context *context = contexts->items[i];
-		mp_prefetch(contexts->items[MP_MIN(i + 4 * LOOK_AHEAD, contexts->count - 1)]);
+		mp_prefetch(contexts->items[MP_MIN(i + FAR_AHEAD, contexts->count - 1)]);
 		if (!context->samples)
 			continue;
 		uint32_t id;
@@ -42,7 +43,7 @@ struct mp_error *mp_promoter_init(struct mp_promoter *promoter, struct mp_contex
 	MP_TRY(MP_RESIZE(&promoter->homes, contexts.count));
 	for (size_t i = contexts.count; i-- > 0;) {
 		struct mp_context *context = contexts.items[i];
-		mp_prefetch(&contexts.items[i - MP_MIN(i, 4 * LOOK_AHEAD)]->tenancy);
+		mp_prefetch(&contexts.items[i - MP_MIN(i, FAR_AHEAD)]->tenancy);
 		context->tenancy.position = --promoter->starts.items[context->tenancy.position];
 		promoter->homes.items[context->tenancy.position] = context;
 	}
@@ -154,17 +155,17 @@ static struct mp_error *promote_like_llvm(struct mp_promoter *promoter, struct m
 // A function's contexts lie far apart, so their way through the cache begins some turns before their own.
 static void prefetch_ahead(const mp_contexts *homes, size_t position)
 {
-	if (position + 3 * LOOK_AHEAD >= homes->count)
+	if (position + FAR_AHEAD >= homes->count)
 		return;
 	struct mp_context *const *home = &homes->items[position];
-	mp_prefetch(home[3 * LOOK_AHEAD]);
-	mp_prefetch(&home[3 * LOOK_AHEAD]->children);
-	mp_prefetch(home[2 * LOOK_AHEAD]->parent);
-	mp_prefetch(home[2 * LOOK_AHEAD]->children);
-	mp_prefetch(&home[2 * LOOK_AHEAD]->samples->records);
-	mp_prefetch(home[LOOK_AHEAD]->samples->records.items);
-	if (home[LOOK_AHEAD]->parent)
-		mp_prefetch(home[LOOK_AHEAD]->parent->parent);
+	mp_prefetch(home[FAR_AHEAD]);
+	mp_prefetch(&home[FAR_AHEAD]->children);
+	mp_prefetch(home[AHEAD]->parent);
+	mp_prefetch(home[AHEAD]->children);
+	mp_prefetch(&home[AHEAD]->samples->records);
+	mp_prefetch(home[JUST_AHEAD]->samples->records.items);
+	if (home[JUST_AHEAD]->parent)
+		mp_prefetch(home[JUST_AHEAD]->parent->parent);
 }
 
 struct mp_error *mp_promote_function(struct mp_promoter *promoter, uint64_t function)
