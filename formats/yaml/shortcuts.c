@@ -35,8 +35,9 @@ static bool take_part(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_shortc
 	uint64_t last_line = cursor->line;
 	mp_yaml_skip_blanks(cursor);
 	part.end = amounts_of(shortcuts);
-	if ((is_site && !mp_yaml_ends_value(cursor, last_line, premise->list_column)) ||
-		!succeeds(shortcuts, MP_PUSH(&shortcuts->parts, part)))
+	if (is_site && !mp_yaml_ends_value(cursor, last_line, premise->list_column))
+		return false;
+	if (!succeeds(shortcuts, MP_PUSH(&shortcuts->parts, part)))
 		return false;
 	shortcut->end = amounts_of(shortcuts);
 	shortcut->size = (uint32_t)(end - premise->start);

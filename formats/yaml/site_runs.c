@@ -11,9 +11,9 @@ static inline bool take_metric(struct mp_yaml_cursor *cursor, bool is_in_flow, s
 	struct mp_yaml_scalar key;
 	if (!mp_yaml_take_key(cursor, is_in_flow, &key))
 		return false;
-	for (uint8_t metric = 0; metric < MP_METRIC_COUNT; metric++) {
+	for (unsigned metric = 0; metric < MP_METRIC_COUNT; metric++) {
 		if (mp_str_is(key.text, mp_metrics[metric].name)) {
-			*guess = (struct mp_yaml_metric_guess){metric, (uint8_t)key.text.size};
+			*guess = (struct mp_yaml_metric_guess){(uint8_t)metric, (uint8_t)key.text.size};
 			return true;
 		}
 	}
@@ -57,9 +57,12 @@ static bool take_callees(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cur
 		struct mp_yaml_newcomer new = {(uint32_t)shortcuts->numbers.count};
 		struct mp_yaml_scalar callee;
 		uint64_t guid = 0;
-		if (!mp_yaml_take_scalar(cursor, &callee) || !parse_function(callee.text, &guid, &new.name) ||
-			!succeeds(shortcuts, MP_PUSH(&shortcuts->numbers, guid)) ||
-			(new.name.size && !succeeds(shortcuts, MP_PUSH(&shortcuts->newcomers, new))))
+		if (!mp_yaml_take_scalar(cursor, &callee) || !parse_function(callee.text, &guid, &new.name))
+			return false;
+		struct mp_error *error = MP_PUSH(&shortcuts->numbers, guid);
+		if (!error && new.name.size)
+			error = MP_PUSH(&shortcuts->newcomers, new);
+		if (!succeeds(shortcuts, error))
 			return false;
 		shortcuts->events++;
 		struct mp_yaml_cursor next = *cursor;

@@ -107,9 +107,11 @@ static inline bool mp_yaml_take_scalar(struct mp_yaml_cursor *cursor, struct mp_
 static inline bool mp_yaml_take_colon(struct mp_yaml_cursor *cursor, const char *end, bool is_in_flow)
 {
 	bool is_quoted = !mp_is_letter(*cursor->at);
-	if ((is_quoted && *end++ != *cursor->at) || *end != ':' || !(mp_yaml_is_blank(end[1]) || (is_quoted && is_in_flow)))
+	const char *colon = end + is_quoted;
+	if ((is_quoted && *end != *cursor->at) || *colon != ':' ||
+		!(mp_yaml_is_blank(colon[1]) || (is_quoted && is_in_flow)))
 		return false;
-	cursor->at = end + 1;
+	cursor->at = colon + 1;
 	return true;
 }
 
