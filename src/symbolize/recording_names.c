@@ -1,5 +1,6 @@
 // Names the spots of a recording: by DWARF with its inlined frames, else by ELF symbol, else by file. The binaries are
-// taken one after another, since there may be more than a process can have open.
+// taken one after another, since together they may not fit in memory.
+#include "binary/dwarf/batch.h"
 #include "model/view/namesakes.h"
 #include "symbolize/naming.h"
 #include "symbolize/recorded_code.h"
@@ -83,13 +84,9 @@ static struct mp_function with_symbol(struct mp_function function, const struct 
 	return function;
 }
 
-// `symbolizer` may be NULL.
-static struct mp_error *name_code(struct namer *namer, const struct mp_binary *binary, struct mp_symbolizer *symbolizer,
+static struct mp_error *name_code(struct namer *namer, const struct mp_binary *binary, struct mp_location location,
 								  struct entry *entry)
 {
-	struct mp_location location = {0};
-	if (symbolizer)
-		MP_TRY(mp_symbolize(symbolizer, entry->spot.address, &location));
 	struct mp_symbol symbol = mp_symbol_at(&binary->symbols, entry->spot.address);
 	for (size_t level = 0; level < location.depth; level++) {
 		const struct mp_source_function *source = &location.frames[level].function;
@@ -109,11 +106,19 @@ static struct mp_error *name_code(struct namer *namer, const struct mp_binary *b
 	return end_chain(namer, (struct mp_sample_count){0}, &entry->chain);
 }
 
+// `symbolizer` may be NULL.
 static struct mp_error *name_all_code(struct namer *namer, struct mp_binary *binary, struct mp_symbolizer *symbolizer,
 									  const mp_u32_vec *entries)
 {
+	MP_AUTO_FREE mp_u64_vec addresses = {0};
+	MP_AUTO(mp_locations) found = {0};
 	MP_EACH(entry, entries)
-		MP_TRY(name_code(namer, binary, symbolizer, &namer->entries.items[*entry]));
+		MP_TRY(MP_PUSH(&addresses, namer->entries.items[*entry].spot.address));
+	if (symbolizer)
+		MP_TRY(mp_locate_all(symbolizer, &addresses, &found));
+	for (size_t i = 0; i < entries->count; i++)
+		MP_TRY(name_code(namer, binary, symbolizer ? found.list[i] : (struct mp_location){0},
+						 &namer->entries.items[entries->items[i]]));
 	return NULL;
 }
 

@@ -137,3 +137,28 @@ struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64
 		MP_TRY(MP_PUSH(&spans, (struct mp_span){*address, mp_saturating_add(*address, 1)}));
 	return mp_symbolize_spans(symbolizer, &spans, mp_thread_count(threads, spans.count), visit_in_turn, &turns);
 }
+
+static struct mp_error *keep_location(void *context, uint32_t number, const struct mp_location *location)
+{
+	struct mp_locations *found = context;
+	struct mp_source_frame *frames = NULL;
+	if (location->depth) {
+		MP_TRY(MP_ARENA_TAKE(&found->frames, &frames, location->depth));
+		memcpy(frames, location->frames, location->depth * sizeof(*frames));
+	}
+	found->list[number] = (struct mp_location){frames, location->depth, location->end};
+	return NULL;
+}
+
+struct mp_error *mp_locate_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses,
+							   struct mp_locations *found)
+{
+	MP_TRY(MP_ALLOCATE(&found->list, addresses->count));
+	return mp_symbolize_all(symbolizer, addresses, symbolizer->threads, keep_location, found);
+}
+
+void mp_locations_deinit(struct mp_locations *locations)
+{
+	free(locations->list);
+	mp_arena_deinit(&locations->frames);
+}

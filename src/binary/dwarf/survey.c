@@ -1,6 +1,6 @@
 #include "binary/dwarf/survey.h"
 
-#include "base/parallel.h"
+#include "base/in_order.h"
 #include "binary/dwarf/look_up.h"
 
 struct naming {
@@ -61,41 +61,31 @@ struct whole_unit {
 	struct mp_unit_index index;
 	mp_span_vec innermost;
 	struct mp_describer *describer;
-	struct mp_error *error; // kept for its turn, so that the first in the file is the one that is told
 };
 
-// The units that are read side by side, and then visited.
-struct round {
+struct surveyor {
 	struct mp_symbolizer *symbolizer;
-	size_t first;
-	MP_VEC(struct whole_unit) units;
+	struct mp_survey *survey;
+	struct whole_unit units[MP_MOST_THREADS_IN_ORDER]; // by worker
 };
 
-static void round_deinit(struct round *round)
+static void surveyor_deinit(struct surveyor *surveyor)
 {
-	MP_EACH(unit, &round->units) {
-		mp_unit_index_deinit(&unit->index);
-		MP_VEC_FREE(&unit->innermost);
-		mp_error_destroy(unit->error);
+	for (size_t i = 0; i < MP_COUNT(surveyor->units); i++) {
+		mp_unit_index_deinit(&surveyor->units[i].index);
+		MP_VEC_FREE(&surveyor->units[i].innermost);
 	}
-	MP_VEC_FREE(&round->units);
 }
 
-static struct mp_error *read_whole(struct mp_symbolizer *symbolizer, size_t number, struct whole_unit *unit)
+static struct mp_error *read_unit(void *context, size_t number, unsigned worker)
 {
-	MP_TRY(mp_index_unit(symbolizer, (uint32_t)number, &unit->index));
+	struct surveyor *surveyor = context;
+	struct whole_unit *unit = &surveyor->units[worker];
+	unit->describer = &surveyor->symbolizer->lookers.items[worker]->describer;
+	MP_TRY(mp_index_unit(surveyor->symbolizer, (uint32_t)number, &unit->index));
 	MP_TRY(mp_read_all_scopes(&unit->index, &unit->innermost));
 	MP_EACH(scope, &unit->index.scopes)
 		MP_TRY(mp_describe_scope(&unit->index, unit->describer, scope));
-	return NULL;
-}
-
-static struct mp_error *read_in_round(void *context, size_t item, unsigned worker)
-{
-	struct round *round = context;
-	struct whole_unit *unit = &round->units.items[item];
-	unit->describer = &round->symbolizer->lookers.items[worker]->describer;
-	unit->error = read_whole(round->symbolizer, round->first + item, unit);
 	return NULL;
 }
 
@@ -159,35 +149,25 @@ static struct mp_error *describe_unit(const struct mp_unit_code *code, struct mp
 	return NULL;
 }
 
-static struct mp_error *survey_unit(const struct mp_symbolizer *symbolizer, struct whole_unit *unit,
-									struct mp_survey *survey)
+static struct mp_error *visit_unit(void *context, MP_UNUSED size_t number, unsigned worker)
 {
-	struct mp_error *error = unit->error;
-	unit->error = NULL;
-	MP_TRY(error);
+	struct surveyor *surveyor = context;
+	struct mp_survey *survey = surveyor->survey;
+	struct whole_unit *unit = &surveyor->units[worker];
 	MP_TRY(describe_unit(unit->index.code, survey));
 	for (uint32_t scope = 0; survey->visit_function && scope < unit->index.scopes.count; scope++)
 		MP_TRY(survey->visit_function(survey->context, function_of(&unit->index, scope)));
 	if (survey->visit_frame)
 		MP_TRY(survey_frames(unit, survey));
-	mp_leave_unit(symbolizer, unit->describer, unit->index.code);
+	mp_leave_unit(surveyor->symbolizer, unit->describer, unit->index.code);
 	return NULL;
 }
 
 struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_survey *survey)
 {
-	// Units differ in size, so a round has several for each thread.
-	enum { UNITS_PER_THREAD = 4 };
 	size_t count = symbolizer->units.count;
 	unsigned workers = mp_workers_for(symbolizer, symbolizer->threads, count);
-	MP_AUTO(round) round = {symbolizer};
+	MP_AUTO(surveyor) surveyor = {symbolizer, survey};
 	MP_TRY(mp_add_lookers(symbolizer, workers));
-	MP_TRY(MP_RESIZE(&round.units, workers > 1 ? UNITS_PER_THREAD * workers : 1));
-	for (; round.first < count; round.first += round.units.count) {
-		size_t taken = MP_MIN(round.units.count, count - round.first);
-		MP_TRY(mp_parallel_for(taken, workers, read_in_round, &round));
-		for (size_t i = 0; i < taken; i++)
-			MP_TRY(survey_unit(symbolizer, &round.units.items[i], survey));
-	}
-	return NULL;
+	return mp_parallel_in_order(count, workers, read_unit, visit_unit, &surveyor);
 }

@@ -1,5 +1,5 @@
 // Walks over a whole binary. Threads read the units, and the visitors are called in the order of the file, one at a
-// time and on the caller's thread.
+// time.
 #ifndef MP_BINARY_DWARF_SURVEY_H
 #define MP_BINARY_DWARF_SURVEY_H
 
@@ -42,7 +42,7 @@ struct mp_survey {
 	struct mp_str directory; // of its compilation
 };
 
-/** Has a few units' indexes in memory at a time. */
+/** Each thread has one unit's index in memory at a time. */
 MP_MUST_USE struct mp_error *mp_survey_source(struct mp_symbolizer *symbolizer, struct mp_survey *survey);
 
 #endif
