@@ -26,24 +26,19 @@ struct worker {
 	size_t failed_item;
 };
 
-static uint64_t usable_cores;
-
 // Threads beyond the quota would use it up early in each period, and then all stand still.
-static void count_usable_cores(void)
+static uint64_t usable_cores(void)
 {
 	cpu_set_t allowed;
 	uint64_t quota = mp_cpu_quota("");
 	long cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
-	usable_cores = MP_MIN((uint64_t)cores, quota);
+	return MP_MIN((uint64_t)cores, quota);
 }
 
 unsigned mp_thread_count(uint64_t requested, size_t items)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	if (!requested && items > 1) {
-		pthread_once(&once, count_usable_cores);
-		requested = usable_cores;
-	}
+	if (!requested && items > 1)
+		requested = usable_cores();
 	requested = MP_MIN(requested, items);
 	requested = MP_MIN(requested, MAX_THREADS);
 	return requested ? (unsigned)requested : 1;

@@ -10,7 +10,7 @@
 typedef struct mp_error *mp_task(void *context, size_t item, unsigned worker);
 
 /** The threads to use for `items` items when the user asked for `requested`, 0 meaning all the cores that the
- * process's affinity and CPU quota allow. At least 1. */
+ * process's affinity and CPU quota allow. At least 1. That reads some files, so ask once for many small steps. */
 unsigned mp_thread_count(uint64_t requested, size_t items);
 
 /** Starts the items in rising order, and no more after a failure. Returns the error of the lowest item that failed,

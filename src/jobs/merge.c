@@ -20,7 +20,7 @@ struct driver {
 	const struct mp_inputs *inputs;
 	const struct mp_sum_options *options;
 	struct mp_log *log;
-	unsigned readers;
+	unsigned threads_of_reader;
 	struct turns turns;
 	struct mp_common_kind common; // under the lock of the turns
 	struct mp_log unfolded;       // likewise: the findings of the inputs
@@ -111,7 +111,7 @@ static struct mp_error *read_input(struct driver *driver, size_t item, struct mp
 	if (mp_formats[source.format].content == MP_HOLDS_RECORDING)
 		await_turn(&driver->turns, item);
 	else
-		options.load.threads = mp_thread_count(options.load.threads, SIZE_MAX) / driver->readers;
+		options.load.threads = driver->threads_of_reader;
 	return read_source(&source, part, &options, log);
 }
 
@@ -204,16 +204,17 @@ struct mp_error *mp_merge_inputs(struct mp_sum *sum, const struct mp_inputs *inp
 								 const struct mp_sum_options *options, struct mp_log *log)
 {
 	size_t count = inputs->files.count;
+	unsigned threads = mp_thread_count(options->load.threads, SIZE_MAX), readers = count_readers(inputs, threads);
 	MP_AUTO(driver) driver = {sum,
 							  inputs,
 							  options,
 							  log,
-							  count_readers(inputs, options->load.threads),
+							  threads / readers,
 							  .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER},
 							  .adding = PTHREAD_MUTEX_INITIALIZER};
 	sum->is_of_one = count == 1 && inputs->files.items[0].weight == 1 && !options->merges_one;
 	MP_TRY(MP_RESIZE(&driver.turns.is_over, count));
-	MP_TRY(mp_parallel_for(count, driver.readers, merge_input, &driver));
+	MP_TRY(mp_parallel_for(count, readers, merge_input, &driver));
 	fold_findings(&driver.unfolded);
 	MP_TRY(mp_log_absorb(log, &driver.unfolded));
 	sum->common = driver.common;

@@ -130,12 +130,14 @@ static struct mp_error *visit_in_turn(void *context, uint32_t number, MP_UNUSED 
 struct mp_error *mp_symbolize_all(struct mp_symbolizer *symbolizer, const mp_u64_vec *addresses, uint64_t threads,
 								  mp_location_visitor *visit, void *context)
 {
+	// The visits take turns, so further threads would gain little, and each holds some MiB of a unit.
+	enum { MOST_THREADS = 4 };
 	struct turns turns = {visit, context, PTHREAD_MUTEX_INITIALIZER};
 	MP_AUTO_FREE mp_span_vec spans = {0};
 	MP_TRY(MP_RESERVE(&spans, addresses->count));
 	MP_EACH(address, addresses)
 		MP_TRY(MP_PUSH(&spans, (struct mp_span){*address, mp_saturating_add(*address, 1)}));
-	return mp_symbolize_spans(symbolizer, &spans, mp_thread_count(threads, spans.count), visit_in_turn, &turns);
+	return mp_symbolize_spans(symbolizer, &spans, mp_thread_count(threads, MOST_THREADS), visit_in_turn, &turns);
 }
 
 static struct mp_error *keep_location(void *context, uint32_t number, const struct mp_location *location)

@@ -108,7 +108,7 @@ static void skim(struct mp_walk *walk)
 				break;
 			next = skip_fields(bytes, values, limit, &table->fields.items[abbreviation.first_field]);
 		}
-		__builtin_prefetch(bytes + at + PREFETCH_DISTANCE);
+		mp_prefetch(bytes + at + PREFETCH_DISTANCE);
 		if (MP_UNLIKELY(next - 1 >= limit || depth + abbreviation.depth_change <= 0))
 			break;
 		at = next;

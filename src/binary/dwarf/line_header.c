@@ -1,3 +1,4 @@
+// The header of a line table, with its directories and files.
 #include "binary/dwarf/line_table.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+// Runs the program of a line table, and finds the row of an address.
 #include "binary/dwarf/line_table.h"
 
 struct machine {

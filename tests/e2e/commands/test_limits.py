@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, ROOT, capped_mpconv
+from support import FIXTURES, ROOT, capped_mpconv, run
 from support.heap_files import BIN, MAGIC, RAW, Dump
 from support.perf_files import Event, as_file
 
@@ -215,3 +215,16 @@ def test_the_number_of_budgets():
     capped_mpconv("verify", profile, "--budgets", write_input("1GiB main\n" * 1000))
     said = capped_mpconv("verify", profile, "--budgets", write_input("1GiB main\n" * 1001), status=2).err
     assert re.match(r"in:1001: .*limit of 1000 budgets", said)
+
+
+@for_row("Functions with code that are nested in a binary's debug information")
+def test_the_nesting_of_functions():
+    def build_of_depth(depth):
+        opening = "".join(f"int f{level}(void) {{\n" for level in range(depth - 1))
+        closing = "".join(f"return f{level}(); }}\n" for level in reversed(range(depth - 1)))
+        Path("nested.c").write_text(f"int main(void) {{\n{opening}return 0; }}\n{closing}")
+        run("gcc", "-g", "nested.c", "-o", "nested")
+        return ["show", FIXTURES / "heap/catalog.v2.profdata", "--binary", "nested"]
+
+    capped_mpconv(*build_of_depth(256))
+    assert "nested deeper than the limit of 256" in capped_mpconv(*build_of_depth(257), status=2).err
