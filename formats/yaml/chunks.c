@@ -87,10 +87,11 @@ static bool can_claim(const struct mp_yaml_chunks *chunks)
 }
 
 // Makes the next chunk ready. The lock is held before and after.
-static void prepare_chunk(struct mp_yaml_chunks *chunks, bool finds_shortcuts)
+static void prepare_chunk(struct mp_yaml_chunks *chunks, unsigned thread, bool finds_shortcuts)
 {
 	struct slot *slot = &chunks->ring.items[chunks->claimed % chunks->ring.count];
 	struct mp_yaml_chunk *chunk = &slot->chunk;
+	chunk->shortcuts.thread = thread;
 	chunk->offset = chunks->claimed++ * chunks->chunk_bytes;
 	chunks->is_streaming = !chunks->can_seek;
 	pthread_mutex_unlock(&chunks->lock);
@@ -123,7 +124,7 @@ static struct slot *await_chunk(struct mp_yaml_chunks *chunks)
 	struct slot *slot = &chunks->ring.items[chunks->given_up % chunks->ring.count];
 	while (!slot->is_ready) {
 		if (can_claim(chunks))
-			prepare_chunk(chunks, chunks->claimed > chunks->given_up);
+			prepare_chunk(chunks, 0, chunks->claimed > chunks->given_up);
 		else
 			pthread_cond_wait(&chunks->has_chunk, &chunks->lock);
 	}
@@ -154,7 +155,7 @@ static struct mp_error *read_or_help(void *context, size_t task, MP_UNUSED unsig
 	chunks->is_over |= !task;
 	while (!chunks->is_over) {
 		if (can_claim(chunks))
-			prepare_chunk(chunks, true);
+			prepare_chunk(chunks, (unsigned)task, true);
 		else
 			pthread_cond_wait(&chunks->has_room, &chunks->lock);
 	}
@@ -178,7 +179,7 @@ struct mp_error *mp_yaml_with_chunks(struct mp_input *input, size_t chunk_bytes,
 									  .has_room = PTHREAD_COND_INITIALIZER};
 	uint64_t size = input->at_end ? input->window.size : input->is_plain_file ? input->file_size : UINT64_MAX;
 	unsigned count = mp_thread_count(threads, MP_MIN(size / chunk_bytes, MOST_THREADS));
-	MP_TRY(mp_yaml_spellings_init(&chunks.spellings, chunk_bytes * SPELLING_BYTES_PER_CHUNK_BYTE));
+	MP_TRY(mp_yaml_spellings_init(&chunks.spellings, chunk_bytes * SPELLING_BYTES_PER_CHUNK_BYTE, count));
 	MP_TRY(MP_RESIZE(&chunks.ring, count > 1 ? count * SLOTS_PER_THREAD : 1));
 	MP_EACH(slot, &chunks.ring)
 		slot->chunk.shortcuts.spellings = &chunks.spellings;

@@ -66,11 +66,16 @@ static inline struct mp_str guess_spelling(const char *start, const char *limit,
 	return (struct mp_str){start, (size_t)(end - start)};
 }
 
-// NULL if this is no frame.
+// Sets `start` if the spelling is known, and otherwise appends a newcomer. NULL if this is no frame.
 __attribute__((noinline)) static const struct mp_yaml_spelling *
-add_newcomer(struct mp_yaml_shortcuts *shortcuts, struct mp_str guess, uint32_t hash, int column, size_t place)
+look_up(struct mp_yaml_shortcuts *shortcuts, const char *text, int column, size_t place, uint32_t *start)
 {
-	struct mp_yaml_newcomer new = {(uint32_t)place, .text = guess.data, .spelling = {hash, .column = column}};
+	struct mp_str guess = guess_spelling(text, shortcuts->end, column);
+	uint32_t hash = (uint32_t)mp_hash_bytes(guess.data, guess.size);
+	*start = mp_yaml_spellings_find(shortcuts->spellings, hash, column, guess);
+	if (*start)
+		return mp_yaml_spelling_at(shortcuts->spellings, *start);
+	struct mp_yaml_newcomer new = {(uint32_t)place, .text = text, .spelling = {hash, .column = column}};
 	if (!parse_frame(&new))
 		return NULL;
 	new.is_worth_keeping = new.spelling.size == guess.size;
@@ -79,6 +84,36 @@ add_newcomer(struct mp_yaml_shortcuts *shortcuts, struct mp_str guess, uint32_t 
 	return &shortcuts->newcomers.items[shortcuts->newcomers.count - 1].spelling;
 }
 
+// What lay between the last two frames, with the first byte of the second. All zeros matches nothing.
+struct gap {
+	uint64_t words[2], masks[2];
+	size_t size; // without that byte
+	uint64_t line_ends;
+	int column; // of the second frame
+};
+
+static inline struct gap gap_between(const char *end, uint64_t last_line, const struct mp_yaml_cursor *next)
+{
+	enum { BYTES = sizeof(uint64_t[2]) };
+	static const uint8_t ones[2 * BYTES] = {[0 ... BYTES - 1] = 0xff};
+	size_t size = (size_t)(next->at - end);
+	if (size >= BYTES)
+		return (struct gap){0};
+	const uint8_t *mask = ones + BYTES - (size + 1);
+	return (struct gap){{mp_load_u64(end), mp_load_u64(end + 8)},
+						{mp_load_u64(mask), mp_load_u64(mask + 8)},
+						size,
+						next->line - last_line,
+						mp_yaml_mapping_column(next)};
+}
+
+static inline bool sees_gap(const char *at, const struct gap *gap)
+{
+	return gap->size && !(((mp_load_u64(at) ^ gap->words[0]) & gap->masks[0]) |
+						  ((mp_load_u64(at + 8) ^ gap->words[1]) & gap->masks[1]));
+}
+
+// Most frames have the same caller as last time, and the same gap before them, so those are tried first.
 __attribute__((flatten)) bool mp_yaml_take_frames(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *shared,
 												  int list_column, const char *stop)
 {
@@ -86,27 +121,39 @@ __attribute__((flatten)) bool mp_yaml_take_frames(struct mp_yaml_shortcuts *shor
 	size_t count = first;
 	if (!succeeds(shortcuts, MP_RESERVE(&shortcuts->frames, first + MP_YAML_MOST_FRAMES_IN_RUN)))
 		return false;
+	uint32_t *callers = shortcuts->spellings->callers + (size_t)shortcuts->thread * MP_YAML_CALLERS;
+	uint32_t *likely = &callers[0];         // which stands for the start of a run
 	struct mp_yaml_cursor cursor = *shared; // a copy stays in registers
-	do {
-		int column = mp_yaml_mapping_column(&cursor);
-		struct mp_str guess = guess_spelling(cursor.at, shortcuts->end, column);
-		uint32_t hash = (uint32_t)mp_hash_bytes(guess.data, guess.size);
-		const struct mp_yaml_spelling *spelling = mp_yaml_spellings_find(shortcuts->spellings, hash, column, guess);
-		bool is_new = !spelling;
-		if (MP_UNLIKELY(is_new) && !(spelling = add_newcomer(shortcuts, guess, hash, column, count)))
+	struct gap gap = {0};
+	for (int column = mp_yaml_mapping_column(&cursor);;) {
+		const struct mp_yaml_spelling *spelling = mp_yaml_spelling_at(shortcuts->spellings, *likely);
+		struct mp_str rest = {cursor.at, (size_t)(shortcuts->end - cursor.at)};
+		if (!*likely || !mp_yaml_starts_with_spelling(rest, column, spelling))
+			spelling = look_up(shortcuts, cursor.at, column, count, likely);
+		if (!spelling)
 			break;
 		const char *end = cursor.at += spelling->size;
 		uint64_t last_line = cursor.line += spelling->line_ends;
-		mp_yaml_skip_blanks(&cursor);
-		if (!mp_yaml_ends_value(&cursor, last_line, list_column)) {
-			shortcuts->newcomers.count -= is_new;
+		bool has_same_gap = sees_gap(end, &gap);
+		if (!has_same_gap)
+			mp_yaml_skip_blanks(&cursor);
+		if (!has_same_gap && !mp_yaml_ends_value(&cursor, last_line, list_column)) {
+			shortcuts->newcomers.count -= !*likely; // if it was one
 			break;
 		}
 		shortcuts->frames.items[count++] = spelling->frame;
+		likely = &callers[(spelling->frame + 1) % MP_YAML_CALLERS];
 		shared->at = end;
 		shared->line = last_line;
-	} while (count - first < MP_YAML_MOST_FRAMES_IN_RUN && shared->at < stop &&
-			 enter_next_mapping(&cursor, list_column));
+		if (count - first == MP_YAML_MOST_FRAMES_IN_RUN || end >= stop ||
+			(!has_same_gap && !enter_next_mapping(&cursor, list_column)))
+			break;
+		if (has_same_gap)
+			cursor = (struct mp_yaml_cursor){end + gap.size, end, last_line + gap.line_ends};
+		else
+			gap = gap_between(end, last_line, &cursor);
+		column = has_same_gap ? gap.column : mp_yaml_mapping_column(&cursor);
+	}
 	shortcuts->frames.count = count;
 	shortcuts->events += (uint32_t)(count - first) * (COLLECTION_EVENTS + FRAME_KEYS * PAIR_EVENTS);
 	return count > first;

@@ -56,6 +56,7 @@ struct mp_yaml_metric_guess {
 /** Those of one text. Set `spellings` first. */
 struct mp_yaml_shortcuts {
 	struct mp_yaml_spellings *spellings;
+	unsigned thread; // that is finding them; 0 is the one that builds the profile
 	const char *end; // of the text
 	MP_VEC(struct mp_yaml_shortcut) list;
 	MP_VEC(struct mp_yaml_part) parts;

@@ -3,10 +3,11 @@
 // No spelling is shorter, so the slots cannot all be taken.
 enum { BYTES_PER_SLOT = 64, ALIGNMENT = _Alignof(struct mp_yaml_spelling) };
 
-struct mp_error *mp_yaml_spellings_init(struct mp_yaml_spellings *spellings, size_t bytes)
+struct mp_error *mp_yaml_spellings_init(struct mp_yaml_spellings *spellings, size_t bytes, unsigned threads)
 {
 	*spellings = (struct mp_yaml_spellings){
 		.mask = bytes / BYTES_PER_SLOT - 1, .store = malloc(bytes), .used = ALIGNMENT, .capacity = bytes};
+	MP_TRY(MP_ALLOCATE(&spellings->callers, (size_t)threads * MP_YAML_CALLERS));
 	return spellings->store ? MP_ALLOCATE(&spellings->slots, spellings->mask + 1) : mp_out_of_memory();
 }
 
@@ -32,4 +33,5 @@ void mp_yaml_spellings_deinit(struct mp_yaml_spellings *spellings)
 {
 	free((void *)spellings->slots);
 	free(spellings->store);
+	free(spellings->callers);
 }
