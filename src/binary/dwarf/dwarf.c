@@ -1,5 +1,7 @@
 #include "binary/dwarf/dwarf.h"
 
+#include "binary/dwarf/split.h"
+
 static struct mp_error *open_supplement(struct mp_dwarf *dwarf, unsigned threads)
 {
 	MP_TRY(mp_find_supplement(dwarf->image, &dwarf->places, &dwarf->supplement_image));
@@ -29,11 +31,18 @@ struct mp_error *mp_dwarf_open(struct mp_dwarf *dwarf, struct mp_image *image, c
 	MP_TRY(open_supplement(dwarf, threads));
 	MP_TRY(mp_load_dwarf_sections(&dwarf->main.sections, image, false, threads));
 	MP_TRY(mp_read_units(&dwarf->main, threads));
-	return open_package(dwarf, threads);
+	MP_TRY(open_package(dwarf, threads));
+	return mp_open_joint_files(dwarf);
 }
 
 void mp_dwarf_deinit(struct mp_dwarf *dwarf)
 {
+	MP_EACH(split, &dwarf->joint_files) {
+		if (*split)
+			mp_split_unit_deinit(*split);
+		free(*split);
+	}
+	MP_VEC_FREE(&dwarf->joint_files);
 	mp_dwarf_file_deinit(&dwarf->main);
 	mp_dwarf_file_deinit(&dwarf->supplement);
 	mp_image_deinit(&dwarf->supplement_image);

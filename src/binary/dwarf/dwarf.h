@@ -16,6 +16,8 @@ struct mp_dwarf {
 
 	struct mp_image package_image; // empty if there is none, or no unit is split
 	struct mp_dwarf_sections package;
+
+	MP_VEC(struct mp_split_unit *) joint_files; // see split.h; one may be NULL
 };
 
 /** Reads the roots of the units and nothing below them. `image` and what `places` points at must outlive it. */

@@ -1,7 +1,6 @@
 #include "binary/dwarf/split.h"
 
 #include "binary/dwarf/package.h"
-#include "binary/dwarf/values.h"
 
 struct finder {
 	struct mp_split_unit *split;
@@ -14,9 +13,11 @@ static struct mp_error *look_in_file(const struct finder *finder)
 	mp_dwarf_file_deinit(&split->file);
 	MP_TRY(mp_read_units(&split->file, 1));
 	MP_EACH(unit, &split->file.units) {
-		unit->skeleton = finder->skeleton;
-		if (!split->unit && unit->dwo_id == finder->skeleton->dwo_id)
+		if (unit->dwo_id == finder->skeleton->dwo_id) {
+			unit->skeleton = finder->skeleton;
 			split->unit = unit;
+			break;
+		}
 	}
 	return NULL;
 }
@@ -59,18 +60,14 @@ struct mp_error *mp_split_unit_open(struct mp_split_unit *split, const struct mp
 			return NULL;
 		mp_printf(&search.tried, "%s (of another build, or without it)", dwarf->package.path);
 	}
-	struct mp_entry root;
-	struct mp_str name = mp_str("");
-	MP_TRY(mp_read_entry(skeleton, skeleton->root, &root));
-	MP_TRY(mp_entry_text(&root, MP_ATTR_DWO_NAME, &name));
 	MP_TRY(mp_find_dwo(&search, dwarf->image, &dwarf->places, skeleton->directory.size ? skeleton->directory.data : ".",
-					   name.data));
+					   skeleton->dwo_name.data));
 	if (split->unit)
 		return NULL;
 	return mp_fail_as(MP_NOT_FOUND, MP_FILE(dwarf->image->path),
 					  "part of its debug information is in %s, which is missing; we looked at %s, so put it in one of "
 					  "those places, or give the package %s.dwp",
-					  name.data, mp_buffer_text(&search.tried), dwarf->image->path);
+					  skeleton->dwo_name.data, mp_buffer_text(&search.tried), dwarf->image->path);
 }
 
 void mp_split_unit_deinit(struct mp_split_unit *split)
@@ -78,4 +75,53 @@ void mp_split_unit_deinit(struct mp_split_unit *split)
 	mp_dwarf_file_deinit(&split->file);
 	mp_image_deinit(&split->image);
 	split->unit = NULL;
+}
+
+static struct mp_error *pair_units(struct mp_dwarf_file *file, struct mp_unit *first, const struct mp_unit *end)
+{
+	MP_AUTO(mp_keys) ids = {0};
+	MP_AUTO_FREE mp_u32_vec units = {0}; // beside them
+	MP_EACH(unit, &file->units) {
+		MP_TRY(mp_keys_add(&ids, unit->dwo_id, NULL));
+		if (units.count < ids.list.count)
+			MP_TRY(MP_PUSH(&units, (uint32_t)(unit - file->units.items)));
+	}
+	for (struct mp_unit *skeleton = first; skeleton < end; skeleton++) {
+		uint32_t id = skeleton->is_skeleton ? mp_keys_find(&ids, skeleton->dwo_id) : MP_NO_ID;
+		if (id >= units.count)
+			continue;
+		struct mp_unit *unit = &file->units.items[units.items[id]];
+		// An object that is linked twice has two skeletons of one id, and the second needs a copy of its own.
+		if (unit->skeleton == unit || unit->skeleton == skeleton) {
+			unit->skeleton = skeleton;
+			skeleton->joint_part = unit;
+		}
+	}
+	return NULL;
+}
+
+static struct mp_error *open_joint_file(struct mp_dwarf *dwarf, struct mp_unit *first, const struct mp_unit *end)
+{
+	MP_TRY(MP_RESIZE(&dwarf->joint_files, dwarf->joint_files.count + 1));
+	struct mp_split_unit **split = &dwarf->joint_files.items[dwarf->joint_files.count - 1];
+	MP_TRY(MP_ALLOCATE(split, 1));
+	// A file that is missing or damaged is an error only for a job that asks about one of its units.
+	struct mp_error *error = mp_split_unit_open(*split, dwarf, first);
+	return error ? mp_only_out_of_memory(error) : pair_units(&(*split)->file, first, end);
+}
+
+struct mp_error *mp_open_joint_files(struct mp_dwarf *dwarf)
+{
+	struct mp_unit *units = dwarf->main.units.items;
+	for (size_t first = 0, end = 0; first < dwarf->main.units.count; first = end) {
+		bool is_joint = false;
+		for (end++; units[first].is_skeleton && end < dwarf->main.units.count; end++) {
+			if (units[end].is_skeleton && !mp_str_equal(units[end].dwo_name, units[first].dwo_name))
+				break;
+			is_joint |= units[end].is_skeleton;
+		}
+		if (is_joint)
+			MP_TRY(open_joint_file(dwarf, units + first, units + end));
+	}
+	return NULL;
 }

@@ -16,4 +16,8 @@ MP_MUST_USE struct mp_error *mp_split_unit_open(struct mp_split_unit *split, con
 												const struct mp_unit *skeleton);
 void mp_split_unit_deinit(struct mp_split_unit *split);
 
+/** Link-time optimisation writes one file for a row of units, which may refer to each other. This opens each such file
+ * once, and gives the skeletons their `joint_part`. */
+MP_MUST_USE struct mp_error *mp_open_joint_files(struct mp_dwarf *dwarf);
+
 #endif

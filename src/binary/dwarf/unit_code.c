@@ -61,9 +61,11 @@ struct mp_error *mp_list_unit_code(struct mp_unit_code *code, const struct mp_dw
 {
 	if (code->unit)
 		return NULL;
-	if (code->skeleton->is_skeleton)
+	const struct mp_unit *unit = code->skeleton->joint_part ? code->skeleton->joint_part : code->skeleton;
+	if (unit->is_skeleton) {
 		MP_TRY(open_split_unit(code, dwarf));
-	const struct mp_unit *unit = code->split ? code->split->unit : code->skeleton;
+		unit = code->split->unit;
+	}
 	struct mp_walk walk = {unit, unit->root, MP_PLACES_FUNCTION};
 	code->functions.count = code->ranges.count = 0;
 	MP_TRY(find_functions(code, &walk));

@@ -123,6 +123,7 @@ static struct mp_error *read_root(struct mp_unit *unit)
 	MP_TRY(mp_entry_number(&root, MP_ATTR_SPLIT_RANGES_BASE, &unit->split_ranges_base));
 	MP_TRY(mp_entry_number(&root, MP_ATTR_LINE_TABLE, &unit->line_table));
 	MP_TRY(mp_entry_address(&root, MP_ATTR_LOW_PC, &unit->base_address));
+	MP_TRY(mp_entry_text(&root, MP_ATTR_DWO_NAME, &unit->dwo_name));
 	return mp_entry_text(&root, MP_ATTR_DIRECTORY, &unit->directory);
 }
 

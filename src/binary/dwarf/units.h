@@ -9,7 +9,8 @@
 
 struct mp_unit {
 	const struct mp_dwarf_file *file;
-	const struct mp_unit *skeleton; // has the addresses and the line table; itself, unless it is split off
+	const struct mp_unit *skeleton;   // has the addresses and the line table; itself, unless it is split off
+	const struct mp_unit *joint_part; // a skeleton's entries, if they are in a file with those of others; or NULL
 	const struct mp_abbreviations *abbreviations;
 	uint64_t start, root, end; // in .debug_info
 	uint64_t abbreviations_offset;
@@ -22,6 +23,7 @@ struct mp_unit {
 	uint64_t addresses_base, strings_base, range_lists_base, split_ranges_base;
 	uint64_t line_table;     // or MP_NO_OFFSET
 	struct mp_str directory; // of its compilation
+	struct mp_str dwo_name;  // of a skeleton
 };
 
 /** It must not move once it has units. */

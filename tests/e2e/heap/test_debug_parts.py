@@ -1,4 +1,5 @@
 """Debug information that lies in other files: split DWARF in each form, and what dwz shares between binaries."""
+import json
 import os
 import re
 import shutil
@@ -6,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import run
-from support.symbolizing import SYMBOLIZE, build, build_id_of, frames_of, instructions_of, symbolize
+from support.symbolizing import LLD, SYMBOLIZE, build, build_id_of, frames_of, instructions_of, symbolize
 
 
 def all_frames(binary, *args):
@@ -42,6 +43,34 @@ def test_a_split_unit_in_its_object_file():
     run("clang++-22", "-O2", "-g", "-gsplit-dwarf=single", "-c", "main.cpp", "shapes.cpp")
     run("clang++-22", "main.o", "shapes.o", "-o", "app")
     assert all_frames("app") == all_frames("plain")
+
+
+def test_units_in_one_file_may_refer_to_each_other():
+    build_beside_plain(f"-g -flto {LLD}", "-gsplit-dwarf -Wl,-mllvm,-split-dwarf-cross-cu-references")
+    assert all_frames("app") == all_frames("plain")
+
+
+def test_a_file_of_many_units_is_read_once():
+    count = 1000
+    Path("NUMBER.c").write_text("static int inner(int *p) { return *p; } int f_NUMBER(int *p) { return inner(p); }")
+    pattern = run("clang-22", "-O2", "-gsplit-dwarf", "-gmlt", "-fdebug-info-for-profiling", "-fsplit-dwarf-inlining",
+                  "-fPIC", "-S", "-emit-llvm", "NUMBER.c", "-o", "-").out
+    for number in range(count):
+        Path(f"{number}.ll").write_text(pattern.replace("NUMBER", str(number)))
+    run("llvm-link-22", *Path().glob("*.ll"), "-o", "all.bc")
+    run("clang-22", "-O2", "-flto", "-gsplit-dwarf", "-shared", LLD, "all.bc", "-o", "app")
+    done = run("/usr/bin/time", "-f", "%M", SYMBOLIZE, "app")
+    assert {name for name, _, _ in json.loads(done.out)["functions"]} == {f"f_{number}" for number in range(count)}
+    # A list of all the units for each of them would take 300 MB.
+    assert int(done.err) < 100_000
+
+
+def test_an_object_that_is_linked_twice():
+    Path("twice.c").write_text("__attribute__((used)) static int twice(int *p) { return *p; }")
+    run("clang-22", "-O2", "-g", "-gsplit-dwarf", "-c", "twice.c")
+    run("clang-22", "-shared", "twice.o", "twice.o", "-o", "app")
+    starts = [int(start, 16) for start in re.findall(r"(\w+) t twice", run("llvm-nm-22", "app").out)]
+    assert [frames[0]["FunctionName"] for frames in frames_of(starts, "app")] == ["twice", "twice"]
 
 
 @pytest.mark.parametrize(("compiler", "flags", "packer"), [
