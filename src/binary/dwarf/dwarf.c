@@ -2,9 +2,9 @@
 
 #include "binary/dwarf/split.h"
 
-static struct mp_error *open_supplement(struct mp_dwarf *dwarf, unsigned threads)
+static struct mp_error *open_supplement(struct mp_dwarf *dwarf, struct mp_image *image, unsigned threads)
 {
-	MP_TRY(mp_find_supplement(dwarf->image, &dwarf->places, &dwarf->supplement_image));
+	MP_TRY(mp_find_supplement(image, &dwarf->places, &dwarf->supplement_image));
 	if (!dwarf->supplement_image.path)
 		return NULL;
 	dwarf->main.supplement = &dwarf->supplement;
@@ -28,7 +28,7 @@ struct mp_error *mp_dwarf_open(struct mp_dwarf *dwarf, struct mp_image *image, c
 {
 	dwarf->image = image;
 	dwarf->places = *places;
-	MP_TRY(open_supplement(dwarf, threads));
+	MP_TRY(open_supplement(dwarf, image, threads));
 	MP_TRY(mp_load_dwarf_sections(&dwarf->main.sections, image, false, threads));
 	MP_TRY(mp_read_units(&dwarf->main, threads));
 	MP_TRY(open_package(dwarf, threads));

@@ -1,6 +1,7 @@
 #include "binary/elf/debug_files.h"
 
 #include "base/hash.h"
+#include "binary/elf/compressed.h"
 
 #include <errno.h>
 
@@ -95,10 +96,12 @@ struct mp_error *mp_find_debug_file(const struct mp_image *stripped, const struc
 }
 
 // .debug_sup is DWARF 5's form of .gnu_debugaltlink. The supplement has one too, with the same id and no path.
-static struct mp_error *read_supplement_link(const struct mp_image *image, struct link *link)
+static struct mp_error *read_supplement_link(struct mp_image *image, struct link *link)
 {
 	bool is_standard = mp_image_section(image, ".debug_sup");
-	struct mp_cursor cursor = mp_image_section_cursor(image, is_standard ? ".debug_sup" : ".gnu_debugaltlink");
+	const char *name = is_standard ? ".debug_sup" : ".gnu_debugaltlink";
+	MP_TRY(mp_inflate_sections(image, &name, 1, 1));
+	struct mp_cursor cursor = mp_image_section_cursor(image, name);
 	if (!mp_cursor_left(&cursor))
 		return NULL;
 	mp_take_bytes(&cursor, is_standard ? 3 : 0); // a version, and whether this is the supplement
@@ -134,7 +137,7 @@ static struct mp_error *try_supplement_path(struct mp_file_search *search, const
 	return NULL;
 }
 
-struct mp_error *mp_find_supplement(const struct mp_image *debug, const struct mp_debug_places *places,
+struct mp_error *mp_find_supplement(struct mp_image *debug, const struct mp_debug_places *places,
 									struct mp_image *found)
 {
 	struct link link = {0};

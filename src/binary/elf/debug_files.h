@@ -17,7 +17,7 @@ struct mp_debug_places {
 MP_MUST_USE struct mp_error *mp_find_debug_file(const struct mp_image *stripped, const struct mp_debug_places *places,
 												struct mp_image *found, struct mp_buffer *tried);
 /** The file that dwz made. It is an error if `debug` names one and it is not there. */
-MP_MUST_USE struct mp_error *mp_find_supplement(const struct mp_image *debug, const struct mp_debug_places *places,
+MP_MUST_USE struct mp_error *mp_find_supplement(struct mp_image *debug, const struct mp_debug_places *places,
 												struct mp_image *found);
 MP_MUST_USE struct mp_error *mp_find_package(const struct mp_image *debug, const struct mp_debug_places *places,
 											 struct mp_image *found);

@@ -214,7 +214,8 @@ struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const cha
 {
 	struct mp_str bytes = mp_image_section_bytes(image, name);
 	struct mp_cursor cursor = mp_cursor_over(bytes.data, bytes.size, image->path);
-	if (bytes.size)
+	// The bytes of an inflated section lie outside the file.
+	if (bytes.size && (uintptr_t)bytes.data - (uintptr_t)image->file.data < image->file.size)
 		cursor.origin = (const uint8_t *)image->file.data;
 	return cursor;
 }

@@ -160,6 +160,14 @@ def test_what_dwz_shares_is_read_and_must_be_of_this_build(options):
     assert "dwz moved part of its debug information to shared.debug" in error_of("app")
 
 
+def test_the_link_to_what_dwz_shares_may_be_compressed():
+    share_with_twin("-5")
+    for file in ("app", "shared.debug"):
+        run("llvm-objcopy-22", "--compress-debug-sections", file)
+        assert re.search(r"\.debug_sup .* C ", run("llvm-readelf-22", "-S", file).out)
+    assert all_frames("app") == all_frames("plain")
+
+
 def test_dwz_leaves_paths_as_they_were_in_a_build_that_hides_its_directory():
     share_with_twin(flags=f"-ffile-prefix-map={Path.cwd()}=./build")
     assert all_frames("app") == all_frames("plain")
