@@ -18,7 +18,7 @@ static struct mp_error *open_package(struct mp_dwarf *dwarf, unsigned threads)
 	MP_EACH(unit, &dwarf->main.units)
 		is_wanted |= unit->is_skeleton;
 	if (is_wanted)
-		MP_TRY(mp_find_package(dwarf->image, &dwarf->places, &dwarf->package_image));
+		MP_TRY(mp_find_package(dwarf->image, &dwarf->places, &dwarf->package_image, &dwarf->packages_tried));
 	return dwarf->package_image.path ? mp_load_dwarf_sections(&dwarf->package, &dwarf->package_image, true, threads)
 									 : NULL;
 }
@@ -47,4 +47,5 @@ void mp_dwarf_deinit(struct mp_dwarf *dwarf)
 	mp_dwarf_file_deinit(&dwarf->supplement);
 	mp_image_deinit(&dwarf->supplement_image);
 	mp_image_deinit(&dwarf->package_image);
+	mp_buffer_deinit(&dwarf->packages_tried);
 }

@@ -16,6 +16,7 @@ struct mp_dwarf {
 
 	struct mp_image package_image; // empty if there is none, or no unit is split
 	struct mp_dwarf_sections package;
+	struct mp_buffer packages_tried;
 
 	MP_VEC(struct mp_split_unit *) joint_files; // see split.h; one may be NULL
 };

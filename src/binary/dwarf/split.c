@@ -59,15 +59,17 @@ struct mp_error *mp_split_unit_open(struct mp_split_unit *split, const struct mp
 		if (split->unit)
 			return NULL;
 		mp_printf(&search.tried, "%s (of another build, or without it)", dwarf->package.path);
+	} else {
+		mp_put_str(&search.tried, mp_buffer_str(&dwarf->packages_tried));
 	}
 	MP_TRY(mp_find_dwo(&search, dwarf->image, &dwarf->places, skeleton->directory.size ? skeleton->directory.data : ".",
 					   skeleton->dwo_name.data));
 	if (split->unit)
 		return NULL;
 	return mp_fail_as(MP_NOT_FOUND, MP_FILE(dwarf->image->path),
-					  "part of its debug information is in %s, which is missing; we looked at %s, so put it in one of "
-					  "those places, or give the package %s.dwp",
-					  skeleton->dwo_name.data, mp_buffer_text(&search.tried), dwarf->image->path);
+					  "part of its debug information is in %s, which is missing; we looked at %s, so put it or the "
+					  "package of this build in one of those places",
+					  skeleton->dwo_name.data, mp_buffer_text(&search.tried));
 }
 
 void mp_split_unit_deinit(struct mp_split_unit *split)

@@ -24,6 +24,16 @@ static struct mp_error *lacks_supplement(const struct mp_entry *entry, enum mp_a
 							mp_form_name(entry->values[attribute].form));
 }
 
+static struct mp_error *refers_to_no_unit(const struct mp_entry *entry, enum mp_attribute attribute)
+{
+	if (!entry->unit->file->sections.is_split)
+		return mp_points_outside(entry, attribute, "every unit");
+	return mp_dwarf_unknown(
+		mp_entry_place(entry),
+		"has a value of the form %s that leads to no unit, as gcc writes for -flto with -gsplit-dwarf",
+		mp_form_name(entry->values[attribute].form));
+}
+
 bool mp_section_item(const struct mp_dwarf_sections *sections, enum mp_dwarf_section section, uint64_t base,
 					 uint64_t index, size_t size, uint64_t *number)
 {
@@ -128,7 +138,7 @@ struct mp_error *mp_entry_link(const struct mp_entry *entry, enum mp_attribute a
 		return NULL;
 	case MP_ENTRY_IN_FILE:
 		*link = (struct mp_entry_link){mp_unit_at(unit->file, offset), offset};
-		return link->unit ? NULL : mp_points_outside(entry, attribute, "every unit");
+		return link->unit ? NULL : refers_to_no_unit(entry, attribute);
 	case MP_ENTRY_IN_SUPPLEMENT:
 		if (!unit->file->supplement)
 			return lacks_supplement(entry, attribute);

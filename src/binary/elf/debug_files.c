@@ -163,7 +163,7 @@ static struct mp_error *judge_package(MP_UNUSED void *context, struct mp_image *
 }
 
 struct mp_error *mp_find_package(const struct mp_image *debug, const struct mp_debug_places *places,
-								 struct mp_image *found)
+								 struct mp_image *found, struct mp_buffer *tried)
 {
 	if (places->package) {
 		MP_TRY(mp_image_open_object(found, places->package));
@@ -180,7 +180,8 @@ struct mp_error *mp_find_package(const struct mp_image *debug, const struct mp_d
 	MP_TRY(mp_try_file(&search, "%s.dwp", real_path));
 	for (size_t i = 0; i < places->debug_dir_count; i++)
 		MP_TRY(mp_try_file(&search, "%s/%s.dwp", places->debug_dirs[i], base_name(places->binary)));
-	return NULL;
+	mp_put_str(tried, mp_buffer_str(&search.tried));
+	return mp_buffer_error(tried);
 }
 
 static struct mp_error *try_dwo_in(struct mp_file_search *search, const char *place, const char *name)

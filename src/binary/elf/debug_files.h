@@ -19,8 +19,9 @@ MP_MUST_USE struct mp_error *mp_find_debug_file(const struct mp_image *stripped,
 /** The file that dwz made. It is an error if `debug` names one and it is not there. */
 MP_MUST_USE struct mp_error *mp_find_supplement(struct mp_image *debug, const struct mp_debug_places *places,
 												struct mp_image *found);
+/** `tried` receives the paths, unless the user named the package. */
 MP_MUST_USE struct mp_error *mp_find_package(const struct mp_image *debug, const struct mp_debug_places *places,
-											 struct mp_image *found);
+											 struct mp_image *found, struct mp_buffer *tried);
 /** The compiler ran in `directory`, and called the file `name`. */
 MP_MUST_USE struct mp_error *mp_find_dwo(struct mp_file_search *search, const struct mp_image *debug,
 										 const struct mp_debug_places *places, const char *directory, const char *name);

@@ -103,6 +103,19 @@ def test_a_package_is_found_for_a_stripped_binary_and_may_be_compressed():
         Path(place).rename("package")
 
 
+def test_a_package_that_is_cut_short_is_named():
+    build("-O2 -g -gsplit-dwarf")
+    run("llvm-dwp-22", "-e", "app", "-o", "app.dwp")
+    remove_dwo_files()
+    os.truncate("app.dwp", 1000)
+    assert "app.dwp (unreadable or damaged)" in error_of("app")
+
+
+def test_what_gcc_cannot_split_is_explained():
+    build("-O2 -g -flto -gsplit-dwarf", "g++")
+    assert "-flto with -gsplit-dwarf" in error_of("app")
+
+
 def test_parts_of_another_build_are_refused():
     build_beside_plain("-g")
     run("llvm-dwp-22", "-e", "app", "-o", "app.dwp")
@@ -149,7 +162,8 @@ def share_with_twin(*options, flags=""):
 @pytest.mark.parametrize("options", [[], ["-5"], ["-r"]])
 def test_what_dwz_shares_is_read_and_must_be_of_this_build(options):
     share_with_twin(*options)
-    assert re.search("abstract_origin +DW_FORM_(GNU_ref_alt|ref_sup4)", run("readelf", "--debug-dump=abbrev", "app").out)
+    abbreviations = run("readelf", "--debug-dump=abbrev", "app").out
+    assert re.search("abstract_origin +DW_FORM_(GNU_ref_alt|ref_sup4)", abbreviations)
     assert all_frames("app") == all_frames("plain")
 
     build("-O1 -g", "g++", "later")
