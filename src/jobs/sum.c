@@ -171,7 +171,7 @@ static struct mp_error *advise(struct mp_sum *sum, const struct mp_sum_options *
 	struct mp_place place = MP_FILE(sum->count == 1 || options->goal == MP_AS_RUNS ? sum->common.path : NULL);
 	uint64_t kept = view->totals[MP_WEIGHT];
 	MP_TRY(mp_warn_of_families(&sum->families, log));
-	if (!account->entries.list.count)
+	if (!mp_account_has_amounts(account))
 		return NULL;
 	// The books of symbolizing and merging have balanced, which spares a walk through all stacks.
 	if (!view->kind && sum->formats == MP_ONLY(MP_FORMAT_RAW))

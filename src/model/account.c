@@ -92,9 +92,14 @@ bool mp_account_is_whole(const struct mp_account *account)
 	return account->runs && !mp_account_total(account, MP_UNCOUNTED_FILE);
 }
 
+bool mp_account_has_amounts(const struct mp_account *account)
+{
+	return account->entries.list.count > (mp_account_total(account, MP_UNCOUNTED_FILE) > 0);
+}
+
 bool mp_account_says_more(const struct mp_account *account)
 {
-	return account->runs > 1 || account->entries.list.count > (mp_account_total(account, MP_UNCOUNTED_FILE) > 0);
+	return account->runs > 1 || mp_account_has_amounts(account);
 }
 
 void mp_put_left_out(struct mp_buffer *out, const struct mp_account *account, enum mp_measure unit, uint64_t kept)

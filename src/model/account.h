@@ -54,6 +54,8 @@ uint64_t mp_bytes_without_frames(const struct mp_account *account);
 bool mp_account_is_whole(const struct mp_account *account);
 /** Whether it says anything that a file without an annex would not. */
 bool mp_account_says_more(const struct mp_account *account);
+/** Whether it has an entry besides that for files which kept no account. */
+bool mp_account_has_amounts(const struct mp_account *account);
 
 /** "19.1 MiB (95.0%)": what was left out, and its share of all that came in. `kept` is the rest. */
 void mp_put_left_out(struct mp_buffer *out, const struct mp_account *account, enum mp_measure unit, uint64_t kept);
