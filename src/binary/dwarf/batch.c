@@ -121,7 +121,7 @@ static struct mp_error *visit_in_turn(void *context, uint32_t number, MP_UNUSED 
 									  const struct mp_location *location, MP_UNUSED unsigned worker)
 {
 	struct turns *turns = context;
-	pthread_mutex_lock(&turns->lock);
+	mp_lock_briefly(&turns->lock);
 	struct mp_error *error = turns->visit(turns->context, number, location);
 	pthread_mutex_unlock(&turns->lock);
 	return error;
