@@ -142,8 +142,11 @@ struct mp_error *mp_yaml_next_chunk(struct mp_yaml_chunks *chunks, const struct 
 	if (error || !chunks->can_seek)
 		return error;
 	mp_progress(input->log, input->path, slot->chunk.offset, input->file_size);
-	// At its end, the input checks that the file has not changed.
-	return slot->chunk.cut == SIZE_MAX ? mp_input_skip(input, UINT64_MAX) : NULL;
+	if (slot->chunk.cut != SIZE_MAX)
+		return NULL;
+	// At its end, the input checks that the file has not changed, and that as much was read as it had.
+	MP_TRY(mp_input_skip(input, slot->chunk.offset + slot->chunk.text.size));
+	return mp_input_fill(input, SIZE_MAX);
 }
 
 // The first task is the reader, and the others help it until it needs no more.

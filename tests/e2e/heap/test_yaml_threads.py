@@ -69,13 +69,16 @@ def test_compressed_data_that_is_cut_short_is_refused(threads):
 
 
 def test_a_file_that_shrinks_while_its_chunks_are_read_is_refused():
+    """Its time of change stays the same, as it may on a file system with a coarse clock."""
     Path("shrinks").write_text(RECORDS)
+    os.utime("shrinks", (0, 0))
     cutter = preload("""#include <sys/syscall.h>
         #include <unistd.h>
+        #include <utime.h>
         ssize_t pread64(int fd, void *bytes, size_t size, off_t offset) {
-            if (offset > 1000000) truncate("shrinks", 900000);
+            if (offset > 500000 && truncate("shrinks", END) == 0) utime("shrinks", &(struct utimbuf){0});
             return syscall(SYS_pread64, fd, bytes, size, offset);
-        }""")
+        }""".replace("END", str(RECORDS.index("  - GUID", 900000))))
     done = mpconv("yaml2idx", "shrinks", "-o", "out", env={**os.environ, **cutter}, status=2)
     assert "shrinks: error: the file changed while it was read" in done.err
 
