@@ -73,13 +73,16 @@ static enum mp_yaml_content guess_content(struct mp_yaml_cursor cursor, int colu
 	return mp_str_is(key.text, "Frames") || mp_str_is(key.text, "CalleeGuids") ? MP_YAML_CALL_SITES : MP_YAML_FRAMES;
 }
 
-// Steps over the next dash, bracket or comma before `end`, and tells what may follow it.
+// Steps over the next dash, bracket or comma before `end`, and tells what may follow it. Comments are passed over,
+// since an attempt in each line of a list that is commented out would scan all the lines after it.
 static struct mp_yaml_premise find_premise(struct mp_yaml_cursor *shared, const char *end)
 {
 	struct mp_yaml_cursor cursor = *shared; // a copy stays in registers
 	for (; cursor.at < end && *cursor.at != '[' && *cursor.at != ',' && !mp_yaml_sees_dash(&cursor); cursor.at++)
 		if (*cursor.at == '\n' || *cursor.at == '\r')
 			cursor.line_start = cursor.at + 1;
+		else if (*cursor.at == '#')
+			cursor.at += strcspn(cursor.at + 1, "\r\n");
 	struct mp_yaml_premise premise = {.list_column = *cursor.at == '-' ? mp_yaml_column(&cursor) : MP_YAML_IN_FLOW};
 	if (cursor.at < end && enter_item(&cursor, premise.list_column)) {
 		premise.start = cursor.at;

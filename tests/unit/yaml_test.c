@@ -1,4 +1,5 @@
 // The fast path of the YAML reader: it equals libyaml, and what programs write does take it.
+#include "formats/yaml/shortcuts.h"
 #include "tests/unit/yaml_readers.h"
 #include "tests/unit/yaml_speller.h"
 
@@ -94,6 +95,21 @@ TEST(an_odd_spot_costs_only_itself)
 	assert_in_range(tally.frames_read_singly, 1, MP_COUNT(oddities) + 2);
 }
 
+#define FRAME "{ Function: f, LineOffset: 1, Column: 2, IsInlineFrame: false }"
+
+TEST(no_shortcut_is_sought_in_a_comment)
+{
+	static const char text[512] = "# - " FRAME "\n# - " FRAME "\r  - " FRAME " # [ " FRAME " ]\n- GUID: g";
+	MP_AUTO(mp_yaml_spellings) spellings = {0};
+	MP_AUTO(mp_yaml_shortcuts) shortcuts = {&spellings};
+	assert_ok(mp_yaml_spellings_init(&spellings, 1024, 1));
+	mp_yaml_shortcuts_reset(&shortcuts, text + strlen(text));
+	assert_ok(mp_yaml_find_shortcuts(&shortcuts, mp_str(text)));
+	assert_int_equal(shortcuts.list.count, 1);
+	assert_ptr_equal(shortcuts.list.items[0].premise.start, strchr(strchr(text, '\r'), '{'));
+	assert_int_equal(shortcuts.list.items[0].premise.list_column, 2);
+}
+
 static void mutate(struct chance *chance, struct mp_buffer *text)
 {
 	static const char *const additions[] = {"",      " ",    "  ", "\n",   "\r",    "\t",    "0",    "7",  "f",
@@ -144,6 +160,7 @@ int main(void)
 		cmocka_unit_test(no_usual_spelling_needs_libyaml),
 		cmocka_unit_test(what_python_writes_takes_the_fast_path),
 		cmocka_unit_test(an_odd_spot_costs_only_itself),
+		cmocka_unit_test(no_shortcut_is_sought_in_a_comment),
 		cmocka_unit_test(mutated_text_is_read_or_refused_as_in_libyaml),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
