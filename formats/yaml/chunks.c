@@ -167,6 +167,15 @@ static struct mp_error *read_or_help(void *context, size_t task, MP_UNUSED unsig
 	return error;
 }
 
+// For a small file, clearing a large table would take longer than reading.
+static size_t spelling_bytes(size_t chunk_bytes, uint64_t file_bytes)
+{
+	enum { FEWEST_BYTES = 256 };
+	while (chunk_bytes / 2 >= MP_MAX(file_bytes, FEWEST_BYTES))
+		chunk_bytes /= 2;
+	return chunk_bytes * SPELLING_BYTES_PER_CHUNK_BYTE;
+}
+
 struct mp_error *mp_yaml_with_chunks(struct mp_input *input, size_t chunk_bytes, uint64_t threads,
 									 mp_yaml_chunk_reader *read, void *context)
 {
@@ -182,7 +191,7 @@ struct mp_error *mp_yaml_with_chunks(struct mp_input *input, size_t chunk_bytes,
 									  .has_room = PTHREAD_COND_INITIALIZER};
 	uint64_t size = input->at_end ? input->window.size : input->is_plain_file ? input->file_size : UINT64_MAX;
 	unsigned count = mp_thread_count(threads, MP_MIN(size / chunk_bytes, MOST_THREADS));
-	MP_TRY(mp_yaml_spellings_init(&chunks.spellings, chunk_bytes * SPELLING_BYTES_PER_CHUNK_BYTE, count));
+	MP_TRY(mp_yaml_spellings_init(&chunks.spellings, spelling_bytes(chunk_bytes, size), count));
 	MP_TRY(MP_RESIZE(&chunks.ring, count > 1 ? count * SLOTS_PER_THREAD : 1));
 	MP_EACH(slot, &chunks.ring)
 		slot->chunk.shortcuts.spellings = &chunks.spellings;
