@@ -9,7 +9,7 @@ bool mp_sample_text_recognise(struct mp_str start);
 MP_MUST_USE struct mp_error *mp_sample_text_read(struct mp_profile *profile, struct mp_input *input,
 												 struct mp_log *log);
 /** 0 threads count as 1. */
-MP_MUST_USE struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, unsigned threads,
-												  struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile,
+												  unsigned threads, struct mp_log *log);
 
 #endif

@@ -185,7 +185,8 @@ static void put_piece(const void *context, size_t piece, struct mp_buffer *out)
 	}
 }
 
-struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, unsigned threads, struct mp_log *log)
+struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, unsigned threads,
+									  struct mp_log *log)
 {
 	MP_AUTO_FREE mp_sample_nodes roots = {0};
 	MP_TRY(mp_check_samples_are_whole(profile));

@@ -11,7 +11,7 @@ struct mp_cold_context_options {
 	uint64_t depth;       // with the leaf
 	bool trims;           // what is still cold after merging is dropped
 	bool spares_inlinees; // only base contexts can be cold
-	unsigned threads; // as for mp_thread_count
+	unsigned threads;     // as for mp_thread_count
 };
 
 MP_MUST_USE struct mp_error *mp_reduce_cold_contexts(struct mp_context_tree *tree,

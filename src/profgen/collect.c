@@ -259,7 +259,9 @@ struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_pro
 	*collector = (struct mp_collector){
 		.unwinding = {{program, counters, PTHREAD_MUTEX_INITIALIZER},
 					  options,
-					  .contexts_lock = PTHREAD_MUTEX_INITIALIZER, .ranges_lock = PTHREAD_MUTEX_INITIALIZER, .branches_lock = PTHREAD_MUTEX_INITIALIZER},
+					  .contexts_lock = PTHREAD_MUTEX_INITIALIZER,
+					  .ranges_lock = PTHREAD_MUTEX_INITIALIZER,
+					  .branches_lock = PTHREAD_MUTEX_INITIALIZER},
 		.log = log,
 	};
 	MP_EACH(segment, &program->segments)

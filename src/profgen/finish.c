@@ -153,7 +153,8 @@ struct mp_error *mp_finish_contexts(struct mp_context_tree *tree, struct mp_prog
 	bool reduces_cold = options->merges_cold || options->trims_cold;
 	struct mp_sample_thresholds thresholds = {0};
 	tree->profile->samples.has_contexts = true;
-	MP_TRY(survey_tree(tree, options, &program->books.came_in[MP_OF_COUNTS], options->preinlines || reduces_cold ? &thresholds : NULL));
+	MP_TRY(survey_tree(tree, options, &program->books.came_in[MP_OF_COUNTS],
+					   options->preinlines || reduces_cold ? &thresholds : NULL));
 	if (options->preinlines)
 		MP_TRY(preinline(tree, program, &thresholds, options));
 	if (reduces_cold) {

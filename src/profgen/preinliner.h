@@ -14,6 +14,7 @@ struct mp_sample_thresholds {
 /** With `uses_context_cost`, sizes are those in the program's sampled functions, and its probes are freed. Otherwise a
  * context's size is its number of records. */
 MP_MUST_USE struct mp_error *mp_preinline(struct mp_context_tree *tree, struct mp_program *program,
-										  const struct mp_sample_thresholds *thresholds, const struct mp_finish_options *options);
+										  const struct mp_sample_thresholds *thresholds,
+										  const struct mp_finish_options *options);
 
 #endif

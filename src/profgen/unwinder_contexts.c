@@ -25,8 +25,8 @@ struct delivery {
 
 	// What waits to be delivered. A place is a node of the call tree and a leaf chain, and stands in for its context.
 	struct mp_keys places;
-	MP_VEC(struct spelt_context) contexts; // by place
-	mp_u32_vec members; // their frames, leaf first, with the counters' ids
+	MP_VEC(struct spelt_context) contexts;  // by place
+	mp_u32_vec members;                     // their frames, leaf first, with the counters' ids
 	struct mp_count_table ranges, branches; // only their lists
 	mp_u32_vec context_of_place;
 
@@ -95,7 +95,8 @@ static struct mp_error *spell_callers(struct delivery *delivery, uint32_t node, 
 			   : NULL;
 }
 
-static struct mp_error *add_context(struct delivery *delivery, const uint32_t *outermost_first, size_t depth, bool was_inlined)
+static struct mp_error *add_context(struct delivery *delivery, const uint32_t *outermost_first, size_t depth,
+									bool was_inlined)
 {
 	mp_u32_vec *members = &delivery->members;
 	MP_TRY(MP_RESERVE(members, members->count + depth + 1));
@@ -222,7 +223,8 @@ static struct mp_error *deliver_contexts(struct delivery *delivery, struct mp_co
 	return NULL;
 }
 
-static struct mp_error *deliver_counts(struct delivery *delivery, struct mp_count_table *waiting, struct mp_count_table *table, pthread_mutex_t *lock)
+static struct mp_error *deliver_counts(struct delivery *delivery, struct mp_count_table *waiting,
+									   struct mp_count_table *table, pthread_mutex_t *lock)
 {
 	mp_lock_briefly(lock);
 	struct mp_error *error = mp_count_table_add_all(table, waiting, delivery->context_of_place.items, 1);
