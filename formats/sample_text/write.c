@@ -8,7 +8,7 @@
 
 #include <errno.h>
 
-enum { ROOTS_PER_PIECE = 128 };
+enum { ENTRIES_PER_PIECE = 4096 };
 
 struct writer {
 	struct mp_buffer *out;
@@ -168,17 +168,46 @@ static struct mp_error *report_losses(const struct mp_samples *samples, struct m
 
 struct listing {
 	const struct mp_profile *profile;
-	const mp_sample_nodes *roots;
+	mp_sample_nodes roots;
+	mp_u64_vec piece_ends; // in `roots`
 };
+
+static void listing_deinit(struct listing *listing)
+{
+	MP_VEC_FREE(&listing->roots);
+	MP_VEC_FREE(&listing->piece_ends);
+}
+
+// Adds those of the node to `entries`, but stops once they fill a piece.
+static size_t count_entries(const struct mp_sample_node *node, size_t entries)
+{
+	entries += (size_t)1 + node->records.count + node->targets.count;
+	for (size_t i = 0; i < node->inlinees.count && entries < ENTRIES_PER_PIECE; i++)
+		entries = count_entries(node->inlinees.items[i].inlinee, entries);
+	return entries;
+}
+
+// A thread holds a whole piece in memory, and a few functions may have most of the text.
+static struct mp_error *cut_into_pieces(struct listing *listing)
+{
+	for (size_t end = 0; end < listing->roots.count;) {
+		for (size_t entries = 0; entries < ENTRIES_PER_PIECE && end < listing->roots.count; end++) {
+			const struct mp_sample_node *root = listing->roots.items[end];
+			entries = count_entries(root, entries + mp_stack_of(&listing->profile->stacks, root->context).depth);
+		}
+		MP_TRY(MP_PUSH(&listing->piece_ends, end));
+	}
+	return NULL;
+}
 
 static void put_piece(const void *context, size_t piece, struct mp_buffer *out)
 {
 	const struct listing *listing = context;
+	const uint64_t *ends = listing->piece_ends.items;
 	MP_AUTO(writer) writer = {out, listing->profile};
-	size_t end = MP_MIN((piece + 1) * ROOTS_PER_PIECE, listing->roots->count);
-	for (size_t i = piece * ROOTS_PER_PIECE; i < end && !out->failure; i++) {
-		put_heading(&writer, listing->roots->items[i]);
-		struct mp_error *no_memory = put_body(&writer, listing->roots->items[i]);
+	for (size_t i = piece ? ends[piece - 1] : 0; i < ends[piece] && !out->failure; i++) {
+		put_heading(&writer, listing->roots.items[i]);
+		struct mp_error *no_memory = put_body(&writer, listing->roots.items[i]);
 		if (no_memory)
 			out->failure = ENOMEM;
 		mp_error_destroy(no_memory);
@@ -188,11 +217,11 @@ static void put_piece(const void *context, size_t piece, struct mp_buffer *out)
 struct mp_error *mp_sample_text_write(struct mp_buffer *out, const struct mp_profile *profile, unsigned threads,
 									  struct mp_log *log)
 {
-	MP_AUTO_FREE mp_sample_nodes roots = {0};
+	MP_AUTO(listing) listing = {profile};
 	MP_TRY(mp_check_samples_are_whole(profile));
 	MP_TRY(mp_check_names_for_text(profile));
-	MP_TRY(mp_list_sample_roots(profile, &roots));
+	MP_TRY(mp_list_sample_roots(profile, &listing.roots));
+	MP_TRY(cut_into_pieces(&listing));
 	MP_TRY(report_losses(&profile->samples, log));
-	size_t pieces = (roots.count + ROOTS_PER_PIECE - 1) / ROOTS_PER_PIECE;
-	return mp_put_in_order(out, pieces, MP_MAX(threads, 1), put_piece, &(struct listing){profile, &roots});
+	return mp_put_in_order(out, listing.piece_ends.count, MP_MAX(threads, 1), put_piece, &listing);
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, mpconv, profdata, run
+from support import FIXTURES, is_sanitized, mpconv, peak_kib, profdata, run
 from support.random_samples import SHAPES, random_profile
 
 SAMPLES = FIXTURES / "samples"
@@ -228,3 +228,13 @@ def test_version_104_is_only_for_clang_23():
     mpconv("verify", "newer.prof", "--for=clang-23")
     mpconv("convert", "newer.prof", "-o", "older.prof")
     mpconv("verify", "older.prof", "--for=clang-22")
+
+
+def test_threads_hold_little_of_the_text_of_large_functions():
+    inlinees = "".join(f" {line}: {'long' * 100}:5\n  1: 5\n" for line in range(1, 401))
+    text = "".join(f"f{number:03}:2000:1\n{inlinees}" for number in range(130))
+    Path("in.txt").write_text(text)
+    mpconv("merge", "in.txt", "-o", "in.prof")
+    one, two = (peak_kib("merge", "in.prof", "-j", threads, "-o", f"by{threads}.txt") for threads in (1, 2))
+    assert Path("by1.txt").read_text() == Path("by2.txt").read_text() == text
+    assert is_sanitized() or two < one + len(text) / 1024 / 2
