@@ -3,7 +3,7 @@
 #include "profgen/context_builder.h"
 #include "profgen/probe_callers.h"
 
-enum { CONTEXTS_AT_A_TIME = 256, REMEMBERED_PLACEMENTS = 1024 };
+enum { CONTEXTS_AT_A_TIME = 256, REMEMBERED_PLACEMENTS = 1024, MANY_PROBES = 256 };
 
 /** Where the probes of one record go while one address context is counted. */
 struct placement {
@@ -22,6 +22,7 @@ struct generator {
 	struct mp_coverage coverage;
 	mp_u32_vec frames;
 	struct placement placements[REMEMBERED_PLACEMENTS]; // by record; a newcomer evicts
+	struct mp_keys listed;                              // the placements of this context that have listed many probes
 };
 
 static void generator_deinit(struct generator *generator)
@@ -29,6 +30,7 @@ static void generator_deinit(struct generator *generator)
 	mp_probe_callers_deinit(&generator->callers);
 	mp_coverage_deinit(&generator->coverage);
 	MP_VEC_FREE(&generator->frames);
+	mp_keys_deinit(&generator->listed);
 }
 
 static struct mp_sample_location location_of(const struct mp_pseudo_probe *probe)
@@ -79,6 +81,16 @@ static struct mp_error *list_all_probes(struct mp_samples *samples, struct mp_sa
 	return NULL;
 }
 
+// The inlinees of a huge function evict its placement again and again. Listing its probes each time would be quadratic.
+static struct mp_error *recall_listing(struct generator *generator, struct placement *placement)
+{
+	size_t known = generator->listed.list.count;
+	uint32_t id;
+	MP_TRY(mp_keys_add(&generator->listed, (uint64_t)placement->record << 32 | placement->function, &id));
+	placement->has_all_probes = id < known;
+	return NULL;
+}
+
 static struct mp_error *count_in_place(struct generator *generator, struct placement *placement,
 									   const struct mp_pseudo_probe *probe, uint64_t count)
 {
@@ -88,6 +100,8 @@ static struct mp_error *count_in_place(struct generator *generator, struct place
 	MP_LOCK_CONTEXT(placement->node);
 	MP_TRY(add_to_total(generator, placement->node, record, count));
 	struct mp_sample_node *node = placement->node->samples;
+	if (!placement->has_all_probes && record->probe_count >= MANY_PROBES)
+		MP_TRY(recall_listing(generator, placement));
 	if (!placement->has_all_probes)
 		MP_TRY(list_all_probes(samples, node, &probes->probes.items[record->first_probe], record->probe_count));
 	placement->has_all_probes = true;
@@ -152,6 +166,7 @@ static struct mp_error *count_contexts(struct mp_context_builder *builder, const
 	MP_AUTO(generator) generator = {builder, code->input->program, {code, {&code->tail_calls}, MP_NO_ID}};
 	for (size_t id; mp_builder_take_item(builder, &id);) {
 		generator.context = (mp_stack_id)id;
+		mp_keys_clear(&generator.listed);
 		struct mp_counts branches = mp_counts_of(&counters->branches, generator.context);
 		MP_TRY(count_ranges(&generator, mp_counts_of(&counters->ranges, generator.context)));
 		MP_EACH(branch, &branches)

@@ -115,6 +115,17 @@ def test_one_chain_of_tail_calls_is_put_back_and_a_choice_of_two_is_not():
     assert "_lane @ finish]" not in contexts
 
 
+def test_each_context_of_a_function_with_many_inlinees_lists_the_blocks_that_did_not_run():
+    Path("huge.c").write_text(f"""
+        volatile int v;
+        static inline __attribute__((always_inline)) void step(void) {{ v++; }}
+        void huge(void) {{ {"if (v < 0) v = 0; step();" * 1100} }}
+        int main(void) {{ for (int i = 0; i < 20; i++) {{ huge(); huge(); }} }}""")
+    run("clang-22", *PROBES, "huge.c", "-o", "app")
+    trace(Path("app").resolve(), "-g", "-n", 100, "-t", "trace.txt")
+    assert len(re.findall(r"^\[main:\d+ @ huge\]", same_as_llvm(*INPUT, *BARE), re.MULTILINE)) == 2
+
+
 def test_probes_need_no_debug_information():
     build_and_trace("relay.c", "-O2", "-fpseudo-probe-for-profiling")
     same_as_llvm(*INPUT, *BARE)
