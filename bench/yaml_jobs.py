@@ -20,6 +20,11 @@ def yaml2idx(bench: Bench) -> None:
     compare_yaml2idx(bench, "yaml2idx", "part.yaml", faster=80, smaller=80)
 
 
+@job("deep-yaml2idx", "deep")
+def deep_yaml2idx(bench: Bench) -> None:
+    compare_yaml2idx(bench, "yaml2idx deep", "part.yaml", faster=80, smaller=80)
+
+
 @job("yaml2idx-scaling", "heap")
 def yaml2idx_scaling(bench: Bench) -> None:
     seconds_per_byte = {}
@@ -40,8 +45,17 @@ def yaml2idx_block(bench: Bench) -> None:
     compare_yaml2idx(bench, "yaml2idx, block style", "blocks.yaml", faster=30, smaller=80)
 
 
+def compare_idx2yaml(bench: Bench, label: str, faster: float) -> None:
+    ours = [str(bench.mpconv), "idx2yaml", "app.profdata"]
+    bench.compare(label, ours, [PROFDATA, "show", "--memory", "app.profdata"], faster=faster, smaller=4,
+                  agree=lambda: digest(*ours) == digest("cat", "app.yaml"))
+
+
 @job("idx2yaml", "heap")
 def idx2yaml(bench: Bench) -> None:
-    ours = [str(bench.mpconv), "idx2yaml", "app.profdata"]
-    bench.compare("idx2yaml", ours, [PROFDATA, "show", "--memory", "app.profdata"], faster=18, smaller=4,
-                  agree=lambda: digest(*ours) == digest("cat", "app.yaml"))
+    compare_idx2yaml(bench, "idx2yaml", faster=18)
+
+
+@job("deep-idx2yaml", "deep")
+def deep_idx2yaml(bench: Bench) -> None:
+    compare_idx2yaml(bench, "idx2yaml deep", faster=20)
