@@ -123,8 +123,8 @@ static struct mp_error *load_side(void *sides, size_t which, MP_UNUSED unsigned 
 				   functions->unnamed, functions->list.count, which == MP_BEFORE ? "before" : "after");
 }
 
-// Several inputs, a recording and a raw profile have threads of their own.
-static bool is_read_by_one_thread(const struct side *side)
+// Several inputs, a recording and a raw profile keep all threads busy on their own.
+static bool leaves_threads_idle(const struct side *side)
 {
 	enum mp_format format = side->inputs.first_format;
 	return side->inputs.files.count == 1 && format != MP_FORMAT_RAW && mp_formats[format].content != MP_HOLDS_RECORDING;
@@ -132,10 +132,12 @@ static bool is_read_by_one_thread(const struct side *side)
 
 static struct mp_error *load_sides(struct mp_session *session, struct side *before, struct side *after)
 {
-	bool are_read_together = is_read_by_one_thread(before) && is_read_by_one_thread(after);
+	bool are_read_together = leaves_threads_idle(before) && leaves_threads_idle(after);
 	struct side *sides[MP_SIDES] = {before, after};
 	for (size_t i = 0; i < (are_read_together ? 1 : MP_SIDES); i++)
 		sides[i]->log = (struct mp_log){.progress = session->log.progress, session->log.progress_context};
+	for (size_t i = 0; are_read_together && i < MP_SIDES; i++)
+		sides[i]->options.load.threads = sides[i]->binaries.threads = MP_MAX(sides[i]->binaries.threads / MP_SIDES, 1);
 	struct mp_error *error = mp_parallel_for(
 		MP_SIDES, are_read_together ? mp_thread_count(session->threads, MP_SIDES) : 1, load_side, (void *)sides);
 	// After a side that fails nothing more is said, whether or not the other was read meanwhile.
