@@ -73,7 +73,7 @@ MP_MUST_USE struct mp_error *mp_run_between(struct mp_code_cache *cache, mp_site
 
 // By lines, frames are looked up in a batch for all that is new in the cache. These come before that, and after it.
 
-/** As mp_want_sources, for the sites and the runs. Hold the lock. */
+/** As mp_want_sources, for the sites and the runs. It changes the program. */
 MP_MUST_USE struct mp_error *mp_want_cached_sources(struct mp_code_cache *cache);
 /** Gives the runs their pieces. */
 MP_MUST_USE struct mp_error *mp_cut_runs(struct mp_code_cache *cache);

@@ -35,6 +35,7 @@ void mp_collector_destroy(struct mp_collector *collector)
 	mp_counters_deinit(&collector->earlier);
 	mp_counters_deinit(&collector->in_periods);
 	mp_error_destroy(collector->first_unusable);
+	mp_error_destroy(collector->unwinding.put_off);
 	pthread_mutex_destroy(&collector->unwinding.shared.lock);
 	pthread_mutex_destroy(&collector->unwinding.contexts_lock);
 	pthread_mutex_destroy(&collector->unwinding.ranges_lock);

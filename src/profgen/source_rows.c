@@ -165,6 +165,8 @@ struct mp_error *mp_describe_wanted(struct mp_program *program, unsigned threads
 	mp_span_vec *wanted = &program->sources.wanted;
 	if (!wanted->count)
 		return NULL;
+	// Which damage is reported must not depend on which thread saw which sample.
+	MP_TRY(mp_sort_spans(wanted, MP_LOWEST_OWNER_WINS));
 	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	MP_AUTO_FREE struct describer *describers = NULL;
 	threads = mp_thread_count(threads, wanted->count);

@@ -200,10 +200,8 @@ static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct
 struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
 {
 	const struct mp_unwinding *unwinding = unwinder->unwinding;
-	if (MP_MAX(unwinder->steps.count, unwinder->call_tree.list.count) > unwinding->table_size) {
-		MP_TRY(mp_look_up_frames(&unwinder, 1));
-		MP_TRY(mp_unwinder_flush(unwinder));
-	}
+	if (MP_MAX(unwinder->steps.count, unwinder->call_tree.list.count) > unwinding->table_size)
+		MP_TRY(mp_try_look_up_frames(unwinder) ? mp_unwinder_flush(unwinder) : start_afresh(unwinder));
 	struct mp_translator *translator = &unwinder->translator;
 	if (translator->space.own != sample->space.own || translator->space.shared != sample->space.shared) {
 		*translator = (struct mp_translator){sample->space};

@@ -30,6 +30,7 @@ struct mp_unwinding {
 	bool drops_prologues, ignores_periods; // under --like-llvm
 	size_t table_size;                     // of steps, and of nodes in the call tree, between two flushes
 	pthread_mutex_t contexts_lock, ranges_lock, branches_lock; // for these parts of the counters
+	struct mp_error *put_off;                                  // by mp_try_look_up_frames, under the shared lock
 };
 
 /** The place in a sample's history that the unwinder has got back to. */
@@ -71,9 +72,13 @@ struct mp_unwinder {
 
 MP_MUST_USE struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwinding *unwinding);
 MP_MUST_USE struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample);
-/** Has the program describe the code that these unwinders have met, in one batch, if their contexts are by lines. */
+/** Has the program describe the code that these unwinders have met, in one batch, if their contexts are by lines.
+ * No other thread may be using the program. */
 MP_MUST_USE struct mp_error *mp_look_up_frames(struct mp_unwinder *const *unwinders, size_t count);
-/** After that, hands in what has been counted, and starts afresh. */
+/** The same while other threads unwind. Which damage it meets first depends on the threads, so from a failure on it
+ * returns false, and leaves it to mp_look_up_frames to report the first damage in all that was sampled. */
+bool mp_try_look_up_frames(struct mp_unwinder *unwinder);
+/** After either, hands in what has been counted, and starts afresh. */
 MP_MUST_USE struct mp_error *mp_unwinder_flush(struct mp_unwinder *unwinder);
 void mp_unwinder_deinit(struct mp_unwinder *unwinder);
 

@@ -253,13 +253,24 @@ struct mp_error *mp_look_up_frames(struct mp_unwinder *const *unwinders, size_t 
 	struct mp_unwinding *unwinding = unwinders[0]->unwinding;
 	if (unwinding->shared.counters->kind != MP_LINE_CONTEXTS)
 		return NULL;
-	struct mp_error *error = NULL;
-	pthread_mutex_lock(&unwinding->shared.lock);
-	for (size_t i = 0; i < count && !error; i++)
-		error = mp_want_cached_sources(&unwinders[i]->code);
-	error = error ? error : mp_describe_wanted(unwinding->shared.program, unwinding->options->threads);
-	pthread_mutex_unlock(&unwinding->shared.lock);
+	for (size_t i = 0; i < count; i++)
+		MP_TRY(mp_want_cached_sources(&unwinders[i]->code));
+	MP_TRY(mp_describe_wanted(unwinding->shared.program, unwinding->options->threads));
+	// A lack of memory may not come back, but counts were dropped for it.
+	struct mp_error *error = unwinding->put_off;
+	unwinding->put_off = NULL;
 	return error;
+}
+
+bool mp_try_look_up_frames(struct mp_unwinder *unwinder)
+{
+	struct mp_unwinding *unwinding = unwinder->unwinding;
+	pthread_mutex_lock(&unwinding->shared.lock);
+	if (!unwinding->put_off)
+		unwinding->put_off = mp_look_up_frames(&unwinder, 1);
+	bool has_frames = !unwinding->put_off;
+	pthread_mutex_unlock(&unwinding->shared.lock);
+	return has_frames;
 }
 
 struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)

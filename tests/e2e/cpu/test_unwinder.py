@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import is_sanitized, peak_kib
+from support import is_sanitized, peak_kib, run
 from support.perf_files import BRANCH_CALL_STACK, BRANCH_STACK, CALLS_ONLY, ID, USUAL, Event, as_file
 from support.spin import RECORDED_PATH, spin
-from support.tracing import BARE, LINES, PROBES, build, our_text, profgen, same_as_llvm, trace  # noqa: F401
+from support.tracing import BARE, LINES, PROBES, build, our_text, profgen, same_as_llvm, symbol_ranges, trace
 
 
 @pytest.fixture(scope="module", params=[LINES, PROBES], ids=["lines", "probes"])
@@ -136,6 +136,30 @@ def test_counts_do_not_depend_on_threads_or_on_how_often_the_tables_fill(traced)
     expected = counters(traced, "even", "odd", "--csprof-max-context-depth=3", "-j1")
     for threads in (1, 4):
         assert counters(traced, "whole", "--csprof-max-context-depth=3", "-j", threads) == expected
+
+
+def test_the_damage_that_is_reported_does_not_depend_on_when_the_tables_fill():
+    Path("first.c").write_text("int walk(int);\nint main(void) { for (int i = 0; i < 999; i++) walk(i % 3); }")
+    Path("second.c").write_text("int walk(int n) { return n ? walk(n - 1) + walk(n / 2) : 1; }")
+    run("clang-22", *LINES, "first.c", "second.c", "-o", "app")
+    trace(Path("app").resolve(), "-g", "-n", 20, "-t", "stacks.txt")
+    text, chance = Path("stacks.txt").read_text(), random.Random(1)
+    returns = re.findall(r"\n\n\t.*\n((?:\t +55\w+\n)+)\t +55", text)
+    in_walk = sorted(set("".join(returns).splitlines(keepends=True)))
+    call, entry = int(in_walk[0], 16) - 5, int(re.search(r"\[0x(\w+)\(.* r-xp .*/app", text)[1], 16)
+    entry += symbol_ranges("app")["walk"][0] % 4096
+    # These fill one thread's table before any sample reaches the first file.
+    branches = f" {call:#x}/{entry:#x}/P" * 2
+    deep = "".join(f"\n{''.join(chance.choices(in_walk, k=120))}{branches}\n" for _ in range(4000))
+    Path("late").write_text("".join(re.findall(r"PERF.*\n", text)) + deep + re.sub(r"PERF.*\n", "", text))
+
+    run("llvm-objcopy-22", "--dump-section=.debug_line=tables", "app")
+    tables = bytearray(Path("tables").read_bytes())
+    tables[4] = tables[int.from_bytes(tables[:4], "little") + 8] = 99
+    Path("tables").write_bytes(tables)
+    run("llvm-objcopy-22", "--update-section=.debug_line=tables", "app")
+    for threads in (1, 4):
+        assert "offset 0x0 of .debug_line" in profgen("--binary=app", "late", "-o", "out", "-j", threads, status=2).err
 
 
 def test_memory_does_not_grow_with_the_length_of_a_recording(traced):
