@@ -104,7 +104,8 @@ TEST(damage_is_named)
 	MP_AUTO(mp_buffer) bytes = {0};
 	MP_AUTO(table) table = {0};
 	put_table(&bytes, BYTES(ADVANCE));
-	assert_fails(decode(&table, mp_buffer_str(&bytes)), "app: the table at offset 0x0 of .debug_line runs past its end");
+	assert_fails(decode(&table, mp_buffer_str(&bytes)),
+				 "app: the table at offset 0x0 of .debug_line runs past its end");
 	for (size_t size = 0; size < bytes.size; size++)
 		assert_fails(decode(&table, (struct mp_str){bytes.data, size}), "runs past its end");
 	bytes.data[LINE_RANGE_AT] = 0;
