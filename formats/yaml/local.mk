@@ -2,6 +2,7 @@ libmpcore_a_SOURCES += \
 	%D%/builder.c %D%/builder.h \
 	%D%/chunks.c %D%/chunks.h \
 	%D%/compact.c %D%/compact.h \
+	%D%/counter_runs.c \
 	%D%/data_shapes.c \
 	%D%/events.c %D%/events.h \
 	%D%/frame_runs.c \

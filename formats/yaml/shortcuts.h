@@ -49,8 +49,13 @@ struct mp_yaml_newcomer {
 	bool is_worth_keeping; // a search would find the spelling
 };
 
-struct mp_yaml_metric_guess {
-	uint8_t metric, name_size;
+/** The text from the end of a counter, or from the start of their block, to the value of the next. */
+struct mp_yaml_counter_lead {
+	char text[MP_YAML_PADDING - 16];
+	uint8_t size; // 0 if none is known
+	uint8_t metric, line_ends;
+	uint8_t last_line_size;
+	int column; // of the keys, or MP_YAML_IN_FLOW
 };
 
 /** Those of one text. Set `spellings` first. */
@@ -63,7 +68,7 @@ struct mp_yaml_shortcuts {
 	mp_u32_vec frames;
 	mp_u64_vec numbers;
 	MP_VEC(struct mp_yaml_newcomer) newcomers;
-	struct mp_yaml_metric_guess after[MP_METRIC_COUNT + 1]; // each metric in the latest block, and after its start
+	struct mp_yaml_counter_lead after[MP_METRIC_COUNT + 1]; // each metric in the latest block, and after its start
 	struct mp_yaml_premise refused; // of the latest site that was no shortcut, mostly since the text ends within it
 	struct mp_error *error;         // which ends the attempt at hand
 	uint32_t events;                // of that attempt

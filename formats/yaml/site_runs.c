@@ -1,54 +1,5 @@
-// Reads a site or its counters for a shortcut. One with a Class, an anchor or an alias is left to the shapes.
+// Reads a site for a shortcut. One with a Class, an anchor or an alias is left to the shapes.
 #include "formats/yaml/pairs.h"
-
-// The blocks of a file have their keys in one order, so `guess` is nearly always right. It is mended if it is not.
-static inline bool take_metric(struct mp_yaml_cursor *cursor, bool is_in_flow, struct mp_yaml_metric_guess *guess)
-{
-	const char *start = mp_yaml_past_quote(cursor->at);
-	if (guess->name_size && memcmp(start, mp_metrics[guess->metric].name, guess->name_size) == 0 &&
-		mp_yaml_take_colon(cursor, start + guess->name_size, is_in_flow))
-		return true;
-	struct mp_yaml_scalar key;
-	if (!mp_yaml_take_key(cursor, is_in_flow, &key))
-		return false;
-	for (unsigned metric = 0; metric < MP_METRIC_COUNT; metric++) {
-		if (mp_str_is(key.text, mp_metrics[metric].name)) {
-			*guess = (struct mp_yaml_metric_guess){(uint8_t)metric, (uint8_t)key.text.size};
-			return true;
-		}
-	}
-	return false;
-}
-
-__attribute__((flatten)) bool mp_yaml_take_counters(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *shared,
-													mp_schema *schema)
-{
-	struct mp_yaml_cursor cursor = *shared; // a copy stays in registers
-	struct mp_block block;
-	int column = mp_yaml_mapping_column(&cursor);
-	unsigned metric = MP_METRIC_COUNT;
-	enter_mapping(&cursor, column);
-	for (enum progress progress = MORE_KEYS; progress == MORE_KEYS;) {
-		struct mp_yaml_scalar value;
-		if (!take_metric(&cursor, column == MP_YAML_IN_FLOW, &shortcuts->after[metric]))
-			return false;
-		metric = shortcuts->after[metric].metric;
-		progress = take_value(&cursor, column, &value);
-		if (progress == NOT_MINE || *schema & MP_SCHEMA_OF(metric) ||
-			!parse_number(value.text, mp_metric_limit(metric), &block.value[metric]))
-			return false;
-		*schema |= MP_SCHEMA_OF(metric);
-		shortcuts->events += PAIR_EVENTS;
-	}
-	*shared = cursor;
-	shortcuts->events += COLLECTION_EVENTS;
-	mp_u64_vec *numbers = &shortcuts->numbers;
-	if (!succeeds(shortcuts, MP_RESERVE(numbers, numbers->count + MP_METRIC_COUNT)))
-		return false;
-	MP_EACH_METRIC(read, *schema)
-		numbers->items[numbers->count++] = block.value[read];
-	return true;
-}
 
 // Up to the end of the last item, which the caller checks.
 static bool take_callees(struct mp_yaml_shortcuts *shortcuts, struct mp_yaml_cursor *cursor, int list_column)
