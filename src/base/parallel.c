@@ -59,6 +59,19 @@ static void *work(void *argument)
 	return NULL;
 }
 
+// Linux may leave a new thread waiting on its parent's core for some milliseconds, which is as long as many a step.
+static void move_to_another_core(pthread_t thread)
+{
+	cpu_set_t allowed;
+	int core = sched_getcpu();
+	if (core < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+		return;
+	cpu_set_t others = allowed;
+	CPU_CLR(core, &others);
+	if (pthread_setaffinity_np(thread, sizeof(others), &others) == 0)
+		pthread_setaffinity_np(thread, sizeof(allowed), &allowed);
+}
+
 struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, void *context)
 {
 	struct loop loop = {task, context, items, 0};
@@ -74,6 +87,7 @@ struct mp_error *mp_parallel_for(size_t items, unsigned threads, mp_task *task, 
 		workers[started] = (struct worker){.loop = &loop, .number = started};
 		if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]) != 0)
 			break;
+		move_to_another_core(workers[started].thread);
 	}
 	pthread_attr_destroy(&attributes);
 	workers[0].loop = &loop;
