@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "formats/unsymbolized/unsymbolized.h"
+#include "verify/checks.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -129,5 +130,8 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	size_t findings = session->log.findings.count;
 	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));
 	MP_TRY(refuse_loss_in_place(session, &sum.total.profile, format, findings));
+	// The disk takes the output meanwhile.
+	if (sum.needs_check)
+		MP_TRY(mp_warn_of_slips(&sum.total.profile, job->sum.load.thresholds, &session->log));
 	return mp_output_commit(&output);
 }

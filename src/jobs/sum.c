@@ -89,7 +89,10 @@ struct mp_error *mp_sum_prepare(struct mp_sum *sum, struct mp_payload *part, con
 	// Otherwise a file stays as it is, and a report classes it as clang would.
 	if (options->is_for_compiler || !stays_apart)
 		MP_TRY(mp_supply_density(&part->profile.heap, MP_FILE(part->path), log));
-	if (options->checks_yaml && part->format == MP_FORMAT_YAML)
+	bool needs_check = options->checks_yaml && part->format == MP_FORMAT_YAML;
+	if (sum->is_of_one)
+		sum->needs_check = needs_check;
+	else if (needs_check)
 		MP_TRY(mp_warn_of_slips(&part->profile, options->load.thresholds, log));
 	// A comparison judges its noise by the number of samples.
 	if (options->goal == MP_AS_RUNS)

@@ -34,7 +34,8 @@ struct mp_sum {
 	struct mp_common_kind common; // the caller holds the inputs to one kind, and sets this before the sum is finished
 	mp_format_set formats;        // of the inputs
 	size_t count;
-	bool is_of_one; // set this first if there is one input, of weight 1: it is then kept as it is
+	bool is_of_one;   // set this first if there is one input, of weight 1: it is then kept as it is
+	bool needs_check; // for `checks_yaml`, which for such an input is left to the caller
 
 	struct mp_heap_merger merger;
 	mp_families families;
