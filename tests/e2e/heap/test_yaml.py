@@ -165,6 +165,6 @@ def test_memory_follows_the_distinct_data(options):
     peaks = []
     for copies in (10, 1000):
         Path("in.yaml").write_text("HeapProfileRecords:\n  - GUID: f\n    CallSites:\n" + site * copies)
-        peaks.append(peak_kib("yaml2idx", "in.yaml", "-o", "out", *options))
+        peaks.append(peak_kib("yaml2idx", "in.yaml", "-o", "out", "-j1", *options))  # threads hold some chunks more
     assert is_sanitized() or peaks[1] < peaks[0] + 2048
     assert mpconv("idx2yaml", "out").out.count("Frames:") == 1000
