@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { FIRST_CAPACITY = 128, FILE_CAPACITY = 256 << 10, WRITEBACK_STEP = 2 << 20 };
+enum { FIRST_CAPACITY = 128, FILE_CAPACITY = 256 << 10, WRITEBACK_STEP = 2 << 20, PAGE_BYTES = 4096 };
 
 static const char hex_digits[] = "0123456789abcdef";
 
@@ -44,8 +44,7 @@ static void write_fully(struct mp_buffer *buffer, struct mp_str bytes)
 	}
 	// This waits for nothing, and the sync at the end reports any failure.
 	if (buffer->will_be_synced && buffer->drained / WRITEBACK_STEP > steps)
-		sync_file_range(buffer->fd, 0, (off_t)(buffer->drained - buffer->drained % WRITEBACK_STEP),
-						SYNC_FILE_RANGE_WRITE);
+		sync_file_range(buffer->fd, 0, (off_t)(buffer->drained - buffer->drained % PAGE_BYTES), SYNC_FILE_RANGE_WRITE);
 }
 
 void mp_buffer_drain(struct mp_buffer *buffer)
