@@ -1,5 +1,7 @@
 #include "base/input.h"
 
+#include "base/bytes.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -61,16 +63,41 @@ static struct mp_error *read_inflated(struct mp_input *input, char *bytes, size_
 	return mp_error_locate(error, MP_BYTE(input->path, packed->offset));
 }
 
+static uint32_t load_unit(const struct mp_input *input, const char *bytes)
+{
+	uint32_t unit = (uint32_t)mp_load(bytes, input->unit_size);
+	return input->is_big_endian ? __builtin_bswap32(unit) >> (32 - 8 * input->unit_size) : unit;
+}
+
+// Returns the size of the first character, or 0 if that is cut short or is none.
+static size_t load_character(const struct mp_input *input, struct mp_str text, wchar_t *character)
+{
+	size_t size = input->unit_size;
+	if (text.size < size)
+		return 0;
+	uint32_t point = load_unit(input, text.data);
+	if (size == 2 && text.size >= 4 && (point & 0xfc00) == 0xd800 &&
+		(load_unit(input, text.data + 2) & 0xfc00) == 0xdc00) {
+		point = 0x10000 + ((point & 0x3ff) << 10 | (load_unit(input, text.data + 2) & 0x3ff));
+		size = 4;
+	}
+	*character = (wchar_t)point;
+	return point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff) ? 0 : size;
+}
+
+// This goes by way of wchar_t because glibc loads its UTF-16 and UTF-32 at run time, which a static program cannot.
 static struct mp_error *read_decoded(struct mp_input *input, char *bytes, size_t room, size_t *size)
 {
 	struct mp_input *encoded = input->inner;
 	MP_TRY(mp_input_fill(encoded, MARK_BYTES));
-	char *from = (char *)encoded->window.data, *to = bytes;
-	size_t left = encoded->window.size;
-	iconv(input->decoder, &from, &left, &to, &room);
-	mp_input_consume(encoded, encoded->window.size - left);
+	wchar_t wide[1024];
+	size_t count = 0, taken;
+	for (; count < MP_COUNT(wide) && (taken = load_character(input, encoded->window, &wide[count])); count++)
+		mp_input_consume(encoded, taken);
+	char *to = bytes;
+	iconv(input->decoder, &(char *){(char *)wide}, &(size_t){count * sizeof(*wide)}, &to, &room);
 	*size = (size_t)(to - bytes);
-	if (*size || !left)
+	if (*size || !encoded->window.size)
 		return NULL;
 	return mp_fail(MP_BYTE(input->path, encoded->offset),
 				   "its byte-order mark says that it is text %s, and here it is not; the file is cut short or damaged, "
@@ -205,7 +232,9 @@ static struct mp_error *decode(struct mp_input *input)
 			continue;
 		MP_TRY(add_layer(input));
 		input->oddity = encodings[i].words;
-		iconv_t decoder = iconv_open("UTF-8", input->oddity + strlen("in "));
+		input->unit_size = mark.size;
+		input->is_big_endian = mark.data[0] != '\xff';
+		iconv_t decoder = iconv_open("UTF-8", "WCHAR_T");
 		if ((intptr_t)decoder == -1)
 			return mp_fail_errno(input->path, "convert it to UTF-8", errno);
 		input->decoder = decoder;

@@ -28,6 +28,8 @@ struct mp_input {
 	struct mp_input *inner; // if set, so is one of the next two
 	struct mp_inflater *inflater;
 	iconv_t decoder;
+	size_t unit_size; // of the text that is decoded
+	bool is_big_endian;
 
 	const struct mp_log *log;
 	int fd;
