@@ -46,6 +46,7 @@ include src/output/local.mk
 include src/jobs/local.mk
 include src/api/local.mk
 include src/cli/local.mk
+include src/cli/static.mk
 include tests/local.mk
 include tests/fuzz/local.mk
 include bench/local.mk

@@ -15,18 +15,24 @@ AS_IF([test -z "$OBJCOPY"], [AC_MSG_ERROR([objcopy is missing; install the packa
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing; install the package pkg-config])])
 
-dnl MP_REQUIRE(PREFIX, pkg-config module, Debian package)
+dnl MP_REQUIRE(PREFIX, pkg-config module, Debian package, [what to try without the module, which may set PREFIX_LIBS])
 AC_DEFUN([MP_REQUIRE], [
-  PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing; install it (on Debian, the package $3)])])
+  PKG_CHECK_MODULES([$1], [$2], [STATIC_LIBS="$STATIC_LIBS `$PKG_CONFIG --static --libs '$2' 2>/dev/null`"], [
+    $4
+    AS_IF([test -z "$$1_LIBS"], [AC_MSG_ERROR([$2 is missing; install it (on Debian, the package $3)])])
+  ])
   DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $$1_CFLAGS"
   DEPENDENCY_LIBS="$DEPENDENCY_LIBS $$1_LIBS"
 ])
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
+AC_SUBST([STATIC_LIBS])
 
 MP_REQUIRE([YAML], [yaml-0.1], [libyaml-dev])
 MP_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
-MP_REQUIRE([DEFLATE], [libdeflate], [libdeflate-dev])
+dnl Older packages of libdeflate have no pkg-config file.
+MP_REQUIRE([DEFLATE], [libdeflate], [libdeflate-dev],
+  [AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [DEFLATE_LIBS=-ldeflate])])
 MP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
 MP_REQUIRE([LIBELF], [libelf], [libelf-dev])
 MP_REQUIRE([CAPSTONE], [capstone >= 4], [libcapstone-dev])
