@@ -14,6 +14,7 @@ static void json_heap_format(struct mp_json *json, const struct mp_show *show)
 	if (origin->version || (origin->container_version && origin->has_heap_section))
 		mp_json_u64(json, "version", origin->version);
 	mp_json_bool(json, "checksum", origin->has_checksum);
+	mp_json_bool(json, "pgo_counters", show->profile->pgo.container_version);
 	mp_json_begin_array(json, "read_by");
 	for (unsigned release = MP_OLDEST_CLANG; release <= MP_NEWEST_CLANG; release++)
 		if (show->readers >> release & 1)

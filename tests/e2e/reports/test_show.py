@@ -153,6 +153,8 @@ def test_a_file_without_names_says_how_to_get_them():
     assert "--binary" in done.err
     assert "container 13, MemProf V3, 4 fields, no checksum" in done.out
     assert show(HEAP / "catalog.by16-v0.profdata")["read_by"] == ["clang-16", "clang-17", "clang-18", "clang-19"]
+    assert show(HEAP / "catalog.combined.profdata")["pgo_counters"]
+    assert not show(HEAP / "catalog.v3.profdata")["pgo_counters"]
 
 
 def test_one_context_is_explained_by_either_form_of_its_id():
