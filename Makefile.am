@@ -47,6 +47,7 @@ include src/jobs/local.mk
 include src/api/local.mk
 include src/cli/local.mk
 include src/cli/static.mk
+include cmake/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk
 include bench/local.mk

@@ -38,5 +38,16 @@ install-exec-local: $(soname) libmpconv.a
 	$(INSTALL_DATA) $^ '$(DESTDIR)$(libdir)'
 	ln -sf $(soname) '$(DESTDIR)$(libdir)/libmpconv.so'
 
+# This is written only now, since `make install` may be given another prefix than configure was.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(cmakedir)'
+	{ echo '# Where and how mpconv was installed.'; printf 'set(installed_%s [=[%s]=])\n' \
+		version '$(PACKAGE_VERSION)' package '$(cmakedir)' headers '$(includedir)' \
+		command '$(bindir)'/"$$(echo mpconv | sed '$(transform)')" \
+		shared '$(libdir)/$(soname)' static '$(libdir)/libmpconv.a' dependencies '$(DEPENDENCY_LIBS) -lm -pthread'; \
+	} >'$(DESTDIR)$(cmakedir)/installation.cmake'
+	chmod 644 '$(DESTDIR)$(cmakedir)/installation.cmake'
+
 uninstall-local:
+	rm -f '$(DESTDIR)$(cmakedir)/installation.cmake'
 	for file in $(soname) libmpconv.so libmpconv.a; do rm -f '$(DESTDIR)$(libdir)'/$$file; done

@@ -7,15 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, MPCONV, ROOT, is_sanitized, run
+from support import FIXTURES, ROOT, is_sanitized, run
 from support.guides import fenced_blocks, run_script
-
-BUILD = Path(MPCONV).parent
-COMPILER = os.environ.get("MPCONV_CC", "cc")
-
-
-def make(target, root):
-    run("make", "-C", BUILD, target, f"DESTDIR={root}", "prefix=/usr", env={**os.environ, "MAKEFLAGS": ""})
+from support.installed import COMPILER, build, configure, make, write_project
 
 
 @pytest.fixture(scope="module", name="prefix")
@@ -37,7 +31,7 @@ def test_install_and_uninstall(tmp_path):
     make("install", tmp_path)
     assert files() >= {"bin/mpconv", "include/mpconv.h", "lib/libmpconv.a", "lib/libmpconv.so", "lib/libmpconv.so.1",
                        "lib/pkgconfig/mpconv.pc", "share/man/man1/mpconv.1", "share/zsh/site-functions/_mpconv",
-                       "share/bash-completion/completions/mpconv"}
+                       "share/bash-completion/completions/mpconv", "lib/cmake/mpconv/mpconv-config.cmake"}
     assert "<html" in run(tmp_path / "usr/bin/mpconv", "report", FIXTURES / "heap/typed.yaml", cwd="/").out
     make("uninstall", tmp_path)
     assert not files()
@@ -58,6 +52,33 @@ def test_the_documented_example_writes_a_file_that_llvm_reads(prefix, is_static)
     assert "Total cold contexts: 1\n" in printed
     assert printed.count("{ Function: 0x5cf8c24cdb18bdac, LineOffset: 20, Column: 5, IsInlineFrame: true }") == 2
     assert printed.count("{ Function: 0xe413754a191db537, LineOffset: 10, Column: 2, IsInlineFrame: false }") == 2
+
+
+def test_cmake_builds_the_examples_against_a_moved_installation(tmp_path):
+    make("install", tmp_path / "staged", "prefix=/opt/a&b", "libdir=/opt/a&b/lib64/arch")
+    moved = (tmp_path / "staged/opt/a&b").rename("moved away").resolve()
+    write_project(f"""
+        add_subdirectory("{ROOT}/examples" examples)
+        find_package(mpconv REQUIRED)
+        add_executable(alone "{ROOT}/examples/build_profile.c")
+        target_link_libraries(alone mpconv::static)
+        add_custom_target(shown ALL alone made.profdata COMMAND mpconv::command show made.profdata -o shown)""", "C")
+    compiler, *flags = shlex.split(COMPILER)
+    configure("", f"-Dmpconv_DIR={moved}/lib64/arch/cmake/mpconv", f"-DCMAKE_C_COMPILER={compiler}",
+              f"-DCMAKE_C_FLAGS={shlex.join(flags)}", build_type="")
+    build()
+    assert "foo" in Path("build/shown").read_text()
+    assert "libmpconv" not in run("readelf", "-d", "build/alone").out
+    assert "record of bar" in run("build/examples/build_profile", "example.profdata").out
+
+
+def test_cmake_accepts_the_versions_that_this_release_serves(prefix):
+    version = run(prefix / "bin/mpconv", "--version").out.split()[1]
+    requests = {"0.0.1": 1, f"{version} EXACT": 1, f"0...{version}": 1,
+                "99": 0, "0.0.1 EXACT": 0, f"0...<{version}": 0, "0...0.0.1": 0}
+    write_project("".join(f'find_package(mpconv {request} QUIET NO_DEFAULT_PATH PATHS "{prefix}")\n'
+                          'message("found=${mpconv_FOUND}")\n' for request in requests), "NONE")
+    assert re.findall(r"found=(\d)", configure("")) == [str(found) for found in requests.values()]
 
 
 def test_the_header_stands_alone_in_cpp(prefix):

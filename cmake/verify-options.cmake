@@ -1,0 +1,45 @@
+# Reads the options of `mpconv verify` for what the compiler must share with the test.
+
+# Sets `result` to the further arguments, with the words of each @FILE in its place.
+function(_mpconv_expand_options result depth)
+  set(words "")
+  foreach(word IN LISTS ARGN)
+    if(word MATCHES "\\$<" AND word MATCHES "(^|:)(@|--?memprof-)")
+      message(FATAL_ERROR "VERIFY_OPTIONS has ${word}. Give a threshold or an @FILE without a generator expression, "
+                          "so that clang can get the same thresholds.")
+    elseif(NOT word MATCHES "^@(.+)")
+      list(APPEND words "${word}")
+      continue()
+    endif()
+    get_filename_component(path "${CMAKE_MATCH_1}" ABSOLUTE)
+    if(NOT EXISTS "${path}")
+      message(FATAL_ERROR "VERIFY_OPTIONS has ${word}, but there is no file ${path}. It must exist when CMake runs.")
+    elseif(depth EQUAL 8)
+      message(FATAL_ERROR "${path} is nested more than 8 deep. Does it name itself?")
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    file(STRINGS "${path}" lines ENCODING UTF-8)
+    # A bracket or a semicolon, as in a comment, would upset CMake's lists.
+    string(REGEX REPLACE "[][]|\\\\;" "_" lines "${lines}")
+    foreach(line IN LISTS lines)
+      separate_arguments(line UNIX_COMMAND "${line}")
+      string(REGEX REPLACE "(^|;)#.*" "" line "${line}")
+      math(EXPR deeper "${depth} + 1")
+      _mpconv_expand_options(line ${deeper} ${line})
+      list(APPEND words ${line})
+    endforeach()
+  endforeach()
+  set(${result} "${words}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the flags that make clang tell cold from not cold as verify does with the further arguments.
+function(_mpconv_threshold_flags result)
+  string(REGEX REPLACE "(-memprof-[a-z-]+-threshold);" "\\1=" flags "${ARGN}")
+  list(FILTER flags INCLUDE REGEX "^--?memprof-")
+  list(TRANSFORM flags REPLACE "^--?memprof-" "-mllvm=-memprof-")
+  # The last value holds, but CMake would keep the first of two equal flags.
+  list(REVERSE flags)
+  list(REMOVE_DUPLICATES flags)
+  list(REVERSE flags)
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
