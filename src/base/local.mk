@@ -30,4 +30,5 @@ libmpcore_a_SOURCES += \
 	%D%/strings.c %D%/strings.h \
 	%D%/table.c %D%/table.h \
 	%D%/units.c %D%/units.h \
-	%D%/vec.c %D%/vec.h
+	%D%/vec.c %D%/vec.h \
+	%D%/words.c %D%/words.h

@@ -13,6 +13,8 @@ struct mp_command {
 	const struct mp_option_use *options;
 	size_t settings_size;
 	const void *default_settings; // NULL for all zeros
+	/** In an @FILE it passes over the options of the other such commands, so that one file serves them all. */
+	bool shares_settings;
 	/** The operands are in `session->arguments`. */
 	struct mp_error *(*run)(struct mp_session *session, void *settings);
 };

@@ -107,5 +107,6 @@ const struct mp_command mp_report_command = {
 											  MP_JOB_RECORDING_OPTIONS,
 											  {0}},
 	.settings_size = sizeof(struct mp_job),
+	.shares_settings = true,
 	.run = run,
 };

@@ -266,5 +266,6 @@ const struct mp_command mp_diff_command = {
 											  {0}},
 	.settings_size = sizeof(struct settings),
 	.default_settings = &(const struct settings){.diff = {MP_DIFF_DEFAULTS}, .top = 20},
+	.shares_settings = true,
 	.run = run,
 };

@@ -1,4 +1,5 @@
 mpconv_SOURCES += \
+	%D%/arguments.c %D%/arguments.h \
 	%D%/commands.c %D%/commands.h \
 	%D%/completion.c \
 	%D%/convert.c \

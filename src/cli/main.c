@@ -6,9 +6,9 @@
 
 // What the parsed options point into.
 struct command_line {
-	mp_text_list words;
+	mp_word_list words;
 	struct mp_strings storage;
-	void *settings;
+	MP_VEC(void *) settings; // the command's own come first
 };
 
 static struct mp_error *find_command(const char *name, const struct mp_command **found)
@@ -45,43 +45,53 @@ static struct mp_error *print_version(void)
 	return mp_output_commit(&output);
 }
 
+static struct mp_error *add_targets(mp_option_targets *targets, struct command_line *line, const struct mp_command *command)
+{
+	char *settings;
+	MP_TRY(MP_RESERVE(&line->settings, line->settings.count + 1));
+	MP_TRY(MP_ALLOCATE(&settings, command->settings_size));
+	line->settings.items[line->settings.count++] = settings;
+	if (command->default_settings)
+		memcpy(settings, command->default_settings, command->settings_size);
+	for (const struct mp_option_use *use = command->options; use->group; use++)
+		MP_TRY(MP_PUSH(targets, (struct mp_option_target){use->group, settings + use->offset}));
+	return NULL;
+}
+
 static struct mp_error *run_command(struct mp_session *session, struct command_line *line,
 									const struct mp_command *command)
 {
 	struct mp_arguments *arguments = &session->arguments;
-	char *settings = line->settings = calloc(1, command->settings_size + 1);
-	if (!settings)
-		return mp_out_of_memory();
-	if (command->default_settings)
-		memcpy(settings, command->default_settings, command->settings_size);
-	for (const struct mp_option_use *use = command->options; use->group; use++)
-		MP_TRY(MP_PUSH(&arguments->targets, (struct mp_option_target){use->group, settings + use->offset}));
+	MP_TRY(add_targets(&arguments->targets, line, command));
+	for (const struct mp_command *const *other = mp_commands; *other; other++)
+		if (command->shares_settings && (*other)->shares_settings && *other != command)
+			MP_TRY(add_targets(&arguments->shared, line, *other));
 	MP_TRY(MP_PUSH(&arguments->targets, (struct mp_option_target){&mp_session_options, session}));
 
 	MP_TRY(mp_parse_arguments(arguments, line->words.items + 1, line->words.count - 1));
 	if (session->wants_help)
 		return print_help(command);
 	mp_session_start(session);
-	return command->run(session, settings);
+	return command->run(session, line->settings.items[0]);
 }
 
 static struct mp_error *run(struct mp_session *session, struct command_line *line, int argc, char **argv)
 {
 	session->is_llvm_profgen = argc && mp_str_find(mp_base_name(mp_str(argv[0])), "llvm-profgen");
 	if (session->is_llvm_profgen)
-		MP_TRY(MP_PUSH(&line->words, mp_profgen_command.name));
+		MP_TRY(MP_PUSH(&line->words, (struct mp_word){mp_profgen_command.name}));
 	for (int i = 1; i < argc; i++)
 		MP_TRY(mp_expand_word(&line->words, &session->response_files, &line->storage, argv[i]));
 	if (!line->words.count)
 		return mp_refuse("no command is given; 'mpconv --help' lists them");
 
-	const char *first = line->words.items[0], *bare = first + strspn(first, "-");
+	const char *first = line->words.items[0].text, *bare = first + strspn(first, "-");
 	const struct mp_command *command = NULL;
 	if (strcmp(bare, "version") == 0)
 		return print_version();
 	if (strcmp(bare, "help") == 0 || strcmp(first, "-h") == 0) {
 		if (line->words.count > 1)
-			MP_TRY(find_command(line->words.items[1], &command));
+			MP_TRY(find_command(line->words.items[1].text, &command));
 		return print_help(command);
 	}
 	MP_TRY(find_command(first, &command));
@@ -93,7 +103,9 @@ int main(int argc, char **argv)
 	struct mp_session session = {0};
 	struct command_line line = {0};
 	int status = mp_session_finish(&session, run(&session, &line, argc, argv));
-	free(line.settings);
+	MP_EACH(settings, &line.settings)
+		free(*settings);
+	MP_VEC_FREE(&line.settings);
 	MP_VEC_FREE(&line.words);
 	mp_strings_deinit(&line.storage);
 	return status;

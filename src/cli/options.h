@@ -56,29 +56,22 @@ struct mp_option_use {
 
 #define MP_EACH_OPTION(option, group) for (const struct mp_option *option = (group)->options; option->names; option++)
 
-/** One use of a group, bound to the struct that receives its values. */
-struct mp_option_target {
-	const struct mp_option_group *group;
-	void *fields;
-};
-
-struct mp_arguments {
-	MP_VEC(struct mp_option_target) targets;
-	mp_text_list operands;
-	MP_VEC(const struct mp_option *) given;
-};
-
-/** Fills the targets' fields. The words must outlive them. */
-MP_MUST_USE struct mp_error *mp_parse_arguments(struct mp_arguments *arguments, const char *const *words, size_t count);
-/** Whether the option with this main name was on the command line. */
-bool mp_option_given(const struct mp_arguments *arguments, const char *name);
-/** Also frees the targets' lists. */
-void mp_arguments_deinit(struct mp_arguments *arguments);
+/** The main one. */
+static inline struct mp_str mp_option_name(const struct mp_option *option)
+{
+	struct mp_str names = mp_str(option->names);
+	return mp_str_split(&names, ' ');
+}
 
 static inline bool mp_option_has_words(const struct mp_option *option)
 {
 	return option->type == MP_OPTION_CHOICE || option->type == MP_OPTION_CHOICES || option->type == MP_OPTION_FORMAT;
 }
+
+/** `value` is NULL only for a flag, and must outlive the field. */
+MP_MUST_USE struct mp_error *mp_set_option(const struct mp_option *option, const char *value, void *field);
+/** The choice that a use as a flag stands for, and any other `value` as it is. `next` is the following word, or NULL. */
+const char *mp_flag_as_choice(const struct mp_option *option, const char *value, const char *next);
 
 void mp_put_option_words(struct mp_buffer *out, const struct mp_option *option, const char *separator);
 /** With one dash for a letter, else two. */

@@ -21,7 +21,7 @@ static struct mp_error *check_option(const struct mp_option *option, struct mp_o
 	enum mp_format misfit = input ? input : find_misfit(outputs, scope.outputs, false);
 	if (!misfit)
 		return NULL;
-	struct mp_str names = mp_str(option->names), name = mp_str_split(&names, ' ');
+	struct mp_str name = mp_option_name(option);
 	const char *subject = input ? mp_content_noun(mp_formats[input].content) : mp_formats[misfit].name;
 	const char *rest = input ? "; leave it out" : " output; leave it out, or choose another format";
 	if (scope.is_binding)

@@ -3,7 +3,7 @@
 #define MP_CLI_SESSION_H
 
 #include "binary/binaries.h"
-#include "cli/options.h"
+#include "cli/arguments.h"
 #include "jobs/destination.h"
 
 enum mp_exit_status { MP_EXIT_DONE, MP_EXIT_FOUND, MP_EXIT_FAILED };

@@ -113,5 +113,6 @@ const struct mp_command mp_show_command = {
 			{&show_options, 0}, MP_USE(output_options, write), MP_JOB_INPUT_OPTIONS, MP_JOB_RECORDING_OPTIONS, {0}},
 	.settings_size = sizeof(struct settings),
 	.default_settings = &(const struct settings){.top = 10, .frames = 3},
+	.shares_settings = true,
 	.run = run,
 };

@@ -2,7 +2,7 @@
 #ifndef MP_CLI_THRESHOLDS_H
 #define MP_CLI_THRESHOLDS_H
 
-#include "cli/options.h"
+#include "cli/arguments.h"
 #include "model/heap/heat.h"
 
 /** Only the options that were given count, so all zeros is the default. */

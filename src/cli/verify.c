@@ -157,5 +157,6 @@ const struct mp_command mp_verify_command = {
 											  MP_USE(mp_recording_options, read),
 											  {0}},
 	.settings_size = sizeof(struct settings),
+	.shares_settings = true,
 	.run = run,
 };
