@@ -12,7 +12,7 @@
 
 // Profiles of both kinds are commonly named .profdata, and each kind of content has one format that is its text.
 const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
-	[MP_FORMAT_UNKNOWN] = {"unknown", .extensions = ".csv .svg .png .pdf .xz .bz2 .lz4 .zip .tar .tgz"},
+	[MP_FORMAT_UNKNOWN] = {"unknown", .extensions = ".svg .png .pdf .xz .bz2 .lz4 .zip .tar .tgz"},
 	[MP_FORMAT_INDEXED] = {"indexed", MP_HOLDS_HEAP, NULL, ".profdata", mp_indexed_recognise, "\xfflprofi\x81",
 						   .is_binary = true, .is_written = true},
 	[MP_FORMAT_RAW] = {"raw", MP_HOLDS_HEAP, NULL, ".memprofraw", mp_raw_recognise, MP_RAW_MAGIC, .is_binary = true},
@@ -35,6 +35,7 @@ const struct mp_format_info mp_formats[MP_FORMAT_COUNT] = {
 	[MP_FORMAT_SARIF] = {"sarif", MP_HOLDS_REPORT, NULL, ".sarif", .is_written = true},
 	[MP_FORMAT_JUNIT] = {"junit", MP_HOLDS_REPORT, NULL, ".xml", .is_written = true},
 	[MP_FORMAT_GITHUB] = {"github", MP_HOLDS_REPORT, .is_written = true},
+	[MP_FORMAT_CSV] = {"csv", MP_HOLDS_REPORT, NULL, ".csv", .is_written = true},
 	[MP_FORMAT_FOLDED] = {"folded", MP_HOLDS_VIEW, NULL, ".folded", .is_written = true},
 	[MP_FORMAT_PPROF] = {"pprof", MP_HOLDS_VIEW, NULL, ".pb .pprof", .is_binary = true, .is_written = true},
 	[MP_FORMAT_HTML] = {"html", MP_HOLDS_VIEW, NULL, ".html .htm", .is_written = true},

@@ -17,15 +17,14 @@ static struct mp_error *verify(const struct mp_profile *profile, const char *pat
 	MP_TRY(mp_add_listed_binaries(&binaries, options.binaries, options.debug_dirs));
 	MP_TRY(mp_check_clang_release(options.clang));
 
-	struct mp_verify_options own = {
+	MP_AUTO(mp_verify_options) own = {
 		.load = {.threads = 1, .binaries = &binaries},
 		.clangs = options.clang ? (uint64_t)1 << options.clang : 0,
 		.min_match = options.min_match_percent,
 		.is_strict = options.is_strict,
-		.ignored = options.ignored_rules,
 	};
-	while (own.ignored && own.ignored[own.ignored_count])
-		own.ignored_count++;
+	for (const char *const *text = options.ignored_rules; text && *text; text++)
+		MP_TRY(mp_mute(&own.muting, *text));
 	MP_TRY(mp_check_verify_options(&own, &builds));
 
 	if (!profile)

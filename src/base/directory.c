@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 struct walk {
-	bool is_strict;
+	enum mp_file_choice choice;
 	mp_file_visitor *visit;
 	void *context;
 };
@@ -40,22 +40,25 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 
 static bool is_wanted(const struct walk *walk, const char *name)
 {
-	return walk->is_strict ? name[0] != '.' : strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+	return walk->choice != MP_READABLE_FILES ? name[0] != '.' : strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
 }
 
 static struct mp_error *unreadable(const struct walk *walk, const char *path, const struct ancestor *parent)
 {
-	return walk->is_strict || !parent || errno == ENOMEM ? mp_fail_errno(path, "read", errno) : NULL;
+	return walk->choice == MP_VISIBLE_FILES || !parent || errno == ENOMEM ? mp_fail_errno(path, "read", errno) : NULL;
 }
 
 static struct mp_error *visit_path(const struct walk *walk, const char *path, const struct ancestor *parent)
 {
 	struct ancestor self = {.parent = parent};
-	if (stat(path, &self.status) != 0)
-		return errno == ENOENT && parent && walk->is_strict ? walk->visit(walk->context, path)
-															: unreadable(walk, path, parent);
+	bool stays_inside = walk->choice == MP_OWN_FILES && parent;
+	if ((stays_inside ? lstat : stat)(path, &self.status) != 0)
+		return errno == ENOENT && parent && walk->choice == MP_VISIBLE_FILES ? walk->visit(walk->context, path)
+																			 : unreadable(walk, path, parent);
 	if (!S_ISDIR(self.status.st_mode))
 		return S_ISREG(self.status.st_mode) ? walk->visit(walk->context, path) : NULL;
+	if (stays_inside && self.status.st_dev != parent->status.st_dev)
+		return NULL;
 	for (const struct ancestor *above = parent; above; above = above->parent)
 		if (mp_same_file(&above->status, &self.status))
 			return NULL;
@@ -81,5 +84,5 @@ static struct mp_error *visit_path(const struct walk *walk, const char *path, co
 struct mp_error *mp_each_file_below(const char *directory, enum mp_file_choice choice, mp_file_visitor *visit,
 									void *context)
 {
-	return visit_path(&(struct walk){choice == MP_VISIBLE_FILES, visit, context}, directory, NULL);
+	return visit_path(&(struct walk){choice, visit, context}, directory, NULL);
 }

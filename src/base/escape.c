@@ -82,6 +82,38 @@ void mp_put_markup(struct mp_buffer *out, struct mp_str text)
 	mp_put_escaped(out, text, "<>&\"'", put_character_reference);
 }
 
+void mp_put_percent_code(struct mp_buffer *out, char c)
+{
+	mp_printf(out, "%%%02X", (uint8_t)c);
+}
+
+static void put_twice(struct mp_buffer *out, char c)
+{
+	mp_put_repeated(out, c, 2);
+}
+
+static bool starts_formula(struct mp_str text)
+{
+	while (mp_str_starts(text, " ") || mp_str_starts(text, "\""))
+		text = mp_str_after(text, 1);
+	return text.size && text.data[0] && strchr("=+-@", text.data[0]);
+}
+
+// Where the comma is the decimal mark, a spreadsheet starts a cell after each semicolon, whatever the quotes.
+void mp_put_csv_text(struct mp_buffer *out, struct mp_str text)
+{
+	const char *quote = plain_run(text, ",;\" ") < text.size ? "\"" : "";
+	mp_put_text(out, quote);
+	while (text.size) {
+		struct mp_str cell = mp_str_before(text, ";");
+		cell.size += cell.size < text.size;
+		mp_put_text(out, starts_formula(cell) ? "'" : "");
+		mp_put_escaped(out, cell, "\"", put_twice);
+		text = mp_str_after(text, cell.size);
+	}
+	mp_put_text(out, quote);
+}
+
 static void put_quote_in_quotes(struct mp_buffer *out, MP_UNUSED char quote)
 {
 	mp_put_text(out, "'\\''");

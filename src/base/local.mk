@@ -12,6 +12,7 @@ libmpcore_a_SOURCES += \
 	%D%/directory.c %D%/directory.h \
 	%D%/error.c %D%/error.h \
 	%D%/escape.c %D%/escape.h \
+	%D%/file_tree.c %D%/file_tree.h \
 	%D%/hash.c %D%/hash.h \
 	%D%/identity.h \
 	%D%/in_order.c %D%/in_order.h \
@@ -24,6 +25,7 @@ libmpcore_a_SOURCES += \
 	%D%/parallel.c %D%/parallel.h \
 	%D%/paths.c %D%/paths.h \
 	%D%/replacement.c %D%/replacement.h \
+	%D%/repository.c %D%/repository.h \
 	%D%/rules.c %D%/rules.def %D%/rules.h \
 	%D%/sorted.c %D%/sorted.h \
 	%D%/str.c %D%/str.h \

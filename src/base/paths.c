@@ -1,5 +1,9 @@
 #include "base/paths.h"
 
+#include "base/vec.h"
+
+#include <errno.h>
+
 static bool holds_homes(struct mp_str directory)
 {
 	return mp_str_is(directory, "home") || mp_str_is(directory, "Users") || mp_str_is(directory, "users");
@@ -45,4 +49,28 @@ void mp_put_relative_path(struct mp_buffer *out, struct mp_str path, struct mp_s
 	for (size_t i = shared; is_one_tree && i < build.size; i++)
 		mp_put_text(out, build.data[i] == '/' ? "../" : "");
 	mp_put_str(out, is_one_tree ? mp_str_after(path, shared + 1) : path);
+}
+
+struct mp_error *mp_put_full_path(struct mp_buffer *out, const char *path)
+{
+	struct mp_str name = mp_base_name(mp_str(path));
+	MP_AUTO(mp_buffer) folder = {0};
+	mp_put_bytes(&folder, path, strlen(path) - name.size);
+	mp_put_char(&folder, '.');
+	MP_AUTO_FREE char *real = realpath(mp_buffer_text(&folder), NULL);
+	if (folder.failure || (!real && errno == ENOMEM))
+		return mp_out_of_memory();
+	if (real)
+		mp_printf(out, "%s%s", real, real[1] ? "/" : "");
+	mp_put_str(out, real ? name : mp_str(path));
+	mp_buffer_text(out);
+	return mp_buffer_error(out);
+}
+
+struct mp_str mp_path_below(struct mp_str path, struct mp_str directory)
+{
+	size_t top = directory.size - mp_str_ends(directory, "/");
+	bool is_below =
+		directory.size && path.size > top && path.data[top] == '/' && memcmp(path.data, directory.data, top) == 0;
+	return is_below ? mp_str_after(path, top + 1) : mp_str("");
 }

@@ -27,6 +27,8 @@ extern const struct mp_rule mp_rules[MP_RULE_COUNT];
 
 #define MP_EACH_VERIFY_RULE(rule) for (const struct mp_rule *rule = mp_rules; rule->layer; rule++)
 
+/** MP_RULE_COUNT if `verify` has no such rule. */
+enum mp_rule_id mp_find_rule(struct mp_str name);
 /** An error, with the nearest name, if `verify` has no such rule. */
 MP_MUST_USE struct mp_error *mp_check_rule_name(struct mp_str name);
 

@@ -3,6 +3,8 @@
 #include "base/parallel.h"
 #include "cli/commands.h"
 #include "cli/job.h"
+#include "cli/reports.h"
+#include "jobs/compare.h"
 
 struct settings {
 	struct mp_job job;
@@ -17,8 +19,8 @@ struct settings {
 
 #define FIELD(name) offsetof(struct settings, name)
 
-static const struct mp_option_group output_options = MP_OUTPUT_OPTIONS(
-	MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON) | MP_ONLY(MP_FORMAT_MARKDOWN) | MP_ONLY(MP_FORMAT_HTML), "text");
+static const struct mp_option_group output_options =
+	MP_OUTPUT_OPTIONS(MP_GATE_FORMATS | MP_ONLY(MP_FORMAT_HTML), "text");
 
 static const struct mp_option_group result_options = {
 	"Result",
@@ -29,7 +31,8 @@ static const struct mp_option_group result_options = {
 		 "Exit with 1 if AFTER takes more than FILE allows, in lines such as '8MiB archive' and '15% parse'. What a "
 		 "function's budget covers is left out of --fail-on."},
 		{"top", MP_OPTION_COUNT, FIELD(top), "N",
-		 "List this many changes as text or Markdown (default: 20), or with 0 all."},
+		 "List this many changes as text, Markdown or annotations (default: 20), or with 0 all. Those that fail the "
+		 "gate count apart."},
 		{"exact", MP_OPTION_FLAG, FIELD(is_exact), NULL,
 		 "List every difference in contents instead, whatever the formats, and exit with 1 if there is one."},
 		{0},
@@ -75,11 +78,7 @@ static const struct mp_option_group input_options = {
 };
 
 struct side {
-	const char *name;
-	struct mp_inputs inputs;
-	struct mp_binaries binaries;
-	struct mp_sum_options options;
-	struct mp_sum sum;
+	struct mp_side_job job;
 	struct mp_log log;
 	bool is_loaded;
 };
@@ -87,13 +86,11 @@ struct side {
 static void side_deinit(struct side *side)
 {
 	mp_log_deinit(&side->log);
-	mp_sum_deinit(&side->sum);
-	mp_binaries_deinit(&side->binaries);
-	mp_inputs_deinit(&side->inputs);
+	mp_side_job_deinit(&side->job);
 }
 
 // Takes the side's operand off `operands`, unless it has a list.
-static struct mp_error *gather_side(struct side *side, struct mp_session *session, struct settings *settings,
+static struct mp_error *gather_side(struct mp_side_job *side, struct mp_session *session, struct settings *settings,
 									enum mp_side which, mp_text_list *operands)
 {
 	struct mp_read_settings *own = &settings->sides[which], read = settings->job.read;
@@ -111,20 +108,13 @@ static struct mp_error *gather_side(struct side *side, struct mp_session *sessio
 static struct mp_error *load_side(void *sides, size_t which, MP_UNUSED unsigned worker)
 {
 	struct side *side = ((struct side **)sides)[which];
-	struct mp_log *log = &side->log;
-	MP_TRY(mp_merge_inputs(&side->sum, &side->inputs, &side->options, log));
+	MP_TRY(mp_read_side(&side->job, (enum mp_side)which, &side->log));
 	side->is_loaded = true;
-	const struct mp_labels *functions = &side->sum.runs.view.functions;
-	if (!functions->unnamed)
-		return NULL;
-	return mp_note(log, MP_RULE_NO_NAMES, MP_FILE(side->name),
-				   "%zu of %zu functions have no name, so they appear as GUIDs and may be blamed although they are a "
-				   "library's; give the program with --%s-binary",
-				   functions->unnamed, functions->list.count, which == MP_BEFORE ? "before" : "after");
+	return NULL;
 }
 
 // Several inputs, a recording and a raw profile keep all threads busy on their own.
-static bool leaves_threads_idle(const struct side *side)
+static bool leaves_threads_idle(const struct mp_side_job *side)
 {
 	enum mp_format format = side->inputs.first_format;
 	return side->inputs.files.count == 1 && format != MP_FORMAT_RAW && mp_formats[format].content != MP_HOLDS_RECORDING;
@@ -132,12 +122,14 @@ static bool leaves_threads_idle(const struct side *side)
 
 static struct mp_error *load_sides(struct mp_session *session, struct side *before, struct side *after)
 {
-	bool are_read_together = leaves_threads_idle(before) && leaves_threads_idle(after);
+	bool are_read_together = leaves_threads_idle(&before->job) && leaves_threads_idle(&after->job);
 	struct side *sides[MP_SIDES] = {before, after};
 	for (size_t i = 0; i < (are_read_together ? 1 : MP_SIDES); i++)
 		sides[i]->log = (struct mp_log){.progress = session->log.progress, session->log.progress_context};
-	for (size_t i = 0; are_read_together && i < MP_SIDES; i++)
-		sides[i]->options.load.threads = sides[i]->binaries.threads = MP_MAX(sides[i]->binaries.threads / MP_SIDES, 1);
+	for (size_t i = 0; are_read_together && i < MP_SIDES; i++) {
+		struct mp_side_job *job = &sides[i]->job;
+		job->options.load.threads = job->binaries.threads = MP_MAX(job->binaries.threads / MP_SIDES, 1);
+	}
 	struct mp_error *error = mp_parallel_for(
 		MP_SIDES, are_read_together ? mp_thread_count(session->threads, MP_SIDES) : 1, load_side, (void *)sides);
 	// After a side that fails nothing more is said, whether or not the other was read meanwhile.
@@ -148,47 +140,44 @@ static struct mp_error *load_sides(struct mp_session *session, struct side *befo
 	return error ? error : failure;
 }
 
-static struct mp_error *choose_quantity(struct settings *settings, const struct mp_view_kind *kind)
-{
-	uint32_t value = settings->value ? mp_find_value(kind, mp_str(settings->value)) : MP_WEIGHT;
-	if (value >= kind->amount_count)
-		return mp_refuse("a %s cannot be compared by '%s'; use --value %s", kind->noun, settings->value,
-						 kind->is_sampled ? "samples" : "bytes or allocations");
-	settings->diff.quantity = value == MP_WEIGHT ? MP_OF_WEIGHT : MP_OF_EVENTS;
-	return NULL;
-}
-
-static struct mp_error *compare(struct mp_session *session, struct settings *settings, struct side *before,
-								struct side *after, enum mp_format format, struct mp_buffer *out)
+static struct mp_error *compare(struct mp_session *session, struct settings *settings, struct mp_side_job *before,
+								struct mp_side_job *after, struct mp_reports *reports)
 {
 	MP_AUTO(mp_diff) diff = {0};
-	MP_TRY(choose_quantity(settings, before->sum.runs.view.kind));
 	settings->diff.is_threaded = mp_thread_count(session->threads, MP_SIDES) > 1;
-	settings->diff.spells_all = format == MP_FORMAT_HTML;
-	if (settings->gate.asked || settings->budgets) {
-		MP_TRY(mp_check_measurable(&after->sum.runs, settings->diff.quantity, MP_AFTER, after->name));
-		MP_TRY(mp_check_measurable(&before->sum.runs, settings->diff.quantity, MP_BEFORE, before->name));
-	}
-	MP_TRY(mp_diff_runs(&diff, &before->sum.runs, &after->sum.runs, &settings->diff, &session->log));
-	MP_TRY(mp_close_gate(&settings->gate, &diff, &session->log));
+	MP_EACH(report, &reports->list)
+		settings->diff.spells_all |= report->format == MP_FORMAT_HTML;
+	MP_TRY(mp_compare_sides(&diff, &settings->gate, before, after, settings->value, settings->diff, &session->log));
 	if (settings->gate.failed)
 		session->status = MP_EXIT_FOUND;
 	struct mp_diff_style style = {{before->name, after->name},
 								  settings->top ? settings->top : SIZE_MAX,
-								  mp_uses_color(session, out->fd),
-								  settings->gate};
-	return mp_put_diff(out, &diff, format, &style);
+								  .gate = settings->gate,
+								  .repository = &reports->repository};
+	MP_EACH(report, &reports->list) {
+		style.has_color = mp_uses_color(session, report->output.buffer.fd);
+		MP_TRY(mp_diff_form_of(report->format)(&report->output.buffer, &diff, &style));
+	}
+	return reports->reason ? mp_put_diff_reason(reports->reason, &diff, &style) : NULL;
 }
 
-static struct mp_error *compare_exactly(struct mp_session *session, const struct side *before, const struct side *after,
-										enum mp_format format, struct mp_buffer *out)
+static struct mp_error *compare_exactly(struct mp_session *session, const struct mp_side_job *before,
+										const struct mp_side_job *after, struct mp_reports *reports)
 {
 	MP_AUTO(mp_exact_diff) diff = {0};
 	MP_TRY(mp_diff_exactly(&diff, &before->sum.total.profile, &after->sum.total.profile));
-	if (diff.differences.count)
+	size_t count = diff.differences.count;
+	if (count)
 		session->status = MP_EXIT_FOUND;
-	return format == MP_FORMAT_JSON ? mp_put_exact_json(out, &diff)
-									: mp_put_exact_text(out, &diff, mp_uses_color(session, out->fd));
+	if (count && reports->reason)
+		mp_printf(reports->reason, "The contents are not the same: the report lists %s difference%s.\n",
+				  mp_amount(MP_UNIT_COUNT, count).text, mp_plural(count));
+	MP_EACH(report, &reports->list) {
+		struct mp_buffer *out = &report->output.buffer;
+		MP_TRY(report->format == MP_FORMAT_JSON ? mp_put_exact_json(out, &diff)
+												: mp_put_exact_text(out, &diff, mp_uses_color(session, out->fd)));
+	}
+	return NULL;
 }
 
 static struct mp_error *settle(struct settings *settings, const struct mp_arguments *arguments)
@@ -231,17 +220,16 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_AUTO(side) before = {0};
 	MP_AUTO(side) after = {0};
 	mp_text_list operands = session->arguments.operands;
-	MP_TRY(gather_side(&before, session, settings, MP_BEFORE, &operands));
-	after.inputs.uses_standard_input = before.inputs.uses_standard_input;
-	MP_TRY(gather_side(&after, session, settings, MP_AFTER, &operands));
+	MP_TRY(gather_side(&before.job, session, settings, MP_BEFORE, &operands));
+	after.job.inputs.uses_standard_input = before.job.inputs.uses_standard_input;
+	MP_TRY(gather_side(&after.job, session, settings, MP_AFTER, &operands));
 	MP_TRY(load_sides(session, &before, &after));
 
-	MP_AUTO(mp_output) output = {0};
-	enum mp_format format;
-	MP_TRY(mp_begin_output(session, before.sum.formats | after.sum.formats, MP_HOLDS_REPORT, &format, &output));
-	MP_TRY(settings->is_exact ? compare_exactly(session, &before, &after, format, &output.buffer)
-							  : compare(session, settings, &before, &after, format, &output.buffer));
-	return mp_output_commit(&output);
+	MP_AUTO(mp_reports) reports = {0};
+	MP_TRY(mp_open_reports(&reports, session, &settings->job.write, before.job.sum.formats | after.job.sum.formats));
+	MP_TRY(settings->is_exact ? compare_exactly(session, &before.job, &after.job, &reports)
+							  : compare(session, settings, &before.job, &after.job, &reports));
+	return mp_commit_reports(&reports);
 }
 
 const struct mp_command mp_diff_command = {
@@ -255,10 +243,12 @@ const struct mp_command mp_diff_command = {
 		"CPU profiles are compared by their shares of the total, with sampling error as the noise.",
 	.examples = "mpconv diff v1.profdata v2.profdata --fail-on grown,new,retained,total --budgets heap.budgets\n"
 				"mpconv diff v1/runs v2/runs --before-binary v1/app --after-binary v2/app -o diff.html\n"
+				"mpconv diff @mpconv.args v1 v2 --format github --report summary.md\n"
 				"mpconv diff --exact app.yaml app.profdata",
 	.options = (const struct mp_option_use[]){{&result_options, 0},
 											  {&significance_options, 0},
 											  MP_USE(output_options, write),
+											  MP_USE(mp_report_options, write),
 											  {&input_options, 0},
 											  MP_USE(mp_read_options, read),
 											  MP_USE(mp_threshold_options, thresholds),

@@ -75,6 +75,8 @@ struct mp_error *mp_gather_inputs(struct mp_session *session, const mp_text_list
 		return mp_fail(MP_FILE(inputs->lists.items[0]), "this list names no input; check the step that wrote it");
 	if (!inputs->files.count)
 		return mp_refuse("no input is given; name a file, or - for standard input");
+	MP_EACH(report, &session->reports)
+		MP_TRY(mp_destination_guard(report, inputs));
 	MP_TRY(mp_destination_guard(&session->destination, inputs));
 	mp_inputs_peek(inputs);
 	// Of several formats that would do, the inputs choose.
@@ -100,7 +102,7 @@ struct mp_error *mp_load_budgets(const struct mp_session *session, const char *p
 	if (!path)
 		return NULL;
 	MP_TRY(mp_read_budgets(budgets, path));
-	return mp_destination_spare(&session->destination, path, "the file of --budgets");
+	return mp_spare_file(session, path, "the file of --budgets");
 }
 
 struct mp_error *mp_prepare_loading(const struct mp_session *session, const struct mp_read_settings *settings,

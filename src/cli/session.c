@@ -56,6 +56,13 @@ struct mp_error *mp_open_result(struct mp_session *session, enum mp_format forma
 	return NULL;
 }
 
+struct mp_error *mp_spare_file(const struct mp_session *session, const char *path, const char *role)
+{
+	MP_EACH(report, &session->reports)
+		MP_TRY(mp_destination_spare(report, path, role));
+	return mp_destination_spare(&session->destination, path, role);
+}
+
 bool mp_uses_color(const struct mp_session *session, int fd)
 {
 	if (session->color != COLOR_AUTO)
@@ -80,6 +87,16 @@ void mp_session_start(struct mp_session *session)
 		session->log.progress = mp_progress_show;
 }
 
+// Unlike stdio, a buffer waits for a pipe that does not block.
+static void print_lines(struct mp_buffer *lines)
+{
+	if (lines->failure)
+		fputs("mpconv: error: out of memory\n", stderr);
+	lines->path = "standard error";
+	lines->fd = STDERR_FILENO;
+	mp_buffer_drain(lines);
+}
+
 static void print_message(const struct mp_session *session, enum mp_severity severity, const struct mp_error *detail,
 						  uint64_t count)
 {
@@ -98,12 +115,7 @@ static void print_message(const struct mp_session *session, enum mp_severity sev
 		mp_put_printable(&line, mp_str_split(&rest, '\n'));
 	}
 	mp_put_char(&line, '\n');
-	if (line.failure)
-		fputs("mpconv: error: out of memory\n", stderr);
-	// Unlike stdio, a buffer waits for a pipe that does not block.
-	line.path = "standard error";
-	line.fd = STDERR_FILENO;
-	mp_buffer_drain(&line);
+	print_lines(&line);
 }
 
 int mp_session_finish(struct mp_session *session, struct mp_error *error)
@@ -112,6 +124,7 @@ int mp_session_finish(struct mp_session *session, struct mp_error *error)
 	MP_EACH(finding, &session->log.findings)
 		if (finding->severity != MP_NOTE || !session->is_quiet)
 			print_message(session, finding->severity, finding->detail, finding->count);
+	print_lines(&session->reason);
 	if (error) {
 		print_message(session, MP_ERROR, error, 1);
 		session->status = MP_EXIT_FAILED;
@@ -119,6 +132,10 @@ int mp_session_finish(struct mp_session *session, struct mp_error *error)
 	mp_error_destroy(error);
 	mp_log_deinit(&session->log);
 	mp_destination_deinit(&session->destination);
+	MP_EACH(report, &session->reports)
+		mp_destination_deinit(report);
+	MP_VEC_FREE(&session->reports);
+	mp_buffer_deinit(&session->reason);
 	mp_binaries_deinit(&session->binaries);
 	mp_inputs_deinit(&session->inputs);
 	MP_VEC_FREE(&session->response_files);

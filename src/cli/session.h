@@ -15,8 +15,10 @@ struct mp_session {
 	struct mp_inputs inputs;
 	struct mp_binaries binaries;
 	struct mp_destination destination;
-	struct mp_log log;          // printed when the command returns
-	enum mp_exit_status status; // a check that finds something sets MP_EXIT_FOUND
+	MP_VEC(struct mp_destination) reports; // of a gate, besides that
+	struct mp_buffer reason;               // why a gate fails, in printable lines; it follows the log
+	struct mp_log log;                     // printed when the command returns
+	enum mp_exit_status status;            // a check that finds something sets MP_EXIT_FOUND
 
 	uint64_t threads; // as asked for; see mp_thread_count
 	int color;
@@ -34,6 +36,8 @@ int mp_session_finish(struct mp_session *session, struct mp_error *error);
 /** Opens the destination for the result. Commit it with mp_output_commit. */
 MP_MUST_USE struct mp_error *mp_open_result(struct mp_session *session, enum mp_format format,
 											struct mp_output *output);
+/** Refuses to let any output replace a file that the job reads. `role` is such as "the file of --budgets". */
+MP_MUST_USE struct mp_error *mp_spare_file(const struct mp_session *session, const char *path, const char *role);
 bool mp_uses_color(const struct mp_session *session, int fd);
 
 #endif

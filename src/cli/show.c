@@ -12,6 +12,7 @@ struct settings {
 };
 
 #define FIELD(name) offsetof(struct settings, name)
+#define REPORT_FORMATS (MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON) | MP_ONLY(MP_FORMAT_CSV))
 
 static const char *order_word(size_t number)
 {
@@ -27,14 +28,14 @@ static const char *class_word(size_t number)
 	return number - 1 <= MP_HOT ? mp_heat_name((enum mp_heat)(number - 1)) : NULL;
 }
 
-static const struct mp_option_group output_options = MP_OUTPUT_OPTIONS(
-	MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON) | MP_ONLY(MP_FORMAT_YAML), "text, or yaml with --memory");
+static const struct mp_option_group output_options =
+	MP_OUTPUT_OPTIONS(REPORT_FORMATS | MP_ONLY(MP_FORMAT_YAML), "text, or yaml with --memory");
 static const struct mp_option_scope of_classes = {MP_ALL_WITH(MP_HOLDS_HEAP), MP_ALL_WITH(MP_HOLDS_REPORT), true};
 
 static const struct mp_option_group show_options = {
 	"What to show",
 	(const struct mp_option[]){
-		{"top", MP_OPTION_COUNT, FIELD(top), "N", "List this many (default: 10), or with 0 all."},
+		{"top", MP_OPTION_COUNT, FIELD(top), "N", "List this many (default: 10, and as CSV all), or with 0 all."},
 		{"by", MP_OPTION_CHOICE, FIELD(order), "VALUE",
 		 "Rank a heap profile by bytes (the default), the bytes that are alive on average, allocations, mean lifetime "
 		 "or mean access density, and a CPU profile by own samples (the default) or inclusive ones.",
@@ -61,8 +62,7 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 {
 	struct settings *settings = untyped;
 	struct mp_job *job = &settings->job;
-	job->write.only =
-		settings->prints_yaml ? MP_ONLY(MP_FORMAT_YAML) : MP_ONLY(MP_FORMAT_TEXT) | MP_ONLY(MP_FORMAT_JSON);
+	job->write.only = settings->prints_yaml ? MP_ONLY(MP_FORMAT_YAML) : REPORT_FORMATS;
 	if (settings->prints_yaml)
 		return mp_job_convert(session, job);
 
@@ -91,6 +91,9 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_TRY(mp_show_gather(&show));
 	if (format == MP_FORMAT_JSON)
 		mp_put_show_json(&output.buffer, &show);
+	else if (format == MP_FORMAT_CSV)
+		MP_TRY(
+			mp_put_show_csv(&output.buffer, &show, mp_option_given(&session->arguments, "top") ? show.top : SIZE_MAX));
 	else
 		MP_TRY(mp_put_show_text(&output.buffer, &show));
 	return mp_output_commit(&output);
@@ -107,6 +110,7 @@ const struct mp_command mp_show_command = {
 	.examples = "mpconv show app.profdata --binary app\n"
 				"mpconv show app.profdata --class cold --function Parser\n"
 				"mpconv show app.profdata --context 0x7cabf73a\n"
+				"mpconv show app.profdata -o functions.csv\n"
 				"mpconv show perf.data --binary app --by inclusive",
 	.options =
 		(const struct mp_option_use[]){

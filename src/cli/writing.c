@@ -1,5 +1,6 @@
 #include "cli/writing.h"
 
+#include "base/paths.h"
 #include "cli/scopes.h"
 
 #define FIELD(name) offsetof(struct mp_write_settings, name)
@@ -71,6 +72,36 @@ const struct mp_option_group mp_export_options = {
 	&(const struct mp_option_scope){.outputs = MP_ALL_WITH(MP_HOLDS_VIEW)},
 };
 
+// Neither need exist yet.
+static struct mp_error *refuse_same_name(const char *path, const struct mp_destination *other)
+{
+	MP_AUTO(mp_buffer) first = {0}, second = {0};
+	MP_TRY(mp_put_full_path(&first, path));
+	MP_TRY(mp_put_full_path(&second, other->path));
+	if (!mp_str_equal(mp_buffer_str(&first), mp_buffer_str(&second)))
+		return mp_destination_spare(other, path, "a file of --report");
+	return mp_fail_as(MP_BAD_REQUEST, MP_FILE(path), "two reports would go to this file; give each a name of its own");
+}
+
+static struct mp_error *plan_report(struct mp_session *session, const char *path, mp_format_set offered)
+{
+	struct mp_destination report;
+	mp_format_set named = mp_formats_of_extension(mp_without_codec(mp_str(path))) & offered;
+	MP_AUTO(mp_buffer) extensions = {0};
+	MP_EACH_FORMAT(format, offered)
+		if (mp_formats[format].extensions)
+			mp_printf(&extensions, " %s", mp_formats[format].extensions);
+	if (!named)
+		return mp_fail_as(MP_BAD_REQUEST, MP_FILE(path),
+						  "--report takes the format from the extension; give the file one of these:%s",
+						  mp_buffer_text(&extensions));
+	MP_TRY(refuse_same_name(path, &session->destination));
+	MP_EACH(other, &session->reports)
+		MP_TRY(refuse_same_name(path, other));
+	MP_TRY(mp_destination_plan(&report, path, offered, named));
+	return MP_PUSH(&session->reports, report);
+}
+
 struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings)
 {
 	MP_TRY(mp_check_extbinary_options(&settings->save.extbinary));
@@ -79,8 +110,10 @@ struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_writ
 		MP_EACH_OPTION(option, target->group)
 			offered = offered ? offered : option->formats;
 	MP_TRY(mp_destination_plan(&session->destination, settings->output, offered, settings->asked));
+	MP_EACH(path, &settings->reports)
+		MP_TRY(plan_report(session, *path, offered));
 	MP_EACH(file, &session->response_files)
-		MP_TRY(mp_destination_spare(&session->destination, *file, "a file of arguments"));
+		MP_TRY(mp_spare_file(session, *file, "a file of arguments"));
 	return NULL;
 }
 

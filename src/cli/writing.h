@@ -11,6 +11,9 @@ struct mp_write_settings {
 	mp_format_set asked; // by --to
 	mp_format_set only;  // if not 0, a mode of the command writes just these
 	struct mp_save_options save;
+	// Of a gate.
+	mp_text_list reports;
+	const char *repository;
 };
 
 /** The group of -o and --to, for a command that writes these formats. `usual` says what it writes unless asked. */

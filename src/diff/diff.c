@@ -39,6 +39,23 @@ struct mp_example mp_example_of(const struct mp_diff *diff, const struct mp_chan
 	return example;
 }
 
+struct mp_source_place mp_place_of_change(const struct mp_diff *diff, const struct mp_change *change)
+{
+	const struct mp_matching *matching = &diff->matching;
+	struct mp_example example = mp_example_of(diff, change);
+	if (example.view == matching->sides[MP_AFTER].view)
+		return mp_frame_place(example.view, example.stack.frames[example.level]);
+	for (size_t level = example.level; level < example.stack.depth; level++) {
+		mp_frame_id frame = example.stack.frames[level];
+		const struct mp_label *now =
+			matching->functions.items[matching->sides[MP_BEFORE].frames[frame].function].label[MP_AFTER];
+		if (now && now->owner == MP_OWN_CODE && now->file.size && now->line)
+			return (struct mp_source_place){now->file, now->line, 0, mp_frame_label(example.view, frame)->brief,
+											now->line};
+	}
+	return (struct mp_source_place){0};
+}
+
 static void add_up(struct mp_diff *diff)
 {
 	MP_EACH_SIDE(side) {

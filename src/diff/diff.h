@@ -92,6 +92,9 @@ struct mp_example {
 };
 
 struct mp_example mp_example_of(const struct mp_diff *diff, const struct mp_change *change);
+/** Where to look in the later side's sources. For code that is gone, that is the first line of the function or of its
+ * nearest caller that is still there. */
+struct mp_source_place mp_place_of_change(const struct mp_diff *diff, const struct mp_change *change);
 
 static inline const struct mp_view_kind *mp_diff_kind(const struct mp_diff *diff)
 {

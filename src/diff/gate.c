@@ -112,6 +112,7 @@ struct mp_error *mp_close_gate(struct mp_gate *gate, const struct mp_diff *diff,
 		found |= (unsigned)!change->budget << change->kind;
 	MP_EACH(spent, &diff->spending)
 		found |= (unsigned)!spent->is_ok << MP_ON_BUDGET;
+	gate->asked &= possible;
 	gate->asked |= (unsigned)(diff->options.budgets != NULL) << MP_ON_BUDGET;
 	gate->failed = found & gate->asked;
 	return NULL;

@@ -18,7 +18,14 @@ MP_MUST_USE struct mp_error *mp_ask_conditions(struct mp_gate *gate, const char 
 /** Refuses a side in which a gate could not see a change. `name` is what the user calls it. */
 MP_MUST_USE struct mp_error *mp_check_measurable(const struct mp_runs *runs, enum mp_quantity quantity,
 												 enum mp_side side, const char *name);
-/** Sets what failed. A gate that could never fail is refused, and a part of one that could not gets a warning. */
+/** Sets what failed. A gate that could never fail is refused, and a part of one that could not is dropped with a
+ * warning. */
 MP_MUST_USE struct mp_error *mp_close_gate(struct mp_gate *gate, const struct mp_diff *diff, struct mp_log *log);
+
+/** What a budget covers is judged by that alone. */
+static inline bool mp_change_fails(const struct mp_change *change, struct mp_gate gate)
+{
+	return !change->budget && gate.failed >> change->kind & 1;
+}
 
 #endif

@@ -51,10 +51,11 @@ static int by_blamed_bytes(const void *first, const void *second, void *stacks)
 struct mp_error *mp_rank_hints(struct mp_hints *hints, const struct mp_view *view)
 {
 	MP_AUTO(mp_keys) keys = {0};
+	MP_SORT_WITH(&hints->missed, by_context_bytes, view);
 	MP_EACH(miss, &hints->missed) {
 		if (!mp_is_lost(miss->cause))
 			continue;
-		struct mp_blame blame = {mp_context_stack(view, miss->context).frames[miss->level], miss->cause};
+		struct mp_blame blame = {mp_context_stack(view, miss->context).frames[miss->level], miss->cause, *miss};
 		uint32_t number;
 		MP_TRY(mp_keys_add(&keys, (uint64_t)blame.frame << 32 | blame.cause, &number));
 		if (number == hints->blames.count)
@@ -62,7 +63,6 @@ struct mp_error *mp_rank_hints(struct mp_hints *hints, const struct mp_view *vie
 		hints->blames.items[number].bytes += mp_context_value(view, miss->context, MP_VALUE_BYTES);
 		hints->blames.items[number].contexts++;
 	}
-	MP_SORT_WITH(&hints->missed, by_context_bytes, view);
 	MP_SORT_WITH(&hints->blames, by_blamed_bytes, &view->stacks);
 	return NULL;
 }

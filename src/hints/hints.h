@@ -49,6 +49,7 @@ struct mp_missed_hint {
 struct mp_blame {
 	mp_frame_id frame;
 	enum mp_hint_cause cause;
+	struct mp_missed_hint heaviest;
 	uint64_t bytes, contexts;
 };
 

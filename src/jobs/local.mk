@@ -1,5 +1,6 @@
 libmpcore_a_SOURCES += \
 	%D%/collect.c %D%/collect.h \
+	%D%/compare.c %D%/compare.h \
 	%D%/destination.c %D%/destination.h \
 	%D%/families.c %D%/families.h \
 	%D%/inputs.c %D%/inputs.h \

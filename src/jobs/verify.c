@@ -2,6 +2,8 @@
 
 #include "verify/checks.h"
 
+#include <unistd.h>
+
 static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payload *payload, struct mp_builds *builds,
 									  const struct mp_verify_options *options)
 {
@@ -99,7 +101,37 @@ struct mp_error *mp_verify_profile(struct mp_verdict *verdict, const struct mp_p
 								   struct mp_builds *builds, const struct mp_verify_options *options)
 {
 	verdict->log.audit = true;
+	verdict->path = profile->origin.path;
 	MP_TRY(mp_read_builds(builds, profile->kind, &verdict->log));
 	MP_TRY(mp_check_contents(verdict, profile, builds, options));
 	return mp_conclude(verdict, options);
+}
+
+// Shared settings also serve jobs on other files. So a glob is in order as long as what precedes its wildcards is
+// there.
+static struct mp_error *warn_if_idle(const struct mp_mute *mute, const struct mp_inputs *inputs, struct mp_log *log)
+{
+	MP_AUTO(mp_buffer) start = {0};
+	struct mp_str plain = {mute->glob, strcspn(mute->glob, "*?[")};
+	plain.size -= mute->glob[plain.size] ? mp_base_name(plain).size : 0;
+	mp_put_str(&start, plain.size ? plain : mp_str("."));
+	bool is_used = access(mp_buffer_text(&start), F_OK) == 0;
+	MP_TRY(mp_buffer_error(&start));
+	for (size_t i = 0; !is_used && i < inputs->files.count; i++)
+		MP_TRY(mp_glob_covers(mute->glob, inputs->files.items[i].path, &is_used));
+	return is_used
+			   ? NULL
+			   : mp_warn(
+					 log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
+					 "--ignore %s:%s matches no input, and there is no %s; give the path from the current directory",
+					 mp_rules[mute->rule].name, mute->glob, mp_buffer_text(&start));
+}
+
+struct mp_error *mp_warn_of_idle_globs(const struct mp_muting *muting, const struct mp_inputs *inputs,
+									   struct mp_log *log)
+{
+	MP_EACH(mute, &muting->list)
+		if (mute->glob)
+			MP_TRY(warn_if_idle(mute, inputs, log));
+	return NULL;
 }

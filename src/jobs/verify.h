@@ -16,6 +16,9 @@ MP_MUST_USE struct mp_error *mp_verify_source(struct mp_verdict *verdict, struct
 /** The layers that need no file: meaning and freshness. `verdict` must be empty. */
 MP_MUST_USE struct mp_error *mp_verify_profile(struct mp_verdict *verdict, const struct mp_profile *profile,
 											   struct mp_builds *builds, const struct mp_verify_options *options);
+/** Warns of each glob of --ignore that looks misspelt. */
+MP_MUST_USE struct mp_error *mp_warn_of_idle_globs(const struct mp_muting *muting, const struct mp_inputs *inputs,
+												   struct mp_log *log);
 /** Takes over `error`, which may be NULL. If it concerns only this one of several files, it becomes a finding. */
 MP_MUST_USE struct mp_error *mp_leave_unchecked(struct mp_verdict *verdict, struct mp_error *error,
 												const struct mp_builds *builds);

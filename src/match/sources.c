@@ -1,24 +1,9 @@
 #include "match/sources.h"
 
-#include "base/directory.h"
 #include "base/hash.h"
 #include "base/input.h"
 
 #include <sys/stat.h>
-
-static uint64_t base_name_key(struct mp_str path)
-{
-	struct mp_str name = mp_base_name(path);
-	return mp_hash_bytes(name.data, name.size) << 32;
-}
-
-static struct mp_error *list_file(void *context, const char *path)
-{
-	struct mp_sources *sources = context;
-	mp_string_id id;
-	MP_TRY(mp_strings_add(&sources->paths, mp_str(path), &id));
-	return MP_PUSH(&sources->by_base_name, base_name_key(mp_str(path)) | id);
-}
 
 static struct mp_error *list_all(struct mp_sources *sources)
 {
@@ -29,9 +14,8 @@ static struct mp_error *list_all(struct mp_sources *sources)
 			MP_TRY(MP_PUSH(&sources->by_source, (uint64_t)mp_strings_find(&inventory->paths, source) << 32 | i));
 	}
 	if (sources->directory)
-		MP_TRY(mp_each_file_below(sources->directory, MP_READABLE_FILES, list_file, sources));
+		MP_TRY(mp_list_file_tree(&sources->tree, sources->directory, MP_READABLE_FILES));
 	MP_SORT(&sources->by_source, mp_compare_u64);
-	MP_SORT(&sources->by_base_name, mp_compare_u64);
 	sources->is_listed = true;
 	return MP_RESIZE(&sources->files, inventory->paths.list.count + 1);
 }
@@ -93,47 +77,15 @@ static struct mp_error *try_file(struct mp_sources *sources, mp_string_id source
 	return NULL;
 }
 
-static struct mp_str take_last_name(struct mp_str *path)
-{
-	struct mp_str name;
-	do {
-		name = mp_base_name(*path);
-		path->size -= MP_MIN(path->size, name.size + 1);
-	} while (path->size && (!name.size || mp_str_is(name, ".")));
-	return mp_str_is(name, ".") ? mp_str("") : name;
-}
-
-// The number of names that both paths end in, if those are all that one of them has. Otherwise 0.
-static size_t shared_ending(struct mp_str built, struct mp_str found, struct mp_str *root)
-{
-	for (size_t count = 0;; count++) {
-		*root = built;
-		struct mp_str a = take_last_name(&built), b = take_last_name(&found);
-		if (!a.size || !b.size || mp_str_is(a, ".."))
-			return count;
-		if (!mp_str_equal(a, b))
-			return 0;
-	}
-}
-
 // The tree may lie anywhere, and the build may have run in any of its directories.
 static const char *find_below(const struct mp_sources *sources, struct mp_str source, uint64_t *root)
 {
-	uint64_t key = base_name_key(source);
-	struct mp_str best = {0};
-	size_t most = 0;
-	for (size_t i = MP_COUNT_LEADING(item, &sources->by_base_name, *item < key);
-		 i < sources->by_base_name.count && sources->by_base_name.items[i] >> 32 == key >> 32; i++) {
-		struct mp_str path = mp_strings_get(&sources->paths, (mp_string_id)sources->by_base_name.items[i]);
-		struct mp_str rest;
-		size_t shared = shared_ending(source, mp_str_after(path, MP_MIN(strlen(sources->directory), path.size)), &rest);
-		if (shared > most || (shared && shared == most && path.size < best.size)) {
-			best = path;
-			most = shared;
-			*root = mp_hash_bytes(rest.data, rest.size);
-		}
-	}
-	return best.data;
+	struct mp_namesake best = {0};
+	for (struct mp_namesake file = {0}; mp_next_namesake(&sources->tree, source, &file);)
+		if (file.shared > best.shared || (file.shared == best.shared && file.path.size < best.path.size))
+			best = file;
+	*root = mp_hash_bytes(best.root.data, best.root.size);
+	return best.path.data;
 }
 
 // What lies where the build ran may have been edited since, and nobody has said that it is the source.
@@ -202,9 +154,8 @@ void mp_sources_deinit(struct mp_sources *sources)
 	MP_EACH(file, &sources->files)
 		MP_VEC_FREE(&file->tokens);
 	MP_VEC_FREE(&sources->files);
-	MP_VEC_FREE(&sources->by_base_name);
 	MP_VEC_FREE(&sources->by_source);
 	MP_VEC_FREE(&sources->misfits);
 	mp_keys_deinit(&sources->roots);
-	mp_strings_deinit(&sources->paths);
+	mp_file_tree_deinit(&sources->tree);
 }

@@ -2,6 +2,7 @@
 #ifndef MP_MATCH_SOURCES_H
 #define MP_MATCH_SOURCES_H
 
+#include "base/file_tree.h"
 #include "match/inventory.h"
 #include "match/tokens.h"
 
@@ -25,8 +26,7 @@ struct mp_sources {
 	const char *option;                   // that gives the directory, for messages
 
 	bool is_listed;
-	struct mp_strings paths;             // of the files below the directory
-	mp_u64_vec by_base_name;             // half of its hash, and the id of a path
+	struct mp_file_tree tree;            // of the directory
 	mp_u64_vec by_source;                // the id of an inventory's path, and a function of that file
 	MP_VEC(struct mp_source_file) files; // by the id of an inventory's path
 	size_t sought;

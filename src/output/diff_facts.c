@@ -109,6 +109,23 @@ void mp_put_change_position(struct mp_buffer *out, const struct mp_change *chang
 		mp_printf(out, "  (in the budget for %.*s)", MP_SHOW(mp_str(change->budget->what)));
 }
 
+void mp_put_change(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_change *change)
+{
+	struct mp_change_facts facts = mp_describe_change(diff, change);
+	mp_printf(out, "%s: %.*s%s", facts.kind, MP_SHOW(facts.name), facts.example.label ? " at " : "");
+	mp_put_change_position(out, change, &facts);
+	mp_printf(out, ", from %s to %s (%s%s%s)", facts.weights[MP_BEFORE].text, facts.weights[MP_AFTER].text,
+			  facts.amount.text, *facts.ratio.text ? ", " : "", facts.ratio.text);
+}
+
+bool mp_lists_change(struct mp_listing *listing, const struct mp_change *change)
+{
+	bool is_first_failing = mp_change_fails(change, listing->gate) && listing->failing++ < listing->top;
+	bool is_listed = listing->seen++ < listing->top || is_first_failing;
+	listing->unlisted += !is_listed;
+	return is_listed;
+}
+
 void mp_put_scale(struct mp_buffer *out, const struct mp_diff *diff)
 {
 	mp_printf(out, "judged against %s times the amounts before", mp_fixed(diff->matching.scale, 2).text);
@@ -197,13 +214,28 @@ static void put_counts(struct mp_buffer *out, const struct mp_diff *diff)
 	}
 }
 
+static void put_limit_passed(struct mp_buffer *out, const struct mp_diff *diff)
+{
+	mp_printf(out, "the total%s grew by more than %s%%", diff->options.budgets ? " outside the budgets" : "",
+			  as_threshold(diff->options.max_total_growth_percent).text);
+}
+
+void mp_put_total_growth(struct mp_buffer *out, const struct mp_diff *diff)
+{
+	put_limit_passed(out, diff);
+	mp_printf(out, ", %sfrom %s to %s", diff->options.budgets ? "and with them went " : "",
+			  mp_quantity_figure(diff, diff->options.quantity, total_of(diff, MP_BEFORE)).text,
+			  mp_quantity_figure(diff, diff->options.quantity, total_of(diff, MP_AFTER)).text);
+}
+
 void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff, struct mp_gate gate)
 {
 	put_counts(out, diff);
-	if (diff->total_grew || diff->total_is_excused)
-		mp_printf(out, "; the total%s grew by more than %s%%%s", diff->options.budgets ? " outside the budgets" : "",
-				  as_threshold(diff->options.max_total_growth_percent).text,
-				  diff->total_grew ? "" : ", but the runs of a side differ as much");
+	if (diff->total_grew || diff->total_is_excused) {
+		mp_put_text(out, "; ");
+		put_limit_passed(out, diff);
+		mp_put_text(out, diff->total_grew ? "" : ", but the runs of a side differ as much");
+	}
 	if (gate.asked)
 		mp_put_text(out, gate.failed ? ". The gate fails" : ". The gate passes");
 	const char *separator = " on ";

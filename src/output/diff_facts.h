@@ -1,4 +1,4 @@
-// The facts of a diff in words and figures. Text, Markdown and HTML only lay them out, and escape them.
+// The facts of a diff in words and figures. The formats only lay them out, and escape them.
 #ifndef MP_OUTPUT_DIFF_FACTS_H
 #define MP_OUTPUT_DIFF_FACTS_H
 
@@ -26,6 +26,10 @@ struct mp_change_facts {
 struct mp_change_facts mp_describe_change(const struct mp_diff *diff, const struct mp_change *change);
 /** "store.cc:17:13  (was load)  (in the budget for Store)", or nothing. */
 void mp_put_change_position(struct mp_buffer *out, const struct mp_change *change, const struct mp_change_facts *facts);
+/** "grown: parse at parse.cc:17:13, from 1.0 MiB to 3.0 MiB (+2.0 MiB, 3.0x)". */
+void mp_put_change(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_change *change);
+/** "the total grew by more than 10%, from 9.5 MiB to 11.4 MiB". */
+void mp_put_total_growth(struct mp_buffer *out, const struct mp_diff *diff);
 /** "126.6 MiB, 412,000 allocations, 206 contexts (mean of 2 runs)", from the given amount on. */
 void mp_put_side_summary(struct mp_buffer *out, const struct mp_diff *diff, enum mp_side side, size_t first_amount);
 /** "177 exact (51.2%), 17 moved (20.3%), 2 unmatched (3.5%)". */
@@ -39,5 +43,16 @@ void mp_put_overall(struct mp_buffer *out, const struct mp_diff *diff);
 void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff, struct mp_gate gate);
 /** What introduces the changes that noise excuses. */
 void mp_put_excuse(struct mp_buffer *out, const struct mp_diff *diff);
+
+/** A list for people has the first `top` changes, and up to as many that fail the gate, however small. Set the first
+ * two fields. */
+struct mp_listing {
+	size_t top;
+	struct mp_gate gate;
+	size_t seen, failing, unlisted;
+};
+
+/** Call it for each change in turn. */
+bool mp_lists_change(struct mp_listing *listing, const struct mp_change *change);
 
 #endif

@@ -51,12 +51,14 @@ static void put_function(struct mp_json *json, const struct mp_change_facts *fac
 		mp_json_str(json, "renamed_from", example->former->full);
 }
 
-static void put_change(struct mp_json *json, const struct mp_diff *diff, const struct mp_change *change)
+static void put_change(struct mp_json *json, const struct mp_diff *diff, const struct mp_change *change,
+					   struct mp_gate gate)
 {
 	struct mp_change_facts facts = mp_describe_change(diff, change);
 	const struct mp_view_kind *kind = mp_diff_kind(diff);
 	mp_json_begin_object(json, NULL);
 	mp_json_text(json, "kind", facts.kind);
+	mp_json_bool(json, "ok", !mp_change_fails(change, gate));
 	put_function(json, &facts);
 	if (change->budget)
 		mp_json_text(json, "budget", change->budget->what);
@@ -83,11 +85,12 @@ static void put_change(struct mp_json *json, const struct mp_diff *diff, const s
 	mp_json_end_object(json);
 }
 
-static void put_changes(struct mp_json *json, const char *key, const struct mp_diff *diff, const mp_changes *changes)
+static void put_changes(struct mp_json *json, const char *key, const struct mp_diff *diff, const mp_changes *changes,
+						struct mp_gate gate)
 {
 	mp_json_begin_array(json, key);
 	MP_EACH(change, changes)
-		put_change(json, diff, change);
+		put_change(json, diff, change, gate);
 	mp_json_end_array(json);
 }
 
@@ -114,9 +117,9 @@ struct mp_error *mp_put_diff_json(struct mp_buffer *out, const struct mp_diff *d
 	mp_json_real(&json, "similarity_percent", 100 * diff->similarity);
 	mp_json_real(&json, "scale", diff->matching.scale);
 	mp_json_bool(&json, "total_grew", diff->total_grew);
-	put_changes(&json, "changes", diff, &diff->changes);
+	put_changes(&json, "changes", diff, &diff->changes, style->gate);
 	if (diff->options.lists_excused)
-		put_changes(&json, "within_noise", diff, &diff->excused);
+		put_changes(&json, "within_noise", diff, &diff->excused, (struct mp_gate){0});
 	if (diff->options.budgets)
 		mp_json_spending(&json, &diff->spending);
 	mp_json_end_object(&json);

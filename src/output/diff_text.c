@@ -48,11 +48,13 @@ static struct mp_error *put_changes(struct mp_buffer *out, const struct mp_diff 
 		return NULL;
 	MP_AUTO(mp_table) table = {"lrrrrrl", style->has_color};
 	mp_table_headings(&table, "Change|Before|After|Difference|Ratio|Contexts|Look at");
-	for (size_t i = 0; i < MP_MIN(changes->count, style->top); i++)
-		add_change(&table, diff, &changes->items[i]);
+	struct mp_listing listing = {style->top, changes == &diff->changes ? style->gate : (struct mp_gate){0}};
+	MP_EACH(change, changes)
+		if (mp_lists_change(&listing, change))
+			add_change(&table, diff, change);
 	MP_TRY(mp_put_table(out, &table));
-	if (changes->count > style->top)
-		mp_printf(out, "and %zu more; --top 0 lists all\n", changes->count - style->top);
+	if (listing.unlisted)
+		mp_printf(out, "and %zu more; --top 0 lists all\n", listing.unlisted);
 	mp_put_char(out, '\n');
 	return NULL;
 }

@@ -1,4 +1,4 @@
-// What `show` says. The facts are gathered once, and the text and the JSON only lay them out.
+// What `show` says. The facts are gathered once, and the formats only lay them out.
 #ifndef MP_OUTPUT_SHOW_H
 #define MP_OUTPUT_SHOW_H
 
@@ -30,8 +30,9 @@ struct mp_show {
 	uint64_t readers; // a bit for each clang release that reads the heap profile as it stands
 	double density;   // of the sample profile
 	struct mp_subtotal classes[MP_HOT + 1], selected;
-	double live_bytes; // of a heap profile
-	bool is_filtered, is_by_live;
+	double live_bytes;     // of a heap profile
+	uint32_t ranked_value; // as mp_rank_contexts takes it
+	bool is_filtered, is_by_inclusive;
 	mp_u32_vec contexts;             // all that pass the filter, the first `top` ranked
 	mp_u64_vec ids;                  // clang's, of those first contexts of a heap profile
 	mp_groups functions, call_paths; // of all that pass, for a sampled kind
@@ -42,6 +43,8 @@ void mp_show_deinit(struct mp_show *show);
 
 MP_MUST_USE struct mp_error *mp_put_show_text(struct mp_buffer *out, const struct mp_show *show);
 void mp_put_show_json(struct mp_buffer *out, const struct mp_show *show);
+/** `top` counts its rows, which are functions. */
+MP_MUST_USE struct mp_error *mp_put_show_csv(struct mp_buffer *out, const struct mp_show *show, size_t top);
 
 // The parts of the text that follow its head.
 MP_MUST_USE struct mp_error *mp_put_rankings(struct mp_buffer *out, const struct mp_show *show);

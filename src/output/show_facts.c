@@ -36,22 +36,22 @@ static struct mp_error *rank(struct mp_show *show)
 {
 	const char *order = show->order;
 	const struct mp_view *view = show->view;
-	bool is_inclusive = view->kind->is_sampled && strcmp(order, "inclusive") == 0;
-	uint32_t value = !*order || is_inclusive || (view->kind->is_sampled && strcmp(order, "samples") == 0)
+	show->is_by_inclusive = view->kind->is_sampled && strcmp(order, "inclusive") == 0;
+	uint32_t value = !*order || show->is_by_inclusive || (view->kind->is_sampled && strcmp(order, "samples") == 0)
 						 ? MP_WEIGHT
 						 : mp_find_value(view->kind, mp_str(order));
-	show->is_by_live = view->kind->has_classes && strcmp(order, "live") == 0;
-	if (show->is_by_live)
+	if (view->kind->has_classes && strcmp(order, "live") == 0)
 		value = MP_BY_LIVE_BYTES;
 	if (value == MP_NO_ID)
 		return mp_refuse("a %s cannot be ranked by '%s'; use --by %s", view->kind->noun, order,
 						 view->kind->is_sampled ? "samples or inclusive"
 												: "bytes, live, allocations, lifetime or density");
+	show->ranked_value = value;
 	mp_rank_contexts(view, value, show->top, &show->contexts);
 	if (!view->kind->is_sampled)
 		return NULL;
-	MP_TRY(mp_group_contexts(view, &show->contexts, MP_BY_FUNCTION, is_inclusive, &show->functions));
-	return mp_group_contexts(view, &show->contexts, MP_BY_CALL_PATH, is_inclusive, &show->call_paths);
+	MP_TRY(mp_group_contexts(view, &show->contexts, MP_BY_FUNCTION, show->is_by_inclusive, &show->functions));
+	return mp_group_contexts(view, &show->contexts, MP_BY_CALL_PATH, show->is_by_inclusive, &show->call_paths);
 }
 
 static void count_context(struct mp_subtotal *total, const struct mp_view *view, mp_context_id context)

@@ -62,9 +62,9 @@ static struct mp_error *put_list(struct mp_buffer *out, const struct mp_table *t
 static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show *show)
 {
 	const struct mp_view *view = show->view;
-	bool has_classes = view->kind->has_classes;
-	MP_AUTO(mp_table) table = {show->is_by_live ? "rrrrrrlll" : has_classes ? "rrrrrlll" : "rrl", show->has_color};
-	if (show->is_by_live)
+	bool has_classes = view->kind->has_classes, is_by_live = show->ranked_value == MP_BY_LIVE_BYTES;
+	MP_AUTO(mp_table) table = {is_by_live ? "rrrrrrlll" : has_classes ? "rrrrrlll" : "rrl", show->has_color};
+	if (is_by_live)
 		mp_table_headings(&table, "Live");
 	mp_table_headings(&table, has_classes ? "Bytes|Share|Allocations|Lifetime|Density|Class|Context|Allocated by"
 							  : view->kind == &mp_period_kind ? "Events|Share|Line"
@@ -73,7 +73,7 @@ static struct mp_error *put_contexts(struct mp_buffer *out, const struct mp_show
 		mp_context_id context = show->contexts.items[i];
 		// Memory is asked for by the library's caller, while time is spent in the library itself.
 		size_t head = show->frames && has_classes ? mp_context_head(view, context) : 0;
-		if (show->is_by_live)
+		if (is_by_live)
 			mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_BYTES, mp_rounded(mp_live_bytes(view, context))).text);
 		add_weight(&table, view, mp_context_value(view, context, MP_WEIGHT));
 		if (has_classes)

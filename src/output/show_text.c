@@ -125,7 +125,7 @@ static void add_totals(struct mp_table *table, const struct mp_show *show)
 		add_subtotal(table, "Cold", view, show->classes[MP_COLD]);
 	if (view->kind->has_classes && show->thresholds.uses_hot_hints)
 		add_subtotal(table, "Hot", view, show->classes[MP_HOT]);
-	if (show->is_by_live)
+	if (show->ranked_value == MP_BY_LIVE_BYTES)
 		mp_printf(start_fact(table, "Live"), "%s on average, over a run of %s%s",
 				  mp_amount(MP_UNIT_BYTES, mp_rounded(show->live_bytes)).text,
 				  mp_amount(MP_UNIT_MILLISECONDS, mp_rounded(view->run_ms)).text,

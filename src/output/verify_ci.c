@@ -1,198 +1,195 @@
-// The verdicts of `verify` for CI services: SARIF 2.1.0, JUnit XML and the annotations of GitHub Actions.
+// The verdicts of `verify` for CI services: SARIF, the annotations of GitHub Actions, JUnit XML, and the job's log.
 #include "base/escape.h"
-#include "config.h"
+#include "output/junit.h"
 #include "output/verify.h"
 
-#include <inttypes.h>
+enum { LOGGED_FINDINGS = 20, LOGGED_LOSSES = 3 };
 
-// A finding may be about a binary, or about no file in particular.
-static const char *path_of(const struct mp_finding *finding, const char *profile_path)
+struct remarker {
+	const struct mp_verdict *verdict;
+	struct mp_reporter *reporter;
+	mp_remark_visitor *put;
+	struct mp_buffer message;
+};
+
+static void remarker_deinit(struct remarker *remarker)
 {
-	return finding->detail->place.path ? finding->detail->place.path : profile_path;
+	mp_buffer_deinit(&remarker->message);
 }
 
-static void put_percent_code(struct mp_buffer *out, char c)
+// A finding may be about a binary or the budgets, or about no file in particular.
+static struct mp_remark begin_remark(struct remarker *remarker, const struct mp_finding *finding,
+									 enum mp_severity severity)
 {
-	mp_printf(out, "%%%02X", (uint8_t)c);
+	struct mp_place place = finding->detail->place;
+	remarker->message.size = 0;
+	return (struct mp_remark){mp_finding_rule(finding), severity,
+							  .file = place.path ? place : MP_FILE(remarker->verdict->path),
+							  .message = &remarker->message};
 }
 
-static void put_uri(struct mp_buffer *out, const char *path)
+static struct mp_error *remark_on_losses(struct remarker *remarker, const struct mp_finding *finding,
+										 enum mp_severity severity, enum mp_loss_kind kind)
 {
-	if (path[0] == '/')
-		mp_put_text(out, "file://");
-	for (; *path; path++) {
-		if (mp_is_letter(*path) || mp_is_digit(*path) || strchr("/._~-", *path))
-			mp_put_char(out, *path);
-		else
-			put_percent_code(out, *path);
+	const struct mp_verdict *verdict = remarker->verdict;
+	size_t count = mp_loss_count(verdict, kind), listed = MP_MIN(count, MP_LISTED_LOSSES);
+	// What failed a gate is no mere note.
+	MP_EACH(other, &verdict->log.findings)
+		severity = mp_losses_behind(verdict, other) == kind ? MP_MAX(severity, MP_WARNING) : severity;
+	for (size_t rank = 0; rank < listed; rank++) {
+		struct mp_remark remark = begin_remark(remarker, finding, severity);
+		struct mp_loss loss = mp_loss_of(verdict, kind, rank);
+		remark.source = loss.place;
+		remark.subject = loss.label->full;
+		mp_printf(remark.message, "%s: ", verdict->path);
+		MP_TRY(mp_put_loss(remark.message, verdict, kind, rank));
+		mp_printf(remark.message, "; %s", loss.remedy);
+		if (rank + 1 == listed && count > listed)
+			mp_printf(remark.message, " (and %zu smaller losses)", count - listed);
+		MP_TRY(remarker->put(&remarker->reporter->writer, &remark));
 	}
+	return NULL;
 }
 
-// An object with one member, which SARIF has many of.
-static void json_wrapped(struct mp_json *json, const char *key, const char *inner_key, const char *text)
+static struct mp_error *remark_on(struct remarker *remarker, const struct mp_finding *finding,
+								  enum mp_severity severity)
 {
-	mp_json_begin_object(json, key);
-	mp_json_text(json, inner_key, text);
-	mp_json_end_object(json);
+	const struct mp_verdict *verdict = remarker->verdict;
+	if (finding->rule == MP_RULE_LOST_HINTS || finding->rule == MP_RULE_STALE_CONTEXTS)
+		return remark_on_losses(remarker, finding, severity,
+								finding->rule == MP_RULE_LOST_HINTS ? MP_LOSS_OF_HINTS : MP_LOSS_OF_MATCH);
+	struct mp_remark remark = begin_remark(remarker, finding, severity);
+	enum mp_loss_kind kind = mp_losses_behind(verdict, finding);
+	bool is_elsewhere = kind != MP_LOSS_KINDS || strcmp(remark.file.path, verdict->path) != 0;
+	if (is_elsewhere)
+		mp_printf(remark.message, "%s: ", verdict->path);
+	mp_put_finding_message(remark.message, finding);
+	if (kind != MP_LOSS_KINDS) {
+		remark.source = mp_loss_of(verdict, kind, 0).place;
+		mp_put_text(remark.message, ". Most of all, ");
+		MP_TRY(mp_put_loss(remark.message, verdict, kind, 0));
+	}
+	return remarker->put(&remarker->reporter->writer, &remark);
+}
+
+// Whatever fails the file is an error. Those come first, since a service shows only so many.
+static struct mp_error *put_remarks(struct mp_reporter *reporter, const struct mp_verdict *verdict,
+									mp_remark_visitor *put)
+{
+	MP_AUTO(remarker) remarker = {verdict, reporter, put};
+	bool is_strict = reporter->outcome->options->is_strict;
+	MP_EACH(finding, &verdict->log.findings)
+		if (mp_finding_fails(finding, is_strict))
+			MP_TRY(remark_on(&remarker, finding, MP_ERROR));
+	MP_EACH(finding, &verdict->log.findings) {
+		bool is_hidden = finding->severity == MP_NOTE && reporter->hides_notes && put == mp_put_annotation;
+		if (!mp_finding_fails(finding, is_strict) && !is_hidden)
+			MP_TRY(remark_on(&remarker, finding, finding->severity));
+	}
+	return NULL;
 }
 
 static void begin_sarif(struct mp_reporter *reporter)
 {
-	struct mp_json *json = &reporter->json;
-	json->indented_levels = 6;
-	mp_json_begin_object(json, NULL);
-	mp_json_text(json, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
-	mp_json_text(json, "version", "2.1.0");
-	mp_json_begin_array(json, "runs");
-	mp_json_begin_object(json, NULL);
-	mp_json_begin_object(json, "tool");
-	mp_json_begin_object(json, "driver");
-	mp_json_text(json, "name", PACKAGE_NAME);
-	mp_json_text(json, "version", PACKAGE_VERSION);
-	mp_json_begin_array(json, "rules");
-	MP_EACH_VERIFY_RULE(rule) {
-		mp_json_begin_object(json, NULL);
-		mp_json_text(json, "id", rule->name);
-		json_wrapped(json, "shortDescription", "text", rule->summary);
-		json_wrapped(json, "help", "text", rule->remedy);
-		json_wrapped(json, "defaultConfiguration", "level", mp_severity_name(rule->severity));
-		mp_json_end_object(json);
-	}
-	mp_json_end_array(json);
-	mp_json_end_object(json);
-	mp_json_end_object(json);
-	mp_json_begin_array(json, "results");
+	mp_begin_sarif(&reporter->writer, mp_rules);
 }
 
-static void put_after_backslash(struct mp_buffer *out, char c)
+static struct mp_error *add_as_sarif(struct mp_reporter *reporter, const struct mp_verdict *verdict)
 {
-	mp_printf(out, "\\%c", c);
+	return put_remarks(reporter, verdict, mp_put_sarif_result);
 }
 
-static struct mp_error *json_result(struct mp_json *json, const char *path, const struct mp_finding *finding)
+static struct mp_error *end_sarif(struct mp_reporter *reporter)
 {
-	const struct mp_place *place = &finding->detail->place;
-	MP_AUTO(mp_buffer) message = {0}, inert = {0}, uri = {0};
-	mp_put_finding_message(&message, finding);
-	// Viewers take [text](target) in a message for a link.
-	const char *special = mp_str_find(mp_buffer_str(&message), "](") ? "[]\\" : "";
-	mp_put_escaped(&inert, mp_buffer_str(&message), special, put_after_backslash);
-	put_uri(&uri, path_of(finding, path));
-
-	mp_json_begin_object(json, NULL);
-	mp_json_text(json, "ruleId", mp_finding_rule(finding));
-	mp_json_text(json, "level", mp_severity_name(finding->severity));
-	json_wrapped(json, "message", "text", mp_buffer_text(&inert));
-	mp_json_begin_array(json, "locations");
-	mp_json_begin_object(json, NULL);
-	mp_json_begin_object(json, "physicalLocation");
-	json_wrapped(json, "artifactLocation", "uri", mp_buffer_text(&uri));
-	if (place->unit != MP_WHOLE_FILE) {
-		mp_json_begin_object(json, "region");
-		mp_json_u64(json, place->unit == MP_AT_LINE ? "startLine" : "byteOffset", place->at);
-		mp_json_end_object(json);
-	}
-	mp_json_end_object(json);
-	mp_json_end_object(json);
-	mp_json_end_array(json);
-	mp_json_end_object(json);
-	return message.failure || inert.failure || uri.failure ? mp_out_of_memory() : NULL;
-}
-
-static struct mp_error *add_as_sarif(struct mp_reporter *reporter, const char *path, const struct mp_verdict *verdict)
-{
-	MP_EACH(finding, &verdict->log.findings)
-		MP_TRY(json_result(&reporter->json, path, finding));
-	return NULL;
-}
-
-static void end_sarif(struct mp_reporter *reporter)
-{
-	mp_json_end_array(&reporter->json);
-	mp_json_end_object(&reporter->json);
-	mp_json_end_array(&reporter->json);
-	mp_json_end_object(&reporter->json);
+	MP_AUTO(mp_buffer) outcome = {0};
+	mp_put_outcome(&outcome, reporter->outcome);
+	mp_end_sarif(&reporter->writer, mp_outcome_status(reporter->outcome), mp_buffer_str(&outcome));
+	return mp_buffer_error(&outcome);
 }
 
 const struct mp_report_form mp_sarif_form = {begin_sarif, add_as_sarif, end_sarif};
 
-static void begin_junit(struct mp_reporter *reporter)
+static struct mp_error *add_as_annotations(struct mp_reporter *reporter, const struct mp_verdict *verdict)
 {
-	mp_put_text(reporter->out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"mpconv verify\">\n");
+	return put_remarks(reporter, verdict, mp_put_annotation);
 }
 
-// The findings that fail the file, or those that do not.
-static struct mp_error *put_junit_lines(struct mp_reporter *reporter, const char *path, const struct mp_log *log,
-										bool failing)
+static struct mp_error *end_annotations(struct mp_reporter *reporter)
+{
+	MP_AUTO(mp_buffer) outcome = {0};
+	mp_put_outcome(&outcome, reporter->outcome);
+	mp_put_closing_notice(reporter->writer.out, "verify", mp_buffer_str(&outcome));
+	return mp_buffer_error(&outcome);
+}
+
+const struct mp_report_form mp_github_form = {NULL, add_as_annotations, end_annotations};
+
+// The finding's line, and below that of a gate the places to look at.
+static struct mp_error *put_with_losses(struct mp_buffer *out, const struct mp_verdict *verdict,
+										const struct mp_finding *finding, size_t most, bool has_color)
 {
 	MP_AUTO(mp_buffer) line = {0};
-	MP_EACH(finding, &log->findings) {
-		if (mp_finding_fails(finding, reporter->is_strict) != failing)
-			continue;
+	enum mp_loss_kind kind = mp_losses_behind(verdict, finding);
+	MP_TRY(mp_put_finding_line(out, verdict->path, finding, has_color));
+	for (size_t rank = 0; kind != MP_LOSS_KINDS && rank < MP_MIN(mp_loss_count(verdict, kind), most); rank++) {
 		line.size = 0;
-		MP_TRY(mp_put_finding_line(&line, path, finding, false));
-		mp_put_markup(reporter->out, mp_str_trim(mp_buffer_str(&line)));
-		mp_put_char(reporter->out, '\n');
+		mp_put_text(&line, "  ");
+		MP_TRY(mp_put_loss(&line, verdict, kind, rank));
+		mp_put_printable(out, mp_buffer_str(&line));
+		mp_put_char(out, '\n');
 	}
 	return mp_buffer_error(&line);
 }
 
-// A file is one test, so that a service can follow it from run to run.
-static struct mp_error *add_as_junit(struct mp_reporter *reporter, const char *path, const struct mp_verdict *verdict)
+static void begin_junit(struct mp_reporter *reporter)
 {
-	struct mp_buffer *out = reporter->out;
-	mp_put_text(out, "  <testsuite name=\"");
-	mp_put_markup(out, mp_str(path));
-	mp_printf(out, "\" tests=\"1\" failures=\"%d\" errors=\"0\">\n", !verdict->is_ok);
-	mp_put_text(out, "    <testcase classname=\"mpconv.verify\" name=\"");
-	mp_put_markup(out, mp_str(path));
-	mp_put_text(out, "\">\n");
-	MP_EACH(finding, &verdict->log.findings) {
-		if (!mp_finding_fails(finding, reporter->is_strict))
-			continue;
-		mp_printf(out, "      <failure type=\"%s\" message=\"", mp_finding_rule(finding));
-		mp_put_markup(out, mp_str(finding->detail->cause));
-		mp_put_text(out, "\">");
-		MP_TRY(put_junit_lines(reporter, path, &verdict->log, true));
-		mp_put_text(out, "</failure>\n");
-		break; // readers take only one, so the first holds them all
-	}
-	mp_put_text(out, "      <system-out>");
-	MP_TRY(put_junit_lines(reporter, path, &verdict->log, false));
-	mp_put_text(out, "</system-out>\n    </testcase>\n  </testsuite>\n");
-	return NULL;
+	mp_begin_junit(reporter->writer.out, "verify");
 }
 
-static void end_junit(struct mp_reporter *reporter)
+static struct mp_error *add_as_junit(struct mp_reporter *reporter, const struct mp_verdict *verdict)
 {
-	mp_put_text(reporter->out, "</testsuites>\n");
+	MP_AUTO(mp_junit_test) test = {"verify", mp_str(verdict->path)};
+	struct mp_outcome own = {reporter->outcome->options};
+	MP_EACH(finding, &verdict->log.findings) {
+		bool fails = mp_finding_fails(finding, own.options->is_strict);
+		if (fails && !test.failed_on) {
+			test.failed_on = mp_finding_rule(finding);
+			mp_put_text(&test.reason, finding->detail->cause);
+		}
+		MP_TRY(put_with_losses(fails ? &test.failures : &test.output, verdict, finding, MP_LISTED_LOSSES, false));
+	}
+	mp_count_verdict(&own, verdict);
+	mp_put_outcome(&test.output, &own);
+	return mp_put_junit_test(reporter->writer.out, &test);
+}
+
+static struct mp_error *end_junit(struct mp_reporter *reporter)
+{
+	mp_end_junit(reporter->writer.out);
+	return NULL;
 }
 
 const struct mp_report_form mp_junit_form = {begin_junit, add_as_junit, end_junit};
 
-static struct mp_error *add_as_annotations(struct mp_reporter *reporter, const char *path,
-										   const struct mp_verdict *verdict)
+static struct mp_error *add_as_reason(struct mp_reporter *reporter, const struct mp_verdict *verdict)
 {
-	static const char *const commands[] = {[MP_NOTE] = "notice", [MP_WARNING] = "warning", [MP_ERROR] = "error"};
-	struct mp_buffer *out = reporter->out;
-	MP_AUTO(mp_buffer) message = {0};
-	MP_EACH(finding, &verdict->log.findings) {
-		const struct mp_place *place = &finding->detail->place;
-		if (finding->severity == MP_NOTE && reporter->hides_notes)
-			continue;
-		mp_printf(out, "::%s file=", commands[finding->severity]);
-		mp_put_escaped(out, mp_str(path_of(finding, path)), "%,:", put_percent_code);
-		if (place->unit == MP_AT_LINE)
-			mp_printf(out, ",line=%" PRIu64, place->at);
-		mp_printf(out, ",title=%s::", mp_finding_rule(finding));
-		if (place->unit == MP_AT_BYTE)
-			mp_printf(out, "byte %" PRIu64 ": ", place->at);
-		message.size = 0;
-		mp_put_finding_message(&message, finding);
-		mp_put_escaped(out, mp_buffer_str(&message), "%", put_percent_code);
-		mp_put_char(out, '\n');
-	}
-	return mp_buffer_error(&message);
+	MP_EACH(finding, &verdict->log.findings)
+		if (mp_finding_fails(finding, reporter->outcome->options->is_strict) &&
+			reporter->listed[false]++ < LOGGED_FINDINGS)
+			MP_TRY(put_with_losses(reporter->writer.out, verdict, finding, LOGGED_LOSSES, reporter->has_color));
+	return NULL;
 }
 
-const struct mp_report_form mp_github_form = {NULL, add_as_annotations, NULL};
+static struct mp_error *end_reason(struct mp_reporter *reporter)
+{
+	struct mp_buffer *out = reporter->writer.out;
+	if (reporter->listed[false] > LOGGED_FINDINGS)
+		mp_printf(out, "and %zu more\n", reporter->listed[false] - LOGGED_FINDINGS);
+	if (reporter->outcome->failed_files) {
+		mp_put_outcome(out, reporter->outcome);
+		mp_put_text(out, ".\n");
+	}
+	return mp_buffer_error(out);
+}
+
+const struct mp_report_form mp_reason_form = {NULL, add_as_reason, end_reason};

@@ -130,20 +130,32 @@ static struct mp_error *json_hints(struct mp_json *json, const struct mp_verdict
 	return NULL;
 }
 
-static void begin_json(struct mp_reporter *reporter)
+static void json_outcome(struct mp_json *json, const struct mp_outcome *outcome)
 {
-	reporter->json.indented_levels = 5;
-	mp_json_begin_object(&reporter->json, NULL);
-	mp_json_begin_array(&reporter->json, "files");
+	mp_json_bool(json, "ok", !outcome->failed_files);
+	mp_json_begin_array(json, "failed_on");
+	for (size_t rule = 0; rule < MP_RULE_COUNT; rule++)
+		if (outcome->failed_on[rule])
+			mp_json_text(json, NULL, mp_rules[rule].name);
+	mp_json_end_array(json);
 }
 
-static struct mp_error *add_as_json(struct mp_reporter *reporter, const char *path, const struct mp_verdict *verdict)
+static void begin_json(struct mp_reporter *reporter)
 {
-	struct mp_json *json = &reporter->json;
+	reporter->writer.json = (struct mp_json){reporter->writer.out, .indented_levels = 5};
+	mp_json_begin_object(&reporter->writer.json, NULL);
+	mp_json_begin_array(&reporter->writer.json, "files");
+}
+
+static struct mp_error *add_as_json(struct mp_reporter *reporter, const struct mp_verdict *verdict)
+{
+	struct mp_json *json = &reporter->writer.json;
 	mp_json_begin_object(json, NULL);
-	mp_json_text(json, "path", path);
+	mp_json_text(json, "path", verdict->path);
 	mp_json_text(json, "format", mp_formats[verdict->format].name);
-	mp_json_bool(json, "ok", verdict->is_ok);
+	struct mp_outcome own = {reporter->outcome->options};
+	mp_count_verdict(&own, verdict);
+	json_outcome(json, &own);
 	mp_json_begin_array(json, "findings");
 	MP_EACH(finding, &verdict->log.findings)
 		json_finding(json, finding);
@@ -162,11 +174,12 @@ static struct mp_error *add_as_json(struct mp_reporter *reporter, const char *pa
 	return NULL;
 }
 
-static void end_json(struct mp_reporter *reporter)
+static struct mp_error *end_json(struct mp_reporter *reporter)
 {
-	mp_json_end_array(&reporter->json);
-	mp_json_bool(&reporter->json, "ok", !reporter->failed_files);
-	mp_json_end_object(&reporter->json);
+	mp_json_end_array(&reporter->writer.json);
+	json_outcome(&reporter->writer.json, reporter->outcome);
+	mp_json_end_object(&reporter->writer.json);
+	return NULL;
 }
 
 const struct mp_report_form mp_json_form = {begin_json, add_as_json, end_json};

@@ -1,39 +1,9 @@
 // The verdicts of `verify` for people.
-#include "base/demangle.h"
 #include "base/escape.h"
 #include "base/table.h"
 #include "output/verify.h"
 
 #include <inttypes.h>
-
-enum { LISTED_FUNCTIONS = 10 };
-
-void mp_put_finding_message(struct mp_buffer *out, const struct mp_finding *finding)
-{
-	mp_put_text(out, finding->detail->cause);
-	if (finding->count > 1)
-		mp_printf(out, " (and %" PRIu64 " more like it)", finding->count - 1);
-}
-
-struct mp_error *mp_put_finding_line(struct mp_buffer *out, const char *path, const struct mp_finding *finding,
-									 bool has_color)
-{
-	static const enum mp_style styles[] = {[MP_NOTE] = MP_CYAN, [MP_WARNING] = MP_YELLOW, [MP_ERROR] = MP_RED};
-	const struct mp_error *detail = finding->detail;
-	MP_AUTO(mp_buffer) message = {0};
-	mp_put_finding_message(&message, finding);
-	if (detail->place.path) {
-		mp_put_printable(out, (struct mp_str){detail->message, (size_t)(detail->cause - detail->message)});
-	} else {
-		mp_put_printable(out, mp_str(path));
-		mp_put_text(out, ": ");
-	}
-	mp_put_styled(out, has_color, styles[finding->severity], mp_str(mp_severity_name(finding->severity)));
-	mp_put_text(out, ": ");
-	mp_put_printable(out, mp_buffer_str(&message));
-	mp_printf(out, " [%s]\n", mp_finding_rule(finding));
-	return mp_buffer_error(&message);
-}
 
 static void add_hint_row(struct mp_table *table, uint64_t bytes, const char *fate, const char *reason)
 {
@@ -47,15 +17,15 @@ static struct mp_error *put_hint_totals(struct mp_reporter *reporter, const stru
 {
 	MP_AUTO(mp_table) table = {"lrl", reporter->has_color};
 	uint64_t possible = hints->hinted_bytes + hints->lost_bytes;
-	mp_put_text(reporter->out, "  ");
+	mp_put_text(reporter->writer.out, "  ");
 	if (hints->hinted_contexts + hints->lost_contexts) {
 		struct mp_figure share = possible
 									 ? mp_share(hints->hinted_bytes, possible)
 									 : mp_share(hints->hinted_contexts, hints->hinted_contexts + hints->lost_contexts);
-		mp_put_styled(reporter->out, reporter->has_color, MP_BOLD, mp_str(share.text));
-		mp_put_text(reporter->out, " of the possible cold hints arrive in this build\n");
+		mp_put_styled(reporter->writer.out, reporter->has_color, MP_BOLD, mp_str(share.text));
+		mp_put_text(reporter->writer.out, " of the possible cold hints arrive in this build\n");
 	} else {
-		mp_put_text(reporter->out, "No cold context could get a hint\n");
+		mp_put_text(reporter->writer.out, "No cold context could get a hint\n");
 	}
 	if (hints->hinted_bytes)
 		add_hint_row(&table, hints->hinted_bytes, "hinted", "");
@@ -64,41 +34,19 @@ static struct mp_error *put_hint_totals(struct mp_reporter *reporter, const stru
 	for (enum mp_hint_cause cause = MP_HINTED + 1; !mp_is_lost(cause); cause++)
 		if (hints->bytes_by_cause[cause])
 			add_hint_row(&table, hints->bytes_by_cause[cause], "not possible: ", mp_hint_causes[cause].text);
-	return mp_put_table(reporter->out, &table);
-}
-
-// "3 lines down", "to column 14" or "renamed to load".
-static struct mp_error *put_move(struct mp_buffer *out, const struct mp_verdict *verdict, const struct mp_blame *blame)
-{
-	const struct mp_frame *was = mp_frame_of(&verdict->view.stacks, blame->frame);
-	struct mp_counterpart now = mp_counterpart_of(&verdict->states, &verdict->view, blame->frame);
-	MP_AUTO(mp_buffer) name = {0};
-	int shift = (int)mp_line_of(now.position) - (int)was->line_offset;
-	if (blame->cause == MP_LOST_LINE) {
-		mp_printf(out, "moved %d line%s %s", abs(shift), mp_plural((uint64_t)abs(shift)), shift > 0 ? "down" : "up");
-	} else if (blame->cause == MP_LOST_COLUMN) {
-		mp_printf(out, "moved to column %u", mp_column_of(now.position));
-	} else if (blame->cause == MP_LOST_FUNCTION && now.function != MP_NO_ID) {
-		mp_put_demangled(&name, mp_inventory_name(verdict->states.pairing.after, now.function).name,
-						 MP_WITH_PARAMETERS);
-		mp_put_text(out, "the function is now ");
-		mp_put_shortened(out, mp_buffer_str(&name));
-	} else {
-		mp_put_text(out, mp_hint_causes[blame->cause].text);
-	}
-	return mp_buffer_error(&name);
+	return mp_put_table(reporter->writer.out, &table);
 }
 
 static struct mp_error *put_hints(struct mp_reporter *reporter, const struct mp_verdict *verdict)
 {
 	const struct mp_hints *hints = &verdict->hints;
 	MP_TRY(put_hint_totals(reporter, hints));
-	mp_put_char(reporter->out, '\n');
+	mp_put_char(reporter->writer.out, '\n');
 	if (!hints->blames.count)
 		return NULL;
 	MP_AUTO(mp_table) table = {"lrrl", reporter->has_color};
 	mp_table_headings(&table, "|Lost|Contexts|Call to blame");
-	for (size_t i = 0; i < MP_MIN(hints->blames.count, LISTED_FUNCTIONS); i++) {
+	for (size_t i = 0; i < MP_MIN(hints->blames.count, MP_LISTED_LOSSES); i++) {
 		const struct mp_blame *blame = &hints->blames.items[i];
 		mp_table_skip(&table, 1);
 		mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_BYTES, blame->bytes).text);
@@ -106,12 +54,12 @@ static struct mp_error *put_hints(struct mp_reporter *reporter, const struct mp_
 		mp_table_cell(&table, MP_PLAIN);
 		mp_table_frame(&table, &verdict->view, blame->frame, MP_PLAIN);
 		mp_put_text(mp_table_span(&table, MP_YELLOW), "  ");
-		MP_TRY(put_move(&table.text, verdict, blame));
+		MP_TRY(mp_put_loss_cause(&table.text, verdict, MP_LOSS_OF_HINTS, i));
 	}
-	MP_TRY(mp_put_table(reporter->out, &table));
-	if (hints->blames.count > LISTED_FUNCTIONS)
-		mp_printf(reporter->out, "  and %zu more\n", hints->blames.count - LISTED_FUNCTIONS);
-	mp_put_char(reporter->out, '\n');
+	MP_TRY(mp_put_table(reporter->writer.out, &table));
+	if (hints->blames.count > MP_LISTED_LOSSES)
+		mp_printf(reporter->writer.out, "  and %zu more\n", hints->blames.count - MP_LISTED_LOSSES);
+	mp_put_char(reporter->writer.out, '\n');
 	return NULL;
 }
 
@@ -134,7 +82,7 @@ static struct mp_error *put_matches(struct mp_reporter *reporter, const struct m
 	add_match(&table, "", weight->name, weight->unit, fresh->weight, judged->weight);
 	add_match(&table, "cold ", weight->name, weight->unit, fresh->cold_weight, judged->cold_weight);
 	add_match(&table, "", "contexts", MP_UNIT_COUNT, fresh->contexts, judged->contexts);
-	return mp_put_table(reporter->out, &table);
+	return mp_put_table(reporter->writer.out, &table);
 }
 
 static struct mp_error *put_stale_functions(struct mp_reporter *reporter, const struct mp_verdict *verdict)
@@ -143,7 +91,7 @@ static struct mp_error *put_stale_functions(struct mp_reporter *reporter, const 
 	const struct mp_view *view = &verdict->view;
 	MP_AUTO(mp_table) table = {"lrrrll", reporter->has_color};
 	mp_table_headings(&table, "|Stale|Share|Contexts|Likely cause|Function");
-	for (size_t i = 0; i < MP_MIN(freshness->functions.count, LISTED_FUNCTIONS); i++) {
+	for (size_t i = 0; i < MP_MIN(freshness->functions.count, MP_LISTED_LOSSES); i++) {
 		const struct mp_stale_function *stale = &freshness->functions.items[i];
 		mp_table_skip(&table, 1);
 		mp_table_text(&table, MP_PLAIN, mp_amount(view->kind->values[MP_WEIGHT].unit, stale->lost.weight).text);
@@ -152,23 +100,23 @@ static struct mp_error *put_stale_functions(struct mp_reporter *reporter, const 
 		mp_table_text(&table, MP_YELLOW, mp_frame_state_text(stale->cause));
 		mp_put_str(mp_table_cell(&table, MP_PLAIN), view->functions.list.items[stale->function].brief);
 	}
-	mp_put_char(reporter->out, '\n');
-	MP_TRY(mp_put_table(reporter->out, &table));
-	if (freshness->functions.count > LISTED_FUNCTIONS)
-		mp_printf(reporter->out, "  and %zu more\n", freshness->functions.count - LISTED_FUNCTIONS);
+	mp_put_char(reporter->writer.out, '\n');
+	MP_TRY(mp_put_table(reporter->writer.out, &table));
+	if (freshness->functions.count > MP_LISTED_LOSSES)
+		mp_printf(reporter->writer.out, "  and %zu more\n", freshness->functions.count - MP_LISTED_LOSSES);
 	return NULL;
 }
 
-static struct mp_error *add_as_text(struct mp_reporter *reporter, const char *path, const struct mp_verdict *verdict)
+static struct mp_error *add_as_text(struct mp_reporter *reporter, const struct mp_verdict *verdict)
 {
-	struct mp_buffer *out = reporter->out;
+	struct mp_buffer *out = reporter->writer.out;
 	uint64_t counts[MP_ERROR + 1] = {0};
 	MP_EACH(finding, &verdict->log.findings) {
 		counts[finding->severity] += finding->count;
 		if (finding->severity != MP_NOTE || !reporter->hides_notes)
-			MP_TRY(mp_put_finding_line(out, path, finding, reporter->has_color));
+			MP_TRY(mp_put_finding_line(out, verdict->path, finding, reporter->has_color));
 	}
-	mp_put_printable(out, mp_str(path));
+	mp_put_printable(out, mp_str(verdict->path));
 	mp_put_text(out, ": ");
 	mp_put_styled(out, reporter->has_color, verdict->is_ok ? MP_GREEN : MP_RED,
 				  mp_str(verdict->is_ok ? "ok" : "FAILED"));
@@ -176,6 +124,8 @@ static struct mp_error *add_as_text(struct mp_reporter *reporter, const char *pa
 		if (counts[severity])
 			mp_printf(out, ", %" PRIu64 " %s%s", counts[severity], mp_severity_name(severity),
 					  mp_plural(counts[severity]));
+	if (!verdict->is_ok && !counts[MP_ERROR])
+		mp_put_text(out, " under --strict");
 	if (verdict->account.runs > 1)
 		mp_printf(out, " (%s%s runs)", mp_account_total(&verdict->account, MP_UNCOUNTED_FILE) ? "at least " : "",
 				  mp_amount(MP_UNIT_COUNT, verdict->account.runs).text);
@@ -192,11 +142,13 @@ static struct mp_error *add_as_text(struct mp_reporter *reporter, const char *pa
 	return NULL;
 }
 
-static void end_text(struct mp_reporter *reporter)
+static struct mp_error *end_text(struct mp_reporter *reporter)
 {
-	if (reporter->files > 1)
-		mp_printf(reporter->out, "%zu files: %zu ok, %zu failed\n", reporter->files,
-				  reporter->files - reporter->failed_files, reporter->failed_files);
+	const struct mp_outcome *outcome = reporter->outcome;
+	if (outcome->files > 1)
+		mp_printf(reporter->writer.out, "%zu files: %zu ok, %zu failed\n", outcome->files,
+				  outcome->files - outcome->failed_files, outcome->failed_files);
+	return NULL;
 }
 
 const struct mp_report_form mp_text_form = {NULL, add_as_text, end_text};

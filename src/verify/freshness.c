@@ -3,6 +3,7 @@
 struct function_loss {
 	struct mp_share lost;
 	enum mp_frame_state cause;
+	struct mp_stale_context heaviest;
 	uint64_t weight_by_cause[MP_FRAME_STATE_COUNT];
 };
 
@@ -75,11 +76,14 @@ static struct mp_error *charge_functions(struct mp_freshness *freshness, const s
 		*weight = mp_saturating_add(*weight, mp_context_value(view, stale->context, MP_WEIGHT));
 		if (!loss->lost.contexts || *weight > loss->weight_by_cause[loss->cause])
 			loss->cause = stale->cause;
+		if (!loss->lost.contexts)
+			loss->heaviest = *stale;
 		add_context(&loss->lost, view, stale->context);
 	}
 	for (uint32_t i = 0; i < view->functions.list.count; i++)
 		if (losses[i].lost.contexts)
-			MP_TRY(MP_PUSH(&freshness->functions, (struct mp_stale_function){i, losses[i].cause, losses[i].lost}));
+			MP_TRY(MP_PUSH(&freshness->functions,
+						   (struct mp_stale_function){i, losses[i].cause, losses[i].lost, losses[i].heaviest}));
 	MP_SORT(&freshness->functions, by_lost_weight);
 	return NULL;
 }

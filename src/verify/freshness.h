@@ -20,6 +20,7 @@ struct mp_stale_function {
 	uint32_t function;         // its number in the view's `functions`
 	enum mp_frame_state cause; // the one that cost it most
 	struct mp_share lost;
+	struct mp_stale_context heaviest;
 };
 
 struct mp_freshness {

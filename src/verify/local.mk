@@ -3,6 +3,8 @@ libmpcore_a_SOURCES += \
 	%D%/checks.h \
 	%D%/freshness.c %D%/freshness.h \
 	%D%/heap_checks.c \
+	%D%/losses.c %D%/losses.h \
+	%D%/muting.c %D%/muting.h \
 	%D%/recording_checks.c \
 	%D%/sample_checks.c \
 	%D%/site_checks.c \

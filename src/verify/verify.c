@@ -34,9 +34,6 @@ static struct mp_error *check_sources(const char *directory, const char *option,
 
 struct mp_error *mp_check_verify_options(const struct mp_verify_options *options, const struct mp_builds *builds)
 {
-	for (size_t i = 0; i < options->ignored_count; i++)
-		for (struct mp_str rest = mp_str(options->ignored[i]); rest.size;)
-			MP_TRY(mp_check_rule_name(mp_str_trim(mp_str_split(&rest, ','))));
 	MP_TRY(check_gate("--min-hinted", options->min_hinted, builds));
 	MP_TRY(check_gate("--min-match", options->min_match, builds));
 	if (mp_is_given(&builds->before) && !mp_is_given(&builds->after))
@@ -45,26 +42,37 @@ struct mp_error *mp_check_verify_options(const struct mp_verify_options *options
 	return check_sources(builds->after.sources.directory, "--source", builds);
 }
 
-static bool is_ignored(const struct mp_verify_options *options, const char *rule)
+void mp_verify_options_deinit(struct mp_verify_options *options)
 {
-	for (size_t i = 0; i < options->ignored_count; i++)
-		for (struct mp_str rest = mp_str(options->ignored[i]); rest.size;)
-			if (mp_str_is(mp_str_trim(mp_str_split(&rest, ',')), rule))
-				return true;
-	return false;
+	mp_muting_deinit(&options->muting);
 }
 
-// No muting of rules lets a gate pass that has measured nothing.
+// A finding may be about another file than the input, such as a binary. No muting lets a gate pass that has measured
+// nothing.
+static struct mp_error *drop_if_muted(struct mp_finding *finding, const char *input, const struct mp_muting *muting)
+{
+	bool is_muted;
+	if (finding->rule == MP_RULE_CANNOT_MEASURE && finding->severity == MP_ERROR)
+		return NULL;
+	MP_TRY(mp_is_muted(muting, finding->rule, input, &is_muted));
+	if (!is_muted)
+		MP_TRY(mp_is_muted(muting, finding->rule, finding->detail->place.path, &is_muted));
+	if (is_muted) {
+		mp_error_destroy(finding->detail);
+		finding->detail = NULL;
+	}
+	return NULL;
+}
+
 struct mp_error *mp_conclude(struct mp_verdict *verdict, const struct mp_verify_options *options)
 {
+	MP_EACH(finding, &verdict->log.findings)
+		MP_TRY(drop_if_muted(finding, verdict->path, &options->muting));
 	size_t kept = 0;
 	verdict->is_ok = true;
 	MP_EACH(finding, &verdict->log.findings) {
-		bool is_blind_gate = finding->rule == MP_RULE_CANNOT_MEASURE && finding->severity == MP_ERROR;
-		if (!is_blind_gate && is_ignored(options, mp_finding_rule(finding))) {
-			mp_error_destroy(finding->detail);
+		if (!finding->detail)
 			continue;
-		}
 		verdict->is_ok &= !mp_finding_fails(finding, options->is_strict);
 		verdict->log.findings.items[kept++] = *finding;
 	}
@@ -169,6 +177,7 @@ struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_p
 	} else {
 		MP_TRY(mp_check_samples(profile, options->clangs, log));
 	}
+	verdict->view.libraries = options->load.libraries;
 	if (options->budgets || mp_is_given(&builds->after))
 		MP_TRY(mp_view_of_profile(&verdict->view, profile, options->load.thresholds));
 	if (options->budgets)

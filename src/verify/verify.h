@@ -8,6 +8,7 @@
 #include "formats/registry.h"
 #include "hints/prediction.h"
 #include "verify/freshness.h"
+#include "verify/muting.h"
 
 /** All zeros is the default. */
 struct mp_verify_options {
@@ -16,8 +17,7 @@ struct mp_verify_options {
 	double min_hinted, min_match;     // in percent; 0 for no gate
 	const struct mp_budgets *budgets; // may be NULL
 	bool is_strict;                   // warnings fail too
-	const char *const *ignored;       // each the name of a rule, or several with commas between
-	size_t ignored_count;
+	struct mp_muting muting;
 };
 
 struct mp_verdict {
@@ -36,6 +36,7 @@ struct mp_verdict {
 	mp_spending spending;
 };
 
+void mp_verify_options_deinit(struct mp_verify_options *options);
 /** Refuses options that make no sense. */
 MP_MUST_USE struct mp_error *mp_check_verify_options(const struct mp_verify_options *options,
 													 const struct mp_builds *builds);

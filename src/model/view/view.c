@@ -201,6 +201,18 @@ uint32_t mp_frame_line(const struct mp_view *view, mp_frame_id frame)
 	return start && !view->has_probes ? start + mp_frame_of(&view->stacks, frame)->line_offset : 0;
 }
 
+struct mp_source_place mp_frame_place(const struct mp_view *view, mp_frame_id frame)
+{
+	const struct mp_frame *position = mp_frame_of(&view->stacks, frame);
+	const struct mp_label *label = mp_frame_label(view, frame);
+	bool has_line = !view->has_probes && !mp_frame_never_matches(view, position);
+	if (!label->file.size || !label->line)
+		return (struct mp_source_place){0};
+	return (struct mp_source_place){label->file, has_line ? mp_frame_line(view, frame) : label->line,
+									has_line && !view->kind->is_sampled ? position->column : 0, label->brief,
+									label->line};
+}
+
 void mp_put_frame_position(struct mp_buffer *out, const struct mp_view *view, mp_frame_id frame)
 {
 	const struct mp_frame *position = mp_frame_of(&view->stacks, frame);

@@ -4,6 +4,7 @@
 #define MP_MODEL_VIEW_VIEW_H
 
 #include "base/json.h"
+#include "base/paths.h"
 #include "base/table.h"
 #include "base/units.h"
 #include "model/account.h"
@@ -150,6 +151,8 @@ size_t mp_context_head(const struct mp_view *view, mp_context_id context);
 uint32_t mp_find_value(const struct mp_view_kind *kind, struct mp_str name);
 /** The frame's line in its source file; 0 if that is unknown. */
 uint32_t mp_frame_line(const struct mp_view *view, mp_frame_id frame);
+/** No place if the file is unknown. The function's first line stands in for a probe, and for a frame with no line. */
+struct mp_source_place mp_frame_place(const struct mp_view *view, mp_frame_id frame);
 /** "parse.cc:120:7", or "+3:7" from the function's start where the line is unknown. Not escaped. */
 void mp_put_frame_position(struct mp_buffer *out, const struct mp_view *view, mp_frame_id frame);
 

@@ -50,7 +50,7 @@ def test_the_extension_means_the_same_everywhere(words, output, start):
 @pytest.mark.parametrize("words, output", [
     (["convert", "a"], "x.json"), (["show", "a"], "x.html"), (["diff", "a", "a"], "x.folded"),
     (["yaml2idx", "a"], "x.yaml"), (["report", "a"], "x.txt"), (["profgen", *RELAY, TRACE], "x.html"),
-    (["show", "a"], "x.csv"), (["merge", "a"], "x.xz")])
+    (["verify", "a"], "x.csv"), (["show", "a"], "x.svg"), (["merge", "a"], "x.xz")])
 def test_an_extension_of_a_format_that_the_command_cannot_write_is_refused(words, output):
     heap("a")
     assert f"{output}: error: its extension names another format" in mpconv(*words, "-o", output, status=2).err

@@ -105,4 +105,9 @@ def test_a_hostile_name_stays_text_in_verify(hostile):
 
     assert_inert(report("github"))
     assert b"%250A" in report("github")
-    assert all(line.startswith(b"::warning file=a&b%2C%25<c>") for line in report("github").splitlines())
+    *annotations, closing = report("github").splitlines()
+    assert annotations and all(line.startswith(b"::warning file=a&b%2C%25<c>") for line in annotations)
+    assert closing.startswith(b"::notice title=mpconv verify::")
+
+    assert_inert(report("markdown"))
+    assert not re.search(rb"<c>|\]\(h\)", re.sub(rb"`[^`\n]*`", b"", report("markdown")))

@@ -8,12 +8,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import FIXTURES, mpconv, required_module, run
-from support.guides import fenced_blocks, run_script
+from support import FIXTURES, mpconv, run
+from support.guides import run_guide, run_script
 from support.handmade import (A_LINE_ADDED, COLD, PROFILING, build_catalog, findings, site, verify, write_file,
                               write_sites)
-
-yaml = required_module("yaml")
 
 HEAP = FIXTURES / "heap"
 GUIDE = "docs/validating-profiles.md"
@@ -120,7 +118,8 @@ def test_sarif(inputs):
     assert results.keys() <= {rule["id"] for rule in only_run["tool"]["driver"]["rules"]}
     assert results["zero-count"]["level"] == "error"
     assert results["zero-count"]["locations"] == [
-        {"physicalLocation": {"artifactLocation": {"uri": "faulty.yaml"}, "region": {"startLine": 4}}}]
+        {"physicalLocation": {"artifactLocation": {"uri": "faulty.yaml"},
+                              "region": {"startLine": 4, "startColumn": 1, "endLine": 4, "endColumn": 2}}}]
     assert "byteOffset" in results["annex"]["locations"][0]["physicalLocation"]["region"]
 
 
@@ -135,7 +134,7 @@ def test_junit(inputs):
 
 def test_github_annotations(inputs):
     text = mpconv("verify", *inputs, "--format", "github", status=1).out
-    assert "\n::error file=faulty.yaml,line=4,title=zero-count::AllocCount is 0" in text
+    assert text.startswith("::error file=faulty.yaml,line=4,title=zero-count::AllocCount is 0")
     assert "\n::error file=cut.profdata,title=annex::byte " in text
 
 
@@ -156,22 +155,12 @@ def test_stale_contexts_are_those_that_clang_no_longer_matches():
     assert re.search(r"100% +\d+  column moved +new_text", mpconv("verify", profile, "--binary", "after").out)
 
 
-def test_the_jobs_of_the_guide_pass_a_fresh_profile_and_fail_a_stale_one():
-    [github] = fenced_blocks(GUIDE, "yaml", "GitHub Actions")
-    [gitlab] = fenced_blocks(GUIDE, "yaml", "GitLab")
-    github_steps = yaml.safe_load(github)["jobs"]["profile"]["steps"]
-    gitlab_job = yaml.safe_load(gitlab)["verify-profile"]
-    scripts = ["\n".join(step["run"] for step in github_steps if "run" in step), "\n".join(gitlab_job["script"]),
-               *fenced_blocks(GUIDE, "sh")]
+def test_the_command_of_the_guide_passes_a_fresh_profile_and_fails_a_stale_one():
     Path("build").mkdir()
     shutil.copy(HEAP / "released-annex-1.profdata", "app.profdata")
-
     for edit, status in ((("", ""), 0), (A_LINE_ADDED, 1)):
         build_catalog("build/app", edit=edit)
-        for script in scripts:
-            run_script(script, status=status)
-        junit = ElementTree.parse(gitlab_job["artifacts"]["reports"]["junit"])
-        assert len(junit.findall(".//failure")) == status
+        run_guide(GUIDE, status=status)
 
 
 @pytest.mark.parametrize("extension, form", [("json", "json"), ("sarif", "sarif"), ("xml", "junit"), ("log", "text")])
