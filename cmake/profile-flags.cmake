@@ -13,7 +13,7 @@ function(_mpconv_require_readable mpconv profile clang)
   endif()
   execute_process(COMMAND "${mpconv}" verify "${profile}" --for clang-${clang} --format text --color=never
                   OUTPUT_VARIABLE report ERROR_VARIABLE report RESULT_VARIABLE status)
-  if(NOT status MATCHES "^[01]$" OR report MATCHES "\\[wrong-compiler\\]")
+  if(NOT status MATCHES "^[01]$" OR report MATCHES "\\[(wrong-compiler|sample-text-layout)\\]")
     message(FATAL_ERROR " ${report}")
   endif()
 endfunction()

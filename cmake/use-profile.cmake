@@ -96,20 +96,25 @@ function(_mpconv_deliver_hints target languages)
   set_property(TARGET ${target} APPEND PROPERTY ${property} -flto=thin ${flags})
 endfunction()
 
-# Sets `result` to the options that give verify the target's code. A program's stacks run through the shared libraries
-# that have the same profile. An archive or an object file has no code that verify could read.
-function(_mpconv_binary_options result target watcher)
+# Adds the test that verifies the profile against the target, with the further arguments as options.
+function(_mpconv_add_test name target watcher profile)
+  set(options ${ARGN})
   get_target_property(type ${target} TYPE)
-  set(options "")
-  if(type MATCHES "EXECUTABLE|SHARED|MODULE")
-    set(options --binary=$<TARGET_FILE:${target}>)
-  endif()
+  # A program's stacks run through the shared libraries that have its profile. verify cannot read an archive.
+  set(binary --binary=$<TARGET_FILE:${target}>)
   if(type STREQUAL "EXECUTABLE")
-    list(APPEND options $<GENEX_EVAL:$<TARGET_PROPERTY:${watcher},MPCONV_LIBRARIES>>)
-  else()
-    set_property(TARGET ${watcher} APPEND PROPERTY MPCONV_LIBRARIES ${options})
+    list(PREPEND options ${binary} $<GENEX_EVAL:$<TARGET_PROPERTY:${watcher},MPCONV_LIBRARIES>>)
+  elseif(type MATCHES "SHARED|MODULE")
+    list(PREPEND options ${binary})
+    set_property(TARGET ${watcher} APPEND PROPERTY MPCONV_LIBRARIES ${binary})
   endif()
-  set(${result} "${options}" PARENT_SCOPE)
+  # CMake 4 would pass on an expression that comes out empty. The property keeps commas from splitting the filter.
+  set_property(TARGET ${target} PROPERTY ${watcher}_options ${options})
+  get_property(mpconv GLOBAL PROPERTY MPCONV_COMMAND)
+  add_test(NAME "${name}"
+           COMMAND "${mpconv}" verify "${profile}"
+                   "$<FILTER:$<GENEX_EVAL:$<TARGET_PROPERTY:${target},${watcher}_options>>,INCLUDE,.>"
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS)
 endfunction()
 
 # Builds the target with the profile, and adds its test. docs/build-systems.md is the reference.
@@ -136,7 +141,7 @@ function(mpconv_use_profile target file)
   _mpconv_threshold_flags(thresholds ${options})
 
   string(SHA1 watcher "${profile}")
-  string(SUBSTRING "mpconv-${watcher}" 0 19 watcher)
+  string(SUBSTRING "mpconv_${watcher}" 0 19 watcher)
   if(NOT TARGET ${watcher})
     _mpconv_add_watcher(${watcher} "${mpconv}" "${profile}" ${clang} "${arg_DEPENDS}")
   endif()
@@ -166,12 +171,9 @@ function(mpconv_use_profile target file)
     message(WARNING "clang uses a profile only when it optimises. Set CMAKE_BUILD_TYPE to Release or RelWithDebInfo.")
   endif()
 
-  _mpconv_binary_options(binaries ${target} ${watcher})
   get_filename_component(name "${profile}" NAME)
-  # As one list, since later releases of CMake would pass on an expression that comes out empty.
-  add_test(NAME "mpconv.${target}.${name}"
-           COMMAND "${mpconv}" verify "${profile}" "--for;clang-${clang};${binaries};${arg_VERIFY_OPTIONS}"
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS)
+  _mpconv_add_test("mpconv.${target}.${name}" ${target} ${watcher} "${profile}" --for clang-${clang}
+                   ${arg_VERIFY_OPTIONS})
   # A gate measures optimised code, so it has nothing to say about a Debug build.
   if(options MATCHES "(^|;)--?(min-hinted|min-match|strict)")
     set_tests_properties("mpconv.${target}.${name}" PROPERTIES DISABLED $<CONFIG:Debug>)

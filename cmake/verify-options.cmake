@@ -1,5 +1,25 @@
 # Reads the options of `mpconv verify` for what the compiler must share with the test.
 
+# Sets `result` to the lines of a file, in any encoding and with any line ends that mpconv takes.
+function(_mpconv_read_lines result path)
+  file(READ "${path}" mark LIMIT 4 HEX)
+  if(mark MATCHES "^(fffe|feff|0000feff)")
+    file(STRINGS "${path}" text)
+    string(REPLACE "\\;" "_" text "${text}")
+  else()
+    set(offset 0)
+    if(mark MATCHES "^efbbbf")
+      set(offset 3)
+    endif()
+    file(READ "${path}" text OFFSET ${offset})
+    string(REPLACE ";" "_" text "${text}")
+  endif()
+  # Brackets, as in a comment, would upset CMake's lists as semicolons do.
+  string(REGEX REPLACE "[][]" "_" text "${text}")
+  string(REGEX REPLACE "\\\\?[\r\n]" ";" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
 # Sets `result` to the further arguments, with the words of each @FILE in its place.
 function(_mpconv_expand_options result depth)
   set(words "")
@@ -18,9 +38,7 @@ function(_mpconv_expand_options result depth)
       message(FATAL_ERROR "${path} is nested more than 8 deep. Does it name itself?")
     endif()
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
-    file(STRINGS "${path}" lines ENCODING UTF-8)
-    # A bracket or a semicolon, as in a comment, would upset CMake's lists.
-    string(REGEX REPLACE "[][]|\\\\;" "_" lines "${lines}")
+    _mpconv_read_lines(lines "${path}")
     foreach(line IN LISTS lines)
       separate_arguments(line UNIX_COMMAND "${line}")
       string(REGEX REPLACE "(^|;)#.*" "" line "${line}")

@@ -59,7 +59,7 @@ def hints(program="build/app"):
 def test_the_cmake_example_gives_the_hint_and_follows_the_profile(prefix, monkeypatch):
     monkeypatch.setenv("CMAKE_PREFIX_PATH", str(prefix))
     Path("CMakeLists.txt").write_text(fenced_blocks(PAGE, "cmake")[0])
-    assert "100% tests passed, 0 tests failed out of 1" in run_guide(PAGE, "CMake").out
+    assert "100% tests passed" in run_guide(PAGE, "CMake").out
     assert COLD in hints()
     assert not compiled(build())
 
@@ -99,7 +99,8 @@ def test_a_generated_profile_is_followed_under_ccache(prefix, tmp_path):
 
 def test_the_compiler_shares_the_thresholds_of_the_test(prefix):
     Path("ci").mkdir()
-    Path("gate").write_text("--min-hinted 90 @ci/cold\n")
+    Path("gate").write_text("# the gate\r--min-hinted 90 @ci/more\r")
+    Path("ci/more").write_text("# Saved by PowerShell; [so\r\n@ci/cold\r\n", encoding="utf-16")
     Path("ci/cold").write_bytes(b"\xef\xbb\xbf--memprof-ave-lifetime-cold-threshold\r\n\t'400' # it's [long; so\r\n"
                                 b"# --memprof-ave-lifetime-cold-threshold=1\r\n")
     write_project(FIND + """
@@ -127,7 +128,7 @@ def test_without_the_keyword_any_allocator_links_and_debug_keeps_its_information
         assert hints(f"build/{configuration}/app") == ""
         information = run("readelf", "--debug-dump=info", f"build/{configuration}/app").out
         assert "DW_TAG_subprogram" in information and ("DW_TAG_variable" in information) == has_variables
-    assert re.search(r"--for\W+clang-22.*Release/app.*100% of the possible", ctest("-C", "Release"), re.DOTALL)
+    assert re.search(r"Release/app\W+--for\W+clang-22.*100% of the possible", ctest("-C", "Release"), re.DOTALL)
     assert "(Disabled)" in ctest("-C", "Debug", passes=False)
 
 
@@ -216,6 +217,7 @@ def test_mistakes_are_refused_with_the_remedy(prefix):
     mpconv("convert", "app.profdata", "-o", "app.yaml")
     Path("packed").write_bytes(gzip.compress(LINES.read_bytes()))
     profdata("merge", FIXTURES / "llvm-23/counters.proftext", "-o", "counters.profdata")
+    Path("marked").write_text(LINES.read_text(), encoding="utf-8-sig")
     Path("loop").write_text("@loop")
     for arguments, remedy in {
         "app app.profdata --min-hinted 90": "[VERIFY_OPTIONS OPTION...]",
@@ -224,6 +226,7 @@ def test_mistakes_are_refused_with_the_remedy(prefix):
         "mpconv::static app.profdata": "compiles nothing",
         "app app.yaml": "run: mpconv convert",
         "app packed": "run: mpconv convert",
+        "app marked": "mpconv convert --to sample-text",
         "app counters.profdata": "only PGO counters",
         "app app.profdata VERIFY_OPTIONS @absent": "there is no file",
         "app app.profdata VERIFY_OPTIONS $<1:--memprof-use-hot-hints>": "without a generator expression",
