@@ -18,7 +18,7 @@ check_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md CHANGELOG.md CONTRIBUTING.md docs scripts
+EXTRA_DIST = README.md CHANGELOG.md CONTRIBUTING.md docs scripts action.yml .pre-commit-hooks.yaml
 
 include src/base/local.mk
 include src/model/local.mk
