@@ -53,7 +53,9 @@ struct mpconv_finding {
 	const char *rule; /* a stable name */
 	enum mpconv_severity severity;
 	const char *message;
-	uint64_t count; /* of occurrences */
+	uint64_t count;   /* of occurrences */
+	const char *path; /* of the file that it is about, or NULL */
+	uint64_t line;    /* in a text file, or 0 */
 };
 
 /** Hears a job's findings on the calling thread, before the job returns. */
@@ -226,7 +228,7 @@ struct mpconv_error *mpconv_profile_write_memory(const struct mpconv_profile *pr
 												 const struct mpconv_write_options *options, void **bytes,
 												 size_t *size);
 
-/* Merging, verifying and comparing */
+/* Merging */
 
 struct mpconv_merge_options {
 	size_t size;
@@ -238,27 +240,113 @@ struct mpconv_merge_options {
 struct mpconv_error *mpconv_merge(const struct mpconv_profile *const *profiles, size_t count,
 								  const struct mpconv_merge_options *options, struct mpconv_profile **sum);
 
+/* What both gates have. An option does what the command's option of that name does. Lists end with NULL. */
+
+/** What is cold and hot, as clang takes it after -mllvm. 0 is clang's default, and a negative number stands for 0. */
+struct mpconv_thresholds {
+	size_t size;
+	double cold_density;           /* -memprof-lifetime-access-density-cold-threshold */
+	int64_t cold_lifetime_seconds; /* -memprof-ave-lifetime-cold-threshold */
+	int64_t hot_density;           /* -memprof-min-ave-lifetime-access-density-hot-threshold */
+	uint64_t uses_hot_hints;       /* -memprof-use-hot-hints, if not 0 */
+};
+
+/** Where to look in the sources of the later build. This struct never grows. */
+struct mpconv_place {
+	/** NULL if it is unknown. It is relative to the option `repository`, or else as the debug information has it. */
+	const char *file;
+	uint32_t line, column; /* the column is 0 if it is unknown */
+};
+
+/** A line of the file of budgets, and what a run spends of it. */
+struct mpconv_budget {
+	const char *what;
+	uint64_t line;
+	double limit, amount; /* bytes, or percent */
+	bool is_share, is_ok;
+};
+
+/* Verifying */
+
+/** The figures of one profile. Those that were not measured are 0. */
+struct mpconv_verdict {
+	const char *path; /* NULL for a profile that was made in memory */
+	bool is_ok, is_checked;
+	bool has_hints, has_freshness; /* each needs `binaries`, and the first a heap profile */
+	uint64_t runs, left_out_bytes; /* of a heap profile */
+	double hinted_percent;         /* of the hinted and the lost bytes together; 0 if there are none */
+	uint64_t cold_bytes;           /* the sum of the next three */
+	uint64_t hinted_bytes, lost_bytes, never_bytes;
+	double match_percent;
+	uint64_t judged_weight, fresh_weight; /* bytes or samples */
+};
+
+enum mpconv_loss_kind {
+	MPCONV_HINT_LOST,  /* it is cold, and this build gives it no hint, though one could */
+	MPCONV_HINT_NEVER, /* it is cold, and no build could */
+	MPCONV_STALE       /* it has a frame that the build lacks; it may be one of those two as well */
+};
+
+/** A context that a build does not serve. */
+struct mpconv_loss {
+	enum mpconv_loss_kind kind;
+	const char *cause;   /* a stable name, as in the command's JSON */
+	uint64_t context_id; /* clang's */
+	uint64_t weight;     /* bytes or samples */
+	uint64_t function;   /* the one to blame */
+	const char *function_name;
+	struct mpconv_place place;
+};
+
 struct mpconv_verify_options {
 	size_t size;
 	struct mpconv_listener listener;
-	const char *const *binaries; /* as for reading; with them, freshness is measured */
+	const char *const *binaries; /* as for reading; with them, hints and freshness are measured */
 	const char *const *debug_dirs;
-	const char *const *ignored_rules; /* ending with NULL */
+	const char *const *ignored_rules; /* each "RULE" or "RULE:GLOB" */
 	double min_match_percent;
 	uint32_t clang;     /* the release that must read a file */
 	uint32_t is_strict; /* if not 0, warnings fail too */
+	double min_hinted_percent;
+	const struct mpconv_thresholds *thresholds;
+	const char *budgets; /* the file's path */
+	const char *const *libraries;
+	const char *repository;
+	/* For a sample profile by lines: the build that it was made with, and the sources of both builds. */
+	const char *const *before_binaries;
+	const char *before_source, *source;
+	/* Each may be NULL, and gets the listener's context. A profile's verdict comes first, then its findings and
+	 * budgets, and then its missed hints and its stale contexts, each the heaviest first, until `see_loss` is false. */
+	void (*see_verdict)(void *context, const struct mpconv_verdict *verdict);
+	void (*see_budget)(void *context, const struct mpconv_budget *budget);
+	bool (*see_loss)(void *context, const struct mpconv_loss *loss);
 };
 
 /** A fault of the file is a finding and clears `*is_ok`. An error means that the file could not be checked. Of
  * a directory, each profile is checked. */
 struct mpconv_error *mpconv_verify_file(const char *path, const struct mpconv_verify_options *options, bool *is_ok);
-/** The checks that need no file: meaning and freshness. */
+/** The checks that need no file: meaning, budgets, hints and freshness. */
 struct mpconv_error *mpconv_profile_verify(const struct mpconv_profile *profile,
 										   const struct mpconv_verify_options *options, bool *is_ok);
 
+/* Comparing */
+
 enum mpconv_change_kind { MPCONV_GROWN, MPCONV_SHRUNK, MPCONV_NEW, MPCONV_REMOVED, MPCONV_FLIPPED, MPCONV_RETAINED };
 
-/** The contexts that changed for one cause. */
+/** What a gate can fail on. */
+enum {
+	MPCONV_ON_GROWN = 1 << MPCONV_GROWN,
+	MPCONV_ON_SHRUNK = 1 << MPCONV_SHRUNK,
+	MPCONV_ON_NEW = 1 << MPCONV_NEW,
+	MPCONV_ON_REMOVED = 1 << MPCONV_REMOVED,
+	MPCONV_ON_FLIPPED = 1 << MPCONV_FLIPPED,
+	MPCONV_ON_RETAINED = 1 << MPCONV_RETAINED,
+	MPCONV_ON_TOTAL = 64,
+	MPCONV_ON_ANY = 127,   /* those above that can be found in such profiles */
+	MPCONV_ON_BUDGET = 128 /* follows from the option `budgets` */
+};
+
+/** The contexts that changed for one cause. Amounts are means over the runs of a side. */
 struct mpconv_change {
 	enum mpconv_change_kind kind;
 	uint64_t function;                  /* the one to look at; 0 for what has no frames, or is spread over everything */
@@ -266,19 +354,66 @@ struct mpconv_change {
 	double weight_before, weight_after; /* bytes or samples */
 	size_t context_count;
 	double live_bytes_before, live_bytes_after; /* alive on average */
+	bool fails;                                 /* it is among the reasons that the gate does */
+	bool has_no_frames;
+	struct mpconv_place place;          /* for code that is gone, the start of the nearest caller that is not */
+	double events_before, events_after; /* allocations or samples */
+	const char *former_name;            /* NULL unless the function was renamed */
+	const char *budget;                 /* the `what` of one that covers it, or NULL */
 };
 
-/** The thresholds are those of `mpconv diff`, under the same names. A negative one stands for 0. */
+/** A negative threshold stands for 0. */
 struct mpconv_diff_options {
 	size_t size;
 	double min_share_percent;
 	double min_change_percent;
 	double max_total_growth_percent;
 	uint64_t normalizes;     /* if not 0, the runs' lengths are ignored */
-	uint64_t finds_retained; /* if not 0, changes of the kind MPCONV_RETAINED are visited too */
+	uint64_t finds_retained; /* if not 0, mpconv_diff visits changes of the kind MPCONV_RETAINED too */
+	struct mpconv_listener listener;
+	uint64_t fail_on;    /* of MPCONV_ON_GROWN and the rest */
+	const char *budgets; /* the file's path */
+	/** May be NULL. It gets the visitor's context, after the changes. */
+	void (*see_budget)(void *context, const struct mpconv_budget *budget);
+	const char *value; /* "bytes", "allocations" or "samples" */
+	double min_flip_share_percent;
+	double noise_sigmas;
+	double assumed_noise_percent;
+	const struct mpconv_thresholds *thresholds;
+	const char *const *libraries;
+	const char *repository;
+	const char *event; /* of recordings */
 };
 
-/** Visits the changes that deserve attention, the most important first. */
+/** The runs of one release: either profiles, or files as for mpconv_profile_read_all, which may be perf recordings. */
+struct mpconv_side {
+	size_t size;
+	const struct mpconv_profile *const *profiles;
+	const char *const *paths;
+	const char *const *input_lists;
+	const char *const *binaries;
+	const char *const *debug_dirs;
+};
+
+/** Set `size` as for options. After an error the rest is 0. */
+struct mpconv_diff_result {
+	size_t size;
+	bool is_ok;
+	enum mpconv_kind kind; /* recordings count as sample profiles */
+	uint64_t failed_on;    /* of MPCONV_ON_GROWN and the rest */
+	uint64_t runs_before, runs_after;
+	double weight_before, weight_after; /* bytes or samples of one run, with what has no frames */
+	double live_bytes_before, live_bytes_after;
+	double similarity_percent;
+};
+
+/** Visits the changes that deserve attention, the most important first, and says whether the gate passes. The spread
+ * of a side's runs shows the noise. A gate that could not measure is an error. `visit` and `result` may be NULL. */
+struct mpconv_error *mpconv_diff_runs(const struct mpconv_side *before, const struct mpconv_side *after,
+									  const struct mpconv_diff_options *options,
+									  bool (*visit)(void *context, const struct mpconv_change *change), void *context,
+									  struct mpconv_diff_result *result);
+/** The same for one profile a side, without the result. */
 struct mpconv_error *mpconv_diff(const struct mpconv_profile *before, const struct mpconv_profile *after,
 								 const struct mpconv_diff_options *options,
 								 bool (*visit)(void *context, const struct mpconv_change *change), void *context);

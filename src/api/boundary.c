@@ -34,14 +34,32 @@ void mpconv_error_destroy(struct mpconv_error *error)
 	mp_error_destroy((struct mp_error *)error);
 }
 
+static struct mp_error *check_size(size_t size)
+{
+	return size < sizeof(size_t) || size % sizeof(size_t)
+			   ? mp_refuse("a struct has the size %zu; set its field 'size' to its sizeof", size)
+			   : NULL;
+}
+
+struct mp_error *mp_fill_result(void *given, const void *result, size_t size)
+{
+	if (!given)
+		return NULL;
+	size_t given_size = *(const size_t *)given;
+	MP_TRY(check_size(given_size));
+	memset(given, 0, given_size);
+	memcpy(given, result, MP_MIN(size, given_size));
+	*(size_t *)given = given_size;
+	return NULL;
+}
+
 struct mp_error *mp_adopt_options(void *options, size_t size, const void *given)
 {
 	memset(options, 0, size);
 	if (!given)
 		return NULL;
 	size_t given_size = *(const size_t *)given;
-	if (given_size < sizeof(size_t) || given_size % sizeof(size_t))
-		return mp_refuse("the options have the size %zu; set their field 'size' to their sizeof", given_size);
+	MP_TRY(check_size(given_size));
 	for (size_t i = size; i < given_size; i++)
 		if (((const char *)given)[i])
 			return mp_refuse("an option is set that libmpconv %s does not have; upgrade it", PACKAGE_VERSION);
@@ -59,8 +77,13 @@ struct mp_error *mp_tell(struct mpconv_listener listener, const struct mp_log *l
 	__attribute__((cleanup(destroy_error))) struct mp_error *in_case_of_a_throw = error;
 	for (size_t i = 0; listener.hear && i < log->findings.count; i++) {
 		const struct mp_finding *finding = &log->findings.items[i];
-		struct mpconv_finding told = {mp_finding_rule(finding), (enum mpconv_severity)finding->severity,
-									  finding->detail->message, finding->count};
+		const struct mp_place *place = &finding->detail->place;
+		struct mpconv_finding told = {mp_finding_rule(finding),
+									  (enum mpconv_severity)finding->severity,
+									  finding->detail->message,
+									  finding->count,
+									  place->path,
+									  place->unit == MP_AT_LINE ? place->at : 0};
 		listener.hear(listener.context, &told);
 	}
 	in_case_of_a_throw = NULL;
@@ -72,6 +95,16 @@ struct mp_error *mp_deliver(struct mp_profile *made, struct mpconv_profile **res
 	MP_TRY(MP_ALLOCATE(result, 1));
 	MP_SWAP((*result)->model, *made);
 	return NULL;
+}
+
+struct mp_error *mp_add_listed_inputs(struct mp_inputs *inputs, const char *const *paths, const char *const *lists,
+									  struct mp_log *log)
+{
+	for (; paths && *paths; paths++)
+		MP_TRY(mp_inputs_add(inputs, *paths, log));
+	for (; lists && *lists; lists++)
+		MP_TRY(mp_inputs_add_listed(inputs, *lists, log));
+	return inputs->files.count ? NULL : mp_refuse("no input is given; name at least one");
 }
 
 struct mp_error *mp_add_listed_binaries(struct mp_binaries *binaries, const char *const *paths,

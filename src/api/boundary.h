@@ -3,6 +3,7 @@
 #define MP_API_BOUNDARY_H
 
 #include "binary/binaries.h"
+#include "jobs/inputs.h"
 #include "model/profile.h"
 #include "mpconv.h"
 
@@ -18,11 +19,16 @@ static inline struct mpconv_error *mp_publish(struct mp_error *error)
 
 /** Copies a caller's size-tagged struct, which may be NULL, shorter or longer, over zeros. */
 MP_MUST_USE struct mp_error *mp_adopt_options(void *options, size_t size, const void *given);
+/** Copies a struct to a caller's size-tagged one, which may be NULL, shorter or longer, and keeps its size. */
+MP_MUST_USE struct mp_error *mp_fill_result(void *given, const void *result, size_t size);
 /** Passes the log's findings on, and then `error`. */
 struct mp_error *mp_tell(struct mpconv_listener listener, const struct mp_log *log, struct mp_error *error);
 /** Moves a profile into a new handle. */
 MP_MUST_USE struct mp_error *mp_deliver(struct mp_profile *made, struct mpconv_profile **result);
-/** Either list may be NULL. */
+// Any list may be NULL.
+/** Fails if there is then no input. */
+MP_MUST_USE struct mp_error *mp_add_listed_inputs(struct mp_inputs *inputs, const char *const *paths,
+												  const char *const *lists, struct mp_log *log);
 MP_MUST_USE struct mp_error *mp_add_listed_binaries(struct mp_binaries *binaries, const char *const *paths,
 													const char *const *debug_dirs);
 

@@ -8,12 +8,8 @@ static struct mp_error *add_up_files(struct mp_sum *sum, const char *const *path
 									 const struct mp_sum_options *options, struct mp_log *log)
 {
 	MP_AUTO(mp_inputs) inputs = {0};
-	for (; *paths; paths++)
-		MP_TRY(mp_inputs_add(&inputs, *paths, log));
-	for (; lists && *lists; lists++)
-		MP_TRY(mp_inputs_add_listed(&inputs, *lists, log));
-	return inputs.files.count ? mp_merge_inputs(sum, &inputs, options, log)
-							  : mp_refuse("no input is given; name at least one");
+	MP_TRY(mp_add_listed_inputs(&inputs, paths, lists, log));
+	return mp_merge_inputs(sum, &inputs, options, log);
 }
 
 // With no paths, the input is `bytes`.

@@ -9,6 +9,7 @@ libmpapi_a_SOURCES = \
 	%D%/build.c \
 	%D%/diff.c \
 	%D%/files.c \
+	%D%/gates.c %D%/gates.h \
 	%D%/merge.c \
 	%D%/verify.c \
 	%D%/walk.c

@@ -131,11 +131,11 @@ struct mp_error *mp_put_loss(struct mp_buffer *out, const struct mp_verdict *ver
 {
 	struct mp_loss loss = mp_loss_of(verdict, kind, rank);
 	const struct mp_value_type *weight = &verdict->view.kind->values[MP_WEIGHT];
-	mp_printf(out, "%s%s in %s context%s ", mp_amount(weight->unit, loss.weight).text,
+	mp_printf(out, "%.*s loses the %s of ", MP_SHOW(loss.label->brief),
+			  kind == MP_LOSS_OF_HINTS ? "cold hint" : "match");
+	mp_printf(out, "%s%s in %s context%s (", mp_amount(weight->unit, loss.weight).text,
 			  weight->unit == MP_UNIT_COUNT ? " samples" : "", mp_amount(MP_UNIT_COUNT, loss.contexts).text,
 			  mp_plural(loss.contexts));
-	mp_printf(out, "%s %.*s (", kind == MP_LOSS_OF_HINTS ? "get no cold hint because of a call in" : "no longer match",
-			  MP_SHOW(loss.label->brief));
 	MP_TRY(mp_put_loss_cause(out, verdict, kind, rank));
 	mp_put_char(out, ')');
 	if (loss.place.file.size) {

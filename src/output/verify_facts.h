@@ -35,7 +35,7 @@ MP_MUST_USE struct mp_error *mp_put_loss_cause(struct mp_buffer *out, const stru
 											   enum mp_loss_kind kind, size_t rank);
 /** "table.cpp:6:10". */
 void mp_put_source_place(struct mp_buffer *out, struct mp_source_place place);
-/** "4.0 KiB in 1 context get no cold hint because of a call in main (moved 2 lines down); look at table.cpp:6:10". */
+/** "main loses the cold hint of 4.0 KiB in 1 context (moved 2 lines down); look at table.cpp:6:10". */
 MP_MUST_USE struct mp_error *mp_put_loss(struct mp_buffer *out, const struct mp_verdict *verdict,
 										 enum mp_loss_kind kind, size_t rank);
 
