@@ -93,9 +93,9 @@ def symbols(*arguments):
 
 def test_the_libraries_export_the_header_and_nothing_else(prefix):
     declared = set(re.findall(r"\b(mpconv_\w+)\(", (prefix / "include/mpconv.h").read_text()))
-    added = {"mpconv_error_kind_of", "mpconv_profile_read_all"}
+    added = {"mpconv_error_kind_of": 2, "mpconv_profile_read_all": 2, "mpconv_diff_runs": 3}
     assert symbols("-D", "--defined-only", prefix / "lib/libmpconv.so") == \
-        {f"{name}@@MPCONV_{2 if name in added else 1}" for name in declared} | {"MPCONV_1", "MPCONV_2"}
+        {f"{name}@@MPCONV_{added.get(name, 1)}" for name in declared} | {"MPCONV_1", "MPCONV_2", "MPCONV_3"}
     in_archive = symbols("-g", "--defined-only", prefix / "lib/libmpconv.a")
     assert {name for name in in_archive if "asan" not in name and not name.endswith(":")} == declared
 
