@@ -4,7 +4,7 @@ project(mpconv_examples C)
 
 find_package(mpconv REQUIRED)
 
-foreach(example build_profile)
+foreach(example build_profile release_gate)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE mpconv::mpconv)
 endforeach()

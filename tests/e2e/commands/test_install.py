@@ -70,6 +70,8 @@ def test_cmake_builds_the_examples_against_a_moved_installation(tmp_path):
     assert "foo" in Path("build/shown").read_text()
     assert "libmpconv" not in run("readelf", "-d", "build/alone").out
     assert "record of bar" in run("build/examples/build_profile", "example.profdata").out
+    run("build/examples/release_gate", FIXTURES / "releases/v1", FIXTURES / "releases/v1")
+    run("build/examples/release_gate", FIXTURES / "releases/v1", FIXTURES / "releases/v2", status=1)
 
 
 def test_cmake_accepts_the_versions_that_this_release_serves(prefix):
