@@ -16,6 +16,7 @@ unit_tests = \
 	tests/unit/perf_test \
 	tests/unit/samples_test \
 	tests/unit/library_test \
+	tests/unit/gates_test \
 	tests/unit/out_of_memory_test \
 	tests/unit/generators_test \
 	tests/unit/machine_code_test \

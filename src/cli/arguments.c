@@ -26,7 +26,8 @@ static const struct mp_option *find_option(const mp_option_targets *targets, str
 	return NULL;
 }
 
-static struct mp_error *offer_names(struct mp_nearest *nearest, struct mp_strings *names, const mp_option_targets *targets)
+static struct mp_error *offer_names(struct mp_nearest *nearest, struct mp_strings *names,
+									const mp_option_targets *targets)
 {
 	MP_EACH(target, targets) {
 		MP_EACH_OPTION(option, target->group) {
@@ -65,11 +66,13 @@ static bool is_known_option(const struct mp_arguments *arguments, const char *wo
 	const char *start = word + strspn(word, "-");
 	struct mp_str name = {start, strcspn(start, "=")};
 	void *field;
-	return start != word && (find_option(&arguments->targets, name, &field) || find_option(&arguments->shared, name, &field));
+	return start != word &&
+		   (find_option(&arguments->targets, name, &field) || find_option(&arguments->shared, name, &field));
 }
 
 // Takes the option at `*at`, and steps to its value if that is the next word.
-static struct mp_error *take_option(struct mp_arguments *arguments, const struct mp_word *words, size_t count, size_t *at)
+static struct mp_error *take_option(struct mp_arguments *arguments, const struct mp_word *words, size_t count,
+									size_t *at)
 {
 	const char *word = words[*at].text, *start = word + (word[1] == '-' ? 2 : 1);
 	const char *next = *at + 1 < count ? words[*at + 1].text : NULL;

@@ -28,7 +28,8 @@ struct mp_arguments {
 };
 
 /** Fills the targets' fields. The words must outlive them. */
-MP_MUST_USE struct mp_error *mp_parse_arguments(struct mp_arguments *arguments, const struct mp_word *words, size_t count);
+MP_MUST_USE struct mp_error *mp_parse_arguments(struct mp_arguments *arguments, const struct mp_word *words,
+												size_t count);
 /** Whether the option with this main name was on the command line. */
 bool mp_option_given(const struct mp_arguments *arguments, const char *name);
 /** Also frees the targets' lists. */

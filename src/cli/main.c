@@ -45,7 +45,8 @@ static struct mp_error *print_version(void)
 	return mp_output_commit(&output);
 }
 
-static struct mp_error *add_targets(mp_option_targets *targets, struct command_line *line, const struct mp_command *command)
+static struct mp_error *add_targets(mp_option_targets *targets, struct command_line *line,
+									const struct mp_command *command)
 {
 	char *settings;
 	MP_TRY(MP_RESERVE(&line->settings, line->settings.count + 1));

@@ -70,7 +70,8 @@ static inline bool mp_option_has_words(const struct mp_option *option)
 
 /** `value` is NULL only for a flag, and must outlive the field. */
 MP_MUST_USE struct mp_error *mp_set_option(const struct mp_option *option, const char *value, void *field);
-/** The choice that a use as a flag stands for, and any other `value` as it is. `next` is the following word, or NULL. */
+/** The choice that a use as a flag stands for, and any other `value` as it is. `next` is the following word, or NULL.
+ */
 const char *mp_flag_as_choice(const struct mp_option *option, const char *value, const char *next);
 
 void mp_put_option_words(struct mp_buffer *out, const struct mp_option *option, const char *separator);

@@ -10,6 +10,9 @@
 
 #define SAMPLE_TEXT "main:700:1\n 1: 100\n 2: work:600\n  1: 400\n  2.1: 200\n"
 
+#define assert_done(call) assert_ok((struct mp_error *)(call))
+#define assert_refused(call, part) assert_fails((struct mp_error *)(call), part)
+
 #define TRY(call) \
 	do { \
 		struct mpconv_error *failure = (call); \

@@ -3,9 +3,6 @@
 
 #include <pthread.h>
 
-#define assert_done(call) assert_ok((struct mp_error *)(call))
-#define assert_refused(call, part) assert_fails((struct mp_error *)(call), part)
-
 struct heard {
 	char rules[400];
 };

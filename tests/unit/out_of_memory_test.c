@@ -144,6 +144,7 @@ static struct mpconv_error *verify(struct job *job)
 static bool see_change(void *job, const struct mpconv_change *change)
 {
 	take_in(job, &change->weight_after, sizeof(change->weight_after));
+	take_in(job, change->place.file, mp_str(change->place.file).size);
 	take_in(job, change->function_name, mp_str(change->function_name).size);
 	return true;
 }
@@ -155,6 +156,32 @@ static struct mpconv_error *compare(struct job *job)
 	TRY(read_input(job, 0, &before));
 	TRY(read_input(job, 1, &after));
 	return mpconv_diff(before, after, NULL, see_change, job);
+}
+
+static bool see_loss(void *job, const struct mpconv_loss *loss)
+{
+	take_in(job, loss->place.file, mp_str(loss->place.file).size);
+	take_in(job, &loss->context_id, sizeof(loss->context_id));
+	return true;
+}
+
+static struct mpconv_error *gate_a_build(struct job *job)
+{
+	const char *ignored[] = {"no-checksum,no-cold-context:heap/*", NULL};
+	struct mpconv_verify_options options = {sizeof(options),         {hear, job},
+											job->binaries,           .ignored_rules = ignored,
+											.min_match_percent = 90, .see_loss = see_loss};
+	bool is_ok;
+	return mpconv_verify_file(job->paths[0], &options, &is_ok);
+}
+
+static struct mpconv_error *gate_a_release(struct job *job)
+{
+	const char *earlier[] = {job->paths[0], NULL}, *later[] = {job->paths[1], NULL};
+	struct mpconv_side before = {sizeof(before), .paths = earlier}, after = {sizeof(after), .paths = later};
+	struct mpconv_diff_options options = {sizeof(options), .listener = {hear, job}, .fail_on = MPCONV_ON_ANY,
+										  .repository = job->paths[1]};
+	return mpconv_diff_runs(&before, &after, &options, see_change, job, NULL);
 }
 
 static struct mp_error *run_profgen(struct job *job, bool ignores_stacks)
@@ -266,6 +293,8 @@ int main(void)
 		JOB("samples/lines.txt", .binary = "symbols/split.debug", verify),
 		JOB("heap/typed.yaml", "heap/catalog.yaml", .run = compare),
 		JOB("samples/lines.txt", "samples/vtables.txt", .run = compare),
+		JOB("heap/catalog.yaml", .binary = "example/tiles", gate_a_build),
+		JOB("releases/v1", "releases/v2", .run = gate_a_release),
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_plain),
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_contexts),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_plain),
