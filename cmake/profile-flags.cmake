@@ -6,14 +6,9 @@ function(_mpconv_require_readable mpconv profile clang)
     message(FATAL_ERROR "There is no file ${profile}. Put the profile there. If the build makes it, give its "
                         "add_custom_command() before mpconv_use_profile(), or name its target after DEPENDS.")
   endif()
-  file(READ "${profile}" magic LIMIT 4 HEX)
-  if(magic MATCHES "^(1f8b|28b52ffd)")
-    message(FATAL_ERROR " clang cannot read ${profile}, since it is compressed; run:\n"
-                        " mpconv convert '${profile}' -o unpacked.profdata")
-  endif()
   execute_process(COMMAND "${mpconv}" verify "${profile}" --for clang-${clang} --format text --color=never
                   OUTPUT_VARIABLE report ERROR_VARIABLE report RESULT_VARIABLE status)
-  if(NOT status MATCHES "^[01]$" OR report MATCHES "\\[(wrong-compiler|sample-text-layout)\\]")
+  if(NOT status MATCHES "^[01]$" OR report MATCHES "\\[wrong-compiler\\]")
     message(FATAL_ERROR " ${report}")
   endif()
 endfunction()

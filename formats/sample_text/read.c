@@ -184,8 +184,32 @@ static struct mp_error *read_metadata(struct mp_profile *profile, struct mp_samp
 	return NULL;
 }
 
+// What is wrong with a line's blanks in LLVM's eyes, or NULL. They change nothing here, so only an audit asks.
+static const char *find_stray_blanks(const struct reader *reader, struct mp_str line)
+{
+	struct mp_str content = mp_str_trim(line), count = content;
+	if (!content.size || content.data[0] == '#') {
+		bool is_skipped = !line.size || line.data[0] == '#' ||
+						  (reader->open.count && (content.size || !memchr(line.data, '\t', line.size)));
+		return is_skipped ? NULL : "a line with nothing to read starts with a blank";
+	}
+	if (content.data[0] == '!')
+		return NULL;
+	if (mp_is_blank(line.data[line.size - 1]))
+		return "the line ends in a blank";
+	mp_str_split(&count, ' ');
+	bool starts_with_count = mp_starts_with_count(count), is_padded = count.size && mp_is_blank(count.data[0]);
+	mp_cut_word(&count);
+	return line.data[0] == ' ' && (is_padded || (starts_with_count && mp_str_starts(count, "\t")))
+			   ? "a count has other blanks around it than one space"
+			   : NULL;
+}
+
 static struct mp_error *read_line(struct reader *reader, struct mp_str line)
 {
+	const char *stray_blanks = reader->log->audit ? find_stray_blanks(reader, line) : NULL;
+	if (stray_blanks)
+		MP_TRY(warn_llvm_refuses(reader, stray_blanks));
 	line = mp_trim_line_end(line);
 	size_t depth = 0;
 	while (depth < line.size && line.data[depth] == ' ')

@@ -31,6 +31,11 @@ static struct mp_error *check_payload(struct mp_verdict *verdict, struct mp_payl
 	return mp_check_contents(verdict, profile, builds, options);
 }
 
+static bool is_compressed(const struct mp_input *input)
+{
+	return input && (input->inflater || is_compressed(input->inner));
+}
+
 static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_source *source, struct mp_builds *builds,
 									 const struct mp_verify_options *options)
 {
@@ -45,6 +50,7 @@ static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_sourc
 		return mp_check_recording(&source->input, &options->load, log);
 
 	MP_AUTO(mp_payload) payload = {0};
+	bool was_compressed = is_compressed(&source->input);
 	struct mp_error *fault = mp_source_read(source, &payload, &options->load, log);
 	// The file's bytes would otherwise add to the memory that reading the binaries takes.
 	mp_source_deinit(source);
@@ -57,6 +63,7 @@ static struct mp_error *check_source(struct mp_verdict *verdict, struct mp_sourc
 		return mp_check_site_records(&payload.profile, log);
 	}
 	verdict->format = payload.format; // YAML in an unusual layout is known only now
+	MP_TRY(mp_check_packaging(&payload.profile, was_compressed, options->clangs, log));
 	return check_payload(verdict, &payload, builds, options);
 }
 

@@ -115,6 +115,27 @@ static struct mp_error *check_compiler(const struct mp_profile *profile, unsigne
 					 clang->name, mp_buffer_text(&text));
 }
 
+struct mp_error *mp_check_packaging(const struct mp_profile *profile, bool is_compressed, uint64_t clangs,
+									struct mp_log *log)
+{
+	bool is_odd_text = false;
+	MP_EACH(finding, &log->findings)
+		is_odd_text |= finding->rule == MP_RULE_SAMPLE_TEXT_LAYOUT;
+	// The other heap formats need a conversion anyway, which check_compiler gives.
+	bool is_for_compiler = profile->kind == MP_SAMPLE_PROFILE || profile->origin.container_version;
+	if (!clangs || !is_for_compiler || !(is_compressed || is_odd_text))
+		return NULL;
+	MP_AUTO(mp_buffer) path = {0};
+	const char *clang = mp_clang_release(mp_oldest_clang(clangs))->name;
+	mp_put_shell_word(&path, mp_str(profile->origin.path));
+	MP_TRY(mp_buffer_error(&path));
+	return mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, MP_FILE(profile->origin.path),
+					 "%s cannot read this file: %s; run: mpconv convert %s%s%s -o for-%s.profdata", clang,
+					 is_compressed ? "it is compressed as a whole" : "it is stricter about the layout of text",
+					 mp_buffer_text(&path), profile->kind == MP_HEAP_PROFILE ? " --for " : "",
+					 profile->kind == MP_HEAP_PROFILE ? clang : "", clang);
+}
+
 struct mp_error *mp_check_heap_file(const struct mp_profile *profile, const struct mp_verify_options *options,
 									struct mp_log *log)
 {

@@ -43,6 +43,9 @@ MP_MUST_USE struct mp_error *mp_check_verify_options(const struct mp_verify_opti
 /** What a heap profile's file says besides its contents: its checksum, summary and versions. */
 MP_MUST_USE struct mp_error *mp_check_heap_file(const struct mp_profile *profile,
 												const struct mp_verify_options *options, struct mp_log *log);
+/** Whether the compilers could read the file as it is stored. Call it once the reader has spoken to `log`. */
+MP_MUST_USE struct mp_error *mp_check_packaging(const struct mp_profile *profile, bool is_compressed, uint64_t clangs,
+												struct mp_log *log);
 /** Meaning, budgets and, if a build is given and read, hints and freshness. */
 MP_MUST_USE struct mp_error *mp_check_contents(struct mp_verdict *verdict, const struct mp_profile *profile,
 											   struct mp_builds *builds, const struct mp_verify_options *options);

@@ -7,7 +7,7 @@ import pytest
 from support import FIXTURES, mpconv, run
 from support.gates import annotations, errors, fingerprints, sarif
 from support.guides import fenced_blocks
-from support.handmade import A_LINE_ADDED, PROFILING, site, write_file, write_sites
+from support.handmade import A_LINE_ADDED, COLD, PROFILING, frame, site, write_file, write_sites
 
 CATALOG = (FIXTURES / "heap/catalog.cpp").read_text()
 GATE = ["verify", FIXTURES / "heap/released-annex-1.profdata", "--binary=app", "--min-hinted=90"]
@@ -95,10 +95,16 @@ def test_a_job_without_the_sources_goes_by_the_path_in_the_binary():
     assert errors(*GATE)[0][1] == "src/catalog.cpp"
 
 
-def test_a_function_that_is_gone_is_placed_at_its_caller():
+def test_a_renamed_function_is_placed_where_it_is_now():
     text = build(edit=("new_text", "make_text"))
-    [(_, file, line)] = errors(*GATE)
-    assert (file, line) == ("src/catalog.cpp", line_of(text, "return make_text(1 << 20)"))
+    assert errors(*GATE) == [("few-hints", "src/catalog.cpp", line_of(text, "new char[size]"))]
+
+
+def test_a_function_that_is_gone_is_placed_at_its_caller():
+    text = build(edit=("return new_text(1 << 20);", "return nullptr;"))
+    profile = write_sites(site("gone", frame("_Z12load_archivev", 2, 9), frame("main", 2, 18), **COLD))
+    assert errors("verify", profile, "--binary=app", "--min-match=90") == [
+        ("low-match", "src/catalog.cpp", line_of(text, "char *load_archive()"))]
 
 
 def test_a_stale_sample_profile_is_placed_at_its_function():

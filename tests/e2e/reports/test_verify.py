@@ -1,4 +1,5 @@
 """`verify` as a command: statuses, the forms of its report, and the guide. test_verify_rules.py trips each rule."""
+import gzip
 import json
 import random
 import re
@@ -8,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import FIXTURES, mpconv, run
+from support import FIXTURES, mpconv, profdata, run
 from support.guides import run_guide, run_script
 from support.handmade import (A_LINE_ADDED, COLD, PROFILING, build_catalog, findings, site, verify, write_file,
                               write_sites)
@@ -107,6 +108,38 @@ def test_for_agrees_with_the_compiler_and_its_remedy_works(name, release):
         command = errors[0]["message"].split("run: ")[1]
         run_script(command)
         assert compiles(command.split()[-1])
+
+
+def test_for_fails_a_compressed_profile_and_its_remedy_works():
+    for name, flag in (("heap/catalog.v3.profdata", "-fmemory-profile-use"),
+                       ("samples/lines.txt", "-fprofile-sample-use")):
+        compile_with = ["clang-22", "-O1", "-g", "-c", write_file("empty.c", "int main(void) { return 0; }")]
+        profile = write_file("saved", gzip.compress((FIXTURES / name).read_bytes()))
+        assert verify(profile)["ok"]
+        run(*compile_with, f"{flag}={profile}", status=1)
+        [error] = [finding for finding in findings(profile, "--for=clang-22") if finding["severity"] == "error"]
+        run_script(error["message"].split("run: ")[1])
+        run(*compile_with, f"{flag}=for-clang-22.profdata")
+
+
+def test_for_agrees_with_llvm_on_how_text_is_typed_and_saved():
+    clean = "main:700:1\n 1: 100\n 2: 50 a:30 b:20\n 3: work:600\n  1: 400\n !CFGChecksum: 5\n"
+    lines = clean.splitlines()
+    texts = [clean, "\ufeff" + clean, clean.replace("\n", "\r\n"), clean.replace("\n", "\r"),
+             clean.replace(": ", ":  "),
+             clean.replace(" a:", "  a:"), clean.replace(" a:", "\ta:")]
+    for empty in ("\n", "  \n", "\t\n", "# a\tb \n", "  # c\n"):
+        texts += [empty + clean, clean + empty]
+    texts += [clean.replace(line + "\n", line + blank + "\n") for line in lines for blank in " \t"]
+    paths = [write_file(f"{number}.txt", text) for number, text in enumerate(texts)]
+
+    def as_llvm_reads(path):
+        return profdata("merge", "--sample", "--text", path, "-o", "-", status=None).out
+
+    meant = as_llvm_reads(paths[0])
+    assert meant.startswith("main:700:1")
+    assert [file["ok"] for file in verify(*paths, "--for=clang-22")["files"]] == [
+        as_llvm_reads(path) == meant for path in paths]
 
 
 def test_sarif(inputs):
