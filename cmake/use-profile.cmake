@@ -1,5 +1,6 @@
 # mpconv_use_profile(), which builds a target with a heap or a sample profile and adds a test that verifies it.
 
+include("${CMAKE_CURRENT_LIST_DIR}/hints.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/profile-flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/verify-options.cmake")
 
@@ -69,31 +70,12 @@ function(_mpconv_add_watcher watcher mpconv profile clang has_maker)
 endfunction()
 
 # Appends the further arguments to a property of the target, under a condition that is a generator expression.
-function(_mpconv_add_flags target property condition)
-  string(REPLACE ">" "$<ANGLE-R>" flags "${ARGN}")
-  foreach(flag IN LISTS flags)
-    set_property(TARGET ${target} APPEND PROPERTY ${property} "$<${condition}:${flag}>")
+# An installed target must not pass on the paths of this build.
+function(_mpconv_append target property condition)
+  string(REPLACE ">" "$<ANGLE-R>" values "${ARGN}")
+  foreach(value IN LISTS values)
+    set_property(TARGET ${target} APPEND PROPERTY ${property} "$<BUILD_INTERFACE:$<${condition}:${value}>>")
   endforeach()
-endfunction()
-
-# Makes the link turn the hints into calls of operator new(size_t, __hot_cold_t).
-function(_mpconv_deliver_hints target languages)
-  # Every linker with LTO takes this spelling of -mllvm.
-  set(flags -enable-memprof-context-disambiguation -supports-hot-cold-new -optimize-hot-cold-new)
-  list(TRANSFORM flags PREPEND -Wl,-plugin-opt=)
-  # The calls appear only after ThinLTO has dropped what nothing calls, which would take the allocator's operators.
-  foreach(operator _Znwm _Znam)
-    foreach(parameters "" RKSt9nothrow_t St11align_val_t St11align_val_tRKSt9nothrow_t)
-      list(APPEND flags -Wl,-u,${operator}${parameters}12__hot_cold_t)
-    endforeach()
-  endforeach()
-  get_target_property(type ${target} TYPE)
-  set(property LINK_OPTIONS)
-  if(type MATCHES "STATIC|OBJECT")
-    set(property INTERFACE_LINK_OPTIONS)
-  endif()
-  _mpconv_add_flags(${target} COMPILE_OPTIONS $<COMPILE_LANGUAGE:${languages}> -flto=thin)
-  set_property(TARGET ${target} APPEND PROPERTY ${property} -flto=thin ${flags})
 endfunction()
 
 # Adds the test that verifies the profile against the target, with the further arguments as options.
@@ -119,11 +101,11 @@ endfunction()
 
 # Builds the target with the profile, and adds its test. docs/build-systems.md is the reference.
 function(mpconv_use_profile target file)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "HOT_COLD_NEW" "" "DEPENDS;VERIFY_OPTIONS")
-  if(DEFINED arg_UNPARSED_ARGUMENTS OR file MATCHES "^(HOT_COLD_NEW|DEPENDS|VERIFY_OPTIONS|)$|\\$<")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEPENDS;VERIFY_OPTIONS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR file MATCHES "^(DEPENDS|VERIFY_OPTIONS|)$|\\$<")
     list(JOIN ARGV " " given)
     message(FATAL_ERROR " These arguments are wrong: ${given}\n Give one target and one file by its plain name:\n "
-                        "mpconv_use_profile(TARGET FILE [HOT_COLD_NEW] [DEPENDS TARGET...] [VERIFY_OPTIONS OPTION...])")
+                        "mpconv_use_profile(TARGET FILE [DEPENDS TARGET...] [VERIFY_OPTIONS OPTION...])")
   elseif(NOT TARGET "${target}")
     message(FATAL_ERROR "${target} is no target. Call mpconv_use_profile() after add_executable() or add_library().")
   endif()
@@ -157,14 +139,10 @@ function(mpconv_use_profile target file)
   if(use AND earlier MATCHES "${use}")
     message(FATAL_ERROR "${target} has a profile of this kind already. Add the two up with 'mpconv merge'.")
   endif()
-  _mpconv_add_flags(${target} COMPILE_OPTIONS $<COMPILE_LANGUAGE:${languages}> ${flags} ${thresholds}
-                    "--config=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/line-tables.cfg" "@${folder}/compile.rsp")
-  _mpconv_add_flags(${target} LINK_OPTIONS $<LINK_LANGUAGE:${languages}> "@${folder}/link.rsp")
-  if(arg_HOT_COLD_NEW)
-    _mpconv_deliver_hints(${target} ${languages})
-  elseif(use MATCHES "memory")
-    message(STATUS "mpconv: ${target} passes no hints to its allocator without HOT_COLD_NEW")
-  endif()
+  _mpconv_append(${target} COMPILE_OPTIONS $<COMPILE_LANGUAGE:${languages}> ${flags} ${thresholds}
+                 "--config=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/line-tables.cfg" "@${folder}/compile.rsp")
+  _mpconv_append(${target} LINK_OPTIONS $<LINK_LANGUAGE:${languages}> "@${folder}/link.rsp")
+  _mpconv_deliver_hints(${target} ${clang} ${languages} "${flags}" "${folder}")
 
   if(NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_BUILD_TYPE
      AND NOT "${CMAKE_C_FLAGS} ${CMAKE_CXX_FLAGS} ${earlier}" MATCHES "-O[1-3sz]")

@@ -3,6 +3,7 @@
 # usage: cmake -DMPCONV=PROGRAM -DPROFILE=FILE -DCLANG=RELEASE -DFOLDER=DIRECTORY -P watch-profile.cmake
 
 cmake_policy(VERSION 3.21...3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/hints.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/profile-flags.cmake")
 
 # Writes the further arguments to a response file.
@@ -37,6 +38,14 @@ endif()
 set(_link_flags ${flags})
 list(FILTER _link_flags INCLUDE REGEX "^-fprofile-sample-use=")
 _mpconv_write_arguments(link.rsp ${_link_flags})
+
+# Targets read these only if CMake ran before the profile was made.
+if(flags MATCHES "-fmemory-profile-use=")
+  _mpconv_hint_flags(${CLANG})
+endif()
+foreach(part lto fat keep hints)
+  _mpconv_write_arguments(${part}.rsp ${${part}})
+endforeach()
 
 list(REMOVE_ITEM flags ${configured})
 # clang ignores the seed. It is there for ccache, which does not look into a heap profile.

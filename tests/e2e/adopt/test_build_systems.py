@@ -1,5 +1,6 @@
 """mpconv_use_profile() and the Makefile of docs/build-systems.md, judged by the programs that they build."""
 import gzip
+import itertools
 import json
 import os
 import re
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import FIXTURES, mpconv, profdata, require, run
+from support import FIXTURES, ROOT, is_sanitized, mpconv, profdata, require, run
 from support.guides import fenced_blocks, run_guide
 from support.heap_files import PROFILING_FLAGS, RAW
 from support.installed import build, compiled, configure, ctest, make, write_project
@@ -52,6 +53,11 @@ def replace_with_older(source, profile):
     os.utime(profile, (1e9, 1e9))
 
 
+def each_of(*tools):
+    """A sanitizer sees only mpconv, which does the same for them all."""
+    return tools[:1] if is_sanitized() else tools
+
+
 def hints(program="build/app"):
     return run(program, 1).out
 
@@ -71,6 +77,80 @@ def test_the_cmake_example_gives_the_hint_and_follows_the_profile(prefix, monkey
     os.truncate("app.profdata", 200)
     assert "[unreadable]" in ctest(passes=False)
     assert "cut short" in build(status=1)
+
+
+# Each program, with what gives it the profiled code and an allocator. Those that are named plain have no allocator.
+PROGRAMS = """
+    add_library(static_allocator STATIC allocator.cpp)
+    target_compile_options(static_allocator PRIVATE -flto=thin -ffat-lto-objects)
+    add_library(shared_allocator SHARED allocator.cpp)
+    add_library(behind INTERFACE)
+    target_link_libraries(behind INTERFACE static_allocator)
+    add_library(empty OBJECT empty.cpp)
+    foreach(type STATIC OBJECT SHARED)
+      add_library(${type}_code ${type} app.cpp)
+      mpconv_use_profile(${type}_code app.profdata)
+    endforeach()
+    install(TARGETS STATIC_code SHARED_code EXPORT code)
+    install(EXPORT code DESTINATION lib)
+
+    function(program name)
+      add_executable(${name} $<TARGET_OBJECTS:empty>)
+      target_link_libraries(${name} PRIVATE ${ARGN})
+    endfunction()
+    program(archive_before static_allocator STATIC_code)
+    program(archive_behind OBJECT_code behind)
+    program(shared_allocator_before shared_allocator OBJECT_code)
+    program(shared_allocator_after SHARED_code shared_allocator)
+    program(archive_before_shared_code static_allocator SHARED_code)
+    program(plain_shared SHARED_code)
+    program(plain_static STATIC_code -static)
+    program(plain_without_lto $<TARGET_OBJECTS:OBJECT_code>)
+    add_executable(weak_source app.cpp weak.cpp)
+    mpconv_use_profile(weak_source app.profdata)"""
+
+
+@pytest.mark.parametrize("linker", each_of("bfd", "gold", "lld"))
+def test_the_hint_reaches_an_allocator_wherever_it_is_and_none_is_needed(prefix, linker):
+    Path("empty.cpp").touch()
+    Path("weak.cpp").write_text(Path("allocator.cpp").read_text().replace("void *", "[[gnu::weak]] void *"))
+    write_project(FIND + PROGRAMS)
+    flags = f"-fuse-ld={linker} -Wl,--as-needed,--fatal-warnings,-z,defs"
+    configure(prefix, f"-DCMAKE_EXE_LINKER_FLAGS={flags}", f"-DCMAKE_SHARED_LINKER_FLAGS={flags}")
+    build()
+    names = re.findall(r"(?:program|add_executable)\((\w+)", PROGRAMS)
+    assert [name for name in names if COLD not in hints(f"build/{name}")] == [name for name in names if "plain" in name]
+    [exported] = Path("build/CMakeFiles/Export").glob("*/code.cmake")
+    assert "INTERFACE_LINK" not in exported.read_text()
+
+
+def test_each_hinted_operator_falls_back_on_its_own_plain_one():
+    """The calls are spelled out, and the program's own plain operators print what they get."""
+    source = "#include <cstdio>\n#include <new>\nenum class __hot_cold_t : unsigned char {};\nusing namespace std;\n"
+    calls, expected = "", ""
+    for number, (new, (parameters, arguments)) in enumerate(itertools.product(("operator new", "operator new[]"), {
+        "size_t size": "8", "size_t size, const nothrow_t &": "8, nothrow",
+        "size_t size, align_val_t to": "6, align_val_t(2)",
+        "size_t size, align_val_t to, const nothrow_t &": "6, align_val_t(2), nothrow",
+    }.items())):
+        signature = f"void *{new}({parameters}) {'noexcept' * ('nothrow' in parameters)}"
+        source += (f"void *{new}({parameters}, __hot_cold_t);\n{signature}"
+                   f"{{ return (void *)({number} * 100 + size {'+ size_t(to)' * ('align' in parameters)}); }}\n")
+        calls += f'printf("%zu ", size_t({new}({arguments}, __hot_cold_t(1))));'
+        expected += f"{number * 100 + 8} "
+    Path("all.cpp").write_text(f"{source}int main() {{ {calls} }}\n")
+    run("clang++-22", "-flto=thin", "-DMPCONV_HINTS", "all.cpp", ROOT / "cmake/fallback.cpp", "-o", "all")
+    assert run("./all").out == expected
+
+
+def test_a_linker_without_lto_is_refused_until_another_is_chosen(prefix):
+    linker = Path("linker").resolve()
+    linker.write_text('#!/bin/sh\ncase "$*" in *-plugin*) echo "no plugins here"; exit 1 ;; esac\nexec ld "$@"\n')
+    linker.chmod(0o755)
+    write_project(FIND + "add_executable(app app.cpp)\nmpconv_use_profile(app app.profdata)")
+    said = configure(prefix, f'-DCMAKE_EXE_LINKER_FLAGS="--ld-path={linker}"', status=1)
+    assert "Install lld 22" in said and "no plugins here" in said
+    configure(prefix, "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld")
 
 
 def test_the_make_example_gives_the_hint_and_follows_the_profile():
@@ -97,6 +177,17 @@ def test_a_generated_profile_is_followed_under_ccache(prefix, tmp_path):
     assert COLD not in hints()
 
 
+def test_a_generated_sample_profile_brings_no_lto(prefix):
+    write_project(FIND + f"""
+        add_executable(app app.cpp)
+        add_custom_command(OUTPUT cpu COMMAND mpconv::command convert "{LINES}" --to sample-text -o cpu)
+        mpconv_use_profile(app cpu)""")
+    configure(prefix)
+    build()
+    assert Path("build/CMakeFiles/app.dir/app.cpp.o").read_bytes().startswith(b"\x7fELF")
+    assert "hot_cold" not in run("nm", "build/app").out
+
+
 def test_the_compiler_shares_the_thresholds_of_the_test(prefix):
     Path("ci").mkdir()
     Path("gate").write_text("# the gate\r--min-hinted 90 @ci/more\r")
@@ -108,7 +199,7 @@ def test_the_compiler_shares_the_thresholds_of_the_test(prefix):
         add_executable(app allocator.cpp)
         target_link_libraries(app PRIVATE code)
         target_link_options(app PRIVATE -fuse-ld=lld)
-        mpconv_use_profile(code app.profdata HOT_COLD_NEW VERIFY_OPTIONS @gate --binary $<TARGET_FILE:app>)""")
+        mpconv_use_profile(code app.profdata VERIFY_OPTIONS @gate --binary $<TARGET_FILE:app>)""")
     configure(prefix)
     build()
     assert COLD not in hints()
@@ -119,12 +210,13 @@ def test_the_compiler_shares_the_thresholds_of_the_test(prefix):
     ctest()
 
 
-def test_without_the_keyword_any_allocator_links_and_debug_keeps_its_information(prefix):
+def test_any_allocator_links_and_debug_keeps_its_information(prefix):
     write_project(FIND + "add_executable(app app.cpp)\n"
                   "mpconv_use_profile(app app.profdata VERIFY_OPTIONS --min-hinted 90)")
-    assert "without HOT_COLD_NEW" in configure(prefix, "-DCMAKE_CXX_FLAGS=-Werror", generator="Ninja Multi-Config")
+    configure(prefix, "-DCMAKE_CXX_FLAGS=-Wall -Wextra -pedantic -Werror", generator="Ninja Multi-Config")
     for configuration, has_variables in ("Release", False), ("Debug", True):
-        assert "-fmemory-profile-use=" in compiled(build("--config", configuration))["app.cpp"]
+        log = build("--config", configuration)
+        assert "-fmemory-profile-use=" in compiled(log)["app.cpp"] and ("-flto" in log) == (configuration != "Debug")
         assert hints(f"build/{configuration}/app") == ""
         information = run("readelf", "--debug-dump=info", f"build/{configuration}/app").out
         assert "DW_TAG_subprogram" in information and ("DW_TAG_variable" in information) == has_variables
@@ -161,7 +253,7 @@ def test_sample_profiles_are_applied_and_a_change_of_kind_is_noticed(prefix):
     assert "-fpseudo-probe-for-profiling" not in compiled(build())["relay.c"]
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", each_of("Ninja", "Unix Makefiles"))
 def test_each_source_follows_its_own_profile(prefix, generator):
     Path("sub").mkdir()
     for name in "sub/shared.c", "sub/object.c", "sub/late.c", "chosen.c", "plain.c":
@@ -221,7 +313,7 @@ def test_mistakes_are_refused_with_the_remedy(prefix):
     Path("loop").write_text("@loop")
     for arguments, remedy in {
         "app app.profdata --min-hinted 90": "[VERIFY_OPTIONS OPTION...]",
-        "app HOT_COLD_NEW": "one file",
+        "app VERIFY_OPTIONS": "one file",
         "other app.profdata": "after add_executable()",
         "mpconv::static app.profdata": "compiles nothing",
         "app app.yaml": "run: mpconv convert",
@@ -249,6 +341,6 @@ def test_the_profile_must_suit_the_release_of_clang(prefix):
     write_project(FIND + "add_executable(app app.cpp)\nmpconv_use_profile(app app.profdata)")
     assert "--for clang-16" in configure(prefix, "-DCMAKE_CXX_COMPILER=clang++-16", status=1)
     mpconv("convert", "app.profdata", "--for=clang-16", "-o", "app.profdata")
-    configure(prefix, "-DCMAKE_CXX_COMPILER=clang++-16")
+    assert "clang 16 passes no hints" in configure(prefix, "-DCMAKE_CXX_COMPILER=clang++-16")
     assert "-fprofile-use=" in compiled(build())["app.cpp"]
     assert "clang-16" in ctest()
