@@ -4,5 +4,5 @@
   description: Checks that heap and sample profiles are sound before they are committed.
   language: script
   entry: scripts/pre-commit-hook
-  files: '\.(profdata|memprof|afdo)(\.gz|\.zst)?$|\.memprof\.ya?ml$'
+  files: '\.(profdata|prof|afdo)$'
   require_serial: true

@@ -80,8 +80,8 @@ def test_inputs_are_data(action):
 
 
 def test_patterns_name_profiles_and_binaries(action):
-    shutil.copytree(FIXTURES / "example", "my runs")
-    done = action(profiles="my runs/*.memprofraw", binary="my runs/til?s", args="--min-hinted 90")
+    shutil.copytree(FIXTURES / "example", "my runs/of/today")
+    done = action(profiles="my runs/**/*.memprofraw", binary="my runs/*/*/til?s", args="--min-hinted 90")
     check_verdict(done, True)
     assert [file["hints"]["percent"] for file in report(done)["files"]] == [100, 100]
 
@@ -91,6 +91,7 @@ def test_patterns_name_profiles_and_binaries(action):
     ({"profiles": CATALOG, "args": "--min-hinted 90"}, "--binary"),
     ({"profiles": CATALOG, "args": "; touch ran"}, "touch"),
     ({"profiles": CATALOG, "args": "--help"}, "wrote no report"),
+    ({"profiles": CATALOG, "args": "-o report.md"}, "ask for a file with --report"),
     ({"profiles": CATALOG, "settings": "absent.args"}, "'absent.args', and there is no such file"),
     ({"profiles": CATALOG, "working_directory": "absent"}, "'absent' does not exist"),
     ({"profiles": CATALOG, "mpconv": "absent"}, "the input mpconv"),

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from support import run
-from support.runners import (EXAMPLES, builds_of, commit, path_without_mpconv, plant_change, read_yaml, small_sources,
+from support.runners import (EXAMPLES, builds_of, commit, plant_change, read_yaml, runner_path, small_sources,
                              start_project)
 
 
@@ -20,7 +20,7 @@ def test_the_job_builds_once_and_runs_both_gates(tmp_path_factory):
     sources = small_sources(home / "mpconv")
     variables = {"MPCONV_URL": sources.as_uri(), "MPCONV_REF": commit(sources)}
     assert set(variables) == set(job["variables"])
-    environment = {**os.environ, **variables, "PATH": path_without_mpconv(), "TMPDIR": str(home)}
+    environment = {**os.environ, **variables, "PATH": runner_path(sources), "TMPDIR": str(home)}
     start_project()
     assert run_job(0) == [False, False]
     plant_change()

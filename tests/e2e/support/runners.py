@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-from support import FIXTURES, MPCONV, ROOT, required_module, run
+from support import FIXTURES, MPCONV, ROOT, require, required_module, run
 
 yaml = required_module("yaml")
 EXAMPLES = ROOT / "examples/ci"
@@ -19,21 +19,28 @@ def read_yaml(path):
 ACTION = read_yaml(ROOT / "action.yml")
 
 
-def path_without_mpconv():
-    return ":".join(folder for folder in os.environ["PATH"].split(":") if not Path(folder, "mpconv").exists())
+def runner_path(sources):
+    """Has no mpconv, and has the tools of small_sources()."""
+    folders = [f"{sources}/tools", *os.environ["PATH"].split(":")]
+    return ":".join(folder for folder in folders if not Path(folder, "mpconv").exists())
 
 
 def small_sources(folder):
     """mpconv's own scripts around a build that takes no time. It gives the program under test, and counts its runs."""
     folder = Path(folder).resolve()
-    for name in ("src", "formats", "scripts"):
+    for name in ("src", "formats", "scripts", "tools"):
         (folder / name).mkdir(parents=True)
     for name in ("scripts/action", "scripts/build-static", "scripts/pre-commit-hook", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, folder / name)
     (folder / "formats/local.mk").touch()
-    (folder / "scripts/setup").symlink_to(shutil.which("true"))
-    (folder / "src/main.sh").write_text(f"#!/bin/sh\nexec '{Path(MPCONV).resolve()}' \"$@\"\n")
-    (folder / "configure.ac").write_text("AC_INIT([small], [1])\nAC_CONFIG_FILES([Makefile:Makefile.am])\nAC_OUTPUT\n")
+    for name, command in {
+        "scripts/setup": "",
+        "tools/autoreconf": "install configure.ac configure",
+        "configure.ac": 'sed "s|@srcdir@|${0%/*}|" "${0%/*}/Makefile.am" >Makefile',
+        "src/main.sh": f"exec '{Path(MPCONV).resolve()}' \"$@\"",
+    }.items():
+        (folder / name).write_text(f"#!/bin/sh\n{command}\n")
+        (folder / name).chmod(0o755)
     (folder / "Makefile.am").write_text("static: mpconv-static\nmpconv mpconv-static:\n"
                                         f"\tinstall @srcdir@/src/main.sh $@\n\techo >>'{folder}.builds'\n")
     return folder
@@ -59,7 +66,7 @@ def start_project():
     shutil.copy(EXAMPLES / "record", ".")
     shutil.copy(EXAMPLES / "mpconv.args", ".")
     Path(".git").mkdir()
-    run("clang++-22", "--version")
+    require("clang++-22")
     run("./record")
     run(MPCONV, "merge", "build/runs", "--binary", "build/app-profiled", "-o", "app.profdata")
 
@@ -93,7 +100,7 @@ class Job:
         self.cache, self.temp = Path(home, "cache"), Path(home, "runner's temp")
         shutil.rmtree(self.temp, ignore_errors=True)
         self.temp.mkdir(parents=True)
-        self.environment = {**os.environ, "PATH": path_without_mpconv(), "RUNNER_TEMP": str(self.temp),
+        self.environment = {**os.environ, "PATH": runner_path(sources), "RUNNER_TEMP": str(self.temp),
                             "GITHUB_WORKSPACE": os.getcwd(), "GITHUB_ACTION_PATH": str(sources)}
         self.log = self.summary = ""
 
