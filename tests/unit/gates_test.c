@@ -89,7 +89,7 @@ TEST(each_change_has_its_place_and_its_verdict)
 		"fails log_request(int) releases/gallery-2.cpp:132:9\n");
 	assert_true(!result.is_ok && result.runs_before == 2 && result.runs_after == 2);
 	assert_int_equal(result.failed_on, MPCONV_ON_GROWN);
-	assert_int_equal(result.weight_after / MIB, 33);
+	assert_int_equal((uint64_t)result.weight_after / MIB, 33);
 
 	options.fail_on = MPCONV_ON_ANY;
 	assert_done(compare("releases/v1", "releases/v2-same", &options, &record, &result));
