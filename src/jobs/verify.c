@@ -115,23 +115,27 @@ struct mp_error *mp_verify_profile(struct mp_verdict *verdict, const struct mp_p
 }
 
 // Shared settings also serve jobs on other files. So a glob is in order as long as what precedes its wildcards is
-// there.
+// there. A comma in it, though, is most often meant to start a second glob or a rule.
 static struct mp_error *warn_if_idle(const struct mp_mute *mute, const struct mp_inputs *inputs, struct mp_log *log)
 {
+	const char *rule = mp_rules[mute->rule].name, *comma = strchr(mute->glob, ',');
 	MP_AUTO(mp_buffer) start = {0};
 	struct mp_str plain = {mute->glob, strcspn(mute->glob, "*?[")};
 	plain.size -= mute->glob[plain.size] ? mp_base_name(plain).size : 0;
 	mp_put_str(&start, plain.size ? plain : mp_str("."));
-	bool is_used = access(mp_buffer_text(&start), F_OK) == 0;
+	bool is_used = access(mp_buffer_text(&start), F_OK) == 0 && (!comma || comma < mute->glob + plain.size);
 	MP_TRY(mp_buffer_error(&start));
 	for (size_t i = 0; !is_used && i < inputs->files.count; i++)
 		MP_TRY(mp_glob_covers(mute->glob, inputs->files.items[i].path, &is_used));
-	return is_used
-			   ? NULL
-			   : mp_warn(
-					 log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
-					 "--ignore %s:%s matches no input, and there is no %s; give the path from the current directory",
-					 mp_rules[mute->rule].name, mute->glob, mp_buffer_text(&start));
+	if (is_used)
+		return NULL;
+	if (comma)
+		return mp_warn(log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
+					   "--ignore %s:%s matches no input; '%s' starts with no rule, so it counts as part of the glob",
+					   rule, mute->glob, comma + 1);
+	return mp_warn(log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
+				   "--ignore %s:%s matches no input, and there is no %s; give the path from the current directory",
+				   rule, mute->glob, mp_buffer_text(&start));
 }
 
 struct mp_error *mp_warn_of_idle_globs(const struct mp_muting *muting, const struct mp_inputs *inputs,

@@ -41,6 +41,9 @@ static void put_measure(struct mp_buffer *out, const struct mp_outcome *outcome,
 			  is_of_hints ? "the possible cold hints arrive" : "the profile still matches");
 	if (least > 0)
 		mp_printf(out, ", and %s asks for %s%%", is_of_hints ? "--min-hinted" : "--min-match", mp_fixed(least, 2).text);
+	if (outcome->least_percent[kind] < least &&
+		!outcome->failed_on[is_of_hints ? MP_RULE_FEW_HINTS : MP_RULE_LOW_MATCH])
+		mp_put_text(out, ", but --ignore mutes that");
 }
 
 void mp_put_outcome(struct mp_buffer *out, const struct mp_outcome *outcome)

@@ -97,6 +97,9 @@ def test_a_rule_is_muted_for_the_inputs_that_match(inputs, value, expected, spel
 def test_a_glob_that_leads_nowhere_gets_a_warning(inputs):
     assert "there is no shrot/" in mpconv("verify", "short", "--ignore=no-cold-context:shrot/*").err
     assert not mpconv("verify", "short", "--ignore=no-cold-context:long/*").err
+    assert not mpconv("verify", "short", "--ignore=no-cold-context:shorter/a,b.yaml").err
+    for rest in ("long/*", "no-chekcsum"):
+        assert f"'{rest}' starts with no rule" in mpconv("verify", "short", f"--ignore=no-checksum:short/*,{rest}").err
 
 
 @pytest.mark.parametrize("value, message", [("no-cold-context:", "lacks a path"), (":short/*", "lacks a rule"),
