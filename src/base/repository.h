@@ -5,12 +5,14 @@
 #include "base/file_tree.h"
 #include "base/paths.h"
 
-/** Its files are listed when a source is first sought. */
+/** Its files are listed when a source first has to be searched for. */
 struct mp_repository {
 	char *top; // with no links; NULL if not even the current directory has a name
 	bool is_listed;
 	struct mp_file_tree files;
-	struct mp_strings paths; // that have been handed out
+	struct mp_strings paths;     // that have been handed out
+	struct mp_strings sought;    // each function's file, line and name, since its contexts may be millions
+	MP_VEC(struct mp_str) found; // beside those
 };
 
 /** A NULL `directory` is the nearest one with a .git from the current one upwards, or else the current one. */

@@ -89,6 +89,23 @@ def test_links_and_hidden_folders_are_not_searched():
     assert errors(*GATE)[0][1] == "src/catalog.cpp"
 
 
+def test_a_file_of_another_project_is_not_taken_for_its_namesake():
+    put("../sdk/lib/catalog.cpp", CATALOG.replace(*A_LINE_ADDED))
+    build("../sdk/lib/catalog.cpp")
+    put("catalog.cpp", "int other;\n" * 100)
+    [error, *_] = annotations(*GATE)
+    assert error["file"].endswith("released-annex-1.profdata") and "look at catalog.cpp:" in error["message"]
+
+
+def test_a_lambda_tells_its_file_from_a_namesake():
+    put("server/main.cpp", "char *volatile kept;\nauto keep = []() __attribute__((noinline)) {\n"
+                           "  kept = new char[9];\n};\nint main() { keep(); }\n")
+    put("main.cpp", "int main() {}\n")
+    run("clang++-22", "-O2", *PROFILING, "main.cpp", "-o", "../app", cwd="server")
+    write_file("cpu.txt", "_ZNK3$_0clEv:900:1\n 40: 900\n")
+    assert errors("verify", "cpu.txt", "--binary=app", "--min-match=90") == [("low-match", "server/main.cpp", 2)]
+
+
 def test_a_job_without_the_sources_goes_by_the_path_in_the_binary():
     build("../src/catalog.cpp", cwd="out")
     shutil.rmtree("src")
@@ -139,7 +156,8 @@ def test_the_markdown_and_the_log_name_the_call():
     assert f"load_archive loses the cold hint of 1.0 MiB in 1 context (moved 1 line down); look at {place}" in logged
     assert logged.replace(str(GATE[1]), "app.profdata") == fenced_blocks("docs/reports.md", "text")[0]
     assert f"| 1.0 MiB | 1 | `load_archive` | `moved 1 line down` | `{place}` |" in Path("summary.md").read_text()
+    assert annotations(*GATE, "--ignore=few-hints", status=0)[-1]["message"].endswith("90.00%, but --ignore mutes that")
 
     build(edit=("", ""))
     closing = annotations(*GATE, status=0)[-1]["message"]
-    assert "100.00% of the possible cold hints arrive, and --min-hinted asks for 90.00%" in closing
+    assert closing.endswith("100.00% of the possible cold hints arrive, and --min-hinted asks for 90.00%")
