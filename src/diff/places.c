@@ -73,6 +73,13 @@ static struct mp_error *join_renumbered_lambdas(struct placer *placer)
 	return NULL;
 }
 
+// A lambda that only one side has a name for is paired as if it were renamed.
+static bool are_one_name(const struct mp_label *before, const struct mp_label *after)
+{
+	return before->guid == after->guid ||
+		   (before->symbol.size && mp_str_equal(mp_without_suffix(before->symbol), mp_without_suffix(after->symbol)));
+}
+
 // Functions with one GUID are one. Any other is the one that `partners` gives it, which may be NULL.
 static struct mp_error *number_functions(struct placer *placer, const mp_u32_vec *partners)
 {
@@ -100,9 +107,8 @@ static struct mp_error *number_functions(struct placer *placer, const mp_u32_vec
 			matching->sides[side].frames[frame].function = functions[view->frame_functions.items[frame]];
 	}
 	MP_EACH(function, &matching->functions)
-		if (function->is_renamed && function->label[MP_BEFORE]->symbol.size)
-			function->is_renamed = !mp_str_equal(mp_without_suffix(function->label[MP_BEFORE]->symbol),
-												 mp_without_suffix(function->label[MP_AFTER]->symbol));
+		function->is_renamed =
+			function->is_renamed && !are_one_name(function->label[MP_BEFORE], function->label[MP_AFTER]);
 	return NULL;
 }
 

@@ -2,7 +2,7 @@
 import pytest
 from support import FIXTURES, mpconv
 from support.made_up_programs import (COLD, MIB, PUSH_BACK, STEADY, changes_between, compare, context, diff_json,
-                                      verdicts)
+                                      verdicts, write_profile)
 
 SET_INSERT = "_ZNSt3setIiE6insertEi"
 
@@ -126,6 +126,14 @@ def test_a_lambda_is_not_known_by_its_number():
 
     assert entries(lambdas(0, [1, 8, 3]), lambdas(1, [1, 8, 3])) == []
     assert entries(lambdas(0, [1, 8, 3]), lambdas(1, [1, 8, 21])) == [("grown", "main", None, 3 * MIB)]
+
+
+def test_a_lambda_that_one_side_has_no_name_for_is_not_renamed():
+    for path, size in (("before.yaml", 2), ("after.yaml", 9)):
+        write_profile(path, STEADY + [context("main:4 _ZZ4mainENK3$_0clEv:1", size * MIB)])
+    mpconv("convert", "before.yaml", "-o", "nameless.yaml")
+    change, = diff_json("nameless.yaml", "after.yaml")["changes"]
+    assert change["kind"] == "grown" and "renamed_from" not in change
 
 
 def test_lambdas_that_kept_their_numbers_stay_apart():
