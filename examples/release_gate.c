@@ -3,14 +3,14 @@
 //     cc release_gate.c $(pkg-config --cflags --libs mpconv) -o release_gate
 //     ./release_gate BEFORE AFTER [PROGRAM]
 //
-// Each side is a heap profile, or a directory of runs. The status is 0 if the release passes, 1 if it fails, and 2 if
-// the gate could not measure.
+// Each side is an indexed heap profile, or a directory of them. PROGRAM is the new build. The status is 0 if the
+// release passes, 1 if it fails, and 2 after an error.
 #include <ctype.h>
 #include <mpconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PASSES, FAILS, CANNOT_MEASURE };
+enum { PASSES, FAILS, IN_ERROR };
 
 // Names and paths come from the profile, so a control character in one must not reach the terminal.
 static void print_text(FILE *out, const char *text)
@@ -35,7 +35,7 @@ static void check(struct mpconv_error *error)
 	print_text(stderr, mpconv_error_message(error));
 	fputc('\n', stderr);
 	mpconv_error_destroy(error);
-	exit(CANNOT_MEASURE);
+	exit(IN_ERROR);
 }
 
 static void print_finding(void *context, const struct mpconv_finding *finding)
@@ -97,15 +97,16 @@ static bool print_change(void *context, const struct mpconv_change *change)
 	return true;
 }
 
-static bool nothing_grew(const char *before, const char *after)
+static bool nothing_grew(const char *before, const char *after, const char *program)
 {
-	const char *earlier[] = {before, NULL}, *later[] = {after, NULL};
+	const char *earlier[] = {before, NULL}, *later[] = {after, NULL}, *binaries[] = {program, NULL};
 	struct mpconv_side first = {.size = sizeof(first), .paths = earlier};
-	struct mpconv_side second = {.size = sizeof(second), .paths = later};
+	struct mpconv_side second = {.size = sizeof(second), .paths = later, .binaries = binaries};
 	struct mpconv_diff_options options = {
 		.size = sizeof(options),
 		.listener = {print_finding, NULL},
 		.fail_on = MPCONV_ON_GROWN | MPCONV_ON_NEW | MPCONV_ON_RETAINED | MPCONV_ON_TOTAL,
+		.value = "bytes", // which refuses CPU profiles
 		.repository = ".",
 	};
 	struct mpconv_diff_result result = {.size = sizeof(result)};
@@ -118,10 +119,10 @@ int main(int argc, char **argv)
 {
 	if (argc != 3 && argc != 4) {
 		fprintf(stderr, "usage: %s BEFORE AFTER [PROGRAM]\n", argv[0]);
-		return CANNOT_MEASURE;
+		return IN_ERROR;
 	}
 	bool is_fresh = hints_arrive(argv[2], argv[3]);
-	bool is_lean = nothing_grew(argv[1], argv[2]);
+	bool is_lean = nothing_grew(argv[1], argv[2], argv[3]);
 	puts(is_fresh && is_lean ? "The release passes." : "The release fails.");
 	return is_fresh && is_lean ? PASSES : FAILS;
 }

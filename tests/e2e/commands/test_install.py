@@ -72,6 +72,7 @@ def test_cmake_builds_the_examples_against_a_moved_installation(tmp_path):
     assert "record of bar" in run("build/examples/build_profile", "example.profdata").out
     run("build/examples/release_gate", FIXTURES / "releases/v1", FIXTURES / "releases/v1")
     run("build/examples/release_gate", FIXTURES / "releases/v1", FIXTURES / "releases/v2", status=1)
+    run("build/examples/release_gate", FIXTURES / "samples/lines.txt", FIXTURES / "samples/lines.txt", status=2)
 
 
 def test_cmake_accepts_the_versions_that_this_release_serves(prefix):
