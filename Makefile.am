@@ -42,6 +42,7 @@ include src/profgen/local.mk
 include src/budgets/local.mk
 include src/diff/local.mk
 include src/verify/local.mk
+include src/rebase/local.mk
 include src/output/local.mk
 include src/jobs/local.mk
 include src/api/local.mk

@@ -24,7 +24,7 @@ extern const struct mp_command *const mp_commands[];
 
 extern const struct mp_command mp_convert_command, mp_yaml2idx_command, mp_idx2yaml_command;
 extern const struct mp_command mp_raw2idx_command, mp_raw2yaml_command, mp_merge_command;
-extern const struct mp_command mp_edit_command, mp_show_command, mp_verify_command;
+extern const struct mp_command mp_edit_command, mp_rebase_command, mp_show_command, mp_verify_command;
 extern const struct mp_command mp_profgen_command, mp_generate_command;
 extern const struct mp_command mp_diff_command, mp_report_command;
 

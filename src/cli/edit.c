@@ -33,24 +33,6 @@ static const struct mp_option_group edit_options = {
 	},
 };
 
-// The result goes to the compiler that read the input, or to the person who wrote it.
-static struct mp_error *suit_output(const struct mp_session *session, struct mp_job *job,
-									const struct mp_profile *profile)
-{
-	struct mp_indexed_options *indexed = &job->write.save.indexed;
-	if (session->destination.old_format == MP_FORMAT_YAML)
-		return mp_fail_as(
-			MP_BAD_REQUEST, MP_FILE(session->destination.path),
-			"this is also an input, and would lose its comments and its layout; give the output another name");
-	job->write.save.yaml.uses_names |= profile->names.functions.count && !mp_option_given(&session->arguments, "names");
-	if (!profile->origin.container_version || indexed->clang || indexed->version_plus_one || indexed->has_full_schema)
-		return NULL;
-	for (unsigned release = MP_OLDEST_CLANG; mp_clang_release(release)->only_schema; release++)
-		if (mp_clang_release(release)->container == profile->origin.container_version)
-			indexed->clang = (int)release;
-	return NULL;
-}
-
 static struct mp_error *change(struct mp_session *session, struct mp_job *job, struct mp_profile *profile)
 {
 	const struct settings *settings = (const struct settings *)job;
@@ -59,7 +41,7 @@ static struct mp_error *change(struct mp_session *session, struct mp_job *job, s
 		edit.selections[action].items = settings->selections[action].items;
 		edit.selections[action].count = settings->selections[action].count;
 	}
-	MP_TRY(suit_output(session, job, profile));
+	MP_TRY(mp_suit_output_to_input(session, job, profile));
 	return mp_edit_profile(profile, &edit, &session->log);
 }
 

@@ -135,3 +135,20 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 		MP_TRY(mp_warn_of_slips(&sum.total.profile, job->sum.load.thresholds, &session->log));
 	return mp_output_commit(&output);
 }
+
+struct mp_error *mp_suit_output_to_input(const struct mp_session *session, struct mp_job *job,
+										 const struct mp_profile *profile)
+{
+	struct mp_indexed_options *indexed = &job->write.save.indexed;
+	if (session->destination.old_format == MP_FORMAT_YAML)
+		return mp_fail_as(
+			MP_BAD_REQUEST, MP_FILE(session->destination.path),
+			"this is also an input, and would lose its comments and its layout; give the output another name");
+	job->write.save.yaml.uses_names |= profile->names.functions.count && !mp_option_given(&session->arguments, "names");
+	if (!profile->origin.container_version || indexed->clang || indexed->version_plus_one || indexed->has_full_schema)
+		return NULL;
+	for (unsigned release = MP_OLDEST_CLANG; mp_clang_release(release)->only_schema; release++)
+		if (mp_clang_release(release)->container == profile->origin.container_version)
+			indexed->clang = (int)release;
+	return NULL;
+}

@@ -32,5 +32,8 @@ struct mp_job {
 MP_MUST_USE struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job);
 /** The whole of a job that writes the sum of its inputs as a profile or an export. */
 MP_MUST_USE struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job);
+/** For a `change`. The result goes to the compiler that read the input, or to the person who wrote it. */
+MP_MUST_USE struct mp_error *mp_suit_output_to_input(const struct mp_session *session, struct mp_job *job,
+													 const struct mp_profile *profile);
 
 #endif

@@ -17,6 +17,7 @@ mpconv_SOURCES += \
 	%D%/profgen_options.c %D%/profgen_options.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/reading.c %D%/reading.h \
+	%D%/rebase.c \
 	%D%/reports.c %D%/reports.h \
 	%D%/response_files.c %D%/response_files.h \
 	%D%/scopes.c %D%/scopes.h \

@@ -86,7 +86,8 @@ static struct mp_error *refuse_same_name(const char *path, const struct mp_desti
 static struct mp_error *plan_report(struct mp_session *session, const char *path, mp_format_set offered)
 {
 	struct mp_destination report;
-	mp_format_set named = mp_formats_of_extension(mp_without_codec(mp_str(path))) & offered;
+	mp_format_set named = mp_formats_of_extension(mp_without_codec(mp_str(path)));
+	named = !named && __builtin_popcountll(offered) == 1 ? offered : named & offered;
 	MP_AUTO(mp_buffer) extensions = {0};
 	MP_EACH_FORMAT(format, offered)
 		if (mp_formats[format].extensions)
@@ -111,7 +112,7 @@ struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_writ
 			offered = offered ? offered : option->formats;
 	MP_TRY(mp_destination_plan(&session->destination, settings->output, offered, settings->asked));
 	MP_EACH(path, &settings->reports)
-		MP_TRY(plan_report(session, *path, offered));
+		MP_TRY(plan_report(session, *path, settings->report_formats ? settings->report_formats : offered));
 	MP_EACH(file, &session->response_files)
 		MP_TRY(mp_spare_file(session, *file, "a file of arguments"));
 	return NULL;

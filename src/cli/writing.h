@@ -11,8 +11,8 @@ struct mp_write_settings {
 	mp_format_set asked; // by --to
 	mp_format_set only;  // if not 0, a mode of the command writes just these
 	struct mp_save_options save;
-	// Of a gate.
-	mp_text_list reports;
+	mp_text_list reports;         // of --report
+	mp_format_set report_formats; // 0 for those of the output
 	const char *repository;
 };
 

@@ -1,5 +1,28 @@
 #include "match/builds.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
+static struct mp_error *check_sources(const char *directory, const char *option, const struct mp_builds *builds)
+{
+	struct stat status;
+	if (!directory)
+		return NULL;
+	if (!mp_is_given(&builds->before))
+		return mp_refuse("%s needs the build that was profiled too; name it with --before-binary", option);
+	if (stat(directory, &status) != 0)
+		return mp_fail_errno(directory, "open", errno);
+	return S_ISDIR(status.st_mode) ? NULL
+								   : mp_fail_as(MP_BAD_REQUEST, MP_FILE(directory),
+												"this is no directory; give %s the top of the sources", option);
+}
+
+struct mp_error *mp_check_builds(const struct mp_builds *builds)
+{
+	MP_TRY(check_sources(builds->before.sources.directory, "--before-source", builds));
+	return check_sources(builds->after.sources.directory, "--source", builds);
+}
+
 static struct mp_error *read_build(struct mp_build *build, const char *option, bool wants_places, struct mp_log *log)
 {
 	if (!mp_is_given(build))

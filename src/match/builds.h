@@ -23,6 +23,8 @@ static inline bool mp_is_given(const struct mp_build *build)
 	return build->binaries && build->binaries->list.count;
 }
 
+/** Refuses directories of sources that are not there, or that no earlier build goes with. */
+MP_MUST_USE struct mp_error *mp_check_builds(const struct mp_builds *builds);
 /** Reads what a profile of this kind needs, unless an earlier call has. `log` gets the warnings each time. */
 MP_MUST_USE struct mp_error *mp_read_builds(struct mp_builds *builds, enum mp_profile_kind kind, struct mp_log *log);
 void mp_builds_deinit(struct mp_builds *builds);

@@ -48,4 +48,5 @@ libmpcore_a_SOURCES += \
 	%D%/view/ranking.c %D%/view/ranking.h \
 	%D%/view/sample_view.c \
 	%D%/view/selection.c %D%/view/selection.h \
+	%D%/view/share.h \
 	%D%/view/view.c %D%/view/view.h

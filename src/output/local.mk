@@ -9,6 +9,7 @@ libmpcore_a_SOURCES += \
 	%D%/diff_text.c \
 	%D%/junit.c %D%/junit.h \
 	%D%/markdown.c %D%/markdown.h \
+	%D%/rebase.c %D%/rebase.h \
 	%D%/remarks.c %D%/remarks.h \
 	%D%/sarif.c \
 	%D%/show.h \

@@ -17,18 +17,10 @@ static void json_finding(struct mp_json *json, const struct mp_finding *finding)
 	mp_json_end_object(json);
 }
 
-static void json_share_members(struct mp_json *json, const struct mp_view *view, const struct mp_share *share)
-{
-	mp_json_u64(json, "contexts", share->contexts);
-	mp_json_u64(json, view->kind->values[MP_WEIGHT].name, share->weight);
-	if (view->kind->has_classes)
-		mp_json_u64(json, "cold_bytes", share->cold_weight);
-}
-
 static void json_share(struct mp_json *json, const char *key, const struct mp_view *view, const struct mp_share *share)
 {
 	mp_json_begin_object(json, key);
-	json_share_members(json, view, share);
+	mp_json_share_members(json, view->kind, *share);
 	mp_json_end_object(json);
 }
 
@@ -39,7 +31,7 @@ static void json_stale_function(struct mp_json *json, const struct mp_view *view
 	mp_json_str(json, "function", label->full);
 	mp_json_id(json, "guid", label->guid);
 	mp_json_text(json, "cause", mp_frame_state_name(stale->cause));
-	json_share_members(json, view, &stale->lost);
+	mp_json_share_members(json, view->kind, stale->lost);
 	mp_json_end_object(json);
 }
 
@@ -62,7 +54,7 @@ static struct mp_error *json_freshness(struct mp_json *json, const struct mp_vie
 {
 	mp_json_begin_object(json, "freshness");
 	mp_json_real(json, "match_percent", mp_match_percent(freshness));
-	json_share_members(json, view, &freshness->judged);
+	mp_json_share_members(json, view->kind, freshness->judged);
 	json_share(json, "fresh", view, &freshness->fresh);
 	mp_json_begin_object(json, "unjudged");
 	for (enum mp_frame_state state = MP_FRAME_LIVE + 1; !mp_is_stale(state); state++)

@@ -7,15 +7,6 @@ struct function_loss {
 	uint64_t weight_by_cause[MP_FRAME_STATE_COUNT];
 };
 
-static void add_context(struct mp_share *share, const struct mp_view *view, mp_context_id context)
-{
-	uint64_t weight = mp_context_value(view, context, MP_WEIGHT);
-	share->contexts++;
-	share->weight = mp_saturating_add(share->weight, weight);
-	if (mp_context_heat(view, context) == MP_COLD)
-		share->cold_weight = mp_saturating_add(share->cold_weight, weight);
-}
-
 static struct mp_error *judge_context(struct mp_freshness *freshness, const struct mp_view *view,
 									  const struct mp_frame_states *states, mp_context_id context)
 {
@@ -41,13 +32,13 @@ static struct mp_error *judge_context(struct mp_freshness *freshness, const stru
 		has[first.cause] = true;
 	for (unsigned state = 0; state < MP_FRAME_STATE_COUNT; state++)
 		if (has[state])
-			add_context(&freshness->with[state], view, context);
+			mp_add_share(&freshness->with[state], mp_share_of_context(view, context));
 	if (!is_stale && !has[MP_FRAME_LIVE])
 		return NULL;
-	add_context(&freshness->judged, view, context);
+	mp_add_share(&freshness->judged, mp_share_of_context(view, context));
 	if (is_stale)
 		return MP_PUSH(&freshness->stale, first);
-	add_context(&freshness->fresh, view, context);
+	mp_add_share(&freshness->fresh, mp_share_of_context(view, context));
 	return NULL;
 }
 
@@ -78,7 +69,7 @@ static struct mp_error *charge_functions(struct mp_freshness *freshness, const s
 			loss->cause = stale->cause;
 		if (!loss->lost.contexts)
 			loss->heaviest = *stale;
-		add_context(&loss->lost, view, stale->context);
+		mp_add_share(&loss->lost, mp_share_of_context(view, stale->context));
 	}
 	for (uint32_t i = 0; i < view->functions.list.count; i++)
 		if (losses[i].lost.contexts)

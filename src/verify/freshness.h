@@ -4,10 +4,7 @@
 #define MP_VERIFY_FRESHNESS_H
 
 #include "match/frame_states.h"
-
-struct mp_share {
-	uint64_t contexts, weight, cold_weight;
-};
+#include "model/view/share.h"
 
 struct mp_stale_context {
 	mp_context_id context;

@@ -6,9 +6,6 @@
 #include "model/view/profile_view.h"
 #include "verify/checks.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 static struct mp_error *check_gate(const char *option, double percent, const struct mp_builds *builds)
 {
 	if (!(percent >= 0 && percent <= 100))
@@ -18,28 +15,13 @@ static struct mp_error *check_gate(const char *option, double percent, const str
 	return NULL;
 }
 
-static struct mp_error *check_sources(const char *directory, const char *option, const struct mp_builds *builds)
-{
-	struct stat status;
-	if (!directory)
-		return NULL;
-	if (!mp_is_given(&builds->before))
-		return mp_refuse("%s needs the build that was profiled too; name it with --before-binary", option);
-	if (stat(directory, &status) != 0)
-		return mp_fail_errno(directory, "open", errno);
-	return S_ISDIR(status.st_mode) ? NULL
-								   : mp_fail_as(MP_BAD_REQUEST, MP_FILE(directory),
-												"this is no directory; give %s the top of the sources", option);
-}
-
 struct mp_error *mp_check_verify_options(const struct mp_verify_options *options, const struct mp_builds *builds)
 {
 	MP_TRY(check_gate("--min-hinted", options->min_hinted, builds));
 	MP_TRY(check_gate("--min-match", options->min_match, builds));
 	if (mp_is_given(&builds->before) && !mp_is_given(&builds->after))
 		return mp_refuse("--before-binary needs a later build to compare with; name it with --binary");
-	MP_TRY(check_sources(builds->before.sources.directory, "--before-source", builds));
-	return check_sources(builds->after.sources.directory, "--source", builds);
+	return mp_check_builds(builds);
 }
 
 void mp_verify_options_deinit(struct mp_verify_options *options)
