@@ -2,6 +2,7 @@
 #include "binary/code/calls.h"
 #include "binary/pseudo_probes.h"
 #include "match/inventory.h"
+#include "model/sample/discriminator.h"
 #include "symbolize/naming.h"
 
 // A call whose callee is known only once the whole binary has been seen.
@@ -9,6 +10,7 @@ struct open_call {
 	struct mp_call call;
 	uint32_t outermost; // the function whose code it is
 	struct mp_call_instruction instruction;
+	struct mp_code_place place;
 };
 
 // Functions by an address: that of their start, or of a slot that holds it.
@@ -118,11 +120,26 @@ static struct mp_error *take_function(struct taker *taker, const struct mp_sourc
 	return taker->wants_places && found->line ? take_source(taker, found, &inventory->functions.items[*number]) : NULL;
 }
 
-static struct mp_error *take_code(struct taker *taker, const struct mp_surveyed_frame *found, struct mp_call call)
+static struct mp_error *take_place(struct taker *taker, struct mp_code_place place)
 {
+	return taker->wants_places && place.position != MP_NO_POSITION ? mp_inventory_add_place(taker->inventory, place)
+																   : NULL;
+}
+
+static struct mp_error *take_place_of_call(struct taker *taker, struct mp_code_place place, uint32_t callee)
+{
+	place.is_call = true;
+	place.callee = callee;
+	return take_place(taker, place);
+}
+
+static struct mp_error *take_code(struct taker *taker, const struct mp_surveyed_frame *found, struct mp_call call,
+								  struct mp_code_place place)
+{
+	MP_TRY(take_place(taker, place));
 	if (!taker->finder.decoder)
 		return mp_inventory_add_call(taker->inventory, call);
-	struct open_call open = {call, taker->bodies.items[taker->bodies.count - 1].owner};
+	struct open_call open = {call, taker->bodies.items[taker->bodies.count - 1].owner, .place = place};
 	taker->finder.body = found->body;
 	for (struct mp_span code = found->code; mp_next_call(&taker->finder, &code, &open.instruction);) {
 		MP_TRY(MP_PUSH(&taker->open_calls, open));
@@ -146,19 +163,20 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 												 : MP_NO_POSITION,
 						   .callee = MP_UNKNOWN_CALLEE};
 	taker->inventory->has_columns |= frame->column > 0;
+	taker->inventory->has_discriminators |= frame->discriminator > 0;
 	// Most rows go on with the function of the last.
 	if (starts_body || found->inlined || frame->function.guid != taker->last_guid)
 		MP_TRY(take_function(taker, &frame->function, &taker->last_function));
 	taker->last_guid = frame->function.guid;
 	call.function = taker->last_function;
-	if (is_placed && taker->wants_places)
-		MP_TRY(mp_inventory_add_place(
-			taker->inventory,
-			(struct mp_code_place){call.function, call.position, !mp_str_equal(frame->file, frame->function.file)}));
+	struct mp_code_place place = {
+		call.function, call.position, taker->wants_places && !mp_str_equal(frame->file, frame->function.file),
+		.line_offset = (int32_t)(frame->line - frame->function.line), .discriminator = frame->discriminator};
 	if (found->inlined) {
 		call.is_inlined = true;
 		MP_TRY(take_function(taker, found->inlined, &call.callee));
 		taker->inventory->functions.items[call.callee].copies++;
+		MP_TRY(take_place_of_call(taker, place, call.callee));
 		return mp_inventory_add_call(taker->inventory, call);
 	}
 	if (starts_body) {
@@ -169,7 +187,7 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 		taker->inventory->functions.items[body.owner].copies++;
 	}
 	taker->inventory->functions.items[call.function].code_bytes += found->code.end - found->code.start;
-	return is_placed || taker->finder.decoder ? take_code(taker, found, call) : NULL;
+	return is_placed || taker->finder.decoder ? take_code(taker, found, call, place) : NULL;
 }
 
 static struct mp_error *take_name(struct mp_inventory *inventory, const char *symbol, uint32_t *number)
@@ -189,8 +207,10 @@ static struct mp_error *take_symbols(struct taker *taker, const struct mp_image 
 	MP_TRY(mp_flatten_spans(&taker->bodies, MP_LOWEST_OWNER_WINS));
 	MP_EACH(symbol, &symbols) {
 		uint32_t number;
-		if (!symbol->is_function)
+		if (!symbol->is_function) {
+			taker->inventory->is_flow_sensitive |= strcmp(symbol->name, MP_FLOW_SENSITIVE_SYMBOL) == 0;
 			continue;
+		}
 		// Most symbols only repeat what the debug information has said.
 		uint32_t known = look_up(&taker->starts, symbol->address);
 		if (known != MP_NO_ID && mp_str_is(mp_inventory_name(taker->inventory, known).name, symbol->name))
@@ -253,8 +273,10 @@ static struct mp_error *close_calls(struct taker *taker)
 			call.position = MP_NO_POSITION;
 		}
 		// A function may lie in several parts.
-		if (!call.is_tail || call.callee != open->outermost)
-			MP_TRY(mp_inventory_add_call(taker->inventory, call));
+		if (call.is_tail && call.callee == open->outermost)
+			continue;
+		MP_TRY(mp_inventory_add_call(taker->inventory, call));
+		MP_TRY(take_place_of_call(taker, open->place, call.callee));
 	}
 	return NULL;
 }

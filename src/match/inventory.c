@@ -28,16 +28,21 @@ struct mp_error *mp_inventory_add_call(struct mp_inventory *inventory, struct mp
 	return mp_index_add(&inventory->call_index, hash, inventory->calls.count - 1);
 }
 
+static int compare_places(const void *first, const void *second)
+{
+	const struct mp_code_place *a = first, *b = second;
+	int order = MP_ORDER(key_of(a->function, a->position), key_of(b->function, b->position));
+	order = order ? order : MP_ORDER(a->line_offset, b->line_offset);
+	order = order ? order : MP_ORDER(key_of(a->discriminator, a->callee), key_of(b->discriminator, b->callee));
+	return order ? order : MP_ORDER(key_of(a->is_call, a->is_in_other_file), key_of(b->is_call, b->is_in_other_file));
+}
+
 struct mp_error *mp_inventory_add_place(struct mp_inventory *inventory, struct mp_code_place place)
 {
-	uint64_t hash = mp_hash_u64(key_of(place.function, place.position));
-	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&inventory->place_index, &probe);) {
-		struct mp_code_place *known = &inventory->places.items[probe.id];
-		if (known->function == place.function && known->position == place.position) {
-			known->is_in_other_file |= place.is_in_other_file;
+	uint64_t hash = mp_hash_pair(key_of(place.function, place.position), key_of(place.discriminator, place.callee));
+	for (struct mp_probe probe = mp_probe(hash); mp_index_next(&inventory->place_index, &probe);)
+		if (!compare_places(&inventory->places.items[probe.id], &place))
 			return NULL;
-		}
-	}
 	MP_TRY(MP_PUSH(&inventory->places, place));
 	return mp_index_add(&inventory->place_index, hash, inventory->places.count - 1);
 }
@@ -47,12 +52,6 @@ static int compare_calls(const void *first, const void *second)
 	const struct mp_call *a = first, *b = second;
 	int order = MP_ORDER(key_of(a->function, a->position), key_of(b->function, b->position));
 	return order ? order : MP_ORDER(a->callee, b->callee);
-}
-
-static int compare_places(const void *first, const void *second)
-{
-	const struct mp_code_place *a = first, *b = second;
-	return MP_ORDER(key_of(a->function, a->position), key_of(b->function, b->position));
 }
 
 // Each function has few calls, so they are dealt out first and then sorted.

@@ -49,10 +49,15 @@ struct mp_call {
 	uint16_t earliest_line; // of one with no position
 };
 
+/** Several may share a position, and differ in the other fields. A profile knows only the first two. */
 struct mp_code_place {
 	uint32_t function;
 	mp_position position;
 	bool is_in_other_file; // than the function's start, as after #include or #line
+	bool is_call;
+	uint32_t callee;        // of a call, inlined or not
+	int32_t line_offset;    // of which the position has 16 bits
+	uint32_t discriminator; // as stored
 };
 
 /** What ran through a call, over all of a profile's runs. */
@@ -99,7 +104,7 @@ struct mp_inventory {
 	// Of one that is taken from binaries.
 	const struct mp_binaries *binaries;
 	struct mp_strings paths;
-	bool has_dwarf, has_columns, has_probes;
+	bool has_dwarf, has_columns, has_probes, has_discriminators, is_flow_sensitive;
 	struct mp_log warnings;
 };
 

@@ -50,7 +50,8 @@ static struct mp_error *take_tokens(mp_tokens *own, const mp_tokens *file, uint3
 static struct mp_error *take_columns(mp_tokens *own, const struct mp_inventory_function *function)
 {
 	MP_EACH(place, &function->places)
-		if (mp_line_of(place->position) <= MP_LAST_SAMPLED_LINE)
+		if (mp_line_of(place->position) <= MP_LAST_SAMPLED_LINE &&
+			(place == function->places.items || place[-1].position != place->position))
 			MP_TRY(MP_PUSH(own, (struct mp_token){mp_column_of(place->position), mp_line_of(place->position)}));
 	return NULL;
 }

@@ -24,6 +24,7 @@ libmpcore_a_SOURCES += \
 	%D%/sample/context_text.c %D%/sample/context_text.h \
 	%D%/sample/counters.c %D%/sample/counters.h \
 	%D%/sample/counts.h \
+	%D%/sample/discriminator.c %D%/sample/discriminator.h \
 	%D%/sample/line_ends.h \
 	%D%/sample/merge.c %D%/sample/merge.h \
 	%D%/sample/nodes.c %D%/sample/nodes.h \

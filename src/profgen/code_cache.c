@@ -1,7 +1,7 @@
 #include "profgen/code_cache.h"
 
 #include "base/parallel.h"
-#include "profgen/discriminator.h"
+#include "model/sample/discriminator.h"
 
 enum { EMPTY_CHAIN };
 

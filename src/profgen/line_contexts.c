@@ -1,8 +1,8 @@
 // Context profiles by lines. The unwinder has already cut the ranges where the inlined frames change.
+#include "model/sample/discriminator.h"
 #include "profgen/booking.h"
 #include "profgen/context_builder.h"
 #include "profgen/context_lists.h"
-#include "profgen/discriminator.h"
 #include "profgen/recursion.h"
 
 enum { CONTEXTS_AT_A_TIME = 1024, SUBTREES = 4096, SUBTREES_AT_A_TIME = 16 };

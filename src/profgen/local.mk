@@ -9,7 +9,6 @@ libmpcore_a_SOURCES += \
 	%D%/context_lists.c %D%/context_lists.h \
 	%D%/context_tree.c %D%/context_tree.h \
 	%D%/coverage.c %D%/coverage.h \
-	%D%/discriminator.c %D%/discriminator.h \
 	%D%/finish.c %D%/finish.h \
 	%D%/functions.c %D%/functions.h \
 	%D%/generate.c %D%/generate.h \

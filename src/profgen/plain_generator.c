@@ -1,7 +1,7 @@
 // Profiles without contexts: one node for each function, with its inlinees nested in it.
 #include "base/parallel.h"
+#include "model/sample/discriminator.h"
 #include "profgen/booking.h"
-#include "profgen/discriminator.h"
 #include "profgen/generators.h"
 
 // What is known of a scope, or of a record of probes.

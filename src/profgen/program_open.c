@@ -1,4 +1,5 @@
 // Opening the profiled binary: its segments, debug information, symbols, functions and probe sections.
+#include "model/sample/discriminator.h"
 #include "profgen/program.h"
 
 #include <sys/stat.h>
@@ -71,7 +72,7 @@ static struct mp_error *load_symbols(struct mp_program *program, const struct mp
 	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
 	program->is_flow_sensitive = false;
 	MP_EACH(symbol, &symbols)
-		program->is_flow_sensitive |= strcmp(symbol->name, "__llvm_fs_discriminator__") == 0;
+		program->is_flow_sensitive |= strcmp(symbol->name, MP_FLOW_SENSITIVE_SYMBOL) == 0;
 	return mp_select_code_symbols(image, &symbols, &program->symbols);
 }
 

@@ -1,6 +1,6 @@
 #include "profgen/size_tracker.h"
 
-#include "profgen/discriminator.h"
+#include "model/sample/discriminator.h"
 #include "profgen/program.h"
 
 static struct mp_error *step_out(struct mp_size_tracker *tracker, struct mp_context **node,

@@ -1,6 +1,6 @@
 // The generators' building blocks, each against a slow and obvious way to the same answer.
+#include "model/sample/discriminator.h"
 #include "profgen/coverage.h"
-#include "profgen/discriminator.h"
 #include "profgen/tail_calls.h"
 #include "tests/unit/support.h"
 

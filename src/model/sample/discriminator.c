@@ -1,4 +1,4 @@
-#include "profgen/discriminator.h"
+#include "model/sample/discriminator.h"
 
 enum { PROBE_MARK = 7, PROBE_HAS_BASE = 1 << 28 };
 

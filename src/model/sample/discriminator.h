@@ -1,8 +1,13 @@
 // What a DWARF discriminator holds. clang packs several fields into one, in three different ways.
-#ifndef MP_PROFGEN_DISCRIMINATOR_H
-#define MP_PROFGEN_DISCRIMINATOR_H
+#ifndef MP_MODEL_SAMPLE_DISCRIMINATOR_H
+#define MP_MODEL_SAMPLE_DISCRIMINATOR_H
 
 #include "model/sample/table.h"
+
+/** A binary has this symbol if its discriminators are flow-sensitive. */
+#define MP_FLOW_SENSITIVE_SYMBOL "__llvm_fs_discriminator__"
+/** The part of such a discriminator that follows from the source. Passes over the machine code add the rest. */
+enum { MP_FLOW_SENSITIVE_BASE = 0xff };
 
 struct mp_discriminator {
 	uint32_t base;   // tells the blocks of one line apart
