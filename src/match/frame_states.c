@@ -83,6 +83,11 @@ static const char *find_obstacle(const struct judge *judge)
 	return NULL;
 }
 
+const char *mp_find_obstacle(const struct mp_view *view, const struct mp_inventory *build)
+{
+	return find_obstacle(&(struct judge){.view = view, build});
+}
+
 // The module of the profile that has most of its functions in the binary; empty if none has any.
 static struct mp_error *find_likeliest_module(const struct judge *judge, const struct mp_binary *binary,
 											  struct mp_str *likeliest)

@@ -44,6 +44,8 @@ MP_MUST_USE struct mp_error *mp_judge_frames(struct mp_frame_states *states, con
 											 const struct mp_view *view, struct mp_builds *builds, unsigned clang,
 											 struct mp_log *log);
 
+/** Why the build can tell nothing of the view's profile, as "cause; remedy"; or NULL. */
+const char *mp_find_obstacle(const struct mp_view *view, const struct mp_inventory *build);
 /** Whether the compiler would match the view by columns, and the build has none. */
 bool mp_lacks_columns(const struct mp_inventory *build, const struct mp_view *view);
 

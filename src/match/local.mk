@@ -5,12 +5,18 @@ libmpcore_a_SOURCES += \
 	%D%/builds.c %D%/builds.h \
 	%D%/call_pairs.c \
 	%D%/frame_states.c %D%/frame_states.h \
+	%D%/helpers.c %D%/helpers.h \
 	%D%/inventory.c %D%/inventory.h \
 	%D%/kinship.c %D%/kinship.h \
+	%D%/line_moves.c %D%/line_moves.h \
 	%D%/lines.c %D%/lines.h \
+	%D%/lookalikes.c %D%/lookalikes.h \
 	%D%/pairing.c %D%/pairing.h \
+	%D%/probe_pairs.c %D%/probe_pairs.h \
 	%D%/profile_inventory.c \
 	%D%/shifts.c %D%/shifts.h \
 	%D%/sources.c %D%/sources.h \
+	%D%/text_pairs.c %D%/text_pairs.h \
+	%D%/texts.c %D%/texts.h \
 	%D%/tokens.c %D%/tokens.h \
 	%D%/traffic.c %D%/traffic.h

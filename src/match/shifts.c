@@ -67,3 +67,21 @@ struct mp_error *mp_has_visibly_shifted(const struct mp_namesakes *comparison, b
 				   (missing && (is_whole || following >= CONVINCING_LINES) && follow_one_shift(comparison, first));
 	return NULL;
 }
+
+static bool has_all_lines(const struct mp_inventory_function *built, const struct mp_inventory_function *profiled)
+{
+	MP_EACH(place, &profiled->places)
+		if (!mp_has_line(built, mp_line_of(place->position)))
+			return false;
+	return true;
+}
+
+// The build that was profiled has code on each line with a count. After a rebase, a line here and there has none.
+struct mp_error *mp_is_of_other_build(const struct mp_namesakes *comparison, const struct mp_inventory_function *later,
+									  bool *is_of_other)
+{
+	*is_of_other = !has_all_lines(comparison->built, comparison->profiled);
+	if (!*is_of_other || (later && has_all_lines(later, comparison->profiled)))
+		return NULL;
+	return mp_has_visibly_shifted(comparison, is_of_other);
+}

@@ -29,9 +29,9 @@ static struct mp_misfit find_misfit(const struct mp_sources *sources, mp_string_
 		const struct mp_inventory_function *function =
 			&sources->inventory->functions.items[(uint32_t)sources->by_source.items[i]];
 		MP_EACH(place, &function->places) {
-			struct mp_misfit at = {function->line + mp_line_of(place->position), mp_column_of(place->position)};
+			struct mp_misfit at = {function->line + (uint32_t)place->line_offset, mp_column_of(place->position)};
 			// The columns of the first line may count a byte-order mark.
-			if (place->is_in_other_file || mp_line_of(place->position) > MP_LAST_SAMPLED_LINE || at.line <= 1)
+			if (place->is_in_other_file || place->line_offset < 0 || at.line <= 1)
 				continue;
 			if (at.line > lines->count || !mp_may_start_token(lines->items[at.line - 1], at.column))
 				return at;
@@ -117,17 +117,19 @@ static struct mp_error *seek(struct mp_sources *sources, const struct mp_invento
 	return try_in_place(sources, function->source.data, source);
 }
 
-struct mp_error *mp_tokens_of(struct mp_sources *sources, uint32_t number, const mp_tokens **tokens)
+struct mp_error *mp_source_of(struct mp_sources *sources, uint32_t number, const struct mp_source_file **found)
 {
 	const struct mp_inventory_function *function = &sources->inventory->functions.items[number];
 	if (!sources->is_listed)
 		MP_TRY(list_all(sources));
 	mp_string_id source = function->source.size ? mp_strings_find(&sources->inventory->paths, function->source) : 0;
 	struct mp_source_file *file = &sources->files.items[source];
-	*tokens = &file->tokens;
-	if (source && !file->was_sought)
-		MP_TRY(seek(sources, function, source));
+	*found = file;
+	if (!source || file->was_sought)
+		return NULL;
+	MP_TRY(seek(sources, function, source));
 	file->was_sought = true;
+	file->digest = mp_hash_bytes(file->tokens.items, file->tokens.count * sizeof(*file->tokens.items));
 	return NULL;
 }
 

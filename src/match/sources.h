@@ -9,6 +9,7 @@
 struct mp_source_file {
 	bool was_sought;
 	mp_tokens tokens; // none if it was not found
+	uint64_t digest;  // of those
 };
 
 /** Where a build has code and a file has none. A line of 0 stands for no such place. */
@@ -35,8 +36,9 @@ struct mp_sources {
 	MP_VEC(struct mp_misfit) misfits;
 };
 
-/** The tokens of the file that a function starts in; none if that is not to be had. */
-MP_MUST_USE struct mp_error *mp_tokens_of(struct mp_sources *sources, uint32_t function, const mp_tokens **tokens);
+/** The file that a function starts in. It has no tokens if it is not to be had. */
+MP_MUST_USE struct mp_error *mp_source_of(struct mp_sources *sources, uint32_t function,
+										  const struct mp_source_file **file);
 /** Call after the look-ups. Fails if the directory had another version of a file, or none of the files. */
 MP_MUST_USE struct mp_error *mp_check_sources_found(const struct mp_sources *sources);
 void mp_sources_deinit(struct mp_sources *sources);

@@ -29,6 +29,7 @@ static size_t token_size(struct mp_str rest, bool *has_open_quote)
 
 static struct mp_error *tokenize_line(struct mp_str rest, uint32_t line, bool *is_in_comment, mp_tokens *tokens)
 {
+	const char *start = rest.data;
 	bool has_open_quote = false;
 	for (size_t size = 0; rest.size; rest = mp_str_after(rest, size)) {
 		size = 1;
@@ -39,7 +40,8 @@ static struct mp_error *tokenize_line(struct mp_str rest, uint32_t line, bool *i
 			break;
 		} else if (!*is_in_comment && !is_blank(rest.data[0]) && rest.data[0] != '\\') {
 			size = token_size(rest, &has_open_quote);
-			MP_TRY(MP_PUSH(tokens, (struct mp_token){(uint32_t)mp_hash_bytes(rest.data, size), line}));
+			uint32_t column = (uint32_t)(rest.data - start) + 1;
+			MP_TRY(MP_PUSH(tokens, (struct mp_token){(uint32_t)mp_hash_bytes(rest.data, size), line, column}));
 		}
 	}
 	return NULL;

@@ -8,7 +8,7 @@
 /** A word, a literal or a sign. */
 struct mp_token {
 	uint32_t hash, line;
-	uint32_t line_hash; // of all tokens on its line, for whoever compares them
+	uint32_t column; // in bytes, from 1
 };
 
 typedef MP_VEC(struct mp_token) mp_tokens;
