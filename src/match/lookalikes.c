@@ -4,7 +4,7 @@
 #include "match/text_pairs.h"
 
 // Functions are alike by the share of their phrases that they have in common. Half will do, but of no fewer than a
-// dozen, since small functions are much of a kind.
+// dozen, since small functions are much of a kind. Those must have all in common, and more than one.
 enum { PHRASE_LENGTH = 3, LEAST_PERCENT = 50, FEWEST_PHRASES = 12 };
 // A phrase that more functions have tells little, and would cost much.
 enum { MOST_SHARERS = 64 };
@@ -46,8 +46,10 @@ static struct mp_error *list_phrases(const struct seeker *seeker, struct mp_buil
 {
 	MP_AUTO(mp_text) text = {0};
 	MP_TRY(mp_take_text(&text, build, function, kind, seeker->pairing));
-	for (size_t i = 0; i + PHRASE_LENGTH <= text.items.count; i++)
-		MP_TRY(mp_keys_add(phrases, mp_hash_phrase(&text, i, PHRASE_LENGTH), NULL));
+	for (size_t end = PHRASE_LENGTH - 1; end <= text.items.count; end++) {
+		size_t length = MP_MIN(end, PHRASE_LENGTH);
+		MP_TRY(mp_keys_add(phrases, mp_hash_phrase(&text, end - length, length), NULL));
+	}
 	return NULL;
 }
 
@@ -121,8 +123,8 @@ static struct mp_error *make_offers(struct seeker *seeker, uint32_t function, en
 	*has_compared = sharers.count;
 	struct offer best = {0}, former = {0, true, function, seeker->pairing->partners.items[function]};
 	MP_EACH(sharer, &sharers) {
-		size_t all = MP_MAX(MP_MAX(own.list.count, sharer->count), FEWEST_PHRASES);
-		uint32_t percent = (uint32_t)(100 * (size_t)seeker->shared[sharer->function] / all);
+		size_t shared = seeker->shared[sharer->function], all = MP_MAX(own.list.count, sharer->count);
+		uint32_t percent = (uint32_t)(100 * shared / (shared == all && all > 1 ? all : MP_MAX(all, FEWEST_PHRASES)));
 		seeker->shared[sharer->function] = 0;
 		if (sharer->function == former.partner)
 			former.percent = percent;

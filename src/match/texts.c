@@ -136,7 +136,7 @@ static void hash_places(struct mp_text *text)
 		uint64_t callee = MP_CALLS_NOTHING;
 		MP_EACH(spot, &spots)
 			callee = MP_MAX(callee, spot->callee);
-		uint32_t step = mp_starts_line(text, i) ? 0 : item->column - item[-1].column;
+		uint32_t step = mp_starts_line(text, i) || !item[-1].column ? 0 : item->column - item[-1].column;
 		item->hash = (uint32_t)mp_hash_pair(callee, callee > MP_CALLS_ANYTHING ? 0 : step);
 	}
 }

@@ -16,7 +16,7 @@ void mp_book_lines(struct mp_books *books, const struct mp_stretch *stretch, boo
 void mp_book_probes(struct mp_books *books, const struct mp_program *program, const struct mp_stretch *stretch,
 					struct mp_probe_run run)
 {
-	enum mp_fate fate = MP_RANGE_USED;
+	enum mp_booked_fate fate = MP_RANGE_USED;
 	if (stretch->starts && !run.count) {
 		const struct mp_function_range *range = mp_range_at(&program->regions, stretch->first);
 		if (!range || !range->has_probes)
@@ -28,7 +28,7 @@ void mp_book_probes(struct mp_books *books, const struct mp_program *program, co
 void mp_book_branch(struct mp_books *books, const struct mp_program *program, const struct mp_count *branch,
 					bool is_counted)
 {
-	enum mp_fate fate = MP_BRANCH_USED;
+	enum mp_booked_fate fate = MP_BRANCH_USED;
 	if (!is_counted)
 		fate = mp_code_at(&program->code, branch->from).flow == MP_FLOW_CALL ? MP_CALL_UNDESCRIBED : MP_BRANCH_NO_CALL;
 	mp_book(books, fate, branch->count);
@@ -36,7 +36,7 @@ void mp_book_branch(struct mp_books *books, const struct mp_program *program, co
 
 void mp_add_bookings(struct mp_books *books, const struct mp_books *part)
 {
-	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++)
+	for (enum mp_booked_fate fate = 0; fate < MP_FATE_COUNT; fate++)
 		mp_book(books, fate, part->fates[fate]);
 	note_address_without_source(books, part->address_without_source);
 }

@@ -43,7 +43,7 @@ static const struct {
 	[MP_COUNT_LOST_IN_RECURSION] = {MP_OF_COUNTS, "in recursive call paths", "leave out --like-llvm"},
 };
 
-enum mp_ledger mp_ledger_of(enum mp_fate fate)
+enum mp_ledger mp_ledger_of(enum mp_booked_fate fate)
 {
 	return fates[fate].ledger;
 }
@@ -51,7 +51,7 @@ enum mp_ledger mp_ledger_of(enum mp_fate fate)
 struct mp_error *mp_books_check(const struct mp_books *books)
 {
 	uint64_t went_out[MP_LEDGER_COUNT] = {0};
-	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++)
+	for (enum mp_booked_fate fate = 0; fate < MP_FATE_COUNT; fate++)
 		went_out[fates[fate].ledger] = mp_saturating_add(went_out[fates[fate].ledger], books->fates[fate]);
 	for (enum mp_ledger ledger = 0; ledger < MP_LEDGER_COUNT; ledger++)
 		MP_TRY(mp_check_balance(books->came_in[ledger], went_out[ledger], steps[ledger]));
@@ -73,7 +73,7 @@ static void put_ledger(struct mp_buffer *out, struct mp_buffer *remedies, const 
 					   enum mp_ledger ledger)
 {
 	uint64_t whole = 0, left_out = 0;
-	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
+	for (enum mp_booked_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
 		uint64_t count = fates[fate].ledger == ledger && !fates[fate].is_foreign ? books->fates[fate] : 0;
 		whole = mp_saturating_add(whole, count);
 		left_out = mp_saturating_add(left_out, fates[fate].reason ? count : 0);
@@ -85,7 +85,7 @@ static void put_ledger(struct mp_buffer *out, struct mp_buffer *remedies, const 
 			  ledger == MP_OF_RANGES && books->ranges_are_samples ? "samples in the binary" : units[ledger],
 			  mp_share(left_out, whole).text);
 	const char *joint = ": ";
-	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
+	for (enum mp_booked_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
 		if (fates[fate].ledger != ledger || !fates[fate].reason || !books->fates[fate])
 			continue;
 		mp_printf(out, "%s%s %s", joint, mp_amount(MP_UNIT_COUNT, books->fates[fate]).text, fates[fate].reason);
@@ -99,7 +99,7 @@ static void put_ledger(struct mp_buffer *out, struct mp_buffer *remedies, const 
 	}
 }
 
-struct mp_error *mp_books_close(struct mp_books *books, enum mp_fate wanted, struct mp_log *log)
+struct mp_error *mp_books_close(struct mp_books *books, enum mp_booked_fate wanted, struct mp_log *log)
 {
 	MP_TRY(mp_books_check(books));
 	MP_AUTO(mp_buffer) losses = {0};

@@ -8,7 +8,7 @@
 
 enum mp_ledger { MP_OF_SAMPLES, MP_OF_RANGES, MP_OF_BRANCHES, MP_OF_COUNTS, MP_LEDGER_COUNT };
 
-enum mp_fate {
+enum mp_booked_fate {
 	MP_SAMPLE_USED,
 	MP_SAMPLE_OUTSIDE,
 	MP_SAMPLE_WITHOUT_BRANCHES,
@@ -51,15 +51,15 @@ static inline void mp_book_in(struct mp_books *books, enum mp_ledger ledger, uin
 	books->came_in[ledger] = mp_saturating_add(books->came_in[ledger], count);
 }
 
-static inline void mp_book(struct mp_books *books, enum mp_fate fate, uint64_t count)
+static inline void mp_book(struct mp_books *books, enum mp_booked_fate fate, uint64_t count)
 {
 	books->fates[fate] = mp_saturating_add(books->fates[fate], count);
 }
 
-enum mp_ledger mp_ledger_of(enum mp_fate fate);
+enum mp_ledger mp_ledger_of(enum mp_booked_fate fate);
 
 /** For what comes in with its fate already known. */
-static inline void mp_book_settled(struct mp_books *books, enum mp_fate fate, uint64_t count)
+static inline void mp_book_settled(struct mp_books *books, enum mp_booked_fate fate, uint64_t count)
 {
 	mp_book_in(books, mp_ledger_of(fate), count);
 	mp_book(books, fate, count);
@@ -67,7 +67,7 @@ static inline void mp_book_settled(struct mp_books *books, enum mp_fate fate, ui
 
 MP_MUST_USE struct mp_error *mp_books_check(const struct mp_books *books);
 /** Checks the balance, and reports what was left out. Fails if nothing had the fate `wanted`. */
-MP_MUST_USE struct mp_error *mp_books_close(struct mp_books *books, enum mp_fate wanted, struct mp_log *log);
+MP_MUST_USE struct mp_error *mp_books_close(struct mp_books *books, enum mp_booked_fate wanted, struct mp_log *log);
 void mp_books_deinit(struct mp_books *books);
 
 #endif

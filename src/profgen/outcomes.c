@@ -12,7 +12,7 @@ struct mp_error *mp_take_outcomes(struct mp_outcomes *sum, struct mp_tallies *mo
 	const struct mp_outcomes *part = &unwinder->outcomes;
 	for (enum mp_ledger ledger = 0; ledger < MP_LEDGER_COUNT; ledger++)
 		mp_book_in(&sum->books, ledger, part->books.came_in[ledger]);
-	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++)
+	for (enum mp_booked_fate fate = 0; fate < MP_FATE_COUNT; fate++)
 		mp_book(&sum->books, fate, part->books.fates[fate]);
 	sum->periods = mp_saturating_add(sum->periods, part->periods);
 	sum->fit.checked = mp_saturating_add(sum->fit.checked, part->fit.checked);

@@ -32,7 +32,7 @@ struct mp_error *mp_add_weighed_counts(struct mp_count_table *sum, struct mp_cou
 
 void mp_add_weighed_fates(struct mp_books *sum, const struct mp_books *part, struct mp_scale scale)
 {
-	for (enum mp_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
+	for (enum mp_booked_fate fate = 0; fate < MP_FATE_COUNT; fate++) {
 		if (fate == MP_RANGE_USED || fate == MP_BRANCH_USED)
 			continue;
 		uint64_t count = part->fates[fate];

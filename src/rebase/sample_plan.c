@@ -84,20 +84,23 @@ static struct mp_error *check_earlier_build(const struct planner *planner)
 		struct mp_namesakes before = {&plan->profiled, earlier, find_in(&plan->profiled, course->guid),
 									  find_in(earlier, course->guid)};
 		const struct mp_inventory_function *now = find_in(later, course->guid);
-		// A name that only the later build has is of that build, or of a library that was given only once.
-		if (!before.profiled || !is_described(before.built))
+		// A function that only the later build has is of that build, unless a library is given only with that.
+		course->is_of_other_build =
+			!before.built && is_described(now) && later->binaries->list.count <= earlier->binaries->list.count;
+		if (before.profiled && is_described(before.built))
+			MP_TRY(mp_is_of_other_build(&before, is_described(now) ? now : NULL, &course->is_of_other_build));
+		else if (!course->is_of_other_build)
 			continue;
-		MP_TRY(mp_is_of_other_build(&before, is_described(now) ? now : NULL, &course->is_of_other_build));
 		judged += course->samples;
 		misfit += course->is_of_other_build ? course->samples : 0;
 	}
 	if (judged && mp_percent(misfit, judged) <= MOST_PERCENT_OF_OTHER_BUILD)
 		return NULL;
 	return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
-					  "it was not made with %s, which has %s%s; give --before-binary the build that was profiled",
+					  "it was not made with %s, which has %s%s%s; give --before-binary the build that was profiled",
 					  first_path(&planner->builds->before),
-					  judged ? "other lines in the functions that hold " : "the lines of none of its functions",
-					  judged ? mp_share(misfit, judged).text : "");
+					  judged ? "other lines, or none, for the functions with " : "the lines of none of its functions",
+					  judged ? mp_share(misfit, judged).text : "", judged ? " of its samples" : "");
 }
 
 // A library of the earlier build may have been left out of the later one's list. Its functions are then not gone.

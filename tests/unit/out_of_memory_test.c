@@ -5,11 +5,14 @@
 #include "jobs/collect.h"
 #include "jobs/save.h"
 #include "profgen/generate.h"
+#include "rebase/rebase.h"
 #include "tests/unit/library_support.h"
+#include "tests/unit/loading.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
+#include <limits.h>
 
 #define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread", "undefined")))
 #define REPLACEMENT UNINSTRUMENTED __attribute__((visibility("default")))
@@ -225,6 +228,47 @@ static struct mpconv_error *generate_plain(struct job *job)
 	return (struct mpconv_error *)run_profgen(job, true);
 }
 
+static struct mp_error *digest_samples(const struct mp_profile *profile, uint64_t *digest)
+{
+	MP_AUTO(mp_log) log = {0};
+	MP_AUTO(mp_buffer) text = {0};
+	MP_TRY(mp_save_profile(&text, profile, MP_FORMAT_SAMPLE_TEXT, &(struct mp_save_options){0}, &log));
+	MP_TRY(mp_buffer_error(&text));
+	*digest = mp_hash_bytes(text.data, text.size);
+	return NULL;
+}
+
+// The other input is the earlier binary. The sources lie beside the profile.
+static struct mp_error *run_rebase(struct job *job)
+{
+	MP_AUTO(mp_log) log = {0};
+	MP_AUTO(mp_input) input = {0};
+	MP_AUTO(mp_profile) profile = {0};
+	MP_AUTO(mp_binaries) earlier = {0}, later = {0};
+	MP_AUTO(mp_fates) fates = {0};
+	char folder[PATH_MAX];
+	snprintf(folder, sizeof(folder), "%.*s", (int)(strrchr(job->paths[0], '/') - job->paths[0]), job->paths[0]);
+	MP_AUTO(mp_builds) builds = {{&earlier, .sources.directory = folder}, {&later, .sources.directory = folder}};
+	uint64_t before;
+	MP_TRY(mp_input_open_text(&input, job->paths[0]));
+	MP_TRY(load(&profile, input.window));
+	MP_TRY(mp_binaries_add(&earlier, job->paths[1]));
+	MP_TRY(mp_binaries_add(&later, job->binaries[0]));
+	MP_TRY(mp_strings_add(&profile.samples.symbols, mp_str("main"), &(mp_string_id){0}));
+	MP_TRY(digest_samples(&profile, &before));
+	struct mp_error *error = mp_rebase_profile(&profile, &(struct mp_rebase){&builds, NULL, &fates, &log});
+	if (!error)
+		return digest_samples(&profile, &job->digest);
+	assert_ok(digest_samples(&profile, &job->digest));
+	assert_int_equal(job->digest, before);
+	return error;
+}
+
+static struct mpconv_error *rebase_samples(struct job *job)
+{
+	return (struct mpconv_error *)run_rebase(job);
+}
+
 // A job may get by without the memory, as qsort does, but then its result must be whole.
 static void fail_each_allocation(void **state)
 {
@@ -299,6 +343,8 @@ int main(void)
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_contexts),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_plain),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_contexts),
+		JOB("cpu-releases/v1.lines.txt", "cpu-releases/bin/v1", "cpu-releases/bin/v2", rebase_samples),
+		JOB("profgen/relay-probes.txt", "profgen/relay-probes", "profgen/relay-probes", rebase_samples),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
