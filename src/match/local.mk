@@ -6,6 +6,7 @@ libmpcore_a_SOURCES += \
 	%D%/call_pairs.c \
 	%D%/frame_states.c %D%/frame_states.h \
 	%D%/helpers.c %D%/helpers.h \
+	%D%/gaps.c %D%/gaps.h \
 	%D%/inventory.c %D%/inventory.h \
 	%D%/kinship.c %D%/kinship.h \
 	%D%/line_moves.c %D%/line_moves.h \
@@ -14,6 +15,8 @@ libmpcore_a_SOURCES += \
 	%D%/pairing.c %D%/pairing.h \
 	%D%/probe_pairs.c %D%/probe_pairs.h \
 	%D%/profile_inventory.c \
+	%D%/route_costs.c %D%/route_costs.h \
+	%D%/routes.c %D%/routes.h \
 	%D%/shifts.c %D%/shifts.h \
 	%D%/sources.c %D%/sources.h \
 	%D%/text_pairs.c %D%/text_pairs.h \

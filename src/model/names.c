@@ -80,6 +80,14 @@ struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struc
 	return add_function(names, guid, &anonymous);
 }
 
+struct mp_error *mp_names_replace(struct mp_names *names, uint64_t guid, const struct mp_function *function)
+{
+	uint32_t id = mp_keys_find(&names->guids, guid);
+	if (id != MP_NO_ID)
+		names->functions.items[id] = (struct mp_function){.name = names->functions.items[id].name};
+	return mp_names_add(names, guid, function);
+}
+
 struct mp_error *mp_sample_guid(struct mp_names *names, struct mp_str name, uint64_t *guid)
 {
 	mp_u64_vec *known = &names->guid_of_string;

@@ -36,6 +36,9 @@ uint64_t mp_heap_guid(struct mp_str name);
 /** Copies the text. Of two descriptions of one GUID the fuller stays, whichever came first. Names are
  * passed on with a profile, so a home directory in the file's path becomes "~". */
 MP_MUST_USE struct mp_error *mp_names_add(struct mp_names *names, uint64_t guid, const struct mp_function *function);
+/** The same, but this description stays. */
+MP_MUST_USE struct mp_error *mp_names_replace(struct mp_names *names, uint64_t guid,
+											  const struct mp_function *function);
 /** The GUID of a function in a sample profile, which is then known. Each distinct name is hashed once. */
 MP_MUST_USE struct mp_error *mp_sample_guid(struct mp_names *names, struct mp_str name, uint64_t *guid);
 /** NULL if unknown. Valid until the next addition; the text it points at lives as long as `names`. */

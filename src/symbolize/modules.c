@@ -83,20 +83,20 @@ static struct mp_error *refuse_binaries(const struct mp_addresses *addresses, co
 {
 	if (!addresses->mappings.count)
 		return mp_fail(MP_NOWHERE, "it lists no modules, so its addresses cannot be placed; repeat the run");
+	const char *option = binaries && binaries->debug_option ? binaries->debug_option : "--binary";
 	MP_AUTO(mp_buffer) wanted = {0};
 	put_build_ids(&wanted, addresses);
 	MP_TRY(mp_buffer_error(&wanted));
 	if (!binaries || !binaries->list.count)
 		return mp_fail_as(MP_BAD_REQUEST, MP_NOWHERE,
-						  "a raw profile holds only addresses; name the program with --binary (%s)",
+						  "a raw profile holds only addresses; name the program with %s (%s)", option,
 						  mp_buffer_text(&wanted));
 
 	MP_AUTO(mp_buffer) given = {0};
 	mp_put_binaries(&given, binaries);
 	MP_TRY(mp_buffer_error(&given));
-	return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
-					  "this profile is not of %s; give --binary the very build that was run (%s)",
-					  mp_buffer_text(&given), mp_buffer_text(&wanted));
+	return mp_fail_as(MP_MISMATCH, MP_NOWHERE, "this profile is not of %s; give %s the very build that was run (%s)",
+					  mp_buffer_text(&given), option, mp_buffer_text(&wanted));
 }
 
 struct mp_error *mp_match_modules(const struct mp_addresses *addresses, const struct mp_binaries *binaries,

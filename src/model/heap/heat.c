@@ -64,6 +64,17 @@ struct mp_error *mp_force_class(struct mp_block *block, bool is_cold, const stru
 					 is_cold ? "cold" : "not cold");
 }
 
+void mp_limit_coldness(struct mp_block *block, uint64_t lifetime, uint64_t density)
+{
+	const uint64_t *value = block->value;
+	// Each limit was rounded from the mean of some block, which stays as it is.
+	uint64_t count = MP_MAX(value[MP_ALLOC_COUNT], 1), total_density = value[MP_TOTAL_LIFETIME_ACCESS_DENSITY];
+	if (value[MP_TOTAL_LIFETIME] / count > lifetime)
+		set_mean(block, MP_TOTAL_LIFETIME, lifetime);
+	if (total_density / count + (total_density % count > 0) < density)
+		set_mean(block, MP_TOTAL_LIFETIME_ACCESS_DENSITY, density);
+}
+
 bool mp_can_estimate_density(mp_schema schema)
 {
 	return (schema & (MP_SCHEMA_FOR_DENSITY | MP_SCHEMA_OF(MP_TOTAL_LIFETIME_ACCESS_DENSITY))) == MP_SCHEMA_FOR_DENSITY;

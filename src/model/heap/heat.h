@@ -37,6 +37,9 @@ static inline struct mp_means mp_block_means(const struct mp_heap *heap, mp_bloc
 MP_MUST_USE struct mp_error *mp_force_class(struct mp_block *block, bool is_cold,
 											const struct mp_thresholds *thresholds);
 
+/** Brings the block's mean lifetime down to this, and its mean density up to this, where they are not yet. */
+void mp_limit_coldness(struct mp_block *block, uint64_t lifetime, uint64_t density);
+
 /** What mp_estimate_density reads. */
 #define MP_SCHEMA_FOR_DENSITY \
 	(MP_SCHEMA_OF(MP_TOTAL_ACCESS_COUNT) | MP_SCHEMA_OF(MP_MIN_SIZE) | MP_SCHEMA_OF(MP_MIN_LIFETIME))

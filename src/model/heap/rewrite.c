@@ -105,6 +105,16 @@ static struct mp_error *draw_up(struct rewriter *rewriter, const struct mp_alloc
 	return NULL;
 }
 
+// The draft's.
+static struct mp_error *store_stack(struct rewriter *rewriter, mp_stack_id *stack)
+{
+	const struct mp_draft *draft = &rewriter->draft;
+	MP_TRY(MP_RESERVE(&rewriter->frames, draft->frames.count));
+	for (size_t level = 0; level < draft->frames.count; level++)
+		MP_TRY(mp_add_frame(&rewriter->stacks, &draft->frames.items[level], &rewriter->frames.items[level]));
+	return mp_add_stack(&rewriter->stacks, rewriter->frames.items, draft->frames.count, stack);
+}
+
 static struct mp_error *rewrite_site(struct rewriter *rewriter, const struct mp_alloc_site *site)
 {
 	struct mp_draft *draft = &rewriter->draft;
@@ -113,28 +123,36 @@ static struct mp_error *rewrite_site(struct rewriter *rewriter, const struct mp_
 	if (draft->is_dropped || !draft->frames.count)
 		return mp_add_exactly(&rewriter->dropped_bytes, draft->block.value[MP_TOTAL_SIZE], 1);
 	struct mp_alloc_site edited = {.read_at = site->read_at};
-	MP_TRY(MP_RESERVE(&rewriter->frames, draft->frames.count));
-	for (size_t level = 0; level < draft->frames.count; level++)
-		MP_TRY(mp_add_frame(&rewriter->stacks, &draft->frames.items[level], &rewriter->frames.items[level]));
-	MP_TRY(mp_add_stack(&rewriter->stacks, rewriter->frames.items, draft->frames.count, &edited.stack));
+	MP_TRY(store_stack(rewriter, &edited.stack));
 	MP_TRY(mp_heap_add_block(&rewriter->heap, &draft->block, &edited.block));
 	return mp_store_context(&rewriter->store, edited);
 }
 
 // No stack tells the callees of a call site, so they are carried over.
-static struct mp_error *carry_callees(struct rewriter *rewriter, struct mp_stack_copier *copier, uint64_t function,
-									  const struct mp_call_site *old)
+static struct mp_error *carry_callees(struct rewriter *rewriter, uint64_t function, const struct mp_call_site *old)
 {
+	const struct mp_heap_rewrite *rewrite = rewriter->rewrite;
 	struct mp_heap *heap = &rewriter->heap;
 	struct mp_call_site *site;
+	struct mp_stack frames = mp_stack_of(&rewriter->old->stacks, old->stack);
 	mp_stack_id chain;
-	MP_TRY(mp_copy_stack(copier, old->stack, &chain));
+	MP_TRY(MP_RESIZE(&rewriter->draft.frames, frames.depth));
+	for (size_t level = 0; level < frames.depth; level++) {
+		struct mp_frame *frame = &rewriter->draft.frames.items[level];
+		*frame = *mp_frame_of(&rewriter->old->stacks, frames.frames[level]);
+		if (rewrite->move_call && !rewrite->move_call(rewrite->context, frame))
+			return NULL;
+	}
+	MP_TRY(store_stack(rewriter, &chain));
+	function = rewrite->rename ? rewrite->rename(rewrite->context, function) : function;
 	uint64_t key = (uint64_t)mp_keys_find(&heap->functions, function) << 32 | chain;
-	if (rewriter->rewrite->drops_idle_call_sites && mp_keys_find(&rewriter->store.calls, key) == MP_NO_ID)
+	if (rewrite->drops_idle_call_sites && mp_keys_find(&rewriter->store.calls, key) == MP_NO_ID)
 		return NULL;
 	MP_TRY(find_call_site(&rewriter->store, function, chain, &site));
 	struct mp_call_site carried = {chain, old->callee_count, heap->callees.count, old->read_at};
 	MP_TRY(MP_APPEND(&heap->callees, mp_callees_of(&rewriter->old->heap, old), old->callee_count));
+	for (size_t i = carried.first_callee; rewrite->rename && i < heap->callees.count; i++)
+		heap->callees.items[i] = rewrite->rename(rewrite->context, heap->callees.items[i]);
 	if (site->callee_count)
 		return MP_PUSH(&heap->records.items[mp_keys_find(&heap->functions, function)].call_sites, carried);
 	*site = carried;
@@ -145,7 +163,6 @@ struct mp_error *mp_rewrite_heap(struct mp_profile *profile, const struct mp_hea
 {
 	const struct mp_heap *old = &profile->heap;
 	MP_AUTO(rewriter) rewriter = {profile, rewrite};
-	MP_AUTO(mp_stack_copier) copier = {.from = &profile->stacks, .to = &rewriter.stacks};
 	rewriter.store = (struct mp_context_store){&rewriter.heap, &rewriter.stacks};
 	MP_TRY(mp_find_holdings(old, &profile->stacks, NULL, &rewriter.holdings));
 	MP_TRY(mp_find_copies(old, &profile->stacks, &rewriter.copies));
@@ -157,7 +174,7 @@ struct mp_error *mp_rewrite_heap(struct mp_profile *profile, const struct mp_hea
 	MP_EACH(record, &old->records)
 		MP_EACH(site, &record->call_sites)
 			if (site->callee_count)
-				MP_TRY(carry_callees(&rewriter, &copier, record->function, site));
+				MP_TRY(carry_callees(&rewriter, record->function, site));
 	MP_TRY(mp_heap_fit_counters(&rewriter.heap));
 	MP_TRY(mp_account_enter(&profile->account, MP_EDITED_OUT, mp_str(""), rewriter.dropped_bytes));
 	MP_SWAP(profile->heap, rewriter.heap);

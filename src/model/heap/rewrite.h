@@ -33,6 +33,9 @@ struct mp_heap_rewrite {
 	void *context;
 	mp_schema added_metrics;
 	bool drops_idle_call_sites; // those that lie on no stack, and only name their callees
+	// For the call sites that name their callees. Either both are NULL, or neither.
+	bool (*move_call)(const void *context, struct mp_frame *frame); // false to drop the site
+	uint64_t (*rename)(const void *context, uint64_t function);
 };
 
 /** The bytes of what is dropped go into the account. After a failure the profile is as it was. */

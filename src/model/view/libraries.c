@@ -43,6 +43,12 @@ static bool is_in_standard_place(const struct mp_label *label)
 		   mp_str_starts(label->file, "/rustc/");
 }
 
+bool mp_is_users(const struct mp_function *function)
+{
+	return function->name.size && !is_cxx_library_symbol(function->name) && !is_runtime_symbol(function->name) &&
+		   !is_in_standard_place(&(struct mp_label){.module = function->module, .file = function->file});
+}
+
 bool mp_is_in_file(const struct mp_label *label, const char *pattern)
 {
 	// A profile's paths are mostly relative to the build.

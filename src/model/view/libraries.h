@@ -12,6 +12,8 @@ struct mp_library_globs {
 
 /** Sets the owner of each label. */
 void mp_find_owners(struct mp_labels *labels, struct mp_library_globs globs);
+/** Whether it has a name, and is not the standard library's. */
+bool mp_is_users(const struct mp_function *function);
 /** A pattern need not start at the top, so that "parse.cc" and "net/" with a star serve. */
 bool mp_is_in_file(const struct mp_label *label, const char *pattern);
 
