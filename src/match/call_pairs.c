@@ -72,6 +72,23 @@ enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee,
 	return MP_MAX(route, longer);
 }
 
+bool mp_may_have_shifted(const struct mp_pairing *pairing, const struct mp_call *was, const struct mp_call *is)
+{
+	if (mp_column_of(was->position) != mp_column_of(is->position))
+		return false;
+	enum mp_route route = route_of_callee(pairing, was->callee, is->callee);
+	return route == MP_DIRECTLY || (route == MP_MAY_BE_RENAMED && mp_is_function(was->callee));
+}
+
+enum mp_link mp_link_of(const struct mp_pairing *pairing, uint32_t old_callee, const struct mp_call *call)
+{
+	enum mp_route route = mp_route_of(pairing, old_callee, call);
+	const struct mp_inventory_function *wanted = mp_is_function(old_callee) ? mp_partner_of(pairing, old_callee) : NULL;
+	if (route <= MP_MAY_BE_RENAMED)
+		return MP_UNLINKED;
+	return route <= MP_THROUGH_LIBRARY && wanted && wanted->callers ? MP_HARDLY_LINKED : MP_LINKED;
+}
+
 static const struct mp_call *placeless_call_to(const struct mp_pairing *pairing, uint32_t old_callee,
 											   const struct mp_inventory_function *function, uint32_t line)
 {

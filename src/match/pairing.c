@@ -58,17 +58,21 @@ static bool is_free(const struct mp_pairing *pairing, uint32_t callee)
 	return mp_has_frames(function) || function->has_probes;
 }
 
-static bool calls_partner_of(const struct mp_pairing *pairing, const struct mp_inventory_function *caller,
-							 uint32_t old_callee)
+// Whether it has a call of the same function, or one from the same column that leads where the old one did.
+static bool has_like_call(const struct mp_pairing *pairing, const struct mp_inventory_function *caller,
+						  const struct mp_call *was)
 {
-	for (size_t i = 0; mp_is_function(old_callee) && i < MP_MIN(caller->calls.count, MOST_CALLS_SEARCHED); i++)
-		if (caller->calls.items[i].callee == pairing->partners.items[old_callee])
+	for (size_t i = 0; i < MP_MIN(caller->calls.count, MOST_CALLS_SEARCHED); i++) {
+		const struct mp_call *is = &caller->calls.items[i];
+		if ((mp_is_function(was->callee) && is->callee == pairing->partners.items[was->callee]) ||
+			mp_may_have_shifted(pairing, was, is))
 			return true;
+	}
 	return false;
 }
 
-// A call counts whole where it stands in its place, and half where only its callee is there. That a function allocates
-// somewhere says nothing.
+// A call counts whole where it stands in its place, and half where only its callee or its column is there. That a
+// function allocates somewhere says nothing.
 static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
 {
 	const struct mp_inventory_function *old = &pairing->before->functions.items[function];
@@ -83,7 +87,7 @@ static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, 
 							 *is = mp_call_to(pairing, was->callee, candidate, was->position);
 		if (is && is->position != MP_NO_POSITION && mp_route_of(pairing, was->callee, is) != MP_LEADS_ELSEWHERE)
 			sum += ALL_ALIKE;
-		else if (calls_partner_of(pairing, new, was->callee))
+		else if (has_like_call(pairing, new, was))
 			sum += HALF_ALIKE;
 	}
 	return count ? sum / count : NOTHING_ALIKE;

@@ -88,18 +88,18 @@ static struct mp_error *offer(struct mp_route_search *search, struct node node)
 	return enqueue(&search->queue, (uint64_t)node.cost << 32 | number);
 }
 
-// A call that only might lead to the goal will do where it stands for the frame that did.
+// A call that only might lead to the goal will do where it is known to stand for the frame that did.
 static bool reaches_goal(const struct mp_route_search *search, const struct mp_call *call, bool stands_for_last)
 {
 	const struct mp_pairing *pairing = search->costs.pairing;
 	uint32_t goal = search->stretch.goal;
 	if (stands_for_last)
-		return mp_route_of(pairing, goal, call) > MP_MAY_BE_RENAMED;
+		return mp_link_of(pairing, goal, call) == MP_LINKED;
 	return goal == MP_SOME_ALLOCATOR ? mp_calls_new(pairing->after, call)
 									 : call->callee == pairing->partners.items[goal];
 }
 
-// `next` has its step, its cost and the frames used.
+// `next` has its step, its cost and the frames used. `is_match` says that the call surely stands for the last of those.
 static struct mp_error *follow(struct mp_route_search *search, struct node next, const struct mp_call *call,
 							   bool is_match)
 {
@@ -147,7 +147,8 @@ static struct mp_error *try_call(struct mp_route_search *search, uint32_t from, 
 	}
 	added = mp_cost_of_match(costs, frame, call);
 	next.cost = cost + added;
-	return added < MP_COST_TOO_HIGH ? follow(search, next, call, true) : NULL;
+	bool is_known = added < MP_COST_GUESS || next.step.column == mp_frame_of(&costs->view->stacks, frame)->column;
+	return added < MP_COST_TOO_HIGH ? follow(search, next, call, is_known) : NULL;
 }
 
 static struct mp_error *expand(struct mp_route_search *search, uint32_t number)

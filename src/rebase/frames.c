@@ -69,30 +69,30 @@ struct mp_error *mp_carry_frames(struct mp_carried_frames *frames)
 	return NULL;
 }
 
-static bool leads_to(const struct mp_carried_frames *frames, mp_frame_id id, uint32_t callee)
+static enum mp_link link_to(const struct mp_carried_frames *frames, mp_frame_id id, uint32_t callee)
 {
 	const struct mp_pairing *pairing = &frames->states->pairing;
 	struct mp_counterpart now = mp_counterpart_of(frames->states, frames->view, id);
 	const struct mp_call *call =
 		now.position == MP_NO_POSITION ? NULL : mp_call_to(pairing, callee, now.function, now.position);
 	// With no call, it had no place, or is a last call of its own function that has become a loop.
-	return !call || mp_route_of(pairing, callee, call) > MP_MAY_BE_RENAMED;
+	return call ? mp_link_of(pairing, callee, call) : MP_LINKED;
 }
 
-bool mp_is_joined(struct mp_carried_frames *frames, struct mp_stack stack, size_t level)
+enum mp_link mp_link_at(struct mp_carried_frames *frames, struct mp_stack stack, size_t level)
 {
 	struct mp_carried_frame *caller = &frames->list.items[stack.frames[level]];
 	const struct mp_carried_frame *inner = level ? &frames->list.items[stack.frames[level - 1]] : NULL;
 	if (caller->fate == MP_FATE_LOST)
-		return false;
+		return MP_UNLINKED;
 	// Where nothing has changed at either end, a gap between them is one that the stack had from the start.
 	if (caller->is_unjudged || (inner && inner->is_unjudged) ||
 		(caller->fate == MP_FATE_UNCHANGED && (!inner || inner->fate == MP_FATE_UNCHANGED)))
-		return true;
+		return MP_LINKED;
 	uint32_t callee = level ? frames->view->frame_functions.items[stack.frames[level - 1]] : MP_SOME_ALLOCATOR;
 	if (caller->last_callee != callee) {
 		caller->last_callee = callee;
-		caller->leads_to_last = leads_to(frames, stack.frames[level], callee);
+		caller->link_to_last = link_to(frames, stack.frames[level], callee);
 	}
-	return caller->leads_to_last;
+	return caller->link_to_last;
 }

@@ -14,7 +14,7 @@ struct mp_carried_frame {
 	bool is_anchor;
 	// The callee that it was last asked about, since most frames have only one.
 	uint32_t last_callee;
-	bool leads_to_last;
+	enum mp_link link_to_last;
 };
 
 /** Set the first two fields. */
@@ -26,7 +26,7 @@ struct mp_carried_frames {
 
 MP_MUST_USE struct mp_error *mp_carry_frames(struct mp_carried_frames *frames);
 /** Whether the frame at `level` has a call in the build that leads to the next one inwards, or to an allocator. */
-bool mp_is_joined(struct mp_carried_frames *frames, struct mp_stack stack, size_t level);
+enum mp_link mp_link_at(struct mp_carried_frames *frames, struct mp_stack stack, size_t level);
 
 static inline void mp_carried_frames_deinit(struct mp_carried_frames *frames)
 {

@@ -23,11 +23,11 @@ static size_t end_of_stretch(const struct planner *planner, size_t outer)
 	return inner;
 }
 
-// The innermost level at which it is not, or SIZE_MAX.
-static size_t find_break(const struct planner *planner, size_t inner, size_t outer)
+// The innermost level whose link is weaker than `least`, or SIZE_MAX.
+static size_t find_break(const struct planner *planner, size_t inner, size_t outer, enum mp_link least)
 {
 	for (size_t level = inner; level <= outer; level++)
-		if (!mp_is_joined(&planner->carrier->frames, planner->stack, level))
+		if (mp_link_at(&planner->carrier->frames, planner->stack, level) < least)
 			return level;
 	return SIZE_MAX;
 }
@@ -79,9 +79,10 @@ static struct mp_error *plan_stack(struct mp_stack_carrier *carrier, mp_context_
 	}
 	bool has_changed = plan.fate != MP_FATE_UNCHANGED;
 	for (size_t end = planner.stack.depth, anchor_before = SIZE_MAX; has_changed && end;) {
-		size_t outer = end - 1, inner = end_of_stretch(&planner, outer), broken = find_break(&planner, inner, outer);
+		size_t outer = end - 1, inner = end_of_stretch(&planner, outer);
+		size_t broken = find_break(&planner, inner, outer, MP_HARDLY_LINKED);
 		struct mp_detour detour = {.leg = MP_NO_ID};
-		if (broken != SIZE_MAX)
+		if (find_break(&planner, inner, outer, MP_LINKED) != SIZE_MAX)
 			MP_TRY(find_detour(&planner, inner, outer, anchor_before, &detour));
 		if (detour.leg != MP_NO_ID) {
 			MP_TRY(take_detour(&planner, detour));

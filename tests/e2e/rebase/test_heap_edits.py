@@ -1,0 +1,84 @@
+"""After an edit that changes no allocation, a rebased heap profile is the one that a new run gives."""
+import pytest
+
+from support.rebasing import build, differences, fates, profile, rebase
+
+HELPER = """
+APART char *grab(int size) {
+  return keep(new char[size]);
+}
+APART void load() {
+  char *first = grab(3000);
+  char *second = grab(2000);
+  char *third = grab(1000);
+  drop(second);
+  keep(first), keep(third);
+}
+APART void serve() {
+  drop(grab(40));
+  keep("");
+}
+int main() {
+  load();
+  serve();
+  age();
+}
+"""
+LOAD = "APART void load() {\n"
+CONTAINERS = """
+#include <map>
+#include <vector>
+struct Row { long cells[8]; };
+APART void fill(std::vector<Row> &rows) {
+  Row row = {};
+  rows.push_back(row);
+}
+APART void index(std::map<int, Row> &rows) {
+  rows[1].cells[0]++;
+}
+int main() {
+  std::vector<Row> kept;
+  fill(kept);
+  { std::vector<Row> brief; fill(brief); }
+  std::map<int, Row> rows;
+  index(rows);
+  age();
+}
+"""
+
+# A program, the replacements in it, and the bytes by fate.
+EDITS = {
+    "lines added": (HELPER, [(LOAD, LOAD + "  // Three.\n\n")], {"unchanged": 40, "moved": 6000}),
+    "indented": (HELPER, [("\n  ", "\n\t")], {"moved": 6040}),
+    "statements swapped": (HELPER, [("  load();\n  serve();", "  serve();\n  load();")], {"moved": 6040}),
+    "renamed": (HELPER, [("load", "read")], {"unchanged": 40, "renamed": 6000}),
+    "renamed and shifted": (HELPER, [("grab", "take"), ("size) {\n", "size) {\n\n"), (LOAD, "APART void read() {\n\n"),
+                                     ("load", "read")], {"renamed": 6040}),
+    "another signature": (HELPER, [("int size", "long size")], {"renamed": 6040}),
+    "into a namespace": (HELPER, [("APART char *grab", "namespace shop {\nAPART char *grab"),
+                                  ("int main", "}\nusing namespace shop;\nint main")], {"renamed": 6040}),
+    "inlined by hand for one caller": (HELPER, [(f"grab({size})", f"keep(new char[{size}])") for size in (3000, 2000, 1000)],
+                                       {"unchanged": 40, "rerouted": 6000}),
+    "extracted": (HELPER, [(LOAD, "void load_all();\nAPART void load() {\n  load_all();\n  keep(\"\");\n}\nAPART void load_all() {\n")],
+                  {"unchanged": 40, "rerouted": 6000}),
+    "a wrapper added": (HELPER, [("APART void serve", "APART char *small() {\n  return keep(grab(40));\n}\nAPART void serve"),
+                                 ("drop(grab(40))", "drop(small())")], {"unchanged": 6000, "rerouted": 40}),
+    "a call moved up": (HELPER, [("  drop(grab(40));\n", ""), ("  serve();\n", "  serve();\n  drop(grab(40));\n")],
+                        {"unchanged": 6000, "rerouted": 40}),
+    "a helper that is now inlined": (HELPER, [("APART char *grab", "inline char *grab"), (LOAD, LOAD + "\n")],
+                                     {"unchanged": 40, "moved": 6000}),
+    "another overload": (CONTAINERS, [("push_back(row)", "push_back(Row(row))")], None),
+    "instantiated afresh": (CONTAINERS, [("Row", "Line")], None),
+}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_the_result_equals_a_fresh_profile(name):
+    text, replacements, expected = EDITS[name]
+    old = profile(text, "old")
+    for before, after in replacements:
+        assert before in text
+        text = text.replace(before, after)
+    report = rebase(old, build(text, "new"))
+    assert differences("rebased.profdata", profile(text, "new")) == ""
+    assert fates(report) == expected or not expected and "lost" not in fates(report)
