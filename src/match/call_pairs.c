@@ -72,12 +72,22 @@ enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee,
 	return MP_MAX(route, longer);
 }
 
-bool mp_may_have_shifted(const struct mp_pairing *pairing, const struct mp_call *was, const struct mp_call *is)
+enum mp_echo mp_find_echo(const struct mp_pairing *pairing, const struct mp_call *was,
+						  const struct mp_inventory_function *caller, size_t most)
 {
-	if (mp_column_of(was->position) != mp_column_of(is->position))
-		return false;
-	enum mp_route route = route_of_callee(pairing, was->callee, is->callee);
-	return route == MP_DIRECTLY || (route == MP_MAY_BE_RENAMED && mp_is_function(was->callee));
+	enum mp_echo best = MP_NO_ECHO;
+	for (size_t i = 0; i < MP_MIN(caller->calls.count, most); i++) {
+		const struct mp_call *is = &caller->calls.items[i];
+		enum mp_route route = route_of_callee(pairing, was->callee, is->callee);
+		bool has_callee = route == MP_DIRECTLY && mp_is_function(was->callee);
+		// An allocator, or a callee that may have been renamed too, counts only in its column.
+		bool may_have_callee = route == MP_DIRECTLY || (route == MP_MAY_BE_RENAMED && mp_is_function(was->callee));
+		bool has_column = may_have_callee && mp_column_of(was->position) == mp_column_of(is->position);
+		enum mp_echo echo =
+			may_have_callee && was->position == is->position ? MP_SAME_CALL : (enum mp_echo)(has_callee + has_column);
+		best = MP_MAX(best, echo);
+	}
+	return best;
 }
 
 enum mp_link mp_link_of(const struct mp_pairing *pairing, uint32_t old_callee, const struct mp_call *call)
@@ -169,6 +179,18 @@ static enum mp_route route_in_place(const struct aligner *aligner, const struct 
 	return best;
 }
 
+// A binary has many functions that never allocated, and each of those may be a callee's new name too. The one that
+// makes the same calls is likelier. A few calls tell, and more would cost too much in a long function.
+static uint32_t resemblance(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
+{
+	enum { OLD_CALLS = 4, NEW_CALLS = 32 };
+	const mp_calls *calls = &pairing->before->functions.items[old_callee].calls;
+	uint32_t sum = 0, count = (uint32_t)MP_MIN(calls->count, OLD_CALLS);
+	for (uint32_t i = 0; i < count; i++)
+		sum += mp_find_echo(pairing, &calls->items[i], &pairing->after->functions.items[callee], NEW_CALLS);
+	return count ? (2 * sum + count - 1) / count : 0;
+}
+
 // A callee outweighs a column and a mere chance of leading there together, but not a column and an indirect call. Equal
 // traffic outweighs a column too.
 static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
@@ -194,6 +216,8 @@ static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
 			uint32_t own = route < MP_THROUGH_TAIL_CALLS      ? points_of[route]
 						   : was->callee == MP_SOME_ALLOCATOR ? SOME_ALLOCATOR
 															  : points_of[MP_DIRECTLY];
+			if (route == MP_MAY_BE_RENAMED && mp_is_function(was->callee) && !mp_pairs_profiles(aligner->pairing))
+				own += resemblance(aligner->pairing, was->callee, is->callee);
 			points = MP_MAX(points, own);
 		}
 	}

@@ -58,21 +58,8 @@ static bool is_free(const struct mp_pairing *pairing, uint32_t callee)
 	return mp_has_frames(function) || function->has_probes;
 }
 
-// Whether it has a call of the same function, or one from the same column that leads where the old one did.
-static bool has_like_call(const struct mp_pairing *pairing, const struct mp_inventory_function *caller,
-						  const struct mp_call *was)
-{
-	for (size_t i = 0; i < MP_MIN(caller->calls.count, MOST_CALLS_SEARCHED); i++) {
-		const struct mp_call *is = &caller->calls.items[i];
-		if ((mp_is_function(was->callee) && is->callee == pairing->partners.items[was->callee]) ||
-			mp_may_have_shifted(pairing, was, is))
-			return true;
-	}
-	return false;
-}
-
-// A call counts whole where it stands in its place, and half where only its callee or its column is there. That a
-// function allocates somewhere says nothing.
+// A call counts whole where it stands in its place, less on another line, and half where only its callee or its column
+// is there. That a function allocates somewhere says nothing.
 static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
 {
 	const struct mp_inventory_function *old = &pairing->before->functions.items[function];
@@ -81,14 +68,15 @@ static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, 
 		return (unsigned)((double)ALL_ALIKE * mp_share_of_calls_kept(pairing, function, candidate));
 	if (old->checksum)
 		return old->checksum == new->checksum ? ALL_ALIKE : NOTHING_ALIKE;
+	static const unsigned worth[] = {NOTHING_ALIKE, HALF_ALIKE, HALF_ALIKE + ALL_ALIKE / 4, ALL_ALIKE};
 	unsigned sum = 0, count = (unsigned)MP_MIN(old->calls.count, MOST_CALLS_COMPARED);
 	for (unsigned i = 0; i < count; i++) {
 		const struct mp_call *was = &old->calls.items[i],
 							 *is = mp_call_to(pairing, was->callee, candidate, was->position);
 		if (is && is->position != MP_NO_POSITION && mp_route_of(pairing, was->callee, is) != MP_LEADS_ELSEWHERE)
 			sum += ALL_ALIKE;
-		else if (has_like_call(pairing, new, was))
-			sum += HALF_ALIKE;
+		else
+			sum += worth[mp_find_echo(pairing, was, new, MOST_CALLS_SEARCHED)];
 	}
 	return count ? sum / count : NOTHING_ALIKE;
 }

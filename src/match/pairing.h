@@ -36,8 +36,11 @@ enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee,
 /** A call into a library might lead anywhere, but hardly to a function that the program calls by name. */
 enum mp_link { MP_UNLINKED, MP_HARDLY_LINKED, MP_LINKED };
 enum mp_link mp_link_of(const struct mp_pairing *pairing, uint32_t old_callee, const struct mp_call *call);
-/** Whether the later call has the column of the earlier one, and has its callee or may have. */
-bool mp_may_have_shifted(const struct mp_pairing *pairing, const struct mp_call *was, const struct mp_call *is);
+/** How much of a call is found again in a function that may be its caller's new self. */
+enum mp_echo { MP_NO_ECHO, MP_CALLEE_OR_COLUMN, MP_CALLEE_AND_COLUMN, MP_SAME_CALL };
+/** Looks at the first `most` calls of `caller`. */
+enum mp_echo mp_find_echo(const struct mp_pairing *pairing, const struct mp_call *was,
+						  const struct mp_inventory_function *caller, size_t most);
 /** The call at a position of `after` with the best route to the callee; NULL if there is no call. A call that has lost
  * its place serves where none that has one leads there. */
 const struct mp_call *mp_call_to(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t function,

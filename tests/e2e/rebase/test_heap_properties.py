@@ -30,7 +30,7 @@ def as_text(functions, names, blank_lines=lambda: 0):
     for name, (attribute, statements) in reversed(list(zip(names, functions))):
         text += f"{attribute} void {name}() {{\n"
         text += "".join("\n" * blank_lines() + f"  {statement.format(*names)}\n" for statement in statements) + "}\n"
-    return text + f"int main() {{\n  {names[0]}();\n  age();\n}}\n"
+    return text + f"int main() {{\n  keep(new long);\n  {names[0]}();\n  age();\n}}\n"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
