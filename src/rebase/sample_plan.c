@@ -173,13 +173,12 @@ static void set_course_by_probes(const struct planner *planner, struct mp_course
 	if (!is || !is->has_probes) {
 		course->is_unjudged =
 			is || (mp_is_given(&planner->builds->before) && !find_in(&planner->builds->before.inventory, course->guid));
-		course->is_gone = !course->is_unjudged;
-		course->loss = course->is_gone ? function_gone : NULL;
+		course->staleness = course->is_unjudged ? NULL : function_gone;
 		return;
 	}
 	uint64_t checksum = function == MP_NO_ID ? 0 : pairing->before->functions.items[function].checksum;
 	course->guid = pairing->after->guids.list.items[is - pairing->after->functions.items];
-	course->loss = checksum && checksum != is->checksum ? checksum_changed : NULL;
+	course->staleness = checksum && checksum != is->checksum ? checksum_changed : NULL;
 }
 
 static struct mp_error *plan_by_probes(struct planner *planner, const struct mp_profile *profile)
@@ -200,12 +199,11 @@ static struct mp_error *check_kinship(const struct planner *planner)
 	size_t judged = 0, kept = 0, missing = 0;
 	uint64_t kept_samples = 0, missing_samples = 0, entry = mp_guid(mp_str("main"));
 	MP_EACH(course, &planner->plan->courses) {
-		bool is_in_doubt =
-			course->loss == checksum_changed || (course->moves.has_changed && !course->moves.is_by_sources);
+		bool is_in_doubt = course->staleness || (course->moves.has_changed && !course->moves.is_by_sources);
 		if (!course->samples || course->is_unjudged)
 			continue;
 		judged++;
-		bool is_missing = course->loss && course->loss != checksum_changed;
+		bool is_missing = course->loss || course->staleness == function_gone;
 		if (!is_missing && is_in_doubt && course->guid == entry)
 			continue;
 		++*(is_missing ? &missing : &kept);

@@ -7,7 +7,9 @@
 
 struct mp_course {
 	uint64_t guid;    // that it has from now on
-	const char *loss; // why its counts are all lost; or NULL
+	const char *loss; // why its counts are all lost, and go; or NULL
+	/** The same by probes, where they stay: clang tells them by their checksum, and salvages what it can. */
+	const char *staleness;
 	bool is_gone;     // so nothing calls it any more
 	bool is_unjudged; // so it stays as it is, with all that is inlined into it
 	bool is_of_other_build;

@@ -24,6 +24,8 @@ static void carrier_deinit(struct carrier *carrier)
 // What the frames around a node have made of it.
 struct passage {
 	enum mp_fate fate;
+	uint64_t stale_function; // the innermost, if there is one
+	const char *staleness;
 	bool is_unjudged;
 	bool is_out_of_sight; // since it is inlined into a function that is unjudged
 	bool is_copy;         // of counts that a top-level node has too
@@ -57,6 +59,8 @@ static struct passage through_frame(struct passage passage, uint64_t function, c
 {
 	passage.fate = MP_MAX(passage.fate, course->guid == function ? MP_FATE_UNCHANGED : MP_FATE_RENAMED);
 	passage.is_unjudged |= course->is_unjudged;
+	passage.stale_function = course->staleness ? function : passage.stale_function;
+	passage.staleness = course->staleness ? course->staleness : passage.staleness;
 	return passage;
 }
 
@@ -109,6 +113,9 @@ static struct mp_error *place_count(struct carrier *carrier, struct load *load, 
 	if (!record->count || load->passage.is_copy)
 		return NULL;
 	struct mp_share share = {1, record->count};
+	if (load->passage.staleness)
+		return mp_enter_loss(carrier->fates, &carrier->old->names, load->passage.stale_function,
+							 load->passage.staleness, share);
 	if (fate == MP_FATE_LOST)
 		return mp_enter_loss(carrier->fates, &carrier->old->names, load->node->function,
 							 course->loss ? course->loss : "line-gone", share);

@@ -42,7 +42,8 @@ static struct mp_error *find_woken(struct lister *lister, const struct mp_sample
 	for (size_t i = 0; i < plan->courses.count; i++) {
 		const struct mp_course *course = &plan->courses.items[i];
 		uint32_t function = mp_keys_find(&pairing->before->guids, plan->functions.list.items[i]);
-		if (function == MP_NO_ID || !mp_partner_of(pairing, function) || !(course->moves.has_changed || course->loss))
+		if (function == MP_NO_ID || !mp_partner_of(pairing, function) ||
+			!(course->moves.has_changed || course->staleness))
 			continue;
 		MP_TRY(wake_new_callees(lister, function));
 		if (course->samples)

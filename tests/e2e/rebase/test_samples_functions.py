@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import mpconv, profdata, run
-from support.handmade import write_file
+from support.handmade import verify, write_file
 from support.sample_releases import BINARIES, LINES, PROBES, SOURCES, Rebased, build, edited, releases
 
 LEAF = "void leaf(int n) {\n  while (n > v)\n    n -= w * 3 + 1;\n  w = n ^ v;\n}\n"
@@ -133,14 +133,17 @@ def test_by_probes_a_renamed_function_is_carried_if_its_checksum_holds():
     def node(name, count, lines="", was=None):
         return f"{name}:{count}:{count}\n 1: {count}\n{lines} !CFGChecksum: {sums[was or name]}\n"
 
-    inlinee = f" 2: leaf:60\n  1: 60\n  !CFGChecksum: {sums['leaf']}\n"
+    def stale(callee):
+        return node("middle", 5, f" 2: {callee}:1\n  1: 1\n  !CFGChecksum: {sums['leaf']}\n") + node("lone", 3)
+
     rebased = Rebased(node("both", 90, " 2: 0 one:80\n 3: 0 two:70\n") + node("one", 80) + node("two", 70)
-                      + node("top", 50) + node("middle", 65, inlinee) + node("lone", 3), "--binary=new/app")
+                      + node("top", 50) + stale("leaf"), "--binary=new/app")
+    # What is lost stays, for clang to salvage.
     assert rebased.text == (node("both", 90, " 2: 0 first:80\n 3: 0 second:70\n") + node("first", 80, was="one")
-                            + node("second", 70, was="two") + node("twig", 60, was="leaf")
-                            + node("summit", 50, was="top"))
-    assert rebased.losses == {("middle", "checksum-changed"): 65, ("lone", "function-gone"): 3}
-    mpconv("verify", "new.txt", "--binary=new/app", "--min-match=100")
+                            + node("second", 70, was="two") + node("summit", 50, was="top") + stale("twig"))
+    assert rebased.losses == {("middle", "checksum-changed"): 6, ("lone", "function-gone"): 3}
+    freshness = verify("new.txt", "--binary=new/app")["files"][0]["freshness"]
+    assert freshness["match_percent"] == pytest.approx(100 * 290 / 299, abs=0.01)
 
 
 def test_what_does_not_belong_together_is_refused_and_the_older_output_stays():
