@@ -418,6 +418,49 @@ struct mpconv_error *mpconv_diff(const struct mpconv_profile *before, const stru
 								 const struct mpconv_diff_options *options,
 								 bool (*visit)(void *context, const struct mpconv_change *change), void *context);
 
+/* Rebasing */
+
+/** A part of a profile. This struct never grows. */
+struct mpconv_share {
+	uint64_t contexts;
+	uint64_t weight, cold_weight; /* bytes or samples */
+};
+
+/** What a rebase lost in one function for one cause. */
+struct mpconv_lost_part {
+	uint64_t function;
+	const char *function_name; /* demangled, or else the GUID in hex */
+	const char *cause;         /* a stable name, as in the command's JSON */
+	struct mpconv_share share;
+};
+
+/** An option does what the option of that name does for `mpconv rebase`. Lists end with NULL. */
+struct mpconv_rebase_options {
+	size_t size;
+	struct mpconv_listener listener;
+	const char *const *binaries; /* of the later build */
+	const char *const *debug_dirs;
+	/* For a sample profile by lines: the build that it was made with, and the sources of both builds. */
+	const char *const *before_binaries;
+	const char *before_source, *source;
+	const struct mpconv_thresholds *thresholds; /* for the cold weights of the result */
+	/** May be NULL. It gets the listener's context and the heaviest loss first, until it is false. */
+	bool (*see_loss)(void *context, const struct mpconv_lost_part *loss);
+};
+
+/** Set `size` as for options. After an error the rest is 0. */
+struct mpconv_rebase_result {
+	size_t size;
+	struct mpconv_share unchanged, moved, renamed, rerouted, lost; /* together the whole profile */
+	struct mpconv_share unjudged;       /* has frames in code that was not given, which stay as they are */
+	struct mpconv_share no_longer_cold; /* now has the stack of a context that is not cold */
+};
+
+/** Carries the profile over to a later build. Its earlier ids of frames and stacks are then void. After an error it has
+ * the contents that it had. `result` may be NULL. */
+struct mpconv_error *mpconv_profile_rebase(struct mpconv_profile *profile, const struct mpconv_rebase_options *options,
+										   struct mpconv_rebase_result *result);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-// What crosses the boundary for both gates: thresholds, libraries, places and budgets.
+// What crosses the boundary for the gates and for a rebase: thresholds, libraries, places and budgets.
 #ifndef MP_API_GATES_H
 #define MP_API_GATES_H
 

@@ -11,6 +11,7 @@ libmpapi_a_SOURCES = \
 	%D%/files.c \
 	%D%/gates.c %D%/gates.h \
 	%D%/merge.c \
+	%D%/rebase.c \
 	%D%/verify.c \
 	%D%/walk.c
 # So that clean-up runs when a caller's C++ exception leaves a callback.

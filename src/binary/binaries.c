@@ -79,6 +79,9 @@ static struct mp_error *add_if_binary(void *context, const char *path)
 struct mp_error *mp_binaries_add(struct mp_binaries *binaries, const char *path)
 {
 	struct stat status;
+	mp_string_id kept;
+	MP_TRY(mp_strings_add(&binaries->strings, mp_str(path), &kept));
+	MP_TRY(MP_PUSH(&binaries->given, mp_strings_get(&binaries->strings, kept).data));
 	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
 		struct directory_scan scan = {binaries};
 		MP_TRY(mp_each_file_below(path, MP_READABLE_FILES, add_if_binary, &scan));
@@ -178,6 +181,7 @@ void mp_binaries_deinit(struct mp_binaries *binaries)
 		free(*binary);
 	}
 	MP_VEC_FREE(&binaries->list);
+	MP_VEC_FREE(&binaries->given);
 	MP_VEC_FREE(&binaries->debug_dirs);
 	mp_index_deinit(&binaries->by_build_id);
 	mp_strings_deinit(&binaries->strings);

@@ -39,6 +39,7 @@ struct mp_binary {
 
 struct mp_binaries {
 	MP_VEC(struct mp_binary *) list; // in the order given, and a directory's by name
+	MP_VEC(const char *) given;      // the files and directories, as the user named them
 	MP_VEC(const char *) debug_dirs; // with none, /usr/lib/debug
 	const char *debug_option;        // that advice names for one of them, or for a debug file; NULL for --binary
 	unsigned threads;                // that read debug information; 0 is as 1

@@ -1,6 +1,6 @@
 #include "hints/hints.h"
 
-#define PROFILE_AGAIN "profile the current build"
+#define PROFILE_AGAIN "profile the current build, or rebase this profile"
 #define REPAIR "run 'mpconv edit --repair' on the profile"
 
 const struct mp_cause_words mp_hint_causes[MP_HINT_CAUSES] = {

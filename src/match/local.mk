@@ -5,8 +5,8 @@ libmpcore_a_SOURCES += \
 	%D%/builds.c %D%/builds.h \
 	%D%/call_pairs.c \
 	%D%/frame_states.c %D%/frame_states.h \
-	%D%/helpers.c %D%/helpers.h \
 	%D%/gaps.c %D%/gaps.h \
+	%D%/helpers.c %D%/helpers.h \
 	%D%/inventory.c %D%/inventory.h \
 	%D%/kinship.c %D%/kinship.h \
 	%D%/line_moves.c %D%/line_moves.h \

@@ -63,12 +63,13 @@ static struct mp_error *remark_on(struct remarker *remarker, const struct mp_fin
 	bool is_elsewhere = kind != MP_LOSS_KINDS || strcmp(remark.file.path, verdict->path) != 0;
 	if (is_elsewhere)
 		mp_printf(remark.message, "%s: ", verdict->path);
-	mp_put_finding_message(remark.message, finding);
 	if (kind != MP_LOSS_KINDS) {
 		remark.source = mp_loss_of(verdict, kind, 0).place;
-		mp_put_text(remark.message, ". Most of all, ");
 		MP_TRY(mp_put_loss(remark.message, verdict, kind, 0));
+		mp_put_text(remark.message, ". In all, ");
 	}
+	// It comes last, since it may end in a command to copy.
+	mp_put_finding_message(remark.message, finding);
 	return remarker->put(&remarker->reporter->writer, &remark);
 }
 

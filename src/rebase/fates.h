@@ -21,9 +21,8 @@ struct mp_lost_part {
 struct mp_fates {
 	const struct mp_view_kind *kind;
 	struct mp_share shares[MP_FATES];
-	struct mp_share
-		unjudged;            // of all those, what has a frame that the build cannot tell of, and that was left as it is
-	struct mp_share demoted; // what was cold, and now shares its stack with something that is not
+	struct mp_share unjudged;           // of all those, what has frames that the build cannot tell of
+	struct mp_share demoted;            // what was cold, and now shares its stack with something that is not
 	MP_VEC(struct mp_lost_part) losses; // the heaviest first, once they are ranked
 	struct mp_labels functions;
 

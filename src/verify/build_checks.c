@@ -25,16 +25,17 @@ static struct mp_error *note_unjudged(const struct mp_freshness *freshness, cons
 }
 
 static struct mp_error *report_stale(const struct mp_freshness *freshness, const struct mp_view *view,
-									 enum mp_severity severity, struct mp_place place, struct mp_log *log)
+									 const char *remedy, enum mp_severity severity, struct mp_place place,
+									 struct mp_log *log)
 {
 	const struct mp_stale_function *worst = &freshness->functions.items[0];
 	return mp_report(log, severity, MP_RULE_STALE_CONTEXTS, place,
 					 "the binary no longer matches %zu of %" PRIu64
-					 " contexts, with %s of the %s, most of all in %.*s (%s); profile the current build",
+					 " contexts, with %s of the %s, most of all in %.*s (%s); %s",
 					 freshness->stale.count, freshness->judged.contexts,
 					 mp_share(freshness->judged.weight - freshness->fresh.weight, freshness->judged.weight).text,
 					 view->kind->values[MP_WEIGHT].name, MP_SHOW(view->functions.list.items[worst->function].brief),
-					 mp_frame_state_text(worst->cause));
+					 mp_frame_state_text(worst->cause), remedy);
 }
 
 // Rounded down, so that it never reads as equal to the gate.
@@ -71,7 +72,7 @@ static struct mp_error *report_lost_hints(struct mp_verdict *verdict, enum mp_se
 }
 
 static struct mp_error *check_hints(struct mp_verdict *verdict, const struct mp_verify_options *options,
-									struct mp_place place)
+									const char *remedy, struct mp_place place)
 {
 	const struct mp_hints *hints = &verdict->hints;
 	struct mp_log *log = &verdict->log;
@@ -91,10 +92,11 @@ static struct mp_error *check_hints(struct mp_verdict *verdict, const struct mp_
 		MP_TRY(report_lost_hints(verdict, severity_of_loss(options), place));
 	if (!is_gated || mp_hinted_percent(hints) >= options->min_hinted)
 		return NULL;
+	enum mp_hint_cause cause = hints->blames.items[0].cause;
 	return mp_report(log, MP_ERROR, MP_RULE_FEW_HINTS, place,
 					 "only %s%% of the cold bytes that could get a hint still do, and --min-hinted asks for %s%%; %s",
 					 below_gate(mp_hinted_percent(hints)).text, mp_fixed(options->min_hinted, 2).text,
-					 mp_hint_causes[hints->blames.items[0].cause].remedy);
+					 cause <= MP_LOST_CALL ? remedy : mp_hint_causes[cause].remedy);
 }
 
 static struct mp_error *note_estimates(const struct mp_kept_lines *lines, struct mp_place place, struct mp_log *log)
@@ -112,21 +114,26 @@ static struct mp_error *note_estimates(const struct mp_kept_lines *lines, struct
 }
 
 static struct mp_error *check_freshness(struct mp_verdict *verdict, const struct mp_verify_options *options,
-										struct mp_place place)
+										const char *remedy, struct mp_place place)
 {
 	const struct mp_freshness *freshness = &verdict->freshness;
 	const struct mp_view *view = &verdict->view;
 	struct mp_log *log = &verdict->log;
 	verdict->has_freshness = true;
 	MP_TRY(note_estimates(&verdict->states.lines, place, log));
+	// A gate that fails gives the command, and once is enough.
+	bool is_said = mp_match_percent(freshness) < options->min_match;
+	MP_EACH(finding, &log->findings)
+		is_said |= finding->rule == MP_RULE_FEW_HINTS && mp_str_ends(mp_str(finding->detail->cause), remedy);
 	if (freshness->functions.count)
-		MP_TRY(report_stale(freshness, view, severity_of_loss(options), place, log));
+		MP_TRY(report_stale(freshness, view, is_said ? mp_hint_causes[MP_LOST_FUNCTION].remedy : remedy,
+							severity_of_loss(options), place, log));
 	if (mp_match_percent(freshness) >= options->min_match)
 		return NULL;
 	return mp_report(log, MP_ERROR, MP_RULE_LOW_MATCH, place,
-					 "only %s%% of the %s still match, and --min-match asks for %s%%; profile the current build",
+					 "only %s%% of the %s still match, and --min-match asks for %s%%; %s",
 					 below_gate(mp_match_percent(freshness)).text, view->kind->values[MP_WEIGHT].name,
-					 mp_fixed(options->min_match, 2).text);
+					 mp_fixed(options->min_match, 2).text, remedy);
 }
 
 struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struct mp_profile *profile,
@@ -148,9 +155,11 @@ struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struc
 	if (obstacle)
 		return mp_report(&verdict->log, has_gate(options) ? MP_ERROR : MP_WARNING, MP_RULE_CANNOT_MEASURE, place,
 						 "freshness cannot be measured: %s", obstacle);
+	MP_AUTO(mp_buffer) remedy = {0};
+	MP_TRY(mp_put_remedy_for_staleness(&remedy, verdict, builds));
 	if (profile->kind == MP_HEAP_PROFILE) {
 		MP_TRY(mp_predict_hints(&verdict->hints, profile, view, &verdict->states, &verdict->needs));
-		MP_TRY(check_hints(verdict, options, place));
+		MP_TRY(check_hints(verdict, options, mp_buffer_text(&remedy), place));
 	}
-	return check_freshness(verdict, options, place);
+	return check_freshness(verdict, options, mp_buffer_text(&remedy), place);
 }

@@ -40,5 +40,8 @@ MP_MUST_USE struct mp_error *mp_check_recording(struct mp_input *input, const st
  * its view. */
 MP_MUST_USE struct mp_error *mp_check_against_builds(struct mp_verdict *verdict, const struct mp_profile *profile,
 													 struct mp_builds *builds, const struct mp_verify_options *options);
+/** "profile the current build, or run: mpconv rebase ...". The verdict has its freshness. */
+MP_MUST_USE struct mp_error *mp_put_remedy_for_staleness(struct mp_buffer *out, const struct mp_verdict *verdict,
+														 const struct mp_builds *builds);
 
 #endif

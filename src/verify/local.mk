@@ -5,6 +5,7 @@ libmpcore_a_SOURCES += \
 	%D%/heap_checks.c \
 	%D%/losses.c %D%/losses.h \
 	%D%/muting.c %D%/muting.h \
+	%D%/rebase_advice.c \
 	%D%/recording_checks.c \
 	%D%/sample_checks.c \
 	%D%/site_checks.c \

@@ -96,7 +96,8 @@ def symbols(*arguments):
 
 def test_the_libraries_export_the_header_and_nothing_else(prefix):
     declared = set(re.findall(r"\b(mpconv_\w+)\(", (prefix / "include/mpconv.h").read_text()))
-    added = {"mpconv_error_kind_of": 2, "mpconv_profile_read_all": 2, "mpconv_diff_runs": 3}
+    added = {"mpconv_error_kind_of": 2, "mpconv_profile_read_all": 2, "mpconv_diff_runs": 3,
+             "mpconv_profile_rebase": 3}
     assert symbols("-D", "--defined-only", prefix / "lib/libmpconv.so") == \
         {f"{name}@@MPCONV_{added.get(name, 1)}" for name in declared} | {"MPCONV_1", "MPCONV_2", "MPCONV_3"}
     in_archive = symbols("-g", "--defined-only", prefix / "lib/libmpconv.a")
