@@ -22,8 +22,7 @@ static struct mp_carried_frame carry_frame(const struct mp_carried_frames *frame
 	const struct mp_label *label = mp_frame_label(view, id);
 	enum mp_frame_state state = frames->states->list.items[id];
 	struct mp_counterpart now = mp_counterpart_of(frames->states, view, id);
-	struct mp_carried_frame carried = {*was, .is_own = label->symbol.size && label->owner != MP_STANDARD_LIBRARY,
-									   .last_callee = MP_NO_ID};
+	struct mp_carried_frame carried = {*was, .is_own = label->symbol.size && label->owner != MP_STANDARD_LIBRARY};
 	carried.is_unjudged = state == MP_FRAME_ELSEWHERE || state == MP_FRAME_UNDESCRIBED;
 	if (carried.is_unjudged)
 		return carried;
@@ -79,20 +78,19 @@ static enum mp_link link_to(const struct mp_carried_frames *frames, mp_frame_id 
 	return call ? mp_link_of(pairing, callee, call) : MP_LINKED;
 }
 
-enum mp_link mp_link_at(struct mp_carried_frames *frames, struct mp_stack stack, size_t level)
+struct mp_error *mp_link_at(struct mp_carried_frames *frames, struct mp_stack stack, size_t level, enum mp_link *link)
 {
-	struct mp_carried_frame *caller = &frames->list.items[stack.frames[level]];
+	const struct mp_carried_frame *caller = &frames->list.items[stack.frames[level]];
 	const struct mp_carried_frame *inner = level ? &frames->list.items[stack.frames[level - 1]] : NULL;
-	if (caller->fate == MP_FATE_LOST)
-		return MP_UNLINKED;
+	*link = caller->fate == MP_FATE_LOST ? MP_UNLINKED : MP_LINKED;
 	// Where nothing has changed at either end, a gap between them is one that the stack had from the start.
-	if (caller->is_unjudged || (inner && inner->is_unjudged) ||
+	if (caller->fate == MP_FATE_LOST || caller->is_unjudged || (inner && inner->is_unjudged) ||
 		(caller->fate == MP_FATE_UNCHANGED && (!inner || inner->fate == MP_FATE_UNCHANGED)))
-		return MP_LINKED;
-	uint32_t callee = level ? frames->view->frame_functions.items[stack.frames[level - 1]] : MP_SOME_ALLOCATOR;
-	if (caller->last_callee != callee) {
-		caller->last_callee = callee;
-		caller->link_to_last = link_to(frames, stack.frames[level], callee);
-	}
-	return caller->link_to_last;
+		return NULL;
+	uint32_t pair, callee = level ? frames->view->frame_functions.items[stack.frames[level - 1]] : MP_SOME_ALLOCATOR;
+	MP_TRY(mp_keys_add(&frames->pairs, (uint64_t)stack.frames[level] << 32 | callee, &pair));
+	if (pair == frames->links.count)
+		MP_TRY(MP_PUSH(&frames->links, link_to(frames, stack.frames[level], callee)));
+	*link = frames->links.items[pair];
+	return NULL;
 }

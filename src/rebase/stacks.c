@@ -27,7 +27,7 @@ static size_t end_of_stretch(const struct planner *planner, size_t outer)
 static size_t find_break(const struct planner *planner, size_t inner, size_t outer, enum mp_link least)
 {
 	for (size_t level = inner; level <= outer; level++)
-		if (mp_link_at(&planner->carrier->frames, planner->stack, level) < least)
+		if (planner->carrier->links.items[level] < least)
 			return level;
 	return SIZE_MAX;
 }
@@ -78,6 +78,9 @@ static struct mp_error *plan_stack(struct mp_stack_carrier *carrier, mp_context_
 		plan.is_unjudged |= frame_at(&planner, level)->is_unjudged;
 	}
 	bool has_changed = plan.fate != MP_FATE_UNCHANGED;
+	MP_TRY(MP_RESIZE(&carrier->links, planner.stack.depth));
+	for (size_t level = 0; has_changed && level < planner.stack.depth; level++)
+		MP_TRY(mp_link_at(&carrier->frames, planner.stack, level, &carrier->links.items[level]));
 	for (size_t end = planner.stack.depth, anchor_before = SIZE_MAX; has_changed && end;) {
 		size_t outer = end - 1, inner = end_of_stretch(&planner, outer);
 		size_t broken = find_break(&planner, inner, outer, MP_HARDLY_LINKED);
@@ -189,4 +192,5 @@ void mp_stack_carrier_deinit(struct mp_stack_carrier *carrier)
 	mp_carried_frames_deinit(&carrier->frames);
 	MP_VEC_FREE(&carrier->plans);
 	MP_VEC_FREE(&carrier->detours);
+	MP_VEC_FREE(&carrier->links);
 }

@@ -25,6 +25,7 @@ struct mp_stack_carrier {
 	struct mp_legs legs;
 	MP_VEC(struct mp_stack_plan) plans; // by context
 	MP_VEC(struct mp_detour) detours;
+	MP_VEC(enum mp_link) links; // by level, of the stack that is being planned
 };
 
 MP_MUST_USE struct mp_error *mp_plan_stacks(struct mp_stack_carrier *carrier);
