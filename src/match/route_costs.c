@@ -63,6 +63,13 @@ uint32_t mp_cost_of_leaving_out(const struct mp_route_costs *costs, mp_frame_id 
 	return mp_is_own_function(costs, false, costs->view->frame_functions.items[frame]) ? MP_COST_OWN : MP_COST_LIBRARY;
 }
 
+uint32_t mp_least_cost_of(const struct mp_route_costs *costs, mp_frame_id frame)
+{
+	uint32_t function = costs->view->frame_functions.items[frame];
+	bool is_gone = mp_is_own_function(costs, false, function) && costs->pairing->partners.items[function] == MP_NO_ID;
+	return is_gone ? MP_COST_GUESS : 0;
+}
+
 uint32_t mp_cost_of_putting_in(const struct mp_route_costs *costs, const struct mp_call *call)
 {
 	if (call->position == MP_NO_POSITION)

@@ -36,6 +36,8 @@ void mp_route_costs_deinit(struct mp_route_costs *costs);
 bool mp_is_own_function(const struct mp_route_costs *costs, bool is_after, uint32_t function);
 uint32_t mp_cost_of_match(const struct mp_route_costs *costs, mp_frame_id frame, const struct mp_call *call);
 uint32_t mp_cost_of_leaving_out(const struct mp_route_costs *costs, mp_frame_id frame);
+/** Whether it is matched or left out. */
+uint32_t mp_least_cost_of(const struct mp_route_costs *costs, mp_frame_id frame);
 uint32_t mp_cost_of_putting_in(const struct mp_route_costs *costs, const struct mp_call *call);
 
 #endif

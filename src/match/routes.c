@@ -20,7 +20,7 @@ enum {
 // The beginning of a route: it has entered a function, and has used up so many of the old frames.
 struct node {
 	uint32_t function, used;
-	uint32_t cost, parent;
+	uint32_t cost, parent, state;
 	struct mp_own_places places;
 	struct mp_route_step step; // that led here; in no function after a frame was left out
 	bool is_own_step;
@@ -31,6 +31,7 @@ struct mp_route_search {
 	struct mp_stretch stretch;
 	uint32_t most_guesses, most_in_library;
 	uint32_t cost_of_rest[MP_LONGEST_STRETCH + 1]; // of leaving out all frames but so many
+	uint32_t least_of_rest[MP_LONGEST_STRETCH + 1]; // that those frames cost on any route
 	MP_VEC(struct node) nodes;
 	struct mp_keys states; // a function, the frames used and the own places
 	mp_u32_vec cheapest;   // beside those: a node
@@ -74,16 +75,17 @@ static uint64_t state_of(const struct node *node)
 static struct mp_error *offer(struct mp_route_search *search, struct node node)
 {
 	bool is_at_goal = node.function == AT_GOAL;
-	if (node.cost / MP_COST_GUESS > search->most_guesses || node.cost % MP_COST_GUESS > search->most_in_library ||
+	uint32_t least = node.cost + (is_at_goal ? 0 : search->least_of_rest[node.used]);
+	if (least / MP_COST_GUESS > search->most_guesses || least % MP_COST_GUESS > search->most_in_library ||
 		(search->nodes.count >= MOST_NODES && !is_at_goal))
 		return NULL;
-	uint32_t state, number = (uint32_t)search->nodes.count;
-	MP_TRY(mp_keys_add(&search->states, state_of(&node), &state));
-	if (state == search->cheapest.count)
+	uint32_t number = (uint32_t)search->nodes.count;
+	MP_TRY(mp_keys_add(&search->states, state_of(&node), &node.state));
+	if (node.state == search->cheapest.count)
 		MP_TRY(MP_PUSH(&search->cheapest, number));
-	else if (search->nodes.items[search->cheapest.items[state]].cost <= node.cost)
+	else if (search->nodes.items[search->cheapest.items[node.state]].cost <= node.cost)
 		return NULL;
-	search->cheapest.items[state] = number;
+	search->cheapest.items[node.state] = number;
 	MP_TRY(MP_PUSH(&search->nodes, node));
 	return enqueue(&search->queue, (uint64_t)node.cost << 32 | number);
 }
@@ -254,11 +256,12 @@ static struct mp_error *begin_search(struct mp_route_finder *finder, struct mp_s
 	search->most_in_library = MP_COST_LIBRARY * (uint32_t)(depth + MOST_ADDED_LIBRARY_FRAMES);
 	search->nodes.count = search->cheapest.count = search->queue.count = 0;
 	mp_keys_clear(&search->states);
-	search->cost_of_rest[depth] = 0;
+	search->cost_of_rest[depth] = search->least_of_rest[depth] = 0;
 	for (size_t used = depth; used-- > 0;) {
 		mp_frame_id frame = old_frame(search, used);
 		MP_TRY(mp_learn_function(&search->costs, false, finder->view->frame_functions.items[frame]));
 		search->cost_of_rest[used] = search->cost_of_rest[used + 1] + mp_cost_of_leaving_out(&search->costs, frame);
+		search->least_of_rest[used] = search->least_of_rest[used + 1] + mp_least_cost_of(&search->costs, frame);
 	}
 	return NULL;
 }
@@ -278,7 +281,7 @@ struct mp_error *mp_find_routes(struct mp_route_finder *finder, struct mp_stretc
 		const struct node *node = &search->nodes.items[number];
 		if (node->cost > best)
 			break;
-		if (search->cheapest.items[mp_keys_find(&search->states, state_of(node))] != number)
+		if (search->cheapest.items[node->state] != number)
 			continue;
 		best = node->function == AT_GOAL ? node->cost : best;
 		MP_TRY(node->function == AT_GOAL ? keep_route(finder, number, expected) : expand(search, number));
