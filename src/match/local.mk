@@ -15,6 +15,7 @@ libmpcore_a_SOURCES += \
 	%D%/pairing.c %D%/pairing.h \
 	%D%/probe_pairs.c %D%/probe_pairs.h \
 	%D%/profile_inventory.c \
+	%D%/respelling.c %D%/respelling.h \
 	%D%/route_costs.c %D%/route_costs.h \
 	%D%/routes.c %D%/routes.h \
 	%D%/shifts.c %D%/shifts.h \

@@ -2,6 +2,7 @@
 #include "match/pairing.h"
 
 #include "match/kinship.h"
+#include "match/respelling.h"
 #include "match/traffic.h"
 
 // Of one function, so that a name with thousands of instances or a callee of thousands costs no more than another.
@@ -264,6 +265,32 @@ static struct mp_error *pair_by_name(struct pairer *pairer, bool doubts_lambdas)
 	return NULL;
 }
 
+static struct mp_error *pair_respelt(struct pairer *pairer)
+{
+	const struct mp_pairing *pairing = pairer->pairing;
+	MP_AUTO(mp_respelling) respelling = {0};
+	for (uint32_t function = 0; function < pairing->partners.count; function++) {
+		uint32_t partner = pairing->partners.items[function];
+		if (partner != MP_NO_ID &&
+			pairing->before->guids.list.items[function] != pairing->after->guids.list.items[partner])
+			MP_TRY(mp_learn_respelling(&respelling, mp_inventory_name(pairing->before, function).name,
+									   mp_inventory_name(pairing->after, partner).name));
+	}
+	for (uint32_t function = 0; respelling.list.count && function < pairing->partners.count; function++) {
+		if (!is_unpaired(pairing, function))
+			continue;
+		pairer->name.size = 0;
+		mp_put_respelt(&pairer->name, &respelling, mp_inventory_name(pairing->before, function).name);
+		MP_TRY(mp_buffer_error(&pairer->name));
+		struct mp_str name = mp_buffer_str(&pairer->name);
+		uint32_t namesake = mp_keys_find(&pairing->after->guids, mp_guid(name));
+		if (is_free(pairing, namesake) &&
+			(!mp_may_name_lambda(name) || similarity(pairing, function, namesake) > NOTHING_ALIKE))
+			MP_TRY(pair(pairer, function, namesake));
+	}
+	return NULL;
+}
+
 static struct mp_error *begin(struct mp_pairing *pairing)
 {
 	MP_TRY(MP_RESIZE(&pairing->partners, pairing->before->functions.count));
@@ -288,10 +315,12 @@ struct mp_error *mp_pair_functions(struct mp_pairing *pairing)
 		if (kinship == first_guess(pairing)) {
 			MP_TRY(pair_by_name(&pairer, false));
 			MP_TRY(pair_by_callers(&pairer));
+			MP_TRY(pair_respelt(&pairer));
 		}
 		MP_TRY(pair_by_family(&pairer, kinship));
 	}
 	MP_TRY(pair_by_callers(&pairer));
+	MP_TRY(pair_respelt(&pairer));
 	MP_TRY(pair_by_callees(&pairer));
 	if (mp_pairs_profiles(pairing))
 		MP_TRY(pair_roots(&pairer));
