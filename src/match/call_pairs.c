@@ -116,6 +116,10 @@ const struct mp_call *mp_call_to(const struct mp_pairing *pairing, uint32_t old_
 								 mp_position position)
 {
 	const struct mp_inventory_function *caller = &pairing->after->functions.items[function];
+	// All calls of a macro share a position, and looking past each of their callees is slow.
+	MP_EACH_CALL_AT(call, caller, position)
+		if (route_of_callee(pairing, old_callee, call->callee) == MP_DIRECTLY)
+			return call;
 	const struct mp_call *best = NULL;
 	enum mp_route best_route = MP_LEADS_ELSEWHERE;
 	size_t searched = 0;
