@@ -35,6 +35,7 @@ struct judge {
 	const struct mp_inventory *build;
 	unsigned clang;
 	bool counts_all_samples; // as it does where the earlier build is known
+	bool seems_profiled;     // the build, where the profile does not say which was
 	struct mp_strings given_modules;
 };
 
@@ -142,7 +143,7 @@ static bool is_elsewhere(const struct judge *judge, uint32_t function)
 // profile that was merged from several builds allows no such conclusion.
 static bool is_in_profiled_build(const struct judge *judge, const struct mp_inventory_function *function)
 {
-	bool is_same = false;
+	bool is_same = judge->seems_profiled;
 	MP_EACH(module, &judge->view->names.modules) {
 		is_same |= is_build_of(module, function->binary);
 		if (mp_str_equal(module->name, function->binary->name) && !is_build_of(module, function->binary))
@@ -163,6 +164,12 @@ struct mp_counterpart mp_counterpart_of(const struct mp_frame_states *states, co
 			: mp_moved_to(&states->pairing, function, mp_position_at(frame->line_offset, frame->column))};
 }
 
+static bool stands_on_call(const struct mp_frame *frame, const struct mp_inventory_function *function)
+{
+	struct mp_calls_at calls = mp_calls_at(function, mp_position_at(frame->line_offset, frame->column));
+	return mp_next_call_at(&calls);
+}
+
 static enum mp_frame_state state_of_call(const struct judge *judge, mp_frame_id id,
 										 const struct mp_inventory_function *function)
 {
@@ -172,8 +179,7 @@ static enum mp_frame_state state_of_call(const struct judge *judge, mp_frame_id 
 	bool is_same_function = now.function != MP_NO_ID && &judge->build->functions.items[now.function] == function;
 	if (is_same_function && now.position == was)
 		return MP_FRAME_LIVE;
-	struct mp_calls_at calls = mp_calls_at(function, was);
-	if (mp_next_call_at(&calls) && is_in_profiled_build(judge, function))
+	if (stands_on_call(frame, function) && is_in_profiled_build(judge, function))
 		return MP_FRAME_LIVE;
 	if (!is_same_function)
 		return MP_FRAME_FUNCTION_GONE;
@@ -231,6 +237,35 @@ static enum mp_frame_state state_of(const struct judge *judge, mp_frame_id id)
 	return state != MP_FRAME_LIVE && is_elsewhere(judge, number) ? MP_FRAME_ELSEWHERE : state;
 }
 
+// LLVM's profiles name no build. An unwinder that follows frame pointers through a library picks up stray frames, which
+// look like edits. But they are few, and unlike the frames of edited code nearly all stand on a call.
+static bool seems_profiled(const struct judge *judge)
+{
+	enum { FRAMES_FOR_A_STRAY = 100, STRAYS_FOR_ONE_OFF_A_CALL = 10 };
+	const struct mp_view *view = judge->view;
+	if (view->kind->is_sampled || mp_keys_find(&judge->build->guids, mp_guid(mp_str("__memprof_init"))) == MP_NO_ID)
+		return false;
+	MP_EACH(module, &view->names.modules)
+		if (module->build_id.size)
+			return false;
+	size_t strays = 0, on_calls = 0;
+	for (mp_frame_id id = 0; id < view->stacks.frames.count; id++) {
+		if (!mp_is_stale(judge->states->list.items[id]))
+			continue;
+		const struct mp_inventory_function *function = namesake_of(judge, view->frame_functions.items[id]);
+		strays++;
+		on_calls += function && stands_on_call(mp_frame_of(&view->stacks, id), function);
+	}
+	return strays && strays <= view->stacks.frames.count / FRAMES_FOR_A_STRAY &&
+		   strays - on_calls <= strays / STRAYS_FOR_ONE_OFF_A_CALL;
+}
+
+static void judge_each(const struct judge *judge)
+{
+	for (mp_frame_id id = 0; id < judge->states->list.count; id++)
+		judge->states->list.items[id] = (uint8_t)state_of(judge, id);
+}
+
 bool mp_lacks_columns(const struct mp_inventory *build, const struct mp_view *view)
 {
 	bool needs_columns = false;
@@ -264,8 +299,10 @@ struct mp_error *mp_judge_frames(struct mp_frame_states *states, const struct mp
 	MP_TRY(view->kind->is_sampled && !view->has_probes ? mp_find_kept_lines(&states->lines, &states->profiled, builds)
 													   : mp_pair_inventories(&states->pairing));
 	MP_TRY(MP_RESIZE(&states->list, view->stacks.frames.count));
-	for (mp_frame_id id = 0; id < states->list.count; id++)
-		states->list.items[id] = (uint8_t)state_of(&judge, id);
+	judge_each(&judge);
+	judge.seems_profiled = seems_profiled(&judge);
+	if (judge.seems_profiled)
+		judge_each(&judge);
 	return warn_of_no_columns(&judge, log);
 }
 
