@@ -21,6 +21,7 @@ unit_tests = \
 	tests/unit/generators_test \
 	tests/unit/machine_code_test \
 	tests/unit/match_test \
+	tests/unit/text_pairs_test \
 	tests/unit/recursion_test \
 	tests/unit/base_test
 

@@ -8,6 +8,8 @@
 
 // Without the source, so many lines at most are taken along by the two around them.
 enum { WIDEST_GAP = 64 };
+// Of the spots of one item. Generated code may have all its calls in one macro, or past the last column that is kept.
+enum { MOST_SEARCHED = 256 };
 
 struct finder {
 	struct mp_line_moves *moves;
@@ -85,11 +87,13 @@ static bool may_be_same_call(const struct mp_spot *was, const struct mp_spot *is
 static const struct mp_spot *same_call(const struct mp_text_pairs *pairs, const struct mp_spot *call)
 {
 	struct mp_spots spots = spots_of_partner(pairs, call->item);
-	const struct mp_spot *best = NULL;
-	MP_EACH(spot, &spots)
-		if (spot->callee == call->callee && (!best || spot->discriminator == call->discriminator))
-			best = spot;
-	return best;
+	size_t at = MP_COUNT_LEADING(spot, &spots, mp_order_of_spots(spot, call) < 0);
+	if (at < spots.count && !mp_order_of_spots(&spots.items[at], call))
+		return &spots.items[at];
+	for (size_t i = 0; i < MP_MIN(spots.count, MOST_SEARCHED); i++)
+		if (spots.items[i].callee == call->callee)
+			return &spots.items[i];
+	return NULL;
 }
 
 static void claim(struct finder *finder, const struct mp_spot *new)
@@ -182,8 +186,6 @@ static uint32_t likeness_of_spots(const void *context, size_t old_item, size_t n
 	enum { SAME_CALLEE = 16, ANY_SPOT = 4, SAME_NUMBER = 1 };
 	const struct spot_rows *rows = context;
 	const struct mp_spot *was = &rows->old.items[old_item], *is = &rows->new.items[new_item];
-	if (was->lacks_column != is->lacks_column)
-		return 0;
 	return (was->callee && was->callee == is->callee ? SAME_CALLEE : ANY_SPOT) +
 		   (was->discriminator == is->discriminator ? SAME_NUMBER : 0);
 }
@@ -292,6 +294,7 @@ static struct mp_error *give_up_call(struct finder *finder, const struct mp_spot
 {
 	struct mp_spots spots = spots_of_partner(finder->pairs, call->item);
 	bool is_still_made = finder->pairs->old.is_source && mp_item_lasts(finder->pairs, call->item), is_indirect = false;
+	spots.count = MP_MIN(spots.count, MOST_SEARCHED);
 	MP_EACH(spot, &spots) {
 		is_indirect |= may_be_same_call(call, spot);
 		is_still_made &= !spot->callee;
@@ -361,6 +364,19 @@ static struct mp_error *follow_pairs(struct mp_line_moves *moves, const struct m
 	return move_unplaced_counts(&finder);
 }
 
+// A fresh profile has no count on a line without code. clang gains nothing from one, and to verify and to the next
+// rebase it would look like a shift.
+static void drop_moves_to_empty_lines(struct mp_line_moves *moves, const struct mp_inventory *later, uint32_t partner)
+{
+	MP_EACH(move, &moves->list) {
+		uint32_t part = move->to.part;
+		if (part != MP_NO_ID &&
+			!mp_has_line(&later->functions.items[part ? moves->helpers.items[part - 1].function : partner],
+						 move->to.at.offset))
+			move->to = (struct mp_line_target){MP_NO_ID};
+	}
+}
+
 static int order_of_origins(const struct mp_line_move *a, const struct mp_line_move *b)
 {
 	int order = MP_ORDER(mp_location_key(a->from), mp_location_key(b->from));
@@ -404,6 +420,7 @@ struct mp_error *mp_find_line_moves(struct mp_line_moves *moves, struct mp_build
 			return NULL;
 		MP_TRY(follow_pairs(moves, &own, builds));
 		MP_TRY(follow_pairs(moves, &included, builds));
+		drop_moves_to_empty_lines(moves, pairing->after, partner);
 	}
 	// Code that the optimiser has merged is from line 0, whose offset follows the function's place in its file.
 	const struct mp_inventory_function *was = &pairing->before->functions.items[function];

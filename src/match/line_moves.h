@@ -30,7 +30,8 @@ struct mp_line_moves {
 /** `function` is of the earlier build, and has a partner. */
 MP_MUST_USE struct mp_error *mp_find_line_moves(struct mp_line_moves *moves, struct mp_builds *builds,
 												const struct mp_pairing *pairing, uint32_t function);
-/** Where a count goes: false if there is no target with this number, from 0. A line that was split has several. */
+/** Where a count goes: false if there is no target with this number, from 0. A line that was split has several.
+ * The target is then nowhere if the line is still there, but has no code. */
 bool mp_target_of_count(const struct mp_line_moves *moves, struct mp_sample_location at, size_t number,
 						struct mp_line_target *target);
 /** Where a call goes; false if it is no longer made. `callee` is the GUID that it has now, or MP_CALLS_ANYTHING. */

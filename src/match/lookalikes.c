@@ -106,6 +106,19 @@ static struct mp_error *index_candidates(struct seeker *seeker)
 	return MP_ALLOCATE(&seeker->shared, later->functions.count);
 }
 
+// The instances of a template have one text, so what their names have in common at both ends decides among them.
+static size_t likeness_of_names(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
+{
+	struct mp_str a = mp_inventory_name(pairing->before, function).name,
+				  b = mp_inventory_name(pairing->after, candidate).name;
+	size_t shorter = MP_MIN(a.size, b.size), head = 0, tail = 0;
+	while (head < shorter && a.data[head] == b.data[head])
+		head++;
+	while (head + tail < shorter && a.data[a.size - 1 - tail] == b.data[b.size - 1 - tail])
+		tail++;
+	return head + tail;
+}
+
 // Offers the one function that is most like it, and the partner that it had.
 static struct mp_error *make_offers(struct seeker *seeker, uint32_t function, enum mp_text_kind kind,
 									bool *has_compared)
@@ -122,14 +135,21 @@ static struct mp_error *make_offers(struct seeker *seeker, uint32_t function, en
 	}
 	*has_compared = sharers.count;
 	struct offer best = {0}, former = {0, true, function, seeker->pairing->partners.items[function]};
+	size_t most_alike = 0;
 	MP_EACH(sharer, &sharers) {
 		size_t shared = seeker->shared[sharer->function], all = MP_MAX(own.list.count, sharer->count);
 		uint32_t percent = (uint32_t)(100 * shared / (shared == all && all > 1 ? all : MP_MAX(all, FEWEST_PHRASES)));
 		seeker->shared[sharer->function] = 0;
 		if (sharer->function == former.partner)
 			former.percent = percent;
-		if (percent >= best.percent)
-			best = (struct offer){percent, false, function, percent > best.percent ? sharer->function : MP_NO_ID};
+		if (percent < best.percent)
+			continue;
+		size_t likeness = likeness_of_names(seeker->pairing, function, sharer->function);
+		bool is_tied = percent == best.percent && likeness == most_alike;
+		if (percent > best.percent || likeness >= most_alike) {
+			best = (struct offer){percent, false, function, is_tied ? MP_NO_ID : sharer->function};
+			most_alike = likeness;
+		}
 	}
 	if (best.percent >= LEAST_PERCENT && best.partner != MP_NO_ID)
 		MP_TRY(MP_PUSH(&seeker->offers, best));

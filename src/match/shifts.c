@@ -76,7 +76,8 @@ static bool has_all_lines(const struct mp_inventory_function *built, const struc
 	return true;
 }
 
-// The build that was profiled has code on each line with a count. After a rebase, a line here and there has none.
+// The build that was profiled has code on each line with a count. In a sum of several builds' profiles, a
+// line here and there has none.
 struct mp_error *mp_is_of_other_build(const struct mp_namesakes *comparison, const struct mp_inventory_function *later,
 									  bool *is_of_other)
 {

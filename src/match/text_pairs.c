@@ -190,8 +190,10 @@ static struct mp_error *sight_loose_lines(struct sightings *seen, const struct m
 // The lines around a displaced one go with it for as long as they are the same.
 static void move_block(struct mp_text_pairs *pairs, size_t old, size_t new)
 {
-	for (size_t i = old, j = new; i-- > 0 && j-- > 0 && is_beyond_doubt(pairs, i, j) && pairs->partners.items[i] != j;)
-		pair(pairs, i, j);
+	while (old && new && is_beyond_doubt(pairs, old - 1, new - 1) && pairs->partners.items[old - 1] != new - 1) {
+		old--;
+		new--;
+	}
 	for (; old < pairs->old.items.count && new < pairs->new.items.count && is_beyond_doubt(pairs, old, new);
 		 old++, new++)
 		pair(pairs, old, new);
@@ -247,6 +249,18 @@ static bool is_only_laid_out_anew(const struct mp_text_pairs *pairs)
 	return is_so;
 }
 
+static void hash_lines(struct mp_text *text)
+{
+	for (size_t first = 0, end; first < text->items.count; first = end) {
+		uint64_t hash = 0;
+		end = mp_line_end(text, first);
+		for (size_t i = first; i < end; i++)
+			hash = mp_hash_pair(hash, text->items.items[i].hash);
+		for (size_t i = first; i < end; i++)
+			text->items.items[i].line_hash = (uint32_t)hash;
+	}
+}
+
 static struct mp_error *clear(mp_u32_vec *partners, size_t count)
 {
 	MP_TRY(MP_RESIZE(partners, count));
@@ -260,6 +274,8 @@ struct mp_error *mp_pair_texts(struct mp_text_pairs *pairs)
 	struct span span = {0, pairs->old.items.count, 0, pairs->new.items.count};
 	MP_TRY(clear(&pairs->partners, span.old_end));
 	MP_TRY(clear(&pairs->origins, span.new_end));
+	hash_lines(&pairs->old);
+	hash_lines(&pairs->new);
 	pair_ends(pairs, &span);
 	bool is_long = (span.old_end - span.old) * (span.new_end - span.new) > MOST_PAIRS_WITHOUT_LANDMARKS;
 	MP_TRY(is_long ? align_between_landmarks(pairs, span) : align(pairs, span));

@@ -53,8 +53,7 @@ static struct mp_error *add_spot(struct reader *reader, const struct mp_code_pla
 {
 	uint32_t base = reader->inventory->is_flow_sensitive ? place->discriminator & MP_FLOW_SENSITIVE_BASE
 														 : mp_decode_discriminator(place->discriminator, false).base;
-	return MP_PUSH(&reader->text->spots,
-				   (struct mp_spot){(uint32_t)item, base, callee_at(reader, place), !mp_column_of(place->position)});
+	return MP_PUSH(&reader->text->spots, (struct mp_spot){(uint32_t)item, base, callee_at(reader, place)});
 }
 
 static struct mp_error *take_tokens(struct mp_text *text, const mp_tokens *file,
@@ -73,7 +72,7 @@ static struct mp_error *take_tokens(struct mp_text *text, const mp_tokens *file,
 	return NULL;
 }
 
-// Code belongs to the last token of its line that does not start after it.
+// Code belongs to the last token of its line that does not start after it, and without a column to the first.
 static struct mp_error *find_tokens_of_places(struct reader *reader)
 {
 	const struct mp_item *items = reader->text->items.items;
@@ -104,9 +103,7 @@ static struct mp_error *take_places(struct reader *reader)
 static int by_item(const void *first, const void *second)
 {
 	const struct mp_spot *a = first, *b = second;
-	int order = a->item != b->item ? MP_ORDER(a->item, b->item) : MP_ORDER(a->lacks_column, b->lacks_column);
-	order = order ? order : MP_ORDER(a->discriminator, b->discriminator);
-	return order ? order : MP_ORDER(b->callee, a->callee);
+	return a->item != b->item ? MP_ORDER(a->item, b->item) : mp_order_of_spots(a, b);
 }
 
 // A call stands for the other code of its discriminator too.
@@ -141,18 +138,6 @@ static void hash_places(struct mp_text *text)
 	}
 }
 
-static void hash_lines(struct mp_text *text)
-{
-	for (size_t first = 0, end; first < text->items.count; first = end) {
-		uint64_t hash = 0;
-		end = mp_line_end(text, first);
-		for (size_t i = first; i < end; i++)
-			hash = mp_hash_pair(hash, text->items.items[i].hash);
-		for (size_t i = first; i < end; i++)
-			text->items.items[i].line_hash = (uint32_t)hash;
-	}
-}
-
 struct mp_error *mp_take_text(struct mp_text *text, struct mp_build *build, uint32_t function, enum mp_text_kind kind,
 							  const struct mp_pairing *pairing)
 {
@@ -172,7 +157,6 @@ struct mp_error *mp_take_text(struct mp_text *text, struct mp_build *build, uint
 	deal_out_spots(text);
 	if (!text->is_source)
 		hash_places(text);
-	hash_lines(text);
 	return NULL;
 }
 

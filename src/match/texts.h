@@ -14,12 +14,19 @@ struct mp_spot {
 	uint32_t item;
 	uint32_t discriminator; // its base, as in a profile
 	uint64_t callee;
-	bool lacks_column; // so it may come from any item of its line
 };
 
+/** The order of the spots of one item. */
+static inline int mp_order_of_spots(const struct mp_spot *a, const struct mp_spot *b)
+{
+	return a->discriminator != b->discriminator ? MP_ORDER(a->discriminator, b->discriminator)
+												: MP_ORDER(b->callee, a->callee);
+}
+
 struct mp_item {
-	uint32_t hash, line_hash;
-	int32_t line; // its offset
+	uint32_t hash;
+	uint32_t line_hash; // of all items on its line, once the text has been paired
+	int32_t line;       // its offset
 	uint32_t column;
 	uint32_t part; // 0, unless it is from a function that was spliced in
 	uint32_t first_spot, spot_count;
@@ -27,7 +34,7 @@ struct mp_item {
 
 struct mp_text {
 	MP_VEC(struct mp_item) items;
-	MP_VEC(struct mp_spot) spots; // those of an item by discriminator, but the ones that lack a column last
+	MP_VEC(struct mp_spot) spots; // in the order of their items
 	bool is_source;
 };
 

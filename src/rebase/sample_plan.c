@@ -94,7 +94,7 @@ static struct mp_error *check_earlier_build(const struct planner *planner)
 		judged += course->samples;
 		misfit += course->is_of_other_build ? course->samples : 0;
 	}
-	if (judged && mp_percent(misfit, judged) <= MOST_PERCENT_OF_OTHER_BUILD)
+	if (judged && mp_percent(misfit, judged) <= (double)MOST_PERCENT_OF_OTHER_BUILD)
 		return NULL;
 	return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
 					  "it was not made with %s, which has %s%s%s; give --before-binary the build that was profiled",

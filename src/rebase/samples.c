@@ -99,7 +99,7 @@ static struct mp_error *place_count(struct carrier *carrier, struct load *load, 
 {
 	const struct mp_course *course = load->course;
 	enum mp_fate fate = MP_FATE_LOST;
-	struct mp_line_target to;
+	struct mp_line_target to = {0};
 	for (size_t i = 0; !course->loss && mp_target_of_count(&course->moves, record->at, i, &to); i++) {
 		struct mp_sample_entry *count;
 		MP_TRY(mp_sample_touch(&load->counts, to.at, to.part, &count));
@@ -118,7 +118,10 @@ static struct mp_error *place_count(struct carrier *carrier, struct load *load, 
 							 load->passage.staleness, share);
 	if (fate == MP_FATE_LOST)
 		return mp_enter_loss(carrier->fates, &carrier->old->names, load->node->function,
-							 course->loss ? course->loss : "line-gone", share);
+							 course->loss          ? course->loss
+							 : to.part == MP_NO_ID ? "optimised-away"
+												   : "line-gone",
+							 share);
 	if (load->passage.is_unjudged)
 		mp_add_share(&carrier->fates->unjudged, share);
 	mp_add_share(&carrier->fates->shares[fate], share);

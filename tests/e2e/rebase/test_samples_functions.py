@@ -29,14 +29,20 @@ def test_a_function_that_nothing_calls_and_that_calls_nothing_is_known_by_its_te
 
 
 def test_a_small_function_is_known_by_its_caller():
-    releases("void tiny(void) { v++; }\nvoid top(void) {\n  tiny();\n}\n", ("tiny", "small"))
-    assert Rebased("top:9:1\n 1: tiny:9\n  0: 9\n", *BINARIES).text == "top:9:1\n 1: small:9\n  0: 9\n"
+    releases("void tiny(void) { v++; }\nvoid top(void) {\n  tiny();\n}\n", ("tiny", "small"), ("v++", "v += w * 2"))
+    assert Rebased("top:9:1\n 1: tiny:9\n  0: 9\n").text == "top:9:1\n 1: small:9\n  0: 9\n"
 
 
 def test_a_lambda_that_takes_the_number_of_another_does_not_take_its_counts():
-    source = "void top() {\n  [](int n) {\n    while (n > v) n -= w * 3 + 1;\n  }(1);\n}\n"
+    source = "void top() {\n  [](int n) {\n    while (n > v) n -= w * 3 + 1;\n  }(1);\n  [](int) {}(3);\n}\n"
     releases(source, ("  [](int n) {", "  [](int n) {\n    if (!n) w = 0;\n  }(2);\n  [](int n) {"), name="app.cpp")
     assert Rebased("_ZZ3topvENK3$_0clEi:9:1\n 1: 9\n").text == "_ZZ3topvENK3$_1clEi:9:1\n 1: 9\n"
+
+
+def test_the_instances_of_a_template_are_told_apart_by_their_names():
+    source = "template <int N> void fill() {\n  while (v < N) w++;\n}\nvoid (*all[])() = {fill<80>, fill<120>};\n"
+    releases(source, ("int N", "long N"), ("fill", "stock"), name="app.cpp")
+    assert Rebased("_Z4fillILi80EEvv:9:1\n 1: 9\n").text == "_Z5stockILl80EEvv:9:1\n 1: 9\n"
 
 
 def test_a_unique_suffix_follows_the_path():
@@ -61,6 +67,7 @@ def test_what_was_below_a_function_that_is_gone_joins_the_top_level():
     # Contexts that collide add up, and one with no caller is not to be inlined.
     assert Rebased(CONTEXTS + "[leaf]:40:3\n 1: 3\n").text == \
         "[leaf]:440:33\n 1: 33\n 2: 70\n[top]:200:1\n 1: 1\n 3: 99\n"
+    assert Rebased("[top]:9:1\n 1: 9\n[middle:2 @ leaf]:0:0\n 1: 0\n").text == "[top]:9:1\n 1: 9\n"
     # The top level has the counts of a copy already, and needs no word that something did not run.
     for inlinee in "  1: 30\n  !Attributes: 4\n", "  1: 0\n":
         rebased = Rebased(f"top:200:1\n 1: 1\nmiddle:30:1\n 2: leaf:30\n{inlinee}")
@@ -102,7 +109,7 @@ def test_nothing_that_may_run_is_left_looking_cold():
     idle = "void deep(void) {}\nvoid woken(void) { deep(); }\nvoid idle(int n) {\n  while (n--) a(v * w);\n}\n"
     releases(idle + PROGRAM, ("  b(n);", "  b(n); woken();"), ("idle", "asleep"), ("  v = n / 5;\n", ""),
              (LEAF, "void leaf(int count)\n{\n  if (!p) return;\n  do p(--count);\n  while (count);\n}\n"))
-    rebased = Rebased("top:900:1\n 1: 90\nleaf:7:1\n 1: 7\nmiddle:5:1\n 1: 5\n 2: 0\n")
+    rebased = Rebased("top:900:1\n 1: 90\nleaf:7:1\n 1: 7\nmiddle:5:1\n 1: 5\n 2: 0\n 2: deep:0\n  0: 0\n")
     assert rebased.text == "top:900:1\n 1: 90\n"
     assert rebased.losses == {("leaf", "rewritten"): 7, ("middle", "line-gone"): 5}
     assert symbol_list("top", "middle", "leaf", "woken", "deep", "idle", "far") == ["asleep", "far", "top"]
@@ -144,6 +151,27 @@ def test_by_probes_a_renamed_function_is_carried_if_its_checksum_holds():
     assert rebased.losses == {("middle", "checksum-changed"): 6, ("lone", "function-gone"): 3}
     freshness = verify("new.txt", "--binary=new/app")["files"][0]["freshness"]
     assert freshness["match_percent"] == pytest.approx(100 * 290 / 299, abs=0.01)
+    mpconv("convert", "old.txt", "--use-md5", "-o", "old.prof")
+    assert "warning" not in mpconv("rebase", "old.prof", "--binary=new/app", "-o", "new.prof").err
+    mpconv("diff", "--exact", "new.prof", "new.txt")
+
+
+def test_by_probes_a_checksum_alone_is_not_enough_for_a_plain_function_or_an_old_one():
+    leaf = edited(LEAF, ("  w = n", "  if (v) w = n"))
+    old = "void lone(void) {}\n" + leaf + leaf.replace("leaf", "twin") + "void top(int n) { if (n) v++; }\n"
+    releases(old, ("lone", "other"), (leaf, ""), flags=PROBES)
+    sums = checksums("old")
+    profile = "".join(f"{name}:{count}:1\n 1: {count}\n !CFGChecksum: {sums[name]}\n"
+                      for name, count in (("top", 9), ("leaf", 2), ("lone", 1)))
+    assert Rebased(profile, *BINARIES).text == profile
+
+
+def test_the_two_binaries_are_not_taken_the_wrong_way_round():
+    """Too little has moved for the later binary alone to show it."""
+    releases(PROGRAM, ("  b(n);", "\n  b(n);"))
+    done = mpconv("rebase", write_file("old.txt", "top:9:1\n 1: 3\n 2: 3\n 3: 3\n 5: 3\n"), "--binary=old/app",
+                  "--before-binary=new/app", "-o", "new.txt", status=2)
+    assert "it was not made with new/app" in done.err
 
 
 def test_what_does_not_belong_together_is_refused_and_the_older_output_stays():

@@ -5,7 +5,7 @@ import pytest
 
 from support import capped_mpconv, mpconv, profdata
 from support.handmade import write_file
-from support.sample_releases import BINARIES, DECLARATIONS, LINES, SOURCES, Rebased, build, edited, releases
+from support.sample_releases import BINARIES, DECLARATIONS, LINES, SOURCES, Rebased, build, edited, forge, releases
 
 WORK = """void work(int n) {
   v = n + 1;
@@ -111,8 +111,35 @@ def test_a_later_build_without_discriminators():
 
 
 def test_without_sources_a_line_that_is_optimised_otherwise_goes_with_its_neighbours():
-    releases(WORK, ("  v = n", "\n  v = n"), ("w -= 7;", "(void)0;"))
-    assert " 5: 50\n" in Rebased(PROFILE, *BINARIES).text
+    releases(WORK, ("  v = n", "\n  v = n"), ("if (v > 3) w = v * 2;", "w++;"))
+    assert " 3: 20\n" in Rebased(PROFILE, *BINARIES).text
+
+
+def test_a_line_that_has_no_code_any_more_gets_no_count():
+    releases("#define STEP a(n)\n" + edited(WORK, ("a(n)", "STEP")), ("STEP a(n)", "STEP for (;;) a(n)"))
+    assert Rebased(PROFILE).losses == {("work", "optimised-away"): 50}
+    mpconv("verify", "new.txt", "--binary=new/app", "--min-match=100")
+
+
+def test_the_optimiser_leaves_other_code_of_a_changed_line():
+    forge("old", "  MACRO(v, w);\n  v = w + v;\n",
+          [(2, 3, 0, "nop"), (2, 3, 1, "nop"), (2, 3, 2, "nop"), (3, 5, 0, "nop"), (3, 9, 1, "nop")])
+    forge("new", "  MACRO(v, w, 1);\n  v = w + v + 1;\n", [(2, 3, 0, "nop"), (2, 3, 2, "nop"), (3, 5, 0, "nop")])
+    profile = "work:90:1\n 2: 10\n 2.1: 20\n 2.2: 30\n 3: 10\n 3.1: 20\n"
+    assert Rebased(profile).text == profile
+
+
+def test_an_inlinee_stays_where_its_call_has_left_no_trace_or_is_indirect_again():
+    lines = "  v = a(1);\n  p(2);\n"
+    forge("old", lines, [(2, 5, 0, "nop"), (2, 7, 0, "call a@PLT"), (3, 3, 0, "call b@PLT")])
+    forge("new", "\n" + lines, [(3, 5, 0, "nop"), (4, 3, 0, "call *%rax")])
+    assert Rebased("work:9:1\n 0: 1\n 2: a:3\n  1: 3\n 3: b:5\n  1: 5\n").text == \
+        "work:9:1\n 0: 1\n 3: a:3\n  1: 3\n 4: b:5\n  1: 5\n"
+
+
+def test_a_call_that_leaves_its_line_is_not_left_with_a_count_of_0():
+    releases(edited(WORK, ("v = n + 1;", "v = n + 1, c(3);")), (", c(3)", ""), ("  b(w);", "  b(w);\n  c(4);"))
+    assert Rebased("work:9:1\n 1: 9 c:8\n").text == "work:9:1\n 1: 9\n 6: 8 c:8\n"
 
 
 @pytest.mark.parametrize("save", [
@@ -146,17 +173,14 @@ def test_a_function_of_100000_calls():
     count, added = 100000, 5000
     for folder, callees in ("old", range(count)), ("new", [*range(9), *[7] * added, *range(9, count - 9), *range(9)]):
         calls = [("abc"[number % 7 % 3], number) for number in callees]
-        Path(folder).mkdir()
-        write_file(f"{folder}/calls.s", "".join(f".loc 0 {line} 3\ncall {name}@PLT\n"
-                                                for line, (name, _) in enumerate(calls, 4)))
-        build(folder, "void work(void) {\n#if 0\n" + "".join(f"  {name}({number});\n" for name, number in calls)
-              + '#endif\n  __asm__(".include \\"calls.s\\"");\n}\n')
+        forge(folder, "".join(f"  {name}({number});\n" for name, number in calls),
+              [(offset, 3, 0, f"call {name}@PLT") for offset, (name, _) in enumerate(calls, 2)])
     write_file("old.txt", "work:900:1\n" + "".join(f" {line}: {line}\n" for line in range(2, 30000)))
     capped_mpconv("rebase", "old.txt", *BINARIES, *SOURCES, "-o", "new.txt", mib=400, seconds=10)
     assert f" {20000 + added}: 20000\n" in Path("new.txt").read_text()
 
 
-def test_a_profile_of_guids_stays_one():
+def test_a_profile_of_guids():
     releases(WORK, ("void work", "void toil"), ("  a(n)", "\n  a(n)"))
     mpconv("convert", write_file("old.txt", PROFILE), "--use-md5", "-o", "old.prof")
     mpconv("rebase", "old.prof", *BINARIES, *SOURCES, "-o", "new.prof")

@@ -19,6 +19,15 @@ def build(folder, text, flags=LINES, name="app.c"):
     run("clang-22", "-shared", "-nostdlib", "-fPIC", "-fdebug-compilation-dir=.", *flags, name, "-o", "app", cwd=folder)
 
 
+def forge(folder, lines, code):
+    """A function `work` with these lines, from the offset 2 on, and whatever code an optimiser might make of them.
+    Each piece of that is an offset, a column, a discriminator and an instruction."""
+    Path(folder).mkdir()
+    write_file(f"{folder}/code.s", "".join(f".loc 0 {offset + 2} {column} discriminator {2 * base}\n{instruction}\n"
+                                           for offset, column, base, instruction in code))
+    build(folder, f'void work(void) {{\n#if 0\n{lines}#endif\n  __asm__(".include \\"code.s\\"");\n}}\n')
+
+
 def edited(text, *replacements):
     for old, new in replacements:
         assert old in text
