@@ -61,7 +61,8 @@ def test_renamed_variables_change_nothing():
 
 
 def test_blocks_that_change_places_keep_their_counts():
-    first, second = "  case 1:\n    v = w + 1;\n    w++;\n    break;\n", "  case 2:\n    v = w * n;\n    w++;\n    break;\n"
+    first = "  case 1:\n    v = w + 1;\n    w++;\n    break;\n"
+    second = "  case 2:\n    v = w * n;\n    w++;\n    break;\n"
     releases(f"void work(int n) {{\n  switch (n) {{\n{first}{second}  }}\n}}\n", (first + second, second + first))
     assert Rebased("work:60:1\n 3: 10\n 4: 11\n 7: 20\n 8: 21\n").text == "work:60:1\n 3: 20\n 4: 21\n 7: 10\n 8: 11\n"
 
@@ -99,7 +100,8 @@ def test_targets_and_vtables_follow_an_indirect_call():
 
 def test_flow_sensitive_discriminators_keep_the_part_that_passes_add():
     releases(WORK, (") w =", ")\n    w ="), flags=(*LINES, "-mllvm", "-enable-fs-discriminator"))
-    assert Rebased("work:60:1\n 2.256: 10\n 2.1: 20\n 2.257: 30\n").text == "work:60:1\n 2.256: 10\n 3: 20\n 3.256: 30\n"
+    rebased = Rebased("work:60:1\n 2.256: 10\n 2.1: 20\n 2.257: 30\n")
+    assert rebased.text == "work:60:1\n 2.256: 10\n 3: 20\n 3.256: 30\n"
 
 
 def test_a_later_build_without_discriminators():

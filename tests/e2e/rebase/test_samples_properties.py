@@ -13,7 +13,8 @@ from support.tracing import BARE, LINES, profgen, trace
 PROGRAM = (FIXTURES / "profgen/calculator.c").read_text()
 FUNCTIONS = "emit accept number factor product sum run_by_switch run_by_goto evaluate compare".split()
 # The pre-inliner is left out, since it takes the functions of a cycle in the order of their names.
-KINDS = {"flat": ("--ignore-stack-samples",), "contexts": BARE, "nested": ("--csspgo-preinliner=0", "--gen-cs-nested-profile=1")}
+KINDS = {"flat": ("--ignore-stack-samples",), "contexts": BARE,
+         "nested": ("--csspgo-preinliner=0", "--gen-cs-nested-profile=1")}
 SEEDS = range(4)
 
 
