@@ -4,6 +4,7 @@ EXTRA_DIST += \
 	bench/large_jobs.py \
 	bench/profgen_jobs.py \
 	bench/raw_jobs.py \
+	bench/rebase_jobs.py \
 	bench/report_jobs.py \
 	bench/run \
 	bench/sample_jobs.py \

@@ -17,6 +17,7 @@ unit_tests = \
 	tests/unit/samples_test \
 	tests/unit/library_test \
 	tests/unit/gates_test \
+	tests/unit/rebase_test \
 	tests/unit/out_of_memory_test \
 	tests/unit/generators_test \
 	tests/unit/machine_code_test \

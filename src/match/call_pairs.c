@@ -90,6 +90,21 @@ enum mp_echo mp_find_echo(const struct mp_pairing *pairing, const struct mp_call
 	return best;
 }
 
+bool mp_has_same_callees(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
+{
+	const mp_calls *olds = &pairing->before->functions.items[function].calls;
+	const mp_calls *news = &pairing->after->functions.items[candidate].calls;
+	size_t at = 0;
+	for (size_t i = 0; i < MP_MIN(olds->count, MOST_SEARCHED); i++) {
+		while (at < MP_MIN(news->count, MOST_SEARCHED) &&
+			   route_of_callee(pairing, olds->items[i].callee, news->items[at].callee) != MP_DIRECTLY)
+			at++;
+		if (at++ >= MP_MIN(news->count, MOST_SEARCHED))
+			return false;
+	}
+	return olds->count;
+}
+
 enum mp_link mp_link_of(const struct mp_pairing *pairing, uint32_t old_callee, const struct mp_call *call)
 {
 	enum mp_route route = mp_route_of(pairing, old_callee, call);
@@ -195,6 +210,12 @@ static uint32_t resemblance(const struct mp_pairing *pairing, uint32_t old_calle
 	return count ? (2 * sum + count - 1) / count : 0;
 }
 
+static bool is_never_named(const struct mp_pairing *pairing, uint32_t old_callee)
+{
+	const struct mp_inventory_function *wanted = mp_is_function(old_callee) ? mp_partner_of(pairing, old_callee) : NULL;
+	return wanted && !wanted->callers;
+}
+
 // A callee outweighs a column and a mere chance of leading there together, but not a column and an indirect call. Equal
 // traffic outweighs a column too.
 static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
@@ -214,9 +235,12 @@ static uint32_t likeness(const void *context, size_t old_item, size_t new_item)
 		for (const struct mp_call *is = new->first; is < new->first + MP_MIN(new->count, MOST_CALLEES); is++) {
 			enum mp_route route = is_in_place ? mp_route_of(aligner->pairing, was->callee, is)
 											  : route_of_callee(aligner->pairing, was->callee, is->callee);
-			// A call that merely might lead there is too weak a sign of a move, unless it has the column too.
-			if (route < MP_THROUGH_TAIL_CALLS && !has_same_column && route != MP_MAY_BE_RENAMED)
+			// A call that merely might lead there is too weak a sign of a move, unless it has the column too, or
+			// nothing but a pointer leads there.
+			if (route < MP_THROUGH_TAIL_CALLS && !has_same_column && route != MP_MAY_BE_RENAMED) {
+				points = MP_MAX(points, route == MP_THROUGH_VARIABLE && is_never_named(aligner->pairing, was->callee));
 				continue;
+			}
 			uint32_t own = route < MP_THROUGH_TAIL_CALLS      ? points_of[route]
 						   : was->callee == MP_SOME_ALLOCATOR ? SOME_ALLOCATOR
 															  : points_of[MP_DIRECTLY];

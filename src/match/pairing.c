@@ -28,6 +28,8 @@ struct pairer {
 	struct mp_pairing *pairing;
 	mp_u32_vec unaligned;       // paired, and yet to be searched for renamed callees
 	struct family *families[2]; // by function, before and after
+	struct mp_keys nominees;    // a function and one that is called in its stead
+	mp_u64_vec nominators;      // beside those: the first such call's function and position
 	struct mp_buffer name;
 };
 
@@ -36,6 +38,8 @@ static void pairer_deinit(struct pairer *pairer)
 	MP_VEC_FREE(&pairer->unaligned);
 	free(pairer->families[0]);
 	free(pairer->families[1]);
+	mp_keys_deinit(&pairer->nominees);
+	MP_VEC_FREE(&pairer->nominators);
 	mp_buffer_deinit(&pairer->name);
 }
 
@@ -171,6 +175,21 @@ static struct mp_error *pair_one_of_several(struct pairer *pairer, const struct 
 	return *are_several ? choose(pairer, was->callee, &callees, 0, HALF_ALIKE) : NULL;
 }
 
+// A function that is renamed and reformatted at once keeps nothing but its callees, which may be a mere allocator. That
+// will do once two calls agree on it.
+static struct mp_error *nominate(struct pairer *pairer, const struct mp_call *was, uint32_t candidate)
+{
+	const struct mp_pairing *pairing = pairer->pairing;
+	if (mp_pairs_profiles(pairing) || !mp_has_same_callees(pairing, was->callee, candidate))
+		return NULL;
+	uint32_t number;
+	uint64_t site = (uint64_t)was->function << 32 | was->position;
+	MP_TRY(mp_keys_add(&pairer->nominees, (uint64_t)was->callee << 32 | candidate, &number));
+	if (number == pairer->nominators.count)
+		MP_TRY(MP_PUSH(&pairer->nominators, site));
+	return pairer->nominators.items[number] == site ? NULL : pair(pairer, was->callee, candidate);
+}
+
 // A call that has its partner leads to the callee's, if that has the same last name or does much the same.
 static struct mp_error *pair_callee(struct pairer *pairer, const struct mp_call *was, mp_position destination)
 {
@@ -185,7 +204,7 @@ static struct mp_error *pair_callee(struct pairer *pairer, const struct mp_call 
 	MP_TRY(find_family(pairer, pairing->before, was->callee, MP_SAME_LAST_NAME, &old_name));
 	MP_TRY(find_family(pairer, pairing->after, is->callee, MP_SAME_LAST_NAME, &new_name));
 	bool is_kin = (old_name && old_name == new_name) || similarity(pairing, was->callee, is->callee) >= HALF_ALIKE;
-	return is_kin ? pair(pairer, was->callee, is->callee) : NULL;
+	return is_kin ? pair(pairer, was->callee, is->callee) : nominate(pairer, was, is->callee);
 }
 
 static struct mp_error *pair_by_callers(struct pairer *pairer)

@@ -41,6 +41,8 @@ enum mp_echo { MP_NO_ECHO, MP_CALLEE_OR_COLUMN, MP_CALLEE_AND_COLUMN, MP_SAME_CA
 /** Looks at the first `most` calls of `caller`. */
 enum mp_echo mp_find_echo(const struct mp_pairing *pairing, const struct mp_call *was,
 						  const struct mp_inventory_function *caller, size_t most);
+/** Whether the candidate makes the function's calls in their order, wherever they stand. */
+bool mp_has_same_callees(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate);
 /** The call at a position of `after` with the best route to the callee; NULL if there is no call. A call that has lost
  * its place serves where none that has one leads there. */
 const struct mp_call *mp_call_to(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t function,

@@ -15,6 +15,14 @@ static void add_share(struct mp_table *table, const struct mp_fates *fates, stru
 	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, share.contexts).text);
 }
 
+static bool has_nameless_loss(const struct mp_fates *fates)
+{
+	MP_EACH(loss, &fates->losses)
+		if (!fates->functions.list.items[loss->function].symbol.size)
+			return true;
+	return false;
+}
+
 // One table, so that the losses stand under the figures that they are parts of.
 struct mp_error *mp_put_rebase_text(struct mp_buffer *out, const struct mp_fates *fates, bool has_color)
 {
@@ -38,6 +46,9 @@ struct mp_error *mp_put_rebase_text(struct mp_buffer *out, const struct mp_fates
 	MP_TRY(mp_put_table(out, &table));
 	if (fates->losses.count > LISTED_LOSSES)
 		mp_printf(out, "and %zu smaller losses, which --report lists\n", fates->losses.count - LISTED_LOSSES);
+	if (is_heap && has_nameless_loss(fates))
+		mp_put_text(out,
+					"Functions that were renamed are found best by their names, which --before-binary would give.\n");
 	if (fates->demoted.contexts)
 		mp_printf(out, "%s in %s context%s lost the class cold to busy ones that now have the same stack.\n",
 				  mp_amount(MP_UNIT_BYTES, fates->demoted.weight).text,

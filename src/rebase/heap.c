@@ -8,7 +8,8 @@
 #include "rebase/rebase.h"
 
 // Another program has next to none of the profile's functions. Years of work on one leave far more than this.
-enum { LEAST_PERCENT_OF_FUNCTIONS = 20 };
+// In a small one a few namesakes may be chance, so more are asked for where no context fits.
+enum { LEAST_PERCENT_OF_FUNCTIONS = 20, LEAST_PERCENT_IF_ALL_IS_LOST = 50 };
 
 struct rebaser {
 	struct mp_view view;
@@ -71,7 +72,9 @@ static struct mp_error *check_kinship(const struct rebaser *rebaser, const struc
 						 mp_str_equal(mp_base_name(label->file), mp_base_name(mp_inventory_name(build, partner).file));
 	}
 	bool is_mostly_carried = fates->shares[MP_FATE_LOST].weight < mp_all_fates(fates).weight / 2;
-	if (has_any && (100 * found >= LEAST_PERCENT_OF_FUNCTIONS * own || (has_same_main && is_mostly_carried)))
+	bool is_all_lost = fates->shares[MP_FATE_LOST].contexts == mp_all_fates(fates).contexts;
+	size_t least = is_all_lost && !has_same_main ? LEAST_PERCENT_IF_ALL_IS_LOST : LEAST_PERCENT_OF_FUNCTIONS;
+	if (has_any && (100 * found >= least * own || (has_same_main && is_mostly_carried)))
 		return NULL;
 	return mp_fail_as(
 		MP_MISMATCH, MP_NOWHERE,
@@ -95,7 +98,8 @@ static struct mp_error *enter_fate(const struct rebaser *rebaser, mp_context_id 
 	struct mp_stack stack = mp_context_stack(view, context);
 	const struct mp_carried_frame *frames = rebaser->carrier.frames.list.items;
 	size_t level = plan->lost_level;
-	while (level < stack.depth && !frames[stack.frames[level]].is_own)
+	while (level < stack.depth && !frames[stack.frames[level]].is_own &&
+		   mp_frame_label(view, stack.frames[level])->symbol.size)
 		level++;
 	mp_frame_id blamed = stack.frames[level < stack.depth ? level : plan->lost_level];
 	bool has_function = mp_counterpart_of(&rebaser->states, view, blamed).function != MP_NO_ID;

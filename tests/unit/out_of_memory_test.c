@@ -187,6 +187,15 @@ static struct mpconv_error *gate_a_release(struct job *job)
 	return mpconv_diff_runs(&before, &after, &options, see_change, job, NULL);
 }
 
+static struct mpconv_error *rebase_heap(struct job *job)
+{
+	HANDLE profile = NULL;
+	struct mpconv_rebase_options options = {sizeof(options), {hear, job}, job->binaries};
+	TRY(mpconv_profile_read(job->paths[0], NULL, &profile));
+	TRY(mpconv_profile_rebase(profile, &options, NULL));
+	return write_out(job, profile);
+}
+
 static struct mp_error *run_profgen(struct job *job, bool ignores_stacks)
 {
 	struct mp_program_options binary = {job->binaries[0], .loads_symbol_functions = true};
@@ -339,6 +348,7 @@ int main(void)
 		JOB("samples/lines.txt", "samples/vtables.txt", .run = compare),
 		JOB("heap/catalog.yaml", .binary = "example/tiles", gate_a_build),
 		JOB("releases/v1", "releases/v2", .run = gate_a_release),
+		JOB("rebase/earlier-tiles.profdata", .binary = "example/tiles", rebase_heap),
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_plain),
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_contexts),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_plain),

@@ -1,30 +1,8 @@
 """After an edit that changes no allocation, a rebased heap profile is the one that a new run gives."""
 import pytest
 
-from support.rebasing import build, differences, fates, profile, rebase
+from support.rebasing import HELPER, LOAD, build, differences, edited, fates, old_profile, profile, rebase
 
-HELPER = """
-APART char *grab(int size) {
-  return keep(new char[size]);
-}
-APART void load() {
-  char *first = grab(3000);
-  char *second = grab(2000);
-  char *third = grab(1000);
-  drop(second);
-  keep(first), keep(third);
-}
-APART void serve() {
-  drop(grab(40));
-  keep("");
-}
-int main() {
-  load();
-  serve();
-  age();
-}
-"""
-LOAD = "APART void load() {\n"
 CONTAINERS = """
 #include <map>
 #include <vector>
@@ -42,6 +20,24 @@ int main() {
   { std::vector<Row> brief; fill(brief); }
   std::map<int, Row> rows;
   index(rows);
+  age();
+}
+"""
+# Only the last instances are called by name. The others share everything but theirs.
+VERSIONED = """
+namespace v1 {
+struct Shape { virtual char *draw() = 0; };
+template <int N> struct Tile : Shape { char *draw() override { return keep(new char[N]); } };
+template <int N> APART char *plain() { return keep(new char[N]); }
+}
+APART void paint(v1::Shape *shape) { keep(keep(shape)->draw()); }
+v1::Tile<100> small;
+v1::Tile<200> large;
+int main() {
+  paint(&small);
+  paint(&large);
+  v1::plain<10>();
+  v1::plain<20>();
   age();
 }
 """
@@ -69,16 +65,15 @@ EDITS = {
                                      {"unchanged": 40, "moved": 6000}),
     "another overload": (CONTAINERS, [("push_back(row)", "push_back(Row(row))")], None),
     "instantiated afresh": (CONTAINERS, [("Row", "Line")], None),
+    "a namespace renamed": (VERSIONED, [("v1", "v2_0")], {"renamed": 330}),
 }
 
 
 @pytest.mark.parametrize("name", EDITS)
 def test_the_result_equals_a_fresh_profile(name):
     text, replacements, expected = EDITS[name]
-    old = profile(text, "old")
-    for before, after in replacements:
-        assert before in text
-        text = text.replace(before, after)
+    old = old_profile(text)
+    text = edited(text, *replacements)
     report = rebase(old, build(text, "new"))
     assert differences("rebased.profdata", profile(text, "new")) == ""
     assert fates(report) == expected or not expected and "lost" not in fates(report)

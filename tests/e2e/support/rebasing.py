@@ -1,4 +1,5 @@
 """Programs that are built, profiled and edited, so that a rebased heap profile can be held against a fresh one."""
+import functools
 import json
 import os
 import shutil
@@ -18,6 +19,28 @@ template <class T> inline T *keep(T *block) { asm volatile("" : "+r"(block) : : 
 inline void drop(char *block) { delete[] keep(block); }
 inline void age() { seconds_now += 1000; }
 """
+HELPER = """
+APART char *grab(int size) {
+  return keep(new char[size]);
+}
+APART void load() {
+  char *first = grab(3000);
+  char *second = grab(2000);
+  char *third = grab(1000);
+  drop(second);
+  keep(first), keep(third);
+}
+APART void serve() {
+  drop(grab(40));
+  keep("");
+}
+int main() {
+  load();
+  serve();
+  age();
+}
+"""
+LOAD = "APART void load() {\n"
 
 
 def build(text, name, *flags):
@@ -37,6 +60,24 @@ def profile(text, name):
     run(binary, env={**os.environ, "MEMPROF_OPTIONS": f"log_path={folder}/runs/heap:fast_unwind_on_malloc=0"})
     mpconv("merge", f"{folder}/runs", "--binary", binary, "--for=clang-22", "-o", f"{name}.profdata")
     return f"{name}.profdata"
+
+
+@functools.cache
+def profile_bytes(text):
+    return Path(profile(text, "old")).read_bytes()
+
+
+def old_profile(text):
+    """old.profdata, of a program that several tests start from."""
+    Path("old.profdata").write_bytes(profile_bytes(text))
+    return "old.profdata"
+
+
+def edited(text, *replacements):
+    for before, after in replacements:
+        assert before in text
+        text = text.replace(before, after)
+    return text
 
 
 def rebase(old, binary, *options):
