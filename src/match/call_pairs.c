@@ -26,6 +26,13 @@ static enum mp_route route_of_callee(const struct mp_pairing *pairing, uint32_t 
 	return wanted == MP_NO_ID && !pairing->is_taken.items[callee] ? MP_MAY_BE_RENAMED : MP_LEADS_ELSEWHERE;
 }
 
+// Of a route that is MP_MAY_BE_RENAMED. After a move to another namespace, any call may be any other but for this.
+static bool keeps_last_name(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
+{
+	uint64_t name = mp_is_function(old_callee) ? pairing->last_names[false].items[old_callee] : 0;
+	return name && name == pairing->last_names[true].items[callee];
+}
+
 // The functions whose code runs in the frame of a callee: those inlined into it, and those that it jumps to.
 struct guest {
 	uint32_t function;
@@ -141,7 +148,9 @@ const struct mp_call *mp_call_to(const struct mp_pairing *pairing, uint32_t old_
 	MP_EACH_CALL_AT(call, caller, position) {
 		enum mp_route route = ++searched < MOST_SEARCHED ? mp_route_of(pairing, old_callee, call)
 														 : route_of_callee(pairing, old_callee, call->callee);
-		if (!best || route > best_route) {
+		bool is_likelier =
+			route == best_route && route == MP_MAY_BE_RENAMED && keeps_last_name(pairing, old_callee, call->callee);
+		if (!best || route > best_route || is_likelier) {
 			best = call;
 			best_route = route;
 		}
@@ -199,10 +208,13 @@ static enum mp_route route_in_place(const struct aligner *aligner, const struct 
 }
 
 // A binary has many functions that never allocated, and each of those may be a callee's new name too. The one that
-// makes the same calls is likelier. A few calls tell, and more would cost too much in a long function.
+// has its last name or makes the same calls is likelier. A few calls tell, and more would cost too much in a long
+// function.
 static uint32_t resemblance(const struct mp_pairing *pairing, uint32_t old_callee, uint32_t callee)
 {
-	enum { OLD_CALLS = 4, NEW_CALLS = 32 };
+	enum { OLD_CALLS = 4, NEW_CALLS = 32, SAME_LAST_NAME = 2 * MP_SAME_CALL + 1 };
+	if (keeps_last_name(pairing, old_callee, callee))
+		return SAME_LAST_NAME;
 	const mp_calls *calls = &pairing->before->functions.items[old_callee].calls;
 	uint32_t sum = 0, count = (uint32_t)MP_MIN(calls->count, OLD_CALLS);
 	for (uint32_t i = 0; i < count; i++)

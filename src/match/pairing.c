@@ -118,10 +118,12 @@ static struct mp_error *choose(struct pairer *pairer, uint32_t function, const e
 static struct mp_error *find_family(struct pairer *pairer, const struct mp_inventory *inventory, uint32_t function,
 									enum mp_kinship kinship, uint64_t *key)
 {
-	struct family *family = &pairer->families[inventory == pairer->pairing->after][function];
+	bool is_after = inventory == pairer->pairing->after;
+	struct family *family = &pairer->families[is_after][function];
 	if (!family->is_known)
 		MP_TRY(mp_find_kin_keys(mp_inventory_name(inventory, function).name, &pairer->name, family->keys));
 	family->is_known = true;
+	pairer->pairing->last_names[is_after].items[function] = family->keys[MP_SAME_LAST_NAME];
 	*key = family->keys[kinship];
 	return NULL;
 }
@@ -315,6 +317,8 @@ static struct mp_error *begin(struct mp_pairing *pairing)
 	MP_TRY(MP_RESIZE(&pairing->partners, pairing->before->functions.count));
 	MP_TRY(MP_RESIZE(&pairing->destinations, pairing->before->calls.count));
 	MP_TRY(MP_RESIZE(&pairing->is_taken, pairing->after->functions.count));
+	MP_TRY(MP_RESIZE(&pairing->last_names[false], pairing->before->functions.count));
+	MP_TRY(MP_RESIZE(&pairing->last_names[true], pairing->after->functions.count));
 	MP_EACH(partner, &pairing->partners)
 		*partner = MP_NO_ID;
 	MP_EACH(destination, &pairing->destinations)
@@ -360,4 +364,6 @@ void mp_pairing_deinit(struct mp_pairing *pairing)
 	MP_VEC_FREE(&pairing->partners);
 	MP_VEC_FREE(&pairing->is_taken);
 	MP_VEC_FREE(&pairing->destinations);
+	MP_VEC_FREE(&pairing->last_names[false]);
+	MP_VEC_FREE(&pairing->last_names[true]);
 }

@@ -23,6 +23,7 @@ struct mp_pairing {
 	mp_u32_vec partners;              // by function of `before`: its number in `after`, or MP_NO_ID
 	MP_VEC(bool) is_taken;            // by function of `after`
 	MP_VEC(mp_position) destinations; // beside `before->calls`: where the call is now, or MP_NO_POSITION
+	mp_u64_vec last_names[2];         // by function, before and after: its key, or 0 if its whole name has paired it
 };
 
 MP_MUST_USE struct mp_error *mp_pair_inventories(struct mp_pairing *pairing);
