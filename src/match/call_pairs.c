@@ -87,11 +87,13 @@ enum mp_echo mp_find_echo(const struct mp_pairing *pairing, const struct mp_call
 		const struct mp_call *is = &caller->calls.items[i];
 		enum mp_route route = route_of_callee(pairing, was->callee, is->callee);
 		bool has_callee = route == MP_DIRECTLY && mp_is_function(was->callee);
-		// An allocator, or a callee that may have been renamed too, counts only in its column.
+		// An allocator, or a callee that may have been renamed too, counts only in its column or on its line.
 		bool may_have_callee = route == MP_DIRECTLY || (route == MP_MAY_BE_RENAMED && mp_is_function(was->callee));
 		bool has_column = may_have_callee && mp_column_of(was->position) == mp_column_of(is->position);
-		enum mp_echo echo =
-			may_have_callee && was->position == is->position ? MP_SAME_CALL : (enum mp_echo)(has_callee + has_column);
+		bool has_line = route == MP_DIRECTLY && !has_callee && mp_line_of(was->position) == mp_line_of(is->position);
+		enum mp_echo echo = may_have_callee && was->position == is->position
+								? MP_SAME_CALL
+								: (enum mp_echo)(has_callee + (has_column || has_line));
 		best = MP_MAX(best, echo);
 	}
 	return best;
@@ -219,7 +221,7 @@ static uint32_t resemblance(const struct mp_pairing *pairing, uint32_t old_calle
 	uint32_t sum = 0, count = (uint32_t)MP_MIN(calls->count, OLD_CALLS);
 	for (uint32_t i = 0; i < count; i++)
 		sum += mp_find_echo(pairing, &calls->items[i], &pairing->after->functions.items[callee], NEW_CALLS);
-	return count ? (2 * sum + count - 1) / count : 0;
+	return sum ? (2 * sum + count - 1) / count : mp_has_same_callees(pairing, old_callee, callee);
 }
 
 static bool is_never_named(const struct mp_pairing *pairing, uint32_t old_callee)

@@ -177,13 +177,29 @@ static struct mp_error *pair_one_of_several(struct pairer *pairer, const struct 
 	return *are_several ? choose(pairer, was->callee, &callees, 0, HALF_ALIKE) : NULL;
 }
 
+// Whether most of its calls that have been found again have another column.
+static bool is_reformatted(const struct mp_pairing *pairing, uint32_t function)
+{
+	const mp_calls *calls = &pairing->before->functions.items[function].calls;
+	int lead = 0;
+	for (const struct mp_call *call = calls->items; call < calls->items + MP_MIN(calls->count, MOST_CALLS_COMPARED);
+		 call++) {
+		mp_position now = pairing->destinations.items[call - pairing->before->calls.items];
+		if (now != MP_NO_POSITION && !is_unpaired(pairing, call->callee))
+			lead += mp_column_of(now) == mp_column_of(call->position) ? -1 : 1;
+	}
+	return lead > 0;
+}
+
 // A function that is renamed and reformatted at once keeps nothing but its callees, which may be a mere allocator. That
-// will do once two calls agree on it.
+// will do if its caller shows the reformatting, or once two calls agree on it.
 static struct mp_error *nominate(struct pairer *pairer, const struct mp_call *was, uint32_t candidate)
 {
 	const struct mp_pairing *pairing = pairer->pairing;
 	if (mp_pairs_profiles(pairing) || !mp_has_same_callees(pairing, was->callee, candidate))
 		return NULL;
+	if (is_reformatted(pairing, was->function))
+		return pair(pairer, was->callee, candidate);
 	uint32_t number;
 	uint64_t site = (uint64_t)was->function << 32 | was->position;
 	MP_TRY(mp_keys_add(&pairer->nominees, (uint64_t)was->callee << 32 | candidate, &number));

@@ -78,7 +78,7 @@ static struct mp_error *check_kinship(const struct rebaser *rebaser, const struc
 		return NULL;
 	return mp_fail_as(
 		MP_MISMATCH, MP_NOWHERE,
-		"%s has %zu of its %zu function%s, and so is another program; give --binary a later build of the one "
+		"%s has %zu of the profile's %zu function%s, and so is another program; give --binary a later build of the one "
 		"that was profiled, with its libraries",
 		build->binaries->list.items[0]->path, found, own, mp_plural(own));
 }

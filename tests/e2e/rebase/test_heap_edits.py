@@ -41,6 +41,31 @@ int main() {
   age();
 }
 """
+SINGLE = """
+APART void load() {
+  keep(new char[100]);
+}
+int main() {
+  load();
+  drop(new char[800]);
+  age();
+}
+"""
+# Two calls have one position.
+CHAINED = """
+namespace lib {
+struct Table {
+  APART Table &self() { return *keep(this); }
+  APART char *operator[](int size) { return keep(new char[size]); }
+};
+APART void read(Table &table) { keep(table.self()[100]); }
+}
+int main() {
+  lib::Table table;
+  read(table);
+  age();
+}
+"""
 
 # A program, the replacements in it, and the bytes by fate.
 EDITS = {
@@ -50,6 +75,8 @@ EDITS = {
     "renamed": (HELPER, [("load", "read")], {"unchanged": 40, "renamed": 6000}),
     "renamed and shifted": (HELPER, [("grab", "take"), ("size) {\n", "size) {\n\n"), (LOAD, "APART void read() {\n\n"),
                                      ("load", "read")], {"renamed": 6040}),
+    "renamed and indented": (SINGLE, [("load", "read"), ("\n  keep", "\n\tkeep")], {"unchanged": 800, "renamed": 100}),
+    "renamed and reformatted": (SINGLE, [("load", "read"), ("\n  ", "\n\n\t")], {"moved": 800, "renamed": 100}),
     "another signature": (HELPER, [("int size", "long size")], {"renamed": 6040}),
     "into a namespace": (HELPER, [("APART char *grab", "namespace shop {\nAPART char *grab"),
                                   ("int main", "}\nusing namespace shop;\nint main")], {"renamed": 6040}),
@@ -65,6 +92,7 @@ EDITS = {
                                      {"unchanged": 40, "moved": 6000}),
     "another overload": (CONTAINERS, [("push_back(row)", "push_back(Row(row))")], None),
     "instantiated afresh": (CONTAINERS, [("Row", "Line")], None),
+    "a namespace nested": (CHAINED, [("lib", "acme::lib")], {"renamed": 100}),
     "a namespace renamed": (VERSIONED, [("v1", "v2_0")], {"renamed": 330}),
 }
 
@@ -77,3 +105,8 @@ def test_the_result_equals_a_fresh_profile(name):
     report = rebase(old, build(text, "new"))
     assert differences("rebased.profdata", profile(text, "new")) == ""
     assert fates(report) == expected or not expected and "lost" not in fates(report)
+
+
+def test_another_function_in_the_place_of_one_that_is_gone_does_not_inherit_its_class():
+    text = edited(SINGLE, ("load() {\n  keep(new", "scratch() {\n  int size = 100;\n  (void)drop(new"), ("load", "scratch"))
+    assert fates(rebase(old_profile(SINGLE), build(text, "new"))) == {"unchanged": 800, "lost": 100}
