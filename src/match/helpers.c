@@ -23,12 +23,12 @@ static struct mp_error *splice_callee(struct splicer *splicer, const struct mp_t
 {
 	const struct mp_inventory *inventory = &splicer->later->inventory;
 	uint32_t callee = mp_keys_find(&inventory->guids, call->callee);
-	if (callee == MP_NO_ID || splicer->pairing->is_taken.items[callee] ||
-		inventory->functions.items[callee].places.count > splicer->room)
+	size_t places = callee == MP_NO_ID ? 0 : inventory->functions.items[callee].places.count;
+	if (!places || places > splicer->room || splicer->pairing->is_taken.items[callee])
 		return NULL;
 	MP_AUTO(mp_text) text = {0};
 	MP_TRY(mp_take_text(&text, splicer->later, callee, caller->is_source ? MP_SOURCE_TEXT : MP_OWN_PLACES, NULL));
-	splicer->room -= MP_MIN(splicer->room, text.items.count);
+	splicer->room -= MP_MIN(splicer->room, text.items.count ? text.items.count : places);
 	if (!text.items.count)
 		return NULL;
 	MP_TRY(MP_PUSH(splicer->helpers, (struct mp_helper){callee, mp_location_of_spot(caller, call)}));

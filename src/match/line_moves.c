@@ -106,6 +106,7 @@ struct line {
 	size_t first, end;
 	size_t paired; // of its items
 	size_t middle; // of those; the line of its partner is the line's home
+	bool lasts;
 };
 
 static struct line line_from(const struct mp_text_pairs *pairs, size_t first)
@@ -117,13 +118,10 @@ static struct line line_from(const struct mp_text_pairs *pairs, size_t first)
 		line.middle = i;
 		seen += mp_partner_item(pairs, i) != NULL;
 	}
+	// A sign or two that a rewritten line has in common with another are no reason to give it that line's counts. But
+	// much of a first line may be no part of the later text, such as a return type or the call around a lambda.
+	line.lasts = 2 * line.paired >= line.end - first || (!first && pairs->old.is_source && line.paired);
 	return line;
-}
-
-// A sign or two that a rewritten line has in common with another are no reason to give it that line's counts.
-static bool lasts(const struct line *line)
-{
-	return 2 * line->paired >= line->end - line->first;
 }
 
 // Places come and go with the optimiser, but tokens do not.
@@ -245,14 +243,14 @@ static struct mp_error *move_pieces(struct finder *finder, const struct line *li
 
 static struct mp_error *move_changed_line(struct finder *finder, const struct line *line)
 {
-	if (lasts(line) && finder->lacks_discriminators)
+	if (line->lasts && finder->lacks_discriminators)
 		return move_pieces(finder, line);
-	for (size_t i = line->first; lasts(line) && i < line->end; i++)
+	for (size_t i = line->first; line->lasts && i < line->end; i++)
 		if (finder->pairs->old.items.items[i].spot_count)
 			MP_TRY(move_spots(finder, i));
 	struct mp_spots spots = mp_spots_of(&finder->pairs->old, line->first, line->end);
 	MP_EACH(spot, &spots)
-		if (!lasts(line) && spot->callee)
+		if (!line->lasts && spot->callee)
 			MP_TRY(note_spot(finder, &finder->strays, spot));
 	return NULL;
 }
@@ -264,9 +262,9 @@ static struct mp_error *move_lines(struct finder *finder)
 	struct mp_item last = {.line = -1}, last_home = last;
 	for (struct line line = {0}; line.end < pairs->old.items.count;) {
 		line = line_from(pairs, line.end);
-		if (!lasts(&line) || !is_intact(finder, &line)) {
+		if (!line.lasts || !is_intact(finder, &line)) {
 			MP_TRY(move_changed_line(finder, &line));
-			last_home.part = lasts(&line) ? MP_NO_ID : last_home.part;
+			last_home.part = line.lasts ? MP_NO_ID : last_home.part;
 			continue;
 		}
 		MP_TRY(move_intact_line(finder, &line));
@@ -353,11 +351,17 @@ static struct mp_error *move_unplaced_counts(struct finder *finder)
 	return NULL;
 }
 
+// The discriminators of a build with probes are those of its calls' probes.
+static bool numbers_blocks(const struct mp_inventory *build)
+{
+	return build->has_discriminators && !build->has_probes;
+}
+
 static struct mp_error *follow_pairs(struct mp_line_moves *moves, const struct mp_text_pairs *pairs,
 									 const struct mp_builds *builds)
 {
-	MP_AUTO(finder) finder = {
-		moves, pairs, builds->before.inventory.has_discriminators && !builds->after.inventory.has_discriminators};
+	MP_AUTO(finder) finder = {moves, pairs,
+							  numbers_blocks(&builds->before.inventory) && !numbers_blocks(&builds->after.inventory)};
 	MP_TRY(MP_ALLOCATE(&finder.is_claimed, pairs->new.spots.count));
 	MP_TRY(move_lines(&finder));
 	MP_TRY(move_stray_calls(&finder));

@@ -30,6 +30,7 @@ struct seeker {
 	MP_VEC(struct phrase) phrases; // of the later functions that may be partners
 	uint32_t *shared;              // by later function
 	MP_VEC(struct offer) offers;
+	struct mp_keys strangers; // a function and one that is called in its stead, whose texts are unrelated
 };
 
 static void seeker_deinit(struct seeker *seeker)
@@ -39,6 +40,7 @@ static void seeker_deinit(struct seeker *seeker)
 	MP_VEC_FREE(&seeker->phrases);
 	free(seeker->shared);
 	MP_VEC_FREE(&seeker->offers);
+	mp_keys_deinit(&seeker->strangers);
 }
 
 static struct mp_error *list_phrases(const struct seeker *seeker, struct mp_build *build, uint32_t function,
@@ -196,11 +198,14 @@ static struct mp_error *try_successor(struct seeker *seeker, const struct mp_cal
 	if (!is || !mp_is_function(is->callee) || pairing->is_taken.items[is->callee] ||
 		!mp_has_frames(&pairing->after->functions.items[is->callee]))
 		return NULL;
+	uint64_t both = (uint64_t)was->callee << 32 | is->callee;
+	if (mp_keys_find(&seeker->strangers, both) != MP_NO_ID)
+		return NULL;
 	MP_AUTO(mp_text_pairs) pairs = {0};
 	MP_TRY(mp_take_texts(&pairs.old, &pairs.new, seeker->builds, was->callee, is->callee, pairing));
 	MP_TRY(mp_pair_texts(&pairs));
 	if (!mp_are_related(&pairs))
-		return NULL;
+		return mp_keys_add(&seeker->strangers, both, NULL);
 	pairing->partners.items[was->callee] = is->callee;
 	pairing->is_taken.items[is->callee] = true;
 	return MP_PUSH(callers, was->callee);

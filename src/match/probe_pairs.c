@@ -1,5 +1,6 @@
 #include "match/probe_pairs.h"
 
+#include "match/kinship.h"
 #include "model/sample/discriminator.h"
 #include "model/sample/nodes.h"
 
@@ -25,6 +26,7 @@ struct matcher {
 	entry_list candidates;
 	MP_VEC(struct call) calls; // in the profile, of functions without a partner
 	mp_u32_vec unasked;        // functions with a partner, whose calls are yet to be followed
+	mp_u32_vec doubted;        // lambdas that were parted from their namesakes
 };
 
 static void matcher_deinit(struct matcher *matcher)
@@ -32,6 +34,7 @@ static void matcher_deinit(struct matcher *matcher)
 	MP_VEC_FREE(&matcher->candidates);
 	MP_VEC_FREE(&matcher->calls);
 	MP_VEC_FREE(&matcher->unasked);
+	MP_VEC_FREE(&matcher->doubted);
 }
 
 static uint64_t key_of(uint32_t caller, uint32_t probe, uint64_t checksum)
@@ -61,7 +64,37 @@ static uint32_t only_one(const entry_list *entries, uint64_t key)
 			   : MP_NO_ID;
 }
 
-// A function that the profiled build had too is no new name for another.
+// A lambda's number passes to another when one is added or removed above it.
+static struct mp_error *doubt_lambdas(struct matcher *matcher)
+{
+	struct mp_pairing *pairing = matcher->pairing;
+	for (uint32_t function = 0; function < pairing->partners.count; function++) {
+		uint32_t *partner = &pairing->partners.items[function];
+		uint64_t checksum = pairing->before->functions.items[function].checksum;
+		if (*partner == MP_NO_ID || !checksum || checksum == pairing->after->functions.items[*partner].checksum ||
+			!mp_may_name_lambda(mp_inventory_name(pairing->after, *partner).name))
+			continue;
+		MP_TRY(MP_PUSH(&matcher->doubted, function));
+		pairing->is_taken.items[*partner] = false;
+		*partner = MP_NO_ID;
+	}
+	return NULL;
+}
+
+// What nobody has claimed is the same lambda, with another checksum.
+static void restore_lambdas(struct matcher *matcher)
+{
+	struct mp_pairing *pairing = matcher->pairing;
+	MP_EACH(function, &matcher->doubted) {
+		uint32_t namesake = mp_keys_find(&pairing->after->guids, pairing->before->guids.list.items[*function]);
+		if (mp_partner_of(pairing, *function) || namesake == MP_NO_ID || pairing->is_taken.items[namesake])
+			continue;
+		pairing->partners.items[*function] = namesake;
+		pairing->is_taken.items[namesake] = true;
+	}
+}
+
+// A function that the profiled build had too is no new name for another, unless it is a lambda.
 static struct mp_error *list_candidates(struct matcher *matcher, const struct mp_profile *profile,
 										const struct mp_inventory *earlier)
 {
@@ -69,9 +102,11 @@ static struct mp_error *list_candidates(struct matcher *matcher, const struct mp
 	MP_AUTO_FREE bool *is_new = NULL;
 	MP_TRY(MP_ALLOCATE(&is_new, later->functions.count));
 	for (uint32_t i = 0; i < later->functions.count; i++) {
+		struct mp_str name = mp_inventory_name(later, i).name;
+		bool was_there = mp_keys_find(&earlier->guids, later->guids.list.items[i]) != MP_NO_ID ||
+						 mp_strings_find(&profile->samples.symbols, name) != MP_NO_ID;
 		is_new[i] = later->functions.items[i].has_probes && !matcher->pairing->is_taken.items[i] &&
-					mp_keys_find(&earlier->guids, later->guids.list.items[i]) == MP_NO_ID &&
-					mp_strings_find(&profile->samples.symbols, mp_inventory_name(later, i).name) == MP_NO_ID;
+					(!was_there || mp_may_name_lambda(name));
 		if (is_new[i])
 			MP_TRY(MP_PUSH(&matcher->candidates,
 						   (struct entry){key_of(MP_NO_ID, ANY_PROBE, later->functions.items[i].checksum), i}));
@@ -159,6 +194,7 @@ struct mp_error *mp_pair_by_checksums(struct mp_pairing *pairing, const struct m
 	const struct mp_inventory_function *functions = pairing->before->functions.items;
 	MP_AUTO(matcher) matcher = {pairing};
 	MP_AUTO_FREE entry_list seekers = {0};
+	MP_TRY(doubt_lambdas(&matcher));
 	MP_TRY(list_candidates(&matcher, profile, earlier));
 	MP_TRY(list_calls(&matcher, profile));
 	for (uint32_t function = 0; function < pairing->partners.count; function++)
@@ -174,5 +210,7 @@ struct mp_error *mp_pair_by_checksums(struct mp_pairing *pairing, const struct m
 	MP_EACH(seeker, &seekers)
 		if (only_one(&seekers, seeker->key) != MP_NO_ID)
 			MP_TRY(try_key(&matcher, seeker->function, seeker->key));
-	return ask_callers(&matcher);
+	MP_TRY(ask_callers(&matcher));
+	restore_lambdas(&matcher);
+	return NULL;
 }

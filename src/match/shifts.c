@@ -68,7 +68,7 @@ struct mp_error *mp_has_visibly_shifted(const struct mp_namesakes *comparison, b
 	return NULL;
 }
 
-static bool has_all_lines(const struct mp_inventory_function *built, const struct mp_inventory_function *profiled)
+bool mp_has_all_lines(const struct mp_inventory_function *built, const struct mp_inventory_function *profiled)
 {
 	MP_EACH(place, &profiled->places)
 		if (!mp_has_line(built, mp_line_of(place->position)))
@@ -81,8 +81,8 @@ static bool has_all_lines(const struct mp_inventory_function *built, const struc
 struct mp_error *mp_is_of_other_build(const struct mp_namesakes *comparison, const struct mp_inventory_function *later,
 									  bool *is_of_other)
 {
-	*is_of_other = !has_all_lines(comparison->built, comparison->profiled);
-	if (!*is_of_other || (later && has_all_lines(later, comparison->profiled)))
+	*is_of_other = !mp_has_all_lines(comparison->built, comparison->profiled);
+	if (!*is_of_other || (later && mp_has_all_lines(later, comparison->profiled)))
 		return NULL;
 	return mp_has_visibly_shifted(comparison, is_of_other);
 }

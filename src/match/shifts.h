@@ -13,6 +13,7 @@ struct mp_namesakes {
 /** Adds the lines with a call that the build makes only from other lines. */
 MP_MUST_USE struct mp_error *mp_find_moved_calls(const struct mp_namesakes *comparison, struct mp_keys *lines);
 MP_MUST_USE struct mp_error *mp_has_visibly_shifted(const struct mp_namesakes *comparison, bool *has_shifted);
+bool mp_has_all_lines(const struct mp_inventory_function *built, const struct mp_inventory_function *profiled);
 /** Whether the counts cannot be from that build. `later` is the function in a later one, or NULL. */
 MP_MUST_USE struct mp_error *mp_is_of_other_build(const struct mp_namesakes *comparison,
 												  const struct mp_inventory_function *later, bool *is_of_other);

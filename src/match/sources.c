@@ -88,10 +88,17 @@ static const char *find_below(const struct mp_sources *sources, struct mp_str so
 	return best.path.data;
 }
 
+static bool is_of_system(struct mp_str path)
+{
+	return mp_str_starts(path, "/usr/include/") || mp_str_starts(path, "/usr/lib") ||
+		   mp_str_find(path, "/include/c++/");
+}
+
 // What lies where the build ran may have been edited since, and nobody has said that it is the source.
 static struct mp_error *try_in_place(struct mp_sources *sources, const char *path, mp_string_id source)
 {
 	struct stat status;
+	sources->files.items[source].may_be_edited = !is_of_system(mp_str(path));
 	bool is_there = stat(path, &status) == 0 && S_ISREG(status.st_mode);
 	return is_there ? mp_only_out_of_memory(try_file(sources, source, path, &(struct mp_misfit){0})) : NULL;
 }
@@ -99,9 +106,7 @@ static struct mp_error *try_in_place(struct mp_sources *sources, const char *pat
 static struct mp_error *seek(struct mp_sources *sources, const struct mp_inventory_function *function,
 							 mp_string_id source)
 {
-	bool is_of_system = mp_str_starts(function->source, "/usr/include/") ||
-						mp_str_starts(function->source, "/usr/lib") || mp_str_find(function->source, "/include/c++/");
-	if (!sources->directory || is_of_system)
+	if (!sources->directory || is_of_system(function->source))
 		return try_in_place(sources, function->source.data, source);
 	uint64_t root = 0;
 	const char *path = find_below(sources, function->source, &root);

@@ -8,8 +8,9 @@
 
 struct mp_source_file {
 	bool was_sought;
-	mp_tokens tokens; // none if it was not found
-	uint64_t digest;  // of those
+	bool may_be_edited; // since the build: it is neither from the given directory nor of the system
+	mp_tokens tokens;   // none if it was not found
+	uint64_t digest;    // of those
 };
 
 /** Where a build has code and a file has none. A line of 0 stands for no such place. */

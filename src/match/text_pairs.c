@@ -291,7 +291,7 @@ struct mp_error *mp_pair_texts(struct mp_text_pairs *pairs)
 bool mp_are_related(const struct mp_text_pairs *pairs)
 {
 	size_t shorter = MP_MIN(pairs->old.items.count, pairs->new.items.count), lasting = 0, run = 0;
-	bool is_one_for_one = !pairs->old.is_source && pairs->partners.count == pairs->origins.count;
+	bool is_one_for_one = pairs->partners.count == pairs->origins.count;
 	size_t phrase = MP_MIN(mp_phrase_length(&pairs->old), shorter);
 	for (size_t i = 0; i < pairs->partners.count; i++) {
 		bool goes_on = run && pairs->partners.items[i] == pairs->partners.items[i - 1] + 1;

@@ -56,10 +56,15 @@ static struct mp_error *add_spot(struct reader *reader, const struct mp_code_pla
 	return MP_PUSH(&reader->text->spots, (struct mp_spot){(uint32_t)item, base, callee_at(reader, place)});
 }
 
+static uint32_t hash_of_sign(char sign)
+{
+	return (uint32_t)mp_hash_bytes(&sign, 1);
+}
+
 static struct mp_error *take_tokens(struct mp_text *text, const mp_tokens *file,
 									const struct mp_inventory_function *function)
 {
-	uint32_t opening = (uint32_t)mp_hash_bytes("{", 1), closing = (uint32_t)mp_hash_bytes("}", 1);
+	uint32_t opening = hash_of_sign('{'), closing = hash_of_sign('}');
 	int64_t last = last_line_of(function), depth = 0;
 	for (size_t i = MP_COUNT_LEADING(token, file, token->line < function->line); i < file->count; i++) {
 		const struct mp_token *token = &file->items[i];
@@ -72,19 +77,26 @@ static struct mp_error *take_tokens(struct mp_text *text, const mp_tokens *file,
 	return NULL;
 }
 
-// Code belongs to the last token of its line that does not start after it, and without a column to the first.
+// Code belongs to the last token of its line that does not start after it, and without a column to the first. The
+// prologue has no column, and belongs to the opening brace. Code on a line without tokens shows that the file was
+// misread, and leaves the text empty.
 static struct mp_error *find_tokens_of_places(struct reader *reader)
 {
 	const struct mp_item *items = reader->text->items.items;
-	size_t count = reader->text->items.count, at = 0;
+	size_t count = reader->text->items.count, at = 0, brace = 0;
+	while (brace < count && items[brace].hash != hash_of_sign('{'))
+		brace++;
 	MP_EACH(place, &reader->places) {
 		while (at < count && items[at].line < place->line_offset)
 			at++;
-		if (at == count || items[at].line != place->line_offset)
-			continue;
+		if (at == count || items[at].line != place->line_offset) {
+			reader->text->items.count = reader->text->spots.count = 0;
+			break;
+		}
 		while (!mp_starts_line(reader->text, at + 1) && items[at + 1].column <= mp_column_of(place->position))
 			at++;
-		MP_TRY(add_spot(reader, place, at));
+		bool is_prologue = !mp_column_of(place->position) && brace < count && items[brace].line == place->line_offset;
+		MP_TRY(add_spot(reader, place, is_prologue ? brace : at));
 	}
 	return NULL;
 }
@@ -168,12 +180,19 @@ struct mp_error *mp_take_texts(struct mp_text *old, struct mp_text *new, struct 
 	const struct mp_source_file *old_file, *new_file;
 	MP_TRY(mp_source_of(&builds->before.sources, function, &old_file));
 	MP_TRY(mp_source_of(&builds->after.sources, partner, &new_file));
-	// Both builds may name one path. In very regular code the later text then happens to fit the earlier build.
-	bool is_overwritten =
-		old_file->digest == new_file->digest && (was->line != is->line || last_line_of(was) != last_line_of(is));
-	bool has_sources = old_file->tokens.count && new_file->tokens.count && !is_overwritten;
-	MP_TRY(mp_take_text(old, &builds->before, function, has_sources ? MP_SOURCE_TEXT : MP_OWN_PLACES, pairing));
-	return mp_take_text(new, &builds->after, partner, has_sources ? MP_SOURCE_TEXT : MP_OWN_PLACES, pairing);
+	// Both builds may name one path. In very regular code the later text then happens to fit the earlier build. The
+	// last line with code is the weaker sign, since the optimiser changes it too.
+	bool is_overwritten = old_file->digest == new_file->digest &&
+						  (was->line != is->line || (old_file->may_be_edited && last_line_of(was) != last_line_of(is)));
+	if (!is_overwritten) {
+		MP_TRY(mp_take_text(old, &builds->before, function, MP_SOURCE_TEXT, pairing));
+		MP_TRY(mp_take_text(new, &builds->after, partner, MP_SOURCE_TEXT, pairing));
+	}
+	if (old->items.count && new->items.count)
+		return NULL;
+	old->items.count = old->spots.count = new->items.count = new->spots.count = 0;
+	MP_TRY(mp_take_text(old, &builds->before, function, MP_OWN_PLACES, pairing));
+	return mp_take_text(new, &builds->after, partner, MP_OWN_PLACES, pairing);
 }
 
 struct mp_error *mp_append_items(struct mp_text *text, const struct mp_text *other, size_t first, size_t end,

@@ -80,6 +80,7 @@ static struct mp_error *check_earlier_build(const struct planner *planner)
 	const struct mp_sample_plan *plan = planner->plan;
 	const struct mp_inventory *earlier = &planner->builds->before.inventory, *later = &planner->builds->after.inventory;
 	uint64_t judged = 0, misfit = 0;
+	bool fits_later = true;
 	MP_EACH(course, &plan->courses) {
 		struct mp_namesakes before = {&plan->profiled, earlier, find_in(&plan->profiled, course->guid),
 									  find_in(earlier, course->guid)};
@@ -93,7 +94,14 @@ static struct mp_error *check_earlier_build(const struct planner *planner)
 			continue;
 		judged += course->samples;
 		misfit += course->is_of_other_build ? course->samples : 0;
+		fits_later &= !before.profiled || (is_described(now) && mp_has_all_lines(now, before.profiled));
 	}
+	// Functions that have shifted may fit both builds, and would be moved a second time or the wrong way.
+	if (misfit && fits_later)
+		return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
+						  "it was not made with %s, and already fits %s; give --before-binary the build that was "
+						  "profiled, and --binary a later one",
+						  first_path(&planner->builds->before), first_path(&planner->builds->after));
 	if (judged && mp_percent(misfit, judged) <= (double)MOST_PERCENT_OF_OTHER_BUILD)
 		return NULL;
 	return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
@@ -101,6 +109,23 @@ static struct mp_error *check_earlier_build(const struct planner *planner)
 					  first_path(&planner->builds->before),
 					  judged ? "other lines, or none, for the functions with " : "the lines of none of its functions",
 					  judged ? mp_share(misfit, judged).text : "", judged ? " of its samples" : "");
+}
+
+// Another compiler has other names, columns and discriminators, so its build does not show what clang will look for.
+static struct mp_error *check_compiler(const struct planner *planner)
+{
+	uint64_t by_clang = 0, by_other = 0;
+	MP_EACH(course, &planner->plan->courses) {
+		const struct mp_inventory_function *was = find_in(&planner->builds->before.inventory, course->guid),
+										   *is = find_in(&planner->builds->after.inventory, course->guid);
+		if (was && was->description == MP_BY_CLANG && is_described(is))
+			*(is->description == MP_BY_CLANG ? &by_clang : &by_other) += course->samples;
+	}
+	if (by_other <= by_clang)
+		return NULL;
+	return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
+					  "it is of a build by clang, and %s is by another compiler; give --binary a build by clang",
+					  first_path(&planner->builds->after));
 }
 
 // A library of the earlier build may have been left out of the later one's list. Its functions are then not gone.
@@ -152,6 +177,7 @@ static struct mp_error *plan_by_lines(struct planner *planner)
 	struct mp_builds *builds = planner->builds;
 	MP_AUTO(mp_keys) wanted = {0};
 	MP_TRY(check_earlier_build(planner));
+	MP_TRY(check_compiler(planner));
 	plan->pairing = (struct mp_pairing){&builds->before.inventory, &builds->after.inventory};
 	MP_TRY(mp_pair_functions(&plan->pairing));
 	MP_EACH(course, &plan->courses)
@@ -170,6 +196,13 @@ static void set_course_by_probes(const struct planner *planner, struct mp_course
 	uint32_t function = mp_keys_find(&pairing->before->guids, course->guid);
 	const struct mp_inventory_function *is =
 		function == MP_NO_ID ? find_in(pairing->after, course->guid) : mp_partner_of(pairing, function);
+	// What is stale cannot stay under a name that has passed to another function.
+	uint32_t namesake = mp_keys_find(&pairing->after->guids, course->guid);
+	if ((function == MP_NO_ID || !is) && namesake != MP_NO_ID && pairing->is_taken.items[namesake]) {
+		course->is_gone = true;
+		course->loss = function_gone;
+		return;
+	}
 	if (!is || !is->has_probes) {
 		course->is_unjudged =
 			is || (mp_is_given(&planner->builds->before) && !find_in(&planner->builds->before.inventory, course->guid));
@@ -219,16 +252,22 @@ static struct mp_error *check_kinship(const struct planner *planner)
 
 static struct mp_error *tell_of_guesses(const struct mp_sample_plan *plan, struct mp_place place, struct mp_log *log)
 {
-	size_t changed = 0, estimated = 0, unnumbered = 0;
+	size_t changed = 0, estimated = 0, unnumbered = 0, foreign = 0;
 	MP_EACH(course, &plan->courses) {
 		changed += course->moves.has_changed;
 		estimated += course->moves.has_changed && !course->moves.is_by_sources;
 		unnumbered += course->moves.guesses_discriminators;
+		foreign += course->is_of_other_build && course->samples;
 	}
+	if (foreign)
+		MP_TRY(mp_note(log, MP_RULE_ESTIMATED_MATCH, place,
+					   "the counts of %zu function%s do not fit --before-binary, and stay as they are; start from a "
+					   "profile of that build alone",
+					   foreign, mp_plural(foreign)));
 	if (estimated)
 		MP_TRY(mp_note(log, MP_RULE_ESTIMATED_MATCH, place,
 					   "%zu of the %zu functions that changed were followed by their calls and columns alone; unless "
-					   "those are generated, give their sources with --before-source and --source",
+					   "those are generated or have namesakes, give their sources with --before-source and --source",
 					   estimated, changed));
 	if (unnumbered)
 		MP_TRY(mp_warn(log, MP_RULE_TERSE_DEBUG_INFO, place,

@@ -320,6 +320,8 @@ struct mp_error *mp_rebase_samples(struct mp_profile *profile, const struct mp_r
 		.has_unique_names = old->has_unique_names,
 		.has_unknown_section = old->has_unknown_section,
 	};
+	// Only its probes name a function of which the optimiser has left no code.
+	MP_TRY(mp_name_from_inventory(profile, &job->builds->before.inventory));
 	MP_TRY(mp_plan_samples(&carrier.plan, profile, job));
 	MP_EACH(root, &old->roots)
 		MP_TRY(carry_root(&carrier, *root));

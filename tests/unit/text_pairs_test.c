@@ -41,6 +41,7 @@ TEST(tokens_pair_in_whole_lines_and_one_for_one)
 	check(true, "x / a b / y", "p q / a b c / a b / r s", "-56-", false);
 	check(true, "a b c d e x f", "a b c d e y f", "0123456", true);
 	check(true, "a b c d e x f", "a b c d e y z f", "01234-7", true);
+	check(true, "a x b c", "a y b c", "0123", true);
 }
 
 TEST(places_pair_by_column_shape_and_discriminator)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import mpconv, profdata, run
+from support import capped_mpconv, mpconv, profdata, run
 from support.handmade import verify, write_file
 from support.sample_releases import BINARIES, LINES, PROBES, SOURCES, Rebased, build, edited, releases
 
@@ -126,9 +126,9 @@ def test_the_functions_of_a_library_that_was_not_given_stay():
     assert (rebased.text, rebased.unjudged) == ("far:50:1\n 1: 50\nleaf:9:1\n 2: 9\n", 50)
 
 
-def checksums(folder):
-    ir = run("clang-22", *PROBES, "-S", "-emit-llvm", "-o", "-", f"{folder}/app.c").out
-    return {name: int(checksum) for checksum, name in re.findall(r'i64 (\d+), !"(\w+)"}', ir)}
+def checksums(folder, source="app.c"):
+    ir = run("clang-22", *PROBES, "-S", "-emit-llvm", "-o", "-", f"{folder}/{source}").out
+    return {name: int(checksum) for checksum, name in re.findall(r'i64 (\d+), !"([\w$]+)"}', ir)}
 
 
 def test_by_probes_a_renamed_function_is_carried_if_its_checksum_holds():
@@ -166,6 +166,49 @@ def test_by_probes_a_checksum_alone_is_not_enough_for_a_plain_function_or_an_old
     assert Rebased(profile, *BINARIES).text == profile
 
 
+def test_by_probes_a_lambda_is_followed_to_its_new_number():
+    bodies = "while (n > v) n -= w;", "if (n) a(1);", "if (n) v++; else w++;"
+    lambdas = [f"  [](int n) {{ {body} }}(1);\n" for body in bodies]
+    names = [f"_ZZ3topvENK3$_{number}clEi" for number in range(3)]
+    releases(f"void top() {{\n{''.join(lambdas)}}}\n", (lambdas[0], ""), ("else w++", "else if (w) w++"),
+             flags=PROBES, name="app.cpp")
+    sums = checksums("old", "app.cpp")
+    nodes = [f":{count}:1\n 1: {count}\n !CFGChecksum: {sums[name]}\n" for name, count in zip(names, (1, 90, 2))]
+    calls = "".join(f" {probe}: 0 {name}:1\n" for probe, name in enumerate(names, 2))
+    top = f"_Z3topv:9:1\n 1: 9\n{calls} !CFGChecksum: {sums['_Z3topv']}\n"
+    rebased = Rebased(top + "".join(name + node for name, node in zip(names, nodes)), *BINARIES)
+    # The one that is gone cannot stay under a name that another has taken.
+    assert rebased.text.startswith(names[0] + nodes[1]) and nodes[0] not in rebased.text
+    assert rebased.fates == {"renamed": 90, "lost": 12}
+
+
+def test_by_probes_a_function_without_code_takes_its_name_from_its_probes():
+    releases("static int same(int n) { return n; }\nvoid top(int n) { v = same(n); }\n", flags=(*PROBES, "-O2"))
+    sums = checksums("old")
+    profile = f"top:9:1\n 1: 9\n 2: same:9\n  1: 9\n  !CFGChecksum: {sums['same']}\n !CFGChecksum: {sums['top']}\n"
+    mpconv("convert", write_file("old.txt", profile), "--use-md5", "-o", "old.prof")
+    assert Rebased(Path("old.prof")).text == profile
+
+
+def test_a_callee_that_was_replaced_is_compared_once_for_all_its_calls():
+    for folder, name, step in ("old", "was", "v = w + {};"), ("new", "is", "if (!p) return {}, (void)0;"):
+        body = "".join(f"  {step.format(number)}\n" for number in range(250))
+        calls = "".join(f"  {name}({number} * 2 + 8 / 4 - 9 % 7 + 1 - v);\n" for number in range(1000))
+        build(folder, f"void {name}(int n) {{\n{body}}}\nvoid top(void) {{\n{calls}}}\n")
+    write_file("old.txt", "top:9:1\n 1: 9\nwas:1:1\n 1: 1\n")
+    assert "function-gone" in capped_mpconv("rebase", "old.txt", *BINARIES, *SOURCES, "-o", "new.txt", mib=400).err
+
+
+def test_a_few_counts_that_fit_only_the_later_binary_show_a_swap_or_are_noted():
+    releases(PROGRAM, ("  v = n / 5;", "\n  v = n / 5;"), ("  b(n);", "\n  b(n);"))
+    profile = "leaf:900:1\n 1: 900\nmiddle:9:1\n 1: 9\n"
+    done = mpconv("rebase", write_file("old.txt", profile), "--binary=old/app", "--before-binary=new/app", "-o",
+                  "new.txt", status=2)
+    assert "already fits old/app" in done.err
+    rebased = Rebased("top:900:1\n 5: 900\nmiddle:9:1\n 4: 9\n")
+    assert rebased.unjudged == 9 and "1 function do not fit --before-binary" in rebased.err
+
+
 def test_the_two_binaries_are_not_taken_the_wrong_way_round():
     """Too little has moved for the later binary alone to show it."""
     releases(PROGRAM, ("  b(n);", "\n  b(n);"))
@@ -180,6 +223,7 @@ def test_what_does_not_belong_together_is_refused_and_the_older_output_stays():
     build("bare", PROGRAM, ())
     build("terse", PROGRAM, ("-gmlt",))
     build("other", "void report(void) {\n  c(v);\n}\nint main(void) {\n  report();\n}\n")
+    run("gcc", "-g", "-shared", "-fPIC", "new/app.c", "-o", "by-gcc")
     write_file("old.txt", NESTED + "main:1:1\n 1: 1\n")
     write_file("probes.txt", "top:9:1\n 1: 9\n !CFGChecksum: 7\n")
     write_file("idle.txt", "top:0:0\n 1: 0\n")
@@ -193,6 +237,7 @@ def test_what_does_not_belong_together_is_refused_and_the_older_output_stays():
         (["old.txt", old, "--binary=other/app"], "is another program; give --binary a later build"),
         (["old.txt", old, new, "--before-source=new"], "give --before-source the very sources"),
         (["old.txt", old, new, "--source=old"], "give --source the very sources"),
+        (["old.txt", old, "--binary=by-gcc"], "give --binary a build by clang"),
         (["probes.txt", new], "build with -fpseudo-probe-for-profiling"),
         (["idle.txt", old, new], "it has no samples"),
     ]:

@@ -5,7 +5,8 @@ import pytest
 
 from support import capped_mpconv, mpconv, profdata
 from support.handmade import write_file
-from support.sample_releases import BINARIES, DECLARATIONS, LINES, SOURCES, Rebased, build, edited, forge, releases
+from support.sample_releases import (BINARIES, DECLARATIONS, LINES, PROBES, SOURCES, Rebased, build, edited, forge,
+                                     releases)
 
 WORK = """void work(int n) {
   v = n + 1;
@@ -60,6 +61,32 @@ def test_renamed_variables_change_nothing():
     assert Rebased(PROFILE).text == PROFILE
 
 
+def test_the_prologue_follows_the_opening_brace():
+    head = "__attribute__((noinline, used)) void work(int n) {"
+    releases(edited(WORK, ("void work(int n) {", head)), (" void work(int n) {", " void\nwork(int n)\n{"))
+    assert Rebased("work:9:1\n 0: 4\n 1: 5\n").text == "work:9:1\n 1: 4\n 2: 5\n"
+
+
+def test_a_lambda_that_leaves_the_line_of_its_call_keeps_its_counts():
+    call = "  run(v + 1, w - 2, v * w / 3, v % 4, v ^ w, [](int n) { w += n; });\n"
+    source = f"template <class F> void run(int, int, int, int, int, F f) {{ f(1); }}\nvoid top() {{\n{call}}}\n"
+    releases(source, (" [](int n) { w", "\n    [](int n) {\n  w"), name="app.cpp")
+    assert " 1: 9\n" in Rebased("_ZZ3topvENK3$_0clEi:9:1\n 0: 9\n").text
+
+
+@pytest.mark.parametrize("text, is_read", [('R"x(\n)" src/*.c\n)x"', True), ('"\\\nsrc/*.c"', False)])
+def test_a_string_of_several_lines_hides_no_code(text, is_read):
+    releases(f"const char *files = {text};\n" + WORK, ("files", "paths"), ("  a(n)", "\n  a(n)"), name="app.cpp")
+    rebased = Rebased("_Z4worki:9:1\n 1: 4\n 3: 5\n")
+    assert (rebased.text, "note" not in rebased.err) == ("_Z4worki:9:1\n 1: 4\n 4: 5\n", is_read)
+
+
+def test_a_source_with_openmp_belongs_to_its_binary():
+    loop = "#pragma omp parallel for reduction(+: n)\n  for (int i = 0; i < 9; i++) n += v;\n"
+    releases(edited(WORK, ("  b(w);\n", loop)), ("  a(n)", "\n  a(n)"), flags=(*LINES, "-fopenmp"))
+    assert Rebased("work:9:1\n 3: 9\n").text == "work:9:1\n 4: 9\n"
+
+
 def test_blocks_that_change_places_keep_their_counts():
     first = "  case 1:\n    v = w + 1;\n    w++;\n    break;\n"
     second = "  case 2:\n    v = w * n;\n    w++;\n    break;\n"
@@ -104,9 +131,10 @@ def test_flow_sensitive_discriminators_keep_the_part_that_passes_add():
     assert rebased.text == "work:60:1\n 2.256: 10\n 3: 20\n 3.256: 30\n"
 
 
-def test_a_later_build_without_discriminators():
+@pytest.mark.parametrize("flags", [("-g",), PROBES], ids=["plain", "probes"])
+def test_a_later_build_without_discriminators(flags):
     build("old", edited(WORK, ("w -= 7;", "if (w) v--;")))
-    build("new", edited(WORK, ("w -= 7;", "if (w) v--;"), (") w =", ")\n    w =")), flags=("-g",))
+    build("new", edited(WORK, ("w -= 7;", "if (w) v--;"), (") w =", ")\n    w =")), flags=flags)
     rebased = Rebased("work:60:1\n 2: 20\n 2.1: 30\n 4.1: 10\n")
     assert rebased.text == "work:60:1\n 2: 20\n 3: 30\n 5.1: 10\n"
     assert "-fdebug-info-for-profiling" in rebased.err
@@ -168,6 +196,14 @@ def test_a_path_that_now_holds_the_new_text_is_not_taken_for_the_old():
     flags = (*LINES, f"-fdebug-compilation-dir={Path('new').resolve()}")
     releases("void work(void) {\n  a(1);\n  b(1);\n  }\n", ("  a(1);", "  c(1);\n  a(1);"), flags=flags)
     assert Rebased("work:3:1\n 1: 1\n 2: 2\n", *BINARIES).text == "work:3:1\n 2: 1\n 3: 2\n"
+
+
+def test_a_source_that_is_only_optimised_otherwise_is_not_taken_for_overwritten():
+    source = "void work(int n) {\n  v = n;\n  LOOP w = n;\n}\n"
+    build("old", source, (*LINES, "-DLOOP="))
+    build("new", source, (*LINES, "-DLOOP=for (;;)"))
+    rebased = Rebased("work:9:1\n 1: 4\n 3: 5\n")
+    assert rebased.losses == {("work", "optimised-away"): 5} and "note" not in rebased.err
 
 
 def test_a_function_of_100000_calls():
