@@ -9,6 +9,7 @@ libmpcore_a_SOURCES += \
 	%D%/helpers.c %D%/helpers.h \
 	%D%/inventory.c %D%/inventory.h \
 	%D%/kinship.c %D%/kinship.h \
+	%D%/lambdas.c %D%/lambdas.h \
 	%D%/line_moves.c %D%/line_moves.h \
 	%D%/lines.c %D%/lines.h \
 	%D%/lookalikes.c %D%/lookalikes.h \

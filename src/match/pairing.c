@@ -2,14 +2,12 @@
 #include "match/pairing.h"
 
 #include "match/kinship.h"
+#include "match/lambdas.h"
 #include "match/respelling.h"
 #include "match/traffic.h"
 
 // Of one function, so that a name with thousands of instances or a callee of thousands costs no more than another.
 enum { MOST_CANDIDATES = 32, MOST_CALLS_COMPARED = 64, MOST_CALLS_SEARCHED = 256 };
-
-// How much of a function's calls another has too.
-enum { NOTHING_ALIKE = 0, HALF_ALIKE = 500, ALL_ALIKE = 1000 };
 
 // Functions of the later inventory, sorted by what they are looked up by.
 struct entry {
@@ -55,7 +53,7 @@ static bool is_unpaired(const struct mp_pairing *pairing, uint32_t callee)
 	return mp_is_function(callee) && pairing->partners.items[callee] == MP_NO_ID;
 }
 
-static bool is_free(const struct mp_pairing *pairing, uint32_t callee)
+bool mp_is_free(const struct mp_pairing *pairing, uint32_t callee)
 {
 	if (!mp_is_function(callee) || pairing->is_taken.items[callee])
 		return false;
@@ -65,25 +63,25 @@ static bool is_free(const struct mp_pairing *pairing, uint32_t callee)
 
 // A call counts whole where it stands in its place, less on another line, and half where only its callee or its column
 // is there. That a function allocates somewhere says nothing.
-static unsigned similarity(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
+unsigned mp_likeness_of_calls(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate)
 {
 	const struct mp_inventory_function *old = &pairing->before->functions.items[function];
 	const struct mp_inventory_function *new = &pairing->after->functions.items[candidate];
 	if (mp_pairs_profiles(pairing))
-		return (unsigned)((double)ALL_ALIKE * mp_share_of_calls_kept(pairing, function, candidate));
+		return (unsigned)((double)MP_ALL_ALIKE * mp_share_of_calls_kept(pairing, function, candidate));
 	if (old->checksum)
-		return old->checksum == new->checksum ? ALL_ALIKE : NOTHING_ALIKE;
-	static const unsigned worth[] = {NOTHING_ALIKE, HALF_ALIKE, HALF_ALIKE + ALL_ALIKE / 4, ALL_ALIKE};
+		return old->checksum == new->checksum ? MP_ALL_ALIKE : MP_NOTHING_ALIKE;
+	static const unsigned worth[] = {MP_NOTHING_ALIKE, MP_HALF_ALIKE, MP_HALF_ALIKE + MP_ALL_ALIKE / 4, MP_ALL_ALIKE};
 	unsigned sum = 0, count = (unsigned)MP_MIN(old->calls.count, MOST_CALLS_COMPARED);
 	for (unsigned i = 0; i < count; i++) {
 		const struct mp_call *was = &old->calls.items[i],
 							 *is = mp_call_to(pairing, was->callee, candidate, was->position);
 		if (is && is->position != MP_NO_POSITION && mp_route_of(pairing, was->callee, is) != MP_LEADS_ELSEWHERE)
-			sum += ALL_ALIKE;
+			sum += MP_ALL_ALIKE;
 		else
 			sum += worth[mp_find_echo(pairing, was, new, MOST_CALLS_SEARCHED)];
 	}
-	return count ? sum / count : NOTHING_ALIKE;
+	return count ? sum / count : MP_NOTHING_ALIKE;
 }
 
 static int by_key(const void *first, const void *second)
@@ -102,9 +100,9 @@ static struct mp_error *choose(struct pairer *pairer, uint32_t function, const e
 	bool is_tied = false;
 	for (size_t i = first; i < end && end - first <= MOST_CANDIDATES; i++) {
 		uint32_t candidate = entries->items[i].function;
-		if (candidate == best || !is_free(pairer->pairing, candidate))
+		if (candidate == best || !mp_is_free(pairer->pairing, candidate))
 			continue;
-		unsigned score = similarity(pairer->pairing, function, candidate);
+		unsigned score = mp_likeness_of_calls(pairer->pairing, function, candidate);
 		if (score < least)
 			continue;
 		is_tied = best != MP_NO_ID && score == least;
@@ -151,7 +149,7 @@ static struct mp_error *pair_by_family(struct pairer *pairer, enum mp_kinship ki
 		MP_TRY(MP_PUSH(&seekers, old));
 	}
 	for (struct entry new = {0}; seekers.count && new.function < pairing->is_taken.count; new.function++) {
-		if (!is_free(pairing, new.function) ||
+		if (!mp_is_free(pairing, new.function) ||
 			(seeks_only_lambdas && !mp_may_name_lambda(mp_inventory_name(pairing->after, new.function).name)))
 			continue;
 		MP_TRY(find_family(pairer, pairing->after, new.function, kinship, &new.key));
@@ -161,7 +159,7 @@ static struct mp_error *pair_by_family(struct pairer *pairer, enum mp_kinship ki
 	bool needs_likeness = kinship >= first_guess(pairing);
 	MP_EACH(seeker, &seekers)
 		MP_TRY(choose(pairer, seeker->function, &families, mp_key_of_kin(kinship, seeker->key),
-					  needs_likeness ? HALF_ALIKE : NOTHING_ALIKE));
+					  needs_likeness ? MP_HALF_ALIKE : MP_NOTHING_ALIKE));
 	return NULL;
 }
 
@@ -174,7 +172,7 @@ static struct mp_error *pair_one_of_several(struct pairer *pairer, const struct 
 		if (callees.count <= MOST_CANDIDATES)
 			MP_TRY(MP_PUSH(&callees, (struct entry){0, is->callee}));
 	*are_several = callees.count > 1;
-	return *are_several ? choose(pairer, was->callee, &callees, 0, HALF_ALIKE) : NULL;
+	return *are_several ? choose(pairer, was->callee, &callees, 0, MP_HALF_ALIKE) : NULL;
 }
 
 // Whether most of its calls that have been found again have another column.
@@ -217,11 +215,12 @@ static struct mp_error *pair_callee(struct pairer *pairer, const struct mp_call 
 		MP_TRY(pair_one_of_several(pairer, was, destination, &are_several));
 	const struct mp_call *is = mp_call_to(pairing, was->callee, pairing->partners.items[was->function], destination);
 	uint64_t old_name, new_name;
-	if (are_several || !is || !is_free(pairing, is->callee))
+	if (are_several || !is || !mp_is_free(pairing, is->callee))
 		return NULL;
 	MP_TRY(find_family(pairer, pairing->before, was->callee, MP_SAME_LAST_NAME, &old_name));
 	MP_TRY(find_family(pairer, pairing->after, is->callee, MP_SAME_LAST_NAME, &new_name));
-	bool is_kin = (old_name && old_name == new_name) || similarity(pairing, was->callee, is->callee) >= HALF_ALIKE;
+	bool is_kin =
+		(old_name && old_name == new_name) || mp_likeness_of_calls(pairing, was->callee, is->callee) >= MP_HALF_ALIKE;
 	return is_kin ? pair(pairer, was->callee, is->callee) : nominate(pairer, was, is->callee);
 }
 
@@ -257,13 +256,13 @@ static struct mp_error *pair_by_callees(struct pairer *pairer)
 			continue;
 		for (size_t i = 0; !has_callers && i < pairing->after->calls.count; i++) {
 			const struct mp_call *new = &pairing->after->calls.items[i];
-			if (is_free(pairing, new->function))
+			if (mp_is_free(pairing, new->function))
 				MP_TRY(MP_PUSH(&callers, (struct entry){new->callee, new->function}));
 		}
 		if (!has_callers)
 			MP_SORT(&callers, by_key);
 		has_callers = true;
-		MP_TRY(choose(pairer, call->function, &callers, pairing->partners.items[call->callee], HALF_ALIKE + 1));
+		MP_TRY(choose(pairer, call->function, &callers, pairing->partners.items[call->callee], MP_HALF_ALIKE + 1));
 	}
 	return NULL;
 }
@@ -274,12 +273,26 @@ static struct mp_error *pair_roots(struct pairer *pairer)
 	const struct mp_pairing *pairing = pairer->pairing;
 	MP_AUTO_FREE entry_list places = {0};
 	MP_EACH(call, &pairing->after->calls)
-		if (is_free(pairing, call->function) && !pairing->after->functions.items[call->function].callers)
+		if (mp_is_free(pairing, call->function) && !pairing->after->functions.items[call->function].callers)
 			MP_TRY(MP_PUSH(&places, (struct entry){call->position, call->function}));
 	MP_SORT(&places, by_key);
 	MP_EACH(call, &pairing->before->calls)
 		if (is_unpaired(pairing, call->function) && !pairing->before->functions.items[call->function].callers)
-			MP_TRY(choose(pairer, call->function, &places, call->position, HALF_ALIKE + 1));
+			MP_TRY(choose(pairer, call->function, &places, call->position, MP_HALF_ALIKE + 1));
+	return NULL;
+}
+
+static struct mp_error *pair_renumbered(struct pairer *pairer)
+{
+	MP_AUTO_FREE mp_renumbered_list found = {0};
+	MP_AUTO_FREE entry_list candidates = {0};
+	MP_TRY(mp_find_renumbered(pairer->pairing, &found));
+	MP_EACH(one, &found)
+		MP_TRY(MP_PUSH(&candidates, (struct entry){one->function, one->candidate}));
+	MP_SORT(&candidates, by_key);
+	MP_EACH(one, &found)
+		if (is_unpaired(pairer->pairing, one->function))
+			MP_TRY(choose(pairer, one->function, &candidates, one->function, MP_NOTHING_ALIKE));
 	return NULL;
 }
 
@@ -288,14 +301,17 @@ static struct mp_error *pair_by_name(struct pairer *pairer, bool doubts_lambdas)
 {
 	const struct mp_pairing *pairing = pairer->pairing;
 	for (unsigned takes_lambdas = 0; takes_lambdas < 2; takes_lambdas++) {
+		// Between two profiles, the traffic tells which lambda is which.
+		if (takes_lambdas && doubts_lambdas && !mp_pairs_profiles(pairing))
+			MP_TRY(pair_renumbered(pairer));
 		for (uint32_t function = 0; function < pairing->partners.count; function++) {
 			uint32_t namesake = mp_keys_find(&pairing->after->guids, pairing->before->guids.list.items[function]);
 			if (!is_unpaired(pairing, function) || namesake == MP_NO_ID || pairing->is_taken.items[namesake])
 				continue;
 			bool is_doubted = doubts_lambdas && pairing->before->functions.items[function].calls.count &&
-							  is_free(pairing, namesake) &&
+							  mp_is_free(pairing, namesake) &&
 							  mp_may_name_lambda(mp_inventory_name(pairing->after, namesake).name);
-			if (!is_doubted || (takes_lambdas && similarity(pairing, function, namesake) > NOTHING_ALIKE))
+			if (!is_doubted || (takes_lambdas && mp_likeness_of_calls(pairing, function, namesake) > MP_NOTHING_ALIKE))
 				MP_TRY(pair(pairer, function, namesake));
 		}
 	}
@@ -317,12 +333,13 @@ static struct mp_error *pair_respelt(struct pairer *pairer)
 		if (!is_unpaired(pairing, function))
 			continue;
 		pairer->name.size = 0;
-		mp_put_respelt(&pairer->name, &respelling, mp_inventory_name(pairing->before, function).name);
+		struct mp_str symbol = mp_inventory_name(pairing->before, function).name;
+		mp_put_respelt(&pairer->name, &respelling, symbol, mp_may_name_lambda(symbol));
 		MP_TRY(mp_buffer_error(&pairer->name));
 		struct mp_str name = mp_buffer_str(&pairer->name);
 		uint32_t namesake = mp_keys_find(&pairing->after->guids, mp_guid(name));
-		if (is_free(pairing, namesake) &&
-			(!mp_may_name_lambda(name) || similarity(pairing, function, namesake) > NOTHING_ALIKE))
+		if (mp_is_free(pairing, namesake) &&
+			(!mp_may_name_lambda(name) || mp_likeness_of_calls(pairing, function, namesake) > MP_NOTHING_ALIKE))
 			MP_TRY(pair(pairer, function, namesake));
 	}
 	return NULL;

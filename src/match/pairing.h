@@ -31,6 +31,12 @@ MP_MUST_USE struct mp_error *mp_pair_inventories(struct mp_pairing *pairing);
 MP_MUST_USE struct mp_error *mp_pair_functions(struct mp_pairing *pairing);
 void mp_pairing_deinit(struct mp_pairing *pairing);
 
+/** Whether a callee of `after` has code of its own, and is no function's partner yet. */
+bool mp_is_free(const struct mp_pairing *pairing, uint32_t callee);
+/** How much of a function's calls a function of `after` has too. */
+enum { MP_NOTHING_ALIKE = 0, MP_HALF_ALIKE = 500, MP_ALL_ALIKE = 1000 };
+unsigned mp_likeness_of_calls(const struct mp_pairing *pairing, uint32_t function, uint32_t candidate);
+
 /** Where the calls at a position of `before` are now; MP_NO_POSITION if they are gone. */
 mp_position mp_moved_to(const struct mp_pairing *pairing, uint32_t function, mp_position position);
 enum mp_route mp_route_of(const struct mp_pairing *pairing, uint32_t old_callee, const struct mp_call *call);

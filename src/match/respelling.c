@@ -45,13 +45,14 @@ struct mp_error *mp_learn_respelling(struct mp_respelling *respelling, struct mp
 	return NULL;
 }
 
-void mp_put_respelt(struct mp_buffer *out, const struct mp_respelling *respelling, struct mp_str symbol)
+void mp_put_respelt(struct mp_buffer *out, const struct mp_respelling *respelling, struct mp_str symbol,
+					bool trusts_one)
 {
 	while (symbol.size) {
 		struct mp_str word = word_at(symbol);
 		uint32_t number = word.size ? mp_keys_find(&respelling->words, mp_hash_bytes(word.data, word.size)) : MP_NO_ID;
 		const struct mp_respelt_word *known = number == MP_NO_ID ? NULL : &respelling->list.items[number];
-		bool has_changed = known && known->lead >= LEAST_LEAD && !mp_str_equal(known->now, word);
+		bool has_changed = known && known->lead >= (trusts_one ? 1 : LEAST_LEAD) && !mp_str_equal(known->now, word);
 		mp_put_str(out, has_changed ? known->now : (struct mp_str){symbol.data, 1});
 		symbol = mp_str_after(symbol, has_changed ? word.size : 1);
 	}

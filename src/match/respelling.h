@@ -18,7 +18,9 @@ struct mp_respelling {
 
 /** Takes the two symbols of one function, which must outlive the respelling. */
 MP_MUST_USE struct mp_error *mp_learn_respelling(struct mp_respelling *respelling, struct mp_str was, struct mp_str is);
-void mp_put_respelt(struct mp_buffer *out, const struct mp_respelling *respelling, struct mp_str symbol);
+/** `trusts_one` takes the word of a single renamed function, as a lambda must, which is named after its function. */
+void mp_put_respelt(struct mp_buffer *out, const struct mp_respelling *respelling, struct mp_str symbol,
+					bool trusts_one);
 void mp_respelling_deinit(struct mp_respelling *respelling);
 
 #endif
