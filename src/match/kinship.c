@@ -82,6 +82,16 @@ struct mp_error *mp_find_kin_keys(struct mp_str symbol, struct mp_buffer *scratc
 	return mp_buffer_error(scratch);
 }
 
+struct mp_error *mp_find_scope_key(struct mp_str symbol, struct mp_buffer *scratch, uint64_t *key)
+{
+	scratch->size = 0;
+	mp_put_demangled(scratch, without_unique_suffix(symbol), MP_NAME_ONLY);
+	struct mp_str name = mp_buffer_str(scratch);
+	name.size -= with_inner_scopes(name, 0).size;
+	*key = key_of(name);
+	return mp_buffer_error(scratch);
+}
+
 bool mp_may_name_lambda(struct mp_str symbol)
 {
 	return mp_str_starts(symbol, "_Z") && (mp_str_find(symbol, "$_") || mp_str_find(symbol, "Ul"));

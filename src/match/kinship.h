@@ -25,6 +25,9 @@ static inline uint64_t mp_key_of_kin(enum mp_kinship kinship, uint64_t own_key)
 	return kinship == MP_GAINED_OR_LOST_SCOPE ? own_key ^ 1 : own_key;
 }
 
+/** The same for the class or namespace that a function is in, with its template arguments; 0 if it is in none. */
+MP_MUST_USE struct mp_error *mp_find_scope_key(struct mp_str symbol, struct mp_buffer *scratch, uint64_t *key);
+
 /** Lambdas are numbered in order, so one that is added takes the name of another. */
 bool mp_may_name_lambda(struct mp_str symbol);
 

@@ -13,8 +13,8 @@ struct mp_error *mp_learn_function(struct mp_route_costs *costs, bool is_after, 
 	struct mp_function name = mp_inventory_name(inventory, function);
 	uint64_t keys[MP_KINSHIPS];
 	MP_TRY(mp_find_kin_keys(name.name, &costs->scratch, keys));
-	*facts = (struct mp_name_facts){keys[MP_SAME_LAST_NAME], true, mp_is_users(&name)};
-	return NULL;
+	*facts = (struct mp_name_facts){keys[MP_SAME_LAST_NAME], .is_known = true, mp_is_users(&name)};
+	return mp_find_scope_key(name.name, &costs->scratch, &facts->scope);
 }
 
 void mp_route_costs_deinit(struct mp_route_costs *costs)
@@ -27,6 +27,14 @@ void mp_route_costs_deinit(struct mp_route_costs *costs)
 bool mp_is_own_function(const struct mp_route_costs *costs, bool is_after, uint32_t function)
 {
 	return costs->names[is_after].items[function].is_own;
+}
+
+bool mp_may_be_kin(const struct mp_route_costs *costs, uint32_t old_function, uint32_t new_function)
+{
+	const struct mp_name_facts *old = &costs->names[false].items[old_function],
+							   *new = &costs->names[true].items[new_function];
+	return !old->last_name || old->last_name == new->last_name || (old->scope && old->scope == new->scope) ||
+		   costs->pairing->partners.items[old_function] == new_function;
 }
 
 uint32_t mp_cost_of_match(const struct mp_route_costs *costs, mp_frame_id id, const struct mp_call *call)

@@ -17,7 +17,7 @@ enum {
 };
 
 struct mp_name_facts {
-	uint64_t last_name; // its key; 0 if it has no name
+	uint64_t last_name, scope; // their keys; 0 if it has none
 	bool is_known, is_own;
 };
 
@@ -34,7 +34,9 @@ MP_MUST_USE struct mp_error *mp_learn_function(struct mp_route_costs *costs, boo
 void mp_route_costs_deinit(struct mp_route_costs *costs);
 
 bool mp_is_own_function(const struct mp_route_costs *costs, bool is_after, uint32_t function);
-uint32_t mp_cost_of_match(const struct mp_route_costs *costs, mp_frame_id frame, const struct mp_call *call);
+/** They are partners, or share their last name or their class, or the old one's name is unknown. */
+bool mp_may_be_kin(const struct mp_route_costs *costs, uint32_t old_function, uint32_t new_function);
+uint32_t mp_cost_of_match(const struct mp_route_costs *costs, mp_frame_id id, const struct mp_call *call);
 uint32_t mp_cost_of_leaving_out(const struct mp_route_costs *costs, mp_frame_id frame);
 /** Whether it is matched or left out. */
 uint32_t mp_least_cost_of(const struct mp_route_costs *costs, mp_frame_id frame);

@@ -30,7 +30,7 @@ struct mp_route_search {
 	struct mp_route_costs costs;
 	struct mp_stretch stretch;
 	uint32_t most_guesses, most_in_library;
-	uint32_t cost_of_rest[MP_LONGEST_STRETCH + 1]; // of leaving out all frames but so many
+	uint32_t cost_of_rest[MP_LONGEST_STRETCH + 1];  // of leaving out all frames but so many
 	uint32_t least_of_rest[MP_LONGEST_STRETCH + 1]; // that those frames cost on any route
 	MP_VEC(struct node) nodes;
 	struct mp_keys states; // a function, the frames used and the own places
@@ -126,6 +126,35 @@ static struct mp_error *follow(struct mp_route_search *search, struct node next,
 			   : NULL;
 }
 
+// Nearly any call leads to an allocator, or to a helper that many use. So one that has neither the line nor the column
+// of the user's frame must show by its callee that it has taken over: that is kin to a function on the old way, or new
+// to the profile.
+static bool may_stand_for(const struct mp_route_search *search, size_t used, const struct mp_call *call)
+{
+	const struct mp_route_costs *costs = &search->costs;
+	const struct mp_pairing *pairing = costs->pairing;
+	const uint32_t *functions = costs->view->frame_functions.items;
+	const struct mp_frame *frame = mp_frame_of(&costs->view->stacks, old_frame(search, used));
+	size_t depth = search->stretch.frames.depth;
+	if (call->position == MP_NO_POSITION || mp_column_of(call->position) == frame->column ||
+		!mp_is_function(call->callee) || mp_frame_never_matches(costs->view, frame))
+		return true;
+	if (mp_is_own_function(costs, true, call->callee) && !pairing->is_taken.items[call->callee])
+		return true;
+	for (size_t inner = used + 1; inner < depth; inner++)
+		if (mp_may_be_kin(costs, functions[old_frame(search, inner)], call->callee))
+			return true;
+	bool was_called_by_user = mp_is_own_function(costs, false, functions[old_frame(search, depth - 1)]);
+	if (reaches_goal(search, call, false) && (search->stretch.goal != MP_SOME_ALLOCATOR || was_called_by_user))
+		return true;
+	uint32_t function = functions[old_frame(search, used)];
+	uint32_t callee = used + 1 < depth ? functions[old_frame(search, used + 1)] : search->stretch.goal;
+	mp_position was = mp_position_at(frame->line_offset, frame->column);
+	return (call->position == mp_moved_to(pairing, function, was) &&
+			mp_link_of(pairing, callee, call) != MP_UNLINKED) ||
+		   mp_line_of(call->position) == mp_line_of(mp_gap_of(pairing, function, was).expected);
+}
+
 // The call, as the next old frame and as one more.
 static struct mp_error *try_call(struct mp_route_search *search, uint32_t from, const struct mp_call *call)
 {
@@ -148,9 +177,15 @@ static struct mp_error *try_call(struct mp_route_search *search, uint32_t from, 
 		next.step.column = mp_frame_of(&costs->view->stacks, frame)->column;
 	}
 	added = mp_cost_of_match(costs, frame, call);
+	if (added >= MP_COST_TOO_HIGH)
+		return NULL;
+	if (next.is_own_step && mp_is_function(call->callee))
+		MP_TRY(mp_learn_function(&search->costs, true, call->callee));
+	if (next.is_own_step && !may_stand_for(search, next.used - 1, call))
+		return NULL;
 	next.cost = cost + added;
 	bool is_known = added < MP_COST_GUESS || next.step.column == mp_frame_of(&costs->view->stacks, frame)->column;
-	return added < MP_COST_TOO_HIGH ? follow(search, next, call, is_known) : NULL;
+	return follow(search, next, call, is_known);
 }
 
 static struct mp_error *expand(struct mp_route_search *search, uint32_t number)

@@ -118,7 +118,8 @@ static bool is_stranded(const struct mp_stack_carrier *carrier, mp_context_id co
 }
 
 // A context that is lost still shows that its allocation in the library is not always cold. So it follows those that
-// have found the new one, or clang would give their hint to every caller.
+// have found the new one, or clang would give their hint to every caller. A cold one that has lost the call into the
+// library stays behind, or clang would give its hint to whichever instance was taken for the heir of its own.
 static struct mp_error *find_tails(struct mp_stack_carrier *carrier)
 {
 	const struct mp_view *view = carrier->frames.view;
@@ -128,7 +129,9 @@ static struct mp_error *find_tails(struct mp_stack_carrier *carrier)
 		plan->tail_leg = MP_NO_ID;
 		if (is_stranded(carrier, context))
 			MP_TRY(mp_find_tail(&carrier->legs, mp_context_stack(view, context), &length, &plan->tail_leg));
-		plan->tail_length = plan->tail_leg == MP_NO_ID ? 0 : (uint32_t)length;
+		bool stays = plan->lost_level <= length && mp_context_heat(view, context) == MP_COLD;
+		plan->tail_leg = stays ? MP_NO_ID : plan->tail_leg;
+		plan->tail_length = stays || plan->tail_leg != MP_NO_ID ? (uint32_t)length : 0;
 	}
 	return NULL;
 }
@@ -168,7 +171,7 @@ struct mp_error *mp_carry_stack(const struct mp_stack_carrier *carrier, mp_conte
 	now->count = 0;
 	for (size_t level = 0; level < stack.depth; level++) {
 		const struct mp_detour *detour = left > first ? &carrier->detours.items[left - 1] : NULL;
-		if (level < plan->tail_length) {
+		if (level < plan->tail_length && plan->tail_leg != MP_NO_ID) {
 			const struct mp_found_route *route = mp_route_of_leg(&carrier->legs, plan->tail_leg);
 			MP_TRY(add_steps(carrier, route, route->library_steps, now));
 			level = plan->tail_length - 1;
@@ -177,6 +180,8 @@ struct mp_error *mp_carry_stack(const struct mp_stack_carrier *carrier, mp_conte
 			MP_TRY(add_steps(carrier, route, route->step_count, now));
 			level = detour->outer;
 			left--;
+		} else if (level < plan->tail_length) {
+			MP_TRY(MP_PUSH(now, *mp_frame_of(&carrier->frames.view->stacks, stack.frames[level])));
 		} else {
 			MP_TRY(MP_PUSH(now, carrier->frames.list.items[stack.frames[level]].now));
 		}

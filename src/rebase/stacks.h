@@ -10,9 +10,10 @@ struct mp_detour {
 };
 
 struct mp_stack_plan {
-	uint32_t end_of_detours;        // the outermost comes first
-	uint32_t lost_level;            // the innermost that is lost
-	uint32_t tail_length, tail_leg; // so many frames from the leaf give way to the library's frames of that leg
+	uint32_t end_of_detours; // the outermost comes first
+	uint32_t lost_level;     // the innermost that is lost
+	uint32_t tail_length;    // so many frames from the leaf stay as they were,
+	uint32_t tail_leg;       // or give way to the library's frames of this leg
 	enum mp_fate fate;
 	bool is_unjudged;
 };

@@ -1,6 +1,9 @@
 """After an edit that changes no allocation, a rebased heap profile is the one that a new run gives."""
+import json
+
 import pytest
 
+from support import mpconv
 from support.rebasing import HELPER, LOAD, build, differences, edited, fates, old_profile, profile, rebase
 
 CONTAINERS = """
@@ -66,6 +69,26 @@ int main() {
   age();
 }
 """
+# Both lambdas call one helper, and only a pointer leads to what is instantiated for them.
+LAMBDAS = """
+APART char *grab(int size) { return keep(new char[size]); }
+template <class Task> APART void invoke(void *task) { (*(Task *)task)(); keep(""); }
+struct Job {
+  void (*run)(void *);
+  void *task;
+  template <class Task> Job(Task &&task) : run(invoke<Task>), task(&task) {}
+};
+APART void post(Job job) { keep(job.run)(job.task); keep(""); }
+APART void load() {
+  post([] { keep(grab(1000)); });
+  post([] { char *block = grab(20); drop(block); });
+  keep("");
+}
+int main() {
+  load();
+  age();
+}
+"""
 
 # A program, the replacements in it, and the bytes by fate.
 EDITS = {
@@ -92,6 +115,9 @@ EDITS = {
                                      {"unchanged": 40, "moved": 6000}),
     "another overload": (CONTAINERS, [("push_back(row)", "push_back(Row(row))")], None),
     "instantiated afresh": (CONTAINERS, [("Row", "Line")], None),
+    "a lambda added before others": (LAMBDAS, [(LOAD, "APART void load() { keep(+[] {});\n")], {"renamed": 1020}),
+    "the function around like lambdas renamed": (edited(LAMBDAS, ("char *block = grab(20); drop(block)", "drop(grab(20))")),
+                                                 [("load", "read")], {"renamed": 1020}),
     "a namespace nested": (CHAINED, [("lib", "acme::lib")], {"renamed": 100}),
     "a namespace renamed": (VERSIONED, [("v1", "v2_0")], {"renamed": 330}),
 }
@@ -110,3 +136,21 @@ def test_the_result_equals_a_fresh_profile(name):
 def test_another_function_in_the_place_of_one_that_is_gone_does_not_inherit_its_class():
     text = edited(SINGLE, ("load() {\n  keep(new", "scratch() {\n  int size = 100;\n  (void)drop(new"), ("load", "scratch"))
     assert fates(rebase(old_profile(SINGLE), build(text, "new"))) == {"unchanged": 800, "lost": 100}
+
+
+def test_a_lambda_that_is_gone_does_not_leave_its_class_to_the_one_that_has_its_number():
+    text = edited(LAMBDAS, ("post([] { keep(grab(1000)); });", ""))
+    assert fates(rebase(old_profile(LAMBDAS), build(text, "new"))) == {"renamed": 20, "lost": 1000}
+
+
+def test_an_unrelated_allocation_elsewhere_in_the_function_does_not_inherit_from_one_that_is_gone():
+    text = edited(CONTAINERS, ("rows.push_back(row);", "\n  std::vector<short> scratch(30);\n  keep(&scratch);"))
+    assert fates(rebase(old_profile(CONTAINERS), build(text, "new")))["lost"] == 128
+    contexts = json.loads(mpconv("show", "rebased.profdata", "--format=json").out)["contexts"]
+    cold = json.dumps([context for context in contexts if context["class"] == "cold"])
+    assert "push_back" in cold and "<short>" not in cold
+
+
+def test_another_method_of_the_container_takes_over_on_any_line():
+    text = edited(CONTAINERS, ("  rows.push_back(row);\n", "  if (keep(&row))\n    rows.insert(rows.end(), row);\n"))
+    assert "lost" not in fates(rebase(old_profile(CONTAINERS), build(text, "new")))
