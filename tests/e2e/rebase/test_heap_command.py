@@ -57,7 +57,8 @@ def test_raw_runs_are_read_with_the_earlier_build():
 
 def test_callees_of_call_sites_are_renamed():
     text = mpconv("convert", EARLIER, "--to=yaml", "--names").out
-    text, count = re.subn(r"(\n      - Frames:\n +- \{ Function: main, [^\n]*)", r"\1\n        CalleeGuids: [ _Z10load_namesv ]", text)
+    text, count = re.subn(r"(\n      - Frames:\n +- \{ Function: main, [^\n]*)",
+                          r"\1\n        CalleeGuids: [ _Z10load_namesv ]", text)
     assert count
     Path("callees.yaml").write_text(text)
     rebased = mpconv("rebase", "callees.yaml", "--binary", TILES, "--to=yaml", "--names").out
@@ -67,7 +68,8 @@ def test_callees_of_call_sites_are_renamed():
 def test_the_command_that_verify_gives_mends_the_profile():
     shutil.copyfile(EARLIER, "it's old.profdata")
     gate = ("--binary", TILES, "--min-hinted=100")
-    advice = re.search(r"or run: (mpconv rebase .*) \[few-hints]", mpconv("verify", "it's old.profdata", *gate, status=1).out)
+    advice = re.search(r"or run: (mpconv rebase .*) \[few-hints]",
+                       mpconv("verify", "it's old.profdata", *gate, status=1).out)
     run_script(advice[1])
     mpconv("verify", "rebased-it's old.profdata", *gate)
 
@@ -98,12 +100,14 @@ def write_contexts(path, places):
                     "        MemInfoBlock: { AllocCount: 1, TotalSize: 8, TotalLifetime: 900000, "
                     "TotalLifetimeAccessDensity: 0 }\n" for line, column in places)
     Path(path).write_text(f"---\nHeapProfileRecords:\n  - GUID: fill\n    AllocSites:\n{sites}"
-                          f"  - GUID: main\n    CallSites:\n      - Frames:\n          - {{ {MAIN}, IsInlineFrame: false }}\n...\n")
+                          f"  - GUID: main\n    CallSites:\n      - Frames:\n"
+                          f"          - {{ {MAIN}, IsInlineFrame: false }}\n...\n")
     return path
 
 
 def build_generated(calls, *flags):
-    Path("app.c").write_text("void *malloc(unsigned long);\nvoid idle(void) {}\nvoid fill(void) {\n" + calls + "}\nint main(void) {\n  fill();\n}\n")
+    Path("app.c").write_text("void *malloc(unsigned long);\nvoid idle(void) {}\nvoid fill(void) {\n" + calls +
+                             "}\nint main(void) {\n  fill();\n}\n")
     run("clang-22", "-w", "-gmlt", "-fdebug-info-for-profiling", *flags, "app.c", "-o", "app")
 
 

@@ -103,11 +103,14 @@ EDITS = {
     "another signature": (HELPER, [("int size", "long size")], {"renamed": 6040}),
     "into a namespace": (HELPER, [("APART char *grab", "namespace shop {\nAPART char *grab"),
                                   ("int main", "}\nusing namespace shop;\nint main")], {"renamed": 6040}),
-    "inlined by hand for one caller": (HELPER, [(f"grab({size})", f"keep(new char[{size}])") for size in (3000, 2000, 1000)],
+    "inlined by hand for one caller": (HELPER,
+                                       [(f"grab({size})", f"keep(new char[{size}])") for size in (3000, 2000, 1000)],
                                        {"unchanged": 40, "rerouted": 6000}),
-    "extracted": (HELPER, [(LOAD, "void load_all();\nAPART void load() {\n  load_all();\n  keep(\"\");\n}\nAPART void load_all() {\n")],
+    "extracted": (HELPER, [(LOAD, "void load_all();\nAPART void load() {\n  load_all();\n  keep(\"\");\n}\n"
+                                  "APART void load_all() {\n")],
                   {"unchanged": 40, "rerouted": 6000}),
-    "a wrapper added": (HELPER, [("APART void serve", "APART char *small() {\n  return keep(grab(40));\n}\nAPART void serve"),
+    "a wrapper added": (HELPER, [("APART void serve",
+                                  "APART char *small() {\n  return keep(grab(40));\n}\nAPART void serve"),
                                  ("drop(grab(40))", "drop(small())")], {"unchanged": 6000, "rerouted": 40}),
     "a call moved up": (HELPER, [("  drop(grab(40));\n", ""), ("  serve();\n", "  serve();\n  drop(grab(40));\n")],
                         {"unchanged": 6000, "rerouted": 40}),
@@ -116,8 +119,9 @@ EDITS = {
     "another overload": (CONTAINERS, [("push_back(row)", "push_back(Row(row))")], None),
     "instantiated afresh": (CONTAINERS, [("Row", "Line")], None),
     "a lambda added before others": (LAMBDAS, [(LOAD, "APART void load() { keep(+[] {});\n")], {"renamed": 1020}),
-    "the function around like lambdas renamed": (edited(LAMBDAS, ("char *block = grab(20); drop(block)", "drop(grab(20))")),
-                                                 [("load", "read")], {"renamed": 1020}),
+    "the function around like lambdas renamed": (
+        edited(LAMBDAS, ("char *block = grab(20); drop(block)", "drop(grab(20))")),
+        [("load", "read")], {"renamed": 1020}),
     "a namespace nested": (CHAINED, [("lib", "acme::lib")], {"renamed": 100}),
     "a namespace renamed": (VERSIONED, [("v1", "v2_0")], {"renamed": 330}),
 }
@@ -134,7 +138,8 @@ def test_the_result_equals_a_fresh_profile(name):
 
 
 def test_another_function_in_the_place_of_one_that_is_gone_does_not_inherit_its_class():
-    text = edited(SINGLE, ("load() {\n  keep(new", "scratch() {\n  int size = 100;\n  (void)drop(new"), ("load", "scratch"))
+    text = edited(SINGLE, ("load() {\n  keep(new", "scratch() {\n  int size = 100;\n  (void)drop(new"),
+                  ("load", "scratch"))
     assert fates(rebase(old_profile(SINGLE), build(text, "new"))) == {"unchanged": 800, "lost": 100}
 
 

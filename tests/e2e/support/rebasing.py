@@ -8,7 +8,8 @@ from pathlib import Path
 from support import mpconv, run
 
 COMMON = ["-w", "-O2", "-gmlt", "-fdebug-info-for-profiling", "-fno-exceptions", "-Wl,--build-id"]
-PROFILED = ["-fmemory-profile", "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer", "-fno-optimize-sibling-calls"]
+PROFILED = ["-fmemory-profile", "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer",
+            "-fno-optimize-sibling-calls"]
 # The program keeps the time itself, so the counters are the same in every run.
 PRELUDE = """\
 #include <time.h>
