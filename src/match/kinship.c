@@ -3,9 +3,15 @@
 #include "base/demangle.h"
 #include "base/hash.h"
 
+// Every symbol of a build is searched. Few have even the mark's first character, which is far quicker to look for.
+static bool has_mark(struct mp_str symbol, const char *mark)
+{
+	return symbol.size && memchr(symbol.data, mark[0], symbol.size) && mp_str_find(symbol, mark);
+}
+
 static struct mp_str without_unique_suffix(struct mp_str symbol)
 {
-	return mp_str_before(symbol, ".__uniq.");
+	return has_mark(symbol, ".__uniq.") ? mp_str_before(symbol, ".__uniq.") : symbol;
 }
 
 struct mp_str mp_without_suffix(struct mp_str symbol)
@@ -72,7 +78,8 @@ struct mp_error *mp_find_kin_keys(struct mp_str symbol, struct mp_buffer *scratc
 	keys[MP_SAME_BUT_FOR_SUFFIX] = key_of(mp_without_suffix(symbol));
 	scratch->size = 0;
 	mp_put_demangled(scratch, without_unique_suffix(symbol), MP_NAME_ONLY);
-	drop_lambda_numbers(scratch);
+	if (has_mark(mp_buffer_str(scratch), "$_") || has_mark(mp_buffer_str(scratch), "#"))
+		drop_lambda_numbers(scratch);
 	keys[MP_SAME_QUALIFIED_NAME] = key_of(mp_buffer_str(scratch));
 	struct mp_str name = mp_buffer_str(scratch), bare = with_inner_scopes(name, 0);
 	keys[MP_SAME_INNER_SCOPE] = key_of(with_inner_scopes(name, 1));
@@ -94,5 +101,5 @@ struct mp_error *mp_find_scope_key(struct mp_str symbol, struct mp_buffer *scrat
 
 bool mp_may_name_lambda(struct mp_str symbol)
 {
-	return mp_str_starts(symbol, "_Z") && (mp_str_find(symbol, "$_") || mp_str_find(symbol, "Ul"));
+	return mp_str_starts(symbol, "_Z") && (has_mark(symbol, "$_") || has_mark(symbol, "Ul"));
 }
