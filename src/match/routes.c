@@ -28,7 +28,7 @@ struct node {
 
 struct mp_route_search {
 	struct mp_route_costs costs;
-	struct mp_stretch stretch;
+	struct mp_stack_stretch stretch;
 	uint32_t most_guesses, most_in_library;
 	uint32_t cost_of_rest[MP_LONGEST_STRETCH + 1];  // of leaving out all frames but so many
 	uint32_t least_of_rest[MP_LONGEST_STRETCH + 1]; // that those frames cost on any route
@@ -278,7 +278,7 @@ static int by_places(const void *a, const void *b)
 								 &((const struct mp_found_route *)b)->places);
 }
 
-static struct mp_error *begin_search(struct mp_route_finder *finder, struct mp_stretch stretch)
+static struct mp_error *begin_search(struct mp_route_finder *finder, struct mp_stack_stretch stretch)
 {
 	if (!finder->search) {
 		MP_TRY(MP_ALLOCATE(&finder->search, 1));
@@ -301,7 +301,7 @@ static struct mp_error *begin_search(struct mp_route_finder *finder, struct mp_s
 	return NULL;
 }
 
-struct mp_error *mp_find_routes(struct mp_route_finder *finder, struct mp_stretch stretch)
+struct mp_error *mp_find_routes(struct mp_route_finder *finder, struct mp_stack_stretch stretch)
 {
 	if (stretch.frames.depth > MP_LONGEST_STRETCH)
 		return NULL;

@@ -18,7 +18,7 @@ struct mp_own_places {
 };
 
 /** Frames of a view, leaf first. The last is the user's, and its function has a partner. */
-struct mp_stretch {
+struct mp_stack_stretch {
 	struct mp_stack frames;
 	uint32_t goal; // the function of the view that the first frame calls, or MP_SOME_ALLOCATOR
 };
@@ -47,7 +47,7 @@ struct mp_route_finder {
 };
 
 /** Appends the routes that are as good as any, in the order of the source; none if all are too far-fetched. */
-MP_MUST_USE struct mp_error *mp_find_routes(struct mp_route_finder *finder, struct mp_stretch stretch);
+MP_MUST_USE struct mp_error *mp_find_routes(struct mp_route_finder *finder, struct mp_stack_stretch stretch);
 void mp_route_finder_deinit(struct mp_route_finder *finder);
 
 int mp_compare_own_places(const struct mp_own_places *a, const struct mp_own_places *b);

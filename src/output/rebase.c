@@ -55,8 +55,8 @@ struct mp_error *mp_put_rebase_text(struct mp_buffer *out, const struct mp_fates
 				  mp_amount(MP_UNIT_COUNT, fates->demoted.contexts).text, mp_plural(fates->demoted.contexts));
 	if (fates->unjudged.contexts)
 		mp_printf(out,
-				  "%s of the %s have frames in code that was not given or has no debug information; those stay as they "
-				  "are.\n",
+				  "%s of the %s have frames that the binaries tell nothing of, as in a library that was not given; "
+				  "those stay as they are.\n",
 				  mp_share(fates->unjudged.weight, mp_all_fates(fates).weight).text,
 				  fates->kind->values[MP_WEIGHT].name);
 	return mp_buffer_error(out);

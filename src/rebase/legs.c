@@ -18,7 +18,7 @@ struct mp_error *mp_find_tail(struct mp_legs *legs, struct mp_stack stack, size_
 	return NULL;
 }
 
-static struct mp_error *add_leg(struct mp_legs *legs, struct mp_stretch stretch)
+static struct mp_error *add_leg(struct mp_legs *legs, struct mp_stack_stretch stretch)
 {
 	const struct mp_view *view = legs->frames->view;
 	struct mp_leg leg = {.first_route = (uint32_t)legs->finder.routes.count};
@@ -46,7 +46,7 @@ static struct mp_error *add_leg(struct mp_legs *legs, struct mp_stretch stretch)
 	return NULL;
 }
 
-struct mp_error *mp_seek_leg(struct mp_legs *legs, struct mp_stretch stretch, uint32_t *leg)
+struct mp_error *mp_seek_leg(struct mp_legs *legs, struct mp_stack_stretch stretch, uint32_t *leg)
 {
 	legs->scratch.count = 0;
 	MP_TRY(MP_APPEND(&legs->scratch, stretch.frames.frames, stretch.frames.depth));

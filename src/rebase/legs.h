@@ -25,7 +25,7 @@ struct mp_legs {
 };
 
 /** `*leg` is MP_NO_ID if the stretch has no route. */
-MP_MUST_USE struct mp_error *mp_seek_leg(struct mp_legs *legs, struct mp_stretch stretch, uint32_t *leg);
+MP_MUST_USE struct mp_error *mp_seek_leg(struct mp_legs *legs, struct mp_stack_stretch stretch, uint32_t *leg);
 /** Call when all are sought. Legs that have the same routes to choose from share them out in the order of the source.
  */
 MP_MUST_USE struct mp_error *mp_choose_routes(struct mp_legs *legs);

@@ -1,4 +1,4 @@
-// Carries a profile over to a later build, with no new run. docs/rebase.md states the rules.
+// Carries a profile over to a later build, with no new run. docs/rebasing.md states the rules.
 #ifndef MP_REBASE_REBASE_H
 #define MP_REBASE_REBASE_H
 

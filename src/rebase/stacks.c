@@ -37,7 +37,7 @@ static struct mp_error *seek(const struct planner *planner, struct mp_detour *de
 	const mp_frame_id *frames = planner->stack.frames;
 	uint32_t goal = detour->inner ? planner->carrier->frames.view->frame_functions.items[frames[detour->inner - 1]]
 								  : MP_SOME_ALLOCATOR;
-	struct mp_stretch stretch = {{frames + detour->inner, detour->outer - detour->inner + 1}, goal};
+	struct mp_stack_stretch stretch = {{frames + detour->inner, detour->outer - detour->inner + 1}, goal};
 	return mp_seek_leg(&planner->carrier->legs, stretch, &detour->leg);
 }
 
