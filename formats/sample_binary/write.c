@@ -87,7 +87,7 @@ static struct mp_error *report_extbinary_losses(const struct mp_sample_encoder *
 	if (encoder->has_named && encoder->has_unnamed && !options->uses_md5)
 		MP_TRY(mp_warn(log, MP_RULE_EXTBINARY_DROPS_NAMES, MP_NOWHERE,
 					   "some functions are known only by their MD5, so the output names all of them that way; give "
-					   "their binaries with --binary to keep the names"));
+					   "the binaries that were profiled to keep the names"));
 	if (encoder->has_vtables)
 		MP_TRY(mp_note(log, MP_RULE_EXTBINARY_HAS_VTABLES, MP_NOWHERE, "only LLVM 22 and later read vtable counts"));
 	return NULL;

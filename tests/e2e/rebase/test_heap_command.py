@@ -55,6 +55,15 @@ def test_raw_runs_are_read_with_the_earlier_build():
     assert fates(rebase("old-profiled/runs", binary, "--before-binary", "old-profiled/app")) == {"moved": 6040}
 
 
+def test_pgo_counters_are_kept_with_a_warning():
+    combined = FIXTURES / "heap/catalog.combined.profdata"
+    Path("app.cpp").write_text((FIXTURES / "heap/catalog.cpp").read_text().replace("\t", "  "))
+    run("clang++-22", "-O2", "-g", "app.cpp", "-o", "app")
+    assert "its PGO counters are kept" in mpconv("rebase", combined, "--binary=app", "-o", "rebased.profdata").err
+    counters = [profdata("show", "--all-functions", "--counts", path).out for path in (combined, "rebased.profdata")]
+    assert counters[0] == counters[1] and "Block counts" in counters[0]
+
+
 def test_callees_of_call_sites_are_renamed():
     text = mpconv("convert", EARLIER, "--to=yaml", "--names").out
     text, count = re.subn(r"(\n      - Frames:\n +- \{ Function: main, [^\n]*)",
