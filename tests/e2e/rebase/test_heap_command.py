@@ -9,10 +9,10 @@ import pytest
 from support import FIXTURES, capped_mpconv, llvm_yaml, mpconv, profdata, run
 from support.guides import run_script
 from support.rebasing import HELPER, build, differences, edited, fates, old_profile, profile, rebase
+from support.sample_releases import forge
 
 EARLIER = FIXTURES / "rebase/earlier-tiles.profdata"
 TILES = FIXTURES / "example/tiles"
-MAIN = "Function: main, LineOffset: 1, Column: 3"
 
 
 def shown(path):
@@ -103,37 +103,30 @@ def test_a_binary_that_cannot_serve_is_refused_and_the_older_output_stays(make_b
 
 
 def write_contexts(path, places):
-    """A profile with a cold context for each line offset and column."""
-    sites = "".join(f"      - Callstack:\n          - {{ Function: fill, LineOffset: {line}, Column: {column}, "
-                    f"IsInlineFrame: false }}\n          - {{ {MAIN}, IsInlineFrame: false }}\n"
-                    "        MemInfoBlock: { AllocCount: 1, TotalSize: 8, TotalLifetime: 900000, "
-                    "TotalLifetimeAccessDensity: 0 }\n" for line, column in places)
-    Path(path).write_text(f"---\nHeapProfileRecords:\n  - GUID: fill\n    AllocSites:\n{sites}"
-                          f"  - GUID: main\n    CallSites:\n      - Frames:\n"
-                          f"          - {{ {MAIN}, IsInlineFrame: false }}\n...\n")
+    """A profile with a cold context for each line offset and column of the function `work`."""
+    sites = "".join(f"      - Callstack:\n          - {{ Function: work, LineOffset: {line}, Column: {column}, "
+                    "IsInlineFrame: false }\n        MemInfoBlock: { AllocCount: 1, TotalSize: 8, "
+                    "TotalLifetime: 900000, TotalLifetimeAccessDensity: 0 }\n" for line, column in places)
+    Path(path).write_text(f"---\nHeapProfileRecords:\n  - GUID: work\n    AllocSites:\n{sites}...\n")
     return path
 
 
-def build_generated(calls, *flags):
-    Path("app.c").write_text("void *malloc(unsigned long);\nvoid idle(void) {}\nvoid fill(void) {\n" + calls +
-                             "}\nint main(void) {\n  fill();\n}\n")
-    run("clang-22", "-w", "-gmlt", "-fdebug-info-for-profiling", *flags, "app.c", "-o", "app")
-
-
 def test_a_function_with_100000_calls_takes_seconds_and_little_memory():
-    lines = range(1, 50001)
-    build_generated("\n" * 3 + "  malloc(8); malloc(8);\n" * len(lines))
-    old = write_contexts("old.yaml", [(line, column) for line in lines for column in (3, 14)])
-    capped_mpconv("rebase", old, "--binary=app", "-o", "rebased.profdata", mib=400, seconds=10)
-    fresh = write_contexts("fresh.yaml", [(line + 3, column) for line in lines for column in (3, 14)])
-    assert differences("rebased.profdata", fresh) == ""
+    places = [(line, column) for line in range(2, 50002) for column in (3, 14)]
+    shifted = [(line + 3, column) for line, column in places]
+    forge("new", "", [(line, column, 0, "call malloc@PLT") for line, column in shifted])
+    capped_mpconv("rebase", write_contexts("old.yaml", places), "--binary=new/app", "-o", "rebased.profdata", mib=400,
+                  seconds=10)
+    assert differences("rebased.profdata", write_contexts("fresh.yaml", shifted)) == ""
 
 
 # The call of idle stands for a stray frame, which looks like a call of malloc that has moved.
 @pytest.mark.parametrize(("flags", "expected"), [(["-fmemory-profile"], {"unchanged": 1608}),
                                                  ([], {"unchanged": 1600, "moved": 8})])
 def test_stray_frames_stay_in_the_build_that_was_profiled(flags, expected):
-    build_generated("  malloc(8);\n" * 200 + "  idle();\n  malloc(8);\n", *flags)
+    Path("app.c").write_text("#include <stdlib.h>\nvoid idle(void) {}\nvoid work(void) {\n" + "  malloc(8);\n" * 200 +
+                             "  idle();\n  malloc(8);\n}\nint main(void) {}\n")
+    run("clang-22", "-w", "-gmlt", "-fdebug-info-for-profiling", *flags, "app.c", "-o", "app")
     old = write_contexts("old.yaml", [(line, 3) for line in range(1, 202)])
     profdata("merge", old, "-o", "llvm.profdata")
     assert fates(rebase("llvm.profdata", "app")) == expected

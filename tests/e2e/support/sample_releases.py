@@ -4,6 +4,7 @@ from pathlib import Path
 
 from support import mpconv, run
 from support.handmade import write_file
+from support.rebasing import edited
 
 LINES = ("-g", "-fdebug-info-for-profiling")
 PROBES = ("-g", "-fpseudo-probe-for-profiling", "-fno-unique-internal-linkage-names")
@@ -26,13 +27,6 @@ def forge(folder, lines, code):
     write_file(f"{folder}/code.s", "".join(f".loc 0 {offset + 2} {column} discriminator {2 * base}\n{instruction}\n"
                                            for offset, column, base, instruction in code))
     build(folder, f'void work(void) {{\n#if 0\n{lines}#endif\n  __asm__(".include \\"code.s\\"");\n}}\n')
-
-
-def edited(text, *replacements):
-    for old, new in replacements:
-        assert old in text
-        text = text.replace(old, new)
-    return text
 
 
 def releases(text, *replacements, **options):
