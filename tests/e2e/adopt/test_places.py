@@ -154,7 +154,8 @@ def test_the_markdown_and_the_log_name_the_call():
     place = f"catalog.cpp:{line_of(text, 'new_text(1 << 20)')}:9"
     logged = mpconv(*GATE, "-o", "summary.md", status=1).err
     assert f"load_archive loses the cold hint of 1.0 MiB in 1 context (moved 1 line down); look at {place}" in logged
-    assert logged.replace(str(GATE[1]), "app.profdata").replace(GATE[1].stem, "app") == fenced_blocks("docs/reports.md", "text")[0]
+    logged = logged.replace(str(GATE[1]), "app.profdata").replace(GATE[1].stem, "app")
+    assert logged == fenced_blocks("docs/reports.md", "text")[0]
     assert f"| 1.0 MiB | 1 | `load_archive` | `moved 1 line down` | `{place}` |" in Path("summary.md").read_text()
     assert annotations(*GATE, "--ignore=few-hints", status=0)[-1]["message"].endswith("90.00%, but --ignore mutes that")
 
