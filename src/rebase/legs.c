@@ -61,26 +61,37 @@ struct mp_error *mp_seek_leg(struct mp_legs *legs, struct mp_stack_stretch stret
 // Rivals, one for each of their distinct places.
 struct contest {
 	const struct mp_legs *legs;
+	struct mp_keys settled; // the calls on which a leg has stayed, with no other route as good
 	mp_u32_vec rivals;
 	mp_u32_vec routes; // beside those
 };
 
 static void contest_deinit(struct contest *contest)
 {
+	mp_keys_deinit(&contest->settled);
 	MP_VEC_FREE(&contest->rivals);
 	MP_VEC_FREE(&contest->routes);
 }
 
-// Any route is better than none. Code that was moved into or out of a helper mostly keeps its column.
+static uint64_t first_call_of(const struct mp_legs *legs, const struct mp_found_route *route)
+{
+	return (uint64_t)legs->finder.steps.items[route->first_step + route->step_count - 1].function << 32 |
+		   route->places.at[0];
+}
+
+// Any route is better than none, and one that no other call has settled on is better still. Code that was moved into or
+// out of a helper mostly keeps its column.
 static uint32_t likeness(const void *context, size_t rival, size_t number)
 {
-	enum { FARTHEST = 1 << 16, SAME_COLUMN = 2 * FARTHEST, ANY = 64 * SAME_COLUMN };
+	enum { FARTHEST = 1 << 16, SAME_COLUMN = 2 * FARTHEST, VACANT = 2 * SAME_COLUMN, ANY = 64 * VACANT };
 	const struct contest *contest = context;
 	const struct mp_leg *leg = &contest->legs->list.items[contest->rivals.items[rival]];
 	const struct mp_found_route *route = &contest->legs->finder.routes.items[leg->first_route + number];
 	bool has_same_column =
 		mp_column_of(leg->places.at[leg->places.count - 1]) == mp_column_of(route->places.at[route->places.count - 1]);
-	return ANY + (has_same_column ? SAME_COLUMN : 0) + FARTHEST - route->distance;
+	bool is_vacant = route->places.at[0] == leg->places.at[0] ||
+					 mp_keys_find(&contest->settled, first_call_of(contest->legs, route)) == MP_NO_ID;
+	return ANY + (is_vacant ? VACANT : 0) + (has_same_column ? SAME_COLUMN : 0) + FARTHEST - route->distance;
 }
 
 // Where the rivals outnumber the routes, as after two calls became one, those left over take the likeliest.
@@ -127,9 +138,12 @@ struct mp_error *mp_choose_routes(struct mp_legs *legs)
 	const struct mp_leg *all = legs->list.items;
 	MP_AUTO(contest) contest = {legs};
 	MP_AUTO_FREE mp_u32_vec order = {0};
-	for (uint32_t leg = 0; leg < legs->list.count; leg++)
+	for (uint32_t leg = 0; leg < legs->list.count; leg++) {
 		if (all[leg].route_count > 1)
 			MP_TRY(MP_PUSH(&order, leg));
+		else if (all[leg].route_count && mp_route_of_leg(legs, leg)->places.at[0] == all[leg].places.at[0])
+			MP_TRY(mp_keys_add(&contest.settled, first_call_of(legs, mp_route_of_leg(legs, leg)), NULL));
+	}
 	MP_SORT_WITH(&order, by_rivalry, all);
 	for (size_t first = 0, end = 0; first < order.count; first = end) {
 		const struct mp_leg *leg = &all[order.items[first]];

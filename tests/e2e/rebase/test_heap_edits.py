@@ -106,6 +106,9 @@ EDITS = {
     "inlined by hand for one caller": (HELPER,
                                        [(f"grab({size})", f"keep(new char[{size}])") for size in (3000, 2000, 1000)],
                                        {"unchanged": 40, "rerouted": 6000}),
+    "inlined by hand, the first call in its place": (
+        HELPER, [(f"grab({size});", f'new char[{size}];\n  keep(first);') for size in (3000, 2000, 1000)],
+        {"unchanged": 40, "rerouted": 6000}),
     "extracted": (HELPER, [(LOAD, "void load_all();\nAPART void load() {\n  load_all();\n  keep(\"\");\n}\n"
                                   "APART void load_all() {\n")],
                   {"unchanged": 40, "rerouted": 6000}),
