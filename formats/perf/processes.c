@@ -50,6 +50,19 @@ static struct mp_error *add_path(struct mp_processes *processes, struct mp_str p
 	return MP_RESIZE(&processes->listed_ids, processes->strings.list.count + 1);
 }
 
+static struct mp_error *ask_finder(struct mp_processes *processes, struct mp_mapped_file *file)
+{
+	struct mp_wanted_binary found = {0};
+	MP_TRY(processes->finder.find(processes->finder.context, file, &found));
+	if (!found.segment_count)
+		return NULL;
+	size_t known = 0;
+	while (known < processes->found.count && !mp_str_equal(processes->found.items[known].build_id, found.build_id))
+		known++;
+	file->binary = (uint32_t)(processes->wanted_count + known);
+	return known < processes->found.count ? NULL : MP_PUSH(&processes->found, found);
+}
+
 struct mp_error *mp_processes_add_file(struct mp_processes *processes, struct mp_str path, struct mp_str build_id,
 									   uint32_t *file)
 {
@@ -65,13 +78,8 @@ struct mp_error *mp_processes_add_file(struct mp_processes *processes, struct mp
 		.starts_at_stext = mp_str_starts(path, kernel_name) && mp_str_ends(path, "_stext"),
 	};
 	added.binary = match_binary(processes, &added);
-	struct mp_wanted_binary found = {0};
-	if (added.binary == MP_NO_ID && added.build_id.size && processes->finder.find)
-		MP_TRY(processes->finder.find(processes->finder.context, &added, &found));
-	if (found.segment_count) {
-		added.binary = (uint32_t)(processes->wanted_count + processes->found.count);
-		MP_TRY(MP_PUSH(&processes->found, found));
-	}
+	if (added.binary == MP_NO_ID && (added.build_id.size || processes->finder.guesses) && processes->finder.find)
+		MP_TRY(ask_finder(processes, &added));
 	return MP_PUSH(&processes->files, added);
 }
 
@@ -133,11 +141,11 @@ static const struct mp_code_segment *mapped_segment(const struct mp_wanted_binar
 	return lowest;
 }
 
-static const struct mp_wanted_binary *binary_of(const struct mp_processes *processes, const struct mp_mapped_file *file)
+const struct mp_wanted_binary *mp_numbered_binary(const struct mp_processes *processes, uint32_t number)
 {
-	if (file->binary < processes->wanted_count)
-		return &processes->wanted[file->binary];
-	return file->binary == MP_NO_ID ? NULL : &processes->found.items[file->binary - processes->wanted_count];
+	if (number < processes->wanted_count)
+		return &processes->wanted[number];
+	return number == MP_NO_ID ? NULL : &processes->found.items[number - processes->wanted_count];
 }
 
 static uint64_t anchor_of(const struct mp_wanted_binary *kernel, const struct mp_mapped_file *file)
@@ -152,7 +160,7 @@ static struct mp_perf_mapping place_mapping(const struct mp_processes *processes
 	const struct mp_mapped_file *file = &processes->files.items[event.file];
 	struct mp_perf_mapping mapping = {
 		event.start, mp_saturating_add(event.start, event.size), event.offset - event.start, 0, event.file, MP_NO_ID};
-	const struct mp_wanted_binary *binary = binary_of(processes, file);
+	const struct mp_wanted_binary *binary = mp_numbered_binary(processes, file->binary);
 	if (mp_str_is(file->path, kernel_name)) {
 		// The kernel's "offset" is the address of its anchor. Old versions of perf start the mapping at 0.
 		if (event.offset > mapping.start && event.offset < mapping.end)

@@ -34,9 +34,11 @@ struct mp_mapped_file {
 
 /** Is asked about each file that has a build id and is none of the wanted binaries. */
 struct mp_binary_finder {
-	/** Leaves `found` as it is, or describes the file's own build with at least one segment. May be NULL. */
+	/** Leaves `found` as it is, or describes the file's own build with its id and at least one segment. A build that is
+	 * found again keeps its number. May be NULL. */
 	struct mp_error *(*find)(void *context, const struct mp_mapped_file *file, struct mp_wanted_binary *found);
 	void *context;
+	bool guesses; // it is asked about the files of a perf.data that have no build id too, since a pipe gives them last
 };
 
 struct mp_mmap_event {
@@ -80,6 +82,9 @@ void mp_processes_exec(struct mp_processes *processes, int32_t pid);
 struct mp_address_space mp_processes_space(struct mp_processes *processes, int32_t pid);
 void mp_processes_deinit(struct mp_processes *processes);
 
+/** One that is wanted or was found; NULL for MP_NO_ID. */
+const struct mp_wanted_binary *mp_numbered_binary(const struct mp_processes *processes, uint32_t number);
+
 bool mp_file_is_named_like(const struct mp_mapped_file *file, const struct mp_wanted_binary *binary);
 /** Whether both have a build id, and not the same. */
 bool mp_file_is_other_build(const struct mp_mapped_file *file, const struct mp_wanted_binary *binary);
@@ -89,6 +94,16 @@ static inline const struct mp_perf_mapping *mp_space_find(struct mp_address_spac
 {
 	const struct mp_perf_mapping *mapping = mp_mappings_find(space.own, address);
 	return mapping ? mapping : mp_mappings_find(space.shared, address);
+}
+
+/** The same, and sets [*start, *end) to the addresses that have this answer. */
+static inline const struct mp_perf_mapping *mp_space_find_extent(struct mp_address_space space, uint64_t address,
+																 uint64_t *start, uint64_t *end)
+{
+	*start = 0;
+	*end = UINT64_MAX;
+	const struct mp_perf_mapping *mapping = mp_mappings_find_extent(space.own, address, start, end);
+	return mapping ? mapping : mp_mappings_find_extent(space.shared, address, start, end);
 }
 
 #endif

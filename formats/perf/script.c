@@ -101,6 +101,8 @@ struct mp_error *mp_perf_script_open(struct mp_perf_script *script)
 		return mp_fail(MP_FILE(recording->input->path),
 					   "the text of perf script does not say which event a sample is of; give the perf.data file "
 					   "itself (--perfdata), or leave out --event");
+	// No build id comes later, and a wrong guess would hide a wanted binary in the one address space.
+	recording->processes.finder.guesses = false;
 	struct mp_perf_event event = {.has_branches = true, .is_chosen = true};
 	MP_TRY(find_kind(recording->input, &event.has_stacks));
 	MP_TRY(MP_PUSH(&recording->events, event));

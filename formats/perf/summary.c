@@ -175,7 +175,7 @@ struct mp_error *mp_put_sample_places(struct mp_buffer *out, const struct mp_rec
 
 void mp_put_why_unsampled(struct mp_buffer *out, const struct mp_recording *recording, uint32_t binary)
 {
-	const struct mp_wanted_binary *wanted = &recording->filter.binaries[binary];
+	const struct mp_wanted_binary *wanted = mp_numbered_binary(&recording->processes, binary);
 	const struct mp_mapped_file *namesake = NULL;
 	bool is_mapped = false, has_mappings = false, has_build_ids = false;
 	MP_EACH(file, &recording->processes.files) {

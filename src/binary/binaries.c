@@ -106,12 +106,12 @@ struct mp_error *mp_binaries_add_found(struct mp_binaries *binaries, const char 
 	struct mp_error *error = mp_image_open(&image, path);
 	if (error)
 		return mp_only_out_of_memory(error);
+	bool is_new = !mp_binaries_find(binaries, image.build_id);
+	if (image.build_id.size && image.has_code)
+		MP_TRY(add_image(binaries, &image, false));
 	*binary = mp_binaries_find(binaries, image.build_id);
-	if (*binary || !image.build_id.size || !image.has_code)
-		return NULL;
-	MP_TRY(add_image(binaries, &image, false));
-	*binary = mp_binaries_find(binaries, image.build_id);
-	(*binary)->is_found = true;
+	if (*binary && is_new)
+		(*binary)->is_found = true;
 	return NULL;
 }
 

@@ -51,7 +51,7 @@ struct mp_binaries {
 /** Adds a file, or every executable, library and debug file below a directory. */
 MP_MUST_USE struct mp_error *mp_binaries_add(struct mp_binaries *binaries, const char *path);
 MP_MUST_USE struct mp_error *mp_binaries_add_debug_dir(struct mp_binaries *binaries, const char *path);
-/** Adds the file that a recording names, unless its build is known. `*binary` is NULL if it is not there to be read. */
+/** Adds the file that a recording names, if it has a build id. `*binary` is NULL if it is not there to be read. */
 MP_MUST_USE struct mp_error *mp_binaries_add_found(struct mp_binaries *binaries, const char *path,
 												   struct mp_binary **binary);
 /** NULL if no binary has that id, or the id is empty. */

@@ -48,15 +48,6 @@ static enum mp_counters_kind context_kind(const struct mp_collector *collector)
 	return collector->unwinding.shared.program->has_probes ? MP_PROBE_CONTEXTS : MP_LINE_CONTEXTS;
 }
 
-static struct mp_error *agree_on_kind(struct mp_collector *collector, enum mp_counters_kind kind, const char *path)
-{
-	struct mp_kind described = {MP_HOLDS_COUNTERS,
-								{[MP_BRANCHES] = mp_presence(kind != MP_ADDRESS_SAMPLES),
-								 [MP_CONTEXTS] = mp_presence(mp_kind_has_contexts(kind))}};
-	collector->unwinding.shared.counters->kind = kind;
-	return mp_agree_on_kind(&collector->kind, described, path);
-}
-
 // Counters do not name their binary or their base, so their addresses are the only sign of a wrong one.
 static struct mp_error *check_counters(struct mp_program *program, struct mp_counters *counters, const char *path,
 									   uint64_t weight)
@@ -96,39 +87,10 @@ struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_c
 		return mp_fail_as(MP_BAD_REQUEST, MP_FILE(path),
 						  "--ignore-stack-samples cannot apply to counters that have contexts; give it in the run with "
 						  "--skip-symbolization");
-	MP_TRY(agree_on_kind(collector, has_contexts ? context_kind(collector) : counters->kind, path));
+	MP_TRY(mp_agree_on_samples(&collector->kind, counters->kind != MP_ADDRESS_SAMPLES, has_contexts, path));
+	collector->unwinding.shared.counters->kind = has_contexts ? context_kind(collector) : counters->kind;
 	MP_TRY(check_counters(collector->unwinding.shared.program, counters, path, weight));
 	return mp_counters_add_all(collector->unwinding.shared.counters, counters, weight);
-}
-
-// The richest events are used: branch stacks before plain samples, and among those, call stacks before none.
-static unsigned richness(const struct mp_perf_event *event)
-{
-	if (!event->has_branches)
-		return 0;
-	return event->omits_branches ? 1 : 2 + event->has_stacks;
-}
-
-static struct mp_error *choose_events(struct mp_collector *collector, struct mp_recording *recording)
-{
-	bool ignores_stacks = collector->unwinding.options->ignores_stacks;
-	const struct mp_perf_event *best = NULL;
-	MP_EACH(event, &recording->events)
-		if (event->is_chosen && (!best || richness(event) > richness(best)))
-			best = event;
-	if (best->omits_branches && best->has_branches)
-		return mp_fail(MP_FILE(recording->input->path),
-					   "its branch stacks hold only some kinds of branch, so the code between them is unknown; record "
-					   "with -b or '-j any,u', and not with '--call-graph lbr'");
-	bool has_stacks = best->has_branches && best->has_stacks;
-	MP_EACH(event, &recording->events)
-		event->is_chosen &= richness(event) == richness(best);
-	mp_llvm_habits habits = collector->unwinding.shared.program->habits;
-	collector->unwinding.drops_prologues =
-		(habits & MP_LLVM_DROPS_PROLOGUES) && has_stacks && (recording->script || !ignores_stacks);
-	collector->unwinding.ignores_periods = habits & MP_LLVM_IGNORES_PERIODS;
-	enum mp_counters_kind kind = has_stacks && !ignores_stacks ? context_kind(collector) : MP_PLAIN_COUNTERS;
-	return agree_on_kind(collector, best->has_branches ? kind : MP_ADDRESS_SAMPLES, recording->input->path);
 }
 
 static struct mp_error *add_unwinders(struct mp_collector *collector, unsigned threads)
@@ -194,24 +156,43 @@ static size_t table_size(const struct mp_unwinding *unwinding, unsigned threads)
 	return MP_MAX(LEAST_STEPS, code_bytes / CODE_BYTES_PER_STEP / threads);
 }
 
-// The recording's counts are kept apart from those of earlier inputs, so that its books can be checked.
-static struct mp_error *unwind_recording(struct mp_collector *collector, struct mp_recording *recording,
-										 uint64_t weight, struct mp_outcomes *outcomes)
+struct mp_error *mp_collector_begin(struct mp_collector *collector, const struct mp_pass *pass, uint32_t binary)
 {
+	struct mp_unwinding *unwinding = &collector->unwinding;
+	struct mp_counters *counters = unwinding->shared.counters;
+	mp_llvm_habits habits = unwinding->shared.program->habits;
+	enum mp_counters_kind kind = mp_pass_has_contexts(pass) ? context_kind(collector) : MP_PLAIN_COUNTERS;
+	counters->kind = pass->has_branches ? kind : MP_ADDRESS_SAMPLES;
+	unwinding->binary = binary;
+	unwinding->drops_prologues = (habits & MP_LLVM_DROPS_PROLOGUES) && pass->has_stacks &&
+								 (pass->recording.script || !unwinding->options->ignores_stacks);
+	unwinding->ignores_periods = habits & MP_LLVM_IGNORES_PERIODS;
+	unwinding->table_size = table_size(unwinding, pass->threads);
+	// The recording's counts are kept apart from those of earlier inputs, so that its books can be checked.
+	swap_counts(counters, &collector->earlier);
+	return add_unwinders(collector, pass->threads);
+}
+
+struct mp_unwinder *mp_collector_unwinder(const struct mp_collector *collector, unsigned worker)
+{
+	return collector->unwinders.items[worker];
+}
+
+struct mp_error *mp_collector_end(struct mp_collector *collector, const struct mp_pass *pass, uint64_t samples,
+								  struct mp_outcomes *outcomes)
+{
+	const struct mp_recording *recording = &pass->recording;
 	struct mp_counters *counters = collector->unwinding.shared.counters;
 	struct mp_books *books = &collector->unwinding.shared.program->books;
-	unsigned threads = mp_recording_threads(recording, collector->unwinding.options->threads);
-	MP_TRY(add_unwinders(collector, threads));
-	collector->unwinding.table_size = table_size(&collector->unwinding, threads);
-	swap_counts(counters, &collector->earlier);
-	MP_TRY(mp_recording_scan(recording, threads, unwind_sample, collector));
+	unsigned threads = pass->threads;
+	uint64_t weight = pass->weight;
 	MP_TRY(mp_look_up_frames(collector->unwinders.items, threads));
 	MP_TRY(mp_parallel_for(threads, threads, flush_unwinder, collector));
 	MP_EACH(unwinder, &collector->unwinders)
 		MP_TRY(mp_take_outcomes(outcomes, &books->outside, *unwinder, recording, weight));
 
 	const uint64_t *fates = outcomes->books.fates;
-	mp_book_in(&outcomes->books, MP_OF_SAMPLES, recording->totals.samples);
+	mp_book_in(&outcomes->books, MP_OF_SAMPLES, samples);
 	MP_TRY(mp_books_check(&outcomes->books));
 	MP_TRY(mp_check_balance(fates[MP_RANGE_USED], mp_sum_of_counts(&counters->ranges), "unwinding ranges"));
 	MP_TRY(mp_check_balance(fates[MP_BRANCH_USED], mp_sum_of_counts(&counters->branches), "unwinding branches"));
@@ -235,20 +216,17 @@ static struct mp_error *unwind_recording(struct mp_collector *collector, struct 
 struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_input *input,
 									  const struct mp_load_options *options, uint64_t weight)
 {
-	struct mp_recording_filter filter = {&collector->binary, 1,
-										 options->event,     options->has_pid,
-										 options->pid,       collector->unwinding.options->shows_mappings};
-	MP_AUTO(mp_recording) recording = {0};
+	MP_AUTO(mp_pass) pass = {collector->unwinding.options, &collector->kind, weight};
+	struct mp_recording *recording = &pass.recording;
 	struct mp_outcomes outcomes = {0};
-	MP_TRY(mp_recording_open(&recording, input, &filter, collector->log));
-	MP_TRY(choose_events(collector, &recording));
-	MP_TRY(unwind_recording(collector, &recording, weight, &outcomes));
-	MP_TRY(mp_judge_outcomes(&recording, &outcomes, &collector->unwinding));
-	MP_TRY(mp_agree_on_kind(&collector->kind,
-							(struct mp_kind){MP_HOLDS_COUNTERS, .event = mp_recording_event(&recording)}, input->path));
-	if (outcomes.books.fates[MP_SAMPLE_USED])
-		return NULL;
-	return set_aside(collector, mp_explain_no_samples(&recording, &outcomes));
+	MP_TRY(mp_pass_open(&pass, input, (struct mp_recording_filter){&collector->binary, 1}, options, collector->log));
+	MP_TRY(mp_collector_begin(collector, &pass, 0));
+	MP_TRY(mp_recording_scan(recording, pass.threads, unwind_sample, collector));
+	MP_TRY(mp_collector_end(collector, &pass, recording->totals.samples, &outcomes));
+	bool is_of_use = outcomes.books.fates[MP_SAMPLE_USED];
+	MP_TRY(mp_pass_judge(&pass, is_of_use));
+	MP_TRY(mp_judge_outcomes(recording, 0, &outcomes, collector->log));
+	return is_of_use ? NULL : set_aside(collector, mp_explain_no_samples(recording, 0, &outcomes));
 }
 
 struct mp_error *mp_collector_create(struct mp_counters *counters, struct mp_program *program,

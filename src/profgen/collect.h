@@ -2,25 +2,14 @@
 #ifndef MP_PROFGEN_COLLECT_H
 #define MP_PROFGEN_COLLECT_H
 
-#include "base/buffer.h"
-#include "base/input.h"
-#include "base/log.h"
-#include "formats/load_options.h"
 #include "model/sample/counters.h"
+#include "profgen/pass.h"
 
+struct mp_outcomes;
 struct mp_program;
+struct mp_unwinder;
 
-/** For the three limits, -1 means none. */
-struct mp_collect_options {
-	bool is_kernel;
-	bool ignores_stacks;
-	int64_t max_recursion_width;    // --compress-recursion
-	int64_t max_context_depth;      // --csprof-max-context-depth
-	int64_t max_unsymbolized_depth; // --csprof-max-unsymbolized-context-depth
-	unsigned threads;               // 0 for all cores
-	bool shows_mappings;            // as notes in the log
-};
-
+/** It counts for one binary. */
 struct mp_collector;
 
 /** It will fill `counters`, which are empty. Destroy it after a failure too. */
@@ -30,6 +19,18 @@ MP_MUST_USE struct mp_error *mp_collector_create(struct mp_counters *counters, s
 /** `options` choose the event and the process. The paths of inputs must outlive the collector. */
 MP_MUST_USE struct mp_error *mp_collect_recording(struct mp_collector *collector, struct mp_input *input,
 												  const struct mp_load_options *options, uint64_t weight);
+
+// The steps of that, for a pass that serves several collectors.
+
+/** Before its first sample. `binary` is its number in the recording. */
+MP_MUST_USE struct mp_error *mp_collector_begin(struct mp_collector *collector, const struct mp_pass *pass,
+												uint32_t binary);
+/** The one to which a thread of the pass gives its samples. */
+struct mp_unwinder *mp_collector_unwinder(const struct mp_collector *collector, unsigned worker);
+/** After the scan: adds what it counted to the rest. It was given `samples`. `outcomes` are empty, and not judged. */
+MP_MUST_USE struct mp_error *mp_collector_end(struct mp_collector *collector, const struct mp_pass *pass,
+											  uint64_t samples, struct mp_outcomes *outcomes);
+
 /** Fails if the counters are of another binary. The few that do not fit it are taken out of them. */
 MP_MUST_USE struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_counters *counters,
 												 const char *path, uint64_t weight);

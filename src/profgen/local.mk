@@ -17,6 +17,7 @@ libmpcore_a_SOURCES += \
 	%D%/llvm_habits.h \
 	%D%/nesting.c %D%/nesting.h \
 	%D%/outcomes.c %D%/outcomes.h \
+	%D%/pass.c %D%/pass.h \
 	%D%/plain_generator.c \
 	%D%/preinliner.c %D%/preinliner.h \
 	%D%/probe_callers.c %D%/probe_callers.h \

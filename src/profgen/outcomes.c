@@ -32,10 +32,11 @@ struct mp_error *mp_take_outcomes(struct mp_outcomes *sum, struct mp_tallies *mo
 	return NULL;
 }
 
-static struct mp_error *report_gaps(const struct mp_recording *recording, const struct mp_outcomes *outcomes)
+static struct mp_error *report_gaps(const struct mp_recording *recording, const struct mp_outcomes *outcomes,
+									struct mp_log *log)
 {
 	struct mp_place place = MP_FILE(recording->input->path);
-	struct mp_log *log = recording->log;
+	uint64_t samples = outcomes->books.came_in[MP_OF_SAMPLES];
 	if (outcomes->fit.missed > outcomes->fit.checked / 100)
 		MP_TRY(mp_warn(log, MP_RULE_BOGUS_BRANCHES, place,
 					   "%s of its addresses in the binary do not fit the instructions there; unless the code patches "
@@ -46,8 +47,7 @@ static struct mp_error *report_gaps(const struct mp_recording *recording, const 
 					   "%s of %s call stacks (%s) are cut at a return address that follows no call; build with "
 					   "-fno-omit-frame-pointer and -mno-omit-leaf-frame-pointer",
 					   mp_amount(MP_UNIT_COUNT, outcomes->stacks_cut_short).text,
-					   mp_amount(MP_UNIT_COUNT, recording->totals.samples).text,
-					   mp_share(outcomes->stacks_cut_short, recording->totals.samples).text));
+					   mp_amount(MP_UNIT_COUNT, samples).text, mp_share(outcomes->stacks_cut_short, samples).text));
 	if (outcomes->unknown_caller)
 		MP_TRY(mp_note(log, MP_RULE_CALL_PATHS_CUT, place,
 					   "call paths are cut at callers with no debug information, such as 0x%" PRIx64
@@ -60,25 +60,22 @@ static struct mp_error *report_gaps(const struct mp_recording *recording, const 
 				   "are not taken too, or the blocks after them get no counts");
 }
 
-struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, const struct mp_outcomes *outcomes,
-								   const struct mp_unwinding *unwinding)
+struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, uint32_t binary,
+								   const struct mp_outcomes *outcomes, struct mp_log *log)
 {
-	uint64_t used = outcomes->books.fates[MP_SAMPLE_USED];
-	if (!unwinding->options->ignores_stacks)
-		MP_TRY(mp_recording_check_stacks(recording));
-	if (used)
-		MP_TRY(mp_recording_warn(recording));
-	MP_TRY(mp_judge_fit(recording, 0, outcomes->fit));
-	return used ? report_gaps(recording, outcomes) : NULL;
+	MP_TRY(mp_judge_fit(recording, binary, outcomes->fit));
+	return outcomes->books.fates[MP_SAMPLE_USED] ? report_gaps(recording, outcomes, log) : NULL;
 }
 
-static void put_cause(struct mp_buffer *out, const struct mp_recording *recording, const uint64_t *fates)
+static void put_cause(struct mp_buffer *out, const struct mp_recording *recording, uint32_t binary,
+					  const struct mp_books *books)
 {
+	const uint64_t *fates = books->fates;
 	size_t start = out->size;
-	mp_put_why_unsampled(out, recording, 0);
+	mp_put_why_unsampled(out, recording, binary);
 	if (out->size > start)
 		return;
-	if (fates[MP_SAMPLE_WITHOUT_BRANCHES] == recording->totals.samples)
+	if (fates[MP_SAMPLE_WITHOUT_BRANCHES] == books->came_in[MP_OF_SAMPLES])
 		mp_put_text(out, "every branch stack is empty, as in a virtual machine that hides the branch recorder; "
 						 "record without -b");
 	else if (fates[MP_SAMPLE_IN_PROLOGUE])
@@ -87,11 +84,12 @@ static void put_cause(struct mp_buffer *out, const struct mp_recording *recordin
 		mp_put_text(out, "those in it lie on none of its instructions; give the build that ran, with its symbol table");
 }
 
-struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, const struct mp_outcomes *outcomes)
+struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, uint32_t binary,
+									   const struct mp_outcomes *outcomes)
 {
 	MP_AUTO(mp_buffer) cause = {0};
 	MP_AUTO(mp_buffer) places = {0};
-	put_cause(&cause, recording, outcomes->books.fates);
+	put_cause(&cause, recording, binary, &outcomes->books);
 	MP_TRY(mp_buffer_error(&cause));
 	if (recording->totals.samples)
 		mp_put_text(&places, "The samples were taken in:\n");
@@ -99,6 +97,6 @@ struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, con
 	MP_TRY(mp_buffer_error(&places));
 	struct mp_error *error =
 		mp_fail_as(MP_MISMATCH, MP_FILE(recording->input->path), "no sample is usable for %.*s: %s",
-				   MP_SHOW(recording->filter.binaries->name), mp_buffer_text(&cause));
+				   MP_SHOW(mp_numbered_binary(&recording->processes, binary)->name), mp_buffer_text(&cause));
 	return mp_error_append(error, mp_buffer_text(&places));
 }

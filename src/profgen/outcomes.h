@@ -8,11 +8,11 @@
 MP_MUST_USE struct mp_error *mp_take_outcomes(struct mp_outcomes *sum, struct mp_tallies *modules,
 											  struct mp_unwinder *unwinder, const struct mp_recording *recording,
 											  uint64_t weight);
-/** Fails if the recording is of another build, or its call stacks cannot be trusted. Reports what it lacks. */
-MP_MUST_USE struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, const struct mp_outcomes *outcomes,
-											   const struct mp_unwinding *unwinding);
+/** Fails if the recording is of another build. Reports what it lacks. `binary` is a number in the recording. */
+MP_MUST_USE struct mp_error *mp_judge_outcomes(const struct mp_recording *recording, uint32_t binary,
+											   const struct mp_outcomes *outcomes, struct mp_log *log);
 /** Why no sample of the recording was of use, with a table of where they went. */
-MP_MAKES_ERROR struct mp_error *mp_explain_no_samples(const struct mp_recording *recording,
+MP_MAKES_ERROR struct mp_error *mp_explain_no_samples(const struct mp_recording *recording, uint32_t binary,
 													  const struct mp_outcomes *outcomes);
 
 #endif

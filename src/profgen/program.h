@@ -22,6 +22,7 @@ struct mp_program_options {
 	bool ignores_probes;         // --use-dwarf-correlation
 	bool loads_symbol_functions; // --load-function-from-symbol
 	const char *triple;          // --target-triple; may be NULL
+	bool is_among_others;        // --all-binaries, under which --binary gives debug files too
 	mp_llvm_habits habits;
 	unsigned threads; // that read the debug information; 0 is as 1
 };

@@ -124,7 +124,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 	program->path = options->binary;
 	program->names = names;
 	program->habits = options->habits;
-	program->binaries.debug_option = "--debug-binary";
+	program->binaries.debug_option = options->is_among_others ? NULL : "--debug-binary";
 	program->binaries.threads = options->threads;
 	struct images images;
 	MP_TRY(mp_binaries_add(&program->binaries, options->binary));

@@ -8,6 +8,7 @@
 /** It remembers one stretch of the binary, and one of something else. */
 struct mp_translator {
 	struct mp_address_space space;
+	uint32_t binary; // its number in the recording
 	uint64_t start, size, bias;
 	uint64_t other_start, other_size;
 };

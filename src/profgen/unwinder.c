@@ -104,7 +104,7 @@ static struct mp_error *book_sample(struct mp_unwinder *unwinder, const struct m
 		return NULL;
 	}
 	const struct mp_perf_mapping *mapping = mp_space_find(sample->space, sample->address);
-	if (!mapping || mapping->binary != MP_NO_ID)
+	if (!mapping || mapping->binary == unwinder->unwinding->binary)
 		return NULL;
 	MP_TRY(MP_RESIZE(&unwinder->outside, MP_MAX(unwinder->outside.count, mapping->file + 1)));
 	unwinder->outside.items[mapping->file] = mp_saturating_add(unwinder->outside.items[mapping->file], sample->count);
@@ -204,7 +204,7 @@ struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sa
 		MP_TRY(mp_try_look_up_frames(unwinder) ? mp_unwinder_flush(unwinder) : start_afresh(unwinder));
 	struct mp_translator *translator = &unwinder->translator;
 	if (translator->space.own != sample->space.own || translator->space.shared != sample->space.shared) {
-		*translator = (struct mp_translator){sample->space};
+		*translator = (struct mp_translator){sample->space, unwinding->binary};
 		unwinder->stack.count = 0;
 	}
 	if (unwinding->shared.counters->kind == MP_ADDRESS_SAMPLES)

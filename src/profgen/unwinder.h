@@ -27,6 +27,7 @@ struct mp_outcomes {
 struct mp_unwinding {
 	struct mp_shared_program shared;
 	const struct mp_collect_options *options;
+	uint32_t binary;                       // its number in the recording
 	bool drops_prologues, ignores_periods; // under --like-llvm
 	size_t table_size;                     // of steps, and of nodes in the call tree, between two flushes
 	pthread_mutex_t contexts_lock, ranges_lock, branches_lock; // for these parts of the counters

@@ -6,13 +6,10 @@
 
 static bool is_confirmed(const struct mp_recording *recording, uint32_t binary)
 {
-	// One that was not given was found by its build id.
-	if (binary >= recording->filter.binary_count)
-		return true;
 	MP_EACH(file, &recording->processes.files)
 		if (file->binary == binary && !file->build_id.size)
 			return false;
-	return recording->filter.binaries[binary].build_id.size;
+	return mp_numbered_binary(&recording->processes, binary)->build_id.size;
 }
 
 struct mp_error *mp_judge_fit(const struct mp_recording *recording, uint32_t binary, struct mp_fit fit)
@@ -20,7 +17,7 @@ struct mp_error *mp_judge_fit(const struct mp_recording *recording, uint32_t bin
 	if (is_confirmed(recording, binary))
 		return NULL;
 	// A kernel patches itself as it starts, in its hottest places too.
-	const struct mp_wanted_binary *wanted = &recording->filter.binaries[binary];
+	const struct mp_wanted_binary *wanted = mp_numbered_binary(&recording->processes, binary);
 	if (wanted->is_kernel ? fit.missed <= fit.checked / 3 : !mp_is_other_code(fit))
 		return NULL;
 	return mp_fail_as(MP_MISMATCH, MP_FILE(recording->input->path),

@@ -47,11 +47,9 @@ static struct mp_error *describe_kernel(struct mp_binaries *binaries, struct mp_
 	return lack ? mp_only_out_of_memory(lack) : find_anchors_in(debug_image, wanted);
 }
 
-static struct mp_error *describe(struct mp_recording_reader *reader, struct mp_binary *binary,
-								 struct mp_wanted_binary *wanted)
+struct mp_error *mp_describe_binary(struct mp_binaries *binaries, struct mp_binary *binary,
+									struct mp_code_segment **segments, struct mp_wanted_binary *wanted)
 {
-	MP_TRY(MP_PUSH(&reader->segments, NULL));
-	struct mp_code_segment **segments = &reader->segments.items[reader->segments.count - 1];
 	MP_TRY(MP_ALLOCATE(segments, binary->segments.count));
 	*wanted = (struct mp_wanted_binary){binary->name, binary->build_id, *segments};
 	MP_EACH(segment, &binary->segments)
@@ -59,8 +57,14 @@ static struct mp_error *describe(struct mp_recording_reader *reader, struct mp_b
 			(*segments)[wanted->segment_count++] =
 				(struct mp_code_segment){segment->address, segment->offset, segment->memory_size};
 	// Only a kernel is linked into the upper half of the address space.
-	return wanted->segment_count && wanted->segments->address >> 63 ? describe_kernel(reader->binaries, binary, wanted)
-																	: NULL;
+	return wanted->segment_count && wanted->segments->address >> 63 ? describe_kernel(binaries, binary, wanted) : NULL;
+}
+
+static struct mp_error *describe(struct mp_recording_reader *reader, struct mp_binary *binary,
+								 struct mp_wanted_binary *wanted)
+{
+	MP_TRY(MP_PUSH(&reader->segments, NULL));
+	return mp_describe_binary(reader->binaries, binary, &reader->segments.items[reader->segments.count - 1], wanted);
 }
 
 static struct mp_error *find_binary(void *context, const struct mp_mapped_file *file, struct mp_wanted_binary *found)
@@ -71,6 +75,9 @@ static struct mp_error *find_binary(void *context, const struct mp_mapped_file *
 	if (!binary || mp_file_is_other_build(file, &(struct mp_wanted_binary){.build_id = binary->build_id}))
 		return NULL;
 	MP_TRY(describe(reader, binary, found));
+	MP_EACH(known, &reader->numbered)
+		if (*known == binary)
+			return NULL;
 	return found->segment_count ? MP_PUSH(&reader->numbered, binary) : NULL;
 }
 

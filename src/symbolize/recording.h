@@ -31,6 +31,9 @@ MP_MUST_USE struct mp_error *mp_recording_facts_rank(struct mp_recording_facts *
 void mp_recording_facts_deinit(struct mp_recording_facts *facts);
 
 void mp_find_kernel_anchors(const mp_symbol_vec *symbols, struct mp_wanted_binary *kernel);
+/** As a recording looks for it. `wanted` points at `*segments`, which the caller frees, after a failure too. */
+MP_MUST_USE struct mp_error *mp_describe_binary(struct mp_binaries *binaries, struct mp_binary *binary,
+												struct mp_code_segment **segments, struct mp_wanted_binary *wanted);
 
 /** A recording that is matched to binaries. It must not move once it is open. */
 struct mp_recording_reader {
