@@ -24,7 +24,9 @@ include src/base/local.mk
 include src/model/local.mk
 include src/binary/local.mk
 include formats/local.mk
+include formats/bolt/local.mk
 include formats/folded/local.mk
+include formats/gcov/local.mk
 include formats/html/local.mk
 include formats/indexed/local.mk
 include formats/perf/local.mk

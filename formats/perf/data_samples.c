@@ -127,6 +127,14 @@ static bool is_deferred(const struct sample_fields *fields)
 		   mp_load_u64(fields->chain + (fields->chain_length - 2) * WORD) == DEFERRED_MARKER;
 }
 
+// The lowest bit of an entry's third word says so.
+static void mark_mispredictions(struct mp_branch *branches, const struct sample_fields *fields)
+{
+	for (size_t i = 0; i < fields->branch_count; i++)
+		if (fields->branches[i * BRANCH_BYTES + BRANCH_BYTES - WORD] & 1)
+			branches[i].to ^= MP_MISPREDICTION_MARK;
+}
+
 static struct mp_error *store_sample(struct mp_perf_data *data, const struct sample_fields *fields)
 {
 	struct mp_moment moment = {data->has_times ? fields->time : 0, .pid = mp_perf_process(data, fields->pid)};
@@ -152,6 +160,8 @@ static struct mp_error *store_sample(struct mp_perf_data *data, const struct sam
 	const uint8_t *entry = fields->branches;
 	for (size_t i = fields->branch_count; i > 0; i--, entry += BRANCH_BYTES)
 		*branches++ = (struct mp_branch){mp_load_u64(entry), mp_load_u64(entry + WORD)};
+	if (data->recording->filter.marks_mispredictions)
+		mark_mispredictions(branches - fields->branch_count, fields);
 	return moment.kind == MP_MOMENT_SAMPLE_HALF ? mp_timeline_add_change(&data->timeline, moment) : NULL;
 }
 

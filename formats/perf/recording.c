@@ -198,7 +198,8 @@ static struct mp_error *add_workers(struct scan *scan, unsigned threads)
 		worker->number = scan->worker_count++;
 		worker->parser.path = scan->recording->input->path;
 		worker->parser.has_stacks = scan->recording->events.items[0].has_stacks;
-		worker->parser.scanner = mp_fastest_scanner();
+		worker->parser.scanner =
+			scan->recording->filter.marks_mispredictions ? &mp_marking_scanner : mp_fastest_scanner();
 		worker->parser.visit = take_sample;
 		worker->parser.context = worker;
 		if (scan->recording->script)

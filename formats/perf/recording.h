@@ -11,6 +11,20 @@ struct mp_branch {
 	uint64_t from, to;
 };
 
+/** A mark on a branch's target, if the filter asks for it. The top two bits of an address are equal, so one is free to
+ * differ, and the jobs that do not ask have no more bytes to copy. */
+#define MP_MISPREDICTION_MARK (UINT64_C(1) << 62)
+
+static inline bool mp_is_mispredicted(struct mp_branch branch)
+{
+	return (branch.to ^ branch.to >> 1) & MP_MISPREDICTION_MARK;
+}
+
+static inline struct mp_branch mp_without_mark(struct mp_branch branch)
+{
+	return (struct mp_branch){branch.from, branch.to ^ (mp_is_mispredicted(branch) ? MP_MISPREDICTION_MARK : 0)};
+}
+
 /** Addresses are those of the running process. */
 struct mp_perf_sample {
 	uint64_t count;  // how often it occurred
@@ -48,6 +62,7 @@ struct mp_recording_filter {
 	bool notes_mappings; // of the binaries, in the log
 	struct mp_binary_finder finder;
 	bool notes_reached; // which of the binaries are in some call chain or branch stack
+	bool marks_mispredictions;
 };
 
 /** Of the chosen events and processes, unless the name says otherwise. */

@@ -34,16 +34,28 @@ static inline const char *read_number(const char *at, uint64_t *value)
 	return is_whole && size >= 1 && size <= MOST_DIGITS ? at + size : NULL;
 }
 
-static size_t portable_branches(const char **text, struct mp_branch *branches, size_t room)
+static inline size_t read_branches(const char **text, struct mp_branch *branches, size_t room, bool marks)
 {
 	size_t count = 0;
 	for (*text = skip_spaces(*text); count < room && memcmp(*text, "0x", 2) == 0; count++) {
 		const char *at = read_number(*text + 2, &branches[count].from);
 		if (!at || memcmp(at, "/0x", 3) != 0 || !(at = read_number(at + 3, &branches[count].to)))
 			break;
+		if (marks && memcmp(at, "/M", 2) == 0)
+			branches[count].to ^= MP_MISPREDICTION_MARK;
 		*text = skip_spaces(skip_word(at));
 	}
 	return count;
+}
+
+static size_t portable_branches(const char **text, struct mp_branch *branches, size_t room)
+{
+	return read_branches(text, branches, room, false);
+}
+
+static size_t marked_branches(const char **text, struct mp_branch *branches, size_t room)
+{
+	return read_branches(text, branches, room, true);
 }
 
 static size_t portable_frames(const char **text, uint64_t *frames, size_t room)
@@ -66,6 +78,7 @@ static size_t portable_lines_before_bracket(const char **text, const char *end)
 }
 
 const struct mp_scanner mp_portable_scanner = {portable_branches, portable_frames, portable_lines_before_bracket};
+const struct mp_scanner mp_marking_scanner = {marked_branches, portable_frames, portable_lines_before_bracket};
 
 #ifdef __x86_64__
 #include <immintrin.h>

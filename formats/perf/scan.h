@@ -19,6 +19,8 @@ struct mp_scanner {
 };
 
 extern const struct mp_scanner mp_portable_scanner;
+/** It also marks the branches that were mispredicted. */
+extern const struct mp_scanner mp_marking_scanner;
 
 /** The fastest that this processor can run. */
 const struct mp_scanner *mp_fastest_scanner(void);

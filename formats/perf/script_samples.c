@@ -56,7 +56,7 @@ static struct mp_error *finish_sample(struct mp_script_parser *parser)
 	struct mp_perf_sample *sample = &parser->sample;
 	// Not the leaf frame, which some versions of perf print as an offset into a file.
 	if (!sample->address && sample->branch_count)
-		sample->address = sample->branches[0].to;
+		sample->address = mp_without_mark(sample->branches[0]).to;
 	parser->last_sample = *sample;
 	parser->sample_count++;
 	start_sample(parser);

@@ -6,6 +6,7 @@ libmpcore_a_SOURCES += \
 	%D%/code/instruction.c %D%/code/instruction.h \
 	%D%/dwarf/abbreviations.c %D%/dwarf/abbreviations.h \
 	%D%/dwarf/batch.c %D%/dwarf/batch.h \
+	%D%/dwarf/compilers.c %D%/dwarf/compilers.h \
 	%D%/dwarf/constants.h \
 	%D%/dwarf/declarations.c %D%/dwarf/declarations.h \
 	%D%/dwarf/dwarf.c %D%/dwarf/dwarf.h \

@@ -123,6 +123,7 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	MP_AUTO(mp_output) output = {0};
 	enum mp_format format;
 	MP_TRY(mp_merge_inputs(&sum, &session->inputs, &job->sum, &session->log));
+	mp_settle_compiler(session, sum.total.profile.samples.gcc_release);
 	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
 	if (job->change)
 		MP_TRY(job->change(session, job, &sum.total.profile));

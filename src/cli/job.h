@@ -23,7 +23,7 @@ struct mp_job {
 	MP_USE(mp_list_options, read), MP_USE(mp_read_options, read), MP_USE(mp_threshold_options, thresholds)
 #define MP_JOB_FORMAT_OPTIONS \
 	MP_USE(mp_indexed_options, write), MP_USE(mp_yaml_options, write), MP_USE(mp_extbinary_options, write), \
-		MP_USE(mp_export_options, write)
+		MP_USE(mp_gcov_options, write), MP_USE(mp_export_options, write)
 #define MP_JOB_RECORDING_OPTIONS MP_USE(mp_recording_options, read), MP_USE(mp_finding_options, read)
 #define MP_USUAL_PROFILE_FORMAT \
 	"indexed for a heap profile, and for a sample profile sample-extbinary, or sample-text without -o"

@@ -12,6 +12,7 @@ mpconv_SOURCES += \
 	%D%/main.c \
 	%D%/manual.c \
 	%D%/merge.c \
+	%D%/optimisers.c %D%/optimisers.h \
 	%D%/options.c %D%/options.h \
 	%D%/profgen.c \
 	%D%/profgen_options.c %D%/profgen_options.h \

@@ -2,7 +2,8 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/profgen_options.h"
+#include "cli/optimisers.h"
+#include "formats/bolt/bolt.h"
 #include "formats/unsymbolized/unsymbolized.h"
 #include "jobs/collect.h"
 #include "jobs/merge.h"
@@ -65,8 +66,10 @@ static struct mp_error *write_counters(struct job *job, struct mp_program *progr
 	enum mp_format format;
 	MP_TRY(collect(job, &counters, program));
 	MP_TRY(mp_account_for_counters(program, &counters, &job->session->log));
-	MP_TRY(mp_begin_output(job->session, job->formats, MP_HOLDS_COUNTERS, &format, &output));
-	MP_TRY(mp_unsymbolized_write(&counters, job->load.counter_base, &output.buffer));
+	enum mp_content content = mp_is_for_bolt(job->session) ? MP_HOLDS_EDGES : MP_HOLDS_COUNTERS;
+	MP_TRY(mp_begin_output(job->session, job->formats, content, &format, &output));
+	MP_TRY(format == MP_FORMAT_BOLT ? mp_bolt_write(&output.buffer, &counters, &program->code)
+									: mp_unsymbolized_write(&counters, job->load.counter_base, &output.buffer));
 	return commit(job, &output);
 }
 
@@ -168,9 +171,9 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 		// Released before writing, to lower the peak of memory.
 		MP_AUTO(mp_program) program = {0};
 		settings->program.threads = session->binaries.threads;
-		MP_TRY(mp_program_open(&program, &settings->program, &profile.names, &session->log));
+		MP_TRY(mp_open_for_optimiser(&program, &profile, settings, session));
 		end_phase(&job, OPENING);
-		if (settings->skips_symbolization)
+		if (settings->skips_symbolization || mp_is_for_bolt(session))
 			return write_counters(&job, &program);
 		MP_TRY(make_profile(&job, &profile, &program));
 		if (settings->lists_symbols)

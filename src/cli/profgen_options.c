@@ -21,7 +21,7 @@ const struct mp_profgen_settings mp_default_profgen_settings = {
 };
 
 static const struct mp_option_group output_options = MP_OUTPUT_OPTIONS(
-	MP_ALL_WITH(MP_HOLDS_SAMPLES) | MP_ALL_WITH(MP_HOLDS_COUNTERS),
+	MP_ALL_WITH(MP_HOLDS_SAMPLES) | MP_ALL_WITH(MP_HOLDS_COUNTERS) | MP_ONLY(MP_FORMAT_BOLT),
 	"sample-extbinary, or sample-text without -o. llvm-profgen's words extbinary, text and binary do too");
 
 #define OF_ADDRESSES (MP_ALL_WITH(MP_HOLDS_RECORDING) | MP_ALL_WITH(MP_HOLDS_COUNTERS))
@@ -146,6 +146,7 @@ const struct mp_option_use mp_profgen_options[] = {
 	{&output_options, FIELD(write)},
 	{&profile_options, 0},
 	{&mp_extbinary_options, FIELD(write)},
+	{&mp_gcov_options, FIELD(write)},
 	{&counter_options, 0},
 	{&context_options, 0},
 	{&mp_finishing_options, FIELD(finish)},
@@ -211,6 +212,8 @@ struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings
 
 	struct mp_write_settings *write = &settings->write;
 	write->only = MP_ALL_WITH(settings->skips_symbolization ? MP_HOLDS_COUNTERS : MP_HOLDS_SAMPLES);
+	if (!settings->skips_symbolization && !settings->sample_profile)
+		write->only |= MP_ONLY(MP_FORMAT_BOLT);
 	// llvm-profgen takes no hint from the output's name.
 	if (session->is_llvm_profgen && (settings->skips_symbolization || (!write->asked && write->output)))
 		write->asked = MP_ONLY(settings->skips_symbolization ? MP_FORMAT_UNSYMBOLIZED : MP_FORMAT_SAMPLE_EXTBINARY);

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "cli/scopes.h"
+#include "formats/gcov/gcov.h"
 
 #define FIELD(name) offsetof(struct mp_write_settings, name)
 
@@ -62,6 +63,17 @@ const struct mp_option_group mp_extbinary_options = {
 	&(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY), .is_binding = true},
 };
 
+const struct mp_option_group mp_gcov_options = {
+	"Output for GCC",
+	(const struct mp_option[]){
+		{"for-gcc", MP_OPTION_COUNT, FIELD(save.gcc_release), "N",
+		 "Write the version that this release of GCC reads. By default it is the one that built the binary or reads "
+		 "the input, or else 12 to 15."},
+		{0},
+	},
+	&(const struct mp_option_scope){.outputs = MP_ONLY(MP_FORMAT_GCOV), .is_binding = true},
+};
+
 const struct mp_option_group mp_export_options = {
 	"Folded, pprof and HTML output",
 	(const struct mp_option[]){
@@ -103,14 +115,22 @@ static struct mp_error *plan_report(struct mp_session *session, const char *path
 	return MP_PUSH(&session->reports, report);
 }
 
+void mp_settle_compiler(struct mp_session *session, bool is_for_gcc)
+{
+	if (is_for_gcc && mp_destination_suits_both_compilers(&session->destination))
+		session->destination.formats = MP_ONLY(MP_FORMAT_GCOV);
+}
+
 struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings)
 {
 	MP_TRY(mp_check_extbinary_options(&settings->save.extbinary));
+	MP_TRY(mp_check_gcc_release(settings->save.gcc_release));
 	mp_format_set offered = settings->only;
 	MP_EACH(target, &session->arguments.targets)
 		MP_EACH_OPTION(option, target->group)
 			offered = offered ? offered : option->formats;
 	MP_TRY(mp_destination_plan(&session->destination, settings->output, offered, settings->asked));
+	mp_settle_compiler(session, settings->save.gcc_release);
 	MP_EACH(path, &settings->reports)
 		MP_TRY(plan_report(session, *path, settings->report_formats ? settings->report_formats : offered));
 	MP_EACH(file, &session->response_files)
@@ -123,5 +143,9 @@ struct mp_error *mp_begin_output(struct mp_session *session, mp_format_set input
 {
 	MP_TRY(mp_destination_format(&session->destination, content, format));
 	MP_TRY(mp_check_scopes(session, inputs, *format));
+	if (mp_destination_suits_both_compilers(&session->destination) && inputs == MP_ONLY(MP_FORMAT_SAMPLE_TEXT))
+		MP_TRY(mp_note(&session->log, MP_RULE_OTHER_COMPILER, MP_FILE(session->destination.path),
+					   "text does not say which compiler it is for, so this is extbinary, for clang; for GCC, give "
+					   "--to gcov"));
 	return mp_open_result(session, *format, output);
 }

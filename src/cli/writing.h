@@ -33,13 +33,16 @@ struct mp_write_settings {
 		} \
 	}
 
-extern const struct mp_option_group mp_indexed_options, mp_yaml_options, mp_extbinary_options, mp_export_options;
+extern const struct mp_option_group mp_indexed_options, mp_yaml_options, mp_extbinary_options, mp_gcov_options,
+	mp_export_options;
 
 /** --for, as a word of a choice: the number is the release. */
 const char *mp_clang_word(size_t number);
 
 /** Plans the session's destination. Call it before anything is read. */
 MP_MUST_USE struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings);
+/** An output named .afdo is extbinary, unless this finds that it is for GCC. */
+void mp_settle_compiler(struct mp_session *session, bool is_for_gcc);
 /** Settles the format for what the inputs hold, checks the options against both, and opens the output. */
 MP_MUST_USE struct mp_error *mp_begin_output(struct mp_session *session, mp_format_set inputs, enum mp_content content,
 											 enum mp_format *format, struct mp_output *output);

@@ -37,7 +37,8 @@ static struct mp_error *choose_formats(struct mp_destination *destination, const
 		mp_format_set usual =
 			common_formats(offered, MP_PROFILE_FORMATS | MP_ALL_WITH(MP_HOLDS_COUNTERS) | MP_ALL_WITH(MP_HOLDS_REPORT));
 		if (!path && (usual & MP_ONLY(MP_FORMAT_SAMPLE_TEXT)))
-			usual &= ~(MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY) | MP_ONLY(MP_FORMAT_SAMPLE_BINARY));
+			usual &=
+				~(MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY) | MP_ONLY(MP_FORMAT_SAMPLE_BINARY) | MP_ONLY(MP_FORMAT_GCOV));
 		wish = usual ? usual : offered;
 	}
 	destination->formats = common_formats(offered, wish);
@@ -170,6 +171,11 @@ struct mp_error *mp_destination_format(const struct mp_destination *destination,
 																	 MP_ALL_WITH(MP_HOLDS_REPORT));
 	*format = fitting ? (enum mp_format)__builtin_ctzll(fitting) : MP_FORMAT_UNKNOWN;
 	return fitting ? NULL : mp_refuse_format(content, (enum mp_format)__builtin_ctzll(destination->formats));
+}
+
+bool mp_destination_suits_both_compilers(const struct mp_destination *destination)
+{
+	return destination->formats == (MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY) | MP_ONLY(MP_FORMAT_GCOV));
 }
 
 bool mp_destination_wants_view(const struct mp_destination *destination)

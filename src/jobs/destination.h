@@ -29,6 +29,8 @@ MP_MUST_USE struct mp_error *mp_destination_spare(const struct mp_destination *d
 /** The format for a result with this content. An error has no place. */
 MP_MUST_USE struct mp_error *mp_destination_format(const struct mp_destination *destination, enum mp_content content,
 												   enum mp_format *format);
+/** Whether the name alone chose the format, and is one that profiles for both clang and GCC go by. */
+bool mp_destination_suits_both_compilers(const struct mp_destination *destination);
 /** Whether the result is a view, and not a profile. */
 bool mp_destination_wants_view(const struct mp_destination *destination);
 /** Commit it with mp_output_commit. */

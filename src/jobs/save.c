@@ -1,6 +1,7 @@
 #include "jobs/save.h"
 
 #include "formats/folded/folded.h"
+#include "formats/gcov/gcov.h"
 #include "formats/html/html.h"
 #include "formats/pprof/pprof.h"
 #include "formats/sample_text/sample_text.h"
@@ -62,6 +63,8 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 		return mp_extbinary_write(out, profile, &options->extbinary, log);
 	case MP_FORMAT_SAMPLE_BINARY:
 		return mp_sample_binary_write(out, profile, log);
+	case MP_FORMAT_GCOV:
+		return mp_gcov_write(out, profile, options->gcc_release, log);
 	case MP_FORMAT_SAMPLE_TEXT:
 		return mp_sample_text_write(out, profile, options->threads, log);
 	case MP_FORMAT_INDEXED:

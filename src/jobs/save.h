@@ -13,6 +13,7 @@ struct mp_save_options {
 	struct mp_indexed_options indexed;
 	struct mp_extbinary_options extbinary;
 	struct mp_yaml_options yaml;
+	uint64_t gcc_release;                   // that is to read gcov; 0 for the profile's own
 	const struct mp_thresholds *thresholds; // of classes and summaries; NULL for clang's defaults
 	unsigned threads;                       // to write with; 0 counts as 1
 	// For the formats that hold a view.

@@ -1,5 +1,6 @@
 #include "jobs/source.h"
 
+#include "formats/gcov/gcov.h"
 #include "formats/indexed/indexed.h"
 #include "formats/raw/raw.h"
 #include "formats/recognition.h"
@@ -67,6 +68,8 @@ static struct mp_error *read_format(struct mp_payload *payload, struct mp_input 
 	case MP_FORMAT_SAMPLE_EXTBINARY:
 	case MP_FORMAT_SAMPLE_BINARY:
 		return mp_sample_binary_read(&payload->profile, input, log);
+	case MP_FORMAT_GCOV:
+		return mp_gcov_read(&payload->profile, input, log);
 	case MP_FORMAT_SAMPLE_TEXT:
 		return mp_sample_text_read(&payload->profile, input, log);
 	case MP_FORMAT_UNSYMBOLIZED:

@@ -57,7 +57,7 @@ struct mp_code_place {
 	bool is_call;
 	uint32_t callee;        // of a call, inlined or not
 	int32_t line_offset;    // of which the position has 16 bits
-	uint32_t discriminator; // as stored
+	uint32_t discriminator; // as clang stores it
 };
 
 /** What ran through a call, over all of a profile's runs. */

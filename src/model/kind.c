@@ -16,6 +16,7 @@ const char *mp_content_noun(enum mp_content content)
 										[MP_HOLDS_SAMPLES] = "a sample profile",
 										[MP_HOLDS_RECORDING] = "a perf recording",
 										[MP_HOLDS_COUNTERS] = "an unsymbolized profile",
+										[MP_HOLDS_EDGES] = "a profile for BOLT",
 										[MP_HOLDS_VIEW] = "an export",
 										[MP_HOLDS_REPORT] = "a report"};
 	return nouns[content];

@@ -11,6 +11,7 @@ enum mp_content {
 	MP_HOLDS_SAMPLES,
 	MP_HOLDS_RECORDING,
 	MP_HOLDS_COUNTERS,
+	MP_HOLDS_EDGES, // of a binary's control flow, for BOLT
 	MP_HOLDS_VIEW,
 	MP_HOLDS_REPORT
 };

@@ -135,6 +135,7 @@ static void swap_counts(struct mp_counters *a, struct mp_counters *b)
 {
 	MP_SWAP(a->ranges, b->ranges);
 	MP_SWAP(a->branches, b->branches);
+	MP_SWAP(a->mispredictions, b->mispredictions);
 }
 
 static struct mp_error *add_weighed(struct mp_counters *sum, struct mp_books *books, struct mp_counters *part,
@@ -142,6 +143,7 @@ static struct mp_error *add_weighed(struct mp_counters *sum, struct mp_books *bo
 {
 	mp_add_weighed_fates(books, part_books, scale);
 	MP_TRY(mp_add_weighed_counts(&sum->ranges, &part->ranges, scale));
+	MP_TRY(mp_add_weighed_counts(&sum->mispredictions, &part->mispredictions, scale));
 	return mp_add_weighed_counts(&sum->branches, &part->branches, scale);
 }
 

@@ -43,6 +43,7 @@ struct mp_error *mp_pass_open(struct mp_pass *pass, struct mp_input *input, stru
 	filter.has_pid = load->has_pid;
 	filter.pid = load->pid;
 	filter.notes_mappings = pass->options->shows_mappings;
+	filter.marks_mispredictions = pass->options->is_for_bolt;
 	MP_TRY(mp_recording_open(&pass->recording, input, &filter, log));
 	MP_TRY(choose_events(pass));
 	pass->threads = mp_recording_threads(&pass->recording, pass->options->threads);

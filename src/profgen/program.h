@@ -20,6 +20,7 @@ struct mp_program_options {
 	const char *const *debug_dirs;
 	size_t debug_dir_count;
 	bool ignores_probes;         // --use-dwarf-correlation
+	bool needs_code_only;        // so no debug information is read, and there may be none
 	bool loads_symbol_functions; // --load-function-from-symbol
 	const char *triple;          // --target-triple; may be NULL
 	bool is_among_others;        // --all-binaries, under which --binary gives debug files too
@@ -50,7 +51,7 @@ struct mp_program {
 	struct mp_names *names;
 
 	struct mp_binaries binaries;
-	struct mp_symbolizer *symbolizer; // NULL for a binary with probes and no DWARF
+	struct mp_symbolizer *symbolizer; // NULL for a binary with probes and no DWARF, or with `needs_code_only`
 	mp_symbol_vec symbols;            // of executable sections, by address
 	struct mp_cursor probe_section;
 };

@@ -135,6 +135,10 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 	if (options->triple)
 		MP_TRY(check_triple(options->triple, images.code));
 
+	if (options->needs_code_only && mp_image_section(images.code, ".symtab")) {
+		MP_TRY(load_code(program, &images));
+		return load_functions(program, options);
+	}
 	if (!options->ignores_probes)
 		MP_TRY(load_probe_descriptors(program, images.code));
 	MP_TRY(open_debug_information(program, options, &images, log));

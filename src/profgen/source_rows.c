@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "binary/dwarf/batch.h"
 #include "model/limits.h"
+#include "model/sample/discriminator.h"
 #include "profgen/program.h"
 
 enum { NUMBERS_AT_A_TIME = 1024 };
@@ -83,6 +84,13 @@ static struct mp_error *find_scope(struct describer *describer, struct mp_source
 	return mp_index_add(&describer->scope_index, hash, describer->scopes.count - 1);
 }
 
+static uint32_t discriminator_of(const struct mp_program *program, const struct mp_source_frame *frame)
+{
+	if (!frame->gcc_release || (program->habits & MP_LLVM_MISREADS_GCC))
+		return frame->discriminator;
+	return mp_restate_gcc_discriminator(frame->discriminator, frame->gcc_release, program->is_flow_sensitive);
+}
+
 // `outermost`, if not 0, replaces the GUID of the outermost frame, and has a name already.
 static struct mp_error *describe(struct describer *describer, const struct mp_location *location, uint64_t outermost,
 								 struct mp_source_row *row)
@@ -103,7 +111,7 @@ static struct mp_error *describe(struct describer *describer, const struct mp_lo
 			MP_TRY(find_scope(describer, wanted, frame->function.name, scope));
 		row->scope = *scope;
 		row->at = (struct mp_sample_location){(frame->line - frame->function.line) & MP_MAX_SAMPLE_OFFSET,
-											  frame->discriminator};
+											  discriminator_of(describer->program, frame)};
 	}
 	return NULL;
 }

@@ -5,8 +5,9 @@ enum { DUMMY_STEP };
 
 static struct mp_error *start_afresh(struct mp_unwinder *unwinder)
 {
-	unwinder->steps.count = unwinder->hits.count = unwinder->stack.count = 0;
+	unwinder->steps.count = unwinder->hits.count = unwinder->stack.count = unwinder->mispredictions.list.count = 0;
 	mp_index_clear(&unwinder->step_index);
+	mp_index_clear(&unwinder->mispredictions.index);
 	mp_keys_clear(&unwinder->call_tree);
 	MP_TRY(MP_PUSH(&unwinder->steps, (struct mp_step){.from = MP_EXTERNAL, .to = MP_EXTERNAL, .run = MP_NO_RUN}));
 	return mp_keys_add(&unwinder->call_tree, UINT64_MAX, NULL);
@@ -34,6 +35,9 @@ void mp_unwinder_deinit(struct mp_unwinder *unwinder)
 	mp_index_deinit(&unwinder->step_index);
 	MP_VEC_FREE(&unwinder->stack);
 	MP_VEC_FREE(&unwinder->hits);
+	MP_VEC_FREE(&unwinder->unmarked);
+	MP_VEC_FREE(&unwinder->mispredictions.list);
+	mp_index_deinit(&unwinder->mispredictions.index);
 	MP_VEC_FREE(&unwinder->outside);
 }
 
@@ -179,6 +183,24 @@ static struct mp_error *replay_with_stack(struct mp_unwinder *unwinder, const st
 	return replay(unwinder, sample, callers);
 }
 
+static struct mp_error *replay_with_mispredictions(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
+{
+	MP_TRY(MP_RESIZE(&unwinder->unmarked, sample->branch_count));
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		struct mp_branch branch = unwinder->unmarked.items[i] = mp_without_mark(sample->branches[i]);
+		if (!mp_is_mispredicted(sample->branches[i]))
+			continue;
+		uint64_t from = mp_translate(&unwinder->translator, branch.from);
+		uint64_t to = mp_translate(&unwinder->translator, branch.to);
+		if (from != MP_EXTERNAL || to != MP_EXTERNAL)
+			MP_TRY(mp_count_table_add(&unwinder->mispredictions,
+									  (struct mp_count){from, to, weight_of(unwinder, sample)}));
+	}
+	struct mp_perf_sample unmarked = *sample;
+	unmarked.branches = unwinder->unmarked.items;
+	return replay(unwinder, &unmarked, MP_NO_CALLERS);
+}
+
 static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample)
 {
 	uint64_t address = mp_translate(&unwinder->translator, sample->address), weight = weight_of(unwinder, sample);
@@ -213,6 +235,8 @@ struct mp_error *mp_unwind(struct mp_unwinder *unwinder, const struct mp_perf_sa
 		mp_book(&unwinder->outcomes.books, MP_SAMPLE_WITHOUT_BRANCHES, sample->count);
 		return NULL;
 	}
+	if (unwinding->options->is_for_bolt)
+		return replay_with_mispredictions(unwinder, sample);
 	if (sample->depth && (keeps_callers(unwinder) || unwinding->drops_prologues))
 		return replay_with_stack(unwinder, sample);
 	return replay(unwinder, sample, MP_NO_CALLERS);

@@ -66,9 +66,11 @@ struct mp_unwinder {
 	MP_VEC(struct mp_step) steps;
 	struct mp_index step_index;
 	struct mp_outcomes outcomes;
-	mp_u64_vec outside;                  // by the recording's file: the samples in it that are outside the binary
-	MP_VEC(struct mp_stack_level) stack; // the last sample's, outermost first; the next one mostly begins alike
-	mp_u64_vec hits;                     // by site, for samples without branch stacks
+	mp_u64_vec outside;                   // by the recording's file: the samples in it that are outside the binary
+	MP_VEC(struct mp_stack_level) stack;  // the last sample's, outermost first; the next one mostly begins alike
+	MP_VEC(struct mp_branch) unmarked;    // the last sample's branches, for BOLT
+	struct mp_count_table mispredictions; // since the last flush
+	mp_u64_vec hits;                      // by site, for samples without branch stacks
 };
 
 MP_MUST_USE struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwinding *unwinding);

@@ -197,6 +197,9 @@ static struct mp_error *count_branch(struct delivery *delivery, const struct mp_
 	const struct mp_code_site *from = &code->sites.items[step->after.top];
 	// Arm SPE samples the branches that were not taken too.
 	bool is_used = step->enters && !(from->flow == MP_FLOW_CONDITIONAL && step->to == from->address + from->size);
+	// BOLT also wants a call or a jump to the PLT or to another binary.
+	is_used |= !step->enters && unwinder->unwinding->options->is_for_bolt && from->flow >= MP_FLOW_CONDITIONAL &&
+			   from->flow != MP_FLOW_RETURN && step->from != MP_EXTERNAL;
 	mp_book(&unwinder->outcomes.books, is_used ? MP_BRANCH_USED : MP_BRANCH_NO_CALL, step->count);
 	if (!is_used)
 		return NULL;
@@ -293,5 +296,11 @@ struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 		if (hit.count)
 			MP_TRY(count_under(&delivery, &delivery.ranges, hit, MP_NO_CALLERS, site->as_leaf));
 	}
-	return deliver(&delivery);
+	MP_TRY(deliver(&delivery));
+	struct mp_unwinding *unwinding = unwinder->unwinding;
+	mp_lock_briefly(&unwinding->branches_lock);
+	struct mp_error *error = mp_count_table_add_all(&unwinding->shared.counters->mispredictions,
+													&unwinder->mispredictions, &(mp_stack_id){0}, 1);
+	pthread_mutex_unlock(&unwinding->branches_lock);
+	return error;
 }

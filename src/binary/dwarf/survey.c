@@ -135,18 +135,15 @@ static struct mp_error *survey_frames(struct whole_unit *unit, const struct mp_s
 	return NULL;
 }
 
-static struct mp_error *describe_unit(const struct mp_unit_code *code, struct mp_survey *survey)
+static void describe_unit(const struct mp_unit_code *code, struct mp_survey *survey)
 {
 	// Vendors put their own names first, and -fno-ident leaves none.
 	static const char *const marks[] = {"clang", "flang", "LLVM", "oneAPI"};
-	struct mp_str producer;
-	MP_TRY(mp_unit_code_text(code, MP_ATTR_PRODUCER, &producer));
-	bool is_by_clang = !producer.size;
+	bool is_by_clang = !code->producer.size;
 	for (size_t i = 0; i < MP_COUNT(marks); i++)
-		is_by_clang |= mp_str_find(producer, marks[i]) != NULL;
+		is_by_clang |= mp_str_find(code->producer, marks[i]) != NULL;
 	survey->description = code->is_terse ? MP_TERSE : is_by_clang ? MP_BY_CLANG : MP_BY_OTHER_COMPILER;
 	survey->directory = code->skeleton->directory;
-	return NULL;
 }
 
 static struct mp_error *visit_unit(void *context, MP_UNUSED size_t number, unsigned worker)
@@ -154,7 +151,7 @@ static struct mp_error *visit_unit(void *context, MP_UNUSED size_t number, unsig
 	struct surveyor *surveyor = context;
 	struct mp_survey *survey = surveyor->survey;
 	struct whole_unit *unit = &surveyor->units[worker];
-	MP_TRY(describe_unit(unit->index.code, survey));
+	describe_unit(unit->index.code, survey);
 	for (uint32_t scope = 0; survey->visit_function && scope < unit->index.scopes.count; scope++)
 		MP_TRY(survey->visit_function(survey->context, function_of(&unit->index, scope)));
 	if (survey->visit_frame)

@@ -24,6 +24,7 @@ struct mp_source_frame {
 	struct mp_str file;
 	uint32_t line, column;
 	uint32_t discriminator; // as stored
+	uint8_t gcc_release;    // whose scheme that is in; 0 for LLVM's
 };
 
 struct mp_location {

@@ -1,5 +1,6 @@
 #include "binary/dwarf/unit_code.h"
 
+#include "binary/dwarf/compilers.h"
 #include "binary/dwarf/declarations.h"
 #include "binary/dwarf/range_lists.h"
 
@@ -71,6 +72,10 @@ struct mp_error *mp_list_unit_code(struct mp_unit_code *code, const struct mp_dw
 	MP_TRY(find_functions(code, &walk));
 	if (!(walk.traits_seen & MP_DESCRIBES_FULLY))
 		MP_TRY(judge_terseness(code, unit));
+	struct mp_entry root;
+	MP_TRY(mp_read_entry(unit, unit->root, &root));
+	MP_TRY(mp_entry_text(&root, MP_ATTR_PRODUCER, &code->producer));
+	code->gcc_release = mp_gcc_release_of(code->producer);
 	code->unit = unit;
 	return NULL;
 }

@@ -14,6 +14,8 @@ struct mp_unit_code {
 	struct mp_split_unit *split; // NULL unless the unit has a file or a share of the package to itself
 	mp_u64_vec functions;        // the offsets of their entries, rising
 	mp_span_vec ranges;          // owned by those, in their stored order
+	struct mp_str producer;      // the compiler, in its own words
+	uint8_t gcc_release;         // 0 for another compiler
 	bool is_terse;               // compiled with -gmlt alone, so with no start lines or linkage names
 };
 

@@ -172,5 +172,6 @@ struct mp_error *mp_make_frame(struct mp_unit_index *index, struct mp_describer 
 	frame->line = row.line;
 	frame->column = row.column;
 	frame->discriminator = row.discriminator;
+	frame->gcc_release = index->code->gcc_release;
 	return mp_describe_file(describer, index->code->unit, row.file, &frame->file);
 }

@@ -110,6 +110,7 @@ static struct mp_error *finish_table(struct mp_count_table *table, size_t contex
 struct mp_error *mp_counters_finish(struct mp_counters *counters)
 {
 	MP_TRY(finish_table(&counters->ranges, mp_stack_count(&counters->contexts)));
+	MP_TRY(finish_table(&counters->mispredictions, 1));
 	return finish_table(&counters->branches, mp_stack_count(&counters->contexts));
 }
 
@@ -127,4 +128,5 @@ void mp_counters_deinit(struct mp_counters *counters)
 	MP_VEC_FREE(&counters->was_inlined);
 	deinit_table(&counters->ranges);
 	deinit_table(&counters->branches);
+	deinit_table(&counters->mispredictions);
 }

@@ -7,7 +7,8 @@
 #include "model/names.h"
 #include "model/stacks.h"
 
-/** Stands for any address that is not an instruction of the binary. Only a branch's source can be one. */
+/** Stands for any address that is not an instruction of the binary. Only a branch's source can be one, and for BOLT its
+ * target. */
 enum { MP_EXTERNAL = 1 };
 
 enum mp_counters_kind {
@@ -61,6 +62,7 @@ struct mp_counters {
 	struct mp_names names;    // of every function in a line context
 	MP_VEC(bool) was_inlined; // by context: its leaf was seen inlined
 	struct mp_count_table ranges, branches;
+	struct mp_count_table mispredictions; // of the branches, in the first context; counted only for BOLT
 };
 
 struct mp_kind mp_kind_of_counters(const struct mp_counters *counters);

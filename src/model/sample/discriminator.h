@@ -15,6 +15,8 @@ struct mp_discriminator {
 };
 
 struct mp_discriminator mp_decode_discriminator(uint32_t raw, bool is_flow_sensitive);
+/** A discriminator of that release of GCC, as clang would have stored it. So one binary may have code of both. */
+uint32_t mp_restate_gcc_discriminator(uint32_t raw, unsigned release, bool is_flow_sensitive);
 /** The index of the call probe that `raw` stands for, in a binary that has probes. */
 uint32_t mp_discriminator_probe_index(uint32_t raw);
 

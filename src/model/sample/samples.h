@@ -45,6 +45,7 @@ struct mp_samples {
 	bool is_partial;        // a function without samples need not be cold
 	bool has_unique_names;  // a function that is known only by its GUID may have the suffix ".__uniq."
 	bool has_base_copies;   // an inlinee that was read has MP_ALSO_IN_BASE
+	uint8_t gcc_release;    // of the GCC that the profile is for; 0 if it is not known to be for GCC
 	/** The file had a section that was not read, and so cannot be written again. */
 	bool has_unknown_section;
 	/** The functions that were in the binary, sampled or not. */

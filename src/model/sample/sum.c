@@ -16,6 +16,7 @@ static struct mp_error *add_properties(struct mp_profile *sum, const struct mp_s
 	samples->is_flow_sensitive |= other->is_flow_sensitive;
 	samples->has_unique_names |= other->has_unique_names;
 	samples->has_base_copies |= other->has_base_copies;
+	samples->gcc_release = MP_MAX(samples->gcc_release, other->gcc_release);
 	samples->has_unknown_section |= other->has_unknown_section;
 	MP_EACH(symbol, &other->symbols.list) {
 		mp_string_id id;
