@@ -25,6 +25,13 @@ static inline uint64_t mp_load_u64(const void *bytes)
 	return mp_load(bytes, 8);
 }
 
+/** Takes the low `bits` of `value` for a signed number. */
+static inline uint64_t mp_sign_extended(uint64_t value, unsigned bits)
+{
+	uint64_t sign = (uint64_t)1 << (bits - 1);
+	return ((value & (2 * sign - 1)) ^ sign) - sign;
+}
+
 /** Writes the low `width` bytes of `value`. */
 static inline void mp_store(void *bytes, uint64_t value, size_t width)
 {

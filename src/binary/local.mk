@@ -1,5 +1,6 @@
 libmpcore_a_SOURCES += \
 	%D%/binaries.c %D%/binaries.h \
+	%D%/code/blocks.c %D%/code/blocks.h \
 	%D%/code/calls.c %D%/code/calls.h \
 	%D%/code/code.c %D%/code/code.h \
 	%D%/code/fit.c %D%/code/fit.h \

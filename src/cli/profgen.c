@@ -55,8 +55,8 @@ static struct mp_error *collect(struct job *job, struct mp_counters *counters, s
 	if (counters->kind != MP_ADDRESS_SAMPLES)
 		return NULL;
 	return mp_note(log, MP_RULE_ADDRESS_SAMPLES, MP_NOWHERE,
-				   "the samples have no branch stacks, so the profile is coarser: it tells where time went, by lines, "
-				   "with no call counts; where the processor allows, record with 'perf record -b'");
+				   "the samples have no branch stacks, so the counts are estimated from where the time went; where the "
+				   "processor allows, record with 'perf record -b'");
 }
 
 static struct mp_error *write_counters(struct job *job, struct mp_program *program)

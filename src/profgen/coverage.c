@@ -39,6 +39,14 @@ struct mp_error *mp_coverage_flatten(struct mp_coverage *coverage, struct mp_cou
 	return NULL;
 }
 
+void mp_coverage_count_starts(struct mp_coverage *coverage, struct mp_counts ranges)
+{
+	size_t next = 0;
+	MP_EACH(stretch, &coverage->stretches)
+		for (stretch->starts = 0; next < ranges.count && ranges.items[next].from <= stretch->last; next++)
+			stretch->starts = mp_saturating_add(stretch->starts, ranges.items[next].count);
+}
+
 void mp_coverage_deinit(struct mp_coverage *coverage)
 {
 	MP_VEC_FREE(&coverage->edges);

@@ -25,6 +25,8 @@ MP_MUST_USE struct mp_error *mp_coverage_add(struct mp_coverage *coverage, uint6
 											 uint64_t count);
 /** Replaces the stretches with the sum of `ranges` and of those added before. */
 MP_MUST_USE struct mp_error *mp_coverage_flatten(struct mp_coverage *coverage, struct mp_counts ranges);
+/** Makes each stretch's `starts` the sum of those of these ranges that start in it. Every one must start in some. */
+void mp_coverage_count_starts(struct mp_coverage *coverage, struct mp_counts ranges);
 void mp_coverage_deinit(struct mp_coverage *coverage);
 
 #endif

@@ -1,5 +1,6 @@
 #include "profgen/generate.h"
 
+#include "profgen/estimate.h"
 #include "profgen/recent_counts.h"
 #include "profgen/weighing.h"
 
@@ -49,8 +50,6 @@ static struct mp_error *mark_branches(struct mp_program *program, const struct m
 
 static struct mp_error *prepare_program(struct mp_program *program, const struct mp_counters *counters)
 {
-	// A probe marks one instruction of its block, which single addresses would mostly miss.
-	program->has_probes &= counters->kind != MP_ADDRESS_SAMPLES;
 	MP_TRY(mark_ranges(program, counters));
 	MP_TRY(mark_branches(program, counters));
 	if (counters->kind == MP_PROBE_CONTEXTS)
@@ -61,10 +60,26 @@ static struct mp_error *prepare_program(struct mp_program *program, const struct
 	return mp_program_name_sampled(program);
 }
 
+static struct mp_error *estimate(struct mp_program *program, struct mp_counters *counters, struct mp_counts samples)
+{
+	// llvm-profgen refuses such samples, so it has no result to imitate.
+	program->habits = 0;
+	MP_TRY(mp_estimate_counters(counters, &program->code, samples));
+	mp_book_in(&program->books, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
+	return NULL;
+}
+
 struct mp_error *mp_generate_profile(struct mp_profile *profile, struct mp_program *program,
 									 struct mp_counters *counters, const struct mp_generator_options *options,
 									 const struct mp_finish_options *finish, struct mp_log *log)
 {
+	struct mp_generator_input input = {program, counters, options};
+	MP_AUTO(mp_counters) sampled = {0};
+	if (counters->kind == MP_ADDRESS_SAMPLES) {
+		MP_SWAP(sampled, *counters);
+		input.samples = (struct mp_counts){sampled.ranges.list.items, sampled.ranges.list.count};
+		MP_TRY(estimate(program, counters, input.samples));
+	}
 	MP_TRY(prepare_program(program, counters));
 	bool has_contexts = counters->kind == MP_LINE_CONTEXTS || counters->kind == MP_PROBE_CONTEXTS;
 	profile->kind = MP_SAMPLE_PROFILE;
@@ -72,7 +87,6 @@ struct mp_error *mp_generate_profile(struct mp_profile *profile, struct mp_progr
 	profile->samples.has_contexts = has_contexts;
 	profile->samples.is_flow_sensitive = program->is_flow_sensitive;
 
-	struct mp_generator_input input = {program, counters, options};
 	MP_AUTO(mp_context_tree) tree = {.profile = profile};
 	if (counters->kind == MP_LINE_CONTEXTS)
 		MP_TRY(mp_generate_line_contexts(&tree, &input));

@@ -23,6 +23,7 @@ struct mp_generator_input {
 	struct mp_program *program;
 	const struct mp_counters *counters; // finished
 	const struct mp_generator_options *options;
+	struct mp_counts samples; // that the counters were estimated from, if they were; the books count these
 };
 
 /** By probes if the program has them, else by lines. */

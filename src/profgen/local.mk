@@ -9,7 +9,9 @@ libmpcore_a_SOURCES += \
 	%D%/context_lists.c %D%/context_lists.h \
 	%D%/context_tree.c %D%/context_tree.h \
 	%D%/coverage.c %D%/coverage.h \
+	%D%/estimate.c %D%/estimate.h \
 	%D%/finish.c %D%/finish.h \
+	%D%/flow.c %D%/flow.h \
 	%D%/functions.c %D%/functions.h \
 	%D%/generate.c %D%/generate.h \
 	%D%/generators.h \

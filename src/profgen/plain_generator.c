@@ -241,10 +241,10 @@ struct mp_error *mp_generate_plain(struct mp_profile *profile, const struct mp_g
 	MP_AUTO(generator) generator = {.profile = profile, .program = input->program};
 	const struct mp_counters *counters = input->counters;
 	struct mp_counts ranges = {counters->ranges.list.items, counters->ranges.list.count};
-	// An instruction that no timer interrupt hit may well have run.
-	if (counters->kind != MP_ADDRESS_SAMPLES || input->options->fills_all_functions)
-		MP_TRY(fill_with_zeros(&generator, ranges, input->options->fills_all_functions));
+	MP_TRY(fill_with_zeros(&generator, ranges, input->options->fills_all_functions));
 	MP_TRY(mp_coverage_flatten(&generator.coverage, ranges));
+	if (input->samples.count)
+		mp_coverage_count_starts(&generator.coverage, input->samples);
 	MP_TRY(count_ranges(&generator, input));
 	MP_EACH(branch, &counters->branches.list)
 		MP_TRY(count_call(&generator, branch));

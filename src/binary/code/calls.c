@@ -22,12 +22,6 @@ static struct mp_str code_from(const struct mp_image *image, uint64_t address)
 	return bytes_from(image, address, true);
 }
 
-static uint64_t sign_extended(uint64_t value, unsigned bits)
-{
-	uint64_t sign = (uint64_t)1 << (bits - 1);
-	return ((value & (2 * sign - 1)) ^ sign) - sign;
-}
-
 // One instruction at its address.
 struct step {
 	const uint8_t *bytes;
@@ -65,7 +59,7 @@ static void follow_x86_load(struct mp_call_finder *finder, const struct step *st
 	if (may_move || bytes[1] == LOAD || bytes[1] == ADDRESS)
 		finder->slots[(rex & 4) << 1 | (bytes[2 + may_move] >> 3 & 7)] =
 			bytes[1] == LOAD && (bytes[2] & 0xc7) == AT_RIP
-				? step->address + 7 + sign_extended(mp_load_u32(bytes + 3), 32)
+				? step->address + 7 + mp_sign_extended(mp_load_u32(bytes + 3), 32)
 				: 0;
 }
 
@@ -74,7 +68,8 @@ static struct mp_call_instruction aarch64_target(const struct mp_call_finder *fi
 	uint32_t word = mp_load_u32(step->bytes);
 	enum mp_flow flow = step->instruction.flow;
 	if ((word & 0x7c000000) == 0x14000000)
-		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, step->address + 4 * sign_extended(word, 26)};
+		return (struct mp_call_instruction){
+			flow, MP_TO_ADDRESS, mp_direct_target(MP_AARCH64, step->bytes, step->instruction, step->address)};
 	bool stays = flow == MP_FLOW_CONDITIONAL || (flow != MP_FLOW_CALL && finder->sums >> (word >> 5 & 31) & 1);
 	return (struct mp_call_instruction){flow, stays ? MP_TO_ADDRESS : MP_THROUGH_POINTER, step->address};
 }
@@ -87,9 +82,10 @@ static struct mp_call_instruction x86_target(const struct mp_call_finder *finder
 	const uint8_t *end = step->bytes + step->instruction.size;
 	uint64_t next = step->address + step->instruction.size;
 	enum mp_flow flow = step->instruction.flow;
-	uint64_t operand = end - opcode > 4 ? sign_extended(mp_load_u32(end - 4), 32) : sign_extended(end[-1], 8);
 	if (opcode[0] != INDIRECT)
-		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, next + operand};
+		return (struct mp_call_instruction){flow, MP_TO_ADDRESS,
+											mp_direct_target(MP_X86_64, step->bytes, step->instruction, step->address)};
+	uint64_t operand = end - opcode > 4 ? mp_sign_extended(mp_load_u32(end - 4), 32) : 0;
 	if ((opcode[1] & 0xc7) == AT_RIP)
 		return (struct mp_call_instruction){flow, MP_THROUGH_SLOT, next + operand};
 	bool is_in_register = opcode[1] >= 0xc0;
@@ -143,7 +139,8 @@ static uint64_t slot_of_aarch64_stub(struct mp_str code, uint64_t address)
 		uint32_t page = mp_load_u32(code.data + at), load = mp_load_u32(code.data + at + 4);
 		if ((page & 0x9f00001f) == 0x90000010 && (load & 0xffc003ff) == 0xf9400211)
 			return ((address + at) & ~(uint64_t)0xfff) +
-				   (sign_extended((page >> 5) << 2 | (page >> 29 & 3), 21) << 12) + 8 * (uint64_t)(load >> 10 & 0xfff);
+				   (mp_sign_extended((page >> 5) << 2 | (page >> 29 & 3), 21) << 12) +
+				   8 * (uint64_t)(load >> 10 & 0xfff);
 	}
 	return 0;
 }

@@ -68,6 +68,7 @@ static int compare_sections(const void *a, const void *b)
 struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image, const mp_symbol_vec *symbols)
 {
 	code->symbols = symbols;
+	code->machine = image->machine;
 	MP_TRY(MP_ALLOCATE(&code->decoder_lock, 1));
 	pthread_mutex_init(code->decoder_lock, NULL);
 	MP_TRY(mp_error_locate(mp_decoder_create(image->machine, &code->decoder), MP_FILE(image->path)));
@@ -225,6 +226,41 @@ bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t la
 				return false;
 	}
 	return first <= last;
+}
+
+struct mp_code_reader mp_read_symbol(const struct mp_code *code, size_t symbol)
+{
+	uint64_t start = code->symbols->items[symbol].address;
+	const struct mp_code_section *section = section_of(code, start);
+	uint64_t end = section ? section->start + section->size : start;
+	if (symbol + 1 < code->symbols->count)
+		end = MP_MIN(end, code->symbols->items[symbol + 1].address);
+	return (struct mp_code_reader){code, section, start, end};
+}
+
+static const uint8_t *bytes_read(const struct mp_code_reader *reader)
+{
+	return reader->section->bytes + (reader->address - reader->section->start);
+}
+
+bool mp_read_instruction(struct mp_code_reader *reader)
+{
+	for (; reader->next < reader->end; reader->next++) {
+		reader->instruction = instruction_at(reader->code, reader->section, reader->next - reader->section->start);
+		if (!reader->instruction.size)
+			continue;
+		reader->address = reader->next;
+		reader->next += reader->instruction.size;
+		reader->target =
+			mp_direct_target(reader->code->machine, bytes_read(reader), reader->instruction, reader->address);
+		return true;
+	}
+	return false;
+}
+
+bool mp_is_at_padding(const struct mp_code_reader *reader)
+{
+	return mp_is_padding(reader->code->machine, bytes_read(reader), reader->instruction);
 }
 
 bool mp_code_walk_on(const struct mp_code *code, struct mp_code_walk *walk)

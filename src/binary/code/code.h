@@ -20,6 +20,7 @@ struct mp_code {
 	MP_VEC(struct mp_code_section) sections; // by address
 	mp_span_vec undecoded;                   // the PLT, and other code that follows no symbol
 	const mp_symbol_vec *symbols;
+	enum mp_machine machine;
 	struct mp_decoder *decoder;
 	pthread_mutex_t *decoder_lock;
 };
@@ -50,6 +51,22 @@ uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address);
 uint64_t mp_code_block_end(const struct mp_code *code, uint64_t first, uint64_t end);
 /** Whether control can run straight from the instruction `first` to `last`. Takes time in their distance. */
 bool mp_code_is_straight(const struct mp_code *code, uint64_t first, uint64_t last);
+
+/** Goes through the instructions from one symbol to the next. */
+struct mp_code_reader {
+	const struct mp_code *code;
+	const struct mp_code_section *section;
+	uint64_t next, end;
+	// Of the instruction that was read last.
+	uint64_t address, target; // as mp_direct_target gives it
+	struct mp_instruction instruction;
+};
+
+/** `symbol` is a position in the code's symbols. */
+struct mp_code_reader mp_read_symbol(const struct mp_code *code, size_t symbol);
+/** False at the end. */
+bool mp_read_instruction(struct mp_code_reader *reader);
+bool mp_is_at_padding(const struct mp_code_reader *reader);
 
 /** Goes through the instructions from `address` to `last` in groups, such as those of one source line. */
 struct mp_code_walk {

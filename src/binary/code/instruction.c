@@ -250,6 +250,35 @@ size_t mp_forward_distance(const uint8_t *bytes, struct mp_instruction instructi
 	return is_near && mp_load_u32(bytes + 1) <= INT32_MAX ? mp_load_u32(bytes + 1) : 0;
 }
 
+uint64_t mp_direct_target(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction,
+						  uint64_t address)
+{
+	enum { X86_INDIRECT = 0xff };
+	enum mp_flow flow = instruction.flow;
+	if (flow != MP_FLOW_CONDITIONAL && flow != MP_FLOW_DIRECT_JUMP && flow != MP_FLOW_CALL)
+		return 0;
+	if (machine == MP_AARCH64) {
+		uint32_t word = mp_load_u32(bytes);
+		bool tests_bit = (word & 0x7e000000) == 0x36000000, is_to_register = word >> 25 == 0x6b;
+		if (flow == MP_FLOW_CONDITIONAL)
+			return address + AARCH64_SIZE * mp_sign_extended(word >> 5, tests_bit ? 14 : 19);
+		return is_to_register ? 0 : address + AARCH64_SIZE * mp_sign_extended(word, 26);
+	}
+	const uint8_t *opcode = bytes + mp_count_x86_prefixes(bytes, instruction.size - 1), *end = bytes + instruction.size;
+	uint64_t distance = end - opcode > 4 ? mp_sign_extended(mp_load_u32(end - 4), 32) : mp_sign_extended(end[-1], 8);
+	return opcode[0] == X86_INDIRECT ? 0 : address + instruction.size + distance;
+}
+
+bool mp_is_padding(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction)
+{
+	enum { NOP = 0x90, LONG_NOP = 0x1f, BREAKPOINT = 0xcc };
+	if (machine == MP_AARCH64)
+		return instruction.flow == MP_FLOW_TRAP || mp_load_u32(bytes) == 0xd503201f;
+	size_t prefixes = mp_count_x86_prefixes(bytes, instruction.size - 1);
+	return bytes[prefixes] == NOP || bytes[prefixes] == BREAKPOINT ||
+		   (bytes[prefixes] == ESCAPE && bytes[prefixes + 1] == LONG_NOP);
+}
+
 size_t mp_decoder_alignment(const struct mp_decoder *decoder)
 {
 	return decoder->machine == MP_AARCH64 ? AARCH64_SIZE : 1;

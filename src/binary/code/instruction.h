@@ -34,6 +34,11 @@ struct mp_instruction mp_decode(struct mp_decoder *decoder, const uint8_t *bytes
 size_t mp_count_x86_prefixes(const uint8_t *bytes, size_t most);
 /** How far past its own end an x86-64 jump without a condition leads forward, or 0. */
 size_t mp_forward_distance(const uint8_t *bytes, struct mp_instruction instruction);
+/** Where the jump or call at `address` leads; 0 if it is indirect, or the instruction is no such thing. */
+uint64_t mp_direct_target(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction,
+						  uint64_t address);
+/** Whether it is of a kind with which assemblers and linkers fill gaps. */
+bool mp_is_padding(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction);
 /** How many bytes to step over when they hold no instruction. */
 size_t mp_decoder_alignment(const struct mp_decoder *decoder);
 

@@ -78,7 +78,7 @@ def test_one_command_gives_a_flame_graph_with_inlined_frames():
 
 def test_clang_takes_its_counts_from_a_recording():
     record()
-    assert "coarser" in mpconv("profgen", "--binary", spin().path, "perf.data", "-o", "spin.prof").err
+    assert "estimated" in mpconv("profgen", "--binary", spin().path, "perf.data", "-o", "spin.prof").err
     source = FIXTURES / "perf" / "spin.c"
     code = run("clang-22", "-O2", "-g", "-fprofile-sample-use=spin.prof", "-S", "-emit-llvm", source, "-o", "-").out
     assert "function_entry_count" in code and '"branch_weights"' in code

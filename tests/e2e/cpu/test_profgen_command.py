@@ -203,16 +203,9 @@ def record_with_timer(*command):
 def test_the_guide_makes_a_profile_without_branch_hardware():
     record_with_timer("true")
     shutil.copy(SOURCES / "calculator.c", "app.c")
-    assert "coarser" in run_guide("docs/cpu.md", "Without branch hardware").err
+    assert "estimated" in run_guide("docs/cpu.md", "Without branch hardware").err
     text = profdata("merge", "--sample", "--text", "app.prof", "-o", "-").out
     assert re.search(r"^run_by_switch\S*:[1-9]", text, flags=re.MULTILINE)
-    assert not re.search(r"^ +[\d.]+: 0$", text, flags=re.MULTILINE), "a line that was not hit may well have run"
-
-
-def test_single_addresses_give_a_profile_by_lines_even_with_probes():
-    record_with_timer(build("calculator.c", "-O2", *PROBES), 5000)
-    text = our_text("--binary=app", "perf.data")
-    assert "run_by_goto" in text and "CFGChecksum" not in text
 
 
 STORED_BINARY = ("--binary", SOURCES / "relay-lines")
