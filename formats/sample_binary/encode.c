@@ -238,11 +238,19 @@ static struct mp_error *put_body(struct mp_sample_encoder *encoder, struct mp_bu
 	return encoder->writes_vtables ? put_vtables(encoder, out, node) : NULL;
 }
 
+static bool is_chosen(const struct mp_sample_encoder *encoder, const struct mp_sample_node *root)
+{
+	return encoder->choice != (root->inlinees.count ? MP_ROOTS_WITHOUT_INLINEES : MP_ROOTS_WITH_INLINEES);
+}
+
 struct mp_error *mp_encode_nodes(struct mp_sample_encoder *encoder, struct mp_buffer *out)
 {
 	uint64_t start = out->drained + out->size;
+	MP_TRY(MP_RESIZE(&encoder->offsets, encoder->roots.count));
 	for (size_t i = 0; i < encoder->roots.count; i++) {
-		MP_TRY(MP_PUSH(&encoder->offsets, out->drained + out->size - start));
+		if (!is_chosen(encoder, encoder->roots.items[i]))
+			continue;
+		encoder->offsets.items[i] = out->drained + out->size - start;
 		mp_put_uleb128(out, encoder->roots.items[i]->head);
 		mp_put_uleb128(out, encoder->keys.items[i]);
 		MP_TRY(put_body(encoder, out, encoder->roots.items[i]));
@@ -252,9 +260,14 @@ struct mp_error *mp_encode_nodes(struct mp_sample_encoder *encoder, struct mp_bu
 
 struct mp_error *mp_encode_offsets(struct mp_sample_encoder *encoder, struct mp_buffer *out)
 {
-	mp_put_uleb128(out, encoder->roots.count);
+	size_t count = 0;
+	MP_EACH(root, &encoder->roots)
+		count += is_chosen(encoder, *root);
+	mp_put_uleb128(out, count);
 	for (size_t i = 0; i < encoder->roots.count; i++) {
 		size_t position = encoder->by_context.count ? encoder->by_context.items[i] : i;
+		if (!is_chosen(encoder, encoder->roots.items[position]))
+			continue;
 		mp_put_uleb128(out, encoder->keys.items[position]);
 		mp_put_uleb128(out, encoder->offsets.items[position]);
 	}

@@ -9,9 +9,12 @@ struct mp_listed_name {
 	uint64_t guid;
 };
 
+enum mp_root_choice { MP_ALL_ROOTS, MP_ROOTS_WITH_INLINEES, MP_ROOTS_WITHOUT_INLINEES };
+
 struct mp_sample_encoder {
 	const struct mp_profile *profile;
 	bool writes_guids, writes_vtables;
+	enum mp_root_choice choice; // of the nodes and the offsets that are written next
 
 	// What the profile holds.
 	bool has_named, has_unnamed, has_unique_suffix, has_vtables, has_attributes;

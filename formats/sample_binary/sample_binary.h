@@ -11,6 +11,7 @@ enum { MP_SAMPLE_VERSION = 103, MP_NEWEST_SAMPLE_VERSION = 104, MP_FIRST_CLANG_W
 struct mp_extbinary_options {
 	bool uses_md5; // GUIDs in place of names
 	bool compresses;
+	bool splits;      // functions without inlinees get sections of their own, which ThinLTO's backends skip
 	uint64_t version; // 103 or 104, which differ only in that number; 0 means 103
 };
 

@@ -6,18 +6,32 @@
 
 #include <inttypes.h>
 
-enum { SECTION_COUNT = 7, COMPRESSION_LEVEL = 9 };
+enum { COMPRESSION_LEVEL = 9 };
 
-// In the order of the file. The table lists them in the order for reading, which has the offsets before the nodes.
-static const struct {
+struct section {
 	enum mp_sample_section type;
 	size_t table_row;
 	mp_encode_part *encode;
-} sections[SECTION_COUNT] = {
+	enum mp_root_choice choice;
+};
+
+// In the order of the file. The table lists them in the order for reading, which has the offsets before the nodes.
+static const struct section usual_layout[] = {
 	{MP_SUMMARY_SECTION, 0, mp_encode_summary},   {MP_NAME_SECTION, 1, mp_encode_names},
 	{MP_CONTEXT_SECTION, 2, mp_encode_contexts},  {MP_PROFILE_SECTION, 4, mp_encode_nodes},
 	{MP_SYMBOL_SECTION, 5, mp_encode_symbols},    {MP_OFFSET_SECTION, 3, mp_encode_offsets},
 	{MP_METADATA_SECTION, 6, mp_encode_metadata},
+};
+
+static const struct section split_layout[] = {
+	{MP_SUMMARY_SECTION, 0, mp_encode_summary},
+	{MP_NAME_SECTION, 1, mp_encode_names},
+	{MP_PROFILE_SECTION, 3, mp_encode_nodes, MP_ROOTS_WITH_INLINEES},
+	{MP_OFFSET_SECTION, 2, mp_encode_offsets, MP_ROOTS_WITH_INLINEES},
+	{MP_PROFILE_SECTION, 5, mp_encode_nodes, MP_ROOTS_WITHOUT_INLINEES},
+	{MP_OFFSET_SECTION, 4, mp_encode_offsets, MP_ROOTS_WITHOUT_INLINEES},
+	{MP_SYMBOL_SECTION, 6, mp_encode_symbols},
+	{MP_METADATA_SECTION, 7, mp_encode_metadata},
 };
 
 static uint64_t flag_if(bool condition, uint64_t flag)
@@ -64,17 +78,23 @@ static struct mp_error *put_compressed(struct mp_sample_encoder *encoder, struct
 	return NULL;
 }
 
-static struct mp_error *put_sections(struct mp_sample_encoder *encoder, struct mp_buffer *file, bool compresses)
+static struct mp_error *put_sections(struct mp_sample_encoder *encoder, struct mp_buffer *file,
+									 const struct mp_extbinary_options *options)
 {
-	mp_put_u64(file, SECTION_COUNT);
+	const struct section *sections = options->splits ? split_layout : usual_layout;
+	size_t count = options->splits ? MP_COUNT(split_layout) : MP_COUNT(usual_layout);
+	bool compresses = options->compresses;
+	mp_put_u64(file, count);
 	size_t table = file->size;
-	mp_put_repeated(file, '\0', (size_t)SECTION_COUNT * MP_SECTION_HEADER_BYTES);
-	for (size_t i = 0; i < SECTION_COUNT; i++) {
+	mp_put_repeated(file, '\0', count * MP_SECTION_HEADER_BYTES);
+	for (size_t i = 0; i < count; i++) {
 		size_t start = file->size, row = table + sections[i].table_row * MP_SECTION_HEADER_BYTES;
+		encoder->choice = sections[i].choice;
 		MP_TRY(compresses ? put_compressed(encoder, file, sections[i].encode) : sections[i].encode(encoder, file));
 		mp_patch_u64(file, row, sections[i].type);
 		mp_patch_u64(file, row + 8,
-					 flags_of(encoder, sections[i].type) | flag_if(compresses, MP_SECTION_IS_COMPRESSED));
+					 flags_of(encoder, sections[i].type) | flag_if(compresses, MP_SECTION_IS_COMPRESSED) |
+						 flag_if(encoder->choice == MP_ROOTS_WITHOUT_INLINEES, MP_SECTION_HAS_NO_INLINEES));
 		mp_patch_u64(file, row + 16, start);
 		mp_patch_u64(file, row + 24, file->size - start);
 	}
@@ -105,6 +125,10 @@ struct mp_error *mp_extbinary_write(struct mp_buffer *out, const struct mp_profi
 									const struct mp_extbinary_options *options, struct mp_log *log)
 {
 	MP_TRY(mp_check_extbinary_options(options));
+	if (options->splits && profile->samples.has_contexts)
+		return mp_refuse(
+			"--split-layout cannot apply to a profile with call paths, since that layout has no section for them; "
+			"leave it out, or add --convert-sample-profile-layout=nest");
 	MP_AUTO(mp_sample_encoder) encoder = {0};
 	MP_TRY(mp_sample_encoder_init(&encoder, profile));
 	encoder.writes_guids = options->uses_md5 || encoder.has_unnamed;
@@ -115,7 +139,7 @@ struct mp_error *mp_extbinary_write(struct mp_buffer *out, const struct mp_profi
 	MP_AUTO(mp_buffer) file = {0};
 	mp_put_uleb128(&file, MP_EXTBINARY_MAGIC);
 	mp_put_uleb128(&file, options->version ? options->version : MP_SAMPLE_VERSION);
-	MP_TRY(put_sections(&encoder, &file, options->compresses));
+	MP_TRY(put_sections(&encoder, &file, options));
 	mp_put_str(out, mp_buffer_str(&file));
 	return mp_buffer_error(out);
 }

@@ -61,7 +61,7 @@ static inline const char *mp_finding_rule(const struct mp_finding *finding)
 static inline bool mp_rule_lists_all(enum mp_rule_id rule)
 {
 	return rule == MP_RULE_SKIPPED_INPUT || rule == MP_RULE_UNUSED_OPTION || rule == MP_RULE_OVER_BUDGET ||
-		   rule == MP_RULE_UNUSED_BUDGET;
+		   rule == MP_RULE_UNUSED_BUDGET || rule == MP_RULE_FUNCTIONS_DROPPED;
 }
 
 static inline void mp_progress(const struct mp_log *log, const char *task, uint64_t done, uint64_t total)

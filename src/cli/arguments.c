@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-static bool has_name(const struct mp_option *option, struct mp_str name)
+static bool is_among(const char *all, struct mp_str name)
 {
-	for (struct mp_str names = mp_str(option->names); names.size;)
+	for (struct mp_str names = mp_str(all); names.size;)
 		if (mp_str_equal(mp_str_split(&names, ' '), name))
 			return true;
 	return false;
@@ -17,7 +17,7 @@ static const struct mp_option *find_option(const mp_option_targets *targets, str
 {
 	MP_EACH(target, targets) {
 		MP_EACH_OPTION(option, target->group) {
-			if (has_name(option, name)) {
+			if (is_among(option->names, name)) {
 				*field = (char *)target->fields + option->offset;
 				return option;
 			}
@@ -45,6 +45,9 @@ static struct mp_error *offer_names(struct mp_nearest *nearest, struct mp_string
 
 static struct mp_error *unknown_option(const struct mp_arguments *arguments, struct mp_word word, struct mp_str name)
 {
+	for (const struct mp_foreign_option *foreign = arguments->foreign; foreign && foreign->names; foreign++)
+		if (is_among(foreign->names, name))
+			return mp_refuse("--%.*s is not supported; %s", MP_SHOW(name), foreign->remedy);
 	MP_AUTO(mp_strings) names = {0};
 	struct mp_nearest nearest = {name};
 	MP_TRY(offer_names(&nearest, &names, &arguments->targets));

@@ -23,6 +23,7 @@ struct mp_arguments {
 	mp_option_targets targets;
 	/** Those of the commands that this one shares its @FILE with. Nothing reads their fields. */
 	mp_option_targets shared;
+	const struct mp_foreign_option *foreign; // may be NULL
 	mp_text_list operands;
 	MP_VEC(const struct mp_option *) given;
 };

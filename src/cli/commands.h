@@ -11,10 +11,13 @@ struct mp_command {
 	const char *description; // paragraphs separated by one newline; wrapped when printed
 	const char *examples;    // one command a line
 	const struct mp_option_use *options;
+	const struct mp_foreign_option *foreign_options; // may be NULL
 	size_t settings_size;
 	const void *default_settings; // NULL for all zeros
 	/** In an @FILE it passes over the options of the other such commands, so that one file serves them all. */
 	bool shares_settings;
+	/** May be NULL. Changes, before they are parsed, the words that mean something else to another tool. */
+	void (*respell)(mp_word_list *words);
 	/** The operands are in `session->arguments`. */
 	struct mp_error *(*run)(struct mp_session *session, void *settings);
 };

@@ -127,6 +127,8 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
 	if (job->change)
 		MP_TRY(job->change(session, job, &sum.total.profile));
+	if (job->reshape && mp_formats[format].content == MP_HOLDS_SAMPLES)
+		MP_TRY(job->reshape(session, job, &sum.total.profile, format));
 	MP_TRY(warn_of_no_names(job, &sum.total.profile, &session->log));
 	size_t findings = session->log.findings.count;
 	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));

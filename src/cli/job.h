@@ -15,6 +15,9 @@ struct mp_job {
 	struct mp_sum_options sum;
 	/** For mp_job_convert: what is done to the sum before it is written. May be NULL. */
 	struct mp_error *(*change)(struct mp_session *session, struct mp_job *job, struct mp_profile *profile);
+	/** The same for a command that changes only sample profiles, and must know the output's format. */
+	struct mp_error *(*reshape)(struct mp_session *session, struct mp_job *job, struct mp_profile *profile,
+								enum mp_format format);
 };
 
 /** Rows for a command's list of options. */

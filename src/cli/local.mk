@@ -20,6 +20,7 @@ mpconv_SOURCES += \
 	%D%/reading.c %D%/reading.h \
 	%D%/rebase.c \
 	%D%/reports.c %D%/reports.h \
+	%D%/reshaping.c %D%/reshaping.h \
 	%D%/response_files.c %D%/response_files.h \
 	%D%/scopes.c %D%/scopes.h \
 	%D%/session.c %D%/session.h \

@@ -69,9 +69,14 @@ static struct mp_error *run_command(struct mp_session *session, struct command_l
 			MP_TRY(add_targets(&arguments->shared, line, *other));
 	MP_TRY(MP_PUSH(&arguments->targets, (struct mp_option_target){&mp_session_options, session}));
 
+	arguments->foreign = command->foreign_options;
+	if (command->respell)
+		command->respell(&line->words);
 	MP_TRY(mp_parse_arguments(arguments, line->words.items + 1, line->words.count - 1));
 	if (session->wants_help)
 		return print_help(command);
+	if (session->wants_version)
+		return print_version();
 	mp_session_start(session);
 	return command->run(session, line->settings.items[0]);
 }

@@ -54,6 +54,12 @@ struct mp_option_use {
 	size_t offset;
 };
 
+/** Another tool's options that a command lacks, and refuses by name. A list of these ends with {0}. */
+struct mp_foreign_option {
+	const char *names; // as for an option
+	const char *remedy;
+};
+
 #define MP_EACH_OPTION(option, group) for (const struct mp_option *option = (group)->options; option->names; option++)
 
 /** The main one. */

@@ -33,10 +33,11 @@ const struct mp_option_group mp_read_options = {
 };
 
 const struct mp_option_group mp_like_llvm_options = {
-	"Raw profiles",
+	"For users of llvm-profdata",
 	(const struct mp_option[]){
 		{"like-llvm", MP_OPTION_FLAG, FIELD(is_like_llvm), NULL,
-		 "Give frames to stray words of a stack, as llvm-profdata does, to compare the two."},
+		 "Do as llvm-profdata does, to compare the two: give frames to stray words of a raw profile's stacks, and in "
+		 "merge neither rename nor filter a list of symbols."},
 		{0},
 	},
 };

@@ -23,6 +23,7 @@ const struct mp_option_group mp_session_options = {
 		 .is_also_flag = true},
 		{"quiet q", MP_OPTION_FLAG, FIELD(is_quiet), NULL, "Print no notes and no progress. Warnings stay."},
 		{"help h", MP_OPTION_FLAG, FIELD(wants_help), NULL, "Print this help."},
+		{"version", MP_OPTION_FLAG, FIELD(wants_version), NULL, "Print mpconv's version."},
 		{0},
 	},
 };

@@ -22,7 +22,7 @@ struct mp_session {
 
 	uint64_t threads; // as asked for; see mp_thread_count
 	int color;
-	bool is_quiet, wants_help;
+	bool is_quiet, wants_help, wants_version;
 };
 
 /** The options that every command takes; their fields are in the session. */

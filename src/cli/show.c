@@ -8,7 +8,7 @@ struct settings {
 	struct mp_context_filter filter;
 	uint64_t top, frames;
 	int order;
-	bool prints_yaml;
+	bool prints_yaml, expects_samples;
 };
 
 #define FIELD(name) offsetof(struct settings, name)
@@ -35,7 +35,7 @@ static const struct mp_option_scope of_classes = {MP_ALL_WITH(MP_HOLDS_HEAP), MP
 static const struct mp_option_group show_options = {
 	"What to show",
 	(const struct mp_option[]){
-		{"top", MP_OPTION_COUNT, FIELD(top), "N", "List this many (default: 10, and as CSV all), or with 0 all."},
+		{"top topn", MP_OPTION_COUNT, FIELD(top), "N", "List this many (default: 10, and as CSV all), or with 0 all."},
 		{"by", MP_OPTION_CHOICE, FIELD(order), "VALUE",
 		 "Rank a heap profile by bytes (the default), the bytes that are alive on average, allocations, mean lifetime "
 		 "or mean access density, and a CPU profile by own samples (the default) or inclusive ones.",
@@ -53,9 +53,25 @@ static const struct mp_option_group show_options = {
 		{"memory", MP_OPTION_FLAG, FIELD(prints_yaml), NULL,
 		 "Print the whole heap profile as YAML instead, as llvm-profdata does.",
 		 .scope = &(const struct mp_option_scope){0}},
+		{"sample", MP_OPTION_FLAG, FIELD(expects_samples), NULL,
+		 "Refuse all but sample profiles, as llvm-profdata does.",
+		 .scope = &(const struct mp_option_scope){MP_ALL_WITH(MP_HOLDS_SAMPLES), .is_binding = true}},
 		{0},
 	},
 	&(const struct mp_option_scope){.outputs = MP_ALL_WITH(MP_HOLDS_REPORT), .is_binding = true},
+};
+
+static const struct mp_foreign_option foreign_options[] = {
+	{"json show-format", "give --format json, which has mpconv's own fields"},
+	{"all-functions hot-func-list",
+	 "--top 0 ranks every function, and 'mpconv convert --to sample-text' prints every count"},
+	{"text counts", "'mpconv convert --to sample-text' prints every count of a sample profile"},
+	{"detailed-summary detailed-summary-cutoffs show-prof-sym-list show-sec-info-only",
+	 "use llvm-profdata, which reads the files that mpconv writes"},
+	{"instr binary-ids covered debug-info ic-targets list-below-cutoff memop-sizes profile-version show-vtables showcs "
+	 "temporal-profile-traces value-cutoff",
+	 "it concerns PGO counters, so leave it out, or show those with llvm-profdata"},
+	{0},
 };
 
 static struct mp_error *run(struct mp_session *session, void *untyped)
@@ -115,6 +131,7 @@ const struct mp_command mp_show_command = {
 	.options =
 		(const struct mp_option_use[]){
 			{&show_options, 0}, MP_USE(output_options, write), MP_JOB_INPUT_OPTIONS, MP_JOB_RECORDING_OPTIONS, {0}},
+	.foreign_options = foreign_options,
 	.settings_size = sizeof(struct settings),
 	.default_settings = &(const struct settings){.top = 10, .frames = 3},
 	.shares_settings = true,

@@ -26,9 +26,11 @@ libmpcore_a_SOURCES += \
 	%D%/sample/counts.h \
 	%D%/sample/discriminator.c %D%/sample/discriminator.h \
 	%D%/sample/line_ends.h \
+	%D%/sample/flatten.c %D%/sample/flatten.h \
 	%D%/sample/merge.c %D%/sample/merge.h \
 	%D%/sample/nodes.c %D%/sample/nodes.h \
 	%D%/sample/order.c %D%/sample/order.h \
+	%D%/sample/relabel.c %D%/sample/relabel.h \
 	%D%/sample/rewrite.c %D%/sample/rewrite.h \
 	%D%/sample/samples.c %D%/sample/samples.h \
 	%D%/sample/sum.c %D%/sample/sum.h \

@@ -13,8 +13,8 @@ static struct mp_error *set_depths(const mp_contexts *contexts)
 			continue;
 		if (caller->depth >= MP_MAX_INLINE_DEPTH)
 			return mp_fail(MP_NOWHERE,
-						   "contexts of more than %d frames cannot be nested; cut them with "
-						   "--csprof-max-context-depth, or pass --gen-cs-nested-profile=0",
+						   "contexts of more than %d frames cannot be nested; have profgen cut them with "
+						   "--csprof-max-context-depth, or leave them unnested, as with --gen-cs-nested-profile=0",
 						   MP_MAX_INLINE_DEPTH);
 		samples->depth = caller->depth + 1;
 	}

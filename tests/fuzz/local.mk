@@ -12,7 +12,7 @@ fuzz_targets += tests/fuzz/verify_fuzz
 fuzz_targets += tests/fuzz/dwarf_fuzz tests/fuzz/line_table_fuzz
 fuzz_targets += tests/fuzz/probes_fuzz
 fuzz_targets += tests/fuzz/calls_fuzz tests/fuzz/tokens_fuzz
-fuzz_targets += tests/fuzz/budgets_fuzz tests/fuzz/words_fuzz
+fuzz_targets += tests/fuzz/budgets_fuzz tests/fuzz/words_fuzz tests/fuzz/name_lists_fuzz
 
 check_PROGRAMS += $(fuzz_targets)
 TESTS += $(fuzz_targets)

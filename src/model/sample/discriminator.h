@@ -7,7 +7,7 @@
 /** A binary has this symbol if its discriminators are flow-sensitive. */
 #define MP_FLOW_SENSITIVE_SYMBOL "__llvm_fs_discriminator__"
 /** The part of such a discriminator that follows from the source. Passes over the machine code add the rest. */
-enum { MP_FLOW_SENSITIVE_BASE = 0xff };
+enum { MP_FLOW_SENSITIVE_BASE = 0xff, MP_BITS_OF_A_PASS = 6 };
 
 struct mp_discriminator {
 	uint32_t base;   // tells the blocks of one line apart

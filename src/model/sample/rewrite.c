@@ -5,6 +5,7 @@
 // `frames` is filled from its end, so that each of its tails is a stack, leaf first.
 struct walk {
 	const struct mp_sample_rewrite *rewrite;
+	bool keeps_root; // the one at hand
 	MP_VEC(struct mp_frame) frames;
 	struct mp_keys dropped_lines; // of the node at hand
 	struct mp_keys dropped_nodes; // by address
@@ -34,6 +35,12 @@ static bool is_dropped_inlinee(const struct mp_sample_entry *entry, const void *
 	return is_dropped_node(entry->inlinee, nodes);
 }
 
+static bool keeps(const struct walk *walk, const struct mp_frame *leaf, size_t depth)
+{
+	const struct mp_sample_rewrite *rewrite = walk->rewrite;
+	return walk->keeps_root && (!rewrite->keeps || rewrite->keeps(rewrite->context, leaf, depth));
+}
+
 // `*own` is the part of the total that no inlinee accounts for. It may be weighted by size, so it is scaled.
 static struct mp_error *sift_records(struct walk *walk, struct mp_sample_node *node, size_t depth, uint64_t *own,
 									 bool *is_kept)
@@ -42,10 +49,10 @@ static struct mp_error *sift_records(struct walk *walk, struct mp_sample_node *n
 	uint64_t all = 0, kept = 0;
 	mp_keys_clear(&walk->dropped_lines);
 	*leaf = (struct mp_frame){node->function};
-	*is_kept = !node->records.count && walk->rewrite->keeps(walk->rewrite->context, leaf, depth);
+	*is_kept = !node->records.count && keeps(walk, leaf, depth);
 	MP_EACH(record, &node->records) {
 		*leaf = mp_sample_frame(node->function, record->at);
-		bool keeps_record = walk->rewrite->keeps(walk->rewrite->context, leaf, depth);
+		bool keeps_record = keeps(walk, leaf, depth);
 		if (!keeps_record)
 			MP_TRY(mp_keys_add(&walk->dropped_lines, mp_location_key(record->at), NULL));
 		all = mp_saturating_add(all, record->count);
@@ -105,6 +112,7 @@ struct mp_error *mp_rewrite_samples(struct mp_profile *profile, const struct mp_
 		for (size_t level = 1; level < path.depth; level++)
 			walk.frames.items[walk.frames.count - path.depth + level] =
 				*mp_frame_of(&profile->stacks, path.frames[level]);
+		walk.keeps_root = !rewrite->keeps_root || rewrite->keeps_root(rewrite->context, *root);
 		MP_TRY(sift_node(&walk, *root, path.depth));
 	}
 	mp_sample_detach_if(&profile->samples, is_dropped_node, &walk.dropped_nodes);

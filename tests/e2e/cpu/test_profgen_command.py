@@ -99,6 +99,10 @@ def through_link(*args):
     return run("./llvm-profgen-22", *args)
 
 
+def test_the_version_is_given_after_the_command_and_through_the_link():
+    assert through_link("--version").out == profgen("-version").out == run(MPCONV, "--version").out
+
+
 @pytest.mark.parametrize("flag", ["--use-md5", "--populate-profile-symbol-list"])
 def test_a_flag_of_extbinary_is_refused_for_text_but_passes_through_the_link(flag):
     args = (*STORED_BINARY, STORED_TRACE, "--format=text")

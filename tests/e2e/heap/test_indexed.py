@@ -136,5 +136,5 @@ def test_the_annex_follows_llvms_bytes_and_holds_no_path():
 
 def test_the_guide_to_moving_gives_llvms_bytes():
     Path("app.yaml").write_bytes((HEAP / "catalog.yaml").read_bytes())
-    run_guide("docs/from-llvm-profdata.md")
+    run_guide("docs/from-llvm-profdata.md", "Commands")
     assert Path("ours.profdata").read_bytes() == Path("theirs.profdata").read_bytes()
