@@ -56,11 +56,11 @@ static struct mp_error *ask_finder(struct mp_processes *processes, struct mp_map
 	MP_TRY(processes->finder.find(processes->finder.context, file, &found));
 	if (!found.segment_count)
 		return NULL;
-	size_t known = 0;
-	while (known < processes->found.count && !mp_str_equal(processes->found.items[known].build_id, found.build_id))
-		known++;
-	file->binary = (uint32_t)(processes->wanted_count + known);
-	return known < processes->found.count ? NULL : MP_PUSH(&processes->found, found);
+	size_t count = processes->wanted_count + processes->found.count;
+	for (file->binary = 0; file->binary < count; file->binary++)
+		if (mp_str_equal(mp_numbered_binary(processes, file->binary)->build_id, found.build_id))
+			return NULL;
+	return MP_PUSH(&processes->found, found);
 }
 
 struct mp_error *mp_processes_add_file(struct mp_processes *processes, struct mp_str path, struct mp_str build_id,

@@ -60,11 +60,16 @@ struct mp_error *mp_report(struct mp_log *log, enum mp_severity severity, enum m
 	return NULL;
 }
 
+struct mp_error *mp_log_add(struct mp_log *log, enum mp_severity severity, enum mp_rule_id rule,
+							struct mp_error *detail)
+{
+	return mp_error_is_out_of_memory(detail) ? detail
+											 : add_finding(log, (struct mp_finding){rule, severity, detail, 1});
+}
+
 struct mp_error *mp_tolerate(struct mp_log *log, enum mp_rule_id rule, struct mp_error *error)
 {
-	if (!error || !log->audit || mp_error_is_out_of_memory(error))
-		return error;
-	return add_finding(log, (struct mp_finding){rule, MP_ERROR, error, 1});
+	return error && log->audit ? mp_log_add(log, MP_ERROR, rule, error) : error;
 }
 
 struct mp_error *mp_log_absorb(struct mp_log *log, struct mp_log *other)

@@ -39,6 +39,10 @@ MP_MUST_USE MP_PRINTF(5, 6) struct mp_error *mp_report(struct mp_log *log, enum 
 #define mp_note(log, ...) mp_report((log), MP_NOTE, __VA_ARGS__)
 #define mp_warn(log, ...) mp_report((log), MP_WARNING, __VA_ARGS__)
 
+/** The same for one that is worded already, and may have an appendix. Takes over `detail`. */
+MP_MUST_USE struct mp_error *mp_log_add(struct mp_log *log, enum mp_severity severity, enum mp_rule_id rule,
+										struct mp_error *detail);
+
 /** For a fault that the reader can get past. Takes over `error`: an audit records it and yields NULL, and any other
  * job gets it back. */
 MP_MUST_USE struct mp_error *mp_tolerate(struct mp_log *log, enum mp_rule_id rule, struct mp_error *error);

@@ -15,6 +15,8 @@ mpconv_SOURCES += \
 	%D%/optimisers.c %D%/optimisers.h \
 	%D%/options.c %D%/options.h \
 	%D%/profgen.c \
+	%D%/profgen_all.c %D%/profgen_all.h \
+	%D%/profgen_job.c %D%/profgen_job.h \
 	%D%/profgen_options.c %D%/profgen_options.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/reading.c %D%/reading.h \

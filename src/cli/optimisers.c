@@ -23,12 +23,19 @@ static struct mp_error *check_built_by_gcc(const struct mp_program *program, con
 				   MP_SHOW(other));
 }
 
-struct mp_error *mp_open_for_optimiser(struct mp_program *program, struct mp_profile *profile,
-									   struct mp_profgen_settings *settings, struct mp_session *session)
+void mp_suit_collecting_to_optimiser(struct mp_collect_options *options, const struct mp_session *session)
 {
-	if (mp_is_for_bolt(session))
-		settings->program.needs_code_only = settings->collect.is_for_bolt = settings->collect.ignores_stacks = true;
-	MP_TRY(mp_program_open(program, &settings->program, &profile->names, &session->log));
+	options->is_for_bolt = mp_is_for_bolt(session);
+	options->ignores_stacks |= options->is_for_bolt || session->destination.formats == MP_ONLY(MP_FORMAT_GCOV);
+}
+
+struct mp_error *mp_open_for_optimiser(struct mp_subject *subject, struct mp_program_options options,
+									   struct mp_session *session, struct mp_log *log)
+{
+	struct mp_program *program = &subject->program;
+	struct mp_profile *profile = &subject->profile;
+	options.needs_code_only = mp_is_for_bolt(session);
+	MP_TRY(mp_program_open(program, &options, &profile->names, log));
 
 	struct mp_compilers compilers = {0};
 	if (program->symbolizer)
@@ -36,14 +43,13 @@ struct mp_error *mp_open_for_optimiser(struct mp_program *program, struct mp_pro
 	mp_settle_compiler(session, compilers.bytes_by_gcc > compilers.bytes_by_others);
 	mp_format_set formats = session->destination.formats;
 	if (formats == MP_ONLY(MP_FORMAT_GCOV)) {
-		settings->collect.ignores_stacks = true;
 		program->has_probes = false; // some code by clang may have them
 		profile->samples.gcc_release = compilers.gcc_release;
-		return check_built_by_gcc(program, &compilers, &session->log);
+		return check_built_by_gcc(program, &compilers, log);
 	}
 	if (!compilers.gcc_release || compilers.bytes_by_others || !mp_set_has(formats, MP_FORMAT_SAMPLE_EXTBINARY) ||
 		session->is_llvm_profgen)
 		return NULL;
-	return mp_warn(&session->log, MP_RULE_OTHER_COMPILER, MP_FILE(program->path),
+	return mp_warn(log, MP_RULE_OTHER_COMPILER, MP_FILE(program->path),
 				   "it was built by GCC, which cannot read extbinary; for -fauto-profile, give --to gcov");
 }

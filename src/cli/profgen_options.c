@@ -31,10 +31,17 @@ static const struct mp_option_scope of_samples = {OF_ADDRESSES, .is_binding = tr
 static const struct mp_option_group binary_options = {
 	"The binary",
 	(const struct mp_option[]){
-		{"binary", MP_OPTION_TEXT, FIELD(program.binary), "FILE",
-		 "The program or shared library to profile. Required."},
+		{"binary", MP_OPTION_LIST, FIELD(read.binaries), "PATH",
+		 "The program or shared library to profile. With --all-binaries it is for those that are not where they ran: "
+		 "it "
+		 "may then be repeated, and be a debug file or a directory."},
+		{"all-binaries", MP_OPTION_FLAG, FIELD(wants_all_binaries), NULL,
+		 "Read the recordings once, and write a profile for each program and library in them to the directory that -o "
+		 "names. Each file that a recording names is used if it is still of that build."},
+		{"no-find-binaries", MP_OPTION_FLAG, FIELD(read.finds_no_binaries), NULL,
+		 "With --all-binaries, use only those of --binary."},
 		{"debug-binary", MP_OPTION_TEXT, FIELD(program.debug_binary), "FILE",
-		 "Its separate debug file, if .gnu_debuglink and --debug-dir do not lead there."},
+		 "The binary's separate debug file, if .gnu_debuglink and --debug-dir do not lead there."},
 		MP_DEBUG_DIR_OPTION(FIELD(read.debug_dirs)),
 		{"dwp", MP_OPTION_TEXT, FIELD(program.dwp), "FILE", "Its DWARF package (default: BINARY.dwp)."},
 		{"kernel", MP_OPTION_FLAG, FIELD(collect.is_kernel), NULL, "The binary is a Linux kernel image."},
@@ -182,6 +189,45 @@ static struct mp_error *check_numbers(const struct mp_profgen_settings *settings
 	return NULL;
 }
 
+static struct mp_error *settle_one_binary(struct mp_profgen_settings *settings, struct mp_log *log)
+{
+	mp_text_list *binaries = &settings->read.binaries;
+	if (!binaries->count)
+		return mp_refuse(
+			"no binary is given; name the program that was recorded with --binary, or give --all-binaries");
+	// As with other options of one value, the last counts.
+	settings->program.binary = binaries->items[binaries->count - 1];
+	binaries->count = 0;
+	return settings->read.finds_no_binaries
+			   ? mp_warn(log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
+						 "--no-find-binaries has no effect without --all-binaries; leave it out")
+			   : NULL;
+}
+
+static struct mp_error *settle_all_binaries(struct mp_profgen_settings *settings, const struct mp_arguments *arguments)
+{
+	const struct {
+		bool is_given;
+		const char *option, *remedy;
+	} of_one_binary[] = {
+		{settings->program.debug_binary, "debug-binary", "give debug files with --binary or --debug-dir"},
+		{settings->program.dwp, "dwp", "put each package beside its binary, as BINARY.dwp"},
+		{settings->collect.is_kernel, "kernel", "give the kernel's image with --binary, and it is recognised"},
+		{settings->sample_profile, "llvm-sample-profile", "give recordings"},
+		{mp_option_given(arguments, "unsymbolized-profile"), "unsymbolized-profile", "give recordings"},
+	};
+	for (size_t i = 0; i < MP_COUNT(of_one_binary); i++)
+		if (of_one_binary[i].is_given)
+			return mp_refuse("--%s is about one binary, and cannot apply with --all-binaries; %s",
+							 of_one_binary[i].option, of_one_binary[i].remedy);
+	if (!settings->write.output || strcmp(settings->write.output, "-") == 0)
+		return mp_refuse("--all-binaries writes a file for each binary; name a directory with -o");
+	if (settings->read.finds_no_binaries && !settings->read.binaries.count)
+		return mp_refuse("--no-find-binaries leaves no binary to profile; give some with --binary");
+	settings->program.is_among_others = true;
+	return NULL;
+}
+
 static struct mp_error *settle_inputs(struct mp_profgen_settings *settings, const struct mp_arguments *arguments)
 {
 	MP_TRY(MP_APPEND(&settings->inputs, arguments->operands.items, arguments->operands.count));
@@ -189,8 +235,6 @@ static struct mp_error *settle_inputs(struct mp_profgen_settings *settings, cons
 		settings->inputs.count || settings->read.input_lists.count || settings->read.weighted_inputs.count;
 	settings->program.debug_dirs = settings->read.debug_dirs.items;
 	settings->program.debug_dir_count = settings->read.debug_dirs.count;
-	if (!settings->program.binary)
-		return mp_refuse("no binary is given; name the program that was recorded with --binary");
 	if (!has_inputs && !settings->sample_profile)
 		return mp_refuse("no input is given; name a recording with --perfdata or --perfscript");
 	if (settings->sample_profile && (has_inputs || settings->skips_symbolization))
@@ -204,6 +248,8 @@ struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings
 	const struct mp_arguments *arguments = &session->arguments;
 	MP_TRY(refuse_unsupported(arguments));
 	MP_TRY(check_numbers(settings));
+	MP_TRY(settings->wants_all_binaries ? settle_all_binaries(settings, arguments)
+										: settle_one_binary(settings, &session->log));
 	MP_TRY(settle_inputs(settings, arguments));
 	MP_TRY(mp_settle_finish_options(&settings->finish, arguments));
 

@@ -19,6 +19,7 @@ struct mp_profgen_settings {
 
 	mp_text_list inputs;
 	const char *sample_profile;
+	bool wants_all_binaries;
 	bool lists_symbols;
 	bool skips_symbolization, uses_offsets, counts_from_first_segment;
 	bool shows_density, shows_times;

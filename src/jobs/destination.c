@@ -97,6 +97,15 @@ struct mp_error *mp_destination_plan(struct mp_destination *destination, const c
 	return refuse_binary(destination->path);
 }
 
+struct mp_error *mp_destination_plan_directory(struct mp_destination *destination, const char *path,
+											   mp_format_set offered, mp_format_set asked)
+{
+	*destination = (struct mp_destination){path, .is_direct = true};
+	MP_TRY(choose_formats(destination, "", offered, asked));
+	destination->formats = MP_ONLY(__builtin_ctzll(destination->formats));
+	return NULL;
+}
+
 static bool find_file(const char *path, int standard_fd, struct stat *status)
 {
 	return (strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status)) == 0 && S_ISREG(status->st_mode);

@@ -20,6 +20,9 @@ struct mp_destination {
  * those that the extension names. A NULL `path` is standard output, which gets text where there is a choice. */
 MP_MUST_USE struct mp_error *mp_destination_plan(struct mp_destination *destination, const char *path,
 												 mp_format_set offered, mp_format_set asked);
+/** Only chooses one format for the files of a directory, whose name says nothing. Each file is then planned itself. */
+MP_MUST_USE struct mp_error *mp_destination_plan_directory(struct mp_destination *destination, const char *path,
+														   mp_format_set offered, mp_format_set asked);
 /** Refuses to replace a list, or an input with anything but a profile of its own kind. In that one case it keeps other
  * jobs from updating the file until the destination is released. */
 MP_MUST_USE struct mp_error *mp_destination_guard(struct mp_destination *destination, struct mp_inputs *inputs);

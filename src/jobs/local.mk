@@ -5,6 +5,7 @@ libmpcore_a_SOURCES += \
 	%D%/families.c %D%/families.h \
 	%D%/inputs.c %D%/inputs.h \
 	%D%/merge.c %D%/merge.h \
+	%D%/profile_folder.c %D%/profile_folder.h \
 	%D%/reshape.c %D%/reshape.h \
 	%D%/save.c %D%/save.h \
 	%D%/size_limit.c %D%/size_limit.h \

@@ -30,6 +30,9 @@ libmpcore_a_SOURCES += \
 	%D%/recent_counts.h \
 	%D%/recursion.c %D%/recursion.h \
 	%D%/regions.c %D%/regions.h \
+	%D%/roll_call.c %D%/roll_call.h \
+	%D%/roster.c %D%/roster.h \
+	%D%/routing.c %D%/routing.h \
 	%D%/size_tracker.c %D%/size_tracker.h \
 	%D%/source_rows.c %D%/source_rows.h \
 	%D%/tail_calls.c %D%/tail_calls.h \

@@ -120,7 +120,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 	struct stat status;
 	if (stat(options->binary, &status) == 0 && S_ISDIR(status.st_mode))
 		return mp_fail(MP_FILE(options->binary), "it is a directory, and a sample profile is of one binary; give the "
-												 "program or library in it");
+												 "program or library in it, or add --all-binaries");
 	program->path = options->binary;
 	program->names = names;
 	program->habits = options->habits;

@@ -1,0 +1,182 @@
+#include "profgen/roll_call.h"
+
+#include "base/table.h"
+#include "base/units.h"
+#include "formats/registry.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct row {
+	uint64_t samples;
+	struct mp_str path;
+	struct mp_str fate; // its output, or why it has none
+	bool is_written;
+};
+
+struct roll {
+	struct mp_roster *roster;
+	MP_VEC(struct row) rows;
+	size_t profiles;
+	uint64_t profiled, listed;
+	uint64_t of_lost_builds, of_unknown_builds; // the losses that the user can mend
+};
+
+static void roll_deinit(struct roll *roll)
+{
+	MP_VEC_FREE(&roll->rows);
+}
+
+static struct mp_error *add_row(struct roll *roll, struct row row)
+{
+	roll->profiles += row.is_written;
+	roll->profiled += row.is_written ? row.samples : 0;
+	roll->listed += row.samples;
+	return row.samples || row.is_written ? MP_PUSH(&roll->rows, row) : NULL;
+}
+
+// Naming the binary with --binary gives the whole message.
+static struct mp_str first_clause(const char *cause)
+{
+	return mp_str_before(mp_str_before(mp_str_before(mp_str(cause), "; "), ", "), " (");
+}
+
+static struct mp_error *add_candidate(struct roll *roll, const struct mp_candidate *candidate)
+{
+	if (candidate->is_matched_blindly && !candidate->is_confirmed)
+		roll->of_unknown_builds += candidate->samples;
+	return add_row(
+		roll, (struct row){candidate->samples, mp_str(candidate->binary->path),
+						   candidate->failure ? first_clause(candidate->failure->cause) : mp_str(candidate->output),
+						   !candidate->failure});
+}
+
+// NULL for a file that could have been found.
+static const char *why_never_sought(const struct mp_roster *roster, struct mp_str path)
+{
+	if (mp_str_is(path, "[kernel.kallsyms]"))
+		return "the kernel's image was not given";
+	if (mp_str_ends(mp_without_codec(path), ".ko") || mp_str_ends(path, ".ko.xz"))
+		return "it is a kernel module";
+	if (!mp_str_starts(path, "/") || mp_str_starts(path, "//") || mp_str_starts(path, "/memfd:") ||
+		mp_str_starts(path, "/anon_hugepage"))
+		return "its code is in no file";
+	return roster->load->finds_binaries ? NULL : "it was not given";
+}
+
+static const char *why_not_found(const struct mp_roster *roster, const struct mp_tally *stray)
+{
+	if (mp_is_found_too_late(roster, stray))
+		return "its build was found only later in the pipe, at another path";
+	if (access(stray->name.data, R_OK) != 0)
+		return errno == EACCES ? "it may not be read" : "the file is not there";
+	return stray->detail.size ? "the file is not the build that ran" : MP_NO_RECORDED_ID;
+}
+
+static struct mp_error *add_stray(struct roll *roll, const struct mp_tally *stray)
+{
+	const char *cause = why_never_sought(roll->roster, stray->name);
+	if (!cause)
+		*(stray->detail.size ? &roll->of_lost_builds : &roll->of_unknown_builds) += stray->weight;
+	return add_row(
+		roll, (struct row){stray->weight, stray->name, mp_str(cause ? cause : why_not_found(roll->roster, stray))});
+}
+
+static int compare_rows(const void *first, const void *second)
+{
+	const struct row *a = first, *b = second;
+	if (a->samples != b->samples)
+		return MP_ORDER(b->samples, a->samples);
+	int order = mp_str_compare(a->path, b->path);
+	return order ? order : mp_str_compare(a->fate, b->fate);
+}
+
+static struct mp_error *put_rows(struct mp_buffer *out, struct roll *roll)
+{
+	struct mp_roster *roster = roll->roster;
+	MP_EACH(candidate, &roster->candidates)
+		MP_TRY(add_candidate(roll, *candidate));
+	MP_EACH(stray, &roster->strays.list)
+		MP_TRY(add_stray(roll, stray));
+	MP_TRY(add_row(roll, (struct row){roster->samples - roll->listed, mp_str("[unknown]"),
+									  mp_str("nothing is known to be mapped there")}));
+	MP_SORT(&roll->rows, compare_rows);
+
+	MP_AUTO(mp_table) table = {.alignments = "lrrll"};
+	MP_EACH(row, &roll->rows) {
+		mp_table_skip(&table, 1);
+		mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, row->samples).text);
+		mp_table_text(&table, MP_PLAIN, mp_share(row->samples, roster->samples).text);
+		mp_put_str(mp_table_cell(&table, MP_PLAIN), row->path);
+		mp_put_text(mp_table_cell(&table, MP_PLAIN), row->is_written ? "-> " : "passed over: ");
+		mp_put_str(mp_table_span(&table, MP_PLAIN), row->fate);
+	}
+	return mp_put_table(out, &table);
+}
+
+// Most findings do not say which binary they are about, since a job has only one.
+static struct mp_error *repeat_findings(struct mp_log *log, const struct mp_candidate *candidate)
+{
+	const char *path = candidate->binary->path;
+	MP_EACH(finding, &candidate->log.findings) {
+		const struct mp_error *detail = finding->detail;
+		MP_TRY(mp_report(log, finding->severity, finding->rule, MP_FILE(path), "%s",
+						 mp_str_is(mp_str(detail->place.path), path) ? detail->cause : detail->message));
+	}
+	return NULL;
+}
+
+static struct mp_error *report_named_failures(const struct mp_roster *roster, struct mp_log *log, size_t *count)
+{
+	MP_EACH(entry, &roster->candidates) {
+		const struct mp_error *failure = (*entry)->failure;
+		const char *path = (*entry)->binary->path;
+		if (!failure || !(*entry)->binary->is_named)
+			continue;
+		++*count;
+		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_NO_USABLE_SAMPLES, MP_FILE(path), "%s",
+						 mp_str_is(mp_str(failure->place.path), path) ? failure->cause : failure->message));
+	}
+	return NULL;
+}
+
+static const char *remedy_for(const struct roll *roll)
+{
+	if (!roll->roster->samples)
+		return "; nothing was sampled, so record for longer, or check --pid and --event";
+	if (roll->of_lost_builds + roll->of_unknown_builds > (roll->roster->samples - 1) / 100)
+		return roll->of_lost_builds >= roll->of_unknown_builds
+				   ? "; give the builds that ran with --binary, or a directory of them"
+				   : "; give a perf.data with build ids, which 'perf record -o -' writes only with --buildid-mmap, or "
+					 "give the binaries with --binary";
+	return roll->profiles ? "" : "; name the program with --binary to learn more";
+}
+
+struct mp_error *mp_call_roll(struct mp_roster *roster, struct mp_log *log)
+{
+	MP_AUTO(roll) roll = {roster};
+	MP_AUTO(mp_buffer) table = {0};
+	size_t named_failures = 0;
+	MP_TRY(put_rows(&table, &roll));
+	const char *rows = mp_buffer_text(&table), *remedy = remedy_for(&roll);
+	MP_TRY(mp_buffer_error(&table));
+	MP_EACH(candidate, &roster->candidates)
+		if (!(*candidate)->failure)
+			MP_TRY(repeat_findings(log, *candidate));
+	MP_TRY(report_named_failures(roster, log, &named_failures));
+
+	if (!roll.profiles)
+		return mp_error_append(
+			mp_fail_as(MP_MISMATCH, MP_NOWHERE, "no binary gives a profile%s", named_failures ? "" : remedy), rows);
+	struct mp_figure share = mp_share(roll.profiled, roster->samples);
+	if (named_failures)
+		return mp_error_append(
+			mp_fail_as(MP_MISMATCH, MP_NOWHERE,
+					   "%zu of the binaries that were named gave no profile; wrote %zu, for %s of the samples",
+					   named_failures, roll.profiles, share.text),
+			rows);
+	return mp_log_add(log, *remedy ? MP_WARNING : MP_NOTE, MP_RULE_BINARIES_PROFILED,
+					  mp_error_append(mp_fail(MP_NOWHERE, "wrote %zu profile%s, for %s of the samples%s", roll.profiles,
+											  mp_plural(roll.profiles), share.text, remedy),
+									  rows));
+}
