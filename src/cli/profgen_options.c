@@ -195,8 +195,11 @@ static struct mp_error *settle_one_binary(struct mp_profgen_settings *settings, 
 	if (!binaries->count)
 		return mp_refuse(
 			"no binary is given; name the program that was recorded with --binary, or give --all-binaries");
-	// As with other options of one value, the last counts.
 	settings->program.binary = binaries->items[binaries->count - 1];
+	if (strcmp(binaries->items[0], settings->program.binary) != 0)
+		MP_TRY(
+			mp_warn(log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,
+					"only the last --binary counts, since a profile is of one; for one of each, add --all-binaries"));
 	binaries->count = 0;
 	return settings->read.finds_no_binaries
 			   ? mp_warn(log, MP_RULE_UNUSED_OPTION, MP_NOWHERE,

@@ -5,7 +5,11 @@
 #include "formats/registry.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
+
+// A JIT compiler may leave a file for each function, so further files that are passed over are summed by cause.
+enum { LISTED_PASSED_OVER = 20 };
 
 struct row {
 	uint64_t samples;
@@ -20,6 +24,7 @@ struct roll {
 	size_t profiles;
 	uint64_t profiled, listed;
 	uint64_t of_lost_builds, of_unknown_builds; // the losses that the user can mend
+	uint64_t of_largest_failure;
 };
 
 static void roll_deinit(struct roll *roll)
@@ -43,6 +48,8 @@ static struct mp_str first_clause(const char *cause)
 
 static struct mp_error *add_candidate(struct roll *roll, const struct mp_candidate *candidate)
 {
+	if (candidate->failure)
+		roll->of_largest_failure = MP_MAX(roll->of_largest_failure, candidate->samples);
 	if (candidate->is_matched_blindly && !candidate->is_confirmed)
 		roll->of_unknown_builds += candidate->samples;
 	return add_row(
@@ -64,22 +71,29 @@ static const char *why_never_sought(const struct mp_roster *roster, struct mp_st
 	return roster->load->finds_binaries ? NULL : "it was not given";
 }
 
-static const char *why_not_found(const struct mp_roster *roster, const struct mp_tally *stray)
+static struct mp_error *why_not_found(const struct mp_roster *roster, const struct mp_tally *stray, const char **cause)
 {
+	struct mp_binary *binary;
+	MP_TRY(mp_binaries_add_found(roster->load->binaries, stray->name.data, &binary));
 	if (mp_is_found_too_late(roster, stray))
-		return "its build was found only later in the pipe, at another path";
-	if (access(stray->name.data, R_OK) != 0)
-		return errno == EACCES ? "it may not be read" : "the file is not there";
-	return stray->detail.size ? "the file is not the build that ran" : MP_NO_RECORDED_ID;
+		*cause = "its build was found only later in the pipe, at another path";
+	else if (access(stray->name.data, R_OK) != 0)
+		*cause = errno == EACCES ? "it may not be read" : "the file is not there";
+	else if (!stray->detail.size)
+		*cause = MP_NO_RECORDED_ID;
+	else
+		*cause = binary ? "the file is not the build that ran" : "the file is no 64-bit binary with a build id";
+	return NULL;
 }
 
 static struct mp_error *add_stray(struct roll *roll, const struct mp_tally *stray)
 {
 	const char *cause = why_never_sought(roll->roster, stray->name);
-	if (!cause)
+	if (!cause) {
 		*(stray->detail.size ? &roll->of_lost_builds : &roll->of_unknown_builds) += stray->weight;
-	return add_row(
-		roll, (struct row){stray->weight, stray->name, mp_str(cause ? cause : why_not_found(roll->roster, stray))});
+		MP_TRY(why_not_found(roll->roster, stray, &cause));
+	}
+	return add_row(roll, (struct row){stray->weight, stray->name, mp_str(cause)});
 }
 
 static int compare_rows(const void *first, const void *second)
@@ -91,7 +105,7 @@ static int compare_rows(const void *first, const void *second)
 	return order ? order : mp_str_compare(a->fate, b->fate);
 }
 
-static struct mp_error *put_rows(struct mp_buffer *out, struct roll *roll)
+static struct mp_error *list_rows(struct roll *roll)
 {
 	struct mp_roster *roster = roll->roster;
 	MP_EACH(candidate, &roster->candidates)
@@ -101,15 +115,36 @@ static struct mp_error *put_rows(struct mp_buffer *out, struct roll *roll)
 	MP_TRY(add_row(roll, (struct row){roster->samples - roll->listed, mp_str("[unknown]"),
 									  mp_str("nothing is known to be mapped there")}));
 	MP_SORT(&roll->rows, compare_rows);
+	return NULL;
+}
 
+static void put_row(struct mp_table *table, struct row row, uint64_t all_samples)
+{
+	mp_table_skip(table, 1);
+	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, row.samples).text);
+	mp_table_text(table, MP_PLAIN, mp_share(row.samples, all_samples).text);
+	mp_put_str(mp_table_cell(table, MP_PLAIN), row.path);
+	mp_put_text(mp_table_cell(table, MP_PLAIN), row.is_written ? "-> " : "passed over: ");
+	mp_put_str(mp_table_span(table, MP_PLAIN), row.fate);
+}
+
+static struct mp_error *put_rows(struct mp_buffer *out, const struct roll *roll)
+{
 	MP_AUTO(mp_table) table = {.alignments = "lrrll"};
+	MP_AUTO(mp_tallies) rest = {0}; // their `samples` count files
+	size_t passed_over = 0;
 	MP_EACH(row, &roll->rows) {
-		mp_table_skip(&table, 1);
-		mp_table_text(&table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, row->samples).text);
-		mp_table_text(&table, MP_PLAIN, mp_share(row->samples, roster->samples).text);
-		mp_put_str(mp_table_cell(&table, MP_PLAIN), row->path);
-		mp_put_text(mp_table_cell(&table, MP_PLAIN), row->is_written ? "-> " : "passed over: ");
-		mp_put_str(mp_table_span(&table, MP_PLAIN), row->fate);
+		if (row->is_written || passed_over++ < LISTED_PASSED_OVER)
+			put_row(&table, *row, roll->roster->samples);
+		else
+			MP_TRY(mp_add_tally(&rest, (struct mp_tally){row->fate, .weight = row->samples, 1}));
+	}
+	MP_TRY(mp_rank_tallies(&rest));
+	MP_EACH(cause, &rest.list) {
+		char files[64];
+		snprintf(files, sizeof(files), "%s more file%s", mp_amount(MP_UNIT_COUNT, cause->samples).text,
+				 mp_plural(cause->samples));
+		put_row(&table, (struct row){cause->weight, mp_str(files), cause->name}, roll->roster->samples);
 	}
 	return mp_put_table(out, &table);
 }
@@ -149,7 +184,9 @@ static const char *remedy_for(const struct roll *roll)
 				   ? "; give the builds that ran with --binary, or a directory of them"
 				   : "; give a perf.data with build ids, which 'perf record -o -' writes only with --buildid-mmap, or "
 					 "give the binaries with --binary";
-	return roll->profiles ? "" : "; name the program with --binary to learn more";
+	return roll->profiles && roll->profiled >= roll->of_largest_failure
+			   ? ""
+			   : "; name a binary with --binary to learn more of why it was passed over";
 }
 
 struct mp_error *mp_call_roll(struct mp_roster *roster, struct mp_log *log)
@@ -157,6 +194,7 @@ struct mp_error *mp_call_roll(struct mp_roster *roster, struct mp_log *log)
 	MP_AUTO(roll) roll = {roster};
 	MP_AUTO(mp_buffer) table = {0};
 	size_t named_failures = 0;
+	MP_TRY(list_rows(&roll));
 	MP_TRY(put_rows(&table, &roll));
 	const char *rows = mp_buffer_text(&table), *remedy = remedy_for(&roll);
 	MP_TRY(mp_buffer_error(&table));

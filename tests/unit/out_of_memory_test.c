@@ -5,6 +5,7 @@
 #include "jobs/collect.h"
 #include "jobs/save.h"
 #include "profgen/generate.h"
+#include "profgen/roll_call.h"
 #include "rebase/rebase.h"
 #include "tests/unit/library_support.h"
 #include "tests/unit/loading.h"
@@ -237,6 +238,38 @@ static struct mpconv_error *generate_plain(struct job *job)
 	return (struct mpconv_error *)run_profgen(job, true);
 }
 
+static struct mp_error *open_candidate(MP_UNUSED void *context, struct mp_candidate *candidate)
+{
+	struct mp_subject *subject = &candidate->subject;
+	return mp_program_open(&subject->program, &(struct mp_program_options){candidate->binary->path},
+						   &subject->profile.names, &candidate->log);
+}
+
+static struct mp_error *count_for_all(struct job *job)
+{
+	MP_AUTO(mp_log) log = {0};
+	MP_AUTO(mp_binaries) binaries = {0};
+	MP_AUTO(mp_inputs) inputs = {0};
+	struct mp_load_options load = {.binaries = &binaries};
+	struct mp_collect_options options = {.ignores_stacks = true, .threads = 1};
+	MP_AUTO(mp_roster) roster = {&load, &options, open_candidate};
+	mp_format_set formats = 0;
+	MP_TRY(mp_binaries_add(&binaries, job->binaries[0]));
+	MP_TRY(mp_inputs_add(&inputs, job->paths[0], &log));
+	MP_TRY(mp_collect_for_all(&roster, &inputs, &formats, &log));
+	struct mp_candidate *candidate = roster.candidates.items[0];
+	candidate->output = "profile";
+	MP_TRY(mp_call_roll(&roster, &log));
+	MP_EACH(range, &candidate->subject.counters.ranges.list)
+		take_in(job, &range->count, sizeof(range->count));
+	return NULL;
+}
+
+static struct mpconv_error *count_for_all_binaries(struct job *job)
+{
+	return (struct mpconv_error *)count_for_all(job);
+}
+
 static struct mp_error *digest_samples(const struct mp_profile *profile, uint64_t *digest)
 {
 	MP_AUTO(mp_log) log = {0};
@@ -353,6 +386,7 @@ int main(void)
 		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", generate_contexts),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_plain),
 		JOB("profgen/relay-probes.script", .binary = "profgen/relay-probes", generate_contexts),
+		JOB("profgen/relay-lines.script", .binary = "profgen/relay-lines", count_for_all_binaries),
 		JOB("cpu-releases/v1.lines.txt", "cpu-releases/bin/v1", "cpu-releases/bin/v2", rebase_samples),
 		JOB("profgen/relay-probes.txt", "profgen/relay-probes", "profgen/relay-probes", rebase_samples),
 	};

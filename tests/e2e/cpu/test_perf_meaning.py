@@ -2,6 +2,7 @@
 import json
 import random
 import struct
+from pathlib import Path
 
 import pytest
 from support import FIXTURES, mpconv, run
@@ -171,6 +172,8 @@ def test_a_kernel_is_placed_by_its_anchor(anchor, offset):
                              f"00:00 0 0]: ---p [kernel.kallsyms]{anchor}\n {start + 0x2001:x} {branch} {branch}\n")
     counters = mpconv("profgen", "--kernel", "--binary=vmlinux", "kernel.txt", "--skip-symbolization").out
     assert "2001-2002:1" in counters
+    mpconv("profgen", "--all-binaries", "--binary=vmlinux", "kernel.txt", "--skip-symbolization", "-o", "all")
+    assert Path("all", "vmlinux.txt").read_text() == counters
 
 
 def test_the_lines_that_perf_adds_for_inlined_functions_are_no_frames():

@@ -178,6 +178,27 @@ def test_each_file_without_a_profile_has_its_cause_and_share(source):
     assert str(app) not in done.err
 
 
+def test_many_files_that_are_passed_over_are_summed_by_cause():
+    app, _ = place()
+    record(Ran(app, samples=900), *(Ran(f"/srv/none/{number}.so", "libtrees.so", samples=2) for number in range(50)))
+    done = profile_all("perf.data")
+    assert done.err.count("passed over") == 21
+    assert has_row(done, 60, "6.0", "30 more files", "passed over: the file is not there")
+
+
+def test_losing_the_main_binary_is_a_warning():
+    record_both()
+    run("strip", "app")
+    assert "warning: wrote 1 profile, for 25.0% of the samples" in profile_all("perf.data", "-q").err
+
+
+def test_without_the_flag_only_the_last_binary_counts():
+    record_both()
+    done = profgen("perf.data", "--binary=app", "--binary=libtrees.so", "--no-find-binaries")
+    assert done.stdout == alone("libtrees.so", "perf.data", "--to=text")
+    assert "only the last --binary counts" in done.err and "--no-find-binaries has no effect" in done.err
+
+
 def test_a_named_binary_gets_a_profile_or_fails_the_job():
     app, library = place()
     record(Ran(app), Ran(library, "libtrees.so", samples=3))
