@@ -13,7 +13,10 @@ libmpcore_a_SOURCES += \
 	%D%/line_moves.c %D%/line_moves.h \
 	%D%/lines.c %D%/lines.h \
 	%D%/lookalikes.c %D%/lookalikes.h \
+	%D%/pairer.c %D%/pairer.h \
 	%D%/pairing.c %D%/pairing.h \
+	%D%/pairs_by_calls.c \
+	%D%/pairs_by_name.c \
 	%D%/probe_pairs.c %D%/probe_pairs.h \
 	%D%/profile_inventory.c \
 	%D%/respelling.c %D%/respelling.h \
