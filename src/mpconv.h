@@ -191,7 +191,8 @@ enum mpconv_format {
 	MPCONV_FORMAT_SAMPLE_BINARY,
 	MPCONV_FORMAT_FOLDED,
 	MPCONV_FORMAT_PPROF,
-	MPCONV_FORMAT_HTML
+	MPCONV_FORMAT_HTML,
+	MPCONV_FORMAT_GCOV /* for the GCC that reads the input, or else for GCC 12 to 15 */
 };
 
 enum mpconv_memprof_version {

@@ -40,11 +40,6 @@ static uint64_t count_of(const struct mp_count_table *table, const struct mp_cou
 
 struct mp_error *mp_bolt_write(struct mp_buffer *out, const struct mp_counters *counters, const struct mp_code *code)
 {
-	if (counters->kind == MP_ADDRESS_SAMPLES) {
-		MP_EACH(range, &counters->ranges.list)
-			mp_printf(out, "S %" PRIx64 " %" PRIu64 "\n", range->from, range->count);
-		return NULL;
-	}
 	MP_EACH(branch, &counters->branches.list) {
 		// BOLT ignores returns. Where a call ends a block, it needs the edge from there to the next.
 		uint64_t call = call_returned_from(code, branch);

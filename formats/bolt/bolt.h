@@ -6,7 +6,7 @@
 #include "binary/code/code.h"
 #include "model/sample/counters.h"
 
-/** The counters are finished, have no contexts, and are of this code. */
+/** The counters are finished, have branches and no contexts, and are of this code. */
 MP_MUST_USE struct mp_error *mp_bolt_write(struct mp_buffer *out, const struct mp_counters *counters,
 										   const struct mp_code *code);
 

@@ -17,6 +17,7 @@ enum mp_gcov_version {
 enum {
 	MP_FIRST_GCC_IN_WORDS = 5,
 	MP_FIRST_GCC_IN_BYTES = 12,
+	MP_FIRST_GCC_WITH_TARGETS = 12, // 11 reads them, and crashes when it makes a call through a pointer direct
 	MP_FIRST_GCC_WITH_DISCRIMINATORS = 13,
 	MP_FIRST_GCC_WITH_SUMMARY = 16,
 };

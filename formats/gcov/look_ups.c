@@ -48,6 +48,8 @@ static struct mp_error *add_node(const struct arranger *arranger, struct mp_samp
 		MP_TRY(mp_sample_add_count(samples, into, record->at, record->count));
 	}
 	MP_EACH(target, &from->targets) {
+		if (arranger->release < MP_FIRST_GCC_WITH_TARGETS)
+			break;
 		MP_TRY(find_key(arranger, target->function, &key));
 		MP_TRY(mp_sample_add_target(samples, into, target->at, key, target->count));
 	}

@@ -189,13 +189,18 @@ static struct mp_error *check_counts(const struct writer *writer)
 											"longer run, and make it again");
 }
 
-static struct mp_error *report_losses(const struct mp_samples *samples, struct mp_log *log)
+static struct mp_error *report_losses(const struct mp_samples *samples, uint64_t release, struct mp_log *log)
 {
 	MP_AUTO_FREE mp_sample_nodes nodes = {0};
 	MP_TRY(mp_list_sample_nodes(samples, &nodes));
-	bool has_vtables = false;
-	MP_EACH(node, &nodes)
+	bool has_vtables = false, has_targets = false;
+	MP_EACH(node, &nodes) {
 		has_vtables |= (*node)->vtables && (*node)->vtables->count;
+		has_targets |= (*node)->targets.count > 0;
+	}
+	if (has_targets && release < MP_FIRST_GCC_WITH_TARGETS)
+		MP_TRY(mp_note(log, MP_RULE_GCOV_DROPS_METADATA, MP_NOWHERE,
+					   "the targets of calls are left out, since GCC 11 crashes on them; GCC 12 and later use them"));
 	const char *losses[] = {has_vtables ? "the counts of vtables" : NULL,
 							samples->symbols.list.count ? "the list of the binary's functions" : NULL,
 							samples->is_partial ? "the mark of a partial profile" : NULL};
@@ -211,6 +216,13 @@ static enum mp_gcov_version version_for(uint64_t release)
 	if (release < MP_FIRST_GCC_IN_BYTES)
 		return MP_GCOV_IN_WORDS;
 	return release < MP_FIRST_GCC_WITH_SUMMARY ? MP_GCOV_IN_BYTES : MP_GCOV_WITH_SUMMARY;
+}
+
+const char *mp_gcov_readers(uint64_t release)
+{
+	static const char *const readers[] = {
+		[MP_GCOV_IN_WORDS] = "GCC up to 11", [MP_GCOV_IN_BYTES] = "GCC 12 to 15", [MP_GCOV_WITH_SUMMARY] = "GCC 16"};
+	return readers[version_for(release)];
 }
 
 struct mp_error *mp_check_gcc_release(uint64_t release)
@@ -232,7 +244,7 @@ struct mp_error *mp_gcov_write(struct mp_buffer *out, const struct mp_profile *p
 	MP_TRY(mp_arrange_for_gcc(&writer.profile, profile, release));
 	MP_TRY(mp_list_sample_roots(&writer.profile, &writer.roots));
 	MP_TRY(check_counts(&writer));
-	MP_TRY(report_losses(&profile->samples, log));
+	MP_TRY(report_losses(&profile->samples, release, log));
 	MP_TRY(lay_out_functions(&writer));
 
 	mp_put_text(out, MP_GCOV_MAGIC);

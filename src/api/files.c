@@ -63,6 +63,7 @@ static struct mp_error *save(struct mp_buffer *out, const struct mp_profile *pro
 		[MPCONV_FORMAT_FOLDED] = MP_FORMAT_FOLDED,
 		[MPCONV_FORMAT_PPROF] = MP_FORMAT_PPROF,
 		[MPCONV_FORMAT_HTML] = MP_FORMAT_HTML,
+		[MPCONV_FORMAT_GCOV] = MP_FORMAT_GCOV,
 	};
 	struct mpconv_write_options options;
 	MP_TRY(mp_adopt_options(&options, sizeof(options), given));

@@ -7,6 +7,7 @@ libmpcore_a_SOURCES += \
 	%D%/code/instruction.c %D%/code/instruction.h \
 	%D%/dwarf/abbreviations.c %D%/dwarf/abbreviations.h \
 	%D%/dwarf/batch.c %D%/dwarf/batch.h \
+	%D%/dwarf/class_lines.c %D%/dwarf/class_lines.h \
 	%D%/dwarf/compilers.c %D%/dwarf/compilers.h \
 	%D%/dwarf/constants.h \
 	%D%/dwarf/declarations.c %D%/dwarf/declarations.h \

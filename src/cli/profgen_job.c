@@ -73,6 +73,8 @@ static struct mp_error *write_counters(struct mp_profgen_job *job, struct mp_sub
 	struct mp_program *program = &subject->program;
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_account_for_counters(program, &subject->counters, log));
+	if (mp_is_for_bolt(job->session))
+		MP_TRY(mp_estimate_edges(&subject->counters, program));
 	MP_TRY(begin_output(job, mp_is_for_bolt(job->session) ? MP_HOLDS_EDGES : MP_HOLDS_COUNTERS, &output));
 	if (job->format == MP_FORMAT_BOLT)
 		MP_TRY(mp_bolt_write(&output.buffer, &subject->counters, &program->code));
@@ -107,10 +109,11 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 	double density;
 	MP_TRY(mp_sample_density(&profile->samples, settings->density_cutoff, &density));
 	if (density > 0 && density < settings->enough_density)
-		MP_TRY(mp_warn(log, MP_RULE_LOW_DENSITY, MP_NOWHERE,
-					   "the profile is sparse (density %.1f); clang would optimise better with %.1f times as many "
-					   "samples, so record for longer or at a higher rate",
-					   density, settings->enough_density / density));
+		MP_TRY(
+			mp_warn(log, MP_RULE_LOW_DENSITY, MP_NOWHERE,
+					"the profile is sparse (density %.1f); the compiler would optimise better with %.1f times as many "
+					"samples, so record for longer or at a higher rate",
+					density, settings->enough_density / density));
 	if (!settings->shows_density)
 		return NULL;
 

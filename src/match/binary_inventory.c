@@ -172,6 +172,7 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 	struct mp_code_place place = {
 		call.function, call.position, taker->wants_places && !mp_str_equal(frame->file, frame->function.file),
 		.line_offset = (int32_t)(frame->line - frame->function.line), .discriminator = frame->discriminator};
+	place.line_offset -= (int32_t)frame->function.line_of_class;
 	if (frame->gcc_release)
 		place.discriminator = mp_restate_gcc_discriminator(frame->discriminator, frame->gcc_release, false);
 	if (found->inlined) {

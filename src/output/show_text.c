@@ -1,4 +1,5 @@
 // `show` for people. Its head says what the file is, and what it adds up to.
+#include "formats/gcov/gcov.h"
 #include "formats/sample_binary/sample_binary.h"
 #include "model/heap/releases.h"
 #include "model/sample/summary.h"
@@ -51,6 +52,8 @@ static void add_sample_format(struct mp_table *table, const struct mp_show *show
 			  samples->has_contexts ? "context-sensitive" : "not context-sensitive",
 			  samples->is_preinlined ? ", pre-inlined" : "", samples->is_flow_sensitive ? ", flow-sensitive" : "",
 			  samples->is_partial ? ", partial" : "");
+	if (samples->gcc_release)
+		mp_put_text(start_fact(table, "Read by"), mp_gcov_readers(samples->gcc_release));
 	if (profile->origin.version == MP_NEWEST_SAMPLE_VERSION)
 		mp_printf(start_fact(table, "Read by"), "clang %d and later, since it has version %u",
 				  MP_FIRST_CLANG_WITH_SAMPLE_104, profile->origin.version);

@@ -30,7 +30,7 @@ static struct mp_error *find_blocks(struct mp_blocks *blocks, const struct mp_co
 }
 
 struct mp_error *mp_estimate_counters(struct mp_counters *counters, const struct mp_code *code,
-									  struct mp_counts samples)
+									  struct mp_counts samples, bool wants_every_way)
 {
 	MP_AUTO(mp_blocks) blocks = {0};
 	MP_AUTO_FREE struct mp_block_flow *of_blocks = NULL;
@@ -55,11 +55,12 @@ struct mp_error *mp_estimate_counters(struct mp_counters *counters, const struct
 	}
 	for (size_t i = 0; i < blocks.ways.count; i++) {
 		const struct mp_way *way = &blocks.ways.items[i];
-		if (way->to == MP_NO_ID || !blocks.list.items[way->to].starts_symbol)
+		if (way->to == MP_NO_ID || !(blocks.list.items[way->to].starts_symbol || wants_every_way))
 			continue;
+		bool is_range = wants_every_way && way->kind == MP_FALLS_THROUGH;
 		double most = count_of(&of_blocks[way->from]);
-		MP_TRY(add_count(&counters->branches, way->address, blocks.list.items[way->to].first,
-						 way->kind == MP_CALLS ? most : MP_MIN(of_ways[i], most)));
+		MP_TRY(add_count(is_range ? &counters->ranges : &counters->branches, way->address,
+						 blocks.list.items[way->to].first, way->kind == MP_CALLS ? most : MP_MIN(of_ways[i], most)));
 	}
 	mp_stack_id context;
 	MP_TRY(mp_counters_add_context(counters, NULL, 0, false, &context));

@@ -64,7 +64,7 @@ static struct mp_error *estimate(struct mp_program *program, struct mp_counters 
 {
 	// llvm-profgen refuses such samples, so it has no result to imitate.
 	program->habits = 0;
-	MP_TRY(mp_estimate_counters(counters, &program->code, samples));
+	MP_TRY(mp_estimate_counters(counters, &program->code, samples, false));
 	mp_book_in(&program->books, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
 	return NULL;
 }
@@ -108,6 +108,16 @@ struct mp_error *mp_account_for_counters(struct mp_program *program, const struc
 	mp_book(&program->books, MP_RANGE_USED, mp_sum_of_counts(&counters->ranges));
 	mp_book(&program->books, MP_BRANCH_USED, mp_sum_of_counts(&counters->branches));
 	return mp_books_close(&program->books, counters->ranges.list.count ? MP_RANGE_USED : MP_BRANCH_USED, log);
+}
+
+struct mp_error *mp_estimate_edges(struct mp_counters *counters, const struct mp_program *program)
+{
+	if (counters->kind != MP_ADDRESS_SAMPLES)
+		return NULL;
+	MP_AUTO(mp_counters) sampled = {0};
+	MP_SWAP(sampled, *counters);
+	return mp_estimate_counters(counters, &program->code,
+								(struct mp_counts){sampled.ranges.list.items, sampled.ranges.list.count}, true);
 }
 
 struct mp_error *mp_add_symbol_list(struct mp_profile *profile, const struct mp_program *program)

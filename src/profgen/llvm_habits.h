@@ -14,7 +14,7 @@ enum mp_llvm_habit {
 	MP_LLVM_TRUSTS_SHORT_NAMES = 1 << 8,     // where DWARF has no linkage names
 	MP_LLVM_MISJUDGES_SIZES = 1 << 9,        // of inlinees, for the pre-inliner
 	MP_LLVM_LOSES_RECURSION = 1 << 10,       // counts that the pre-inliner moves within one function's contexts
-	MP_LLVM_MISREADS_GCC = 1 << 11,          // its discriminators, as if they were clang's
+	MP_LLVM_MISREADS_GCC = 1 << 11,          // its discriminators, and the first lines of its lambdas
 };
 
 /** A set of them. */

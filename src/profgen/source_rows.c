@@ -84,11 +84,16 @@ static struct mp_error *find_scope(struct describer *describer, struct mp_source
 	return mp_index_add(&describer->scope_index, hash, describer->scopes.count - 1);
 }
 
-static uint32_t discriminator_of(const struct mp_program *program, const struct mp_source_frame *frame)
+static struct mp_sample_location location_of(const struct mp_program *program, const struct mp_source_frame *frame)
 {
-	if (!frame->gcc_release || (program->habits & MP_LLVM_MISREADS_GCC))
-		return frame->discriminator;
-	return mp_restate_gcc_discriminator(frame->discriminator, frame->gcc_release, program->is_flow_sensitive);
+	struct mp_sample_location at = {frame->line - frame->function.line, frame->discriminator};
+	if (frame->gcc_release && !(program->habits & MP_LLVM_MISREADS_GCC)) {
+		at.offset -= frame->function.line_of_class;
+		at.discriminator =
+			mp_restate_gcc_discriminator(at.discriminator, frame->gcc_release, program->is_flow_sensitive);
+	}
+	at.offset &= MP_MAX_SAMPLE_OFFSET;
+	return at;
 }
 
 // `outermost`, if not 0, replaces the GUID of the outermost frame, and has a name already.
@@ -110,8 +115,7 @@ static struct mp_error *describe(struct describer *describer, const struct mp_lo
 		if (!*scope || !is_same_scope(*scope, &wanted))
 			MP_TRY(find_scope(describer, wanted, frame->function.name, scope));
 		row->scope = *scope;
-		row->at = (struct mp_sample_location){(frame->line - frame->function.line) & MP_MAX_SAMPLE_OFFSET,
-											  discriminator_of(describer->program, frame)};
+		row->at = location_of(describer->program, frame);
 	}
 	return NULL;
 }

@@ -316,6 +316,7 @@ struct mp_error *mp_rebase_samples(struct mp_profile *profile, const struct mp_r
 		.has_contexts = old->has_contexts,
 		.is_preinlined = old->is_preinlined,
 		.is_flow_sensitive = old->is_flow_sensitive,
+		.gcc_release = old->gcc_release,
 		.is_partial = old->is_partial,
 		.has_unique_names = old->has_unique_names,
 		.has_unknown_section = old->has_unknown_section,

@@ -66,6 +66,10 @@ struct mp_error *mp_check_samples(const struct mp_profile *profile, uint64_t cla
 	MP_AUTO(checker) checker = {profile, MP_FILE(profile->origin.path), log};
 	MP_EACH(root, &profile->samples.roots)
 		MP_TRY(check_node(&checker, *root));
+	if (clang && profile->samples.gcc_release)
+		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, checker.place,
+						 "clang-%d cannot read a profile for GCC; make one from a build by clang, as extbinary",
+						 clang));
 	if (clang && clang < FIRST_CLANG_WITH_VTABLES && checker.has_vtables)
 		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_WRONG_COMPILER, checker.place,
 						 "clang-%d cannot read vtable counts, which came with %d; make the profile without them", clang,

@@ -3,7 +3,7 @@ check_LIBRARIES = tests/fuzz/libreplay.a
 tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/fuzz.h
 
 fuzz_targets =
-fuzz_targets += tests/fuzz/sample_text_fuzz tests/fuzz/extbinary_fuzz
+fuzz_targets += tests/fuzz/sample_text_fuzz tests/fuzz/extbinary_fuzz tests/fuzz/gcov_fuzz
 fuzz_targets += tests/fuzz/yaml_fuzz tests/fuzz/indexed_fuzz tests/fuzz/annex_fuzz
 fuzz_targets += tests/fuzz/raw_fuzz
 fuzz_targets += tests/fuzz/perf_data_fuzz tests/fuzz/perf_script_fuzz tests/fuzz/unsymbolized_fuzz

@@ -368,6 +368,7 @@ int main(void)
 		JOB("samples/contexts.compressed.prof", .run = convert, MPCONV_FORMAT_SAMPLE_TEXT),
 		JOB("samples/lines.old.prof", .run = convert, MPCONV_FORMAT_SAMPLE_BINARY),
 		JOB("samples/vtables.prof", .run = convert, MPCONV_FORMAT_HTML),
+		JOB("samples/for-gcc-16.afdo", .run = convert, MPCONV_FORMAT_GCOV),
 		JOB("heap/typed.yaml", "heap/catalog.combined.profdata", .run = merge),
 		JOB("samples/lines.txt", "samples/lines.symbols.prof", .run = merge),
 		JOB("heap/catalog.v4-full.profdata", .run = verify),

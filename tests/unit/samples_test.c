@@ -1,6 +1,7 @@
 // The sample model, and damage to its files.
 #include "formats/unsymbolized/unsymbolized.h"
 #include "jobs/save.h"
+#include "model/sample/discriminator.h"
 #include "model/sample/sum.h"
 #include "model/sample/summary.h"
 #include "model/view/namesakes.h"
@@ -294,11 +295,27 @@ TEST(namesakes_in_other_modules_and_files_stay_apart)
 	assert_int_equal(labels.list.items[labels.list.count - 1].guid, mp_guid(mp_str("main")));
 }
 
+static void a_discriminator_of_gcc_keeps_its_meaning(MP_UNUSED void **state)
+{
+	for (uint32_t plain = 0; plain < 4096; plain++) {
+		struct mp_discriminator found = mp_decode_discriminator(mp_restate_gcc_discriminator(plain, 15, false), false);
+		assert_int_equal(found.base, plain);
+		assert_int_equal(found.factor, 1);
+
+		uint32_t base = plain % 256, factor = plain % 127, copy = plain % 2048;
+		found =
+			mp_decode_discriminator(mp_restate_gcc_discriminator(base | factor << 8 | copy << 15, 16, false), false);
+		assert_int_equal(found.base, base);
+		assert_int_equal(found.factor, factor ? factor : 1);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_table_agrees_with_an_array_however_it_is_filled),
 		cmocka_unit_test(tables_keep_their_entries_in_a_pool_and_out_of_it),
+		cmocka_unit_test(a_discriminator_of_gcc_keeps_its_meaning),
 		cmocka_unit_test(thresholds_take_the_greatest_counts_up_to_the_cutoff),
 		cmocka_unit_test(a_summary_adds_up_the_contexts_of_a_function),
 		cmocka_unit_test(profiles_add_up_in_memory_and_only_with_their_kind),

@@ -72,6 +72,9 @@ static uint8_t traits_of_tag(uint64_t tag)
 		return MP_IS_FUNCTION;
 	case DW_TAG_inlined_subroutine:
 		return MP_IS_INLINED;
+	case DW_TAG_class_type:
+	case DW_TAG_structure_type:
+		return MP_IS_CLASS;
 	default:
 		return 0;
 	}
@@ -137,7 +140,8 @@ static struct mp_error *take_abbreviation(struct mp_abbreviations *table, struct
 	if (tag == DW_TAG_subprogram && (has(&draft, MP_ATTR_RANGES) || has(&draft, MP_ATTR_HIGH_PC)))
 		made->traits |= MP_PLACES_FUNCTION;
 	// Even -gmlt gives a line to the declarations of the functions that are called.
-	if ((has(&draft, MP_ATTR_LINE) || has(&draft, MP_ATTR_LINKAGE_NAME)) && !draft.is_declaration)
+	if ((has(&draft, MP_ATTR_LINE) || has(&draft, MP_ATTR_LINKAGE_NAME)) && !draft.is_declaration &&
+		!(made->traits & MP_IS_CLASS))
 		made->traits |= MP_DESCRIBES_FULLY;
 	if (!made->traits)
 		return NULL;

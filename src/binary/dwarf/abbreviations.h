@@ -41,6 +41,7 @@ enum mp_entry_trait {
 	MP_PLACES_FUNCTION = 1 << 3, // a function with addresses, if perhaps of discarded code
 	MP_DESCRIBES_FULLY = 1 << 4, // a function's definition with a start line or a linkage name of its own
 	MP_VARIES_IN_SIZE = 1 << 5,
+	MP_IS_CLASS = 1 << 6,
 };
 
 /** A value that we read, or one whose size varies. The last field of an entry is an empty one with no form. */
@@ -53,7 +54,7 @@ struct mp_field {
 };
 
 struct mp_abbreviation {
-	uint32_t first_field; // only roots, functions, inlined copies and entries that vary in size have fields
+	uint32_t first_field; // only entries with traits have fields
 	uint16_t size;        // unless it varies
 	int8_t depth_change;
 	uint8_t traits;

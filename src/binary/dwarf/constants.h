@@ -11,7 +11,9 @@ enum { DW_UT_compile = 1, DW_UT_type, DW_UT_partial, DW_UT_skeleton, DW_UT_split
 
 enum {
 	DW_TAG_entry_point = 0x03,
+	DW_TAG_class_type = 0x02,
 	DW_TAG_compile_unit = 0x11,
+	DW_TAG_structure_type = 0x13,
 	DW_TAG_inlined_subroutine = 0x1d,
 	DW_TAG_subprogram = 0x2e,
 	DW_TAG_partial_unit = 0x3c,

@@ -31,6 +31,7 @@ void mp_describer_deinit(struct mp_describer *describer)
 	mp_strings_deinit(&describer->paths);
 	mp_keys_deinit(&describer->names);
 	MP_VEC_FREE(&describer->guids);
+	mp_class_lines_deinit(&describer->class_lines);
 }
 
 // After dwz, thousands of units share one table.
@@ -152,6 +153,7 @@ struct mp_error *mp_read_declaration(struct mp_entry_link link, struct mp_declar
 		if (length == MAX_DECLARATION_CHAIN)
 			return mp_dwarf_damaged(mp_entry_place(&entry), "is in a circle of references");
 		MP_TRY(take_nearest(found, &entry));
+		found->first = link;
 		link.unit = NULL;
 		MP_TRY(mp_entry_link(&entry, mp_entry_has(&entry, MP_ATTR_ORIGIN) ? MP_ATTR_ORIGIN : MP_ATTR_SPECIFICATION,
 							 &link));
@@ -172,7 +174,7 @@ static struct mp_error *find_guid(struct mp_describer *describer, struct mp_str 
 	return NULL;
 }
 
-struct mp_error *mp_describe_function(struct mp_describer *describer, const struct mp_unit *user,
+struct mp_error *mp_describe_function(struct mp_describer *describer, const struct mp_unit *user, bool is_by_gcc,
 									  struct mp_entry_link entry, struct mp_source_function *function)
 {
 	struct mp_declaration declaration;
@@ -180,6 +182,8 @@ struct mp_error *mp_describe_function(struct mp_describer *describer, const stru
 	*function = (struct mp_source_function){declaration.name, .file = mp_str(""), .line = declaration.line};
 	function->is_better_known_by_symbol =
 		!declaration.has_linkage_name && !(declaration.has_origin && declaration.line);
+	if (is_by_gcc && !declaration.line)
+		MP_TRY(mp_class_line_of(&describer->class_lines, declaration.first, &function->line_of_class));
 	MP_TRY(find_guid(describer, function->name, &function->guid));
 	if (!declaration.file_unit)
 		return NULL;

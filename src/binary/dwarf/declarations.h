@@ -3,6 +3,7 @@
 #define MP_BINARY_DWARF_DECLARATIONS_H
 
 #include "base/strings.h"
+#include "binary/dwarf/class_lines.h"
 #include "binary/dwarf/line_table.h"
 #include "binary/dwarf/symbolizer.h"
 #include "binary/dwarf/values.h"
@@ -12,6 +13,7 @@ struct mp_declaration {
 	bool has_linkage_name, has_line;
 	bool has_origin; // its compiler described it once for several copies
 	uint32_t line, file;
+	struct mp_entry_link first;      // the entry that the others complete
 	const struct mp_unit *file_unit; // after link-time optimisation or dwz, not that of the code; NULL with no file
 };
 
@@ -28,6 +30,7 @@ struct mp_describer {
 
 	struct mp_keys names; // where they lie, since the linker stores each once
 	mp_u64_vec guids;     // beside them
+	struct mp_class_lines class_lines;
 };
 
 void mp_describer_deinit(struct mp_describer *describer);
@@ -38,8 +41,9 @@ MP_MUST_USE struct mp_error *mp_describe_file(struct mp_describer *describer, co
 /** Frees the unit's list of files, but not the paths. */
 void mp_describer_forget(struct mp_describer *describer, const struct mp_unit *unit);
 
-/** `user` is the unit with the code. */
+/** `user` is the unit with the code, which GCC may have made. */
 MP_MUST_USE struct mp_error *mp_describe_function(struct mp_describer *describer, const struct mp_unit *user,
-												  struct mp_entry_link entry, struct mp_source_function *function);
+												  bool is_by_gcc, struct mp_entry_link entry,
+												  struct mp_source_function *function);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "binary/dwarf/units.h"
 
-/** Only roots, functions and inlined copies have their values read. values.h says what they mean. */
+/** Only roots, functions, inlined copies and classes have their values read. values.h says what they mean. */
 struct mp_entry {
 	const struct mp_unit *unit;
 	uint64_t offset; // in .debug_info

@@ -14,7 +14,8 @@ struct mp_source_function {
 	struct mp_str name; // the linkage name, else the plain one, with any suffix that it has
 	uint64_t guid;      // mp_heap_guid of the name; with no name, that of "<invalid>", as in LLVM
 	struct mp_str file;
-	uint32_t line; // of its start
+	uint32_t line;          // of its start
+	uint32_t line_of_class; // where GCC states no start, as for a lambda: the line that it counts from
 	/** The name may lack its scope, as "take" for Book::take, and no declaration ties it to inlined copies. */
 	bool is_better_known_by_symbol;
 };

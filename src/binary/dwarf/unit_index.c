@@ -155,8 +155,8 @@ struct mp_error *mp_describe_scope(struct mp_unit_index *index, struct mp_descri
 	uint32_t id = mp_keys_find(&index->declarations, key);
 	if (id == MP_NO_ID) {
 		MP_TRY(MP_RESERVE(&index->functions, index->functions.count + 1));
-		MP_TRY(
-			mp_describe_function(describer, index->code->unit, entry, &index->functions.items[index->functions.count]));
+		MP_TRY(mp_describe_function(describer, index->code->unit, index->code->gcc_release, entry,
+									&index->functions.items[index->functions.count]));
 		MP_TRY(mp_keys_add(&index->declarations, key, &id));
 		index->functions.count++;
 	}
