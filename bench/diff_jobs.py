@@ -1,4 +1,4 @@
-"""Comparing profiles, and the HTML reports."""
+"""Comparing profiles."""
 import json
 import subprocess
 from pathlib import Path
@@ -60,12 +60,3 @@ def diff_runs(bench: Bench) -> None:
     few, many = costs
     bench.require("time per run grows by under 50%", many.seconds < 15 * few.seconds)
     bench.require("memory per run does not grow", many.mebibytes < 10 * few.mebibytes)
-
-
-@job("html", "heap")
-def html(bench: Bench) -> None:
-    merge_two_large_sides(bench)
-    bench.report("report", [bench.mpconv, "report", "before", "-o", "report.html"])
-    bench.report("diff as HTML", [bench.mpconv, "diff", "before", "after", "-o", "diff.html"])
-    megabytes = max(Path(name).stat().st_size for name in ("report.html", "diff.html")) / 1e6
-    bench.require(f"under 10 MB, with {megabytes:.1f}", megabytes < 10)

@@ -2,6 +2,8 @@ EXTRA_DIST += \
 	bench/diff_jobs.py \
 	bench/harness.py \
 	bench/large_jobs.py \
+	bench/page_actions.js \
+	bench/page_jobs.py \
 	bench/profgen_jobs.py \
 	bench/raw_jobs.py \
 	bench/rebase_jobs.py \

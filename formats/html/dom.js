@@ -1,4 +1,6 @@
-// Elements and figures. Text from a profile only ever becomes a text node.
+// Making elements. Text from a profile or from the address only ever becomes a text node.
+
+/** @typedef {(Node | string)[]} Content */
 
 /**
  * @param {string} id
@@ -11,42 +13,70 @@ function byId(id) {
 	return found;
 }
 
+/** @param {string} id */
+function inputById(id) {
+	return /** @type {HTMLInputElement} */ (byId(id));
+}
+
 /**
  * @param {string} tag
  * @param {string} className
- * @param {(Node | string)[]} children
+ * @param {Content} children
  * @returns {HTMLElement}
  */
 function element(tag, className, ...children) {
 	const made = document.createElement(tag);
-	made.className = className;
+	if (className)
+		made.className = className;
 	made.append(...children);
 	return made;
 }
 
-/** @param {number} count */
-function formatCount(count) {
-	return Math.round(count).toLocaleString("en-US");
-}
-
-/** @param {number} bytes */
-function formatBytes(bytes) {
-	const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-	let unit = 0;
-	while (bytes / 1024 ** unit >= 1023.95 && unit < units.length - 1)
-		unit++;
-	return `${(bytes / 1024 ** unit).toFixed(unit ? 1 : 0)} ${units[unit]}`;
+/**
+ * @param {string} className
+ * @param {string} text
+ * @param {() => void} act
+ */
+function button(className, text, act) {
+	const made = element("button", className, text);
+	made.addEventListener("click", event => {
+		event.preventDefault(); // else a summary around it would open too
+		act();
+	});
+	return made;
 }
 
 /**
- * @param {number} part
- * @param {number} whole
+ * A long C++ name breaks between its scopes, which are paler than its end.
+ * @param {string} name
+ * @returns {Content}
  */
-function formatShare(part, whole) {
-	if (!part || !whole)
-		return "0%";
-	const percent = 100 * part / whole;
-	return percent < 0.05 ? "<0.1%" : `${percent.toFixed(part === whole ? 0 : 1)}%`;
+function spellName(name) {
+	const scopes = name.split(/(?<=::)/);
+	const end = scopes.pop() || "";
+	const className = /^[^<(]*[>)]/.test(end) ? "" : "scopes"; // else they are those of an argument
+	const outer = element("span", className, ...scopes.flatMap(scope => [scope, element("wbr", "")]));
+	return scopes.length ? [outer, end] : [end];
+}
+
+/**
+ * A function's name, which selects it, and small print.
+ * @param {Mention} mention
+ * @param {(func: number) => void} select
+ * @returns {Content}
+ */
+function nameAndPlace({func, name, position}, select) {
+	const label = func === undefined ? element("span", "name") : button("name", "", () => select(func));
+	label.append(...spellName(name));
+	return [label, " ", element("span", "place", position)];
+}
+
+/**
+ * Terms and their descriptions. An empty term continues the one before.
+ * @param {(Node | string)[][]} rows
+ */
+function descriptions(rows) {
+	return rows.flatMap(([term, text]) => [...term ? [element("dt", "", term)] : [], element("dd", "", text)]);
 }
 
 /**
@@ -56,4 +86,19 @@ function formatShare(part, whole) {
  */
 function blend(colour, strength, base) {
 	return `color-mix(in srgb, var(--${colour}) ${Math.round(100 * Math.min(strength, 1))}%, var(--${base}))`;
+}
+
+/**
+ * Runs something that replaces elements, and gives the focus back to the like of the button that had it.
+ * @param {HTMLElement} area
+ * @param {() => void} replace
+ */
+function keepingFocus(area, replace) {
+	const focused = area.contains(document.activeElement) && document.activeElement;
+	replace();
+	if (!focused || focused.isConnected)
+		return;
+	const like = [...area.querySelectorAll("button")].find(each => each.textContent === focused.textContent);
+	area.tabIndex = -1;
+	(like || area).focus({preventScroll: true});
 }

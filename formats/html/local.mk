@@ -1,15 +1,34 @@
 libmpcore_a_SOURCES += \
-	%D%/flame.c %D%/flame.h \
-	%D%/html.c %D%/html.h \
-	%D%/page.c %D%/page.h
+	%D%/contexts.c %D%/contexts.h \
+	%D%/page.c %D%/page.h \
+	%D%/texts.c %D%/texts.h
 
 # In the order in which they run.
 report_scripts = \
+	$(srcdir)/formats/html/data.js \
 	$(srcdir)/formats/html/dom.js \
-	$(srcdir)/formats/html/tree.js \
+	$(srcdir)/formats/html/figures.js \
+	$(srcdir)/formats/html/stacks.js \
+	$(srcdir)/formats/html/sums.js \
+	$(srcdir)/formats/html/frames.js \
+	$(srcdir)/formats/html/zoom.js \
+	$(srcdir)/formats/html/search.js \
+	$(srcdir)/formats/html/address.js \
 	$(srcdir)/formats/html/table.js \
-	$(srcdir)/formats/html/readings.js \
+	$(srcdir)/formats/html/reading.js \
+	$(srcdir)/formats/html/profile_reading.js \
+	$(srcdir)/formats/html/diff_reading.js \
+	$(srcdir)/formats/html/scene.js \
+	$(srcdir)/formats/html/tooltip.js \
 	$(srcdir)/formats/html/flame.js \
+	$(srcdir)/formats/html/graph.js \
+	$(srcdir)/formats/html/summary.js \
+	$(srcdir)/formats/html/changes.js \
+	$(srcdir)/formats/html/functions.js \
+	$(srcdir)/formats/html/selection.js \
+	$(srcdir)/formats/html/context_list.js \
+	$(srcdir)/formats/html/matches.js \
+	$(srcdir)/formats/html/controls.js \
 	$(srcdir)/formats/html/main.js
 report_markup = $(srcdir)/formats/html/report.html
 report_style = $(srcdir)/formats/html/report.css

@@ -54,13 +54,26 @@ void mp_table_skip(struct mp_table *table, size_t count)
 		mp_table_cell(table, MP_PLAIN);
 }
 
+static size_t start_of(const struct mp_table *table, size_t span)
+{
+	return span < table->spans.count ? table->spans.items[span].start : table->text.size;
+}
+
+struct mp_str mp_take_table_cell(const struct mp_table *table, size_t *span)
+{
+	size_t start = start_of(table, (*span)++);
+	while (*span < table->spans.count && !table->spans.items[*span].starts_cell)
+		++*span;
+	return (struct mp_str){start < table->text.size ? table->text.data + start : "", start_of(table, *span) - start};
+}
+
 // Puts the cell that starts at span `first`, and returns the span after it.
 static size_t put_cell(struct mp_buffer *out, const struct mp_table *table, size_t first, bool has_color)
 {
 	size_t next = first;
 	do {
 		const struct mp_table_span *span = &table->spans.items[next++];
-		size_t end = next < table->spans.count ? span[1].start : table->text.size;
+		size_t end = start_of(table, next);
 		if (end > span->start)
 			mp_put_styled(out, has_color, span->style,
 						  (struct mp_str){table->text.data + span->start, end - span->start});

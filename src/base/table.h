@@ -36,6 +36,8 @@ void mp_table_text(struct mp_table *table, enum mp_style style, const char *text
 void mp_table_headings(struct mp_table *table, const char *headings);
 /** Empty cells. */
 void mp_table_skip(struct mp_table *table, size_t count);
+/** The text of the cell that starts at `span`, which moves on to the next. It is empty past the last. */
+struct mp_str mp_take_table_cell(const struct mp_table *table, size_t *span);
 /** Columns are two spaces apart, and no line ends in padding. */
 MP_MUST_USE struct mp_error *mp_put_table(struct mp_buffer *out, const struct mp_table *table);
 void mp_table_deinit(struct mp_table *table);

@@ -104,17 +104,22 @@ void mp_put_spent(struct mp_buffer *out, const struct mp_spent *spent)
 		mp_printf(out, ", %s over", mp_budget_figure(budget, budget->is_share ? excess : ceil(excess)).text);
 }
 
+void mp_add_spending(struct mp_table *table, const mp_spending *spending)
+{
+	MP_EACH(spent, spending) {
+		mp_table_text(table, spent->is_ok ? MP_GREEN : MP_RED, spent->is_ok ? "kept" : "broken");
+		mp_table_text(table, MP_BOLD, spent->budget->what);
+		mp_put_spent(mp_table_cell(table, MP_PLAIN), spent);
+	}
+}
+
 struct mp_error *mp_put_spending(struct mp_buffer *out, const mp_spending *spending, bool has_color)
 {
 	if (!spending->count)
 		return NULL;
 	MP_AUTO(mp_table) table = {"lll", has_color};
 	mp_table_headings(&table, "Budget|For|Spent");
-	MP_EACH(spent, spending) {
-		mp_table_text(&table, spent->is_ok ? MP_GREEN : MP_RED, spent->is_ok ? "kept" : "broken");
-		mp_table_text(&table, MP_BOLD, spent->budget->what);
-		mp_put_spent(mp_table_cell(&table, MP_PLAIN), spent);
-	}
+	mp_add_spending(&table, spending);
 	return mp_put_table(out, &table);
 }
 

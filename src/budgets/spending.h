@@ -30,7 +30,9 @@ MP_MUST_USE struct mp_error *mp_find_coverage(mp_coverage *coverage, const struc
 struct mp_figure mp_budget_figure(const struct mp_budget *budget, double amount);
 /** "1.0 MiB of 1.0 MiB, 50.2 KiB over" or "12.0% of 15.0%". */
 void mp_put_spent(struct mp_buffer *out, const struct mp_spent *spent);
-/** A table with a row for each, or nothing. */
+/** A row for each: "kept" or "broken", what it is for, and what is spent. */
+void mp_add_spending(struct mp_table *table, const mp_spending *spending);
+/** A table of those rows, or nothing. */
 MP_MUST_USE struct mp_error *mp_put_spending(struct mp_buffer *out, const mp_spending *spending, bool has_color);
 /** The member "budgets" of docs/json.md. */
 void mp_json_spending(struct mp_json *json, const mp_spending *spending);

@@ -96,9 +96,11 @@ const struct mp_command mp_report_command = {
 	.name = "report",
 	.summary = "Write a flame graph and a table of a profile, as one HTML file",
 	.usage = "INPUT... -o OUTPUT [--binary PATH]... [OPTION]...",
-	.description = "Takes a heap profile, a sample profile or a perf recording. The page works offline, and has zoom, "
-				   "search and a switch for the standard library's frames. To compare two profiles, use diff with "
-				   "--format html.",
+	.description =
+		"Takes a heap profile, a sample profile or a perf recording. The page works offline and says all that "
+		"show does. It has each function's lines, callers and callees, zoom, search and a switch of measure, and keeps "
+		"the view in its address. "
+		"To compare two profiles, use diff with --format html.",
 	.examples = "mpconv report app.profdata -o heap.html\n"
 				"mpconv report perf.data --binary app -o cpu.html",
 	.options = (const struct mp_option_use[]){MP_USE(html_output, write),

@@ -153,7 +153,8 @@ static struct mp_error *compare(struct mp_session *session, struct settings *set
 	struct mp_diff_style style = {{before->name, after->name},
 								  settings->top ? settings->top : SIZE_MAX,
 								  .gate = settings->gate,
-								  .repository = &reports->repository};
+								  .repository = &reports->repository,
+								  .log = &session->log};
 	MP_EACH(report, &reports->list) {
 		style.has_color = mp_uses_color(session, report->output.buffer.fd);
 		MP_TRY(mp_diff_form_of(report->format)(&report->output.buffer, &diff, &style));

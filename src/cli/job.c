@@ -57,14 +57,27 @@ static struct mp_error *guard_pgo_counters(const struct mp_session *session, con
 			   : mp_destination_spare(&session->destination, path, "the file of --counters");
 }
 
-static struct mp_error *put_sum(struct mp_buffer *out, const struct mp_sum *sum, enum mp_format format,
-								struct mp_job *job, struct mp_log *log)
+struct mp_show mp_show_of_sum(const struct mp_session *session, const struct mp_sum *sum)
 {
+	bool is_recording = sum->common.kind.content == MP_HOLDS_RECORDING;
+	return (struct mp_show){.view = &sum->total.view,
+							.profile = sum->is_of_one && !is_recording ? &sum->total.profile : NULL,
+							.recording = is_recording ? &sum->total.recording : NULL,
+							.file_count = sum->count,
+							.path = session->inputs.files.items[0].path};
+}
+
+static struct mp_error *put_sum(struct mp_buffer *out, const struct mp_sum *sum, enum mp_format format,
+								struct mp_job *job, struct mp_session *session)
+{
+	struct mp_log *log = &session->log;
 	const struct mp_payload *total = &sum->total;
 	if (format == MP_FORMAT_UNSYMBOLIZED)
 		return mp_unsymbolized_write(&total->counters, 0, out);
-	if (job->sum.goal == MP_AS_VIEW)
-		return mp_save_view(out, &total->view, format, &job->write.save, log);
+	if (job->sum.goal == MP_AS_VIEW) {
+		struct mp_show subject = mp_show_of_sum(session, sum);
+		return mp_save_view(out, &subject, format, &job->write.save, log);
+	}
 	return mp_save_profile(out, &total->profile, format, &job->write.save, log);
 }
 
@@ -131,7 +144,7 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 		MP_TRY(job->reshape(session, job, &sum.total.profile, format));
 	MP_TRY(warn_of_no_names(job, &sum.total.profile, &session->log));
 	size_t findings = session->log.findings.count;
-	MP_TRY(put_sum(&output.buffer, &sum, format, job, &session->log));
+	MP_TRY(put_sum(&output.buffer, &sum, format, job, session));
 	MP_TRY(refuse_loss_in_place(session, &sum.total.profile, format, findings));
 	// The disk takes the output meanwhile.
 	if (sum.needs_check)

@@ -35,6 +35,8 @@ struct mp_job {
 MP_MUST_USE struct mp_error *mp_job_begin(struct mp_session *session, struct mp_job *job);
 /** The whole of a job that writes the sum of its inputs as a profile or an export. */
 MP_MUST_USE struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job);
+/** What `show` and the page say of a sum that was made as a view. The options are left to set. */
+struct mp_show mp_show_of_sum(const struct mp_session *session, const struct mp_sum *sum);
 /** For a `change`. The result goes to the compiler that read the input, or to the person who wrote it. */
 MP_MUST_USE struct mp_error *mp_suit_output_to_input(const struct mp_session *session, struct mp_job *job,
 													 const struct mp_profile *profile);

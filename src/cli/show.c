@@ -90,20 +90,13 @@ static struct mp_error *run(struct mp_session *session, void *untyped)
 	MP_TRY(mp_note_missing_names(&sum.total.view, &session->log));
 	MP_TRY(mp_begin_output(session, sum.formats, MP_HOLDS_REPORT, &format, &output));
 
-	bool is_recording = sum.common.kind.content == MP_HOLDS_RECORDING;
-	MP_AUTO(mp_show) show = {
-		.view = &sum.total.view,
-		.profile = sum.is_of_one && !is_recording ? &sum.total.profile : NULL,
-		.recording = is_recording ? &sum.total.recording : NULL,
-		.file_count = sum.count,
-		.path = session->inputs.files.items[0].path,
-		.thresholds = job->thresholds.settled,
-		.filter = settings->filter,
-		.order = order_word((size_t)settings->order),
-		.top = settings->top ? settings->top : SIZE_MAX,
-		.frames = settings->frames,
-		.has_color = mp_uses_color(session, output.buffer.fd),
-	};
+	MP_AUTO(mp_show) show = mp_show_of_sum(session, &sum);
+	show.thresholds = job->thresholds.settled;
+	show.filter = settings->filter;
+	show.order = order_word((size_t)settings->order);
+	show.top = settings->top ? settings->top : SIZE_MAX;
+	show.frames = settings->frames;
+	show.has_color = mp_uses_color(session, output.buffer.fd);
 	MP_TRY(mp_show_gather(&show));
 	if (format == MP_FORMAT_JSON)
 		mp_put_show_json(&output.buffer, &show);

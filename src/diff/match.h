@@ -44,6 +44,7 @@ struct mp_path_step {
 	uint32_t function;
 	uint32_t shared_place; // MP_NO_ID if only one side has it
 	struct mp_passage passage;
+	uint32_t place;
 };
 
 struct mp_matched_side {

@@ -116,7 +116,8 @@ static struct mp_error *find_step(struct pather *pather, const struct mp_matched
 	if (step < pather->matching->steps.count)
 		return NULL;
 	return MP_PUSH(&pather->matching->steps,
-				   (struct mp_path_step){frame->function, frame->has_counterpart ? frame->place : MP_NO_ID});
+				   (struct mp_path_step){frame->function, frame->has_counterpart ? frame->place : MP_NO_ID,
+										 .place = frame->place});
 }
 
 // Writes the path behind the last of the matching's, where it stays only if it is a new one.

@@ -2,7 +2,6 @@
 
 #include "formats/folded/folded.h"
 #include "formats/gcov/gcov.h"
-#include "formats/html/html.h"
 #include "formats/pprof/pprof.h"
 #include "formats/sample_text/sample_text.h"
 #include "model/view/profile_view.h"
@@ -30,17 +29,20 @@ struct mp_error *mp_note_missing_names(const struct mp_view *view, struct mp_log
 				   view->functions.unnamed, view->functions.list.count);
 }
 
-struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view, enum mp_format format,
+struct mp_error *mp_save_view(struct mp_buffer *out, struct mp_show *subject, enum mp_format format,
 							  const struct mp_save_options *options, struct mp_log *log)
 {
+	const struct mp_view *view = subject->view;
 	uint32_t value = options->value ? mp_find_value(view->kind, mp_str(options->value)) : MP_WEIGHT;
 	if (value >= view->kind->amount_count)
 		return mp_refuse("a %s has no %s to write; leave out --value for its %s", view->kind->noun, options->value,
 						 view->kind->values[MP_WEIGHT].name);
 	MP_TRY(mp_note_missing_names(view, log));
-	if (format == MP_FORMAT_HTML)
-		return mp_html_write(out, view, value, options->title);
-	return format == MP_FORMAT_PPROF ? mp_pprof_write(out, view, value) : mp_folded_write(out, view, value);
+	if (format != MP_FORMAT_HTML)
+		return format == MP_FORMAT_PPROF ? mp_pprof_write(out, view, value) : mp_folded_write(out, view, value);
+	subject->thresholds = options->thresholds ? *options->thresholds : mp_clang_thresholds;
+	MP_TRY(mp_show_gather_head(subject));
+	return mp_put_show_html(out, subject, value, options->title, log);
 }
 
 struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile, enum mp_format format,
@@ -49,7 +51,7 @@ struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile 
 	if (mp_formats[format].content == MP_HOLDS_VIEW) {
 		MP_AUTO(mp_view) view = {0};
 		MP_TRY(mp_view_of_profile(&view, profile, options->thresholds));
-		return mp_save_view(out, &view, format, options, log);
+		return mp_save_view(out, &(struct mp_show){.view = &view}, format, options, log);
 	}
 	enum mp_content content = mp_kind_of_profile(profile).content;
 	if (mp_formats[format].content != content)

@@ -6,7 +6,7 @@
 #include "formats/registry.h"
 #include "formats/sample_binary/sample_binary.h"
 #include "formats/yaml/yaml.h"
-#include "model/view/view.h"
+#include "output/show.h"
 
 /** All zeros is the default. */
 struct mp_save_options {
@@ -26,8 +26,8 @@ MP_MAKES_ERROR struct mp_error *mp_refuse_format(enum mp_content content, enum m
 MP_MUST_USE struct mp_error *mp_save_profile(struct mp_buffer *out, const struct mp_profile *profile,
 											 enum mp_format format, const struct mp_save_options *options,
 											 struct mp_log *log);
-/** For a format that holds a view. */
-MP_MUST_USE struct mp_error *mp_save_view(struct mp_buffer *out, const struct mp_view *view, enum mp_format format,
+/** For a format that holds a view. `subject` has the view, and what is known of its files. */
+MP_MUST_USE struct mp_error *mp_save_view(struct mp_buffer *out, struct mp_show *subject, enum mp_format format,
 										  const struct mp_save_options *options, struct mp_log *log);
 
 /** Says how to get names, if functions of a finished view lack them. */

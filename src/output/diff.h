@@ -13,6 +13,7 @@ struct mp_diff_style {
 	bool has_color;
 	struct mp_gate gate;
 	struct mp_repository *repository;
+	const struct mp_log *log; // for a page, whose reader sees no terminal
 };
 
 typedef struct mp_error *mp_diff_form(struct mp_buffer *out, const struct mp_diff *diff,
@@ -22,6 +23,9 @@ MP_MUST_USE mp_diff_form mp_put_diff_text, mp_put_diff_json, mp_put_diff_markdow
 	mp_put_diff_junit, mp_put_diff_annotations;
 /** Only why the gate fails, for the log. */
 MP_MUST_USE mp_diff_form mp_put_diff_reason;
+
+/** The head of the text, as rows of a label and a fact. */
+void mp_add_diff_head(struct mp_table *table, const struct mp_diff *diff, const struct mp_diff_style *style);
 
 /** These label the functions as they go. */
 MP_MUST_USE struct mp_error *mp_put_exact_text(struct mp_buffer *out, struct mp_exact_diff *diff, bool has_color);

@@ -47,7 +47,7 @@ static struct mp_figure difference_of(const struct mp_diff *diff, const struct m
 	return surrounded(sign, mp_fixed(fabs(points), 1), " pts");
 }
 
-static struct mp_figure ratio_of(double before, double after)
+struct mp_figure mp_ratio_of(double before, double after)
 {
 	if (before == 0)
 		return (struct mp_figure){""};
@@ -62,15 +62,15 @@ static struct mp_figure ratio_of_change(const struct mp_diff *diff, const struct
 	const double most_telling = 1000;
 	const struct mp_diff_tally *tally = change->tally;
 	if (change->kind == MP_RETAINED && tally[MP_AFTER].live < most_telling * tally[MP_BEFORE].live)
-		return ratio_of(tally[MP_BEFORE].live, tally[MP_AFTER].live);
+		return mp_ratio_of(tally[MP_BEFORE].live, tally[MP_AFTER].live);
 	if (change->kind != MP_GROWN && change->kind != MP_SHRUNK)
 		return (struct mp_figure){""};
-	return ratio_of(change->expected, mp_quantity_of(tally[MP_AFTER], diff->options.quantity));
+	return mp_ratio_of(change->expected, mp_quantity_of(tally[MP_AFTER], diff->options.quantity));
 }
 
 struct mp_figure mp_total_ratio(const struct mp_diff *diff)
 {
-	return ratio_of(total_of(diff, MP_BEFORE), total_of(diff, MP_AFTER));
+	return mp_ratio_of(total_of(diff, MP_BEFORE), total_of(diff, MP_AFTER));
 }
 
 struct mp_figure mp_similarity(const struct mp_diff *diff)
@@ -190,6 +190,18 @@ static struct mp_figure as_threshold(double percent)
 	for (size_t end = strlen(figure.text); figure.text[end - 1] == '0' && figure.text[end - 2] != '.';)
 		figure.text[--end] = '\0';
 	return figure;
+}
+
+void mp_put_thresholds(struct mp_buffer *out, const struct mp_diff *diff)
+{
+	const struct mp_diff_options *options = &diff->options;
+	mp_printf(out, "a change is at least %s%% of the smaller amount, %s%% of the total",
+			  as_threshold(options->min_change_percent).text, as_threshold(options->min_share_percent).text);
+	mp_printf(out, " and %s standard deviations of the noise", as_threshold(options->noise_sigmas).text);
+	if (mp_diff_kind(diff)->has_classes)
+		mp_printf(out, "; a flip is at least %s%% of the total", as_threshold(options->min_flip_share_percent).text);
+	if (mp_diff_kind(diff)->has_classes && !options->normalizes)
+		mp_printf(out, "; the total may grow by %s%%", as_threshold(options->max_total_growth_percent).text);
 }
 
 static void put_counts(struct mp_buffer *out, const struct mp_diff *diff)

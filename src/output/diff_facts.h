@@ -7,7 +7,9 @@
 /** In the quantity that is compared. */
 double mp_percent_of_side(const struct mp_diff *diff, enum mp_side side, struct mp_diff_tally tally);
 struct mp_figure mp_quantity_figure(const struct mp_diff *diff, enum mp_quantity quantity, double amount);
-/** "3.1x" or "-42%", as the totals stand. */
+/** "3.1x" or "-42%"; empty if there was nothing before. */
+struct mp_figure mp_ratio_of(double before, double after);
+/** That of the totals, as they stand. */
 struct mp_figure mp_total_ratio(const struct mp_diff *diff);
 /** "93.1%". */
 struct mp_figure mp_similarity(const struct mp_diff *diff);
@@ -41,6 +43,8 @@ void mp_put_overall(struct mp_buffer *out, const struct mp_diff *diff);
 /** "4 changes: 1 grown, 3 new" or "No significant change", a word on the total if it grew too much, and ". The gate
  * fails on grown" or ". The gate passes" if there is one. */
 void mp_put_verdict(struct mp_buffer *out, const struct mp_diff *diff, struct mp_gate gate);
+/** "a change is at least 20.0% of the smaller amount", and the other thresholds. */
+void mp_put_thresholds(struct mp_buffer *out, const struct mp_diff *diff);
 /** What introduces the changes that noise excuses. */
 void mp_put_excuse(struct mp_buffer *out, const struct mp_diff *diff);
 

@@ -5,20 +5,18 @@
 
 enum { LISTED_CALLERS = 2 };
 
-static struct mp_error *put_sides(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_diff_style *style)
+void mp_add_diff_head(struct mp_table *table, const struct mp_diff *diff, const struct mp_diff_style *style)
 {
-	MP_AUTO(mp_table) table = {"ll", style->has_color};
 	MP_EACH_SIDE(side) {
-		mp_table_text(&table, MP_BOLD, side == MP_BEFORE ? "Before" : "After");
-		mp_table_text(&table, MP_PLAIN, style->names[side]);
-		mp_table_skip(&table, 1);
-		mp_put_side_summary(mp_table_cell(&table, MP_PLAIN), diff, side, MP_WEIGHT);
-		mp_table_skip(&table, 1);
-		mp_put_match_summary(mp_table_cell(&table, MP_DIM), diff, side);
+		mp_table_text(table, MP_BOLD, side == MP_BEFORE ? "Before" : "After");
+		mp_table_text(table, MP_PLAIN, style->names[side]);
+		mp_table_skip(table, 1);
+		mp_put_side_summary(mp_table_cell(table, MP_PLAIN), diff, side, MP_WEIGHT);
+		mp_table_skip(table, 1);
+		mp_put_match_summary(mp_table_cell(table, MP_DIM), diff, side);
 	}
-	mp_table_text(&table, MP_BOLD, "Overall");
-	mp_put_overall(mp_table_cell(&table, MP_PLAIN), diff);
-	return mp_put_table(out, &table);
+	mp_table_text(table, MP_BOLD, "Overall");
+	mp_put_overall(mp_table_cell(table, MP_PLAIN), diff);
 }
 
 static void add_change(struct mp_table *table, const struct mp_diff *diff, const struct mp_change *change)
@@ -61,7 +59,9 @@ static struct mp_error *put_changes(struct mp_buffer *out, const struct mp_diff 
 
 struct mp_error *mp_put_diff_text(struct mp_buffer *out, const struct mp_diff *diff, const struct mp_diff_style *style)
 {
-	MP_TRY(put_sides(out, diff, style));
+	MP_AUTO(mp_table) head = {"ll", style->has_color};
+	mp_add_diff_head(&head, diff, style);
+	MP_TRY(mp_put_table(out, &head));
 	mp_put_char(out, '\n');
 	MP_TRY(put_changes(out, diff, &diff->changes, style));
 	if (diff->excused.count) {

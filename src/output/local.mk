@@ -15,6 +15,7 @@ libmpcore_a_SOURCES += \
 	%D%/show.h \
 	%D%/show_csv.c \
 	%D%/show_facts.c \
+	%D%/show_html.c \
 	%D%/show_json.c \
 	%D%/show_lists.c \
 	%D%/show_text.c \

@@ -19,7 +19,7 @@ struct mp_show {
 	const struct mp_profile *profile;           // NULL unless the input is one profile
 	const struct mp_recording_facts *recording; // NULL unless the inputs are recordings
 	size_t file_count;
-	const char *path; // of the first
+	const char *path; // of the first; NULL if it is not from a file
 	struct mp_thresholds thresholds;
 	struct mp_context_filter filter;
 	const char *order; // the name of a value, "live", "inclusive", or "" for the weight
@@ -39,6 +39,8 @@ struct mp_show {
 };
 
 MP_MUST_USE struct mp_error *mp_show_gather(struct mp_show *show);
+/** Only what the head says, which needs no filter, order or top. */
+MP_MUST_USE struct mp_error *mp_show_gather_head(struct mp_show *show);
 void mp_show_deinit(struct mp_show *show);
 
 MP_MUST_USE struct mp_error *mp_put_show_text(struct mp_buffer *out, const struct mp_show *show);
@@ -46,7 +48,31 @@ void mp_put_show_json(struct mp_buffer *out, const struct mp_show *show);
 /** `top` counts its rows, which are functions. */
 MP_MUST_USE struct mp_error *mp_put_show_csv(struct mp_buffer *out, const struct mp_show *show, size_t top);
 
-// The parts of the text that follow its head.
+/** The page ranks for itself, so only the head need be gathered. It opens with the amount `value`. `title` may be
+ * NULL. */
+MP_MUST_USE struct mp_error *mp_put_show_html(struct mp_buffer *out, const struct mp_show *show, size_t value,
+											  const char *title, const struct mp_log *log);
+
+/** Why a context has its class. */
+struct mp_class_reasons {
+	bool lives_long, is_seldom_used;
+	bool has_discordant_sites; // so its means do not give its class
+};
+
+struct mp_class_reasons mp_class_reasons_of(const struct mp_show *show, mp_context_id context);
+/** "on average: too short to be cold, which takes at least 200 s", to follow the lifetime. */
+void mp_put_lifetime_reason(struct mp_buffer *out, const struct mp_thresholds *thresholds, bool lives_long);
+/** The like, to follow the density. */
+void mp_put_density_reason(struct mp_buffer *out, const struct mp_thresholds *thresholds, bool is_seldom_used);
+extern const char mp_discordant_sites_reason[];
+/** A row of a label and a fact, on what makes a context cold or hot. */
+void mp_add_class_thresholds(struct mp_table *table, const struct mp_thresholds *thresholds);
+/** "on average, over a run of 4.5 s", to follow the live bytes. */
+void mp_put_live_basis(struct mp_buffer *out, const struct mp_view *view);
+
+// The parts of the text.
+/** Rows of a label and a fact. */
+void mp_add_show_head(struct mp_table *table, const struct mp_show *show);
 MP_MUST_USE struct mp_error *mp_put_rankings(struct mp_buffer *out, const struct mp_show *show);
 /** The first context in full, with the reason for its class. */
 MP_MUST_USE struct mp_error *mp_put_explanation(struct mp_buffer *out, const struct mp_show *show);

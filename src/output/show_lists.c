@@ -127,27 +127,16 @@ struct mp_error *mp_put_rankings(struct mp_buffer *out, const struct mp_show *sh
 
 static void add_reasons(struct mp_table *table, const struct mp_show *show, mp_context_id context)
 {
-	const struct mp_thresholds *thresholds = &show->thresholds;
-	struct mp_means means = mp_context_means(show->view, context);
-	// Each test is made with a value for the other that passes, so the comparisons are the classifier's own.
-	bool lives_long = mp_classify((struct mp_means){-1, means.lifetime_ms}, thresholds) == MP_COLD;
-	bool is_seldom_used = means.density < thresholds->cold_density;
-
+	struct mp_class_reasons reasons = mp_class_reasons_of(show, context);
 	mp_table_text(table, MP_BOLD, "Lifetime");
-	mp_printf(mp_table_cell(table, MP_PLAIN), "%s on average: %s to be cold, which takes at least %u s",
-			  mean_lifetime(show->view, context).text, lives_long ? "long enough" : "too short",
-			  thresholds->cold_lifetime_seconds);
+	mp_printf(mp_table_cell(table, MP_PLAIN), "%s ", mean_lifetime(show->view, context).text);
+	mp_put_lifetime_reason(&table->text, &show->thresholds, reasons.lives_long);
 	mp_table_text(table, MP_BOLD, "Density");
-	mp_printf(mp_table_cell(table, MP_PLAIN), "%s accesses per byte per second: %s to be cold, which takes under %s",
-			  mean_density(show->view, context).text, is_seldom_used ? "few enough" : "too many",
-			  mp_fixed(thresholds->cold_density, 3).text);
-	if (thresholds->uses_hot_hints)
-		mp_printf(&table->text, "; hot takes over %u", thresholds->hot_density);
-	if (mp_classify(means, thresholds) != mp_context_heat(show->view, context)) {
+	mp_printf(mp_table_cell(table, MP_PLAIN), "%s ", mean_density(show->view, context).text);
+	mp_put_density_reason(&table->text, &show->thresholds, reasons.is_seldom_used);
+	if (reasons.has_discordant_sites) {
 		mp_table_text(table, MP_BOLD, "However");
-		mp_table_text(table, MP_PLAIN,
-					  "clang classifies each site with this stack on its own, and where they disagree the result is "
-					  "notcold; 'mpconv merge' adds them up");
+		mp_table_text(table, MP_PLAIN, mp_discordant_sites_reason);
 	}
 }
 

@@ -128,11 +128,10 @@ static void add_totals(struct mp_table *table, const struct mp_show *show)
 		add_subtotal(table, "Cold", view, show->classes[MP_COLD]);
 	if (view->kind->has_classes && show->thresholds.uses_hot_hints)
 		add_subtotal(table, "Hot", view, show->classes[MP_HOT]);
-	if (show->ranked_value == MP_BY_LIVE_BYTES)
-		mp_printf(start_fact(table, "Live"), "%s on average, over a run of %s%s",
-				  mp_amount(MP_UNIT_BYTES, mp_rounded(show->live_bytes)).text,
-				  mp_amount(MP_UNIT_MILLISECONDS, mp_rounded(view->run_ms)).text,
-				  view->account.timed_runs ? "" : " (a guess from the lifetimes, since the file does not say)");
+	if (show->ranked_value == MP_BY_LIVE_BYTES) {
+		mp_printf(start_fact(table, "Live"), "%s ", mp_amount(MP_UNIT_BYTES, mp_rounded(show->live_bytes)).text);
+		mp_put_live_basis(&table->text, view);
+	}
 	if (show->is_filtered)
 		add_subtotal(table, "Selected", view, show->selected);
 }
@@ -164,25 +163,30 @@ static void add_account(struct mp_table *table, const struct mp_view *view)
 	add_entries(table, "", view, true);
 }
 
+void mp_add_show_head(struct mp_table *table, const struct mp_show *show)
+{
+	if (show->file_count > 1)
+		mp_printf(start_fact(table, "Files"), "%zu %ss, added up", show->file_count, show->view->kind->noun);
+	else if (show->path)
+		mp_put_text(start_fact(table, "File"), show->path);
+
+	if (show->recording) {
+		add_recording_facts(table, show->recording);
+	} else {
+		if (show->profile)
+			(show->profile->kind == MP_HEAP_PROFILE ? add_heap_format : add_sample_format)(table, show);
+		add_modules(table, &show->view->names);
+	}
+	add_totals(table, show);
+	add_account(table, show->view);
+}
+
 struct mp_error *mp_put_show_text(struct mp_buffer *out, const struct mp_show *show)
 {
 	if (show->filter.id && show->contexts.count == 1)
 		return mp_put_explanation(out, show);
 	MP_AUTO(mp_table) table = {"ll", show->has_color};
-	if (show->file_count > 1)
-		mp_printf(start_fact(&table, "Files"), "%zu %ss, added up", show->file_count, show->view->kind->noun);
-	else
-		mp_put_text(start_fact(&table, "File"), show->path);
-
-	if (show->recording) {
-		add_recording_facts(&table, show->recording);
-	} else {
-		if (show->profile)
-			(show->profile->kind == MP_HEAP_PROFILE ? add_heap_format : add_sample_format)(&table, show);
-		add_modules(&table, &show->view->names);
-	}
-	add_totals(&table, show);
-	add_account(&table, show->view);
+	mp_add_show_head(&table, show);
 	MP_TRY(mp_put_table(out, &table));
 	return mp_put_rankings(out, show);
 }

@@ -9,6 +9,7 @@ import pytest
 
 from support import FIXTURES, ROOT, capped_mpconv, run
 from support.heap_files import BIN, MAGIC, RAW, Dump
+from support.pages import many_lines, packed_data
 from support.perf_files import Event, as_file
 
 PANTRY = RAW / "pantry-22.memprofraw"
@@ -228,3 +229,20 @@ def test_the_nesting_of_functions():
 
     capped_mpconv(*build_of_depth(256))
     assert "nested deeper than the limit of 256" in capped_mpconv(*build_of_depth(257), status=2).err
+
+
+def page_of(content):
+    """How many contexts it holds singly, and the sum of all."""
+    data = packed_data(capped_mpconv("report", write_input(content), mib=400).out)
+    return data["kept"], sum(data["columns"][0])
+
+
+@for_row("Contexts on an HTML page")
+def test_the_contexts_of_a_page():
+    assert page_of(many_lines(250_001)) == (250_000, 499_997)
+
+
+@for_row("Frames over all contexts of an HTML page")
+def test_the_frames_of_a_page():
+    lines = "".join(f" {line}: 1\n" for line in range(4001))
+    assert page_of(f"[{'f:1 @ ' * 1999}f]:4001:0\n{lines}") == (4000, 4001)

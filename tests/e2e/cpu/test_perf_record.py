@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import FIXTURES, mpconv, run, skip
+from support.pages import names_in
 from support.spin import show, spin
 
 RECORD = ("record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock:u", "-c", "200000")
@@ -73,7 +74,7 @@ def test_one_command_gives_a_flame_graph_with_inlined_frames():
     assert max(stacks, key=stacks.get).endswith(";main;heavy;stir")
     assert sum(stacks.values()) == len(run("perf", "script", "-i", "perf.data", "-G", "-F", "tid").out.splitlines())
     mpconv("convert", "perf.data", "--binary", spin().path, "-o", "flames.html")
-    assert "stir" in Path("flames.html").read_text()
+    assert "stir" in names_in(Path("flames.html").read_text())
 
 
 def test_clang_takes_its_counts_from_a_recording():

@@ -8,6 +8,7 @@ import pytest
 
 from support import mpconv, run
 from support.handmade import show, write_file
+from support.pages import names_in
 from support.perf_files import Event, as_file
 from support.tracing import symbol_ranges
 
@@ -51,9 +52,8 @@ def test_names_say_what_differs(case):
 
 
 def test_the_page_tells_apart_names_that_it_cuts():
-    page = mpconv("convert", samples_of([f"{LONG}a", f"{LONG}b"]), "--to", "html").out
-    functions, _ = json.JSONDecoder().raw_decode(page, page.index('"functions":') + len('"functions":'))
-    assert len({name for name, *_ in functions}) == 2
+    page = mpconv("convert", samples_of([f"{LONG * 4}a", f"{LONG * 4}b"]), "--to", "html").out
+    assert [len(name) < len(LONG * 4) for name in set(names_in(page))] == [True, True]
 
 
 @pytest.mark.parametrize("symbol, start", [
