@@ -43,6 +43,24 @@ static struct mp_error *name_the_stackless(struct mp_page_contexts *contexts, si
 	return NULL;
 }
 
+static size_t shared_depth(const struct mp_page_context *a, const struct mp_page_context *b, const uint32_t *steps)
+{
+	size_t depth = 0;
+	while (depth < MP_MIN(a->depth, b->depth) && steps[a->first_step + depth] == steps[b->first_step + depth])
+		depth++;
+	return depth;
+}
+
+static int by_stack(const void *first, const void *second, void *untyped_steps)
+{
+	const struct mp_page_context *a = first, *b = second;
+	const uint32_t *steps = untyped_steps;
+	size_t depth = shared_depth(a, b, steps);
+	if (depth < MP_MIN(a->depth, b->depth))
+		return MP_ORDER(steps[a->first_step + depth], steps[b->first_step + depth]);
+	return a->depth != b->depth ? MP_ORDER(a->depth, b->depth) : MP_ORDER(a->first_step, b->first_step);
+}
+
 static double largest_share(const struct mp_page_context *context, const struct mp_page_context *total)
 {
 	double largest = 0;
@@ -52,11 +70,16 @@ static double largest_share(const struct mp_page_context *context, const struct 
 	return largest;
 }
 
-static int by_falling_share(const void *first, const void *second, void *total)
+struct ranking {
+	const struct mp_page_context *total;
+	uint32_t *steps;
+};
+
+static int by_falling_share(const void *first, const void *second, void *untyped_ranking)
 {
-	const struct mp_page_context *a = first, *b = second;
-	double of_a = largest_share(a, total), of_b = largest_share(b, total);
-	return of_a != of_b ? MP_ORDER(of_b, of_a) : MP_ORDER(a->first_step, b->first_step);
+	const struct ranking *ranking = untyped_ranking;
+	double a = largest_share(first, ranking->total), b = largest_share(second, ranking->total);
+	return a != b ? MP_ORDER(b, a) : by_stack(first, second, ranking->steps);
 }
 
 static void add_amounts(struct mp_page_context *sum, const struct mp_page_context *more, size_t amounts)
@@ -75,7 +98,8 @@ static struct mp_error *fold_past_the_limits(struct mp_page_contexts *contexts, 
 	struct mp_page_context total = {0}, rests[UINT8_MAX + 1] = {0};
 	MP_EACH(context, &contexts->list)
 		add_amounts(&total, context, contexts->amounts);
-	MP_SORT_WITH(&contexts->list, by_falling_share, &total);
+	struct ranking ranking = {&total, contexts->steps.items};
+	MP_SORT_WITH(&contexts->list, by_falling_share, &ranking);
 	size_t frames = 0;
 	for (*kept = 0; *kept < MP_MIN(contexts->list.count, MP_MOST_PAGE_CONTEXTS); ++*kept)
 		if ((frames += contexts->list.items[*kept].depth) > MP_MOST_PAGE_FRAMES)
@@ -91,24 +115,6 @@ static struct mp_error *fold_past_the_limits(struct mp_page_contexts *contexts, 
 			MP_TRY(MP_PUSH(&contexts->list, rests[marks]));
 	}
 	return name_the_stackless(contexts, *kept, &smaller_contexts);
-}
-
-static size_t shared_depth(const struct mp_page_context *a, const struct mp_page_context *b, const uint32_t *steps)
-{
-	size_t depth = 0;
-	while (depth < MP_MIN(a->depth, b->depth) && steps[a->first_step + depth] == steps[b->first_step + depth])
-		depth++;
-	return depth;
-}
-
-static int by_stack(const void *first, const void *second, void *untyped_steps)
-{
-	const struct mp_page_context *a = first, *b = second;
-	const uint32_t *steps = untyped_steps;
-	size_t depth = shared_depth(a, b, steps);
-	if (depth < MP_MIN(a->depth, b->depth))
-		return MP_ORDER(steps[a->first_step + depth], steps[b->first_step + depth]);
-	return a->depth != b->depth ? MP_ORDER(a->depth, b->depth) : MP_ORDER(a->first_step, b->first_step);
 }
 
 // The contexts are sorted, so each stack starts much like the one before.

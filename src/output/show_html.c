@@ -36,15 +36,44 @@ static struct mp_error *describe_allocations(struct mp_page_context *row, const 
 	return mp_llvm_context_id(&view->stacks, context, &row->id);
 }
 
+static int by_name_and_line(const void *first, const void *second, void *untyped_view)
+{
+	const struct mp_view *view = untyped_view;
+	mp_frame_id a = *(const mp_frame_id *)first, b = *(const mp_frame_id *)second;
+	int by_name = mp_str_compare(mp_frame_label(view, a)->brief, mp_frame_label(view, b)->brief);
+	return by_name ? by_name : mp_compare_frames(mp_frame_of(&view->stacks, a), mp_frame_of(&view->stacks, b));
+}
+
+// The view's own numbers depend on which input was read first, and a page must not.
+static struct mp_error *fill_places(struct mp_page_contexts *contexts, const struct mp_view *view,
+									mp_u32_vec *place_of_frame)
+{
+	MP_AUTO_FREE mp_u32_vec frames = {0};
+	MP_TRY(MP_RESIZE(&frames, view->stacks.frames.count));
+	MP_TRY(MP_RESIZE(place_of_frame, frames.count));
+	for (mp_frame_id frame = 0; frame < frames.count; frame++)
+		frames.items[frame] = frame;
+	MP_SORT_WITH(&frames, by_name_and_line, view);
+	const struct mp_label *last = NULL;
+	MP_EACH(frame, &frames) {
+		const struct mp_label *label = mp_frame_label(view, *frame);
+		if (label != last)
+			MP_TRY(MP_PUSH(&contexts->functions, (struct mp_page_function){label}));
+		last = label;
+		place_of_frame->items[*frame] = (uint32_t)contexts->places.count;
+		MP_TRY(
+			MP_PUSH(&contexts->places, (struct mp_page_place){(uint32_t)contexts->functions.count - 1, view, *frame}));
+	}
+	return NULL;
+}
+
 static struct mp_error *fill_contexts(struct mp_page_contexts *contexts, const struct mp_show *show)
 {
 	const struct mp_view *view = show->view;
 	contexts->amounts = count_measures(view->kind);
 	contexts->columns = view->kind->has_classes ? HEAP_COLUMNS : contexts->amounts;
-	MP_EACH(label, &view->functions.list)
-		MP_TRY(MP_PUSH(&contexts->functions, (struct mp_page_function){label}));
-	for (mp_frame_id frame = 0; frame < view->stacks.frames.count; frame++)
-		MP_TRY(MP_PUSH(&contexts->places, (struct mp_page_place){view->frame_functions.items[frame], view, frame}));
+	MP_AUTO_FREE mp_u32_vec place_of_frame = {0};
+	MP_TRY(fill_places(contexts, view, &place_of_frame));
 	for (mp_context_id context = 0; context < mp_context_count(view); context++) {
 		struct mp_page_context row = {0};
 		for (size_t value = 0; value < view->kind->amount_count; value++)
@@ -53,7 +82,8 @@ static struct mp_error *fill_contexts(struct mp_page_contexts *contexts, const s
 			MP_TRY(describe_allocations(&row, show, context));
 		struct mp_stack stack = mp_context_stack(view, context);
 		for (size_t level = stack.depth; level--;)
-			MP_TRY(mp_page_add_step(contexts, stack.frames[level], mp_context_is_inline(view, context, level)));
+			MP_TRY(mp_page_add_step(contexts, place_of_frame.items[stack.frames[level]],
+									mp_context_is_inline(view, context, level)));
 		MP_TRY(mp_page_add_context(contexts, row));
 	}
 	return NULL;

@@ -401,6 +401,11 @@ def test_hostile_names_stay_text_also_from_the_address(page_of):
     assert page.cards()["bytes"] == "109.0 MiB" and HOSTILE in page.texts(".frame")
 
 
+def test_a_page_does_not_depend_on_which_input_is_read_first():
+    first, second = write_profile("first.yaml", PROGRAM[:2]), write_profile("second.yaml", PROGRAM[2:])
+    assert mpconv("report", "-j1", first, second).out == mpconv("report", "-j1", second, first).out
+
+
 def test_the_page_of_an_empty_profile(page_of):
     page = page_of("report", write_profile("empty.yaml", []))
     assert page.texts(".frame") == ["all"] and page.text("#zoomed") == "There is nothing to draw in this view."
