@@ -39,8 +39,8 @@ def use(bench: Bench, name: str) -> None:
     slowest = max(best, key=lambda action: best[action])
     bench.require(f"under {MOST_MEGABYTES} MB, with {megabytes:.1f}", megabytes < MOST_MEGABYTES)
     bench.require(f"opens within {MOST_SECONDS_TO_OPEN} s, in {opening:.2f}", opening < MOST_SECONDS_TO_OPEN)
-    bench.require(f"answers within {MOST_SECONDS_FOR_A_CLICK} s, in {min(best.values()):.2f} to {best[slowest]:.2f} "
-                  f"({slowest})", best[slowest] < MOST_SECONDS_FOR_A_CLICK)
+    bench.require(f"answers within {MOST_SECONDS_FOR_A_CLICK} s, in at most {best[slowest]:.2f} ({slowest})",
+                  best[slowest] < MOST_SECONDS_FOR_A_CLICK)
 
 
 @job("html", "heap")

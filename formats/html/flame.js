@@ -120,7 +120,9 @@ class FlameGraph {
 		box.setAttribute("aria-label", [name, ...reading.describe(values), ...isMatch ? ["found"] : []].join("; "));
 		if (isSelected)
 			box.setAttribute("aria-selected", "true");
-		this.place(box, frame, frame.width, frame.width ? `background: ${reading.colour(values)}` : "");
+		const colour = frame.width ? reading.colour(values) : "var(--neutral)";
+		// The shorthand would be parsed again for each of its parts.
+		this.place(box, frame, frame.width, `background-${colour.includes("gradient") ? "image" : "color"}: ${colour}`);
 		if (search ? isMatch : isSelected)
 			this.noteMatch(box, Math.min(frame.width, top.width));
 		this.boxes.set(frame, box);

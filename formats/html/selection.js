@@ -24,9 +24,9 @@ function showPart(id, columns, rows) {
  */
 function whyUnseen(facts, profile, scene, go) {
 	const {stacks, reading, selectedFrames, contexts} = scene;
-	if (!selectedFrames || contextsWithHits(stacks, contexts, selectedFrames).length)
+	if (!selectedFrames || contexts.some(context => hasHit(stacks, context, selectedFrames)))
 		return [];
-	if (contextsWithHits(stacks, reading.contexts, selectedFrames).length)
+	if (reading.contexts.some(context => hasHit(stacks, context, selectedFrames)))
 		return ["It is outside the zoom. ", button("link", "Reset the zoom", () => go({zoom: "", start: ""}))];
 	if (profile.functions[scene.selected].owner !== OWN_CODE && !scene.showsLibraries)
 		return ["It is a library's. ", button("link", "Show library frames", () => go({library: "shown"}))];

@@ -75,17 +75,23 @@ function contextsThat(contexts, passes) {
 
 /**
  * @param {Stacks} stacks
- * @param {Int32Array} contexts
+ * @param {number} context
  * @param {Uint8Array} hits by frame
- * @returns {Int32Array} those of the contexts that have a hit
  */
-function contextsWithHits({starts}, contexts, hits) {
-	return contextsThat(contexts, context => {
-		for (let frame = starts[context]; frame < starts[context + 1]; frame++)
-			if (hits[frame])
-				return true;
-		return false;
-	});
+function hasHit({starts}, context, hits) {
+	for (let frame = starts[context], end = starts[context + 1]; frame < end; frame++)
+		if (hits[frame])
+			return true;
+	return false;
+}
+
+/**
+ * @param {Stacks} stacks
+ * @param {Int32Array} contexts
+ * @param {Uint8Array} hits
+ */
+function contextsWithHits(stacks, contexts, hits) {
+	return contextsThat(contexts, context => hasHit(stacks, context, hits));
 }
 
 /**

@@ -98,7 +98,9 @@ static void put_measure(struct mp_page *page, const struct mp_diff *diff, size_t
 		// As in the text, what was left out stands beside a side's amount, though the total's growth counts it.
 		uint64_t amount =
 			measure < kind->amount_count ? runs->view.totals[measure] / runs->count : mp_rounded(totals[side]);
-		mp_printf(note, "%s in ", type.name);
+		mp_printf(note, "%s; ", type.name);
+		if (measure == MP_PAGE_LIVE_BYTES && runs->view.lacks_lifetimes)
+			mp_put_text(note, "too low, since a profile has no lifetimes; ");
 		mp_put_side_summary(note, diff, side, kind->amount_count);
 		mp_page_card(page, side == MP_BEFORE ? "Before" : "After", mp_amount(type.unit, amount));
 	}

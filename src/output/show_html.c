@@ -126,6 +126,7 @@ static void put_measure(struct mp_page *page, const struct mp_show *show, size_t
 		put_context_count(note, show->classes[MP_COLD].contexts);
 	} else if (measure == MP_PAGE_LIVE_BYTES) {
 		mp_put_live_basis(note, view);
+		mp_put_text(note, view->lacks_lifetimes ? "; too low, since a profile has no lifetimes" : "");
 	} else if (view->account.runs > 1) {
 		mp_printf(note, "of %s runs, added up", mp_amount(MP_UNIT_COUNT, view->account.runs).text);
 	}

@@ -406,6 +406,14 @@ def test_a_page_does_not_depend_on_which_input_is_read_first():
     assert mpconv("report", "-j1", first, second).out == mpconv("report", "-j1", second, first).out
 
 
+def test_live_bytes_without_lifetimes_say_so(program):
+    Path("bare.yaml").write_text(re.sub(r'"TotalLifetime": \d+, ', "", Path(program).read_text()))
+    mpconv("convert", "bare.yaml", "-o", "bare.profdata")
+    for command in (["report"], ["diff", "--to=html", program]):
+        assert "has no lifetimes" in mpconv(*command, "bare.profdata").out
+        assert "has no lifetimes" not in mpconv(*command, program).out
+
+
 def test_the_page_of_an_empty_profile(page_of):
     page = page_of("report", write_profile("empty.yaml", []))
     assert page.texts(".frame") == ["all"] and page.text("#zoomed") == "There is nothing to draw in this view."
