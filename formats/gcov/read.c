@@ -15,7 +15,7 @@ enum { PERCENTILE_BYTES = 20, LINE_BYTES = 16, TARGET_BYTES = 20, INLINEE_BYTES 
 struct reader {
 	struct mp_profile *profile;
 	struct mp_cursor cursor;
-	enum mp_gcov_version version;
+	uint32_t version;
 	mp_u64_vec guids; // of the names; 0 for an empty one
 };
 
@@ -186,7 +186,7 @@ static struct mp_error *read_header(struct reader *reader)
 						  "this profile for GCC has version %u, and mpconv reads 1 to %d; upgrade mpconv, or make the "
 						  "profile again with 'mpconv profgen --to gcov'",
 						  version, MP_GCOV_WITH_SUMMARY);
-	reader->version = (enum mp_gcov_version)version;
+	reader->version = version;
 	if (version != MP_GCOV_OF_LLVM)
 		reader->profile->samples.gcc_release = readers[version];
 	return NULL;

@@ -88,7 +88,8 @@ static struct mp_error *take_source(struct taker *taker, const struct mp_source_
 									struct mp_inventory_function *function)
 {
 	if (function->line) {
-		if (function->line != found->line || !mp_str_equal(mp_base_name(function->source), mp_base_name(found->file)))
+		if (function->line != mp_first_line_of(found) ||
+			!mp_str_equal(mp_base_name(function->source), mp_base_name(found->file)))
 			function->source = mp_str("");
 		return NULL;
 	}
@@ -98,7 +99,7 @@ static struct mp_error *take_source(struct taker *taker, const struct mp_source_
 		mp_put_char(&path, '/');
 	}
 	mp_put_str(&path, found->file);
-	function->line = found->line;
+	function->line = mp_first_line_of(found);
 	return mp_strings_take(&taker->inventory->paths, &path, &function->source);
 }
 
@@ -117,7 +118,9 @@ static struct mp_error *take_function(struct taker *taker, const struct mp_sourc
 		if (function.name.size)
 			MP_TRY(mp_names_add(&inventory->names, guid, &function));
 	}
-	return taker->wants_places && found->line ? take_source(taker, found, &inventory->functions.items[*number]) : NULL;
+	return taker->wants_places && mp_first_line_of(found)
+			   ? take_source(taker, found, &inventory->functions.items[*number])
+			   : NULL;
 }
 
 static struct mp_error *take_place(struct taker *taker, struct mp_code_place place)
@@ -157,10 +160,10 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 	if (taker->survey.description == MP_TERSE)
 		return starts_body ? MP_PUSH(&taker->terse_code, found->body) : NULL;
 
+	uint32_t start = mp_first_line_of(&frame->function);
 	// Line 0 is a real place only in a function that the compiler made up, which starts there too.
-	bool is_placed = frame->line || !frame->function.line;
-	struct mp_call call = {.position = is_placed ? mp_position_at(frame->line - frame->function.line, frame->column)
-												 : MP_NO_POSITION,
+	bool is_placed = frame->line || !start;
+	struct mp_call call = {.position = is_placed ? mp_position_at(frame->line - start, frame->column) : MP_NO_POSITION,
 						   .callee = MP_UNKNOWN_CALLEE};
 	taker->inventory->has_columns |= frame->column > 0;
 	taker->inventory->has_discriminators |= frame->discriminator > 0;
@@ -169,10 +172,9 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 		MP_TRY(take_function(taker, &frame->function, &taker->last_function));
 	taker->last_guid = frame->function.guid;
 	call.function = taker->last_function;
-	struct mp_code_place place = {
-		call.function, call.position, taker->wants_places && !mp_str_equal(frame->file, frame->function.file),
-		.line_offset = (int32_t)(frame->line - frame->function.line), .discriminator = frame->discriminator};
-	place.line_offset -= (int32_t)frame->function.line_of_class;
+	struct mp_code_place place = {call.function, call.position,
+								  taker->wants_places && !mp_str_equal(frame->file, frame->function.file),
+								  .line_offset = (int32_t)(frame->line - start), .discriminator = frame->discriminator};
 	if (frame->gcc_release)
 		place.discriminator = mp_restate_gcc_discriminator(frame->discriminator, frame->gcc_release, false);
 	if (found->inlined) {

@@ -135,7 +135,7 @@ struct mp_error *mp_program_open(struct mp_program *program, const struct mp_pro
 	if (options->triple)
 		MP_TRY(check_triple(options->triple, images.code));
 
-	if (options->needs_code_only && mp_image_section(images.code, ".symtab")) {
+	if (options->needs_code_only && (mp_image_section(images.code, ".symtab") || !options->debug_binary)) {
 		MP_TRY(load_code(program, &images));
 		return load_functions(program, options);
 	}

@@ -88,7 +88,7 @@ static struct mp_sample_location location_of(const struct mp_program *program, c
 {
 	struct mp_sample_location at = {frame->line - frame->function.line, frame->discriminator};
 	if (frame->gcc_release && !(program->habits & MP_LLVM_MISREADS_GCC)) {
-		at.offset -= frame->function.line_of_class;
+		at.offset = frame->line - mp_first_line_of(&frame->function);
 		at.discriminator =
 			mp_restate_gcc_discriminator(at.discriminator, frame->gcc_release, program->is_flow_sensitive);
 	}

@@ -15,10 +15,16 @@ struct mp_source_function {
 	uint64_t guid;      // mp_heap_guid of the name; with no name, that of "<invalid>", as in LLVM
 	struct mp_str file;
 	uint32_t line;          // of its start
-	uint32_t line_of_class; // where GCC states no start, as for a lambda: the line that it counts from
+	uint32_t line_of_class; // only where GCC states no start, as for a lambda
 	/** The name may lack its scope, as "take" for Book::take, and no declaration ties it to inlined copies. */
 	bool is_better_known_by_symbol;
 };
+
+/** The line that its compiler counts the offsets of a sample profile from. */
+static inline uint32_t mp_first_line_of(const struct mp_source_function *function)
+{
+	return function->line ? function->line : function->line_of_class;
+}
 
 struct mp_source_frame {
 	struct mp_source_function function;

@@ -1,18 +1,20 @@
 """Real GCC and real BOLT optimise with what profgen writes, and the program then takes fewer branches.
 
 MPCONV_MORE_GCCS may name further releases of GCC to try, with spaces between."""
+import itertools
 import os
 import re
+import shutil
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from support import mpconv, run
 from support.guides import run_guide
+from support.perf_files import Event, as_file
 from support.tracing import LINES, SOURCES, build, our_text, profgen, symbol_ranges, trace, tracer_folder
 
-GCCS = ["gcc-11", "gcc-12", *os.environ.get("MPCONV_MORE_GCCS", "").split()]
-BOLT = Path("/usr/lib/llvm-22/bin")
+GCCS = os.environ.get("MPCONV_MORE_GCCS", "").split()
 INPUT = ("--binary=app", "perf.data")
 
 
@@ -24,7 +26,8 @@ def taken_branches(program):
 
 
 def bolt(binary, *options):
-    return run(BOLT / "llvm-bolt", binary, "--pa", "-p", "app.pa", "-reorder-blocks=ext-tsp", *options).out
+    done = run("llvm-bolt-22", binary, "--pa", "-p", "app.pa", "-reorder-blocks=ext-tsp", *options)
+    return done.out + done.err
 
 
 def records(kind):
@@ -32,8 +35,8 @@ def records(kind):
     return [(int(row[1], 16), int(row[2], 16), *map(int, row[3:])) for row in rows if row[0] == kind]
 
 
-@pytest.mark.parametrize("gcc, language", [(gcc, language) for gcc in GCCS for language in ("c", "c++")
-                                           if (gcc, language) != ("gcc-11", "c++")])
+# The guide's test has C for the usual GCC.
+@pytest.mark.parametrize("gcc, language", [("gcc-11", "c"), ("gcc-12", "c++"), *itertools.product(GCCS, ("c", "c++"))])
 def test_gcc_follows_the_profile(gcc, language):
     flags = ("-x", language, "-O2", "-g")
     trace(build("skewed.c", *flags, compiler=gcc), "-g", "-o", "perf.data", period=97)
@@ -58,6 +61,15 @@ def test_the_profile_has_gccs_names_heads_targets_and_discriminators():
     stored = {(int(line) - start, int(part)) for line, part in re.findall(r":(\d+) \(discriminator (\d+)", places)}
     churn = re.search(r"^churn:.*\n(?: .*\n)+", text, re.M)[0]
     assert stored and {(int(line), int(part)) for line, part in re.findall(r"^ (\d+)\.(\d+):", churn, re.M)} == stored
+
+
+def test_verify_and_rebase_find_a_lambda_where_the_profile_has_it():
+    trace(build("skewed.c", "-x", "c++", "-O2", "-g", compiler="gcc-12"), "-o", "perf.data", period=97)
+    profgen(*INPUT, "-o", "app.afdo")
+    mpconv("verify", "app.afdo", "--binary=app", "--min-match=99")
+    mpconv("rebase", "app.afdo", "--binary=app", "--before-binary=app", "-o", "again.afdo")
+    assert "GCC 12" in mpconv("show", "again.afdo").out
+    assert re.search(r"^ \d+: operator\(\):\d+\n  4: ", mpconv("convert", "again.afdo").out, re.M)
 
 
 def test_a_binary_of_the_other_compiler_is_named():
@@ -95,6 +107,28 @@ def test_bolt_follows_the_profile_with_no_debug_information(kind):
     assert taken_branches(program) < 0.7 * before
 
 
+def test_bolt_follows_timer_samples():
+    """The samples are one for every 50 times that an instruction ran in a trace."""
+    trace(build("skewed.c", "-O2", "-no-pie", compiler="gcc-12"), "-o", "perf.data", period=97)
+    profgen(*INPUT, "-o", "app.pa")
+    code = [int(address, 16) for address in re.findall(r"^ +(\w+):", run("objdump", "-d", "app").out, re.M)]
+    event = Event()
+    samples = [event.sample(address) for first, last, count in records("F") for address in code
+               if first <= address <= last for _ in range(count // 50)]
+    Path("perf.data").write_bytes(as_file([event], [event.mmap("/app", 0x401000, 0x1000, 0x1000), *samples]))
+    assert "estimated" in profgen(*INPUT, "-o", "app.pa").err
+    assert "invalid (possibly stale)" not in bolt("app", "-o", "fast")
+    assert taken_branches("fast") < 0.7 * taken_branches("app")
+
+
+def test_the_guide():
+    shutil.copy(SOURCES / "skewed.c", "app.c")
+    trace(build("skewed.c", "-O2", "-g", "-Wl,--emit-relocs", compiler="gcc"), "-o", "perf.data", period=97)
+    assert "warning" not in run_guide("docs/gcc-and-bolt.md").err
+    assert max(taken_branches("app-fast"), taken_branches("app-bolted")) < 0.7 * taken_branches("app")
+    assert "GCC 16" in mpconv("show", "total-16.afdo").out
+
+
 def test_bolt_gets_each_branch_with_its_mispredictions_from_both_kinds_of_recording():
     trace(build("warehouse.cpp", "-O2", "-no-pie", "-Wl,--emit-relocs"), "-o", "perf.data", "-t", "trace.txt")
     profgen(*INPUT, "-o", "app.pa", "-j2")
@@ -121,4 +155,6 @@ def test_bolt_gets_each_branch_with_its_mispredictions_from_both_kinds_of_record
 def test_only_profgen_writes_for_bolt_and_only_from_its_own_binary():
     assert "this job writes" in mpconv("convert", SOURCES / "relay-lines.txt", "-o", "app.pa", status=2).err
     profgen("--binary", SOURCES / "relay-probes", SOURCES / "relay-lines.script", "-o", "app.pa", status=2)
+    run("strip", SOURCES / "relay-lines", "-o", "bare")
+    assert "no symbol table" in profgen("--binary=bare", SOURCES / "relay-lines.script", "-o", "app.pa", status=2).err
     assert not Path("app.pa").exists()

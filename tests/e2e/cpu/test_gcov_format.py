@@ -98,8 +98,7 @@ def test_what_the_format_cannot_hold_is_refused(text, options, message):
 def test_hashed_names_are_refused_and_lesser_losses_named():
     mpconv("convert", SAMPLES / "for-gcc.txt", "--use-md5", "-o", "hashed.prof")
     assert "MD5 hashes in place of names" in mpconv("convert", "hashed.prof", "-o", "out.gcov", status=2).err
-    mpconv("convert", SAMPLES / "for-gcc.txt", "-o", "plain.prof")
-    profdata("merge", "--sample", "--extbinary", "--gen-partial-profile", "plain.prof", "-o", "partial.prof")
+    mpconv("merge", SAMPLES / "for-gcc.txt", "--gen-partial-profile", "-o", "partial.prof")
     assert "the mark of a partial profile" in mpconv("convert", "partial.prof", "-o", "out.gcov").err
 
 
