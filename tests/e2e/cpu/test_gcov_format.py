@@ -22,7 +22,8 @@ def read(data, **options):
 
 def test_the_form_of_llvm_profdata_gives_its_text():
     leaf = body(1, [line(1, 400), line(2, 0)], [(3, body(2, [line(0, 9, 65535)]))])
-    main = body(0, [line(1, 900), line(3, 70, 1, [(2, 50), (1, 20)]), line(1, 5)], [(2, leaf), (2, leaf), (65535, leaf)])
+    lines = [line(1, 900), line(3, 70, 1, [(2, 50), (1, 20)]), line(1, 5)]
+    main = body(0, lines, [(2, leaf), (2, leaf), (65535, leaf)])
     data = file_for_llvm(["main", "leaf", "other.isra.0", "four"], [(5, main), (3, leaf), (2, main), (0, body(3))])
     data += words(0xAE000000, 0, 0, 0xAF000000, 384) + bytes(range(256)) * 6
     ours = read(data).out
