@@ -40,16 +40,16 @@ unsigned mp_likeness_of_calls(const struct mp_pairing *pairing, uint32_t functio
 
 static int by_key(const void *first, const void *second)
 {
-	const struct mp_candidate *a = first, *b = second;
+	const struct mp_possible_partner *a = first, *b = second;
 	return a->key != b->key ? MP_ORDER(a->key, b->key) : MP_ORDER(a->function, b->function);
 }
 
-void mp_sort_candidates(mp_candidates *candidates)
+void mp_sort_possible_partners(mp_possible_partners *candidates)
 {
 	MP_SORT(candidates, by_key);
 }
 
-struct mp_error *mp_choose_partner(struct mp_pairer *pairer, uint32_t function, const mp_candidates *entries,
+struct mp_error *mp_choose_partner(struct mp_pairer *pairer, uint32_t function, const mp_possible_partners *entries,
 								   uint64_t key, unsigned least)
 {
 	size_t first = MP_COUNT_LEADING(entry, entries, entry->key < key);

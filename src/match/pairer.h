@@ -9,12 +9,12 @@
 enum { MP_MOST_CANDIDATES = 32, MP_MOST_CALLS_COMPARED = 64, MP_MOST_CALLS_SEARCHED = 256 };
 
 // Functions of the later inventory, sorted by what they are looked up by.
-struct mp_candidate {
+struct mp_possible_partner {
 	uint64_t key;
 	uint32_t function;
 };
 
-typedef MP_VEC(struct mp_candidate) mp_candidates;
+typedef MP_VEC(struct mp_possible_partner) mp_possible_partners;
 
 struct mp_kin_keys {
 	bool is_known;
@@ -42,10 +42,10 @@ static inline enum mp_kinship mp_first_guess(const struct mp_pairing *pairing)
 }
 
 MP_MUST_USE struct mp_error *mp_pair_up(struct mp_pairer *pairer, uint32_t function, uint32_t partner);
-void mp_sort_candidates(mp_candidates *candidates);
+void mp_sort_possible_partners(mp_possible_partners *candidates);
 /** Pairs the function with the one under the key that is most like it, unless another is just as like. */
 MP_MUST_USE struct mp_error *mp_choose_partner(struct mp_pairer *pairer, uint32_t function,
-											   const mp_candidates *entries, uint64_t key, unsigned least);
+											   const mp_possible_partners *entries, uint64_t key, unsigned least);
 /** The key is 0 for a function with no name. */
 MP_MUST_USE struct mp_error *mp_find_family(struct mp_pairer *pairer, const struct mp_inventory *inventory,
 											uint32_t function, enum mp_kinship kinship, uint64_t *key);

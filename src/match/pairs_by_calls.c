@@ -5,10 +5,10 @@
 static struct mp_error *pair_one_of_several(struct mp_pairer *pairer, const struct mp_call *was,
 											mp_position destination, bool *are_several)
 {
-	MP_AUTO_FREE mp_candidates callees = {0};
+	MP_AUTO_FREE mp_possible_partners callees = {0};
 	MP_EACH_CALL_AT(is, mp_partner_of(pairer->pairing, was->function), destination)
 		if (callees.count <= MP_MOST_CANDIDATES)
-			MP_TRY(MP_PUSH(&callees, (struct mp_candidate){0, is->callee}));
+			MP_TRY(MP_PUSH(&callees, (struct mp_possible_partner){0, is->callee}));
 	*are_several = callees.count > 1;
 	return *are_several ? mp_choose_partner(pairer, was->callee, &callees, 0, MP_HALF_ALIKE) : NULL;
 }
@@ -86,7 +86,7 @@ struct mp_error *mp_pair_by_callers(struct mp_pairer *pairer)
 struct mp_error *mp_pair_by_callees(struct mp_pairer *pairer)
 {
 	const struct mp_pairing *pairing = pairer->pairing;
-	MP_AUTO_FREE mp_candidates callers = {0};
+	MP_AUTO_FREE mp_possible_partners callers = {0};
 	bool has_callers = false;
 	MP_EACH(call, &pairing->before->calls) {
 		if (!mp_is_unpaired(pairing, call->function) || !mp_is_function(call->callee) ||
@@ -95,10 +95,10 @@ struct mp_error *mp_pair_by_callees(struct mp_pairer *pairer)
 		for (size_t i = 0; !has_callers && i < pairing->after->calls.count; i++) {
 			const struct mp_call *new = &pairing->after->calls.items[i];
 			if (mp_is_free(pairing, new->function))
-				MP_TRY(MP_PUSH(&callers, (struct mp_candidate){new->callee, new->function}));
+				MP_TRY(MP_PUSH(&callers, (struct mp_possible_partner){new->callee, new->function}));
 		}
 		if (!has_callers)
-			mp_sort_candidates(&callers);
+			mp_sort_possible_partners(&callers);
 		has_callers = true;
 		MP_TRY(mp_choose_partner(pairer, call->function, &callers, pairing->partners.items[call->callee],
 								 MP_HALF_ALIKE + 1));
@@ -110,11 +110,11 @@ struct mp_error *mp_pair_by_callees(struct mp_pairer *pairer)
 struct mp_error *mp_pair_roots(struct mp_pairer *pairer)
 {
 	const struct mp_pairing *pairing = pairer->pairing;
-	MP_AUTO_FREE mp_candidates places = {0};
+	MP_AUTO_FREE mp_possible_partners places = {0};
 	MP_EACH(call, &pairing->after->calls)
 		if (mp_is_free(pairing, call->function) && !pairing->after->functions.items[call->function].callers)
-			MP_TRY(MP_PUSH(&places, (struct mp_candidate){call->position, call->function}));
-	mp_sort_candidates(&places);
+			MP_TRY(MP_PUSH(&places, (struct mp_possible_partner){call->position, call->function}));
+	mp_sort_possible_partners(&places);
 	MP_EACH(call, &pairing->before->calls)
 		if (mp_is_unpaired(pairing, call->function) && !pairing->before->functions.items[call->function].callers)
 			MP_TRY(mp_choose_partner(pairer, call->function, &places, call->position, MP_HALF_ALIKE + 1));

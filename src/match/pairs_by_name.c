@@ -6,11 +6,11 @@
 static struct mp_error *pair_renumbered(struct mp_pairer *pairer)
 {
 	MP_AUTO_FREE mp_renumbered_list found = {0};
-	MP_AUTO_FREE mp_candidates candidates = {0};
+	MP_AUTO_FREE mp_possible_partners candidates = {0};
 	MP_TRY(mp_find_renumbered(pairer->pairing, &found));
 	MP_EACH(one, &found)
-		MP_TRY(MP_PUSH(&candidates, (struct mp_candidate){one->function, one->candidate}));
-	mp_sort_candidates(&candidates);
+		MP_TRY(MP_PUSH(&candidates, (struct mp_possible_partner){one->function, one->candidate}));
+	mp_sort_possible_partners(&candidates);
 	MP_EACH(one, &found)
 		if (mp_is_unpaired(pairer->pairing, one->function))
 			MP_TRY(mp_choose_partner(pairer, one->function, &candidates, one->function, MP_NOTHING_ALIKE));
@@ -42,10 +42,10 @@ struct mp_error *mp_pair_by_name(struct mp_pairer *pairer, bool doubts_lambdas)
 struct mp_error *mp_pair_by_family(struct mp_pairer *pairer, enum mp_kinship kinship)
 {
 	const struct mp_pairing *pairing = pairer->pairing;
-	MP_AUTO_FREE mp_candidates seekers = {0};
-	MP_AUTO_FREE mp_candidates families = {0};
+	MP_AUTO_FREE mp_possible_partners seekers = {0};
+	MP_AUTO_FREE mp_possible_partners families = {0};
 	bool seeks_only_lambdas = true;
-	for (struct mp_candidate old = {0}; old.function < pairing->partners.count; old.function++) {
+	for (struct mp_possible_partner old = {0}; old.function < pairing->partners.count; old.function++) {
 		if (!mp_is_unpaired(pairing, old.function))
 			continue;
 		MP_TRY(mp_find_family(pairer, pairing->before, old.function, kinship, &old.key));
@@ -55,14 +55,15 @@ struct mp_error *mp_pair_by_family(struct mp_pairer *pairer, enum mp_kinship kin
 		seeks_only_lambdas &= is_lambda;
 		MP_TRY(MP_PUSH(&seekers, old));
 	}
-	for (struct mp_candidate new = {0}; seekers.count && new.function < pairing->is_taken.count; new.function++) {
+	for (struct mp_possible_partner new = {0}; seekers.count && new.function < pairing->is_taken.count;
+		 new.function++) {
 		if (!mp_is_free(pairing, new.function) ||
 			(seeks_only_lambdas && !mp_may_name_lambda(mp_inventory_name(pairing->after, new.function).name)))
 			continue;
 		MP_TRY(mp_find_family(pairer, pairing->after, new.function, kinship, &new.key));
 		MP_TRY(MP_PUSH(&families, new));
 	}
-	mp_sort_candidates(&families);
+	mp_sort_possible_partners(&families);
 	bool needs_likeness = kinship >= mp_first_guess(pairing);
 	MP_EACH(seeker, &seekers)
 		MP_TRY(mp_choose_partner(pairer, seeker->function, &families, mp_key_of_kin(kinship, seeker->key),
