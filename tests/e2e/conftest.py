@@ -6,6 +6,10 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "glue: tests a script or a build around mpconv, and so needs no sanitizer")
+
+
 def pytest_sessionstart():
     """Other programs may be missing, and their tests then skip."""
     from support import MPCONV  # only after the line above, or its asserts would say nothing
@@ -28,6 +32,14 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(hookwrapper=True)
 def pytest_make_collect_report():
     refuse_skip((yield).get_result())
+
+
+@pytest.fixture(name="tmp_path")
+def scratch_directory(request):
+    from support.shared_builds import empty_scratch, shared_folder
+    if shared_folder():
+        return empty_scratch((request.node.path.name, request.node.name))
+    return request.getfixturevalue("tmp_path")
 
 
 @pytest.fixture(autouse=True)

@@ -11,6 +11,8 @@ from support import FIXTURES, MPCONV, ROOT, mpconv
 from support.runners import ACTION, Job, builds_of, plant_change, small_sources, start_project
 from support.sums import heap
 
+pytestmark = pytest.mark.glue
+
 CATALOG = FIXTURES / "heap/catalog.v3.profdata"
 RELEASES = FIXTURES / "releases"
 ODD_NAMES = ["two words", "$(touch ran)", "`touch ran`", "a;touch ran", "it's \"so\"", "[a]*", "-o", "@x", "#1", "a\\b"]

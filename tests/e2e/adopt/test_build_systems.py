@@ -14,6 +14,8 @@ from support.guides import fenced_blocks, run_guide
 from support.heap_files import PROFILING_FLAGS, RAW
 from support.installed import build, compiled, configure, ctest, make, write_project
 
+pytestmark = pytest.mark.glue
+
 PAGE = "docs/build-systems.md"
 FIND = "find_package(mpconv REQUIRED)\n"
 COLD = "16777216 bytes, hint 1\n"

@@ -3,9 +3,13 @@ import os
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from support import run
 from support.runners import (EXAMPLES, builds_of, commit, plant_change, read_yaml, runner_path, small_sources,
                              start_project)
+
+pytestmark = pytest.mark.glue
 
 
 def test_the_job_builds_once_and_runs_both_gates(tmp_path_factory):

@@ -10,6 +10,8 @@ from support import FIXTURES, MPCONV, run
 from support.guides import fenced_blocks
 from support.runners import builds_of, commit, runner_path, small_sources
 
+pytestmark = pytest.mark.glue
+
 SOUND = (FIXTURES / "heap/catalog.v3.profdata").read_bytes()
 
 

@@ -2,6 +2,8 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from support import MPCONV, ROOT, mpconv, run
 from support.handmade import write_file
 from support.sums import preload
@@ -26,6 +28,7 @@ def test_each_source_file_or_its_header_opens_with_its_job():
     assert [path for path in files("*.[ch]") if not has_opening(path) and not has_opening(path.with_suffix(".h"))] == []
 
 
+@pytest.mark.glue
 def test_the_source_compiles_against_musl():
     others = ("-idirafter", "/usr/include", "-idirafter", f"/usr/include/{run('cc', '-dumpmachine').out.strip()}")
     assert not run("musl-gcc", *SYNTAX_ONLY, "-Wformat", "-Werror", *others, *files("*.c")).err

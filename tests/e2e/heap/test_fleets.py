@@ -9,6 +9,8 @@ from support.fleet import make_fleet, make_unreliable_mpconv, single_merge, task
 from support.guides import run_guide, run_script
 from support.sums import folded, heap, indexed
 
+pytestmark = pytest.mark.glue
+
 
 @pytest.fixture(autouse=True)
 def with_the_scripts_at_hand(in_scratch_directory, monkeypatch):

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from support.shared_builds import run_or_replay
+
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "fixtures"
 MPCONV = os.environ.get("MPCONV", str(ROOT / "build" / "mpconv"))
@@ -36,8 +38,10 @@ def require(*programs):
 def run(program, *args, status=0, stdin=b"", timeout=120, **options):
     """Runs a program and checks its status; None accepts any but a signal. Adds `out` and `err` as text."""
     require(program)
-    done = subprocess.run([str(word) for word in (program, *args)], input=stdin, capture_output=True,
-                          timeout=timeout, check=False, **options)
+    words = [str(word) for word in (program, *args)]
+    start = functools.partial(subprocess.run, words, input=stdin, capture_output=True, timeout=timeout, check=False,
+                              **options)
+    done = run_or_replay(words, start, stdin=stdin, **options)
     done.out, done.err = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
     assert done.returncode >= 0 and "Sanitizer" not in done.err and "runtime error:" not in done.err, done.err
     assert status in (None, done.returncode), f"status {done.returncode}: {done.err}"
