@@ -1,6 +1,7 @@
 """From perf recordings to sample profiles and flame graphs."""
 import filecmp
 import functools
+import json
 import subprocess
 from pathlib import Path
 
@@ -69,6 +70,33 @@ def size_tracker(bench: Bench) -> None:
     without = bench.report("pre-inliner without the size tracker", [*command, "--use-context-cost-for-preinliner=0"])
     with_it = bench.report("pre-inliner with the size tracker", command)
     print(f"  the size tracker adds {with_it.mebibytes - without.mebibytes:.1f} MiB to the peak", flush=True)
+
+
+def record_timer(data: str, samples: int, command: str) -> None:
+    """Repeats the command until there are that many samples, of 32 bytes each."""
+    subprocess.run(["perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-c", "20000", "-o", data,
+                    f"--max-size={34 * samples}B", "sh", "-c", f"while :; do {command}; done"],
+                   check=False, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+@job("profgen-timer", "cpu")
+def timer(bench: Bench) -> None:
+    try:
+        run("perf", "record", "-e", "cpu-clock:u", "-o", "/dev/null", "true")
+    except subprocess.CalledProcessError:
+        print("timer samples: left out, since the kernel forbids 'perf record'", flush=True)
+        return
+    for program, arguments in ("js", "jobs.js 80000"), ("gtest-probe", "'--gtest_filter=-*Death*' --gtest_repeat=200"):
+        record_timer("timer.data", 1_000_000, f"./{program} {arguments}")
+        facts = subprocess.run([bench.mpconv, "show", "timer.data", "--format=json"], check=True, capture_output=True)
+        command = [str(bench.mpconv), "profgen", f"--binary={program}", "-o", "ours"]
+        once = bench.compare(f"timer {program}, perf script", [*command, "timer.data"],
+                             ["perf", "script", "-i", "timer.data"], faster=1)
+        bench.require("it has a million samples", json.loads(facts.stdout)["samples"] >= 1_000_000)
+        if program == "js":
+            record_timer("timer.data", 3_000_000, f"./{program} {arguments}")
+            thrice = bench.report("the same, three million samples", [*command, "timer.data"])
+            bench.require("memory grows by under 25%", thrice.mebibytes < 1.25 * once.mebibytes)
 
 
 @job("folded-recording", "cpu")

@@ -12,7 +12,7 @@ struct reader {
 	struct mp_log *log;
 	uint64_t line_number, lists_read;
 	struct mp_str line; // trimmed; empty at the end of the file
-	bool has_plain_block, has_headings, knows_kind;
+	bool has_plain_block, has_headings, knows_kind, is_marked;
 	struct mp_context_reader contexts;
 };
 
@@ -30,6 +30,7 @@ static struct mp_error *advance(struct reader *reader)
 		MP_TRY(mp_input_take_line(input, MP_MAX_SAMPLE_LINE, &reader->line));
 		if (mp_lacks_line_end(input, reader->line))
 			MP_TRY(mp_warn_of_line_end(reader->log, MP_LINE(input->path, reader->line_number)));
+		reader->is_marked |= mp_str_equal(mp_str_trim(reader->line), mp_str(MP_ADDRESS_SAMPLES_MARK));
 		reader->line = content_of(reader->line);
 	}
 	return NULL;
@@ -149,12 +150,13 @@ static struct mp_error *read_block(struct reader *reader)
 }
 
 // Branch stacks cannot give ranges without branches.
-static bool holds_single_addresses(const struct mp_counters *counters)
+static bool holds_single_addresses(const struct mp_counters *counters, bool is_marked)
 {
 	MP_EACH(range, &counters->ranges.list)
 		if (range->from != range->to)
 			return false;
-	return counters->kind == MP_PLAIN_COUNTERS && counters->ranges.list.count && !counters->branches.list.count;
+	return counters->kind == MP_PLAIN_COUNTERS && counters->ranges.list.count &&
+		   (is_marked || !counters->branches.list.count);
 }
 
 struct mp_error *mp_unsymbolized_read(struct mp_counters *counters, struct mp_input *input, uint64_t base,
@@ -165,7 +167,7 @@ struct mp_error *mp_unsymbolized_read(struct mp_counters *counters, struct mp_in
 	while (!error && reader.line.size)
 		error = read_block(&reader);
 	mp_context_reader_deinit(&reader.contexts);
-	if (holds_single_addresses(counters))
+	if (holds_single_addresses(counters, reader.is_marked))
 		counters->kind = MP_ADDRESS_SAMPLES;
 	return mp_error_locate(error, MP_LINE(input->path, reader.line_number));
 }

@@ -6,6 +6,9 @@
 #include "base/log.h"
 #include "model/sample/counters.h"
 
+/** Opens the address samples that have branches, which nothing else tells from the counters of branch stacks. */
+#define MP_ADDRESS_SAMPLES_MARK "# samples without branch stacks"
+
 bool mp_unsymbolized_recognise(struct mp_str start);
 /** Fills empty counters and leaves them unfinished, with `base` added to the file's addresses. A file whose only
  * context is the empty one fits either kind of context, and is given MP_PROBE_CONTEXTS. */

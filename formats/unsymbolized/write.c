@@ -110,6 +110,8 @@ struct mp_error *mp_unsymbolized_write(const struct mp_counters *counters, uint6
 	}
 	MP_SORT_WITH(&order, compare_headings, &headings);
 
+	if (counters->kind == MP_ADDRESS_SAMPLES && counters->branches.list.count)
+		mp_put_text(out, MP_ADDRESS_SAMPLES_MARK "\n");
 	bool has_contexts = mp_kind_has_contexts(counters->kind);
 	MP_EACH(context, &order) {
 		if (has_contexts) {

@@ -8,6 +8,7 @@
 #include "model/sample/summary.h"
 
 #include <malloc.h>
+#include <math.h>
 #include <unistd.h>
 
 void mp_end_phase(struct mp_profgen_job *job, enum mp_profgen_phase phase)
@@ -74,7 +75,7 @@ static struct mp_error *write_counters(struct mp_profgen_job *job, struct mp_sub
 	MP_AUTO(mp_output) output = {0};
 	MP_TRY(mp_account_for_counters(program, &subject->counters, log));
 	if (mp_is_for_bolt(job->session))
-		MP_TRY(mp_estimate_edges(&subject->counters, program));
+		MP_TRY(mp_estimate_edges(&subject->counters, program, log));
 	MP_TRY(begin_output(job, mp_is_for_bolt(job->session) ? MP_HOLDS_EDGES : MP_HOLDS_COUNTERS, &output));
 	if (job->format == MP_FORMAT_BOLT)
 		MP_TRY(mp_bolt_write(&output.buffer, &subject->counters, &program->code));
@@ -113,7 +114,7 @@ static struct mp_error *report_density(const struct mp_profile *profile, const s
 			mp_warn(log, MP_RULE_LOW_DENSITY, MP_NOWHERE,
 					"the profile is sparse (density %.1f); the compiler would optimise better with %.1f times as many "
 					"samples, so record for longer or at a higher rate",
-					density, settings->enough_density / density));
+					density, ceil(10 * settings->enough_density / density) / 10));
 	if (!settings->shows_density)
 		return NULL;
 

@@ -32,11 +32,12 @@ static struct mp_error *add_site(struct mp_code_cache *cache, uint64_t address, 
 	const struct mp_program *program = cache->shared->program;
 	struct mp_instruction instruction = mp_code_at(&program->code, address);
 	bool is_in_prologue = instruction.size && mp_program_in_prologue_or_epilogue(program, address);
+	bool calls_pointer = instruction.flow == MP_FLOW_CALL && !mp_code_target(&program->code, address);
 
 	*id = instruction.size ? (mp_site_id)cache->sites.count : MP_EXTERNAL_SITE;
 	if (instruction.size)
 		MP_TRY(MP_PUSH(&cache->sites, (struct mp_code_site){address, instruction.flow, instruction.size, is_in_prologue,
-															MP_NO_ID, MP_NO_ID}));
+															calls_pointer, MP_NO_ID, MP_NO_ID}));
 	MP_TRY(MP_PUSH(&cache->site_of_address, *id));
 	return mp_keys_add(&cache->addresses, address, NULL);
 }

@@ -20,7 +20,8 @@ struct mp_code_site {
 	uint64_t address;
 	enum mp_flow flow;
 	uint8_t size;
-	bool is_in_prologue;   // or in an epilogue
+	bool is_in_prologue; // or in an epilogue
+	bool calls_pointer;
 	mp_site_id call_site;  // that returns to it; MP_NO_ID until asked for
 	mp_stack_id as_caller; // what it adds to the contexts of its callees; MP_NO_ID until asked for
 	mp_stack_id as_leaf;   // the end of its own line context

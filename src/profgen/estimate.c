@@ -1,18 +1,39 @@
 #include "profgen/estimate.h"
 
+#include "base/units.h"
 #include "model/sample/counts.h"
 #include "profgen/flow.h"
+#include "profgen/weighing.h"
 
-// The count of a block with one sample on each instruction. A sample then adds about as much to a profile as one with
-// a branch stack does, so the same density is enough.
-enum { COUNTS_PER_SAMPLE = 100 };
+enum {
+	// The count of a block with one sample on each instruction. A sample then adds about as much to a profile as one
+	// with a branch stack does, so the same density is enough.
+	COUNTS_PER_SAMPLE = 100,
+	// Density misses that a few samples in one short loop say nothing of the rest.
+	LEAST_SAMPLES = 1000,
+};
+
+struct estimator {
+	struct mp_counters *counters;
+	const struct mp_code *code;
+	struct mp_blocks blocks;
+	struct mp_block_flow *of_blocks;
+	double *of_ways;
+};
+
+static void estimator_deinit(struct estimator *estimator)
+{
+	mp_blocks_deinit(&estimator->blocks);
+	free(estimator->of_blocks);
+	free(estimator->of_ways);
+}
 
 static struct mp_error *add_count(struct mp_count_table *table, uint64_t from, uint64_t to, double flow)
 {
 	double count = flow * COUNTS_PER_SAMPLE + 0.5;
 	if (count >= 0x1p64)
 		return mp_too_many_samples();
-	return count < 1 ? NULL : MP_PUSH(&table->list, (struct mp_count){from, to, (uint64_t)count});
+	return count < 1 ? NULL : mp_count_table_add(table, (struct mp_count){from, to, (uint64_t)count});
 }
 
 // What was seen has run, however little that fits its neighbours.
@@ -21,48 +42,65 @@ static double count_of(const struct mp_block_flow *flow)
 	return flow->samples > 0 ? MP_MAX(flow->count, 1.0 / COUNTS_PER_SAMPLE) : flow->count;
 }
 
-static struct mp_error *find_blocks(struct mp_blocks *blocks, const struct mp_code *code, struct mp_counts samples)
+static struct mp_error *level(struct estimator *estimator, const struct mp_counters *sampled)
 {
-	MP_AUTO_FREE mp_u64_vec addresses = {0};
-	MP_EACH(sample, &samples)
-		MP_TRY(MP_PUSH(&addresses, sample->from));
-	return mp_find_blocks(blocks, code, &addresses);
+	struct mp_counts samples = {sampled->ranges.list.items, sampled->ranges.list.count};
+	struct mp_counts pointer_calls = {sampled->branches.list.items, sampled->branches.list.count};
+	MP_TRY(mp_find_blocks(&estimator->blocks, estimator->code, samples, pointer_calls));
+	MP_TRY(MP_ALLOCATE(&estimator->of_blocks, estimator->blocks.list.count));
+	MP_TRY(MP_ALLOCATE(&estimator->of_ways, estimator->blocks.ways.count));
+	MP_EACH(sample, &samples) {
+		uint32_t block = mp_block_at(&estimator->blocks, sample->from);
+		if (block != MP_NO_ID)
+			estimator->of_blocks[block].samples += (double)sample->count;
+		else // it looks like padding, and yet it ran
+			MP_TRY(add_count(&estimator->counters->ranges, sample->from, sample->to, (double)sample->count));
+	}
+	return mp_level_flow(&estimator->blocks, estimator->of_blocks, estimator->of_ways);
+}
+
+static struct mp_error *add_blocks(struct estimator *estimator)
+{
+	struct mp_counters *counters = estimator->counters;
+	for (size_t i = 0; i < estimator->blocks.list.count; i++) {
+		const struct mp_basic_block *block = &estimator->blocks.list.items[i];
+		MP_TRY(add_count(&counters->ranges, block->first, block->last, count_of(&estimator->of_blocks[i])));
+		if (block->starts_symbol)
+			MP_TRY(add_count(&counters->branches, MP_EXTERNAL, block->first, estimator->of_blocks[i].unexplained));
+	}
+	return NULL;
+}
+
+static struct mp_error *add_ways(struct estimator *estimator, bool wants_every_way)
+{
+	struct mp_counters *counters = estimator->counters;
+	for (size_t i = 0; i < estimator->blocks.ways.count; i++) {
+		const struct mp_way *way = &estimator->blocks.ways.items[i];
+		const struct mp_basic_block *to = way->to == MP_NO_ID ? NULL : &estimator->blocks.list.items[way->to];
+		if (!to || !(to->starts_symbol || wants_every_way))
+			continue;
+		bool is_certain = way->kind == MP_CALLS && mp_code_target(estimator->code, way->address);
+		MP_TRY(add_count(way->kind == MP_FALLS_THROUGH ? &counters->ranges : &counters->branches, way->address,
+						 to->first, is_certain ? count_of(&estimator->of_blocks[way->from]) : estimator->of_ways[i]));
+	}
+	return NULL;
 }
 
 struct mp_error *mp_estimate_counters(struct mp_counters *counters, const struct mp_code *code,
-									  struct mp_counts samples, bool wants_every_way)
+									  const struct mp_counters *sampled, bool wants_every_way, struct mp_log *log)
 {
-	MP_AUTO(mp_blocks) blocks = {0};
-	MP_AUTO_FREE struct mp_block_flow *of_blocks = NULL;
-	MP_AUTO_FREE double *of_ways = NULL;
-	MP_TRY(find_blocks(&blocks, code, samples));
-	MP_TRY(MP_ALLOCATE(&of_blocks, blocks.list.count));
-	MP_TRY(MP_ALLOCATE(&of_ways, blocks.ways.count));
-	MP_EACH(sample, &samples) {
-		uint32_t block = mp_block_at(&blocks, sample->from);
-		if (block == MP_NO_ID) // it looks like padding, and yet it ran
-			MP_TRY(add_count(&counters->ranges, sample->from, sample->to, (double)sample->count));
-		else
-			of_blocks[block].samples += (double)sample->count;
-	}
-	MP_TRY(mp_level_flow(&blocks, of_blocks, of_ways));
-
-	for (size_t i = 0; i < blocks.list.count; i++) {
-		const struct mp_block *block = &blocks.list.items[i];
-		MP_TRY(add_count(&counters->ranges, block->first, block->last, count_of(&of_blocks[i])));
-		if (block->starts_symbol)
-			MP_TRY(add_count(&counters->branches, MP_EXTERNAL, block->first, of_blocks[i].unexplained));
-	}
-	for (size_t i = 0; i < blocks.ways.count; i++) {
-		const struct mp_way *way = &blocks.ways.items[i];
-		if (way->to == MP_NO_ID || !(blocks.list.items[way->to].starts_symbol || wants_every_way))
-			continue;
-		bool is_range = wants_every_way && way->kind == MP_FALLS_THROUGH;
-		double most = count_of(&of_blocks[way->from]);
-		MP_TRY(add_count(is_range ? &counters->ranges : &counters->branches, way->address,
-						 blocks.list.items[way->to].first, way->kind == MP_CALLS ? most : MP_MIN(of_ways[i], most)));
-	}
+	MP_AUTO(estimator) estimator = {counters, code};
 	mp_stack_id context;
 	MP_TRY(mp_counters_add_context(counters, NULL, 0, false, &context));
-	return mp_counters_finish(counters);
+	MP_TRY(level(&estimator, sampled));
+	MP_TRY(add_blocks(&estimator));
+	MP_TRY(add_ways(&estimator, wants_every_way));
+	MP_TRY(mp_counters_finish(counters));
+	uint64_t samples = mp_sum_of_counts(&sampled->ranges);
+	if (samples >= LEAST_SAMPLES)
+		return NULL;
+	return mp_warn(log, MP_RULE_LOW_DENSITY, MP_NOWHERE,
+				   "the counts are estimated from too few samples (%s in the binary, where tens of thousands serve "
+				   "well); record for longer, or at a higher rate with 'perf record -F'",
+				   mp_amount(MP_UNIT_COUNT, samples).text);
 }

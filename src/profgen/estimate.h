@@ -1,15 +1,17 @@
-// From samples that have no branch stacks to the counters that branch stacks would have given.
+// From samples that have no branch stacks to counters like those that branch stacks give.
 #ifndef MP_PROFGEN_ESTIMATE_H
 #define MP_PROFGEN_ESTIMATE_H
 
+#include "base/log.h"
 #include "binary/code/code.h"
 #include "model/sample/counters.h"
 
-/** Fills empty counters and finishes them. `samples` are ranges of one instruction each, and some range of the result
- * covers each. The ranges are the blocks that ran. The branches are those to a symbol: direct calls and jumps, and
- * from MP_EXTERNAL the rest of its entries. With `wants_every_way` each other jump is a branch too, and each fall
- * from one block into the next a range. */
+/** Fills empty counters and finishes them. `sampled` are finished address samples; if they are too few, it warns.
+ * The ranges are the blocks that ran, and one covers each sample. The branches are those to a symbol: calls, jumps, and
+ * from MP_EXTERNAL the rest of its entries. With `wants_every_way` each other jump is a branch too, and each fall from
+ * one block into the next a range. */
 MP_MUST_USE struct mp_error *mp_estimate_counters(struct mp_counters *counters, const struct mp_code *code,
-												  struct mp_counts samples, bool wants_every_way);
+												  const struct mp_counters *sampled, bool wants_every_way,
+												  struct mp_log *log);
 
 #endif

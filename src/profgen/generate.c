@@ -60,11 +60,13 @@ static struct mp_error *prepare_program(struct mp_program *program, const struct
 	return mp_program_name_sampled(program);
 }
 
-static struct mp_error *estimate(struct mp_program *program, struct mp_counters *counters, struct mp_counts samples)
+static struct mp_error *estimate(struct mp_program *program, struct mp_counters *counters,
+								 const struct mp_counters *sampled, struct mp_log *log)
 {
 	// llvm-profgen refuses such samples, so it has no result to imitate.
 	program->habits = 0;
-	MP_TRY(mp_estimate_counters(counters, &program->code, samples, false));
+	MP_TRY(mp_estimate_counters(counters, &program->code, sampled, false, log));
+	mp_book(&program->books, MP_BRANCH_NO_CALL, mp_sum_of_counts(&sampled->branches));
 	mp_book_in(&program->books, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
 	return NULL;
 }
@@ -78,7 +80,7 @@ struct mp_error *mp_generate_profile(struct mp_profile *profile, struct mp_progr
 	if (counters->kind == MP_ADDRESS_SAMPLES) {
 		MP_SWAP(sampled, *counters);
 		input.samples = (struct mp_counts){sampled.ranges.list.items, sampled.ranges.list.count};
-		MP_TRY(estimate(program, counters, input.samples));
+		MP_TRY(estimate(program, counters, &sampled, log));
 	}
 	MP_TRY(prepare_program(program, counters));
 	bool has_contexts = counters->kind == MP_LINE_CONTEXTS || counters->kind == MP_PROBE_CONTEXTS;
@@ -110,14 +112,13 @@ struct mp_error *mp_account_for_counters(struct mp_program *program, const struc
 	return mp_books_close(&program->books, counters->ranges.list.count ? MP_RANGE_USED : MP_BRANCH_USED, log);
 }
 
-struct mp_error *mp_estimate_edges(struct mp_counters *counters, const struct mp_program *program)
+struct mp_error *mp_estimate_edges(struct mp_counters *counters, const struct mp_program *program, struct mp_log *log)
 {
 	if (counters->kind != MP_ADDRESS_SAMPLES)
 		return NULL;
 	MP_AUTO(mp_counters) sampled = {0};
 	MP_SWAP(sampled, *counters);
-	return mp_estimate_counters(counters, &program->code,
-								(struct mp_counts){sampled.ranges.list.items, sampled.ranges.list.count}, true);
+	return mp_estimate_counters(counters, &program->code, &sampled, true, log);
 }
 
 struct mp_error *mp_add_symbol_list(struct mp_profile *profile, const struct mp_program *program)

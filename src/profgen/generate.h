@@ -17,7 +17,8 @@ MP_MUST_USE struct mp_error *mp_account_for_counters(struct mp_program *program,
 													 struct mp_log *log);
 
 /** Replaces samples that have no branch stacks with a count for each jump and call, as BOLT needs them. */
-MP_MUST_USE struct mp_error *mp_estimate_edges(struct mp_counters *counters, const struct mp_program *program);
+MP_MUST_USE struct mp_error *mp_estimate_edges(struct mp_counters *counters, const struct mp_program *program,
+											   struct mp_log *log);
 
 /** Lists every function of the program in the profile, so that the compiler can tell "never ran" from "new". */
 MP_MUST_USE struct mp_error *mp_add_symbol_list(struct mp_profile *profile, const struct mp_program *program);

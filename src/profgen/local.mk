@@ -40,4 +40,5 @@ libmpcore_a_SOURCES += \
 	%D%/unwinder.c %D%/unwinder.h \
 	%D%/unwinder_callers.c \
 	%D%/unwinder_contexts.c \
+	%D%/unwinder_pointers.c \
 	%D%/weighing.c %D%/weighing.h

@@ -5,9 +5,10 @@ enum { DUMMY_STEP };
 
 static struct mp_error *start_afresh(struct mp_unwinder *unwinder)
 {
-	unwinder->steps.count = unwinder->hits.count = unwinder->stack.count = unwinder->mispredictions.list.count = 0;
+	unwinder->steps.count = unwinder->hits.count = unwinder->stack.count = 0;
 	mp_index_clear(&unwinder->step_index);
-	mp_index_clear(&unwinder->mispredictions.index);
+	mp_count_table_deinit(&unwinder->mispredictions);
+	mp_count_table_deinit(&unwinder->pointer_calls);
 	mp_keys_clear(&unwinder->call_tree);
 	MP_TRY(MP_PUSH(&unwinder->steps, (struct mp_step){.from = MP_EXTERNAL, .to = MP_EXTERNAL, .run = MP_NO_RUN}));
 	return mp_keys_add(&unwinder->call_tree, UINT64_MAX, NULL);
@@ -36,8 +37,8 @@ void mp_unwinder_deinit(struct mp_unwinder *unwinder)
 	MP_VEC_FREE(&unwinder->stack);
 	MP_VEC_FREE(&unwinder->hits);
 	MP_VEC_FREE(&unwinder->unmarked);
-	MP_VEC_FREE(&unwinder->mispredictions.list);
-	mp_index_deinit(&unwinder->mispredictions.index);
+	mp_count_table_deinit(&unwinder->mispredictions);
+	mp_count_table_deinit(&unwinder->pointer_calls);
 	MP_VEC_FREE(&unwinder->outside);
 }
 
@@ -216,6 +217,8 @@ static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct
 		MP_TRY(MP_RESIZE(&unwinder->hits, unwinder->code.sites.count));
 		unwinder->hits.items[site] = mp_saturating_add(unwinder->hits.items[site], weight);
 	}
+	if (is_used && !unwinder->unwinding->options->ignores_stacks)
+		MP_TRY(mp_count_pointer_calls(unwinder, sample, weight));
 	return book_sample(unwinder, sample, is_used);
 }
 

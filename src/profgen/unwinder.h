@@ -71,6 +71,7 @@ struct mp_unwinder {
 	MP_VEC(struct mp_branch) unmarked;    // the last sample's branches, for BOLT
 	struct mp_count_table mispredictions; // since the last flush
 	mp_u64_vec hits;                      // by site, for samples without branch stacks
+	struct mp_count_table pointer_calls;  // in the call stacks of those
 };
 
 MP_MUST_USE struct mp_error *mp_unwinder_init(struct mp_unwinder *unwinder, struct mp_unwinding *unwinding);
@@ -97,6 +98,10 @@ MP_MUST_USE struct mp_error *mp_find_callers_in_prologue(struct mp_unwinder *unw
 /** Changes `callers` from those after a branch to those before it. */
 MP_MUST_USE struct mp_error *mp_undo_on_stack(struct mp_unwinder *unwinder, mp_site_id from, mp_site_id to,
 											  uint32_t *callers);
+
+/** Adds to `pointer_calls`. */
+MP_MUST_USE struct mp_error *mp_count_pointer_calls(struct mp_unwinder *unwinder, const struct mp_perf_sample *sample,
+													uint64_t weight);
 
 // Arm SPE samples single branches. Some processors add an entry with no source, for the target of an earlier one.
 static inline bool mp_has_lone_branch(const struct mp_perf_sample *sample)

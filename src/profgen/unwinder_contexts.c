@@ -296,6 +296,8 @@ struct mp_error *mp_hand_in_steps(struct mp_unwinder *unwinder)
 		if (hit.count)
 			MP_TRY(count_under(&delivery, &delivery.ranges, hit, MP_NO_CALLERS, site->as_leaf));
 	}
+	MP_EACH(call, &unwinder->pointer_calls.list)
+		MP_TRY(count_under(&delivery, &delivery.branches, *call, MP_NO_CALLERS, 0));
 	MP_TRY(deliver(&delivery));
 	struct mp_unwinding *unwinding = unwinder->unwinding;
 	mp_lock_briefly(&unwinding->branches_lock);

@@ -26,7 +26,7 @@ static struct mp_error *check_contents(const struct mp_recording *recording)
 	}
 	if (!totals->branch_entries)
 		MP_TRY(mp_note(log, MP_RULE_NO_BRANCH_STACKS, place,
-					   "it has no branch stacks, so a profile made of it is coarser and has no call counts; where the "
+					   "it has no branch stacks, so a profile made of it has estimated counts; where the "
 					   "processor allows, record with -b"));
 	else if (!has_histories)
 		MP_TRY(mp_warn(log, MP_RULE_PARTIAL_BRANCH_STACKS, place,

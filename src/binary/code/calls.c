@@ -9,17 +9,9 @@ struct mp_error *mp_call_finder_open(struct mp_call_finder *finder, const struct
 	return is_readable ? mp_decoder_create(image->machine, &finder->decoder) : NULL;
 }
 
-static struct mp_str bytes_from(const struct mp_image *image, uint64_t address, bool is_code)
-{
-	MP_EACH(section, &image->sections)
-		if ((is_code ? section->is_code : section->is_loaded) && address - section->address < section->bytes.size)
-			return mp_str_after(section->bytes, address - section->address);
-	return mp_str("");
-}
-
 static struct mp_str code_from(const struct mp_image *image, uint64_t address)
 {
-	return bytes_from(image, address, true);
+	return mp_image_bytes_from(image, address, true);
 }
 
 // One instruction at its address.
@@ -98,7 +90,7 @@ static struct mp_call_instruction x86_target(const struct mp_call_finder *finder
 		return (struct mp_call_instruction){flow, MP_TO_ADDRESS, step->address};
 	// Code at a fixed address has the targets themselves in its table.
 	bool has_table = (opcode[1] & 0xc7) == WITH_INDEX && (opcode[2] & 0xc7) == EIGHT_TIMES_WITHOUT_BASE;
-	struct mp_str table = has_table ? bytes_from(finder->image, operand, false) : mp_str("");
+	struct mp_str table = has_table ? mp_image_bytes_from(finder->image, operand, false) : mp_str("");
 	bool stays =
 		table.size >= 8 && mp_load_u64(table.data) - finder->body.start < finder->body.end - finder->body.start;
 	return (struct mp_call_instruction){flow, stays ? MP_TO_ADDRESS : MP_THROUGH_POINTER, step->address};

@@ -11,6 +11,11 @@ size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address)
 	return MP_COUNT_LEADING(symbol, symbols, symbol->address < address);
 }
 
+size_t mp_symbol_around(const mp_symbol_vec *symbols, uint64_t instruction)
+{
+	return mp_first_symbol_from(symbols, instruction + 1) - 1;
+}
+
 static int compare_symbols(const void *a, const void *b, void *context)
 {
 	const struct mp_symbol *symbols = context;
@@ -68,7 +73,7 @@ static int compare_sections(const void *a, const void *b)
 struct mp_error *mp_code_init(struct mp_code *code, const struct mp_image *image, const mp_symbol_vec *symbols)
 {
 	code->symbols = symbols;
-	code->machine = image->machine;
+	code->image = image;
 	MP_TRY(MP_ALLOCATE(&code->decoder_lock, 1));
 	pthread_mutex_init(code->decoder_lock, NULL);
 	MP_TRY(mp_error_locate(mp_decoder_create(image->machine, &code->decoder), MP_FILE(image->path)));
@@ -202,6 +207,14 @@ uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address)
 	return mp_code_at(code, before).flow == MP_FLOW_CALL ? before : 0;
 }
 
+uint64_t mp_code_target(const struct mp_code *code, uint64_t address)
+{
+	const struct mp_code_section *section = section_of(code, address);
+	uint64_t offset = address - section->start;
+	return mp_direct_target(code->image->machine, section->bytes + offset, instruction_at(code, section, offset),
+							address);
+}
+
 uint64_t mp_code_block_end(const struct mp_code *code, uint64_t first, uint64_t end)
 {
 	uint64_t last = first;
@@ -238,11 +251,6 @@ struct mp_code_reader mp_read_symbol(const struct mp_code *code, size_t symbol)
 	return (struct mp_code_reader){code, section, start, end};
 }
 
-static const uint8_t *bytes_read(const struct mp_code_reader *reader)
-{
-	return reader->section->bytes + (reader->address - reader->section->start);
-}
-
 bool mp_read_instruction(struct mp_code_reader *reader)
 {
 	for (; reader->next < reader->end; reader->next++) {
@@ -250,17 +258,27 @@ bool mp_read_instruction(struct mp_code_reader *reader)
 		if (!reader->instruction.size)
 			continue;
 		reader->address = reader->next;
+		reader->bytes = reader->section->bytes + (reader->address - reader->section->start);
 		reader->next += reader->instruction.size;
 		reader->target =
-			mp_direct_target(reader->code->machine, bytes_read(reader), reader->instruction, reader->address);
+			mp_direct_target(reader->code->image->machine, reader->bytes, reader->instruction, reader->address);
 		return true;
 	}
 	return false;
 }
 
-bool mp_is_at_padding(const struct mp_code_reader *reader)
+uint64_t mp_code_entry_of_frame(const struct mp_code *code, uint64_t address)
 {
-	return mp_is_padding(reader->code->machine, bytes_read(reader), reader->instruction);
+	// Quick ways out of a function may come before its prologue.
+	enum { MOST_BEFORE_PROLOGUE = 64 };
+	if (!mp_code_at(code, address).size)
+		return 0;
+	struct mp_code_reader reader = mp_read_symbol(code, mp_symbol_around(code->symbols, address));
+	uint64_t entry = reader.next;
+	for (unsigned i = 0; i < MOST_BEFORE_PROLOGUE && mp_read_instruction(&reader) && reader.address < address; i++)
+		if (mp_sets_frame_pointer(code->image->machine, reader.bytes, reader.instruction))
+			return entry;
+	return 0;
 }
 
 bool mp_code_walk_on(const struct mp_code *code, struct mp_code_walk *walk)

@@ -20,7 +20,7 @@ struct mp_code {
 	MP_VEC(struct mp_code_section) sections; // by address
 	mp_span_vec undecoded;                   // the PLT, and other code that follows no symbol
 	const mp_symbol_vec *symbols;
-	enum mp_machine machine;
+	const struct mp_image *image;
 	struct mp_decoder *decoder;
 	pthread_mutex_t *decoder_lock;
 };
@@ -35,6 +35,8 @@ MP_MUST_USE struct mp_error *mp_code_init(struct mp_code *code, const struct mp_
 										  const mp_symbol_vec *symbols);
 /** The position of the first of such symbols that is at or above `address`. */
 size_t mp_first_symbol_from(const mp_symbol_vec *symbols, uint64_t address);
+/** The position of the last one at or below an instruction of the code. */
+size_t mp_symbol_around(const mp_symbol_vec *symbols, uint64_t instruction);
 void mp_code_deinit(struct mp_code *code);
 
 /** The instruction that starts exactly at `address`. Its size is 0 for any other address, the PLT included. */
@@ -46,6 +48,11 @@ uint64_t mp_code_from(const struct mp_code *code, uint64_t address);
 uint64_t mp_code_before(const struct mp_code *code, uint64_t address);
 /** The call that returns to `address`, or 0 if the instruction before it is none. */
 uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address);
+/** As mp_direct_target, for an address where an instruction starts. */
+uint64_t mp_code_target(const struct mp_code *code, uint64_t address);
+/** The start of the symbol around `address`, if its code has pointed the frame pointer at its own frame by then, so
+ * that a call stack taken there has its caller next. Otherwise 0. */
+uint64_t mp_code_entry_of_frame(const struct mp_code *code, uint64_t address);
 /** The last instruction that runs whenever the one at `first` does: the next branch or trap, or the last before a gap
  * or before `end`. */
 uint64_t mp_code_block_end(const struct mp_code *code, uint64_t first, uint64_t end);
@@ -60,13 +67,13 @@ struct mp_code_reader {
 	// Of the instruction that was read last.
 	uint64_t address, target; // as mp_direct_target gives it
 	struct mp_instruction instruction;
+	const uint8_t *bytes;
 };
 
 /** `symbol` is a position in the code's symbols. */
 struct mp_code_reader mp_read_symbol(const struct mp_code *code, size_t symbol);
 /** False at the end. */
 bool mp_read_instruction(struct mp_code_reader *reader);
-bool mp_is_at_padding(const struct mp_code_reader *reader);
 
 /** Goes through the instructions from `address` to `last` in groups, such as those of one source line. */
 struct mp_code_walk {

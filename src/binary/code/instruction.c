@@ -279,6 +279,13 @@ bool mp_is_padding(enum mp_machine machine, const uint8_t *bytes, struct mp_inst
 		   (bytes[prefixes] == ESCAPE && bytes[prefixes + 1] == LONG_NOP);
 }
 
+bool mp_sets_frame_pointer(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction)
+{
+	if (machine == MP_AARCH64)
+		return (mp_load_u32(bytes) & 0xffc003ff) == 0x910003fd;            // add x29, sp, #N
+	return instruction.size == 3 && memcmp(bytes, "\x48\x89\xe5", 3) == 0; // mov %rsp, %rbp
+}
+
 size_t mp_decoder_alignment(const struct mp_decoder *decoder)
 {
 	return decoder->machine == MP_AARCH64 ? AARCH64_SIZE : 1;

@@ -210,6 +210,14 @@ struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *n
 	return section ? section->bytes : mp_str("");
 }
 
+struct mp_str mp_image_bytes_from(const struct mp_image *image, uint64_t address, bool is_code)
+{
+	MP_EACH(section, &image->sections)
+		if ((is_code ? section->is_code : section->is_loaded) && address - section->address < section->bytes.size)
+			return mp_str_after(section->bytes, address - section->address);
+	return mp_str("");
+}
+
 struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const char *name)
 {
 	struct mp_str bytes = mp_image_section_bytes(image, name);

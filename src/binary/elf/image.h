@@ -62,7 +62,9 @@ void mp_image_release(const struct mp_image *image, struct mp_str bytes);
 const struct mp_section *mp_image_section(const struct mp_image *image, const char *name);
 /** Its bytes; empty if there is no such section. */
 struct mp_str mp_image_section_bytes(const struct mp_image *image, const char *name);
-/** A cursor over its bytes, whose errors give offsets in the file or, once it is inflated, in the section. */
+/** From `address` to the end of the loaded section, or the section of code, that has it; empty if none does. */
+struct mp_str mp_image_bytes_from(const struct mp_image *image, uint64_t address, bool is_code);
+/** A cursor over a section's bytes, whose errors give offsets in the file or, once it is inflated, in the section. */
 struct mp_cursor mp_image_section_cursor(const struct mp_image *image, const char *name);
 bool mp_image_has_dwarf(const struct mp_image *image);
 

@@ -114,7 +114,7 @@ struct mp_error *mp_counters_finish(struct mp_counters *counters)
 	return finish_table(&counters->branches, mp_stack_count(&counters->contexts));
 }
 
-static void deinit_table(struct mp_count_table *table)
+void mp_count_table_deinit(struct mp_count_table *table)
 {
 	MP_VEC_FREE(&table->list);
 	mp_index_deinit(&table->index);
@@ -126,7 +126,7 @@ void mp_counters_deinit(struct mp_counters *counters)
 	mp_stacks_deinit(&counters->contexts);
 	mp_names_deinit(&counters->names);
 	MP_VEC_FREE(&counters->was_inlined);
-	deinit_table(&counters->ranges);
-	deinit_table(&counters->branches);
-	deinit_table(&counters->mispredictions);
+	mp_count_table_deinit(&counters->ranges);
+	mp_count_table_deinit(&counters->branches);
+	mp_count_table_deinit(&counters->mispredictions);
 }

@@ -17,7 +17,8 @@ enum mp_counters_kind {
 	MP_LINE_CONTEXTS,
 	/** Frames are those of mp_call_frame. The sampled function has no frame. */
 	MP_PROBE_CONTEXTS,
-	/** From samples with no branch stack: one empty context, no branches, and ranges of one instruction each. */
+	/** From samples with no branch stack: one empty context, and ranges of one instruction each. The branches are
+	 * calls through pointers, each counting the samples whose call stacks show it. */
 	MP_ADDRESS_SAMPLES,
 };
 
@@ -74,6 +75,7 @@ MP_MUST_USE struct mp_error *mp_count_table_add(struct mp_count_table *table, st
 /** Adds each count of `other` times `weight`, under the context that `contexts` gives for its own. */
 MP_MUST_USE struct mp_error *mp_count_table_add_all(struct mp_count_table *table, const struct mp_count_table *other,
 													const mp_stack_id *contexts, uint64_t weight);
+void mp_count_table_deinit(struct mp_count_table *table);
 /** Adds counters of the same kind, each count times `weight`. */
 MP_MUST_USE struct mp_error *mp_counters_add_all(struct mp_counters *counters, const struct mp_counters *other,
 												 uint64_t weight);

@@ -148,7 +148,7 @@ def test_clang_applies_the_preinlined_profile(kind):
 TARGETS = {
     "avx512": ("-march=sapphirerapids", "-mprefer-vector-width=512", "-fcf-protection"),
     "apx": ("-march=x86-64-v4", "-mapxf"),
-    "aarch64": ("--target=aarch64-linux-gnu", "-mbranch-protection=standard"),
+    "aarch64": ("--target=aarch64-linux-gnu", "-mbranch-protection=standard", "-mno-outline-atomics"),
 }
 
 
