@@ -99,7 +99,7 @@ struct mp_error *mp_estimate_counters(struct mp_counters *counters, const struct
 	uint64_t samples = mp_sum_of_counts(&sampled->ranges);
 	if (samples >= LEAST_SAMPLES)
 		return NULL;
-	return mp_warn(log, MP_RULE_LOW_DENSITY, MP_NOWHERE,
+	return mp_warn(log, MP_RULE_FEW_SAMPLES, MP_NOWHERE,
 				   "the counts are estimated from too few samples (%s in the binary, where tens of thousands serve "
 				   "well); record for longer, or at a higher rate with 'perf record -F'",
 				   mp_amount(MP_UNIT_COUNT, samples).text);

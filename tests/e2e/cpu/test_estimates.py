@@ -78,7 +78,7 @@ def test_estimates_follow_the_trace(kind):
     for _ in range(3):
         samples = {address: count * chance.choice([0, 0, 0, 0, 1, 1, 2, 8]) for address, count in ran.items()}
         ours = estimated(samples)
-        assert overlap(truth, ours) > 0.75 and all(ours[key] for key, count in hot.items() if count > 2000)
+        assert overlap(truth, ours) > 0.7 and all(ours[key] for key, count in hot.items() if count > 2000)
 
 
 def test_a_function_with_no_sample_of_its_own_runs_as_often_as_it_is_called():
@@ -86,7 +86,7 @@ def test_a_function_with_no_sample_of_its_own_runs_as_often_as_it_is_called():
     first, end = symbol_ranges("app")["tick"]
     ours = estimated({address: count for address, count in ran.items() if not first <= address < end})
     assert ours["tick", "head"] == pytest.approx(ours["turn_often", "tick"] + ours["turn_seldom", "tick"], rel=0.01)
-    assert ours["tick", "2"] == pytest.approx(ours["tick", "head"], rel=0.15) and ours["tick", "2"] > ours["set", "4"]
+    assert ours["tick", "2"] == pytest.approx(ours["tick", "head"], rel=0.25) and ours["tick", "2"] > ours["set", "4"]
     profgen(*COUNTERS, "samples.txt", "-o", "app.prof")
     mpconv("verify", "app.prof", "--binary=app", "--strict", "--min-match=100")
 

@@ -209,7 +209,7 @@ def test_the_guide_makes_a_profile_without_branch_hardware():
     shutil.copy(SOURCES / "calculator.c", "app.c")
     assert "estimated" in run_guide("docs/cpu.md", "Without branch hardware").err
     text = profdata("merge", "--sample", "--text", "app.prof", "-o", "-").out
-    assert re.search(r"^run_by_switch\S*:[1-9]", text, flags=re.MULTILINE)
+    assert re.search(r"^\S*run_by_switch\S*:[1-9]\d*:[1-9]", text, flags=re.MULTILINE)
 
 
 STORED_BINARY = ("--binary", SOURCES / "relay-lines")
