@@ -39,10 +39,7 @@ struct mp_error *mp_fit_size_limit(struct mp_profile *profile, uint64_t limit, e
 {
 	MP_AUTO(trial) trial = {profile, format, options};
 	MP_TRY(mp_list_sample_roots(profile, &trial.ranked));
-	size_t fitting = MP_MIN(trial.ranked.count, 1), too_many = trial.ranked.count, size;
-	MP_TRY(measure(&trial, too_many, &size));
-	if (size <= limit)
-		return NULL;
+	size_t all = trial.ranked.count, fitting = MP_MIN(all, 1), too_many = all + 1, size;
 	MP_TRY(measure(&trial, fitting, &size));
 	if (size > limit)
 		return mp_refuse("--output-size-limit is %" PRIu64 ", and with its hottest function alone the profile has %zu "
@@ -51,8 +48,9 @@ struct mp_error *mp_fit_size_limit(struct mp_profile *profile, uint64_t limit, e
 						 profile->samples.symbols.list.count && format == MP_FORMAT_SAMPLE_EXTBINARY
 							 ? ", or leave out the list of symbols with --drop-profile-symbol-list"
 							 : "");
+	// The trials grow from below, so their cost follows the limit and not the whole profile.
 	while (too_many - fitting > 1) {
-		size_t count = fitting + (too_many - fitting) / 2;
+		size_t count = too_many > all ? MP_MIN(2 * fitting, all) : fitting + (too_many - fitting) / 2;
 		MP_TRY(measure(&trial, count, &size));
 		*(size <= limit ? &fitting : &too_many) = count;
 	}
