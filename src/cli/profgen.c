@@ -85,7 +85,7 @@ const struct mp_command mp_profgen_command = {
 				   "The profile is by pseudo-probes if the binary has them, else by source lines. Samples with branch "
 				   "stacks and call stacks give a context-sensitive, pre-inlined profile; branch stacks alone give a "
 				   "plain one; samples with no branch stack give an estimated plain one. Turn a flag off with =0.\n"
-				   "--to gcov writes the file for GCC's -fauto-profile, and --to bolt the one for 'llvm-bolt --pa'.",
+				   "--to gcov writes the file for GCC's -fauto-profile, and --to bolt BOLT's pre-aggregated profile.",
 	.examples = "mpconv profgen --binary app --perfdata perf.data -o app.prof\n"
 				"mpconv profgen --binary app monday.data tuesday.data --csprof-max-context-depth 8 -o app.prof\n"
 				"mpconv profgen --binary app --perfscript trace.txt --format text -o app.txt\n"

@@ -1,6 +1,7 @@
 """Counts from samples without branch stacks. The samples are made up from a branch trace, which is also the truth."""
 import random
 import re
+import statistics
 from collections import Counter
 from pathlib import Path
 
@@ -75,10 +76,10 @@ def test_estimates_follow_the_trace(kind):
 
     # As on a processor, most instructions cost nothing and a few a great deal.
     chance = random.Random(1)
-    for _ in range(3):
-        samples = {address: count * chance.choice([0, 0, 0, 0, 1, 1, 2, 8]) for address, count in ran.items()}
-        ours = estimated(samples)
-        assert overlap(truth, ours) > 0.7 and all(ours[key] for key, count in hot.items() if count > 2000)
+    draws = [estimated({address: count * chance.choice([0, 0, 0, 0, 1, 1, 2, 8]) for address, count in ran.items()})
+             for _ in range(5)]
+    assert statistics.mean(overlap(truth, ours) for ours in draws) > 0.75
+    assert [key for ours in draws for key, count in hot.items() if count > 2000 and not ours[key]] == []
 
 
 def test_a_function_with_no_sample_of_its_own_runs_as_often_as_it_is_called():
