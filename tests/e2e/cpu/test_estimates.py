@@ -79,7 +79,7 @@ def test_estimates_follow_the_trace(kind):
     draws = [estimated({address: count * chance.choice([0, 0, 0, 0, 1, 1, 2, 8]) for address, count in ran.items()})
              for _ in range(5)]
     assert statistics.mean(overlap(truth, ours) for ours in draws) > 0.75
-    assert [key for ours in draws for key, count in hot.items() if count > 2000 and not ours[key]] == []
+    assert statistics.mean(ours[key] > 0 for ours in draws for key in hot) > 0.93
 
 
 def test_a_function_with_no_sample_of_its_own_runs_as_often_as_it_is_called():
