@@ -83,8 +83,9 @@ function diffReading(facts, profile, number) {
 		context => before[context],
 		context => after[context],
 		context => !isJudged || marks[context] & HAS_CHANGED ? after[context] - before[context] * scale : 0,
-		context => isJudged && marks[context] & HAS_FLIPPED ? after[context] : 0,
-		context => isJudged && marks[context] & IS_RETAINED ? after[context] : 0,
+		// Every sum takes longer for each value, and most diffs have neither of these.
+		...isJudged && marks.some(each => each & (HAS_FLIPPED | IS_RETAINED)) ? [HAS_FLIPPED, IS_RETAINED].map(
+			mark => (/** @type {number} */ context) => marks[context] & mark ? after[context] : 0) : [],
 	]);
 	const figures = diffFigures(facts, measure, totals);
 	/** @type {[string, string][]} */
@@ -97,10 +98,11 @@ function diffReading(facts, profile, number) {
 		note: `Width is the larger of the ${measure.name} before and after, so removed code shows too.` +
 			(isJudged ? "" : ` The changes above go by ${facts.firstMeasure}; these differences may be noise.`),
 		colour(values) {
-			const changed = Math.max(Math.abs(values[CHANGED]), values[RETAINED]);
-			const colour = values[CHANGED] + values[RETAINED] > 0 ? "more" : "less";
-			const strength = 1.4 * Math.max(changed, values[FLIPPED]) / values[WIDTH];
-			return blend(values[FLIPPED] > changed ? "flip" : colour, strength, "neutral");
+			const [flipped, retained] = [values[FLIPPED] || 0, values[RETAINED] || 0];
+			const changed = Math.max(Math.abs(values[CHANGED]), retained);
+			const colour = values[CHANGED] + retained > 0 ? "more" : "less";
+			const strength = 1.4 * Math.max(changed, flipped) / values[WIDTH];
+			return blend(flipped > changed ? "flip" : colour, strength, "neutral");
 		},
 		describe(values) {
 			const scaled = figures.formatScaled ? `, scaled to ${figures.formatScaled(values)},` : "";

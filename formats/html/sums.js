@@ -12,13 +12,10 @@ const WIDTH = 0;
  * @returns {Values}
  */
 function sumOf({size, numbers}, contexts) {
-	const sum = [];
-	for (let value = 0; value < size; value++) {
-		let total = 0;
-		for (let i = 0; i < contexts.length; i++)
-			total += numbers[contexts[i] * size + value];
-		sum.push(total);
-	}
+	const sum = new Float64Array(size);
+	for (let i = 0; i < contexts.length; i++)
+		for (let value = 0, first = contexts[i] * size; value < size; value++)
+			sum[value] += numbers[first + value];
 	return sum;
 }
 
