@@ -227,7 +227,7 @@ const char *mp_gcov_readers(uint64_t release)
 
 struct mp_error *mp_check_gcc_release(uint64_t release)
 {
-	if (!release || release >= MP_FIRST_GCC_IN_WORDS)
+	if (release >= MP_FIRST_GCC_IN_WORDS)
 		return NULL;
 	return mp_refuse("GCC %" PRIu64 " has no -fauto-profile, which came with %d; give --for-gcc a release such as 14",
 					 release, MP_FIRST_GCC_IN_WORDS);

@@ -242,7 +242,7 @@ static struct mp_error *no_dwarf(const struct mp_binaries *binaries, const struc
 						  "objcopy --decompress-debug-sections on it");
 	return mp_fail_as(MP_MISMATCH, MP_FILE(binary->path),
 					  "it has no debug information (it is stripped, or was built without -g), and %s%s; give the debug "
-					  "file with %s or --debug-dir, or build with -gmlt -fdebug-info-for-profiling",
+					  "file with %s or --debug-dir, or build with -gmlt -fdebug-info-for-profiling (with GCC, -g)",
 					  tried->size ? "we looked for its debug file at " : "no build id or debug link to find it by",
 					  mp_buffer_text(tried), binaries->debug_option ? binaries->debug_option : "--binary");
 }

@@ -108,6 +108,17 @@ static struct mp_error *refuse_loss_in_place(const struct mp_session *session, c
 		mp_formats[format].name);
 }
 
+// Text may be for either.
+static struct mp_error *warn_of_both_compilers(const struct mp_sum *sum, struct mp_log *log)
+{
+	mp_format_set for_clang = MP_ONLY(MP_FORMAT_SAMPLE_EXTBINARY) | MP_ONLY(MP_FORMAT_SAMPLE_BINARY);
+	if (!sum->total.profile.samples.gcc_release || !(sum->formats & for_clang))
+		return NULL;
+	return mp_warn(log, MP_RULE_OTHER_COMPILER, MP_NOWHERE,
+				   "some inputs are for GCC and others for clang, whose discriminators and inlining differ; merge the "
+				   "profiles of each compiler apart");
+}
+
 static bool writes_heaps_indexed(const struct mp_destination *destination)
 {
 	enum mp_format format;
@@ -137,6 +148,7 @@ struct mp_error *mp_job_convert(struct mp_session *session, struct mp_job *job)
 	enum mp_format format;
 	MP_TRY(mp_merge_inputs(&sum, &session->inputs, &job->sum, &session->log));
 	mp_settle_compiler(session, sum.total.profile.samples.gcc_release);
+	MP_TRY(warn_of_both_compilers(&sum, &session->log));
 	MP_TRY(mp_begin_output(session, sum.formats, sum.common.kind.content, &format, &output));
 	if (job->change)
 		MP_TRY(job->change(session, job, &sum.total.profile));

@@ -40,7 +40,9 @@ struct mp_error *mp_open_for_optimiser(struct mp_subject *subject, struct mp_pro
 	struct mp_compilers compilers = {0};
 	if (program->symbolizer)
 		MP_TRY(mp_find_compilers(program->symbolizer, &compilers));
-	mp_settle_compiler(session, compilers.bytes_by_gcc > compilers.bytes_by_others);
+	// Under any other name than .afdo, scripts expect extbinary, as from llvm-profgen.
+	mp_settle_compiler(session, compilers.bytes_by_gcc > compilers.bytes_by_others &&
+									mp_destination_suits_both_compilers(&session->destination));
 	mp_format_set formats = session->destination.formats;
 	if (formats == MP_ONLY(MP_FORMAT_GCOV)) {
 		program->has_probes = false; // some code by clang may have them

@@ -117,14 +117,15 @@ static struct mp_error *plan_report(struct mp_session *session, const char *path
 
 void mp_settle_compiler(struct mp_session *session, bool is_for_gcc)
 {
-	if (is_for_gcc && mp_destination_suits_both_compilers(&session->destination))
+	if (is_for_gcc && mp_set_has(session->destination.formats, MP_FORMAT_GCOV))
 		session->destination.formats = MP_ONLY(MP_FORMAT_GCOV);
 }
 
 struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings)
 {
 	MP_TRY(mp_check_extbinary_options(&settings->save.extbinary));
-	MP_TRY(mp_check_gcc_release(settings->save.gcc_release));
+	if (mp_option_given(&session->arguments, "for-gcc"))
+		MP_TRY(mp_check_gcc_release(settings->save.gcc_release));
 	mp_format_set offered = settings->only;
 	MP_EACH(target, &session->arguments.targets)
 		MP_EACH_OPTION(option, target->group)

@@ -41,7 +41,7 @@ const char *mp_clang_word(size_t number);
 
 /** Plans the session's destination. Call it before anything is read. */
 MP_MUST_USE struct mp_error *mp_plan_output(struct mp_session *session, const struct mp_write_settings *settings);
-/** An output named .afdo is extbinary, unless this finds that it is for GCC. */
+/** An output named .afdo, or with no known extension, is extbinary, unless this finds that it is for GCC. */
 void mp_settle_compiler(struct mp_session *session, bool is_for_gcc);
 /** Settles the format for what the inputs hold, checks the options against both, and opens the output. */
 MP_MUST_USE struct mp_error *mp_begin_output(struct mp_session *session, mp_format_set inputs, enum mp_content content,

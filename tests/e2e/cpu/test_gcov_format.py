@@ -77,6 +77,9 @@ def test_afdo_names_gccs_format_only_for_what_is_known_to_be_for_gcc():
     assert format_of(SAMPLES / "for-gcc.txt", "--for-gcc=12", "-o", "b.afdo") == ("gcov", "")
     assert format_of(SAMPLES / "for-gcc.txt", "-o", "c.gcov") == ("gcov", "")
     assert format_of(SAMPLES / "lines.split.prof", "-o", "d.afdo") == ("sample-extbinary", "")
+    assert format_of(SAMPLES / "for-gcc-14.afdo", "-o", "total") == ("gcov", "")
+    assert format_of(SAMPLES / "for-gcc.txt", "--for-gcc=12", "-o", "other") == ("gcov", "")
+    assert format_of(SAMPLES / "for-gcc-14.afdo", "--to=extbinary", "-o", "total") == ("sample-extbinary", "")
     found, note = format_of(SAMPLES / "for-gcc.txt", "-o", "e.afdo")
     assert found == "sample-extbinary" and "for GCC, give --to gcov" in note
 
@@ -89,6 +92,7 @@ def test_afdo_names_gccs_format_only_for_what_is_known_to_be_for_gcc():
     (f"f:1:1\n 1: {2**63}\n", (), "do not fit in GCC's 63 bits"),
     ("f:0:0\n 1: 0\n", (), "has no counts"),
     (TEXT, ("--for-gcc=4",), "GCC 4 has no -fauto-profile"),
+    (TEXT, ("--for-gcc=0",), "GCC 0 has no -fauto-profile"),
     (TEXT, ("--use-md5",), "--use-md5 cannot apply to gcov"),
 ], ids=lambda value: value if isinstance(value, str) and "\n" not in value else "")
 def test_what_the_format_cannot_hold_is_refused(text, options, message):
@@ -101,6 +105,12 @@ def test_hashed_names_are_refused_and_lesser_losses_named():
     assert "MD5 hashes in place of names" in mpconv("convert", "hashed.prof", "-o", "out.gcov", status=2).err
     mpconv("merge", SAMPLES / "for-gcc.txt", "--gen-partial-profile", "-o", "partial.prof")
     assert "the mark of a partial profile" in mpconv("convert", "partial.prof", "-o", "out.gcov").err
+
+
+def test_a_sum_for_both_compilers_gets_a_warning():
+    both = mpconv("merge", SAMPLES / "for-gcc-14.afdo", SAMPLES / "lines.split.prof").err
+    assert "some inputs are for GCC and others for clang" in both
+    assert not mpconv("merge", SAMPLES / "for-gcc-14.afdo", SAMPLES / "for-gcc.txt").err
 
 
 def test_verify_knows_that_clang_cannot_read_it():
