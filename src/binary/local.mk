@@ -5,6 +5,7 @@ libmpcore_a_SOURCES += \
 	%D%/code/code.c %D%/code/code.h \
 	%D%/code/fit.c %D%/code/fit.h \
 	%D%/code/instruction.c %D%/code/instruction.h \
+	%D%/code/linkage_names.c %D%/code/linkage_names.h \
 	%D%/code/switches.c %D%/code/switches.h \
 	%D%/dwarf/abbreviations.c %D%/dwarf/abbreviations.h \
 	%D%/dwarf/batch.c %D%/dwarf/batch.h \

@@ -1,5 +1,7 @@
 // Takes an inventory from the debug information, the symbols and the instructions of binaries.
 #include "binary/code/calls.h"
+#include "binary/code/code.h"
+#include "binary/code/linkage_names.h"
 #include "binary/pseudo_probes.h"
 #include "match/inventory.h"
 #include "model/sample/discriminator.h"
@@ -24,6 +26,7 @@ struct taker {
 	const struct mp_binary *binary;
 	bool wants_places;
 	struct mp_survey survey;
+	mp_symbol_vec symbols, code_symbols; // the second only with the places
 	uint64_t last_guid;
 	uint32_t last_function;
 	struct mp_call_finder finder;
@@ -42,6 +45,8 @@ static void directory_deinit(struct directory *directory)
 static void taker_deinit(struct taker *taker)
 {
 	mp_call_finder_deinit(&taker->finder);
+	MP_VEC_FREE(&taker->symbols);
+	MP_VEC_FREE(&taker->code_symbols);
 	MP_VEC_FREE(&taker->open_calls);
 	MP_VEC_FREE(&taker->bodies);
 	MP_VEC_FREE(&taker->terse_code);
@@ -151,6 +156,27 @@ static struct mp_error *take_code(struct taker *taker, const struct mp_surveyed_
 	return NULL;
 }
 
+// A sample profile has a body under its symbol. The short name stays known, since another build may have inlined it.
+static struct mp_error *name_body(void *context, uint64_t address, struct mp_source_function *function)
+{
+	struct taker *taker = context;
+	struct mp_inventory *inventory = taker->inventory;
+	struct mp_function described = mp_function_in(taker->binary, function);
+	struct mp_str name = mp_linkage_name_at(&taker->code_symbols, address, function->name);
+	uint64_t short_guid = function->guid;
+	uint32_t number;
+	if (!described.name.size || mp_str_equal(name, function->name))
+		return NULL;
+	MP_TRY(mp_inventory_add_function(inventory, short_guid, &number));
+	MP_TRY(mp_names_add(&inventory->names, short_guid, &described));
+	place_here(taker, number, MP_UNDESCRIBED);
+	function->name = name;
+	function->guid = mp_heap_guid(name);
+	MP_TRY(mp_inventory_add_function(inventory, function->guid, &number));
+	inventory->functions.items[number].short_guid = short_guid;
+	return NULL;
+}
+
 static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame *found)
 {
 	struct taker *taker = context;
@@ -172,6 +198,7 @@ static struct mp_error *take_frame(void *context, const struct mp_surveyed_frame
 		MP_TRY(take_function(taker, &frame->function, &taker->last_function));
 	taker->last_guid = frame->function.guid;
 	call.function = taker->last_function;
+	taker->inventory->functions.items[call.function].gcc_release = frame->gcc_release;
 	struct mp_code_place place = {call.function, call.position,
 								  taker->wants_places && !mp_str_equal(frame->file, frame->function.file),
 								  .line_offset = (int32_t)(frame->line - start), .discriminator = frame->discriminator};
@@ -204,13 +231,11 @@ static struct mp_error *take_name(struct mp_inventory *inventory, const char *sy
 	return mp_names_add(&inventory->names, guid, &function);
 }
 
-static struct mp_error *take_symbols(struct taker *taker, const struct mp_image *image)
+static struct mp_error *take_symbols(struct taker *taker)
 {
-	MP_AUTO_FREE mp_symbol_vec symbols = {0};
-	MP_TRY(mp_image_symbols(image, MP_SYMTAB, &symbols));
 	MP_TRY(mp_flatten_spans(&taker->terse_code, MP_LOWEST_OWNER_WINS));
 	MP_TRY(mp_flatten_spans(&taker->bodies, MP_LOWEST_OWNER_WINS));
-	MP_EACH(symbol, &symbols) {
+	MP_EACH(symbol, &taker->symbols) {
 		uint32_t number;
 		if (!symbol->is_function) {
 			taker->inventory->is_flow_sensitive |= strcmp(symbol->name, MP_FLOW_SENSITIVE_SYMBOL) == 0;
@@ -317,14 +342,22 @@ static struct mp_error *take_binary(struct mp_inventory *inventory, struct mp_bi
 	if (wants_places)
 		MP_TRY(take_probes(&taker, image));
 	MP_TRY(mp_binary_symbolizer(binaries, binary, &inventory->warnings, &symbolizer));
-	if (!symbolizer)
-		return take_symbols(&taker, image);
+	if (!symbolizer) {
+		MP_TRY(mp_image_symbols(image, MP_SYMTAB, &taker.symbols));
+		return take_symbols(&taker);
+	}
 
 	inventory->has_dwarf = true;
+	MP_TRY(mp_binary_debug_image(binaries, binary, &debug_image));
+	const struct mp_image *with_symbols = mp_image_section(image, ".symtab") ? image : debug_image;
+	MP_TRY(mp_image_symbols(with_symbols, MP_SYMTAB, &taker.symbols));
+	if (wants_places) {
+		MP_TRY(mp_select_code_symbols(with_symbols, &taker.symbols, &taker.code_symbols));
+		taker.survey.name_body = name_body;
+	}
 	MP_TRY(mp_call_finder_open(&taker.finder, image));
 	MP_TRY(mp_survey_source(symbolizer, &taker.survey));
-	MP_TRY(mp_binary_debug_image(binaries, binary, &debug_image));
-	MP_TRY(take_symbols(&taker, mp_image_section(image, ".symtab") ? image : debug_image));
+	MP_TRY(take_symbols(&taker));
 	MP_TRY(take_imports(&taker, image));
 	return close_calls(&taker);
 }

@@ -229,11 +229,23 @@ static enum mp_frame_state state_in(const struct judge *judge, mp_frame_id id,
 	return has_stayed ? MP_FRAME_LIVE : MP_FRAME_LINES_MOVED;
 }
 
+// GCC gives the inlined copies of a local C++ function only its short name, which others may share.
+static bool may_be_inlined_by_gcc(const struct judge *judge, uint32_t function)
+{
+	const struct mp_label *label = &judge->view->functions.list.items[function];
+	const char *colon = memrchr(label->brief.data, ':', label->brief.size);
+	struct mp_str name = mp_str_after(label->brief, colon ? (size_t)(colon + 1 - label->brief.data) : 0);
+	uint32_t number = mp_keys_find(&judge->build->guids, mp_guid(name));
+	return judge->view->kind->is_sampled && number != MP_NO_ID && judge->build->functions.items[number].gcc_release;
+}
+
 static enum mp_frame_state state_of(const struct judge *judge, mp_frame_id id)
 {
 	uint32_t number = judge->view->frame_functions.items[id];
 	const struct mp_inventory_function *function = namesake_of(judge, number);
 	enum mp_frame_state state = state_in(judge, id, function ? function : twin_by_suffix(judge, number));
+	if (state == MP_FRAME_FUNCTION_GONE && may_be_inlined_by_gcc(judge, number))
+		return MP_FRAME_UNDESCRIBED;
 	return state != MP_FRAME_LIVE && is_elsewhere(judge, number) ? MP_FRAME_ELSEWHERE : state;
 }
 

@@ -80,7 +80,9 @@ struct mp_inventory_function {
 	uint32_t callers; // the calls that lead to it directly
 	bool is_readable; // its instructions were there to tell its callees
 	bool has_probes;
-	uint64_t checksum; // of its control flow, with probes
+	uint8_t gcc_release; // that compiled it; 0 for another compiler
+	uint64_t short_guid; // by which its inlined copies go, if GCC gives those no linkage name; else 0
+	uint64_t checksum;   // of its control flow, with probes
 	// Only with the places: where it starts. The path is empty if several static functions share the name.
 	struct mp_str source;
 	uint32_t line;

@@ -1,7 +1,6 @@
 #include "profgen/functions.h"
 
-#include "base/demangle.h"
-#include "binary/code/code.h"
+#include "binary/code/linkage_names.h"
 #include "binary/dwarf/survey.h"
 #include "model/names.h"
 
@@ -54,48 +53,6 @@ static struct mp_error *index_ranges(struct mp_functions *functions)
 	return NULL;
 }
 
-// Drops what optimisers append to the name of a function's part or copy. A marker that ends in a dot has a number.
-static struct mp_str source_name_of(struct mp_str symbol)
-{
-	static const char *const markers[] = {".cleanup", ".destroy", ".resume", ".cold",       ".warm",
-										  ".llvm.",   ".part.",   ".isra.",  ".constprop.", ".lto_priv."};
-	for (size_t i = 0; i < MP_COUNT(markers); i++) {
-		const char *last_dot = memrchr(symbol.data, '.', symbol.size);
-		if (!last_dot)
-			break;
-		struct mp_str to_last_dot = {symbol.data, (size_t)(last_dot + 1 - symbol.data)};
-		if (mp_str_ends(to_last_dot, markers[i]))
-			symbol.size = to_last_dot.size - strlen(markers[i]);
-		else if (mp_str_starts(mp_str_after(symbol, to_last_dot.size - 1), markers[i]))
-			symbol.size = to_last_dot.size - 1;
-	}
-	return symbol;
-}
-
-// Several symbols may stand at one address. Where code was folded, the function's own holds its short name. Of a
-// constructor's or destructor's, the one that the compiler defines sorts last.
-static struct mp_str linkage_name_at(const mp_symbol_vec *symbols, uint64_t address, struct mp_str short_name)
-{
-	const char *arguments = memchr(short_name.data, '<', short_name.size);
-	size_t stem_size = arguments ? (size_t)(arguments - short_name.data) : short_name.size;
-	struct mp_str best = short_name;
-	int best_likeness = 0;
-	for (size_t i = mp_first_symbol_from(symbols, address); i < symbols->count && symbols->items[i].address == address;
-		 i++) {
-		struct mp_str name = source_name_of(mp_str(symbols->items[i].name));
-		if (mp_str_equal(name, short_name))
-			return short_name;
-		if (!mp_is_mangled(name))
-			continue;
-		int likeness = memmem(name.data, name.size, short_name.data, stem_size) ? 2 : 1;
-		if (likeness > best_likeness || (likeness == best_likeness && mp_str_compare(name, best) > 0)) {
-			best = name;
-			best_likeness = likeness;
-		}
-	}
-	return best;
-}
-
 static struct mp_error *add_dwarf_function(void *context, struct mp_str described, const mp_span_vec *spans)
 {
 	const struct dwarf_visit *visit = context;
@@ -104,8 +61,7 @@ static struct mp_error *add_dwarf_function(void *context, struct mp_str describe
 		struct mp_str name = described;
 		if (!name.size || span->start >= span->end || span->start < visit->lowest_address)
 			continue;
-		if (!mp_is_mangled(name))
-			name = linkage_name_at(visit->symbols, spans->items[0].start, name);
+		name = mp_linkage_name_at(visit->symbols, spans->items[0].start, name);
 		MP_TRY(add_range(functions, name, span->start, span->end));
 		if (name.data != described.data) {
 			functions->list.items[functions->ranges.items[functions->ranges.count - 1].function].had_short_name = true;
@@ -127,7 +83,7 @@ struct mp_error *mp_load_symbol_functions(struct mp_functions *functions, const 
 {
 	struct mp_function_range recovered = {0}; // the latest one; none of them is indexed yet
 	MP_EACH(symbol, symbols) {
-		struct mp_str name = source_name_of(mp_str(symbol->name));
+		struct mp_str name = mp_source_name_of(mp_str(symbol->name));
 		if (!symbol->is_function || !symbol->size || !name.size)
 			continue;
 		const struct mp_function_range *range =

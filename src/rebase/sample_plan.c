@@ -111,21 +111,30 @@ static struct mp_error *check_earlier_build(const struct planner *planner)
 					  judged ? mp_share(misfit, judged).text : "", judged ? " of its samples" : "");
 }
 
-// Another compiler has other names, columns and discriminators, so its build does not show what clang will look for.
+// Another compiler has other names, columns and discriminators, so its build does not show what will be looked for.
 static struct mp_error *check_compiler(const struct planner *planner)
 {
-	uint64_t by_clang = 0, by_other = 0;
+	uint64_t kept = 0, from_clang = 0, from_gcc = 0, hottest = 0;
 	MP_EACH(course, &planner->plan->courses) {
 		const struct mp_inventory_function *was = find_in(&planner->builds->before.inventory, course->guid),
 										   *is = find_in(&planner->builds->after.inventory, course->guid);
-		if (was && was->description == MP_BY_CLANG && is_described(is))
-			*(is->description == MP_BY_CLANG ? &by_clang : &by_other) += course->samples;
+		if (!is_described(was) || !is_described(is))
+			continue;
+		if (was->description == MP_BY_CLANG)
+			*(is->description == MP_BY_CLANG ? &kept : &from_clang) += course->samples;
+		else if (was->gcc_release)
+			*(is->gcc_release ? &kept : &from_gcc) += course->samples;
+		if (is->gcc_release && course->samples > hottest) {
+			hottest = course->samples;
+			planner->plan->gcc_release = is->gcc_release;
+		}
 	}
-	if (by_other <= by_clang)
+	if (MP_MAX(from_clang, from_gcc) <= kept)
 		return NULL;
+	const char *compiler = from_clang > from_gcc ? "clang" : "GCC";
 	return mp_fail_as(MP_MISMATCH, MP_NOWHERE,
-					  "it is of a build by clang, and %s is by another compiler; give --binary a build by clang",
-					  first_path(&planner->builds->after));
+					  "it is of a build by %s, and %s is by another compiler; give --binary a build by %s", compiler,
+					  first_path(&planner->builds->after), compiler);
 }
 
 // A library of the earlier build may have been left out of the later one's list. Its functions are then not gone.
@@ -160,7 +169,8 @@ static struct mp_error *set_course_by_lines(const struct planner *planner, struc
 		return NULL;
 	const struct mp_inventory_function *is = mp_partner_of(pairing, function);
 	if (!is_described(is)) {
-		course->is_unjudged = is || mp_keys_find(&planner->continued, (uintptr_t)was->binary) == MP_NO_ID;
+		course->is_unjudged = is || mp_keys_find(&planner->continued, (uintptr_t)was->binary) == MP_NO_ID ||
+							  (was->short_guid && is_described(find_in(pairing->after, was->short_guid)));
 		course->is_gone = !course->is_unjudged;
 		course->loss = course->is_gone ? function_gone : NULL;
 		return NULL;

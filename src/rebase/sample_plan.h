@@ -23,6 +23,7 @@ struct mp_sample_plan {
 	MP_VEC(struct mp_course) courses; // beside those
 	struct mp_inventory profiled;
 	struct mp_pairing pairing; // of the two builds; by probes, of `profiled` and the later build
+	uint8_t gcc_release;       // that made the later build; 0 for another compiler
 };
 
 MP_MUST_USE struct mp_error *mp_plan_samples(struct mp_sample_plan *plan, const struct mp_profile *profile,

@@ -316,7 +316,6 @@ struct mp_error *mp_rebase_samples(struct mp_profile *profile, const struct mp_r
 		.has_contexts = old->has_contexts,
 		.is_preinlined = old->is_preinlined,
 		.is_flow_sensitive = old->is_flow_sensitive,
-		.gcc_release = old->gcc_release,
 		.is_partial = old->is_partial,
 		.has_unique_names = old->has_unique_names,
 		.has_unknown_section = old->has_unknown_section,
@@ -324,6 +323,9 @@ struct mp_error *mp_rebase_samples(struct mp_profile *profile, const struct mp_r
 	// Only its probes name a function of which the optimiser has left no code.
 	MP_TRY(mp_name_from_inventory(profile, &job->builds->before.inventory));
 	MP_TRY(mp_plan_samples(&carrier.plan, profile, job));
+	// Each release reads its own version of the format.
+	if (old->gcc_release)
+		carrier.new.samples.gcc_release = carrier.plan.gcc_release ? carrier.plan.gcc_release : old->gcc_release;
 	MP_EACH(root, &old->roots)
 		MP_TRY(carry_root(&carrier, *root));
 	MP_TRY(name_new_functions(&carrier));

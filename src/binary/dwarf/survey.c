@@ -105,6 +105,25 @@ static struct mp_span body_from(const mp_span_vec *innermost, const struct mp_sp
 	return body;
 }
 
+// The copies of a function that are inlined elsewhere keep the described name, so the body gets an entry of its own.
+static struct mp_error *name_bodies(struct whole_unit *unit, const uint32_t *outermost, const struct mp_survey *survey)
+{
+	struct mp_unit_index *index = &unit->index;
+	struct mp_span body = {0};
+	MP_EACH(span, &unit->innermost) {
+		if (span->start < body.end)
+			continue;
+		body = body_from(&unit->innermost, span, outermost);
+		struct mp_source_function function = *function_of(index, body.owner);
+		MP_TRY(survey->name_body(survey->context, body.start, &function));
+		if (function.guid == function_of(index, body.owner)->guid)
+			continue;
+		index->scopes.items[body.owner].function = (uint32_t)index->functions.count;
+		MP_TRY(MP_PUSH(&index->functions, function));
+	}
+	return NULL;
+}
+
 static struct mp_error *survey_frames(struct whole_unit *unit, const struct mp_survey *survey)
 {
 	struct mp_unit_index *index = &unit->index;
@@ -114,6 +133,11 @@ static struct mp_error *survey_frames(struct whole_unit *unit, const struct mp_s
 	for (uint32_t id = 0; id < index->scopes.count; id++) {
 		const struct mp_scope *scope = &index->scopes.items[id];
 		outermost[id] = scope->caller == MP_NO_ID ? id : outermost[scope->caller];
+	}
+	if (survey->name_body && index->code->gcc_release)
+		MP_TRY(name_bodies(unit, outermost, survey));
+	for (uint32_t id = 0; id < index->scopes.count; id++) {
+		const struct mp_scope *scope = &index->scopes.items[id];
 		if (scope->caller == MP_NO_ID)
 			continue;
 		MP_TRY(mp_make_frame(index, unit->describer, scope->caller, mp_call_of(scope), &found.frame));

@@ -36,6 +36,8 @@ struct mp_survey {
 	struct mp_error *(*visit_function)(void *context, const struct mp_source_function *function);
 	/** Perhaps several times for one frame. A body's frames come in order of address. */
 	struct mp_error *(*visit_frame)(void *context, const struct mp_surveyed_frame *found);
+	/** Optional, before the frames of a unit by GCC. It may give another name to a function's body at `address`. */
+	struct mp_error *(*name_body)(void *context, uint64_t address, struct mp_source_function *function);
 	void *context;
 	// Of the unit that is being visited.
 	enum mp_description description;

@@ -72,6 +72,39 @@ def test_verify_and_rebase_find_a_lambda_where_the_profile_has_it():
     assert re.search(r"^ \d+: operator\(\):\d+\n  4: ", mpconv("convert", "again.afdo").out, re.M)
 
 
+def test_verify_and_rebase_follow_a_static_function_that_has_only_a_clone_and_no_linkage_name():
+    def built(name, source, compiler="gcc-12"):
+        Path(f"{name}.cpp").write_text(source)
+        run(compiler, "-O2", "-g", f"{name}.cpp", "-o", name)
+        return source
+
+    def rebased(name, **options):
+        return mpconv("rebase", "app.afdo", "--before-binary=app", "--binary", name, "-o", "new.afdo", **options)
+
+    def lines_of_mark(profile):
+        mark = re.search(r"^_ZL4markjj:.*\n(?: .*\n)+", mpconv("convert", profile).out, re.M)[0]
+        return re.findall(r"^ (\d+):", mark, re.M)
+
+    source = built("app", (SOURCES / "skewed.c").read_text())
+    assert "_ZL4markjj." in run("nm", "app").out
+    trace(Path("app").resolve(), "-o", "perf.data", period=97)
+    profgen(*INPUT, "-o", "app.afdo")
+    assert "unjudged" not in mpconv("verify", "app.afdo", "--binary=app", "--min-match=100").out
+
+    built("moved", source.replace("unused)\n{\n", "unused)\n{\n\n\n"), "gcc-11")
+    rebased("moved")
+    assert lines_of_mark("new.afdo") == [str(int(line) + 2) for line in lines_of_mark("app.afdo")]
+    assert "GCC up to 11" in mpconv("show", "new.afdo").out
+
+    built("inlined", source.replace("__attribute__((noinline)) static", "static"))
+    assert "function gone" not in mpconv("verify", "app.afdo", "--binary=inlined").out
+    rebased("inlined")
+    assert lines_of_mark("new.afdo") == lines_of_mark("app.afdo")
+
+    built("other", source, "clang-22")
+    assert "give --binary a build by GCC" in rebased("other", status=2).err
+
+
 def test_a_binary_of_the_other_compiler_is_named():
     trace(build("skewed.c", "-O2", *LINES), "-o", "perf.data", period=97)
     refusal = profgen(*INPUT, "--to=gcov", "-o", "app.afdo", status=2).err
