@@ -15,8 +15,7 @@ struct mp_error *mp_count_pointer_calls(struct mp_unwinder *unwinder, const stru
 		mp_site_id site;
 		MP_TRY(site_of_frame(unwinder, sample->frames[i], &site));
 		if (i == 0 || i == sample->kernel_depth) {
-			// In an epilogue the frame is gone already, so the next address is not the caller's.
-			callee = unwinder->code.sites.items[site].is_in_prologue ? MP_EXTERNAL_SITE : site;
+			callee = site;
 			continue;
 		}
 		MP_TRY(mp_call_site_of(&unwinder->code, site, &site));

@@ -267,11 +267,29 @@ bool mp_read_instruction(struct mp_code_reader *reader)
 	return false;
 }
 
+// An epilogue may end in a jump to another function, and compilers move other work into it.
+static bool has_left_frame(const struct mp_code *code, uint64_t address)
+{
+	enum { MOST_AFTER_FRAME = 16 };
+	const struct mp_code_section *section = section_of(code, address);
+	enum mp_flow flow = mp_code_at(code, address).flow;
+	if (flow == MP_FLOW_RETURN || flow == MP_FLOW_CALL)
+		return flow == MP_FLOW_RETURN;
+	for (unsigned i = 0; i < MOST_AFTER_FRAME && (address = mp_code_before(code, address)) >= section->start; i++) {
+		struct mp_instruction before = mp_code_at(code, address);
+		if (!before.size || before.flow != MP_FLOW_STRAIGHT)
+			break;
+		if (mp_restores_frame_pointer(code->image->machine, section->bytes + (address - section->start), before))
+			return true;
+	}
+	return false;
+}
+
 uint64_t mp_code_entry_of_frame(const struct mp_code *code, uint64_t address)
 {
 	// Quick ways out of a function may come before its prologue.
 	enum { MOST_BEFORE_PROLOGUE = 64 };
-	if (!mp_code_at(code, address).size)
+	if (!mp_code_at(code, address).size || has_left_frame(code, address))
 		return 0;
 	struct mp_code_reader reader = mp_read_symbol(code, mp_symbol_around(code->symbols, address));
 	uint64_t entry = reader.next;

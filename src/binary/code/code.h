@@ -50,8 +50,8 @@ uint64_t mp_code_before(const struct mp_code *code, uint64_t address);
 uint64_t mp_code_call_site(const struct mp_code *code, uint64_t address);
 /** As mp_direct_target, for an address where an instruction starts. */
 uint64_t mp_code_target(const struct mp_code *code, uint64_t address);
-/** The start of the symbol around `address`, if its code has pointed the frame pointer at its own frame by then, so
- * that a call stack taken there has its caller next. Otherwise 0. */
+/** The start of the symbol around `address`, if the frame pointer there points at the symbol's own frame, so that a
+ * call stack taken there has its caller next. Otherwise 0. */
 uint64_t mp_code_entry_of_frame(const struct mp_code *code, uint64_t address);
 /** The last instruction that runs whenever the one at `first` does: the next branch or trap, or the last before a gap
  * or before `end`. */

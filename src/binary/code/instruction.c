@@ -286,6 +286,14 @@ bool mp_sets_frame_pointer(enum mp_machine machine, const uint8_t *bytes, struct
 	return instruction.size == 3 && memcmp(bytes, "\x48\x89\xe5", 3) == 0; // mov %rsp, %rbp
 }
 
+bool mp_restores_frame_pointer(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction)
+{
+	enum { POP_RBP = 0x5d, LEAVE = 0xc9 };
+	if (machine == MP_AARCH64)
+		return (mp_load_u32(bytes) & 0xfe407fff) == 0xa8407bfd; // ldp x29, x30, [sp...
+	return instruction.size == 1 && (bytes[0] == POP_RBP || bytes[0] == LEAVE);
+}
+
 size_t mp_decoder_alignment(const struct mp_decoder *decoder)
 {
 	return decoder->machine == MP_AARCH64 ? AARCH64_SIZE : 1;

@@ -40,6 +40,7 @@ uint64_t mp_direct_target(enum mp_machine machine, const uint8_t *bytes, struct 
 /** Whether it is of a kind with which assemblers and linkers fill gaps. */
 bool mp_is_padding(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction);
 bool mp_sets_frame_pointer(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction);
+bool mp_restores_frame_pointer(enum mp_machine machine, const uint8_t *bytes, struct mp_instruction instruction);
 /** How many bytes to step over when they hold no instruction. */
 size_t mp_decoder_alignment(const struct mp_decoder *decoder);
 

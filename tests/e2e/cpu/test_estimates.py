@@ -129,6 +129,26 @@ def test_call_stacks_of_code_without_frame_pointers_are_not_believed():
     assert ours["turn_often", "head"] and ("main", "turn_often") not in ours
 
 
+@pytest.mark.parametrize("flags, code", [
+    (("-g", "-nostdlib", "-static"),
+     "call *%rax; callee: push %rbp; mov %rsp, %rbp; pop %rbp; inc %eax; jmp callee"),
+    (("-g", *AARCH64[:-1]),
+     "blr x0; callee: stp x29, x30, [sp, -16]!; mov x29, sp; ldp x29, x30, [sp], 16; add w0, w0, 1; b callee"),
+], ids=["x86-64", "aarch64"])
+def test_a_call_stack_names_the_caller_for_just_as_long_as_the_frame_stands(flags, code):
+    Path("app.s").write_text(f".globl _start\n_start: {code}\n")
+    run("clang-22", *flags, "app.s", "-o", "app")
+    call, *callee = instructions()
+    segment = re.search(r"off +(\w+) vaddr (\w+).*\n.*r-x", run("llvm-objdump-22", "-p", "app").out)
+    offset, start = (int(field, 16) & ~4095 for field in segment.groups())
+    event = Event("cpu-clock:u", USUAL | CALLCHAIN)
+    samples = [event.sample(address, chain=[USER_FRAMES, address, callee[0]])
+               for place, address in enumerate(callee) for _ in range(1 << place)]
+    Path("timer.data").write_bytes(as_file([event], [event.mmap("/srv/app", start, 4096, offset), *samples]))
+    counters = profgen(*COUNTERS, "timer.data", "--skip-symbolization").out
+    assert re.findall(r"\w+->.*", counters) == [f"{call:x}->{callee[0]:x}:4"]
+
+
 def test_gccs_table_of_jumps_on_aarch64_is_read():
     Path("app.s").write_text("""
         .globl _start
