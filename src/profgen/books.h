@@ -43,6 +43,7 @@ struct mp_books {
 	uint64_t fates[MP_FATE_COUNT];
 	struct mp_tallies outside;       // the modules of the samples outside the binary, where known
 	uint64_t address_without_source; // the lowest, or 0
+	uint64_t samples_taken;          // those that were used, whatever their weights
 	bool ranges_are_samples;         // as they are without branch stacks
 };
 
@@ -54,6 +55,11 @@ static inline void mp_book_in(struct mp_books *books, enum mp_ledger ledger, uin
 static inline void mp_book(struct mp_books *books, enum mp_booked_fate fate, uint64_t count)
 {
 	books->fates[fate] = mp_saturating_add(books->fates[fate], count);
+}
+
+static inline void mp_book_taken(struct mp_books *books, uint64_t samples)
+{
+	books->samples_taken = mp_saturating_add(books->samples_taken, samples);
 }
 
 enum mp_ledger mp_ledger_of(enum mp_booked_fate fate);

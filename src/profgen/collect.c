@@ -89,7 +89,10 @@ struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_c
 						  "--skip-symbolization");
 	MP_TRY(mp_agree_on_samples(&collector->kind, counters->kind != MP_ADDRESS_SAMPLES, has_contexts, path));
 	collector->unwinding.shared.counters->kind = has_contexts ? context_kind(collector) : counters->kind;
-	MP_TRY(check_counters(collector->unwinding.shared.program, counters, path, weight));
+	struct mp_program *program = collector->unwinding.shared.program;
+	MP_TRY(check_counters(program, counters, path, weight));
+	if (counters->kind == MP_ADDRESS_SAMPLES)
+		mp_book_taken(&program->books, mp_sum_of_counts(&counters->ranges));
 	return mp_counters_add_all(collector->unwinding.shared.counters, counters, weight);
 }
 
@@ -195,6 +198,7 @@ struct mp_error *mp_collector_end(struct mp_collector *collector, const struct m
 
 	const uint64_t *fates = outcomes->books.fates;
 	mp_book_in(&outcomes->books, MP_OF_SAMPLES, samples);
+	mp_book_taken(books, fates[MP_SAMPLE_USED]);
 	MP_TRY(mp_books_check(&outcomes->books));
 	MP_TRY(mp_check_balance(fates[MP_RANGE_USED], mp_sum_of_counts(&counters->ranges), "unwinding ranges"));
 	MP_TRY(mp_check_balance(fates[MP_BRANCH_USED], mp_sum_of_counts(&counters->branches), "unwinding branches"));

@@ -1,17 +1,11 @@
 #include "profgen/estimate.h"
 
-#include "base/units.h"
 #include "model/sample/counts.h"
 #include "profgen/flow.h"
-#include "profgen/weighing.h"
 
-enum {
-	// The count of a block with one sample on each instruction. A sample then adds about as much to a profile as one
-	// with a branch stack does, so the same density is enough.
-	COUNTS_PER_SAMPLE = 100,
-	// Density misses that a few samples in one short loop say nothing of the rest.
-	LEAST_SAMPLES = 1000,
-};
+// The count of a block with one sample on each instruction. A sample then adds about as much to a profile as one with a
+// branch stack does, so the same density is enough.
+enum { COUNTS_PER_SAMPLE = 100 };
 
 struct estimator {
 	struct mp_counters *counters;
@@ -87,7 +81,7 @@ static struct mp_error *add_ways(struct estimator *estimator, bool wants_every_w
 }
 
 struct mp_error *mp_estimate_counters(struct mp_counters *counters, const struct mp_code *code,
-									  const struct mp_counters *sampled, bool wants_every_way, struct mp_log *log)
+									  const struct mp_counters *sampled, bool wants_every_way)
 {
 	MP_AUTO(estimator) estimator = {counters, code};
 	mp_stack_id context;
@@ -95,12 +89,5 @@ struct mp_error *mp_estimate_counters(struct mp_counters *counters, const struct
 	MP_TRY(level(&estimator, sampled));
 	MP_TRY(add_blocks(&estimator));
 	MP_TRY(add_ways(&estimator, wants_every_way));
-	MP_TRY(mp_counters_finish(counters));
-	uint64_t samples = mp_sum_of_counts(&sampled->ranges);
-	if (samples >= LEAST_SAMPLES)
-		return NULL;
-	return mp_warn(log, MP_RULE_FEW_SAMPLES, MP_NOWHERE,
-				   "the counts are estimated from too few samples (%s in the binary, where tens of thousands serve "
-				   "well); record for longer, or at a higher rate with 'perf record -F'",
-				   mp_amount(MP_UNIT_COUNT, samples).text);
+	return mp_counters_finish(counters);
 }

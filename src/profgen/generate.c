@@ -1,5 +1,6 @@
 #include "profgen/generate.h"
 
+#include "base/units.h"
 #include "profgen/estimate.h"
 #include "profgen/recent_counts.h"
 #include "profgen/weighing.h"
@@ -60,15 +61,27 @@ static struct mp_error *prepare_program(struct mp_program *program, const struct
 	return mp_program_name_sampled(program);
 }
 
+// Density misses that a few samples in one short loop say nothing of the rest.
+static struct mp_error *warn_of_few_samples(const struct mp_books *books, struct mp_log *log)
+{
+	enum { LEAST_SAMPLES = 1000 };
+	if (books->samples_taken >= LEAST_SAMPLES)
+		return NULL;
+	return mp_warn(log, MP_RULE_FEW_SAMPLES, MP_NOWHERE,
+				   "the counts are estimated from too few samples (%s in the binary, where tens of thousands serve "
+				   "well); record for longer, or at a higher rate with 'perf record -F'",
+				   mp_amount(MP_UNIT_COUNT, books->samples_taken).text);
+}
+
 static struct mp_error *estimate(struct mp_program *program, struct mp_counters *counters,
 								 const struct mp_counters *sampled, struct mp_log *log)
 {
 	// llvm-profgen refuses such samples, so it has no result to imitate.
 	program->habits = 0;
-	MP_TRY(mp_estimate_counters(counters, &program->code, sampled, false, log));
+	MP_TRY(mp_estimate_counters(counters, &program->code, sampled, false));
 	mp_book(&program->books, MP_BRANCH_NO_CALL, mp_sum_of_counts(&sampled->branches));
 	mp_book_in(&program->books, MP_OF_BRANCHES, mp_sum_of_counts(&counters->branches));
-	return NULL;
+	return warn_of_few_samples(&program->books, log);
 }
 
 struct mp_error *mp_generate_profile(struct mp_profile *profile, struct mp_program *program,
@@ -118,7 +131,8 @@ struct mp_error *mp_estimate_edges(struct mp_counters *counters, const struct mp
 		return NULL;
 	MP_AUTO(mp_counters) sampled = {0};
 	MP_SWAP(sampled, *counters);
-	return mp_estimate_counters(counters, &program->code, &sampled, true, log);
+	MP_TRY(mp_estimate_counters(counters, &program->code, &sampled, true));
+	return warn_of_few_samples(&program->books, log);
 }
 
 struct mp_error *mp_add_symbol_list(struct mp_profile *profile, const struct mp_program *program)

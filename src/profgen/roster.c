@@ -214,13 +214,14 @@ static struct mp_error *finish(struct mp_candidate *candidate)
 	}
 	if (candidate->failure)
 		return NULL;
-	if (!candidate->used_samples && !candidate->first_unusable)
+	uint64_t samples = candidate->subject.program.books.samples_taken;
+	if (!samples && !candidate->first_unusable)
 		return mp_fail_as(MP_MISMATCH, place, "it was never sampled; record a load that runs its code");
-	if (!candidate->used_samples) {
+	if (!samples) {
 		MP_SWAP(candidate->failure, candidate->first_unusable);
 		return NULL;
 	}
-	if (candidate->used_samples < LEAST_SAMPLES && !candidate->binary->is_named)
+	if (samples < LEAST_SAMPLES && !candidate->binary->is_named)
 		return mp_fail(place, "it has too few samples; record for longer, or name it with --binary");
 	MP_TRY(mp_collector_finish(candidate->collector));
 	return mp_counters_finish(&candidate->subject.counters);

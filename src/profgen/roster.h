@@ -28,7 +28,6 @@ struct mp_candidate {
 	struct mp_wanted_binary wanted;
 	bool is_confirmed;              // it was given, or some recording has its build id
 	bool is_matched_blindly;        // to a file for which a recording has no build id
-	uint64_t used_samples;          // whatever their weights
 	struct mp_collector *collector; // NULL until it is opened
 	struct mp_error *first_unusable;
 	bool has_begun; // on the recording that is being read

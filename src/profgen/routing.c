@@ -148,8 +148,8 @@ static struct mp_error *end_candidate(struct routing *routing, uint32_t number)
 		MP_TRY(mp_collector_end(candidate->collector, &routing->pass, routed_samples(routing, number), &outcomes));
 		MP_TRY(mp_judge_outcomes(recording, number, &outcomes, &candidate->log));
 	}
-	candidate->used_samples = mp_saturating_add(candidate->used_samples, outcomes.books.fates[MP_SAMPLE_USED]);
-	if (candidate->used_samples || candidate->first_unusable || !(candidate->has_begun || candidate->binary->is_named))
+	if (candidate->subject.program.books.samples_taken || candidate->first_unusable ||
+		!(candidate->has_begun || candidate->binary->is_named))
 		return NULL;
 	candidate->first_unusable = mp_explain_no_samples(recording, number, &outcomes);
 	return mp_error_is_out_of_memory(candidate->first_unusable) ? mp_out_of_memory() : NULL;

@@ -178,3 +178,5 @@ def test_few_samples_are_named_as_the_cause_and_never_give_an_empty_profile(kind
         done = profgen(*COUNTERS, "samples.txt", status=None)
         assert "too few samples (1 in the binary" in done.err
         assert done.returncode == 2 or (done.returncode == 0 and counts_in(done.out).total())
+    write_samples({first: 2})
+    assert "too few samples (2 in the binary" in profgen(*COUNTERS, "--weighted-input=5000,samples.txt").err
