@@ -11,11 +11,21 @@
 // A JIT compiler may leave a file for each function, so further files that are passed over are summed by cause.
 enum { LISTED_PASSED_OVER = 20 };
 
+// What may be true of many profiles at once is a remark in their rows, and a warning for the largest only.
+static const struct {
+	enum mp_rule_id rule;
+	const char *text;
+} remarks[] = {
+	{MP_RULE_FEW_SAMPLES, "few samples"},
+	{MP_RULE_LOW_DENSITY, "sparse"},
+	{MP_RULE_OTHER_COMPILER, "another compiler"},
+};
+
 struct row {
 	uint64_t samples;
 	struct mp_str path;
-	struct mp_str fate; // its output, or why it has none
-	bool is_written;
+	struct mp_str fate;                 // its output, or why it has none
+	const struct mp_candidate *written; // NULL if it has none
 };
 
 struct roll {
@@ -34,10 +44,10 @@ static void roll_deinit(struct roll *roll)
 
 static struct mp_error *add_row(struct roll *roll, struct row row)
 {
-	roll->profiles += row.is_written;
-	roll->profiled += row.is_written ? row.samples : 0;
+	roll->profiles += row.written != NULL;
+	roll->profiled += row.written ? row.samples : 0;
 	roll->listed += row.samples;
-	return row.samples || row.is_written ? MP_PUSH(&roll->rows, row) : NULL;
+	return row.samples || row.written ? MP_PUSH(&roll->rows, row) : NULL;
 }
 
 // Naming the binary with --binary gives the whole message.
@@ -55,7 +65,7 @@ static struct mp_error *add_candidate(struct roll *roll, const struct mp_candida
 	return add_row(
 		roll, (struct row){candidate->samples, mp_str(candidate->binary->path),
 						   candidate->failure ? first_clause(candidate->failure->cause) : mp_str(candidate->output),
-						   !candidate->failure});
+						   candidate->failure ? NULL : candidate});
 }
 
 // NULL for a file that could have been found.
@@ -118,14 +128,35 @@ static struct mp_error *list_rows(struct roll *roll)
 	return NULL;
 }
 
+// Its place among the remarks, or their number.
+static size_t remark_on(const struct mp_finding *finding)
+{
+	size_t remark = 0;
+	while (remark < MP_COUNT(remarks) && remarks[remark].rule != finding->rule)
+		remark++;
+	return finding->severity == MP_WARNING ? remark : MP_COUNT(remarks);
+}
+
+static void put_remarks(struct mp_buffer *out, const struct mp_log *log)
+{
+	size_t count = 0;
+	MP_EACH(finding, &log->findings)
+		if (remark_on(finding) < MP_COUNT(remarks))
+			mp_printf(out, "%s%s", count++ ? ", " : " (", remarks[remark_on(finding)].text);
+	mp_put_text(out, count ? ")" : "");
+}
+
 static void put_row(struct mp_table *table, struct row row, uint64_t all_samples)
 {
 	mp_table_skip(table, 1);
 	mp_table_text(table, MP_PLAIN, mp_amount(MP_UNIT_COUNT, row.samples).text);
 	mp_table_text(table, MP_PLAIN, mp_share(row.samples, all_samples).text);
 	mp_put_str(mp_table_cell(table, MP_PLAIN), row.path);
-	mp_put_text(mp_table_cell(table, MP_PLAIN), row.is_written ? "-> " : "passed over: ");
-	mp_put_str(mp_table_span(table, MP_PLAIN), row.fate);
+	mp_put_text(mp_table_cell(table, MP_PLAIN), row.written ? "-> " : "passed over: ");
+	struct mp_buffer *fate = mp_table_span(table, MP_PLAIN);
+	mp_put_str(fate, row.fate);
+	if (row.written)
+		put_remarks(fate, &row.written->log);
 }
 
 static struct mp_error *put_rows(struct mp_buffer *out, const struct roll *roll)
@@ -134,7 +165,7 @@ static struct mp_error *put_rows(struct mp_buffer *out, const struct roll *roll)
 	MP_AUTO(mp_tallies) rest = {0}; // their `samples` count files
 	size_t passed_over = 0;
 	MP_EACH(row, &roll->rows) {
-		if (row->is_written || passed_over++ < LISTED_PASSED_OVER)
+		if (row->written || passed_over++ < LISTED_PASSED_OVER)
 			put_row(&table, *row, roll->roster->samples);
 		else
 			MP_TRY(mp_add_tally(&rest, (struct mp_tally){row->fate, .weight = row->samples, 1}));
@@ -149,28 +180,43 @@ static struct mp_error *put_rows(struct mp_buffer *out, const struct roll *roll)
 	return mp_put_table(out, &table);
 }
 
-// Most findings do not say which binary they are about, since a job has only one.
-static struct mp_error *repeat_findings(struct mp_log *log, const struct mp_candidate *candidate)
+// Most messages do not say which binary they are about, since a job has only one.
+static struct mp_error *report_of(struct mp_log *log, const struct mp_candidate *candidate, enum mp_severity severity,
+								  enum mp_rule_id rule, const struct mp_error *detail)
 {
 	const char *path = candidate->binary->path;
-	MP_EACH(finding, &candidate->log.findings) {
-		const struct mp_error *detail = finding->detail;
-		MP_TRY(mp_report(log, finding->severity, finding->rule, MP_FILE(path), "%s",
-						 mp_str_is(mp_str(detail->place.path), path) ? detail->cause : detail->message));
+	return mp_report(log, severity, rule, MP_FILE(path), "%s",
+					 mp_str_is(mp_str(detail->place.path), path) ? detail->cause : detail->message);
+}
+
+static struct mp_error *repeat_findings(const struct roll *roll, struct mp_log *log)
+{
+	bool has_warned[MP_COUNT(remarks)] = {0};
+	MP_EACH(row, &roll->rows) {
+		if (!row->written)
+			continue;
+		// A program only passes through the loader and most system libraries.
+		bool matters = row->written->binary->is_named || row->samples > roll->profiled / 100;
+		MP_EACH(finding, &row->written->log.findings) {
+			size_t remark = remark_on(finding);
+			if (remark < MP_COUNT(remarks)) {
+				if (has_warned[remark] || !matters)
+					continue;
+				has_warned[remark] = true;
+			}
+			MP_TRY(report_of(log, row->written, finding->severity, finding->rule, finding->detail));
+		}
 	}
 	return NULL;
 }
 
 static struct mp_error *report_named_failures(const struct mp_roster *roster, struct mp_log *log, size_t *count)
 {
-	MP_EACH(entry, &roster->candidates) {
-		const struct mp_error *failure = (*entry)->failure;
-		const char *path = (*entry)->binary->path;
-		if (!failure || !(*entry)->binary->is_named)
+	MP_EACH(candidate, &roster->candidates) {
+		if (!(*candidate)->failure || !(*candidate)->binary->is_named)
 			continue;
 		++*count;
-		MP_TRY(mp_report(log, MP_ERROR, MP_RULE_NO_USABLE_SAMPLES, MP_FILE(path), "%s",
-						 mp_str_is(mp_str(failure->place.path), path) ? failure->cause : failure->message));
+		MP_TRY(report_of(log, *candidate, MP_ERROR, MP_RULE_NO_USABLE_SAMPLES, (*candidate)->failure));
 	}
 	return NULL;
 }
@@ -198,9 +244,7 @@ struct mp_error *mp_call_roll(struct mp_roster *roster, struct mp_log *log)
 	MP_TRY(put_rows(&table, &roll));
 	const char *rows = mp_buffer_text(&table), *remedy = remedy_for(&roll);
 	MP_TRY(mp_buffer_error(&table));
-	MP_EACH(candidate, &roster->candidates)
-		if (!(*candidate)->failure)
-			MP_TRY(repeat_findings(log, *candidate));
+	MP_TRY(repeat_findings(&roll, log));
 	MP_TRY(report_named_failures(roster, log, &named_failures));
 
 	if (!roll.profiles)

@@ -134,9 +134,20 @@ def test_the_guide_profiles_a_program_and_its_library():
     record_both()
     shutil.copytree(built(*LINES).name, "release")
     done = run_guide("docs/cpu.md", "Every binary at once")
-    assert has_row(done, 300, "75.0", Path("app").resolve(), "-> profiles/app.prof")
+    assert has_row(done, 300, "75.0", Path("app").resolve(), "-> profiles/app.prof (few samples)")
     assert Path("profiles/libtrees.so.prof").read_bytes() == alone("libtrees.so", "perf.data", "--to=extbinary")
     assert sorted(os.listdir("profiles")) == ["app.prof", "libtrees.so.prof"]
+
+
+def test_what_is_true_of_many_profiles_is_one_warning_and_of_a_trifle_none():
+    app, library = place()
+    record(Ran(library, "libtrees.so"), Ran(app, samples=300))
+    done = profile_all("perf.data", "--weighted-input=9,perf.data")
+    assert re.findall(r"(\S+): warning: .* too few samples \((\d+)", done.err) == [(str(app), "600")]
+    assert re.search(r"-> out/libtrees.so.prof \(few samples", done.err)
+    record(Ran(library, "libtrees.so", samples=10), Ran(app, samples=2000))
+    assert "too few samples" not in profile_all("perf.data").err
+    assert "too few samples (10" in profile_all("perf.data", "--binary=libtrees.so").err
 
 
 def test_a_pipe_may_have_its_build_ids_first_or_last_but_must_have_them():
