@@ -91,8 +91,12 @@ struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_c
 	collector->unwinding.shared.counters->kind = has_contexts ? context_kind(collector) : counters->kind;
 	struct mp_program *program = collector->unwinding.shared.program;
 	MP_TRY(check_counters(program, counters, path, weight));
-	if (counters->kind == MP_ADDRESS_SAMPLES)
+	if (counters->kind == MP_ADDRESS_SAMPLES) {
 		mp_book_taken(&program->books, mp_sum_of_counts(&counters->ranges));
+		// Their branches come from call stacks.
+		if (collector->unwinding.options->ignores_stacks)
+			counters->branches.list.count = 0;
+	}
 	return mp_counters_add_all(collector->unwinding.shared.counters, counters, weight);
 }
 
