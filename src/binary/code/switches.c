@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 
-/** A case is at `base` plus an entry times 2 to the `shift`. */
+/** A case is at `base` plus an entry times 2 to the `shift`. `most_entries` does not bound whole addresses. */
 struct jump_table {
 	uint64_t address, base, most_entries;
 	unsigned width, shift;
@@ -23,9 +23,12 @@ static struct mp_error *read_table(struct search *search, uint64_t jump)
 {
 	struct jump_table table = search->table;
 	struct mp_str bytes = mp_image_bytes_from(search->code->image, table.address, false);
-	uint64_t count = MP_MIN(bytes.size / table.width, table.most_entries);
+	bool has_addresses = table.width == 8;
+	uint64_t count = MP_MIN(bytes.size / table.width, has_addresses ? UINT64_MAX : table.most_entries);
 	for (uint64_t i = 0; i < count && search->entries_left; i++, search->entries_left--) {
 		uint64_t entry = mp_load(bytes.data + i * table.width, table.width);
+		if (has_addresses && !entry)
+			entry = mp_image_relocated_word(search->code->image, table.address + i * table.width);
 		uint64_t target =
 			table.base + ((table.is_signed ? mp_sign_extended(entry, 8 * table.width) : entry) << table.shift);
 		if (!mp_code_at(search->code, target).size)
@@ -57,10 +60,11 @@ static void follow_x86(struct search *search, const struct mp_code_reader *reade
 	if (opcode[0] == LOAD_SIGNED && width == 4)
 		search->table = (struct jump_table){address, address, UINT64_MAX, width, .is_signed = true};
 	else if ((opcode[0] == LOAD || opcode[0] == INDIRECT) && width == 8)
-		search->table = (struct jump_table){address, 0, UINT64_MAX, width};
+		search->table = (struct jump_table){address, .width = width};
 }
 
 // cmp INDEX, #LAST; adr BASE; ldrb or ldrh ENTRY, [TABLE, INDEX]; add TO, BASE, ENTRY times 4; br TO.
+// Or the entries are whole addresses, as for a computed goto.
 static void follow_aarch64(struct search *search, const struct mp_code_reader *reader)
 {
 	struct jump_table *table = &search->table;
@@ -78,6 +82,8 @@ static void follow_aarch64(struct search *search, const struct mp_code_reader *r
 	} else if ((word & 0xbfe00c00) == 0x38600800) { // ldrb, ldrh
 		table->address = operand;
 		table->width = 1 + (word >> 30);
+	} else if ((word & 0xffe01c00) == 0xf8601800 && !table->shift) { // ldr, by an index times 8
+		*table = (struct jump_table){operand, 0, table->most_entries, 8};
 	} else if ((word & 0xffe0fc00) == 0x8b000800 || (word & 0xffe0dc00) == 0x8b208800) { // clang's add, and GCC's
 		*table = (struct jump_table){table->address, operand, table->most_entries, table->width, 2, word >> 21 & 1};
 	}
@@ -95,7 +101,7 @@ struct mp_error *mp_list_cases(const struct mp_code *code, size_t symbol, mp_cas
 		if (reader.instruction.flow == MP_FLOW_INDIRECT_JUMP && search.table.width)
 			MP_TRY(read_table(&search, reader.address));
 		if (reader.instruction.flow >= MP_FLOW_INDIRECT_JUMP)
-			search.table.width = 0;
+			search.table.width = search.table.shift = 0;
 	}
 	return NULL;
 }

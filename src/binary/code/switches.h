@@ -11,7 +11,7 @@ struct mp_case {
 typedef MP_VEC(struct mp_case) mp_case_vec;
 
 /** Appends those of the jumps in the code of `symbol`, with repeats. Nothing marks the end of a table, so a few may be
- * no cases. A table is missed if its address comes from the stack, or its entries only from relocations. */
+ * no cases. A table is missed if its address comes from the stack. */
 MP_MUST_USE struct mp_error *mp_list_cases(const struct mp_code *code, size_t symbol, mp_case_vec *cases);
 
 #endif

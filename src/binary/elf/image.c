@@ -318,3 +318,21 @@ struct mp_error *mp_image_imports(const struct mp_image *image, mp_import_vec *i
 	}
 	return NULL;
 }
+
+// Linkers put these relocations first, in the order of their slots.
+uint64_t mp_image_relocated_word(const struct mp_image *image, uint64_t slot)
+{
+	struct mp_str bytes = mp_image_section_bytes(image, ".rela.dyn");
+	struct relocation {
+		uint8_t slot[8], kind[8], address[8];
+	};
+	struct {
+		const struct relocation *items;
+		size_t count;
+	} all = {(const struct relocation *)bytes.data, bytes.size / sizeof(struct relocation)};
+	uint64_t relative = image->machine == MP_AARCH64 ? R_AARCH64_RELATIVE : R_X86_64_RELATIVE;
+	size_t at = MP_COUNT_LEADING(one, &all, mp_load_u64(one->kind) == relative && mp_load_u64(one->slot) < slot);
+	bool is_found =
+		at < all.count && mp_load_u64(all.items[at].kind) == relative && mp_load_u64(all.items[at].slot) == slot;
+	return is_found ? mp_load_u64(all.items[at].address) : 0;
+}

@@ -85,4 +85,8 @@ typedef MP_VEC(struct mp_import) mp_import_vec;
 /** Appends the slots of the global offset table. */
 MP_MUST_USE struct mp_error *mp_image_imports(const struct mp_image *image, mp_import_vec *imports);
 
+/** The address that the dynamic linker moves by the load bias and puts in the word at `slot`, or 0. lld, unlike other
+ * linkers, leaves such a word empty in the file. */
+uint64_t mp_image_relocated_word(const struct mp_image *image, uint64_t slot);
+
 #endif

@@ -116,10 +116,12 @@ def test_call_stacks_give_the_targets_of_calls_through_pointers():
     ours = counts_in(text)
     assert 2 < ours["main", "turn_often"] / ours["main", "turn_seldom"] < 4.5
     assert ("main", "tick") not in ours
-    assert ("main", "turn_often") not in counts_in(our_text("--binary=app", "timer.data", "--ignore-stack-samples"))
+    without_stacks = our_text("--binary=app", "timer.data", "--ignore-stack-samples")
+    assert ("main", "turn_often") not in counts_in(without_stacks)
     assert our_text("--binary=app", "timer.data", "-j3") == text
     profgen("--binary=app", "timer.data", "--skip-symbolization", "-o", "counters.txt")
     assert our_text("--binary=app", "counters.txt") == text
+    assert our_text("--binary=app", "counters.txt", "--ignore-stack-samples") == without_stacks
 
 
 def test_call_stacks_of_code_without_frame_pointers_are_not_believed():
@@ -149,21 +151,25 @@ def test_a_call_stack_names_the_caller_for_just_as_long_as_the_frame_stands(flag
     assert re.findall(r"\w+->.*", counters) == [f"{call:x}->{callee[0]:x}:4"]
 
 
-def test_gccs_table_of_jumps_on_aarch64_is_read():
-    Path("app.s").write_text("""
-        .globl _start
-        .type _start, %function
-        _start: adrp x1, table; add x1, x1, :lo12:table
-        .Lagain: cmp w0, 1; bhi .Lagain
-        ldrb w2, [x1, w0, uxtw]; adr x3, .Lbase; add x2, x3, w2, sxtb 2; br x2
-        .Lbase: .Lrare: add w4, w4, 1
-        .Lusual: add w5, w5, 1; b .Lagain
-        .section .rodata
-        table: .byte (.Lrare - .Lbase) / 4, (.Lusual - .Lbase) / 4
-    """)
-    run("clang-22", *AARCH64[:-1], "app.s", "-o", "app")
+ON_AARCH64 = "adrp x1, table; add x1, x1, :lo12:table; .Lagain: cmp w0, 1; bhi .Lagain"
+AARCH64_CASES = ".Lrare: add w4, w4, 1; .Lusual: add w5, w5, 1; b .Lagain"
+ADDRESSES = ".data; table: .quad .Lrare, .Lusual"
+TABLES = {
+    "GCC's switch on aarch64": f"""{ON_AARCH64}; ldrb w2, [x1, w0, uxtw]; adr x3, .Lrare; add x2, x3, w2, sxtb 2; br x2
+        {AARCH64_CASES}; .section .rodata; table: .byte 0, (.Lusual - .Lrare) / 4""",
+    "computed goto on aarch64": f"{ON_AARCH64}; ldr x2, [x1, x0, lsl 3]; br x2; {AARCH64_CASES}; {ADDRESSES}",
+    "computed goto": f"""nop; lea table(%rip), %rcx; .Lagain: jmp *(%rcx, %rax, 8)
+        .Lrare: inc %esi; .Lusual: inc %edi; jmp .Lagain; {ADDRESSES}""",
+}
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_tables_of_jumps_are_read_though_lld_leaves_addresses_to_relocations(kind):
+    Path("app.s").write_text(f".globl _start; .type _start, %function; _start: {TABLES[kind]}\n")
+    target = AARCH64[:1] if "aarch64" in kind else ()
+    run("clang-22", *target, "-fuse-ld=lld", "-nostdlib", "-static-pie", "app.s", "-o", "app")
     addresses = list(instructions())
-    jump, rare, usual = addresses[7:10]
+    jump, rare, usual = addresses[-4:-1]
     write_samples({address: 1000 for address in addresses[2:] if address != rare})
     jumps = re.findall(rf"^B {jump:x} (\w+) (\d+)", profgen(*COUNTERS, "samples.txt", "--to=bolt").out, re.M)
     assert {int(to, 16): int(count) for to, count in jumps if int(count) > 1000} == {usual: pytest.approx(1e5, rel=0.3)}
