@@ -5,7 +5,7 @@
 
 // The count of a block with one sample on each instruction. A sample then adds about as much to a profile as one with a
 // branch stack does, so the same density is enough.
-enum { COUNTS_PER_SAMPLE = 100 };
+static const double COUNTS_PER_SAMPLE = 100;
 
 struct estimator {
 	struct mp_counters *counters;
@@ -33,7 +33,7 @@ static struct mp_error *add_count(struct mp_count_table *table, uint64_t from, u
 // What was seen has run, however little that fits its neighbours.
 static double count_of(const struct mp_block_flow *flow)
 {
-	return flow->samples > 0 ? MP_MAX(flow->count, 1.0 / COUNTS_PER_SAMPLE) : flow->count;
+	return flow->samples > 0 ? MP_MAX(flow->count, 1 / COUNTS_PER_SAMPLE) : flow->count;
 }
 
 static struct mp_error *level(struct estimator *estimator, const struct mp_counters *sampled)
