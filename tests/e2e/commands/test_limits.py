@@ -99,6 +99,21 @@ def test_the_offset_of_a_sample():
     assert capped_mpconv("convert", write_input("f:1:0\n 65535: 1\n")).out == "f:1:0\n 65535: 1\n"
 
 
+@for_row("A discriminator for GCC")
+def test_the_discriminators_of_gcc():
+    assert "location 1.65536" in refusal("f:1:1\n 1.65536: 1\n", "--to=gcov")
+    capped_mpconv("convert", write_input("f:1:1\n 1.65535: 1\n"), "--to=gcov", "-o", "out")
+    assert " 1.65535: 1\n" in capped_mpconv("convert", "out").out
+
+    Path("app.c").write_text("int main(int count, char **words) { return words[count] != 0; }\n")
+    code = run("gcc-12", "-g", "-S", "app.c", "-o", "-").out
+    Path("app.s").write_text(re.sub(r"\.loc .*", r"\g<0> discriminator 4096", code))
+    run("gcc-12", "app.s", "-o", "app")
+    start = re.search(r"(\w+) T main", run("nm", "app").out)[1]
+    samples = write_input(f"1\n{start}-{start}:1\n0\n")
+    assert " 0.4095: " in capped_mpconv("profgen", "--binary=app", "--use-offset=0", samples, "--to=text").out
+
+
 @for_row("One line of a sample or unsymbolized profile")
 @pytest.mark.parametrize("start", [b"f:1:0\n 1: 1\n", b"2\n10-20:1\n"])
 def test_the_length_of_a_line(start):
