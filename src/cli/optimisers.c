@@ -35,13 +35,16 @@ struct mp_error *mp_open_for_optimiser(struct mp_subject *subject, struct mp_pro
 	struct mp_program *program = &subject->program;
 	struct mp_profile *profile = &subject->profile;
 	options.needs_code_only = mp_is_for_bolt(session);
+	// llvm-profgen writes for neither, and its habits would hide counts from them.
+	if (mp_is_for_bolt(session) || session->destination.formats == MP_ONLY(MP_FORMAT_GCOV))
+		options.habits = 0;
 	MP_TRY(mp_program_open(program, &options, &profile->names, log));
 
 	struct mp_compilers compilers = {0};
 	if (program->symbolizer)
 		MP_TRY(mp_find_compilers(program->symbolizer, &compilers));
-	// Under any other name than .afdo, scripts expect extbinary, as from llvm-profgen.
-	mp_settle_compiler(session, compilers.bytes_by_gcc > compilers.bytes_by_others &&
+	// Under any other name than .afdo, and with --like-llvm, scripts expect extbinary, as from llvm-profgen.
+	mp_settle_compiler(session, compilers.bytes_by_gcc > compilers.bytes_by_others && !options.habits &&
 									mp_destination_suits_both_compilers(&session->destination));
 	mp_format_set formats = session->destination.formats;
 	if (formats == MP_ONLY(MP_FORMAT_GCOV)) {

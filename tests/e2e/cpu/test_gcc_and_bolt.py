@@ -66,6 +66,9 @@ def test_the_profile_has_gccs_names_heads_targets_and_discriminators():
 def test_verify_and_rebase_find_a_lambda_where_the_profile_has_it():
     trace(build("skewed.c", "-x", "c++", "-O2", "-g", compiler="gcc-12"), "-o", "perf.data", period=97)
     profgen(*INPUT, "-o", "app.afdo")
+    assert profgen(*INPUT, "--like-llvm", "--to=gcov").stdout == Path("app.afdo").read_bytes()
+    profgen(*INPUT, "--like-llvm", "-o", "theirs.afdo")
+    assert "sample-extbinary" in mpconv("show", "theirs.afdo").out
     mpconv("verify", "app.afdo", "--binary=app", "--min-match=99")
     mpconv("rebase", "app.afdo", "--binary=app", "--before-binary=app", "-o", "again.afdo")
     assert "GCC 12" in mpconv("show", "again.afdo").out
