@@ -268,6 +268,7 @@ struct mp_error *mp_settle_profgen_settings(struct mp_profgen_settings *settings
 		write->asked = MP_ONLY(settings->skips_symbolization ? MP_FORMAT_UNSYMBOLIZED : MP_FORMAT_SAMPLE_EXTBINARY);
 
 	struct mp_collect_options *collect = &settings->collect;
+	collect->ignores_pointer_calls = collect->ignores_stacks;
 	collect->max_recursion_width = settings->generator.max_recursion_width;
 	collect->max_context_depth = settings->generator.max_context_depth;
 	collect->threads = mp_thread_count(session->threads, SIZE_MAX);

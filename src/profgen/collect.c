@@ -94,7 +94,7 @@ struct mp_error *mp_collect_counters(struct mp_collector *collector, struct mp_c
 	if (counters->kind == MP_ADDRESS_SAMPLES) {
 		mp_book_taken(&program->books, mp_sum_of_counts(&counters->ranges));
 		// Their branches come from call stacks.
-		if (collector->unwinding.options->ignores_stacks)
+		if (collector->unwinding.options->ignores_pointer_calls)
 			counters->branches.list.count = 0;
 	}
 	return mp_counters_add_all(collector->unwinding.shared.counters, counters, weight);

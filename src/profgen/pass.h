@@ -9,6 +9,7 @@
 struct mp_collect_options {
 	bool is_kernel;
 	bool ignores_stacks;
+	bool ignores_pointer_calls;     // that the call stacks of samples without branch stacks show
 	bool is_for_bolt;               // which also wants mispredictions, and the branches that leave the binary
 	int64_t max_recursion_width;    // --compress-recursion
 	int64_t max_context_depth;      // --csprof-max-context-depth

@@ -217,7 +217,7 @@ static struct mp_error *count_address(struct mp_unwinder *unwinder, const struct
 		MP_TRY(MP_RESIZE(&unwinder->hits, unwinder->code.sites.count));
 		unwinder->hits.items[site] = mp_saturating_add(unwinder->hits.items[site], weight);
 	}
-	if (is_used && !unwinder->unwinding->options->ignores_stacks)
+	if (is_used && !unwinder->unwinding->options->ignores_pointer_calls)
 		MP_TRY(mp_count_pointer_calls(unwinder, sample, weight));
 	return book_sample(unwinder, sample, is_used);
 }

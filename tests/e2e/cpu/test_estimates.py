@@ -122,6 +122,8 @@ def test_call_stacks_give_the_targets_of_calls_through_pointers():
     profgen("--binary=app", "timer.data", "--skip-symbolization", "-o", "counters.txt")
     assert our_text("--binary=app", "counters.txt") == text
     assert our_text("--binary=app", "counters.txt", "--ignore-stack-samples") == without_stacks
+    edges = profgen("--binary=app", "timer.data", "--to=bolt").out
+    assert re.search(rf"^B [1-9a-f]\w* {symbol_ranges('app')['turn_often'][0]:x} ", edges, re.M)
 
 
 def test_call_stacks_of_code_without_frame_pointers_are_not_believed():
