@@ -55,7 +55,7 @@ void mp_page_begin(struct mp_page *page, struct mp_buffer *out, const struct mp_
 {
 	struct mp_json *json = &page->texts.json;
 	put_markup_between(out, NULL, "{{title}}");
-	mp_put_markup(out, mp_buffer_str(&page->texts.pending));
+	mp_put_markup(out, mp_page_shown(&page->texts, mp_buffer_str(&page->texts.pending)));
 	put_markup_between(out, "{{title}}", "{{style}}");
 	mp_put_text(out, (const char *)style);
 	put_markup_between(out, "{{style}}", "{{facts}}");

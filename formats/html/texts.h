@@ -7,9 +7,11 @@
 struct mp_page_texts {
 	struct mp_json json;
 	struct mp_buffer pending; // what mp_page_text takes
-	struct mp_buffer printable;
+	struct mp_buffer anonymous, printable;
 };
 
+/** A page is made to be passed on, so its text has no home directories. The result lasts until the next call. */
+struct mp_str mp_page_shown(struct mp_page_texts *texts, struct mp_str text);
 void mp_page_str(struct mp_page_texts *texts, const char *key, struct mp_str text);
 /** Uses up the pending text. */
 void mp_page_text(struct mp_page_texts *texts, const char *key);

@@ -29,6 +29,49 @@ size_t mp_home_length(struct mp_str path)
 	return 0;
 }
 
+static size_t word_length(struct mp_str text)
+{
+	size_t length = 0;
+	while (length < text.size && !strchr(" \t\n'\"`:,;=()[]<>", text.data[length]))
+		length++;
+	return length;
+}
+
+// A space is a part of it if the next word goes on to another directory, as in "/Users/Ann Lee/src".
+static struct mp_str first_path_in(struct mp_str text)
+{
+	size_t length = word_length(text);
+	while (length < text.size && text.data[length] == ' ') {
+		struct mp_str next = mp_str_after(text, length + 1);
+		next.size = word_length(next);
+		if (!mp_str_find(next, "/") || next.data[0] == '/' || next.data[0] == '.')
+			break;
+		length += 1 + next.size;
+	}
+	return (struct mp_str){text.data, length};
+}
+
+// A message may also name the home itself, which is told from a file only at the top, as in "/home/ann".
+static size_t home_or_its_own_length(struct mp_str path)
+{
+	struct mp_str rest = mp_str_after(path, 1);
+	if (path.data[0] == '/' && holds_homes(mp_str_split(&rest, '/')) && mp_str_split(&rest, '/').size && !rest.size)
+		return path.size;
+	return mp_home_length(path);
+}
+
+void mp_put_without_homes(struct mp_buffer *out, struct mp_str text)
+{
+	while (text.size) {
+		bool is_path = text.data[0] == '/' || mp_str_starts(text, "../");
+		struct mp_str part = is_path ? first_path_in(text) : (struct mp_str){text.data, MP_MAX(word_length(text), 1)};
+		size_t home = is_path ? home_or_its_own_length(part) : 0;
+		mp_put_text(out, home ? "~" : "");
+		mp_put_str(out, mp_str_after(part, home));
+		text = mp_str_after(text, part.size);
+	}
+}
+
 // The whole directories that both begin with.
 static size_t shared_length(struct mp_str path, struct mp_str build)
 {

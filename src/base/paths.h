@@ -15,6 +15,8 @@ struct mp_source_place {
 
 /** How much of the path names somebody's home directory, as "/home/ann" or "../../home/ann" does; or 0. */
 size_t mp_home_length(struct mp_str path);
+/** Puts a text, such as a message, with "~" in place of the home directory in each of its paths. */
+void mp_put_without_homes(struct mp_buffer *out, struct mp_str text);
 /** Puts `path` relative to the directory of the build, if both are absolute and lie in one tree that is not the
  * system's; otherwise as it is. */
 void mp_put_relative_path(struct mp_buffer *out, struct mp_str path, struct mp_str build);

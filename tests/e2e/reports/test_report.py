@@ -9,7 +9,7 @@ import pytest
 from support import FIXTURES, mpconv
 from support.browser import requested_urls, start_browser
 from support.made_up_programs import COLD, MIB, PUSH_BACK, context, repeated, scaled, write_profile
-from support.pages import Page, many_lines
+from support.pages import Page, many_lines, names_in, packed_data
 from support.perf_files import Event, as_file, words
 
 # WebDriver's codes.
@@ -404,6 +404,25 @@ def test_hostile_names_stay_text_also_from_the_address(page_of):
 def test_a_page_does_not_depend_on_which_input_is_read_first():
     first, second = write_profile("first.yaml", PROGRAM[:2]), write_profile("second.yaml", PROGRAM[2:])
     assert mpconv("report", "-j1", first, second).out == mpconv("report", "-j1", second, first).out
+
+
+def test_a_page_has_no_home_directory():
+    event = Event()
+    records = [event.mmap("/home/zelda/app", 0x10000, 0x1000), event.sample(0x10010),
+               event.change(2, words(1, 5000), time=60)]
+    recording = Path("home/zelda/lossy.data").resolve()
+    recording.parent.mkdir(parents=True)
+    recording.write_bytes(as_file([event], records))
+    for command in (["report"], ["diff", "--to=html", recording]):
+        html = mpconv(*command, recording).out
+        assert '"~/lossy.data: the kernel lost' in html
+        assert "zelda" not in re.sub('<script id="packed".*', "", html) + str(packed_data(html))
+
+    shortened = {"/Users/Ann Lee/a": "~/a", "/mnt/old disk/home/ann/b": "~/b", "in '../../home/ann/c'": "in '~/c'",
+                 "(at /home/ann)": "(at ~)", "/opt/d, /u/ann/d /root/d": "/opt/d, ~/d ~/d"}
+    kept = ["/srv/users/e.prof to f/g", "src/users/h/i", "/home/", "operator/"]
+    Path("names.txt").write_text("".join(f"{name}:1:0\n 1: 1\n" for name in [*shortened, *kept]))
+    assert set(names_in(mpconv("report", "names.txt").out)) == {*shortened.values(), *kept}
 
 
 def test_live_bytes_without_lifetimes_say_so(program):
