@@ -34,8 +34,12 @@ class CallTree {
 		this.firsts = new Int32Array(stacks.starts.length);
 		this.depths = new Int32Array(stacks.starts.length);
 		this.order = contextsThat(contexts, context => this.enter(context));
+		// Beside the order: how many levels a context is known to share with the one before it.
+		this.shared = new Int32Array(this.order.length);
 		// Room for split().
-		this.spare = new Int32Array(this.order.length);
+		this.spareOrder = new Int32Array(this.order.length);
+		this.spareShared = new Int32Array(this.order.length);
+		this.runEnds = new Int32Array(this.order.length);
 		this.goesTo = new Int32Array(this.order.length);
 		this.childOfFunction = new Int32Array(profile.functions.length).fill(NONE);
 		const values = sumOf(amounts, this.order);
@@ -74,7 +78,7 @@ class CallTree {
 	 * @returns {Frame[]}
 	 */
 	childrenOf(parent) {
-		return parent.children || (parent.children = this.onlyChildOf(parent) || this.split(parent));
+		return parent.children || (parent.children = this.split(parent));
 	}
 
 	/**
@@ -87,16 +91,26 @@ class CallTree {
 	}
 
 	/**
-	 * Most wide frames pass all their contexts on to one callee, which needs no sorting and no sums.
+	 * Neighbours share most of their stacks. Each pair is compared once, so most levels need no look at a stack.
 	 * @param {Frame} parent
-	 * @returns {Frame[] | null}
+	 * @param {number} from in its part of the order
+	 * @returns {number} the end of the run of contexts that go on to the same function as that one
 	 */
-	onlyChildOf(parent) {
-		const func = parent.from < parent.to ? this.nextFunction(this.order[parent.from], parent.depth) : NONE;
-		for (let i = parent.from; i < parent.to; i++)
-			if (this.nextFunction(this.order[i], parent.depth) !== func)
-				return null;
-		return func === NONE ? [] : [{...parent, func, parent, depth: parent.depth + 1}];
+	endOfRun({to, depth}, from) {
+		const {order, shared, firsts, depths, direction, stacks: {funcs}} = this;
+		for (let i = from + 1; i < to; i++) {
+			if (shared[i] > depth)
+				continue;
+			const first = firsts[order[i - 1]], second = firsts[order[i]];
+			const most = Math.min(depths[order[i - 1]], depths[order[i]]);
+			let level = depth;
+			while (level < most && funcs[first + direction * level] === funcs[second + direction * level])
+				level++;
+			if (level === depth)
+				return i;
+			shared[i] = level;
+		}
+		return to;
 	}
 
 	/**
@@ -105,23 +119,31 @@ class CallTree {
 	 * @returns {Frame[]}
 	 */
 	split(parent) {
-		const {order, spare, goesTo, childOfFunction, amounts: {size, numbers}} = this;
+		const {order, runEnds, goesTo, childOfFunction, amounts: {size, numbers}} = this;
 		/** @type {Frame[]} */
 		const found = [];
-		for (let i = parent.from; i < parent.to; i++) {
-			const context = spare[i] = order[i];
-			const func = this.nextFunction(context, parent.depth);
-			goesTo[i] = NONE;
-			if (func === NONE)
+		for (let i = parent.from; i < parent.to;) {
+			const end = runEnds[i] = this.endOfRun(parent, i);
+			const func = this.nextFunction(order[i], parent.depth);
+			// Most wide frames pass all their contexts on to one callee, which needs no sorting and no sums.
+			if (end - i === parent.to - parent.from)
+				return func === NONE ? [] : [{...parent, func, parent, depth: parent.depth + 1}];
+			goesTo[i] = func;
+			if (func === NONE) {
+				i = end;
 				continue;
+			}
 			if (childOfFunction[func] === NONE) {
 				childOfFunction[func] = found.length;
 				found.push({func, parent, depth: parent.depth + 1, from: 0, to: 0, left: 0, width: 0, children: null,
 					values: null});
 			}
 			const child = found[goesTo[i] = childOfFunction[func]];
-			child.to++;
-			child.width += numbers[context * size];
+			child.to += end - i;
+			let {width} = child;
+			for (; i < end; i++)
+				width += numbers[order[i] * size];
+			child.width = width;
 		}
 		const children = [...found].sort((a, b) => b.width - a.width || a.func - b.func);
 		let {from: next, left} = parent;
@@ -133,9 +155,29 @@ class CallTree {
 			left += child.width;
 			childOfFunction[child.func] = NONE;
 		}
-		for (let i = parent.from; i < parent.to; i++)
-			order[goesTo[i] === NONE ? next++ : found[goesTo[i]].to++] = spare[i];
+		this.moveRuns(parent, found, next);
 		return children;
+	}
+
+	/**
+	 * @param {Frame} parent
+	 * @param {Frame[]} found its children, each of which ends where its next run belongs
+	 * @param {number} rest where the contexts belong that go to none
+	 */
+	moveRuns({from, to}, found, rest) {
+		const {order, shared, runEnds, goesTo, spareOrder, spareShared} = this;
+		spareOrder.set(order.subarray(from, to), from);
+		spareShared.set(shared.subarray(from, to), from);
+		const ended = {to: rest};
+		for (let i = from; i < to;) {
+			const child = goesTo[i] === NONE ? ended : found[goesTo[i]];
+			let next = child.to;
+			for (const end = runEnds[i]; i < end; i++, next++) {
+				order[next] = spareOrder[i];
+				shared[next] = spareShared[i];
+			}
+			child.to = next;
+		}
 	}
 
 	/**

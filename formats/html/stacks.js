@@ -5,6 +5,7 @@
  * @property {Int32Array} starts
  * @property {Int32Array} steps by frame: twice its place, and 1 if it is inlined
  * @property {Int32Array} funcs by frame
+ * @property {Int32Array} shared by context: at least so many of its first frames are those of the one before
  */
 
 /**
@@ -16,9 +17,10 @@ function readStacks(packed, placeFunctions) {
 	const numbers = packed.stacks;
 	const starts = new Int32Array(packed.marks.length + 1);
 	const steps = new Int32Array(packed.frames);
+	const shared = new Int32Array(packed.marks.length);
 	let end = 0;
 	for (let context = 0, next = 0; context < packed.marks.length; context++) {
-		for (let shared = numbers[next++], from = context && starts[context - 1]; shared; shared--)
+		for (let left = shared[context] = numbers[next++], from = context && starts[context - 1]; left; left--)
 			steps[end++] = steps[from++];
 		for (let added = numbers[next++]; added; added--)
 			steps[end++] = numbers[next++];
@@ -27,7 +29,7 @@ function readStacks(packed, placeFunctions) {
 	const funcs = new Int32Array(end);
 	for (let frame = 0; frame < end; frame++)
 		funcs[frame] = placeFunctions[steps[frame] >> 1];
-	return {starts, steps, funcs};
+	return {starts, steps, funcs, shared};
 }
 
 /**
@@ -40,23 +42,29 @@ function withoutLibraries({stacks, functions}) {
 	const starts = new Int32Array(stacks.starts.length);
 	const steps = new Int32Array(stacks.steps.length);
 	const funcs = new Int32Array(stacks.steps.length);
+	const shared = new Int32Array(stacks.shared.length);
 	let end = 0;
-	for (let context = 0; context + 1 < starts.length; context++) {
-		let nearest = STANDARD_LIBRARY;
+	for (let context = 0, lastNearest = NONE; context + 1 < starts.length; context++) {
+		const firstNew = stacks.starts[context] + stacks.shared[context];
+		let nearest = STANDARD_LIBRARY, known = 0;
 		for (let frame = stacks.starts[context]; frame < stacks.starts[context + 1]; frame++) {
 			const owner = owners[stacks.funcs[frame]];
 			if (owner < nearest) {
 				nearest = owner;
 				end = starts[context];
+				known = 0;
 			}
 			if (owner === nearest) {
 				steps[end] = stacks.steps[frame];
 				funcs[end++] = stacks.funcs[frame];
+				known += Number(frame < firstNew);
 			}
 		}
+		shared[context] = nearest === lastNearest ? known : 0;
+		lastNearest = nearest;
 		starts[context + 1] = end;
 	}
-	return {starts, steps: steps.subarray(0, end), funcs: funcs.subarray(0, end)};
+	return {starts, steps: steps.subarray(0, end), funcs: funcs.subarray(0, end), shared};
 }
 
 /**

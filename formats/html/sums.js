@@ -13,9 +13,12 @@ const WIDTH = 0;
  */
 function sumOf({size, numbers}, contexts) {
 	const sum = new Float64Array(size);
-	for (let i = 0; i < contexts.length; i++)
-		for (let value = 0, first = contexts[i] * size; value < size; value++)
-			sum[value] += numbers[first + value];
+	for (let value = 0; value < size; value++) {
+		let total = 0;
+		for (let i = 0; i < contexts.length; i++)
+			total += numbers[contexts[i] * size + value];
+		sum[value] = total;
+	}
 	return sum;
 }
 
@@ -87,7 +90,7 @@ function heaviestPlaces(profile, widths) {
  * @param {Int32Array} contexts
  * @returns {FunctionSums}
  */
-function sumByFunction(profile, {starts, steps, funcs}, amounts, contexts) {
+function sumByFunction(profile, {starts, steps, funcs, shared: known}, amounts, contexts) {
 	const sums = new Sums(amounts, profile.functions.length);
 	const widths = new Float64Array(profile.positions.length);
 	const {size, numbers} = amounts;
@@ -102,7 +105,7 @@ function sumByFunction(profile, {starts, steps, funcs}, amounts, contexts) {
 		// An empty stack after the last leaves all levels.
 		const next = i < contexts.length ? starts[contexts[i]] : 0;
 		const end = i < contexts.length ? starts[contexts[i] + 1] : 0;
-		let shared = 0;
+		let shared = i && i < contexts.length && contexts[i] === contexts[i - 1] + 1 ? known[contexts[i]] : 0;
 		while (shared < depth && next + shared < end && funcs[start + shared] === funcs[next + shared])
 			shared++;
 		for (; depth > shared; depth--) {

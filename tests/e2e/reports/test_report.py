@@ -3,6 +3,7 @@ import csv
 import json
 import random
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -423,6 +424,33 @@ def test_a_page_has_no_home_directory():
     kept = ["/srv/users/e.prof to f/g", "src/users/h/i", "/home/", "operator/"]
     Path("names.txt").write_text("".join(f"{name}:1:0\n 1: 1\n" for name in [*shortened, *kept]))
     assert set(names_in(mpconv("report", "names.txt").out)) == {*shortened.values(), *kept}
+
+
+def test_every_frame_and_sum_of_tangled_stacks(page_of):
+    """The page skips what neighbouring stacks share, so these share much, by recursion and through libraries too."""
+    dice = random.Random(2)
+    stacks = {tuple((dice.choice(["a", "b", PUSH_BACK]), dice.randint(1, 2)) for _ in range(dice.randint(1, 6))):
+              dice.randint(1, 2) for _ in range(120)}
+    page = page_of("report", write_profile("tangle.yaml", [
+        context(" ".join(f"{name}:{line}" for name, line in stack), MIB, count=count) for stack, count in stacks.items()
+    ]), measure="allocations")
+    for switch, has_libraries, direction in (("", False, 1), ("#inverted", False, -1), ("#library", True, -1),
+                                             ("#inverted", True, 1)):
+        if switch:
+            page.click(switch)
+        frames, sums = Counter(), Counter()
+        for stack, count in stacks.items():
+            names = [name.replace(PUSH_BACK, "std::vector<int>::push_back") for name, _ in stack][::direction]
+            names = not has_libraries and [name for name in names if name in "ab"] or names
+            frames.update({tuple(names[:depth + 1]): count for depth in range(len(names))})
+            sums.update(dict.fromkeys(names, count))
+        drawn, path = {}, []
+        for level, label in page.script("""return [...document.querySelectorAll(".frame")].slice(1).map(
+                each => [Number(each.ariaLevel), each.ariaLabel])"""):
+            path[level - 2:] = [label.split(";")[0]]
+            drawn[tuple(path)] = int(label.split()[1])
+        assert drawn == frames
+        assert {row[0]: int(row[4]) for row in page.rows("functions")} == sums
 
 
 def test_live_bytes_without_lifetimes_say_so(program):
