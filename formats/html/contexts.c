@@ -182,6 +182,7 @@ static void put_function(struct mp_page_texts *texts, struct mp_page_function fu
 	mp_page_name(texts, NULL, label->module);
 	mp_json_u64(&texts->json, NULL, label->line);
 	mp_json_u64(&texts->json, NULL, label->owner);
+	mp_page_name(texts, NULL, mp_str_equal(label->symbol, label->full) ? mp_str("") : label->symbol);
 	mp_json_end_array(&texts->json);
 }
 

@@ -16,12 +16,12 @@
  *     measures: Measure[], firstMeasure: string, cards: Card[], head: string[][], reasons?: Reasons, diff?: Diff,
  *     foldedContexts: number}} Facts
  *
- * @typedef {[string, string, string, string, string, number, number]} PackedFunction
+ * @typedef {[string, string, string, string, string, number, number, string]} PackedFunction
  * @typedef {{functions: (PackedFunction | null)[], places: ([number, string] | null)[], stacks: number[],
  *     frames: number, columns: number[][], marks: number[], ids: string[], kept: number}} Packed
  *
  * @typedef {{name: string, fullName: string, formerName: string, file: string, module: string, line: number,
- *     owner: number}} Func
+ *     owner: number, symbol: string}} Func
  * @typedef {object} Profile Functions, places and contexts are known by their numbers.
  * @property {Func[]} functions
  * @property {Map<string, number>} functionsByName
@@ -66,11 +66,12 @@ function readFunctions(packed) {
 	/** @type {Map<string, number>} */
 	const functionsByName = new Map();
 	const functions = packed.functions.map((fields, number) => {
-		const [brief, full, formerName, file, module, line, owner] = fields || ["", "", "", "", "", 0, OWN_CODE];
+		const [brief, full, formerName, file, module, line, owner, symbol] =
+			fields || ["", "", "", "", "", 0, OWN_CODE, ""];
 		const name = functionsByName.has(brief) ? `${brief} #${number}` : brief;
 		if (fields)
 			functionsByName.set(name, number);
-		return {name, fullName: full || name, formerName, file, module, line, owner};
+		return {name, fullName: full || name, formerName, file, module, line, owner, symbol};
 	});
 	return {functions, functionsByName};
 }

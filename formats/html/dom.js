@@ -54,7 +54,7 @@ function button(className, text, act) {
 function spellName(name) {
 	const scopes = name.split(/(?<=::)/);
 	const end = scopes.pop() || "";
-	const className = /^[^<(]*[>)]/.test(end) ? "" : "scopes"; // else they are those of an argument
+	const className = /^[^<([]*[>)\]]/.test(end) ? "" : "scopes"; // else they are those of an argument
 	const outer = element("span", className, ...scopes.flatMap(scope => [scope, element("wbr", "")]));
 	return scopes.length ? [outer, end] : [end];
 }

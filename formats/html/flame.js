@@ -7,12 +7,12 @@ const PIXELS_OF_A_LETTER = 6.8;
 const MOST_LEVELS = 300;
 
 /**
- * Drops outer scopes until the name fits, since its end says more than its start.
+ * Drops outer scopes until the name fits, since its end says more than its start. Those in brackets are not its own.
  * @param {string} name
  * @param {number} pixels
  */
 function fitName(name, pixels) {
-	const outerScope = /^(?:[^:<>]|<[^<>]*>)+::/;
+	const outerScope = /^(?:[^:<>()[\]]|<[^<>]*>|\([^()]*\)|\[[^[\]]*\])+::/;
 	while (name.length * PIXELS_OF_A_LETTER > pixels && outerScope.test(name))
 		name = name.replace(outerScope, "");
 	return pixels >= LEAST_PIXELS_FOR_A_NAME ? name : "";

@@ -64,7 +64,8 @@ class GraphPart {
 	/** @param {Scene} scene */
 	show(scene) {
 		const last = this.graph.scene;
-		if (scene.top !== last.top || scene.search !== last.search || scene.selected !== last.selected)
+		if (scene.top !== last.top || scene.search !== last.search || scene.selected !== last.selected ||
+			scene.unmet !== last.unmet)
 			this.draw(scene);
 		if (scene.search && scene.view.search !== last.view.search && this.graph.bestMatch)
 			this.graph.bestMatch.box.scrollIntoView({block: "nearest"});
@@ -92,7 +93,7 @@ class GraphPart {
 	}
 
 	/** @param {Scene} scene */
-	caption({tree, top, reading, isZoomExact}) {
+	caption({tree, top, reading, unmet}) {
 		byId("legend").replaceChildren(...reading.legend.map(([colour, meaning]) => {
 			const swatch = element("span", "");
 			swatch.style.background = `var(--${colour})`;
@@ -100,9 +101,8 @@ class GraphPart {
 		}));
 		// A finger cannot hover, so the frame that it has opened is explained here.
 		const zoomed = top.parent && this.graph.explain(this.cursor) || [];
-		const excuse = isZoomExact ? [] : [element("div", "", "The zoomed frame has nothing in this view.")];
-		const blank = tree.root.width ? [] : [element("div", "", "There is nothing to draw in this view.")];
-		byId("zoomed").replaceChildren(...zoomed, ...blank.length ? blank : excuse);
+		const excuse = tree.root.width ? unmet : "There is nothing to draw in this view.";
+		byId("zoomed").replaceChildren(...zoomed, ...excuse ? [element("div", "", excuse)] : []);
 		const direction = tree.isInverted ? "Callers are below their callees." : "Callers are above their callees.";
 		byId("flame-note").textContent = `${direction} ${reading.note}`;
 	}

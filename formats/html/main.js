@@ -30,7 +30,7 @@ function runPage(facts, profile) {
 	const graph = new GraphPart(profile, sceneOf(readView()), go);
 	const showMeasure = remembering(/** @type {(measure: number, reading: Reading) => void} */ ((measure, reading) => {
 		showCards(facts, measure);
-		showPartiality(facts, profile, reading);
+		showInexactness(facts, profile, measure, reading);
 	}));
 	function draw() {
 		const scene = sceneOf(readView());

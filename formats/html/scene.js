@@ -26,7 +26,7 @@ function remembering(work) {
  * @property {Stacks} leaves the stacks that end in the line to name for each context
  * @property {CallTree} tree
  * @property {Frame} top the frame that fills the width
- * @property {boolean} isZoomExact
+ * @property {string} unmet what the address asks for and the page lacks, in words; or empty
  * @property {Int32Array} contexts those of the top, in rising order
  * @property {Search | null} search
  * @property {Uint8Array | null} found by function, whether the search finds it in those contexts
@@ -74,7 +74,10 @@ function sceneMaker(facts, profile) {
 		const contexts = contextsOf(tree, top);
 		const search = seek(profile, stacks, view.search);
 		const selected = numberOf(view.function);
-		return {view, measure, reading, showsLibraries, stacks, leaves, tree, top, isZoomExact: isExact, contexts,
+		const unknown = [view.start, view.function].find(name => name && numberOf(name) === NONE);
+		const unmet = [unknown && `This page has no function “${unknown}”.`,
+			!isExact && "The zoomed frame has nothing in this view."].filter(Boolean).join(" ");
+		return {view, measure, reading, showsLibraries, stacks, leaves, tree, top, unmet, contexts,
 			search, found: search && findIn(stacks, contexts, search),
 			selected, selectedFrames: selected === NONE ? null : mark(stacks, selected)};
 	};

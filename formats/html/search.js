@@ -1,4 +1,4 @@
-// What a search finds: functions by name, file or module, lines by their position, and contexts by their id.
+// What a search finds: functions by name, symbol, file or module, lines by their position, and contexts by their id.
 
 /** @type {WeakMap<Func, string>} */
 const searchTexts = new WeakMap();
@@ -15,6 +15,15 @@ function functionHas(func, text) {
 		searchTexts.set(func, own = own.toLowerCase());
 	}
 	return own.includes(text) || text.includes("/") && `${func.file}\n${func.module}`.toLowerCase().includes(text);
+}
+
+/**
+ * Only from its start, since its codes would match many a word. A clone's suffix, such as ".memprof.1", is ignored.
+ * @param {Func} func
+ * @param {string} text in lower case
+ */
+function symbolHas({symbol}, text) {
+	return text.startsWith("_") && symbol.toLowerCase().startsWith(text.split(".")[0]);
 }
 
 /**
@@ -43,7 +52,8 @@ function searchFor(profile, stacks, typed) {
 		return null;
 	const line = /:\d+$/.test(text) && baseName(text);
 	const named = Uint8Array.from(profile.functions.map(func =>
-		Number(functionHas(func, text) || line && func.line && positionHas(`${func.file}:${func.line}`, line))));
+		Number(functionHas(func, text) || symbolHas(func, text) ||
+			line && func.line && positionHas(`${func.file}:${func.line}`, line))));
 	const functions = named.slice();
 	const places = new Uint8Array(profile.positions.length);
 	profile.placeFunctions.forEach((func, place) => {

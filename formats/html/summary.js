@@ -45,12 +45,9 @@ function showCards(facts, measure) {
  * @param {Profile} profile
  * @param {Reading} reading
  */
-function showPartiality(facts, profile, reading) {
-	if (!facts.foldedContexts)
-		return;
+function describePartiality(facts, profile, reading) {
 	const rest = sumOf(reading.amounts, contextsThat(reading.contexts, context => context >= profile.kept));
-	byId("partial").hidden = false;
-	byId("partial").textContent = [
+	return [
 		`Some figures are partial. This page holds the ${formatCount(profile.kept)} largest of`,
 		`${formatCount(profile.kept + facts.foldedContexts)} contexts, and has the others as “(smaller contexts)”:`,
 		`${reading.describe(rest)[0]}. The graph, the search and the figures of functions, lines, callers and callees`,
@@ -58,4 +55,20 @@ function showPartiality(facts, profile, reading) {
 		facts.diff ? "The cards, the changes and the verdict are whole."
 			: "The cards are whole, and mpconv show has every figure.",
 	].join(" ");
+}
+
+/**
+ * @param {Facts} facts
+ * @param {Profile} profile
+ * @param {number} measure
+ * @param {Reading} reading
+ */
+function showInexactness(facts, profile, measure, reading) {
+	// Bytes and the shares of a diff are never given to that many digits.
+	const isRounded = !facts.measures[measure].isBytes && !(facts.diff && facts.isSampled) &&
+		sumOf(reading.amounts, reading.contexts)[WIDTH] > Number.MAX_SAFE_INTEGER;
+	const sentences = [facts.foldedContexts && describePartiality(facts, profile, reading),
+		isRounded && "Outside the cards, counts of 16 digits or more may be wrong in their last digits."];
+	byId("partial").textContent = sentences.filter(Boolean).join(" ");
+	byId("partial").hidden = !sentences.some(Boolean);
 }

@@ -72,7 +72,9 @@ class SortableTable {
 		const sorted = this.columns.find(column => column.name === this.order.replace(/^-/, "")) || usual;
 		const isReversed = this.order === `-${sorted.name}`;
 		const keys = this.rows.map(row => sorted.key(row));
-		const ties = sorted === usual ? keys : this.rows.map(row => usual.key(row));
+		// Most callers have nothing of their own, and then rank by what they have with their callees.
+		const second = sorted === usual && this.columns.find(column => column.name === "total") || usual;
+		const ties = second === sorted ? keys : this.rows.map(row => second.key(row));
 		const direction = (typeof keys[0] === "string") === isReversed ? -1 : 1;
 		const first = firstOf(keys.length, this.mostRows, (a, b) =>
 			direction * (Number(keys[a] > keys[b]) - Number(keys[a] < keys[b])) ||

@@ -251,6 +251,9 @@ def test_a_click_selects_that_function_and_no_other(page_of):
     assert [each.get_attribute("aria-label") for each in page.browser.find_elements("css selector", ".selected")] == [
         "match; 10 samples, 1.0% of all"]
     assert len(set(page.functions())) == 5
+    for pasted in (instances[1], f"{instances[1]}.memprof.1"):
+        assert page.search(pasted) == "1 found: 110 samples, 11.0% of all."
+    assert page.search("Evv") == "No function, file, line or context matches."
 
 
 def test_a_search_finds_its_match_or_says_why_that_is_hidden(page_of, program):
@@ -424,6 +427,27 @@ def test_a_page_has_no_home_directory():
     kept = ["/srv/users/e.prof to f/g", "src/users/h/i", "/home/", "operator/"]
     Path("names.txt").write_text("".join(f"{name}:1:0\n 1: 1\n" for name in [*shortened, *kept]))
     assert set(names_in(mpconv("report", "names.txt").out)) == {*shortened.values(), *kept}
+
+
+def test_a_stale_link_says_what_is_gone_until_it_is_dropped(page_of, program):
+    page = page_of("report", program, zoom="x", function="gone")
+    assert page.text("#zoomed") == "This page has no function “gone”. The zoomed frame has nothing in this view."
+    page.press(ESCAPE)
+    assert page.text("#zoomed") == ""
+
+
+def test_callers_rank_by_their_callees_and_a_narrow_frame_keeps_its_own_name(page_of):
+    twins = [f"_ZN2ns4makeEN5outer5inner{len(name)}{name}E" for name in ("First", "Second")]
+    page = page_of("report", write_samples([(f"main:1 @ a:1 @ {twins[0]}", 5), (f"main:2 @ b:1 @ {twins[1]}", 7),
+                                            ("main:3 @ c:1 @ work", 88)]))
+    assert page.functions()[3:] == ["main", "c", "b", "a"]
+    assert {"make(outer::inner::First)", "make(outer::inner::Second)"} <= set(page.texts(".frame"))
+
+
+def test_counts_that_a_browser_rounds_are_said_to_be(page_of):
+    page = page_of("report", write_samples([("main", 2 ** 53 + 1)]))
+    assert page.cards()["samples"] == f"{2 ** 53 + 1:,}" and "wrong in their last digits" in page.text("#partial")
+    assert page.find("#partial").is_displayed()
 
 
 def test_every_frame_and_sum_of_tangled_stacks(page_of):
