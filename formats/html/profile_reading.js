@@ -13,7 +13,9 @@ function profileReading(facts, profile, number) {
 	const column = profile.columns[number];
 	/** @type {(mark: number) => (context: number) => number} */
 	const marked = mark => context => profile.marks[context] & mark ? column[context] : 0;
-	const classes = facts.hasClasses ? [marked(IS_COLD), marked(IS_HOT)] : [];
+	// Every sum takes longer for each value, and most profiles have nothing hot.
+	const hot = profile.marks.some(each => each & IS_HOT) ? [marked(IS_HOT)] : [];
+	const classes = facts.hasClasses ? [marked(IS_COLD), ...hot] : [];
 	const {amounts, contexts, totals} = gatherAmounts(profile, [context => column[context], ...classes]);
 
 	/** @param {Values} values */
@@ -52,7 +54,7 @@ function profileReading(facts, profile, number) {
 				return "var(--warm)";
 			// Each class takes its share of the frame.
 			const coldEnd = 100 * values[COLD] / values[WIDTH];
-			const hotStart = 100 - 100 * values[HOT] / values[WIDTH];
+			const hotStart = 100 - 100 * (values[HOT] || 0) / values[WIDTH];
 			return `linear-gradient(90deg, var(--cold) ${coldEnd}%, var(--warm) 0 ${hotStart}%, var(--hot) 0)`;
 		},
 		describe(values) {
