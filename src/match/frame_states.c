@@ -233,10 +233,12 @@ static enum mp_frame_state state_in(const struct judge *judge, mp_frame_id id,
 static bool may_be_inlined_by_gcc(const struct judge *judge, uint32_t function)
 {
 	const struct mp_label *label = &judge->view->functions.list.items[function];
+	if (!judge->view->kind->is_sampled || !label->brief.size)
+		return false;
 	const char *colon = memrchr(label->brief.data, ':', label->brief.size);
 	struct mp_str name = mp_str_after(label->brief, colon ? (size_t)(colon + 1 - label->brief.data) : 0);
 	uint32_t number = mp_keys_find(&judge->build->guids, mp_guid(name));
-	return judge->view->kind->is_sampled && number != MP_NO_ID && judge->build->functions.items[number].gcc_release;
+	return number != MP_NO_ID && judge->build->functions.items[number].gcc_release;
 }
 
 static enum mp_frame_state state_of(const struct judge *judge, mp_frame_id id)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import FIXTURES, MPCONV, ROOT, mpconv, profdata, run, skip
 from support.guides import run_guide
-from support.tracing import LINES, PROBES, SOURCES, build, llvm_text, our_text, profgen, symbol_ranges, trace
+from support.tracing import LINES, SOURCES, build, llvm_text, our_text, profgen, symbol_ranges, trace
 
 
 INPUT = ("--binary=app", "--perfscript=trace.txt")
