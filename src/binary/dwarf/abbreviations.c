@@ -139,6 +139,9 @@ static struct mp_error *take_abbreviation(struct mp_abbreviations *table, struct
 		made->traits |= MP_VARIES_IN_SIZE;
 	if (tag == DW_TAG_subprogram && (has(&draft, MP_ATTR_RANGES) || has(&draft, MP_ATTR_HIGH_PC)))
 		made->traits |= MP_PLACES_FUNCTION;
+	if (tag == DW_TAG_subprogram && !has(&draft, MP_ATTR_LINE) && !has(&draft, MP_ATTR_ORIGIN) &&
+		!has(&draft, MP_ATTR_SPECIFICATION))
+		made->traits |= MP_LACKS_LINE;
 	// Even -gmlt gives a line to the declarations of the functions that are called.
 	if ((has(&draft, MP_ATTR_LINE) || has(&draft, MP_ATTR_LINKAGE_NAME)) && !draft.is_declaration &&
 		!(made->traits & MP_IS_CLASS))

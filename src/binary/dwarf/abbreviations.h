@@ -42,6 +42,7 @@ enum mp_entry_trait {
 	MP_DESCRIBES_FULLY = 1 << 4, // a function's definition with a start line or a linkage name of its own
 	MP_VARIES_IN_SIZE = 1 << 5,
 	MP_IS_CLASS = 1 << 6,
+	MP_LACKS_LINE = 1 << 7, // a function that has no start line, and completes no other entry
 };
 
 /** A value that we read, or one whose size varies. The last field of an entry is an empty one with no form. */

@@ -21,7 +21,7 @@ static struct mp_error *add_member(struct mp_class_lines *known, const struct mp
 
 static struct mp_error *read_unit(struct mp_class_lines *known, const struct mp_unit *unit)
 {
-	struct mp_walk walk = {unit, unit->root, MP_IS_CLASS | MP_IS_FUNCTION};
+	struct mp_walk walk = {unit, unit->root, MP_IS_CLASS | MP_LACKS_LINE};
 	MP_AUTO_FREE MP_VEC(struct open_class) open = {0};
 	for (struct mp_entry entry;;) {
 		MP_TRY(mp_walk_on(&walk, &entry));
@@ -33,8 +33,7 @@ static struct mp_error *read_unit(struct mp_class_lines *known, const struct mp_
 			struct open_class found = {walk.depth};
 			MP_TRY(mp_entry_u32(&entry, MP_ATTR_LINE, &found.line));
 			MP_TRY(MP_PUSH(&open, found));
-		} else if (!mp_entry_has(&entry, MP_ATTR_LINE) && open.count &&
-				   open.items[open.count - 1].depth == walk.depth - 1) {
+		} else if (open.count && open.items[open.count - 1].depth == walk.depth - 1) {
 			MP_TRY(add_member(known, &entry, open.items[open.count - 1].line));
 		}
 	}
