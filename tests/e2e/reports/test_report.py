@@ -63,6 +63,12 @@ def squeezed(text):
     return " ".join(text.split())
 
 
+def linked(path):
+    """A page shortens a home directory, and the checkout may lie in one."""
+    Path(path.name).symlink_to(path)
+    return path.name
+
+
 def head_of(*command):
     """The facts before the first blank line of the text, without their labels."""
     return [squeezed(line[8:]) for line in mpconv(*command).out.split("\n\n")[0].splitlines()]
@@ -136,7 +142,8 @@ def test_every_row_and_a_search_of_a_large_page_have_the_figures_of_show(page_of
 
 
 def test_every_row_of_a_cpu_page_has_the_figures_of_show(page_of):
-    for inputs in ([CPU / "v1.perf.zst", "--binary", CPU / "bin/v1"], [FIXTURES / "samples/contexts.txt"]):
+    for inputs in ([linked(CPU / "v1.perf.zst"), "--binary", CPU / "bin/v1"],
+                   [linked(FIXTURES / "samples/contexts.txt")]):
         table = mpconv("show", *inputs, "--top=0").out.split("\n\n")[1]
         shown = [line.split(maxsplit=4) for line in table.splitlines()[1:]]
         page = page_of("report", *inputs)
@@ -293,7 +300,8 @@ def test_the_page_says_what_the_terminal_would(page_of):
 
 def test_the_page_of_a_diff_says_what_the_text_does(page_of):
     Path("budgets").write_text("1MiB sign_request\n1GiB total\n")
-    command = ["diff", FIXTURES / "releases/v1", FIXTURES / "releases/v2", "--fail-on=grown", "--budgets=budgets"]
+    sides = [linked(FIXTURES / "releases" / name) for name in ("v1", "v2")]
+    command = ["diff", *sides, "--fail-on=grown", "--budgets=budgets"]
     text = mpconv(*command, status=1).out
     page = page_of(*command, status=1)
     assert [squeezed(each) for each in page.texts("#head dd")[:7]] == head_of(*command[:3])
